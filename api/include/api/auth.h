@@ -1,0 +1,54 @@
+// Keys, tokens and rates.
+#ifndef DT_API_AUTH_H
+#define DT_API_AUTH_H
+
+#include "core/fields.h"
+#include "core/limits.h"
+
+typedef struct dt_id {
+    uint8_t size;
+    char data[DT_ID_BYTES_MAX];
+} dt_id;
+
+static inline dt_bytes dt_id_bytes(const dt_id *id) {
+    return (dt_bytes){id->data, id->size};
+}
+
+// The text is at most DT_ID_BYTES_MAX long.
+static inline void dt_id_set(dt_id *id, dt_bytes text) {
+    char *space = id->data;
+    id->size = (uint8_t)dt_bytes_place(&space, text).size;
+}
+
+// Who is calling. Zero is a caller with no credentials.
+typedef struct dt_caller {
+    dt_role role;
+    uint32_t key_serial; // Which key vouches for it; 0 when the service has none.
+    int64_t expires_ms;  // The time of day at which its token ends; 0 for the key itself.
+    dt_id world;         // A token's only world; empty for the key itself.
+    dt_id actor;         // A token's `sub`.
+} dt_caller;
+
+// The live keys. With none, the service is open to loopback callers.
+typedef struct dt_keys dt_keys;
+
+dt_keys *dt_keys_create(void);
+void dt_keys_destroy(dt_keys *keys);
+bool dt_keys_exist(const dt_keys *keys);
+// Whether the caller's key is still live and its token has not ended.
+bool dt_keys_vouch(const dt_keys *keys, const dt_caller *caller, int64_t wall_ms);
+// Appends a token with the caller's world, role, actor and end, signed with the key that
+// `key_serial` names, or for 0 with the first. False if there is no key or signing failed.
+bool dt_token_mint(const dt_keys *keys, const dt_caller *caller, dt_buffer *out);
+
+// Token buckets by name, forgotten once they are full again.
+typedef struct dt_throttle dt_throttle;
+
+dt_throttle *dt_throttle_create(void);
+void dt_throttle_destroy(dt_throttle *throttle);
+// Takes one from a bucket that holds `burst` and gains `per_second`. False if it is empty, or
+// there is no room for another bucket.
+bool dt_throttle_take(dt_throttle *throttle, dt_bytes name, double per_second, double burst,
+                      int64_t steady_ms);
+
+#endif

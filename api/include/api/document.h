@@ -1,0 +1,26 @@
+// Reads a world document into a bag, a few hundred microseconds at a time, with every finding.
+#ifndef DT_API_DOCUMENT_H
+#define DT_API_DOCUMENT_H
+
+#include "api/decode.h"
+
+enum { DT_SCHEMA_VERSION = 1 };
+
+typedef struct dt_reader dt_reader;
+
+// `text` must outlive the reader. So must `world`, which must not change meanwhile: the document
+// is checked as applied to it. NULL checks it as a new world. Returns NULL if memory ran out.
+dt_reader *dt_reader_create(dt_bytes text, const dt_world *world, bool prune,
+                            const dt_limits *limits);
+dt_progress dt_reader_step(dt_reader *reader);
+void dt_reader_destroy(dt_reader *reader);
+
+// Once it is done: the bag for dt_applier_create. Or false with `invalid_document` if a finding
+// is an error, `too_large` past a limit, or `unavailable` if memory ran out.
+bool dt_reader_result(const dt_reader *reader, dt_bytes *document, dt_problem *problem);
+const dt_findings *dt_reader_findings(const dt_reader *reader);
+
+// Writes the array of {code, severity, pointer, line, column, message}. NULL is an empty one.
+void dt_present_findings(dt_buffer *out, const dt_findings *findings);
+
+#endif

@@ -1,0 +1,110 @@
+// A world's durable events, and everyone who follows them. No sockets here: a subscriber writes
+// to a sink, so that a simulator can stand in for the network.
+#ifndef DT_API_FEED_H
+#define DT_API_FEED_H
+
+#include "api/present.h"
+#include "core/world.h"
+
+enum {
+    DT_MESSAGE_BYTES_MAX = 16384,
+    DT_CLOSE_TOO_LARGE = 1009,
+    DT_CLOSE_RESTART = 1012,
+    DT_CLOSE_TOKEN_ENDED = 4001,
+    DT_CLOSE_WORLD_DELETED = 4004,
+    DT_CLOSE_BEHIND = 4008,
+};
+
+// All the feeds of a process, and whose turn it is.
+typedef struct dt_fanout dt_fanout;
+typedef struct dt_feed dt_feed;
+typedef struct dt_subscriber dt_subscriber;
+
+dt_fanout *dt_fanout_create(const dt_limits *limits);
+// After every feed.
+void dt_fanout_destroy(dt_fanout *fanout);
+// Serves one slice of the subscribers who have something to get. `steady_ms` is monotonic time.
+dt_progress dt_fanout_step(dt_fanout *fanout, int64_t steady_ms);
+// Closes those who have stalled, and frees what is no longer needed. Called about once a second
+// while there are subscribers.
+void dt_fanout_sweep(dt_fanout *fanout, int64_t steady_ms);
+
+typedef struct dt_fanout_stats {
+    int64_t subscribers;
+    int64_t lag_events_max;
+    int64_t bytes_sent;
+    int64_t closed_behind;
+} dt_fanout_stats;
+
+dt_fanout_stats dt_fanout_describe(const dt_fanout *fanout);
+
+// For the host
+
+// A world's time at this moment, for the `now` of what is sent.
+typedef int64_t dt_feed_clock(void *context);
+
+dt_feed *dt_feed_create(dt_fanout *fanout, dt_feed_clock *clock, void *context);
+// Closes the subscribers with the code, and ends the watches.
+void dt_feed_destroy(dt_feed *feed, int close_code);
+// Takes the events out of a durable row. Rows from before a checkpoint may leave a gap in `seq`,
+// and history then starts again after it. False if memory ran out or an event is damaged.
+bool dt_feed_append(dt_feed *feed, dt_bytes records);
+// Once the world is loaded: the term of new cursors, and the present position.
+void dt_feed_open(dt_feed *feed, dt_stamp cursor);
+// The position of the last durable event.
+dt_stamp dt_feed_cursor(const dt_feed *feed);
+// The oldest position that a cursor may be replayed from.
+int64_t dt_feed_horizon(const dt_feed *feed);
+size_t dt_feed_subscriber_count(const dt_feed *feed);
+
+// For operations
+
+typedef struct dt_filter {
+    dt_audience audience;
+    uint32_t types;   // 1 << dt_event_type for each; 0 is all but `refused`.
+    dt_bytes objects; // Lists of ids. With neither, every object.
+    dt_bytes tags;
+} dt_filter;
+
+// Adds to an open JSON array up to `limit` matching events after `seq`, which is at or after the
+// horizon, stopping between transactions where it can and at about a mebibyte. Returns the
+// position that it reached, and sets `count`.
+int64_t dt_feed_read(const dt_feed *feed, const dt_filter *filter, int64_t seq, size_t limit,
+                     dt_buffer *out, size_t *count);
+
+// Whether anyone has named `refused` in `types`, and the way to tell them.
+bool dt_feed_wants_refusals(const dt_feed *feed);
+void dt_feed_refuse(dt_feed *feed, const dt_event *refusal);
+
+// Is called once: after the next row with events, or with the code when the feed is destroyed.
+typedef struct dt_watch {
+    dt_link link;
+    void (*wake)(struct dt_watch *watch, int close_code);
+} dt_watch;
+
+void dt_feed_watch(dt_feed *feed, dt_watch *watch);
+void dt_feed_unwatch(dt_feed *feed, dt_watch *watch);
+
+// For transports
+
+typedef struct dt_sink {
+    // Takes whole WebSocket frames, all of them. False says that some are still on their way, and
+    // then no more come until dt_subscriber_drained.
+    bool (*write)(struct dt_sink *sink, dt_bytes frames);
+    // The subscriber has been freed; the transport closes the socket with the code.
+    void (*close)(struct dt_sink *sink, int close_code);
+} dt_sink;
+
+// Joins at the world's present, which need not be durable yet: by replay from `after` if that can
+// be done whole, or else by a snapshot. The filter is copied. Nothing is sent until the start.
+// NULL if memory ran out. If the feed is destroyed before the start, the subscriber lives on, and
+// starting it closes the sink.
+dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const dt_filter *filter,
+                                    bool binary, const dt_stamp *after);
+// Once the world's present at the join is durable.
+void dt_subscriber_start(dt_subscriber *subscriber, dt_sink *sink);
+void dt_subscriber_drained(dt_subscriber *subscriber);
+// When the transport gives up on it. The sink is not called.
+void dt_subscriber_destroy(dt_subscriber *subscriber);
+
+#endif

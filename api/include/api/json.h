@@ -1,0 +1,42 @@
+// Writes JSON into a buffer. Commas follow from the last byte written, so there is no state.
+#ifndef DT_API_JSON_H
+#define DT_API_JSON_H
+
+#include "core/views.h"
+
+// Starts a member or an element: adds a comma unless its object or array has just opened.
+static inline void dt_json_next(dt_buffer *out) {
+    if (out->size && out->data[out->size - 1] != '{' && out->data[out->size - 1] != '[') {
+        dt_buffer_add_char(out, ',');
+    }
+}
+
+static inline void dt_json_member(dt_buffer *out, dt_bytes quoted_key) {
+    dt_json_next(out);
+    dt_buffer_add_bytes(out, quoted_key);
+}
+
+// Adds JSON that is known at compile time.
+#define DT_JSON_RAW(out, json) dt_buffer_add_bytes(out, DT_LITERAL(json))
+// Starts a member and yields `out`, as in dt_json_integer(DT_KEY(out, "now"), now).
+#define DT_KEY(out, key) (dt_json_member(out, DT_LITERAL("\"" key "\":")), (out))
+
+// The same for a key that is chosen at run time and needs no escaping.
+dt_buffer *dt_json_key(dt_buffer *out, const char *key);
+
+// Escapes the text; a byte that is not part of valid UTF-8 becomes U+FFFD.
+void dt_json_text(dt_buffer *out, dt_bytes text);
+void dt_json_name(dt_buffer *out, const dt_names *names, int64_t value);
+void dt_json_integer(dt_buffer *out, int64_t value);
+// The shortest of 15 to 17 digits that reads back the same; 0 if it is not finite.
+void dt_json_number(dt_buffer *out, double value);
+void dt_json_bool(dt_buffer *out, bool value);
+void dt_json_vector(dt_buffer *out, dt_vector value);
+void dt_json_ids(dt_buffer *out, dt_bytes list);
+void dt_json_cursor(dt_buffer *out, dt_stamp cursor);
+void dt_json_run_id(dt_buffer *out, dt_stamp id);
+
+// The length of the valid UTF-8 sequence that `text` starts with, or 0.
+size_t dt_utf8_sequence(dt_bytes text);
+
+#endif

@@ -1,0 +1,82 @@
+// The operation table, and the call that every transport makes.
+#ifndef DT_API_OPS_H
+#define DT_API_OPS_H
+
+#include "api/auth.h"
+#include "api/decode.h"
+#include "api/host.h"
+
+enum { DT_METHOD_GET = 1, DT_METHOD_POST = 2, DT_METHOD_PUT = 4, DT_METHOD_DELETE = 8 };
+
+typedef enum dt_body { DT_BODY_REQUEST, DT_BODY_BATCH, DT_BODY_DOCUMENT } dt_body;
+
+typedef struct dt_operation {
+    // From the root. Each {name} but {world} is a request field. NULL if it has no route.
+    const char *path;
+    const char *summary;
+    unsigned methods;
+    unsigned roles;  // 1 << dt_role for each that may call it. All else is refused.
+    dt_body body;    // Which limits its body has.
+    bool in_message; // A batch or a socket may name it.
+    bool in_world;
+} dt_operation;
+
+extern const dt_operation dt_operations[DT_OPS_COUNT];
+
+// Counted for every operation, on every transport.
+typedef struct dt_op_counts {
+    int64_t outcomes[DT_OPS_COUNT][DT_OUTCOMES_COUNT];
+    int64_t refusals[DT_OPS_COUNT][DT_REASONS_COUNT];
+    int64_t errors[DT_ERRORS_COUNT];
+} dt_op_counts;
+
+typedef struct dt_api dt_api;
+
+// All three outlive it. NULL if memory ran out.
+dt_api *dt_api_create(dt_host_interface *host, const dt_limits *limits, const dt_keys *keys);
+// After every call is done.
+void dt_api_destroy(dt_api *api);
+// Answers the waiting long polls now, and lets no more wait.
+void dt_api_drain(dt_api *api);
+const dt_op_counts *dt_api_counts(const dt_api *api);
+
+typedef struct dt_call dt_call;
+typedef struct dt_errand dt_errand;
+
+// The transport owns the call and everything that it points to, until `done`. It may reuse one.
+struct dt_call {
+    // In.
+    dt_op op;
+    bool is_message; // From a socket: `body` names the operation, and the answer is a `reply`.
+    bool binary;     // For DT_OP_STREAM: the subprotocol.
+    const dt_caller *caller;
+    dt_bytes client; // The client's address, for the rates of those who have no name.
+    dt_bytes world_id;
+    dt_bytes body;
+    const dt_parameter *parameters;
+    size_t parameter_count;
+    // Called once, perhaps inside dt_api_call. Messages to one world are done in order.
+    void (*done)(dt_call *call);
+
+    // Out. From 400 up the answer is a problem document.
+    int status;
+    dt_buffer answer;          // Cleared by dt_api_call and freed by the transport.
+    dt_subscriber *subscriber; // For DT_OP_STREAM, with status 101: to start or to destroy.
+
+    // The API's own.
+    dt_job job;
+    dt_api *api;
+    dt_errand *errand;
+    dt_buffer refusals;
+    bool has_run;
+};
+
+void dt_api_call(dt_api *api, dt_call *call);
+// Whether the call is a long poll, so that the transport should notice its caller going away.
+bool dt_call_may_wait(const dt_call *call);
+// The caller has gone: a long poll stops waiting. `done` is still called, perhaps in here.
+void dt_call_abandon(dt_call *call);
+// Frees what a finished call holds.
+void dt_call_release(dt_call *call);
+
+#endif

@@ -1,0 +1,205 @@
+#include "core/bag.h"
+
+enum { NUMBER_BYTES = 8 };
+
+static dt_bytes take(dt_bytes *rest, size_t size) {
+    dt_bytes taken = {rest->data, size};
+    rest->data += size;
+    rest->size -= size;
+    return taken;
+}
+
+bool dt_varint_read(dt_bytes *rest, uint64_t *value) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < rest->size && i < DT_VARINT_BYTES_MAX; i++) {
+        unsigned char byte = (unsigned char)rest->data[i];
+        sum |= (uint64_t)(byte & 0x7f) << (7 * i);
+        if (byte < 0x80) {
+            take(rest, i + 1);
+            *value = sum;
+            return true;
+        }
+    }
+    return false;
+}
+
+static double read_number(const char *at) {
+    uint64_t bits = 0;
+    for (int i = NUMBER_BYTES - 1; i >= 0; i--) {
+        bits = bits << 8 | (unsigned char)at[i];
+    }
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+static void add_number(dt_buffer *out, double number) {
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    char bytes[NUMBER_BYTES];
+    for (int i = 0; i < NUMBER_BYTES; i++) {
+        bytes[i] = (char)(bits >> (8 * i));
+    }
+    dt_buffer_add(out, bytes, sizeof bytes);
+}
+
+static void add_varint(dt_buffer *out, uint64_t value) {
+    char *space = dt_buffer_reserve(out, DT_VARINT_BYTES_MAX);
+    if (space) {
+        out->size += (size_t)(dt_varint_write(space, value) - space);
+    }
+}
+
+static void add_key(dt_buffer *bag, uint32_t tag, dt_wire wire) {
+    add_varint(bag, (uint64_t)tag << 2 | wire);
+}
+
+bool dt_items_next(dt_bytes *rest, dt_bytes *item) {
+    dt_bytes after = *rest;
+    uint64_t size;
+    if (!dt_varint_read(&after, &size) || size > after.size) {
+        return false;
+    }
+    *item = take(&after, size);
+    *rest = after;
+    return true;
+}
+
+bool dt_bag_next(dt_bytes *rest, dt_bag_field *field) {
+    dt_bytes after = *rest;
+    uint64_t key;
+    if (!dt_varint_read(&after, &key) || key >> 2 > UINT32_MAX) {
+        return false;
+    }
+    *field = (dt_bag_field){.tag = (uint32_t)(key >> 2), .wire = (dt_wire)(key & 3)};
+    uint64_t raw;
+    if ((key & 3) == DT_WIRE_INTEGER && dt_varint_read(&after, &raw)) {
+        field->integer = (int64_t)((raw >> 1) ^ (0 - (raw & 1)));
+    } else if ((key & 3) == DT_WIRE_NUMBER && after.size >= NUMBER_BYTES) {
+        field->number = read_number(take(&after, NUMBER_BYTES).data);
+    } else if ((key & 3) != DT_WIRE_BYTES || !dt_items_next(&after, &field->bytes)) {
+        return false;
+    }
+    field->encoded = take(rest, rest->size - after.size);
+    return true;
+}
+
+bool dt_bag_find(dt_bytes bag, uint32_t tag, dt_bag_field *field) {
+    while (dt_bag_next(&bag, field)) {
+        if (field->tag == tag) {
+            return true;
+        }
+    }
+    return false;
+}
+
+dt_bytes dt_bag_bytes(dt_bytes bag, uint32_t tag) {
+    dt_bag_field field;
+    return dt_bag_find(bag, tag, &field) ? field.bytes : (dt_bytes){0};
+}
+
+void dt_bag_add_integer(dt_buffer *bag, uint32_t tag, int64_t value) {
+    add_key(bag, tag, DT_WIRE_INTEGER);
+    add_varint(bag, dt_zigzag(value));
+}
+
+void dt_bag_add_number(dt_buffer *bag, uint32_t tag, double value) {
+    add_key(bag, tag, DT_WIRE_NUMBER);
+    add_number(bag, value);
+}
+
+void dt_bag_add_bytes(dt_buffer *bag, uint32_t tag, dt_bytes value) {
+    add_key(bag, tag, DT_WIRE_BYTES);
+    dt_items_add(bag, value);
+}
+
+void dt_bag_add_numbers(dt_buffer *bag, uint32_t tag, const double *values, size_t count) {
+    add_key(bag, tag, DT_WIRE_BYTES);
+    add_varint(bag, count * NUMBER_BYTES);
+    for (size_t i = 0; i < count; i++) {
+        add_number(bag, values[i]);
+    }
+}
+
+void dt_bag_add_vector(dt_buffer *bag, uint32_t tag, dt_vector value) {
+    dt_bag_add_numbers(bag, tag, (double[]){value.x, value.y, value.z}, 3);
+}
+
+bool dt_bag_read_numbers(dt_bytes bytes, double *values, size_t count) {
+    if (bytes.size != count * NUMBER_BYTES) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        values[i] = read_number(bytes.data + i * NUMBER_BYTES);
+    }
+    return true;
+}
+
+size_t dt_bag_open(dt_buffer *bag, uint32_t tag) {
+    add_key(bag, tag, DT_WIRE_BYTES);
+    return dt_items_open(bag);
+}
+
+// One byte is left for the length; closing makes more room in the rare case that it needs it.
+size_t dt_items_open(dt_buffer *list) {
+    dt_buffer_add_char(list, 0);
+    return list->size;
+}
+
+void dt_bag_close(dt_buffer *bag, size_t mark) {
+    if (bag->failed) {
+        return;
+    }
+    size_t size = bag->size - mark;
+    if (size < 0x80) {
+        bag->data[mark - 1] = (char)size;
+        return;
+    }
+    char length[DT_VARINT_BYTES_MAX];
+    size_t extra = (size_t)(dt_varint_write(length, size) - length) - 1;
+    if (dt_buffer_reserve(bag, extra)) {
+        memmove(bag->data + mark + extra, bag->data + mark, size);
+        memcpy(bag->data + mark - 1, length, extra + 1);
+        bag->size += extra;
+    }
+}
+
+void dt_bag_merge(dt_buffer *out, dt_bytes under, dt_bytes over) {
+    dt_bag_field low;
+    dt_bag_field high;
+    bool has_low = dt_bag_next(&under, &low);
+    while (dt_bag_next(&over, &high)) {
+        for (; has_low && low.tag <= high.tag; has_low = dt_bag_next(&under, &low)) {
+            if (low.tag < high.tag) {
+                dt_buffer_add_bytes(out, low.encoded);
+            }
+        }
+        dt_buffer_add_bytes(out, high.encoded);
+    }
+    if (has_low) {
+        dt_buffer_add_bytes(out, low.encoded);
+        dt_buffer_add_bytes(out, under);
+    }
+}
+
+void dt_items_add(dt_buffer *list, dt_bytes item) {
+    add_varint(list, item.size);
+    dt_buffer_add_bytes(list, item);
+}
+
+size_t dt_items_count(dt_bytes list) {
+    size_t count = 0;
+    DT_EACH_ITEM (item, list) {
+        count++;
+    }
+    return count;
+}
+
+bool dt_items_contain(dt_bytes list, dt_bytes item) {
+    DT_EACH_ITEM (candidate, list) {
+        if (dt_bytes_equal(candidate, item)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,70 @@
+// From an object as it was authored to the design that the rules run on.
+#ifndef DT_CORE_DESIGN_H
+#define DT_CORE_DESIGN_H
+
+#include "core/containers.h"
+#include "core/fields.h"
+
+// Presets by id. Zero is a set with only the built-ins.
+typedef struct dt_presets {
+    dt_table by_id;
+    dt_list in_order;
+} dt_presets;
+
+typedef enum dt_layering {
+    DT_LAYERED,
+    DT_LAYERING_UNKNOWN_PRESET,
+    DT_LAYERING_CYCLE, // Or a chain of more than DT_PRESET_CHAIN_MAX presets.
+} dt_layering;
+
+enum { DT_PRESET_CHAIN_MAX = 64 };
+
+bool dt_preset_is_built_in(dt_bytes id);
+// Adds or replaces a preset, copying its bag. False if memory ran out.
+bool dt_presets_put(dt_presets *presets, dt_bytes bag);
+bool dt_presets_copy(dt_presets *to, const dt_presets *from);
+void dt_presets_remove(dt_presets *presets, dt_bytes id);
+// The preset's bag as authored, or none.
+dt_bytes dt_presets_find(const dt_presets *presets, dt_bytes id);
+// The bag of a link of `in_order`.
+dt_bytes dt_preset_bag(const dt_link *link);
+void dt_presets_free(dt_presets *presets);
+
+// Layers the built-in, the chain and an object's or a preset's own bag into `resolved`, which is
+// cleared first. There `preset` names the kind, and `id` and `extends` are left out. The caller
+// checks `resolved->failed`.
+dt_layering dt_presets_layer(const dt_presets *presets, dt_bytes authored, dt_buffer *resolved);
+
+// The kind of a resolved bag.
+dt_kind dt_kind_of(dt_bytes resolved);
+
+typedef struct dt_command {
+    dt_definition terms; // The object's command fields with the command's own over them.
+    dt_bytes bag;        // The same, packed.
+    bool skipped;        // Its payload is incomplete.
+} dt_command;
+
+// What the objects that were authored alike share. It never changes once it is made.
+typedef struct dt_design {
+    dt_kind kind;
+    double scale;
+    dt_bytes resolved;
+    dt_definition fields;
+    dt_command *commands; // By priority, then as listed.
+    size_t command_count;
+    dt_point *points;
+    size_t point_count;
+    uint32_t layout; // A hash of the commands.
+    bool adds_tags;  // Some effect of the object or of a command adds a tag.
+} dt_design;
+
+// Copies `resolved`. NULL if memory ran out.
+dt_design *dt_design_create(dt_bytes resolved, double scale);
+void dt_design_destroy(dt_design *design);
+const dt_command *dt_design_command(const dt_design *design, dt_bytes id);
+const dt_point *dt_design_point(const dt_design *design, dt_bytes id);
+
+// What a payload lacks, as words for a finding, or NULL if it is complete.
+const char *dt_payload_lack(dt_bytes payload);
+
+#endif

@@ -1,0 +1,261 @@
+// The field table. Each row gives a field its stored tag, struct member, wire name, type, one-line
+// description, default and bounds. Decoding, clamping, export, the schemas and the reference page
+// all read it. Tags are stored, so rows are only ever added at the end of their family.
+#ifndef DT_CORE_FIELD_TABLE_H
+#define DT_CORE_FIELD_TABLE_H
+
+// clang-format off
+#define DT_TIME_MAX_MS 31622400000 // 366 days
+#define DT_COORDINATE_MAX 1e9
+
+#define DT_RANGE(low, high) .minimum = (low), .maximum = (high)
+#define DT_MS(usual, low) .fallback = (usual), DT_RANGE(low, DT_TIME_MAX_MS)
+#define DT_CM(usual, low, high) .fallback = (usual), DT_RANGE(low, high), .scaled = true
+#define DT_INT32 DT_RANGE(INT32_MIN, INT32_MAX)
+#define DT_OF(kind) (1U << DT_KIND_##kind)
+#define DT_IN(op) (1U << DT_OP_##op)
+
+#define DT_DOCUMENT_FIELDS(X) \
+    X(1, DT_DOCUMENT_SCHEMA_VERSION, schema_version, "schemaVersion", INTEGER, "The version of this format.", .fallback = 1, DT_RANGE(1, INT32_MAX)) \
+    X(2, DT_DOCUMENT_SETTINGS, settings, "settings", OBJECT, "The world's settings. Applying again replaces them whole.", .shape = &dt_settings_shape) \
+    X(3, DT_DOCUMENT_CUSTOM, custom, "custom", RAW, "Any JSON, for servers.", .maximum = 65536, .server_only = true) \
+    X(4, DT_DOCUMENT_PUBLIC, public_json, "public", RAW, "Any JSON, for everyone.", .maximum = 65536) \
+    X(5, DT_DOCUMENT_PRESETS, presets, "presets", OBJECT_LIST, "Named sets of fields that objects build on.", .shape = &dt_preset_shape, .maximum = 10000) \
+    X(6, DT_DOCUMENT_BLOCKERS, blockers, "blockers", OBJECT_LIST, "Boxes that block line of sight. Applying again merges them by id.", .shape = &dt_blocker_shape, .maximum = 100000) \
+    X(7, DT_DOCUMENT_DESTROYED, destroyed, "destroyed", ID_LIST, "Ids of objects that are gone for good, as export writes them.", .maximum = INT32_MAX) \
+    X(8, DT_DOCUMENT_OBJECTS, objects, "objects", OBJECT_LIST, "The interactable objects.", .shape = &dt_object_shape, .maximum = INT32_MAX) \
+    X(9, DT_DOCUMENT_ACTORS, actors, "actors", OBJECT_LIST, "Actors' tags. They count only when the world is created.", .shape = &dt_saved_actor_shape, .maximum = INT32_MAX) \
+    X(10, DT_DOCUMENT_TIMERS, timers, "timers", OBJECT_LIST, "Pending timers and cooldowns, as export writes them. They count only when their object is created.", .shape = &dt_saved_timer_shape, .maximum = INT32_MAX)
+
+#define DT_SETTINGS_FIELDS(X) \
+    X(1, DT_SETTINGS_CLOCK, clock, "clock", ENUM, "A manual clock moves only when told to. Fixed at creation.", .names = &dt_clock_names) \
+    X(2, DT_SETTINGS_UNITS_PER_METER, units_per_meter, "unitsPerMeter", NUMBER, "World units in a metre: 100 for Unreal, 1 for Unity and Godot. Scales every default distance and its bounds.", .fallback = 100, DT_RANGE(0.001, 100000)) \
+    X(3, DT_SETTINGS_REACH_TOLERANCE, reach_tolerance, "reachTolerance", NUMBER, "Added to range when the service checks reach.", DT_CM(50, 0, 10000)) \
+    X(4, DT_SETTINGS_REQUIRE_POSE, require_pose, "requirePose", BOOL, "Refuse a server's press when the actor's pose is not known.", .fallback = 0) \
+    X(5, DT_SETTINGS_POSE_TTL_MS, pose_ttl_ms, "poseTtlMs", INTEGER, "How long a pose stays known.", DT_MS(30000, 1)) \
+    X(6, DT_SETTINGS_GUESTS, guests, "guests", BOOL, "Anyone may get a player token.", .fallback = 0) \
+    X(7, DT_SETTINGS_TRUST_PLAYER_POSE, trust_player_pose, "trustPlayerPose", BOOL, "Players report their own pose.", .fallback = 0) \
+    X(8, DT_SETTINGS_PUBLIC_RUNS, public_runs, "publicRuns", BOOL, "Everyone sees who is doing what.", .fallback = 0) \
+    X(9, DT_SETTINGS_EXPIRE_AFTER_MS, expire_after_ms, "expireAfterMs", INTEGER, "Delete the world after this much real time with no request and no subscriber; 0 is never.", DT_MS(0, 0)) \
+    X(10, DT_SETTINGS_DETECTION, detection, "detection", OBJECT, "The world's focus profile.", .shape = &dt_profile_shape)
+
+#define DT_PROFILE_FIELDS(X) \
+    X(1, DT_PROFILE_RADIUS, radius, "radius", NUMBER, "How far from the eye objects are gathered.", DT_CM(500, 10, 20000)) \
+    X(2, DT_PROFILE_CONE_DEGREES, cone_degrees, "coneDegrees", NUMBER, "The whole opening of the view cone.", .fallback = 120, DT_RANGE(1, 360)) \
+    X(3, DT_PROFILE_MAX_CANDIDATES, max_candidates, "maxCandidates", INTEGER, "How many of the nearest objects are kept.", .fallback = 16, DT_RANGE(1, 64)) \
+    X(4, DT_PROFILE_GATHER_MS, gather_ms, "gatherMs", INTEGER, "How long a gather and a sight verdict are reused.", .fallback = 100, DT_RANGE(0, 10000)) \
+    X(5, DT_PROFILE_LOS_GRACE_MS, los_grace_ms, "losGraceMs", INTEGER, "How long the focus is kept after sight of it is lost.", .fallback = 150, DT_RANGE(0, 10000)) \
+    X(6, DT_PROFILE_CHANNEL, channel, "channel", ID, "Only blockers on this channel, or on none, block. Without it all do.", .fallback = 0) \
+    X(7, DT_PROFILE_MIN_HOLD_MS, min_hold_ms, "minHoldMs", INTEGER, "How old the focus must be before an equal rival takes over.", .fallback = 150, DT_RANGE(0, 10000)) \
+    X(8, DT_PROFILE_SWITCH_MARGIN, switch_margin, "switchMargin", NUMBER, "The lead that a rival needs, in the cosine of the aim angle or in the score.", .fallback = 0.01, DT_RANGE(0, 1000)) \
+    X(9, DT_PROFILE_RANKING, ranking, "ranking", ENUM, "Rank by usable, priority, aim, distance and id; or by usable and one score.", .names = &dt_ranking_names) \
+    X(10, DT_PROFILE_DISTANCE_WEIGHT, distance_weight, "distanceWeight", NUMBER, "What a metre of distance takes off the weighted score.", .fallback = 0.05, DT_RANGE(0, 1000)) \
+    X(11, DT_PROFILE_VIEW_WEIGHT, view_weight, "viewWeight", NUMBER, "What the cosine of the aim angle adds to the weighted score.", .fallback = 1, DT_RANGE(0, 1000)) \
+    X(12, DT_PROFILE_PAGE_SIZE, page_size, "pageSize", INTEGER, "Commands on one page of a surface.", .fallback = 4, DT_RANGE(1, 64)) \
+    X(13, DT_PROFILE_MAX_SPEED, max_speed, "maxSpeed", NUMBER, "The fastest that an actor moves in a second; used to check radius.", DT_CM(1200, 0, 100000))
+
+// One family, so that command fields can stand on presets and objects and layer like any other.
+#define DT_COMMAND_FIELDS(X) \
+    X(1, DT_FIELD_ID, id, "id", ID, "The name that calls and other fields use. A command's default is use.", .places = DT_AT_OBJECT | DT_AT_PRESET | DT_AT_COMMAND, .required = DT_AT_OBJECT | DT_AT_PRESET) \
+    X(2, DT_FIELD_PRESET, preset, "preset", ID, "The preset that this object builds on: a built-in or one of the world's.", .places = DT_AT_OBJECT, .required = DT_AT_OBJECT) \
+    X(3, DT_FIELD_EXTENDS, extends, "extends", ID, "The preset that this one builds on. The chain ends at a built-in, which gives the kind.", .places = DT_AT_PRESET, .required = DT_AT_PRESET) \
+    X(4, DT_FIELD_WHEN, when, "when", OBJECT, "The condition under which this variant applies.", .places = DT_AT_VARIANT, .shape = &dt_condition_shape, .server_only = true) \
+    X(5, DT_FIELD_PROMPT, prompt, "prompt", TEXT, "What the prompt says; may be a localisation key.", .places = DT_AT_TERMS, .fallback_text = "Interact", .maximum = 256) \
+    X(6, DT_FIELD_ICON, icon, "icon", TEXT, "The name of the prompt's icon.", .places = DT_AT_TERMS, .maximum = 256) \
+    X(7, DT_FIELD_BINDING, binding, "binding", ID, "The input that presses it.", .places = DT_AT_TERMS, .fallback_text = "interact") \
+    X(8, DT_FIELD_PRIORITY, priority, "priority", INTEGER, "A press that names no command takes the usable one with the highest priority.", .places = DT_AT_TERMS, DT_RANGE(-1000000, 1000000)) \
+    X(9, DT_FIELD_POINT, point, "point", ID, "The object's point at which the command is used.", .places = DT_AT_TERMS) \
+    X(10, DT_FIELD_OPERATES, operates, "operates", BOOL, "False skips the kind's gate and transition: for Unlock, Knock, Inspect.", .places = DT_AT_TERMS, .fallback = 1) \
+    X(11, DT_FIELD_HOLD_MS, hold_ms, "holdMs", INTEGER, "How long the input is held. The service times it.", .places = DT_AT_TERMS, DT_MS(0, 0)) \
+    X(12, DT_FIELD_CANCEL_ON_MOVE, cancel_on_move, "cancelOnMove", BOOL, "A pose faster than moveSpeed cancels the hold.", .places = DT_AT_TERMS) \
+    X(13, DT_FIELD_MOVE_SPEED, move_speed, "moveSpeed", NUMBER, "The distance a second above which cancelOnMove cancels.", .places = DT_AT_TERMS, DT_CM(10, 0, 100000)) \
+    X(14, DT_FIELD_TAPS, taps, "taps", INTEGER, "Presses needed. With holdMs, the last one is held.", .places = DT_AT_TERMS, .fallback = 1, DT_RANGE(1, 1000)) \
+    X(15, DT_FIELD_TAP_WINDOW_MS, tap_window_ms, "tapWindowMs", INTEGER, "The longest gap between two taps.", .places = DT_AT_TERMS, DT_MS(500, 1)) \
+    X(16, DT_FIELD_COOLDOWN_MS, cooldown_ms, "cooldownMs", INTEGER, "The cooldown that starts at the commit.", .places = DT_AT_TERMS, DT_MS(0, 0)) \
+    X(17, DT_FIELD_COOLDOWN_ON_CANCEL, cooldown_on_cancel, "cooldownOnCancel", BOOL, "Cancelling a started run starts the cooldown too.", .places = DT_AT_TERMS) \
+    X(18, DT_FIELD_COOLDOWN_SCOPE, cooldown_scope, "cooldownScope", ENUM, "What the cooldown covers.", .places = DT_AT_TERMS, .names = &dt_scope_names) \
+    X(19, DT_FIELD_COOLDOWN_PER_ACTOR, cooldown_per_actor, "cooldownPerActor", BOOL, "Each actor has a cooldown of their own.", .places = DT_AT_TERMS) \
+    X(20, DT_FIELD_APPROACH, approach, "approach", OBJECT, "Where the actor must stand and face first.", .places = DT_AT_TERMS, .shape = &dt_approach_shape) \
+    X(21, DT_FIELD_PAYLOAD, payload, "payload", OBJECT, "What the game plays, and when the run commits.", .places = DT_AT_TERMS, .shape = &dt_payload_shape) \
+    X(22, DT_FIELD_RESTRICTIONS, restrictions, "restrictions", OBJECT, "What the game should keep the actor from doing during the run.", .places = DT_AT_TERMS, .shape = &dt_restrictions_shape) \
+    X(23, DT_FIELD_COOP, coop, "coop", OBJECT, "Makes the hold one that several actors share.", .places = DT_AT_TERMS, .shape = &dt_coop_shape) \
+    X(24, DT_FIELD_CANCEL_BY_ABILITY, cancel_by_ability, "cancelByAbility", BOOL, "False refuses a cancel with the reason cancelled_by_ability, and a player's cancel of an approach or payload.", .places = DT_AT_TERMS, .fallback = 1) \
+    X(25, DT_FIELD_TIMEOUT_MS, timeout_ms, "timeoutMs", INTEGER, "Bounds each stage that has no end of its own.", .places = DT_AT_TERMS, DT_MS(30000, 1)) \
+    X(26, DT_FIELD_REQUIRES, requirement, "requires", OBJECT, "A condition for pressing. An object's must hold as well as its command's.", .places = DT_AT_TERMS, .shape = &dt_condition_shape, .server_only = true) \
+    X(27, DT_FIELD_HIDDEN, hidden, "hidden", BOOL, "Hide the command while requires fails.", .places = DT_AT_TERMS) \
+    X(28, DT_FIELD_DENIED_TEXT, denied_text, "deniedText", TEXT, "What the player reads when requires fails.", .places = DT_AT_TERMS, .maximum = 256) \
+    X(29, DT_FIELD_VARIANTS, variants, "variants", OBJECT_LIST, "The first whose condition holds replaces command fields for that actor.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .shape = &dt_variant_shape, .maximum = 16, .server_only = true) \
+    X(30, DT_FIELD_EFFECTS, effects, "effects", OBJECT_LIST, "What else happens. An object's run as well as its command's.", .places = DT_AT_TERMS, .shape = &dt_effect_shape, .maximum = 64, .server_only = true) \
+    X(31, DT_FIELD_CUSTOM, custom, "custom", RAW, "Any JSON, for servers.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .maximum = 65536, .server_only = true) \
+    X(32, DT_FIELD_PUBLIC, public_json, "public", RAW, "Any JSON, for everyone.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .maximum = 65536)
+
+#define DT_OBJECT_FIELDS(X) \
+    X(33, DT_FIELD_NAME, name, "name", TEXT, "The name that players see.", .places = DT_AT_DEFINITION, .maximum = 256) \
+    X(34, DT_FIELD_POSITION, position, "position", VECTOR, "Where it is. Without a position there is no reach check and no focus.", .places = DT_AT_DEFINITION) \
+    X(35, DT_FIELD_FACING, facing, "facing", VECTOR, "The direction of its front.", .places = DT_AT_DEFINITION, .zero_is_absent = true) \
+    X(36, DT_FIELD_POINTS, points, "points", OBJECT_LIST, "Further places, in world coordinates, that commands can name.", .places = DT_AT_DEFINITION, .shape = &dt_point_shape, .maximum = 64) \
+    X(37, DT_FIELD_TAGS, tags, "tags", ID_LIST, "Groups for effects, lists and stream filters.", .places = DT_AT_DEFINITION, .maximum = 64) \
+    X(38, DT_FIELD_ITEM, item, "item", ID, "The identity that the commit of an operating command reports.", .places = DT_AT_DEFINITION, .server_only = true) \
+    X(39, DT_FIELD_ENABLED, enabled, "enabled", BOOL, "Whether it, or the command, starts enabled.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .fallback = 1) \
+    X(40, DT_FIELD_LINE_OF_SIGHT, line_of_sight, "lineOfSight", BOOL, "False lets it be used through blockers.", .places = DT_AT_DEFINITION, .fallback = 1) \
+    X(41, DT_FIELD_RANGE, range, "range", NUMBER, "Reach, from the actor's eye to the point.", .places = DT_AT_DEFINITION, DT_CM(250, 10, 10000)) \
+    X(42, DT_FIELD_CLAIM, claim, "claim", ENUM, "Whether a second actor is refused, queued or let in.", .places = DT_AT_DEFINITION, .names = &dt_claim_names) \
+    X(43, DT_FIELD_CLAIM_SCOPE, claim_scope, "claimScope", ENUM, "What a run claims.", .places = DT_AT_DEFINITION, .names = &dt_scope_names) \
+    X(44, DT_FIELD_QUEUE_SIZE, queue_size, "queueSize", INTEGER, "How many may wait, not counting the holder.", .places = DT_AT_DEFINITION, .fallback = 4, DT_RANGE(0, 1000)) \
+    X(45, DT_FIELD_TURN_MS, turn_ms, "turnMs", INTEGER, "How long the head of the queue has to press.", .places = DT_AT_DEFINITION, DT_MS(3000, 1)) \
+    X(46, DT_FIELD_TRAVEL_MS, travel_ms, "travelMs", INTEGER, "Any change of the open bit or position claims the object this long.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR) | DT_OF(LEVER) | DT_OF(TOGGLE), DT_MS(0, 0)) \
+    X(47, DT_FIELD_INITIAL, initial, "initial", INTEGER, "The first value: 0 or 1 for a toggle, below positions for a lever.", .places = DT_AT_DEFINITION, .kinds = DT_OF(LEVER) | DT_OF(TOGGLE), DT_RANGE(0, 15)) \
+    X(48, DT_FIELD_OPEN, open, "open", BOOL, "Whether it starts open.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR)) \
+    X(49, DT_FIELD_LOCKED, locked, "locked", BOOL, "Whether it starts locked.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR)) \
+    X(50, DT_FIELD_AUTO_CLOSE_MS, auto_close_ms, "autoCloseMs", INTEGER, "Closes this long after the latest opening; 0 is never.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR), DT_MS(0, 0)) \
+    X(51, DT_FIELD_AUTO_LOCK_MS, auto_lock_ms, "autoLockMs", INTEGER, "Locks this long after the latest unlocking; 0 is never.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR), DT_MS(0, 0)) \
+    X(52, DT_FIELD_POSITIONS, positions, "positions", INTEGER, "How many positions it has.", .places = DT_AT_DEFINITION, .kinds = DT_OF(LEVER), .fallback = 2, DT_RANGE(2, 16)) \
+    X(53, DT_FIELD_WRAP, wrap, "wrap", BOOL, "False latches it, disabled, at its last position.", .places = DT_AT_DEFINITION, .kinds = DT_OF(LEVER), .fallback = 1) \
+    X(54, DT_FIELD_MODE, mode, "mode", ENUM, "What becomes of it once taken.", .places = DT_AT_DEFINITION, .kinds = DT_OF(PICKUP), .names = &dt_pickup_mode_names) \
+    X(55, DT_FIELD_RESPAWN_MS, respawn_ms, "respawnMs", INTEGER, "How long it is away, from the end of its grace.", .places = DT_AT_DEFINITION, .kinds = DT_OF(PICKUP), DT_MS(10000, 0)) \
+    X(56, DT_FIELD_GRACE_MS, grace_ms, "graceMs", INTEGER, "How long after the take the others hear already_taken.", .places = DT_AT_DEFINITION, .kinds = DT_OF(PICKUP), .fallback = 250, DT_RANGE(0, 60000)) \
+    X(57, DT_FIELD_COMMANDS, commands, "commands", OBJECT_LIST, "What can be done with it. With none there is one, use.", .places = DT_AT_DEFINITION, .shape = &dt_command_shape, .maximum = 1024) \
+    X(58, DT_FIELD_STATE, state, "state", OBJECT, "Live state, as export writes it. It counts only when the object is created.", .places = DT_AT_OBJECT, .shape = &dt_saved_state_shape) \
+    X(59, DT_FIELD_ORIGIN, origin, "origin", ENUM, "As export writes it: documents leave an object of single origin alone.", .places = DT_AT_OBJECT, .names = &dt_origin_names)
+
+#define DT_POINT_FIELDS(X) \
+    X(1, DT_POINT_ID, id, "id", ID, "The name that commands use.", .required = DT_AT_ANY) \
+    X(2, DT_POINT_POSITION, position, "position", VECTOR, "Where it is, in world coordinates.", .required = DT_AT_ANY)
+
+#define DT_APPROACH_FIELDS(X) \
+    X(1, DT_APPROACH_SPOT, spot, "spot", VECTOR, "Where to stand. The default is the command's point.", .fallback = 0) \
+    X(2, DT_APPROACH_FACING, facing, "facing", VECTOR, "The direction to face. The default is toward the command's point.", .zero_is_absent = true) \
+    X(3, DT_APPROACH_MODE, mode, "mode", ENUM, "Whether the actor must move, turn, or both.", .names = &dt_approach_mode_names) \
+    X(4, DT_APPROACH_RADIUS, radius, "radius", NUMBER, "How near the spot counts as there; 0 means the default.", DT_CM(5, 0.01, 10000), .zero_is_absent = true) \
+    X(5, DT_APPROACH_ANGLE, angle, "angle", NUMBER, "How many degrees off the facing count as facing it; 0 means the default.", .fallback = 5, DT_RANGE(0.01, 180), .zero_is_absent = true) \
+    X(6, DT_APPROACH_STALL_MS, stall_ms, "stallMs", INTEGER, "How long poses may make no progress; 0 means the default.", DT_MS(2000, 1), .zero_is_absent = true)
+
+#define DT_PAYLOAD_FIELDS(X) \
+    X(1, DT_PAYLOAD_KIND, kind, "kind", ENUM, "What the game plays, which decides when the run commits.", .names = &dt_payload_kind_names) \
+    X(2, DT_PAYLOAD_DURATION_MS, duration_ms, "durationMs", INTEGER, "How long it plays. A montage needs it; a delay's default is 500.", DT_MS(0, 0), .no_default = true) \
+    X(3, DT_PAYLOAD_COMMIT_AT_MS, commit_at_ms, "commitAtMs", INTEGER, "When in a montage the run commits.", DT_MS(0, 0), .no_default = true) \
+    X(4, DT_PAYLOAD_MIN_MS, min_ms, "minMs", INTEGER, "A commit call before this is too_early.", DT_MS(0, 0), .no_default = true) \
+    X(5, DT_PAYLOAD_PLAY_RATE, play_rate, "playRate", NUMBER, "Divides the payload's times.", .fallback = 1, DT_RANGE(0.01, 100)) \
+    X(6, DT_PAYLOAD_NAME, name, "name", TEXT, "The event, montage or ability. An event and an ability need it.", .maximum = 256) \
+    X(7, DT_PAYLOAD_SECTION, section, "section", TEXT, "The section of the montage.", .maximum = 256) \
+    X(8, DT_PAYLOAD_DATA, data, "data", RAW, "Any JSON, passed to the game with the payload.", .maximum = 2048)
+
+#define DT_RESTRICTIONS_FIELDS(X) \
+    X(1, DT_RESTRICTIONS_END_RUNNING_ACTION, end_running_action, "endRunningAction", BOOL, "End what the actor was doing.", .fallback = 1) \
+    X(2, DT_RESTRICTIONS_BLOCK_ACTIONS, block_actions, "blockActions", BOOL, "Block other actions.", .fallback = 1) \
+    X(3, DT_RESTRICTIONS_LOCK_MOVEMENT, lock_movement, "lockMovement", BOOL, "Lock movement.", .fallback = 1) \
+    X(4, DT_RESTRICTIONS_LOCK_FACING, lock_facing, "lockFacing", BOOL, "Lock facing.", .fallback = 1) \
+    X(5, DT_RESTRICTIONS_LOCK_CAMERA, lock_camera, "lockCamera", BOOL, "Lock the camera.", .fallback = 0)
+
+#define DT_COOP_FIELDS(X) \
+    X(1, DT_COOP_MIN, min, "min", INTEGER, "Holders needed for progress.", .fallback = 2, DT_RANGE(1, 32)) \
+    X(2, DT_COOP_MAX, max, "max", INTEGER, "The most holders; never below min, which is the default.", DT_RANGE(1, 32), .zero_is_absent = true, .no_default = true) \
+    X(3, DT_COOP_ON_RELEASE, on_release, "onRelease", ENUM, "What becomes of progress below min holders.", .names = &dt_release_rule_names) \
+    X(4, DT_COOP_POINTS, points, "points", BOOL, "Each holder needs a point of their own.", .fallback = 0)
+
+#define DT_CONDITION_FIELDS(X) \
+    X(1, DT_CONDITION_ALL, all, "all", OBJECT_LIST, "Every one of these holds.", .shape = &dt_condition_shape, .maximum = 64) \
+    X(2, DT_CONDITION_ANY, any, "any", OBJECT_LIST, "At least one of these holds.", .shape = &dt_condition_shape, .maximum = 64) \
+    X(3, DT_CONDITION_NOT, negated, "not", OBJECT, "This does not hold.", .shape = &dt_condition_shape) \
+    X(4, DT_CONDITION_TAG, tag, "tag", ID, "The actor has this tag.", .fallback = 0) \
+    X(5, DT_CONDITION_SIDE, side, "side", ENUM, "Where the actor stands, by the object's facing. Fails with no pose.", .names = &dt_side_names, .no_default = true) \
+    X(6, DT_CONDITION_OBJECT, object, "object", ID, "The object that mask, equals and phase look at; the default is this one. A missing object fails, under not too.", .fallback = 0) \
+    X(7, DT_CONDITION_MASK, mask, "mask", INTEGER, "The bits of the value to look at. Without equals, one of them must be set.", DT_RANGE(INT32_MIN, UINT32_MAX), .no_default = true) \
+    X(8, DT_CONDITION_EQUALS, equals, "equals", INTEGER, "What the value, after the mask, must be.", DT_INT32, .no_default = true) \
+    X(9, DT_CONDITION_PHASE, phase, "phase", ENUM, "The phase that the object must be in.", .names = &dt_phase_names, .no_default = true)
+
+#define DT_EFFECT_FIELDS(X) \
+    X(1, DT_EFFECT_ON, on, "on", ENUM, "What fires it. changed is for an object's own effects.", .names = &dt_trigger_names) \
+    X(2, DT_EFFECT_WHEN, when, "when", OBJECT, "A condition, judged when it fires and after the transition.", .shape = &dt_condition_shape) \
+    X(3, DT_EFFECT_DO, action, "do", ENUM, "What it does.", .names = &dt_action_names, .required = DT_AT_ANY, .no_default = true) \
+    X(4, DT_EFFECT_TARGET, target, "target", ID, "The object that it acts on; the default is this one.", .fallback = 0) \
+    X(5, DT_EFFECT_TARGET_TAG, target_tag, "targetTag", ID, "Acts on every object with this tag.", .fallback = 0) \
+    X(6, DT_EFFECT_AFTER_MS, after_ms, "afterMs", INTEGER, "A delay. Firing the effect again restarts it.", DT_MS(0, 0)) \
+    X(7, DT_EFFECT_VALUE, value, "value", INTEGER, "For set: the state word.", DT_INT32) \
+    X(8, DT_EFFECT_COMMAND, command, "command", ID, "For enable and disable: one command instead of the object.", .fallback = 0) \
+    X(9, DT_EFFECT_MS, ms, "ms", INTEGER, "For cooldown: how long; 0 ends a running one.", DT_MS(0, 0)) \
+    X(10, DT_EFFECT_TAG, tag, "tag", ID, "For add_tag and remove_tag: the actor's tag.", .fallback = 0)
+
+#define DT_BLOCKER_FIELDS(X) \
+    X(1, DT_BLOCKER_ID, id, "id", ID, "The name by which a later document replaces it.", .required = DT_AT_ANY) \
+    X(2, DT_BLOCKER_CENTER, center, "center", VECTOR, "The middle of the box.", .required = DT_AT_ANY) \
+    X(3, DT_BLOCKER_SIZE, size, "size", VECTOR, "The full length of its three edges.", .required = DT_AT_ANY) \
+    X(4, DT_BLOCKER_ROTATION, rotation, "rotation", QUATERNION, "Its rotation, as x, y, z, w.", .zero_is_absent = true) \
+    X(5, DT_BLOCKER_CHANNEL, channel, "channel", ID, "Blocks only profiles with this channel, or with none.", .fallback = 0) \
+    X(6, DT_BLOCKER_OBJECT, object, "object", ID, "It never hides this object, and for a door blocks only while closed.", .fallback = 0)
+
+#define DT_SAVED_STATE_FIELDS(X) \
+    X(1, DT_SAVED_VALUE, value, "value", INTEGER, "The state word.", DT_INT32, .no_default = true) \
+    X(2, DT_SAVED_ENABLED, enabled, "enabled", BOOL, "Whether it is enabled.", .no_default = true) \
+    X(3, DT_SAVED_SERIAL, serial, "serial", INTEGER, "The serial to go on from.", .fallback = 1, DT_RANGE(1, 4503599627370496)) \
+    X(4, DT_SAVED_DISABLED_COMMANDS, disabled_commands, "disabledCommands", ID_LIST, "The commands that are disabled.", .maximum = 1024) \
+    X(5, DT_SAVED_HELD_OFF, held_off, "heldOff", BOOL, "A pickup that was disabled by hand, and so does not respawn.", .fallback = 0)
+
+#define DT_SAVED_ACTOR_FIELDS(X) \
+    X(1, DT_SAVED_ACTOR_ID, id, "id", ID, "The actor.", .required = DT_AT_ANY) \
+    X(2, DT_SAVED_ACTOR_TAGS, tags, "tags", ID_LIST, "Its durable tags.", .maximum = 4096)
+
+#define DT_SAVED_TIMER_FIELDS(X) \
+    X(1, DT_SAVED_TIMER_KIND, kind, "kind", ENUM, "What the timer is for.", .names = &dt_timer_kind_names, .required = DT_AT_ANY, .no_default = true) \
+    X(2, DT_SAVED_TIMER_OBJECT, object, "object", ID, "The object that armed it.", .required = DT_AT_ANY) \
+    X(3, DT_SAVED_TIMER_SCOPE, scope, "scope", ID, "The point or command that a cooldown covers.", .fallback = 0) \
+    X(4, DT_SAVED_TIMER_ACTOR, actor, "actor", ID, "The actor whose cooldown or tag it is.", .fallback = 0) \
+    X(5, DT_SAVED_TIMER_EFFECT, effect, "effect", OBJECT, "The delayed effect.", .shape = &dt_effect_shape) \
+    X(6, DT_SAVED_TIMER_IN_MS, in_ms, "inMs", INTEGER, "The time that is left.", DT_MS(0, 0), .required = DT_AT_ANY)
+
+#define DT_POSE_FIELDS(X) \
+    X(1, DT_POSE_POSITION, position, "position", VECTOR, "Where the actor stands.", .required = DT_AT_ANY) \
+    X(2, DT_POSE_EYE, eye, "eye", VECTOR, "Where the actor looks from; the default is position.", .fallback = 0) \
+    X(3, DT_POSE_FACING, facing, "facing", VECTOR, "The direction of view. Zero means none.", .zero_is_absent = true) \
+    X(4, DT_POSE_SPEED, speed, "speed", NUMBER, "Distance a second; the default is what the last two positions imply.", DT_RANGE(0, DT_COORDINATE_MAX), .no_default = true)
+
+#define DT_RUN_CALLS (DT_IN(CANCEL) | DT_IN(COMMIT) | DT_IN(ARRIVE) | DT_IN(RENEW))
+#define DT_OBJECT_CALLS (DT_RUN_CALLS | DT_IN(PRESS) | DT_IN(SET) | DT_IN(GET) | DT_IN(SPAWN) | DT_IN(REMOVE))
+#define DT_ACTOR_CALLS (DT_IN(GET_ACTOR) | DT_IN(ACTOR) | DT_IN(LEAVE) | DT_IN(FOCUS))
+#define DT_CONSUMER_CALLS (DT_IN(ACK) | DT_IN(READ_CONSUMER) | DT_IN(DELETE_CONSUMER))
+#define DT_POLL_CALLS (DT_IN(EVENTS) | DT_IN(READ_CONSUMER))
+
+// Here `places` and `required` are sets of operations.
+#define DT_REQUEST_FIELDS(X) \
+    X(1, DT_REQUEST_OBJECT, object, "object", ID, "The object.", .places = DT_OBJECT_CALLS, .required = DT_OBJECT_CALLS) \
+    X(2, DT_REQUEST_ACTOR, actor, "actor", ID, "The actor. A player's token supplies it.", .places = DT_IN(PRESS) | DT_RUN_CALLS | DT_ACTOR_CALLS | DT_IN(TOKENS)) \
+    X(3, DT_REQUEST_RUN, run, "run", ID, "The run; the default is the actor's latest on the object.", .places = DT_RUN_CALLS | DT_IN(GET_RUN), .required = DT_IN(GET_RUN)) \
+    X(4, DT_REQUEST_CONSUMER, consumer, "consumer", ID, "The consumer.", .places = DT_CONSUMER_CALLS, .required = DT_CONSUMER_CALLS) \
+    X(5, DT_REQUEST_ID, request_id, "requestId", ID, "Makes a write safe to repeat. A socket's reply echoes it.", .places = DT_AT_ANY) \
+    X(6, DT_REQUEST_COMMAND, command, "command", ID, "The command; the default is the usable one with the highest priority.", .places = DT_IN(PRESS)) \
+    X(7, DT_REQUEST_POINT, point, "point", ID, "The point at which the actor presses.", .places = DT_IN(PRESS)) \
+    X(8, DT_REQUEST_IF_SERIAL, if_serial, "ifSerial", INTEGER, "Refuse with stale unless the object has this serial.", .places = DT_IN(PRESS) | DT_IN(SET), DT_RANGE(1, 9007199254740991), .zero_is_absent = true, .no_default = true) \
+    X(9, DT_REQUEST_LAYOUT, layout, "layout", ID, "Refuse with stale unless the surface has this layout.", .places = DT_IN(PRESS)) \
+    X(10, DT_REQUEST_POSE, pose, "pose", OBJECT, "Where the actor is now.", .places = DT_IN(PRESS) | DT_RUN_CALLS | DT_IN(ACTOR) | DT_IN(FOCUS), .shape = &dt_pose_shape, .zero_is_absent = true) \
+    X(11, DT_REQUEST_TAGS, tags, "tags", ID_LIST, "On a press, further tags for this run only; on an actor, all of its tags.", .places = DT_IN(PRESS) | DT_IN(ACTOR), .maximum = 4096, .server_only = true) \
+    X(12, DT_REQUEST_BLOCKED, blocked, "blocked", ID_LIST, "Objects that the game's own physics found out of sight.", .places = DT_IN(PRESS) | DT_IN(FOCUS), .maximum = 1024, .server_only = true) \
+    X(13, DT_REQUEST_OVERRIDE, override, "override", OBJECT, "Command fields that replace the authored ones for this run.", .places = DT_IN(PRESS), .shape = &dt_override_shape, .server_only = true) \
+    X(14, DT_REQUEST_PRESS, press, "press", ID, "Names the run by the request id of a press that joined it.", .places = DT_IN(CANCEL)) \
+    X(15, DT_REQUEST_REASON, reason, "reason", ENUM, "Why. The default is released during input and interrupted otherwise.", .places = DT_IN(CANCEL), .names = &dt_cancel_reason_names, .no_default = true) \
+    X(16, DT_REQUEST_VALUE, value, "value", INTEGER, "The new state word.", .places = DT_IN(SET), DT_INT32, .no_default = true) \
+    X(17, DT_REQUEST_OPEN, open, "open", BOOL, "A door's open bit.", .places = DT_IN(SET), .no_default = true) \
+    X(18, DT_REQUEST_LOCKED, locked, "locked", BOOL, "A door's lock bit.", .places = DT_IN(SET), .no_default = true) \
+    X(19, DT_REQUEST_ENABLED, enabled, "enabled", BOOL, "Whether the object is enabled.", .places = DT_IN(SET), .no_default = true) \
+    X(20, DT_REQUEST_ADD_TAGS, add_tags, "addTags", ID_LIST, "Tags to add.", .places = DT_IN(ACTOR), .maximum = 4096, .server_only = true) \
+    X(21, DT_REQUEST_REMOVE_TAGS, remove_tags, "removeTags", ID_LIST, "Tags to remove.", .places = DT_IN(ACTOR), .maximum = 4096, .server_only = true) \
+    X(22, DT_REQUEST_PAGE, page, "page", INTEGER, "The page of the surface, from 1.", .places = DT_IN(FOCUS), DT_RANGE(1, 1024), .zero_is_absent = true, .no_default = true) \
+    X(23, DT_REQUEST_CANDIDATES, candidates, "candidates", ID_LIST, "Objects from the game's own overlap query, used instead of the index.", .places = DT_IN(FOCUS), .maximum = 1024) \
+    X(24, DT_REQUEST_PROFILE, profile, "profile", OBJECT, "Profile fields that replace the world's for this call.", .places = DT_IN(FOCUS), .shape = &dt_profile_shape, .server_only = true) \
+    X(25, DT_REQUEST_EXPLAIN, explain, "explain", BOOL, "Add every candidate with why it lost, and counters.", .places = DT_IN(FOCUS), .server_only = true, .zero_is_absent = true) \
+    X(26, DT_REQUEST_TAG, tag, "tag", ID, "Only objects with this tag.", .places = DT_IN(LIST)) \
+    X(27, DT_REQUEST_AFTER, after, "after", ID, "For a list, the last page's next; for events, a cursor.", .places = DT_IN(LIST) | DT_IN(WORLDS) | DT_IN(EVENTS) | DT_IN(BATCH) | DT_IN(STREAM)) \
+    X(28, DT_REQUEST_LIMIT, limit, "limit", INTEGER, "The most entries or events in the answer; the default is 1,000.", .places = DT_IN(LIST) | DT_IN(WORLDS) | DT_POLL_CALLS, DT_RANGE(1, 10000), .zero_is_absent = true, .no_default = true) \
+    X(29, DT_REQUEST_CURSOR, cursor, "cursor", ID, "Everything up to here is handled.", .places = DT_IN(ACK)) \
+    X(30, DT_REQUEST_ADVANCE_MS, advance_ms, "advanceMs", INTEGER, "How far to move a manual clock.", .places = DT_IN(ADVANCE), .required = DT_IN(ADVANCE), DT_MS(0, 0)) \
+    X(31, DT_REQUEST_ROLE, role, "role", ENUM, "The token's role; the default is player.", .places = DT_IN(TOKENS), .names = &dt_role_names, .no_default = true) \
+    X(32, DT_REQUEST_TTL_MS, ttl_ms, "ttlMs", INTEGER, "How long the token lasts; the default is an hour.", .places = DT_IN(TOKENS), DT_MS(0, 1), .zero_is_absent = true, .no_default = true) \
+    X(33, DT_REQUEST_WAIT_MS, wait_ms, "waitMs", INTEGER, "How long to wait for the first event.", .places = DT_POLL_CALLS, DT_RANGE(0, 60000)) \
+    X(34, DT_REQUEST_TYPES, types, "types", ID_LIST, "Only events of these types.", .places = DT_IN(EVENTS) | DT_IN(BATCH) | DT_IN(STREAM), .names = &dt_event_type_names, .maximum = 64) \
+    X(35, DT_REQUEST_OBJECTS, objects, "objects", ID_LIST, "Only these objects, and those that tags chooses.", .places = DT_IN(STREAM) | DT_IN(EVENTS), .maximum = 1024) \
+    X(36, DT_REQUEST_OBJECT_TAGS, object_tags, "tags", ID_LIST, "Only objects with one of these tags, and those that objects chooses.", .places = DT_IN(STREAM) | DT_IN(EVENTS), .maximum = 64) \
+    X(37, DT_REQUEST_PRUNE, prune, "prune", BOOL, "Remove the objects and presets that an earlier document listed and this one omits.", .places = DT_IN(APPLY)) \
+    X(38, DT_REQUEST_FORCE, force, "force", BOOL, "Delete even what a consumer has not acknowledged.", .places = DT_IN(DELETE_WORLD) | DT_IN(DELETE_CONSUMER)) \
+    X(39, DT_REQUEST_DEFINITION, definition, "definition", OBJECT, "The object's fields, which callers write beside the request's own.", .places = 0, .shape = &dt_object_shape)
+// clang-format on
+
+#endif

@@ -1,0 +1,54 @@
+// Every bound, with its flag. The command line, --help and the reference page read this table.
+#ifndef DT_CORE_LIMITS_H
+#define DT_CORE_LIMITS_H
+
+#include <stdint.h>
+
+// clang-format off
+#define DT_KIB 1024LL
+#define DT_MIB (1024LL * 1024)
+
+// Member, flag, default, least, most, description.
+#define DT_LIMITS(X) \
+    X(body_bytes, "max-body-bytes", 64 * DT_KIB, 64, 16 * DT_MIB, "A request's body, or a message on a socket.") \
+    X(batch_bytes, "max-batch-bytes", DT_MIB, 64, 64 * DT_MIB, "A batch's body.") \
+    X(batch_ops, "max-batch-ops", 1000, 1, 100000, "Operations in a batch.") \
+    X(document_bytes, "max-document-bytes", 64 * DT_MIB, 64, 512 * DT_MIB, "A world document.") \
+    X(nesting, "max-nesting", 32, 4, 64, "Levels of JSON nesting.") \
+    X(entry_bytes, "max-entry-bytes", 8 * DT_KIB, 256, 12 * DT_KIB, "One object's entry, as a server sees it.") \
+    X(objects, "max-objects", 250000, 1, 16000000, "Objects in a world, counting the destroyed ids that it keeps.") \
+    X(commands, "max-commands", 64, 1, 1024, "Commands on an object.") \
+    X(actors, "max-actors", 1000000, 1, 1000000000, "Actors that a world remembers.") \
+    X(timers, "max-timers", 4000000, 1, 1000000000, "Pending timers and cooldowns in a world, past which presses are turned away.") \
+    X(consumers, "max-consumers", 16, 1, 1024, "Consumers of a world.") \
+    X(backlog, "max-backlog", 100000, 1, 10000000, "Commits that a consumer may leave unacknowledged.") \
+    X(worlds, "max-worlds", 10000, 1, 10000000, "Worlds in the process.") \
+    X(history_events, "history-events", 100000, 1, 100000000, "Events of a world that a cursor can replay.") \
+    X(history_bytes, "history-bytes", 16 * DT_MIB, 256, 1024 * DT_MIB, "The stored size of those events.") \
+    X(retry_window_ms, "retry-window-ms", 300000, 1, 86400000, "World time for which receipts and ended runs are kept.") \
+    X(receipt_bytes, "max-receipt-bytes", 512 * DT_MIB, 256, 65536 * DT_MIB, "Memory for receipts and ended runs, over all worlds.") \
+    X(unflushed_bytes, "max-unflushed-bytes", 64 * DT_MIB, 64, 4096 * DT_MIB, "Records and answers that wait for the disk, past which new requests are turned away.") \
+    X(checkpoint_bytes, "checkpoint-bytes", DT_MIB, 256, 4096 * DT_MIB, "The least log that a world writes between two checkpoints.") \
+    X(upload_bytes, "max-upload-bytes", 256 * DT_MIB, 64, 65536 * DT_MIB, "Request bodies held in memory at once.") \
+    X(connections, "max-connections", 20000, 1, 10000000, "HTTP connections and sockets, together.") \
+    X(request_timeout_ms, "request-timeout-ms", 10000, 10, 3600000, "Time for a whole request to arrive.") \
+    X(document_timeout_ms, "document-timeout-ms", 60000, 10, 3600000, "Time for a whole document to arrive.") \
+    X(idle_timeout_ms, "idle-timeout-ms", 75000, 10, 86400000, "How long a kept-alive HTTP connection may stay silent.") \
+    X(ping_interval_ms, "ping-interval-ms", 20000, 10, 3600000, "Time between pings. A socket that misses two is closed.") \
+    X(stall_timeout_ms, "stall-timeout-ms", 15000, 10, 3600000, "How long a subscriber that is behind may take nothing.") \
+    X(lag_bytes, "max-lag-bytes", 128 * DT_MIB, 256, 4096 * DT_MIB, "Events beyond history that a world keeps for subscribers who are behind.") \
+    X(player_rate, "player-rate", 20, 1, 1000000000, "A player's or viewer's operations a second.") \
+    X(player_burst, "player-burst", 40, 1, 1000000000, "A player's or viewer's operations at once.") \
+    X(player_pose_rate, "player-pose-rate", 60, 1, 1000000000, "A player's poses and focus calls a second.") \
+    X(player_sockets, "max-player-sockets", 4, 1, 1000000, "A player's open sockets.") \
+    X(guest_rate, "guest-rate", 30, 1, 1000000000, "Guest tokens a minute for one client address.")
+// clang-format on
+
+#define DT_LIMIT_MEMBER(member, ...) int64_t member;
+typedef struct dt_limits {
+    DT_LIMITS(DT_LIMIT_MEMBER)
+} dt_limits;
+
+dt_limits dt_limits_default(void);
+
+#endif

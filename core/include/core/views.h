@@ -1,0 +1,129 @@
+// What the world shows of itself: entries, runs, events and cursors. Views borrow their bytes.
+#ifndef DT_CORE_VIEWS_H
+#define DT_CORE_VIEWS_H
+
+#include "core/fields.h"
+
+typedef struct dt_state {
+    int32_t value;
+    dt_phase phase;
+    int64_t phase_start;
+    int64_t phase_end;
+    int64_t serial;
+} dt_state;
+
+typedef struct dt_entry {
+    dt_bytes id;
+    uint32_t handle; // Small, kept across restarts, and used again after the object is removed.
+    dt_kind kind;
+    dt_state state;
+    dt_bytes name;
+    dt_bytes prompt;
+    dt_bytes tags;
+    dt_bytes item;
+    dt_bytes custom;
+    dt_bytes public_json;
+    dt_vector position;
+    dt_vector facing;
+    bool has_position;
+    bool has_facing;
+    double range;
+    int64_t positions; // 0 unless it is a lever.
+} dt_entry;
+
+// A term and a number: `term.seq` as a cursor, `term-number` as a run id.
+typedef struct dt_stamp {
+    uint64_t term;
+    int64_t number;
+} dt_stamp;
+
+enum {
+    DT_TERM_CHARS = 12,
+    DT_STAMP_BYTES_MAX = 32,
+    DT_CURSOR_MARK = '.',
+    DT_RUN_MARK = '-',
+};
+
+// Writes at most DT_STAMP_BYTES_MAX bytes, with no terminator, and returns how many.
+size_t dt_stamp_write(char *out, dt_stamp stamp, char mark);
+bool dt_stamp_read(dt_bytes text, char mark, dt_stamp *stamp);
+
+typedef struct dt_run_view {
+    dt_stamp id;
+    dt_bytes actor;
+    dt_bytes object;
+    dt_bytes command;
+    dt_bytes point;
+    dt_stage stage;
+    int64_t stage_start;
+    int64_t stage_end; // 0 when only timeoutMs bounds the stage.
+    dt_outcome result; // Once it has committed or ended.
+    dt_reason reason;
+    dt_reason cause;
+    int64_t place;       // While queued, from 1.
+    int64_t hold_ms;     // 0 unless it has a hold.
+    int64_t taps;        // So far,
+    int64_t taps_needed; // of this many; 0 unless it needs several.
+    bool is_coop;        // Then progress was `progress_ms` at `progress_at`,
+    int64_t progress_ms;
+    int64_t progress_at;
+    int64_t rate; // and moves by -1, 0 or 1 a millisecond.
+    int64_t holders;
+    // Bags, to be shown with their defaults filled in at `scale`.
+    bool has_approach, has_payload, has_restrictions;
+    dt_bytes approach;
+    dt_bytes payload;
+    dt_bytes restrictions;
+    double scale;
+} dt_run_view;
+
+// An event holds all that showing and filtering it needs, so history outlives the objects in it.
+typedef struct dt_event {
+    dt_event_type type;
+    int64_t seq;
+    int64_t at;
+    bool opens;           // The first of its transaction.
+    dt_bytes object;      // All but `tags`.
+    dt_bytes object_tags; // The object's tags at the time.
+
+    // state; `committed` has `state.value`, and `removed` has `handle`.
+    uint32_t handle;
+    dt_state state;
+    int32_t previous;
+    bool restamped; // The phase or its end changed, so phaseStart is `at`.
+
+    // spawned
+    dt_bytes entry; // For dt_entry_decode.
+    bool redefined;
+    dt_bytes previous_tags; // When redefined.
+
+    // Run events. `run.actor` is also the actor of `tags` and `refused`.
+    dt_run_view run;
+    bool is_public;        // The world had publicRuns.
+    dt_bytes item;         // For servers, the actor and the participants.
+    dt_bytes participants; // A list of actor ids, or none.
+
+    dt_bytes tags; // tags
+    dt_bytes text; // refused, whose reason is `run.reason`. It is never stored.
+} dt_event;
+
+// Takes the next event's record off a run of records, skipping those that are not events.
+bool dt_events_next(dt_bytes *records, dt_bytes *record);
+// Reads no more than the type, `seq`, `at` and `opens`: for indexing and for filtering by type.
+bool dt_event_peek(dt_bytes record, dt_event *event);
+bool dt_event_decode(dt_bytes record, dt_event *event);
+bool dt_entry_decode(dt_bytes encoded, dt_entry *entry);
+
+// The objects and live runs of a world at one moment. It stays valid when the world changes or is
+// destroyed, and costs 48 bytes an object.
+typedef struct dt_capture dt_capture;
+
+void dt_capture_destroy(dt_capture *capture);
+size_t dt_capture_object_count(const dt_capture *capture);
+void dt_capture_object(const dt_capture *capture, size_t index, dt_entry *entry);
+size_t dt_capture_run_count(const dt_capture *capture);
+// `object_tags` are those of the run's object.
+void dt_capture_run(const dt_capture *capture, size_t index, dt_run_view *run,
+                    dt_bytes *object_tags);
+
+#endif

@@ -1,0 +1,181 @@
+// A world: a request and a time go in; a result and records come out.
+//
+// Nothing here reads a clock or does I/O. Every change is appended, as records, to the world's log
+// buffer, which the host takes and flushes. If memory runs out the world is `broken`: the host
+// drops it and loads it again. Whatever a view borrows is good until the world next changes.
+#ifndef DT_CORE_WORLD_H
+#define DT_CORE_WORLD_H
+
+#include "core/design.h"
+#include "core/limits.h"
+#include "core/views.h"
+
+typedef struct dt_world dt_world;
+typedef struct dt_object dt_object;
+typedef struct dt_focus dt_focus;
+
+#define DT_NEVER INT64_MAX
+
+// What the worlds of one process share. It outlives them.
+typedef struct dt_commons {
+    const dt_limits *limits;
+    uint64_t hash_seed;    // Random, so that callers cannot choose ids that collide.
+    int64_t receipt_bytes; // In use, over all worlds.
+} dt_commons;
+
+// NULL if memory ran out. The world does not exist until it is loaded or given a document.
+dt_world *dt_world_create(dt_commons *commons);
+void dt_world_destroy(dt_world *world);
+bool dt_world_is_broken(const dt_world *world);
+bool dt_world_exists(const dt_world *world);
+
+// Deciding
+
+typedef struct dt_request {
+    dt_op op;
+    bool trusted; // From a server, not from a player or a viewer.
+    dt_bytes bag;
+    dt_request_fields fields; // Unpacked from `bag`; for a player, `actor` is the token's.
+} dt_request;
+
+typedef struct dt_actor_view {
+    dt_bytes id;
+    dt_bytes tags;
+    bool has_pose;
+    dt_pose pose;
+} dt_actor_view;
+
+typedef struct dt_result {
+    dt_outcome outcome;
+    dt_reason reason;
+    dt_reason cause;
+    dt_bytes text;
+    int64_t retry_after_ms;
+    int64_t place;
+    dt_bytes item;
+    bool repeat;
+    bool created;
+    bool kept_authored_payload; // A variant's or an override's payload was of another family.
+    bool has_run;
+    dt_run_view run;
+    const dt_object *object;
+    const dt_actor_view *actor;
+    const dt_focus *focus;
+    int64_t consumer_seq;
+} dt_result;
+
+// Runs one request as one transaction, at the world's present time. False, with `problem` filled
+// in and nothing changed, if the request is wrong; a refusal is a result.
+bool dt_world_decide(dt_world *world, const dt_request *request, dt_result *result,
+                     dt_problem *problem);
+
+// Fires up to `timers_max` due timers, each as a transaction at its own deadline, and once none is
+// due moves a real clock to `now_ms`. For a manual clock `now_ms` is ignored.
+dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max);
+// The world time at which dt_world_catch_up next has work, or DT_NEVER.
+int64_t dt_world_next_deadline(const dt_world *world);
+
+// Documents
+
+typedef struct dt_applier dt_applier;
+
+// Starts to apply a document's bag, which the reader has checked against this world and which
+// must outlive the applier. Until it is done, nothing else may change the world. NULL, with
+// `problem` filled in and nothing changed, if the world cannot take it.
+dt_applier *dt_applier_create(dt_world *world, dt_bytes document, bool prune, dt_problem *problem);
+dt_progress dt_applier_step(dt_applier *applier);
+void dt_applier_destroy(dt_applier *applier);
+
+// A walk through the world as a document. Zero starts it; the world must not change meanwhile.
+typedef struct dt_export {
+    uint32_t section; // The DT_DOCUMENT_* tag of the list that the last item belongs to.
+    size_t index;
+    const void *link;
+} dt_export;
+
+// Replaces `item` with the next preset, blocker, destroyed id, object, actor or timer.
+bool dt_export_next(const dt_world *world, dt_export *export, dt_buffer *item);
+
+// Reading
+
+typedef struct dt_world_view {
+    int64_t now;
+    dt_stamp cursor;
+    size_t object_count;
+    size_t destroyed_count;
+    size_t actor_count;
+    size_t run_count;
+    size_t timer_count;
+    size_t consumer_count;
+    size_t blocker_count;
+    size_t backlog; // The most that any consumer has not acknowledged.
+    const dt_settings *settings;
+    dt_bytes settings_bag;
+    double scale;
+    dt_bytes custom;
+    dt_bytes public_json;
+    const dt_presets *presets;
+} dt_world_view;
+
+dt_world_view dt_world_describe(const dt_world *world);
+int64_t dt_world_now(const dt_world *world);
+dt_stamp dt_world_cursor(const dt_world *world);
+const dt_settings *dt_world_settings(const dt_world *world);
+// Whether the cursor is a position in this world's own history, however old.
+bool dt_world_owns_cursor(const dt_world *world, dt_stamp cursor);
+// NULL if memory ran out.
+dt_capture *dt_world_capture(const dt_world *world);
+
+const dt_object *dt_world_object(const dt_world *world, dt_bytes id);
+// The object whose id comes next in byte order, or NULL. With no id, the first.
+const dt_object *dt_world_object_after(const dt_world *world, dt_bytes id);
+bool dt_world_is_destroyed(const dt_world *world, dt_bytes id);
+bool dt_world_has_tag(const dt_world *world, dt_bytes object_tag);
+bool dt_world_has_blocker(const dt_world *world, dt_bytes id);
+
+dt_bytes dt_object_id(const dt_object *object);
+const dt_state *dt_object_state(const dt_object *object);
+const dt_design *dt_object_design(const dt_object *object);
+dt_origin dt_object_origin(const dt_object *object);
+void dt_object_entry(const dt_object *object, dt_entry *entry);
+// Appends the object's bag as it was authored, less the fields that count only at creation.
+void dt_object_authored(const dt_object *object, dt_buffer *out);
+bool dt_object_command_is_enabled(const dt_object *object, dt_bytes command);
+
+// Where a consumer stands. False if there is no such consumer.
+bool dt_world_consumer(const dt_world *world, dt_bytes name, int64_t *seq, size_t *backlog);
+// The record of the first `committed` with an item after `seq` that a consumer still needs.
+bool dt_world_grant_after(const dt_world *world, int64_t seq, dt_bytes *record);
+
+// Counted since the world was loaded.
+typedef struct dt_stats {
+    int64_t presses, commits, cancels, refusals, repeats;
+    int64_t refusals_by_reason[DT_REASONS_COUNT];
+    int64_t taken, already_taken, resolved, respawned, disabled, destroyed, healed;
+    int64_t focus_calls, gathers, focus_changes;
+} dt_stats;
+
+const dt_stats *dt_world_stats(const dt_world *world);
+
+// The log
+
+// The records since the host last emptied this buffer: whole transactions only.
+dt_buffer *dt_world_log(dt_world *world);
+
+// Applies the first record of `records` and takes it off. Loading starts at a checkpoint's first
+// record, or at the world's first. False if the record is damaged or memory ran out.
+bool dt_world_replay(dt_world *world, dt_bytes *records);
+
+// Starts an ownership under a random id, at world time `now_ms`. After a load, it also cancels
+// the runs whose release may have been missed; dt_world_catch_up then fires what fell due.
+void dt_world_begin_term(dt_world *world, uint64_t random, int64_t now_ms);
+
+// A checkpoint states everything in the log again, a piece at a time, while the world goes on
+// changing. Once its last piece is durable, the log from its first record is enough to load the
+// world. It must begin on an empty log buffer, so that it starts a row.
+void dt_world_begin_checkpoint(dt_world *world);
+dt_progress dt_world_continue_checkpoint(dt_world *world, size_t bytes);
+// Roughly the bytes that a checkpoint would take.
+size_t dt_world_weight(const dt_world *world);
+
+#endif

@@ -1,0 +1,12 @@
+# The process. It is a library too, so that tests can drive the host and the stores.
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
+
+file(GLOB sources CONFIGURE_DEPENDS cli/*.c host/*.c observe/*.c store/*.c)
+list(FILTER sources EXCLUDE REGEX "cli/main\\.c$")
+add_library(detent_service STATIC ${sources})
+target_include_directories(detent_service PUBLIC .)
+target_link_libraries(detent_service PUBLIC detent_api PRIVATE PkgConfig::SQLITE Threads::Threads)
+
+add_executable(detent cli/main.c)
+target_link_libraries(detent PRIVATE detent_service)
+set_target_properties(detent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

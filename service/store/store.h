@@ -1,0 +1,88 @@
+// One interface for every back end. A world is a log of numbered rows and the number of the row at
+// which loading starts. Calls block, and are made on one thread at a time.
+#ifndef DT_SERVICE_STORE_H
+#define DT_SERVICE_STORE_H
+
+#include "core/bytes.h"
+
+enum { DT_STORE_FORMAT_VERSION = 1 };
+
+typedef enum dt_store_status {
+    DT_STORE_OK,
+    DT_STORE_ABSENT,  // No such world.
+    DT_STORE_FENCED,  // The lease is not the world's latest. Nothing was written.
+    DT_STORE_UNKNOWN, // It failed, and a write may or may not have happened. Worth trying again.
+    DT_STORE_DAMAGED, // What is stored is not what was written.
+} dt_store_status;
+
+// The right to write one world. Acquiring again fences every earlier lease.
+typedef struct dt_lease {
+    int64_t key; // The store's own name for the world.
+    int64_t epoch;
+} dt_lease;
+
+typedef struct dt_holding {
+    dt_lease lease;
+    int64_t head;       // The last row's index; 0 for a new world. Rows count from 1.
+    int64_t checkpoint; // Every row from this one to the head is there.
+    int64_t clock_ms;   // The last row's world time,
+    int64_t elapsed_ms; // and the store's own time since it was written, never negative.
+} dt_holding;
+
+typedef struct dt_row {
+    int64_t index;
+    int64_t last_seq; // Of its last event; 0 if it has none.
+    int64_t clock_ms;
+    dt_bytes records;
+} dt_row;
+
+typedef struct dt_append {
+    dt_lease lease;
+    dt_row row; // Its index is the head plus one.
+    dt_store_status status;
+} dt_append;
+
+// What a visitor is given is good only during the visit. It returns false to stop early.
+typedef bool dt_world_visitor(void *context, dt_bytes world_id);
+typedef bool dt_row_visitor(void *context, const dt_row *row);
+
+typedef struct dt_store dt_store;
+
+typedef struct dt_store_methods {
+    // The worlds that have a row.
+    dt_store_status (*list)(dt_store *store, dt_world_visitor *visit, void *context);
+    // What is reported here is durable, even after an append whose outcome was unknown. Acquiring
+    // a world that exists writes nothing to a file.
+    dt_store_status (*acquire)(dt_store *store, dt_bytes world_id, bool create,
+                               dt_holding *holding);
+    // Keeps this process's leases alive, and says whether the store can be reached.
+    dt_store_status (*renew)(dt_store *store);
+    // A world with no row is forgotten.
+    dt_store_status (*release)(dt_store *store, dt_lease lease);
+    // One row each for several worlds, in one durable commit. Sets each status.
+    void (*append)(dt_store *store, dt_append *appends, size_t count);
+    // The rows from `index` on, in order, each checked against its checksum.
+    dt_store_status (*read)(dt_store *store, dt_lease lease, int64_t index, dt_row_visitor *visit,
+                            void *context);
+    // Loading may now start at this row.
+    dt_store_status (*checkpoint)(dt_store *store, dt_lease lease, int64_t index);
+    // Deletes rows before the checkpoint that have no event after `horizon_seq`: a bounded amount,
+    // so that flushes are not held up. Sets `more` if some are left.
+    dt_store_status (*trim)(dt_store *store, dt_lease lease, int64_t horizon_seq, bool *more);
+    // Deletes the world, durably, and ends the lease.
+    dt_store_status (*erase)(dt_store *store, dt_lease lease);
+    void (*close)(dt_store *store);
+} dt_store_methods;
+
+enum { DT_STORE_MESSAGE_BYTES = 512 };
+
+struct dt_store {
+    const dt_store_methods *methods;
+    bool never_blocks;                    // Then the host needs no thread for it.
+    char message[DT_STORE_MESSAGE_BYTES]; // Why the last call was not OK.
+};
+
+// `address` is "memory" or a file's path. NULL, with one line in `message`, if it cannot be used.
+dt_store *dt_store_open(const char *address, char message[DT_STORE_MESSAGE_BYTES]);
+
+#endif
