@@ -1,0 +1,61 @@
+// The WebSocket side of the port: libwebsockets on the process's loop, fed with connections that
+// the HTTP side has authenticated and given a subscriber.
+#ifndef DT_API_WS_SOCKETS_H
+#define DT_API_WS_SOCKETS_H
+
+#include "api/ops.h"
+
+#include <uv.h>
+
+#define DT_PROTOCOL_JSON "detent.v1.json"
+#define DT_PROTOCOL_BINARY "detent.v1.bin"
+
+typedef enum dt_subprotocol {
+    DT_SUBPROTOCOL_NONE, // None was offered, so none is answered; the stream is JSON.
+    DT_SUBPROTOCOL_JSON,
+    DT_SUBPROTOCOL_BINARY,
+} dt_subprotocol;
+
+typedef struct dt_sockets dt_sockets;
+
+// The arguments outlive it. NULL, with the cause logged, if libwebsockets could not start.
+dt_sockets *dt_sockets_create(uv_loop_t *loop, dt_api *api, dt_host_interface *host,
+                              const dt_limits *limits, const dt_keys *keys);
+
+// Whether the caller may open another socket to the world. Ask just before adopting; asking before
+// the subscriber is made as well saves a capture.
+bool dt_sockets_admit(const dt_sockets *sockets, const dt_caller *caller, dt_bytes world_id,
+                      dt_problem *problem);
+
+// A checked handshake that has had no answer yet. What it points to is copied.
+typedef struct dt_upgrade {
+    int fd;       // A duplicate that nothing else will read, write or shut down.
+    dt_bytes key; // Sec-WebSocket-Key: 24 characters of base64.
+    dt_subprotocol subprotocol;
+    const dt_caller *caller;
+    dt_bytes world_id;
+    dt_bytes client;
+    dt_subscriber *subscriber; // Not started.
+} dt_upgrade;
+
+// Answers 101 and starts the subscriber. It takes the descriptor, whose options it sets, and the
+// subscriber, and frees both if it fails.
+bool dt_sockets_adopt(dt_sockets *sockets, const dt_upgrade *upgrade);
+
+// The descriptors that it holds, closing ones included.
+size_t dt_sockets_count(const dt_sockets *sockets);
+
+// After the keys have changed: closes with 4001 the sockets that no key vouches for.
+void dt_sockets_check_keys(dt_sockets *sockets);
+
+// Shutting down takes three steps. First this closes the open sockets with 1012, each after the
+// replies that it is owed, and refuses new ones. Run the loop until the count is 0, or for as long
+// as is worth waiting.
+void dt_sockets_stop(dt_sockets *sockets);
+// Then this drops the rest and closes the loop's handles. Run the loop until it has none left.
+void dt_sockets_close(dt_sockets *sockets);
+// Last, once every call is done (so after the host is destroyed), and before the API is destroyed
+// and the loop is closed. Takes NULL.
+void dt_sockets_destroy(dt_sockets *sockets);
+
+#endif
