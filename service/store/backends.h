@@ -1,0 +1,14 @@
+// The back ends behind dt_store_open, and what they share.
+#ifndef DT_STORE_BACKENDS_H
+#define DT_STORE_BACKENDS_H
+
+#include "store/store.h"
+
+dt_store *dt_memory_store_open(char message[DT_STORE_MESSAGE_BYTES]);
+dt_store *dt_sqlite_store_open(const char *path, char message[DT_STORE_MESSAGE_BYTES]);
+
+// Sets the store's message and returns `status`.
+__attribute__((format(printf, 3, 4))) dt_store_status
+dt_store_fail(dt_store *store, dt_store_status status, const char *format, ...);
+
+#endif
