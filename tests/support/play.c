@@ -1,0 +1,83 @@
+#include "play.h"
+
+#include <inttypes.h>
+
+client *world_from(server *target, const char *document, ...) {
+    static int worlds;
+    va_list arguments;
+    va_start(arguments, document);
+    const char *filled = text_from(document, arguments);
+    va_end(arguments);
+    client *world = client_of(target, text("world-%d", ++worlds));
+    world->cursor = string_at(expect_status(call(world, "PUT . %s", filled), 201, "{}"), "cursor");
+    return world;
+}
+
+client *world_on(server *target, const char *objects, ...) {
+    va_list arguments;
+    va_start(arguments, objects);
+    const char *filled = text_from(objects, arguments);
+    va_end(arguments);
+    return world_from(target, "{'settings':{'clock':'manual'},'objects':[%s]}", filled);
+}
+
+client *as_role(const client *world, const char *role, const char *actor) {
+    const char *subject = actor ? text(",'actor':'%s'", actor) : "";
+    const answer *minted = call(world, "POST tokens {'role':'%s'%s}", role, subject);
+    return with_token(world, string_at(minted, "token"));
+}
+
+const answer *act(const client *world, const char *operation, const char *object, const char *actor,
+                  const char *members, ...) {
+    va_list arguments;
+    va_start(arguments, members);
+    const char *further = text_from(members, arguments);
+    va_end(arguments);
+    further += strspn(further, " ");
+    return call(world, "POST objects/%s/%s {%s%s%s}", object, operation,
+                actor ? text("'actor':'%s'", actor) : "", actor && *further ? "," : "", further);
+}
+
+const answer *set_state(const client *world, const char *object, const char *members, ...) {
+    va_list arguments;
+    va_start(arguments, members);
+    const char *filled = text_from(members, arguments);
+    va_end(arguments);
+    return expect(call(world, "POST objects/%s/state {%s}", object, filled), "{'outcome':'*'}");
+}
+
+const answer *set_actor(const client *world, const char *actor, const char *members, ...) {
+    va_list arguments;
+    va_start(arguments, members);
+    const char *filled = text_from(members, arguments);
+    va_end(arguments);
+    return expect(call(world, "PUT actors/%s {%s}", actor, filled), "{'outcome':'*'}");
+}
+
+void advance(const client *world, int64_t ms) {
+    expect(call(world, "POST clock {'advanceMs':%" PRId64 "}", ms), "{'now':'*'}");
+}
+
+const answer *object_of(const client *world, const char *object) {
+    return part_at(call(world, "GET objects/%s", object), "object");
+}
+
+const answer *run_of(const client *world, const char *run) {
+    return part_at(call(world, "GET runs/%s", run), "run");
+}
+
+const char *run_id(const answer *got) {
+    return string_at(got, "run.id");
+}
+
+const answer *new_events(client *world) {
+    if (!world->cursor) {
+        FAIL("new_events needs a client that world_from made, or one with a cursor");
+    }
+    const answer *got = call(world, "GET events?after=%s&limit=10000", world->cursor);
+    if (matches(got, "{'reset':true}")) {
+        FAIL("the cursor %s was not honoured", world->cursor);
+    }
+    world->cursor = string_at(got, "cursor");
+    return part_at(got, "events");
+}
