@@ -10,6 +10,9 @@ typedef struct dt_audience {
     dt_bytes actor; // A player's own; none for a viewer or a server.
 } dt_audience;
 
+// Whether the audience is the event's actor or one of its participants.
+bool dt_audience_took_part(const dt_audience *audience, const dt_event *event);
+
 // Each *_members function writes into an object that the caller opens and closes.
 
 // value, phase, phaseStart, phaseEnd and serial.
@@ -29,7 +32,8 @@ void dt_present_bag(dt_buffer *out, const dt_shape *shape, dt_bytes bag, dt_bag_
 void dt_present_bag_members(dt_buffer *out, const dt_shape *shape, dt_bytes bag,
                             dt_bag_style style);
 
-// RFC 9457: type, title, status, code, detail and, where there is one, pointer.
+// RFC 9457: type (urn:detent:error:CODE), title, status, code, detail and, where there is one,
+// pointer.
 void dt_present_problem_members(dt_buffer *out, const dt_problem *problem);
 
 #endif
