@@ -1,0 +1,72 @@
+// The HTTP request that carries each operation.
+
+/** @import { HttpRequest } from './detent-http.js' */
+/** @import { Operation } from './detent-types.js' */
+
+const ROUTES = new Map([
+  ['press', 'POST /objects/{object}/press'],
+  ['cancel', 'POST /objects/{object}/cancel'],
+  ['commit', 'POST /objects/{object}/commit'],
+  ['arrive', 'POST /objects/{object}/arrive'],
+  ['renew', 'POST /objects/{object}/renew'],
+  ['set', 'POST /objects/{object}/state'],
+  ['get', 'GET /objects/{object}'],
+  ['list', 'GET /objects'],
+  ['spawn', 'PUT /objects/{object}'],
+  ['remove', 'DELETE /objects/{object}'],
+  ['get_actor', 'GET /actors/{actor}'],
+  ['actor', 'PUT /actors/{actor}'],
+  ['leave', 'DELETE /actors/{actor}'],
+  ['focus', 'POST /actors/{actor}/focus'],
+  ['get_run', 'GET /runs/{run}'],
+  ['ack', 'PUT /consumers/{consumer}'],
+  ['advance', 'POST /clock'],
+]);
+
+/**
+ * URLs drop the segments `.` and `..`, escaped or not, and an empty one names another route.
+ * @param {unknown} id
+ */
+const fitsInPath = (id) => !/^\.{0,2}$/.test(String(id ?? ''));
+
+/** @param {string} world */
+export function worldPath(world) {
+  if (!fitsInPath(world)) throw new TypeError(`A URL cannot name the world "${world}".`);
+  return `/v1/worlds/${encodeURIComponent(world)}`;
+}
+
+/**
+ * `?name=value&…`, with lists joined by commas, or nothing if no field is given.
+ * @param {Record<string, unknown>} fields
+ */
+export function queryOf(fields) {
+  const pairs = Object.entries(fields)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${[value].flat().map(String).map(encodeURIComponent)}`);
+  return pairs.length > 0 ? `?${pairs.join('&')}` : '';
+}
+
+/**
+ * An operation with no route of its own, or with an id that no URL can hold, goes as a batch.
+ * @param {string} world
+ * @param {Operation} operation
+ * @returns {HttpRequest & {batched: boolean}}
+ */
+export function routeOf(world, operation) {
+  const { op, ...fields } = operation;
+  const [method, template] = ROUTES.get(op)?.split(' ') ?? [];
+  const idField = template?.match(/\{(\w+)\}/)?.[1];
+  if (!method || !template || (idField && !fitsInPath(fields[idField]))) {
+    const path = `${worldPath(world)}/batch`;
+    return { method: 'POST', path, body: { ops: [operation] }, batched: true };
+  }
+  let path = worldPath(world) + template;
+  if (idField) {
+    const id = encodeURIComponent(String(fields[idField]));
+    path = path.replace(`{${idField}}`, () => id);
+    delete fields[idField];
+  }
+  return method === 'GET' || method === 'DELETE'
+    ? { method, path: path + queryOf(fields), batched: false }
+    : { method, path, body: fields, batched: false };
+}

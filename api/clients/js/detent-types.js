@@ -1,0 +1,195 @@
+// The shapes on the wire. The service leaves out what does not apply, and may add members.
+
+/** @typedef {{x: number, y: number, z: number}} Vector */
+/** @typedef {Vector | [number, number, number]} VectorInput */
+/** @typedef {'instant' | 'toggle' | 'door' | 'lever' | 'pickup'} Kind */
+/** @typedef {'idle' | 'busy' | 'cooldown' | 'disabled'} Phase */
+
+/**
+ * @typedef {object} Pose
+ * @property {VectorInput} position
+ * @property {VectorInput} [eye]
+ * @property {VectorInput} [facing]
+ * @property {number} [speed]
+ */
+
+/**
+ * @typedef {object} State
+ * @property {number} value The state word.
+ * @property {Phase} phase
+ * @property {number} phaseStart
+ * @property {number} phaseEnd 0 when the phase has no deadline.
+ * @property {number} serial
+ */
+
+/**
+ * @typedef {object} Description
+ * @property {string} id
+ * @property {Kind} kind
+ * @property {string} [name]
+ * @property {string} [prompt]
+ * @property {Vector} [position]
+ * @property {Vector} [facing]
+ * @property {string[]} [tags]
+ * @property {number} [range]
+ * @property {number} [positions] A lever's.
+ * @property {unknown} [public]
+ * @property {string} [item] For servers only.
+ * @property {unknown} [custom] For servers only.
+ */
+
+/** @typedef {Description & State} Entry */
+
+/**
+ * @typedef {object} Command
+ * @property {string} id
+ * @property {string} prompt
+ * @property {string} binding
+ * @property {number} priority
+ * @property {string} [icon]
+ * @property {string} [point]
+ * @property {number} [holdMs]
+ * @property {number} [taps]
+ * @property {boolean} [enabled]
+ * @property {unknown} [public]
+ */
+
+/** @typedef {Entry & {commands: Command[], points?: {id: string, position: Vector}[]}} Details */
+
+/**
+ * @typedef {object} Run
+ * @property {string} id Never used twice: grant once for each.
+ * @property {string} actor
+ * @property {string} object
+ * @property {string} command
+ * @property {'queued' | 'turn' | 'approach' | 'input' | 'payload' | 'finishing' | 'ended'} stage
+ * @property {number} [stageStart]
+ * @property {number} [stageEnd]
+ * @property {string} [point]
+ * @property {'committed' | 'cancelled' | 'handed_off'} [result]
+ * @property {string} [reason]
+ * @property {string} [cause]
+ * @property {number} [place]
+ * @property {number} [holdMs]
+ * @property {number} [taps]
+ * @property {number} [tapsNeeded]
+ * @property {number} [progressMs]
+ * @property {number} [progressAt]
+ * @property {number} [rate]
+ * @property {number} [holders]
+ * @property {{spot?: Vector, facing?: Vector, mode?: string, radius?: number}} [approach]
+ * @property {{kind?: string, name?: string, durationMs?: number, data?: unknown}} [payload]
+ * @property {Record<string, boolean>} [restrictions]
+ */
+
+/**
+ * @typedef {'committed' | 'started' | 'queued' | 'tapped' | 'arrived' | 'handed_off' | 'cancelled'
+ *   | 'renewed' | 'changed' | 'unchanged' | 'refused'} Outcome
+ */
+
+/**
+ * @typedef {object} Answer What a write did. A refusal is an answer, not an error.
+ * @property {Outcome} outcome
+ * @property {number} now
+ * @property {string} cursor
+ * @property {{id: string} & State} [object]
+ * @property {Run} [run]
+ * @property {string} [item]
+ * @property {number} [place]
+ * @property {string} [reason]
+ * @property {string} [text] The reason, for a player to read.
+ * @property {string} [cause]
+ * @property {number} [retryAfterMs]
+ * @property {boolean} [repeat]
+ */
+
+/**
+ * @typedef {object} Verdict
+ * @property {'press' | 'hold' | 'taps'} pattern
+ * @property {boolean} usable
+ * @property {string} [reason]
+ * @property {string} [text]
+ * @property {number} [retryAfterMs]
+ */
+
+/** @typedef {Command & Verdict} SurfaceCommand */
+
+/**
+ * @typedef {object} Surface What a prompt draws.
+ * @property {SurfaceCommand[]} commands
+ * @property {number} page
+ * @property {number} pages
+ * @property {string} layout
+ * @property {boolean} [more]
+ * @property {boolean} [back]
+ * @property {Run & {progress: number, cancellable: boolean}} [run]
+ */
+
+/**
+ * @typedef {object} Focus
+ * @property {string[]} visible
+ * @property {number} now
+ * @property {string} [focus]
+ * @property {string} [point]
+ * @property {boolean} [pending]
+ * @property {Surface} [surface]
+ */
+
+/**
+ * @typedef {object} EventHead
+ * @property {string} type
+ * @property {number} at
+ * @property {number} [seq]
+ * @property {string} [run]
+ * @property {Entry} [entry]
+ * @property {number} [previous]
+ * @property {string} [item]
+ * @property {string} [text]
+ * @property {string[]} [tags]
+ * @property {string[]} [participants]
+ */
+
+/** @typedef {EventHead & Partial<State & Omit<Run, 'id'>>} WorldEvent */
+
+/**
+ * @typedef {object} Blocker
+ * @property {string} id
+ * @property {Vector} center
+ * @property {Vector} size
+ * @property {Vector & {w: number}} [rotation]
+ * @property {string} [object]
+ */
+
+/**
+ * @typedef {object} WorldInfo
+ * @property {string} id
+ * @property {number} now
+ * @property {string} cursor
+ * @property {number} objectCount
+ * @property {{clock?: 'real' | 'manual', unitsPerMeter?: number, [name: string]: unknown}} settings
+ * @property {Blocker[]} [blockers]
+ * @property {unknown} [public]
+ */
+
+/**
+ * @typedef {object} Finding
+ * @property {string} code
+ * @property {'error' | 'warning' | 'info'} severity
+ * @property {string} message
+ * @property {string} [pointer]
+ * @property {number} [line]
+ * @property {number} [column]
+ */
+
+/**
+ * @typedef {object} Problem
+ * @property {number} status 0 if no answer came.
+ * @property {string} code
+ * @property {string} detail
+ * @property {string} [pointer]
+ * @property {Finding[]} [findings]
+ */
+
+/** @typedef {{op: string, [field: string]: unknown}} Operation */
+
+export {};

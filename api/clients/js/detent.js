@@ -1,0 +1,9 @@
+// The Detent client for browsers and Node.
+export { Clock } from './detent-clock.js';
+export { DetentError, Service, newRequestId } from './detent-http.js';
+export { Mirror } from './detent-mirror.js';
+export { routeOf } from './detent-routes.js';
+export { Subscription } from './detent-stream.js';
+export * from './detent-types.js';
+export { countdown, decodeDoor, decodeLever, decodePickup } from './detent-words.js';
+export { World } from './detent-world.js';
