@@ -2,6 +2,7 @@
 #ifndef DT_API_DECODE_H
 #define DT_API_DECODE_H
 
+#include "api/findings.h"
 #include "core/world.h"
 
 // A request field from a path, a query or a header, already percent-decoded. Its value is read by
@@ -11,8 +12,6 @@ typedef struct dt_parameter {
     dt_bytes value;
     dt_bytes raw_value; // From a query: the value before percent-decoding. Otherwise none.
 } dt_parameter;
-
-typedef struct dt_findings dt_findings;
 
 // Reused from call to call, so that decoding a plain request allocates nothing of its own.
 typedef struct dt_decoder dt_decoder;

@@ -16,11 +16,9 @@ dt_progress dt_reader_step(dt_reader *reader);
 void dt_reader_destroy(dt_reader *reader);
 
 // Once it is done: the bag for dt_applier_create. Or false with `invalid_document` if a finding
-// is an error, `too_large` past a limit, or `unavailable` if memory ran out.
+// is an error, `too_large` past a limit (which is a finding too), or `unavailable` if memory ran
+// out.
 bool dt_reader_result(const dt_reader *reader, dt_bytes *document, dt_problem *problem);
 const dt_findings *dt_reader_findings(const dt_reader *reader);
-
-// Writes the array of {code, severity, pointer, line, column, message}. NULL is an empty one.
-void dt_present_findings(dt_buffer *out, const dt_findings *findings);
 
 #endif
