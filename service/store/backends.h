@@ -6,9 +6,13 @@
 
 dt_store *dt_memory_store_open(char message[DT_STORE_MESSAGE_BYTES]);
 dt_store *dt_sqlite_store_open(const char *path, char message[DT_STORE_MESSAGE_BYTES]);
+bool dt_sqlite_backup(const char *source, const char *target, char message[DT_STORE_MESSAGE_BYTES]);
 
 // Sets the store's message and returns `status`.
 __attribute__((format(printf, 3, 4))) dt_store_status
 dt_store_fail(dt_store *store, dt_store_status status, const char *format, ...);
+// Sets `message` and returns false.
+__attribute__((format(printf, 2, 3))) bool dt_store_explain(char message[DT_STORE_MESSAGE_BYTES],
+                                                            const char *format, ...);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct dt_lease {
 typedef struct dt_holding {
     dt_lease lease;
     int64_t head;       // The last row's index; 0 for a new world. Rows count from 1.
-    int64_t checkpoint; // Every row from this one to the head is there.
+    int64_t checkpoint; // Every row from this one to the head is there. 1 for a new world.
     int64_t clock_ms;   // The last row's world time,
     int64_t elapsed_ms; // and the store's own time since it was written, never negative.
 } dt_holding;
@@ -38,7 +38,7 @@ typedef struct dt_row {
 
 typedef struct dt_append {
     dt_lease lease;
-    dt_row row; // Its index is the head plus one.
+    dt_row row; // Its index is the head plus one, or it is fenced.
     dt_store_status status;
 } dt_append;
 
@@ -64,10 +64,11 @@ typedef struct dt_store_methods {
     // The rows from `index` on, in order, each checked against its checksum.
     dt_store_status (*read)(dt_store *store, dt_lease lease, int64_t index, dt_row_visitor *visit,
                             void *context);
-    // Loading may now start at this row.
+    // Loading may now start at this row, which has been appended. It never moves back.
     dt_store_status (*checkpoint)(dt_store *store, dt_lease lease, int64_t index);
     // Deletes rows before the checkpoint that have no event after `horizon_seq`: a bounded amount,
-    // so that flushes are not held up. Sets `more` if some are left.
+    // so that flushes are not held up. Sets `more` if some are left. A restart may bring back rows
+    // that were trimmed, the latest first.
     dt_store_status (*trim)(dt_store *store, dt_lease lease, int64_t horizon_seq, bool *more);
     // Deletes the world, durably, and ends the lease.
     dt_store_status (*erase)(dt_store *store, dt_lease lease);
@@ -84,5 +85,9 @@ struct dt_store {
 
 // `address` is "memory" or a file's path. NULL, with one line in `message`, if it cannot be used.
 dt_store *dt_store_open(const char *address, char message[DT_STORE_MESSAGE_BYTES]);
+
+// Copies the store as of one moment to a new file, whether or not a service is using it, and checks
+// the copy. False, with one line in `message`, leaves no file.
+bool dt_store_backup(const char *address, const char *path, char message[DT_STORE_MESSAGE_BYTES]);
 
 #endif

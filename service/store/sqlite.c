@@ -1,0 +1,280 @@
+// The SQLite store's methods. Each write is one synced commit, and memory changes only after it.
+#include "store/sqlite.h"
+
+#include <inttypes.h>
+
+static dt_sqlite *sqlite_of(dt_store *store) {
+    return (dt_sqlite *)store;
+}
+
+static int note_wal_mode(void *context, int count, char **values, char **names) {
+    (void)names;
+    *(bool *)context = count == 1 && values[0] && strcmp(values[0], "wal") == 0;
+    return 0;
+}
+
+// A log found at opening may have come through a failed sync, after which the kernel shows pages
+// that it will never write. So it is copied into the file before anything is built on it.
+static bool start_writing(dt_sqlite *store) {
+    bool is_wal = false;
+    if (sqlite3_exec(store->db, "PRAGMA journal_mode = WAL", note_wal_mode, &is_wal, NULL) !=
+            SQLITE_OK ||
+        (store->found_wal && sqlite3_wal_checkpoint(store->db, NULL) != SQLITE_OK) ||
+        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL) != SQLITE_OK) {
+        return dt_sqlite_failed(store, "write");
+    }
+    store->is_writing = is_wal;
+    return is_wal || dt_store_explain(store->catalog.store.message,
+                                      "%s is on a file system that cannot hold a write-ahead log",
+                                      store->path);
+}
+
+static bool begin(dt_sqlite *store) {
+    return (store->is_writing || start_writing(store)) &&
+           dt_sqlite_run(store, DT_SQL_BEGIN_WRITE, NULL, 0);
+}
+
+// A commit takes the place in the log of any that failed before it, which ends the doubt.
+static dt_store_status finish(dt_sqlite *store, bool ok) {
+    ok = ok && dt_sqlite_run(store, DT_SQL_COMMIT, NULL, 0);
+    dt_sqlite_roll_back(store);
+    store->is_in_doubt = !ok;
+    return ok ? DT_STORE_OK : DT_STORE_UNKNOWN;
+}
+
+static dt_store_status finish_with_tally(dt_sqlite *store, bool ok, int64_t deleted_rows) {
+    dt_tally tally = store->tally;
+    tally.deleted_rows += deleted_rows;
+    tally.revision = ++store->tally.revision;
+    dt_store_status status = finish(store, ok && dt_sqlite_put_tally(store, tally));
+    if (status == DT_STORE_OK) {
+        store->tally = tally;
+    }
+    return status;
+}
+
+// After a failed sync the commit is hidden from this process, yet may be whole in the log, where a
+// restart would find it. Nothing is reported until another commit has overwritten it.
+static dt_store_status settle(dt_store *base) {
+    dt_sqlite *store = sqlite_of(base);
+    if (!store->is_in_doubt) {
+        return DT_STORE_OK;
+    }
+    if (store->is_writing) {
+        // If this works, the log starts again from its top, and needs no more room on a full disk.
+        sqlite3_wal_checkpoint(store->db, NULL);
+    }
+    return finish_with_tally(store, begin(store), 0);
+}
+
+static dt_store_status sqlite_list(dt_store *store, dt_world_visitor *visit, void *context) {
+    dt_store_status status = settle(store);
+    return status == DT_STORE_OK ? dt_catalog_list(store, visit, context) : status;
+}
+
+static dt_store_status sqlite_acquire(dt_store *store, dt_bytes world_id, bool create,
+                                      dt_holding *holding) {
+    dt_store_status status = settle(store);
+    return status == DT_STORE_OK ? dt_catalog_acquire(store, world_id, create, holding) : status;
+}
+
+// The world that an admitted append is for.
+static dt_sqlite_world *world_of(dt_sqlite *store, const dt_append *append) {
+    return (dt_sqlite_world *)dt_catalog_find(&store->catalog, append->lease.key);
+}
+
+static size_t admit(dt_store *store, dt_append *appends, size_t count) {
+    size_t admitted = 0;
+    for (size_t i = 0; i < count; i++) {
+        dt_sqlite_world *world = (dt_sqlite_world *)dt_catalog_appendable(store, &appends[i]);
+        if (!world) {
+            appends[i].status = DT_STORE_FENCED;
+        } else if (world->is_in_flush) {
+            appends[i].status = dt_store_fail(store, DT_STORE_FENCED, "the row is there twice");
+        } else {
+            appends[i].status = DT_STORE_OK;
+            world->is_in_flush = true;
+            admitted++;
+        }
+    }
+    return admitted;
+}
+
+static bool put_rows(dt_sqlite *store, const dt_append *appends, size_t count) {
+    dt_log_row row = {.position = store->tally.last_position, .written_ms = dt_sqlite_wall_ms()};
+    for (size_t i = 0; i < count; i++) {
+        if (appends[i].status != DT_STORE_OK) {
+            continue;
+        }
+        dt_sqlite_world *world = world_of(store, &appends[i]);
+        row.position++;
+        row.world = appends[i].lease.key;
+        row.row = appends[i].row;
+        if (!dt_sqlite_reserve_place(store, world) || !dt_sqlite_put_row(store, &row) ||
+            (row.row.index == 1 && !dt_sqlite_put_world(store, &world->entry, 1))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void sqlite_append(dt_store *base, dt_append *appends, size_t count) {
+    dt_sqlite *store = sqlite_of(base);
+    if (admit(base, appends, count) == 0) {
+        return;
+    }
+    int64_t steady_ms = dt_catalog_steady_ms();
+    dt_store_status status = finish(store, begin(store) && put_rows(store, appends, count));
+    for (size_t i = 0; i < count; i++) {
+        if (appends[i].status != DT_STORE_OK) {
+            continue;
+        }
+        dt_sqlite_world *world = world_of(store, &appends[i]);
+        world->is_in_flush = false;
+        appends[i].status = status;
+        if (status == DT_STORE_OK) {
+            dt_log_row row = {.position = ++store->tally.last_position, .row = appends[i].row};
+            dt_sqlite_note_row(store, world, &row, steady_ms);
+        }
+    }
+}
+
+// The row is good until the statement is reset.
+static dt_store_status get_row(dt_sqlite *store, int64_t position, dt_log_row *row) {
+    sqlite3_stmt *statement = store->statements[DT_SQL_GET_ROW];
+    int code = sqlite3_bind_int64(statement, 1, position);
+    code = code == SQLITE_OK ? sqlite3_step(statement) : code;
+    if (code == SQLITE_DONE) {
+        return dt_sqlite_damaged(store, "row %" PRId64 " of table log is missing", position);
+    }
+    return code == SQLITE_ROW ? dt_sqlite_take_row(store, statement, row)
+                              : dt_sqlite_read_failed(store);
+}
+
+static dt_store_status sqlite_read(dt_store *base, dt_lease lease, int64_t index,
+                                   dt_row_visitor *visit, void *context) {
+    dt_sqlite *store = sqlite_of(base);
+    dt_sqlite_world *world = (dt_sqlite_world *)dt_catalog_leased(base, lease);
+    if (!world) {
+        return DT_STORE_FENCED;
+    }
+    bool goes_on = dt_sqlite_run(store, DT_SQL_BEGIN_READ, NULL, 0);
+    dt_store_status status = goes_on ? DT_STORE_OK : DT_STORE_UNKNOWN;
+    dt_bytes rest = dt_buffer_bytes(&world->places);
+    for (dt_place place; goes_on && dt_sqlite_next_place(&rest, &place);) {
+        if (place.index >= index) {
+            dt_log_row row = {0};
+            status = get_row(store, place.position, &row);
+            goes_on = status == DT_STORE_OK && visit(context, &row.row);
+            sqlite3_reset(store->statements[DT_SQL_GET_ROW]);
+        }
+    }
+    dt_sqlite_roll_back(store);
+    return status;
+}
+
+static dt_store_status sqlite_checkpoint(dt_store *base, dt_lease lease, int64_t index) {
+    dt_sqlite *store = sqlite_of(base);
+    dt_catalog_entry *entry = dt_catalog_reaching(base, lease, index);
+    if (!entry || index <= entry->checkpoint) {
+        return entry ? DT_STORE_OK : DT_STORE_FENCED;
+    }
+    dt_store_status status =
+        finish(store, begin(store) && dt_sqlite_put_world(store, entry, index));
+    if (status == DT_STORE_OK) {
+        entry->checkpoint = index;
+    }
+    return status;
+}
+
+static bool delete_sweep(dt_sqlite *store) {
+    for (size_t i = 0; i < store->sweep_count; i++) {
+        if (!dt_sqlite_run(store, DT_SQL_DELETE_ROW, &store->sweep[i], 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static dt_store_status sqlite_trim(dt_store *base, dt_lease lease, int64_t horizon_seq,
+                                   bool *more) {
+    *more = false;
+    dt_sqlite *store = sqlite_of(base);
+    dt_sqlite_world *world = (dt_sqlite_world *)dt_catalog_leased(base, lease);
+    if (!world) {
+        return DT_STORE_FENCED;
+    }
+    if (!dt_sqlite_mark_trimmed(store, world, horizon_seq)) {
+        return DT_STORE_UNKNOWN;
+    }
+    dt_sqlite_plan_sweep(store);
+    if (store->sweep_count == 0) {
+        return DT_STORE_OK;
+    }
+    dt_store_status status =
+        finish_with_tally(store, begin(store) && delete_sweep(store), (int64_t)store->sweep_count);
+    if (status == DT_STORE_OK) {
+        store->sweep_count = 0;
+        *more = store->is_sweeping;
+    }
+    return status;
+}
+
+static bool delete_rows(dt_sqlite *store, dt_bytes places, int64_t *count) {
+    for (dt_place place; dt_sqlite_next_place(&places, &place); ++*count) {
+        if (!dt_sqlite_run(store, DT_SQL_DELETE_ROW, &place.position, 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static dt_store_status sqlite_erase(dt_store *base, dt_lease lease) {
+    dt_sqlite *store = sqlite_of(base);
+    dt_sqlite_world *world = (dt_sqlite_world *)dt_catalog_leased(base, lease);
+    if (!world) {
+        return DT_STORE_FENCED;
+    }
+    // A sweep that failed may hold some of this world's rows.
+    int64_t count = (int64_t)store->sweep_count;
+    bool ok = begin(store) && delete_sweep(store) &&
+              delete_rows(store, dt_sqlite_unswept(world), &count) &&
+              delete_rows(store, dt_buffer_bytes(&world->places), &count) &&
+              dt_sqlite_run(store, DT_SQL_DELETE_WORLD, &lease.key, 1);
+    dt_store_status status = finish_with_tally(store, ok, count);
+    if (status == DT_STORE_OK) {
+        store->sweep_count = 0;
+        dt_sqlite_forget_world(store, world);
+    }
+    return status;
+}
+
+// The last tally lets the next opening miss even the very last row.
+static void sqlite_close(dt_store *base) {
+    dt_sqlite *store = sqlite_of(base);
+    if (store->is_writing) {
+        finish_with_tally(store, begin(store), 0);
+    }
+    dt_sqlite_close(store);
+}
+
+dt_store *dt_sqlite_store_open(const char *path, char message[DT_STORE_MESSAGE_BYTES]) {
+    static const dt_store_methods methods = {
+        .list = sqlite_list,
+        .acquire = sqlite_acquire,
+        .renew = settle,
+        .release = dt_catalog_release,
+        .append = sqlite_append,
+        .read = sqlite_read,
+        .checkpoint = sqlite_checkpoint,
+        .trim = sqlite_trim,
+        .erase = sqlite_erase,
+        .close = sqlite_close,
+    };
+    dt_sqlite *store = dt_sqlite_open(path, DT_SQLITE_SERVE, message);
+    if (!store) {
+        return NULL;
+    }
+    store->catalog.store.methods = &methods;
+    return &store->catalog.store;
+}
