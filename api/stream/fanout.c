@@ -1,0 +1,97 @@
+// Whose turn it is, over all the feeds of a process.
+#include "stream/parts.h"
+
+#include <stdlib.h>
+
+enum {
+    SLICE_US = 100,
+    SLICE_US_MAX = 4000,
+    FEED_TURN_US = 50,
+    // The slices grow when the loop is so busy that a round of the ready would take longer.
+    ROUND_MS = 100,
+    SUBSCRIBER_US = 10,
+};
+
+dt_fanout *dt_fanout_create(const dt_limits *limits) {
+    dt_fanout *fanout = calloc(1, sizeof *fanout);
+    if (fanout) {
+        fanout->limits = limits;
+    }
+    return fanout;
+}
+
+void dt_fanout_destroy(dt_fanout *fanout) {
+    if (fanout) {
+        dt_table_free(&fanout->views, NULL);
+        dt_buffer_free(&fanout->scratch);
+        free(fanout);
+    }
+}
+
+// A clock of whole milliseconds cannot tell one from none, and the last slice is no part of the
+// pause, so neither counts.
+static int64_t slice_us(const dt_fanout *fanout, int64_t steady_ms) {
+    int64_t pause_ms = steady_ms - fanout->steady_ms - 1 - fanout->work_us / 1000;
+    if (!fanout->left_work || pause_ms <= 0) {
+        return SLICE_US;
+    }
+    int64_t owed = (int64_t)(fanout->ready_count + fanout->due.count) * SUBSCRIBER_US;
+    int64_t slice = SLICE_US + (pause_ms < ROUND_MS ? owed * pause_ms / ROUND_MS : owed);
+    return slice < SLICE_US_MAX ? slice : SLICE_US_MAX;
+}
+
+static void serve_feed(dt_feed *feed) {
+    dt_fanout *fanout = feed->fanout;
+    int64_t work_us_max = fanout->work_us + FEED_TURN_US;
+    while (feed->due_views.first && fanout->work_us < work_us_max) {
+        dt_view_serve(DT_CONTAINER(feed->due_views.first, dt_view, link), work_us_max);
+        fanout->work_us++;
+    }
+    dt_list_remove(&fanout->due, &feed->due_link);
+    feed->is_due = false;
+    if (feed->due_views.count) {
+        dt_feed_make_due(feed);
+    }
+}
+
+dt_progress dt_fanout_step(dt_fanout *fanout, int64_t steady_ms) {
+    int64_t work_us_max = slice_us(fanout, steady_ms);
+    fanout->steady_ms = steady_ms;
+    fanout->work_us = 0;
+    while (fanout->due.first && fanout->work_us < work_us_max) {
+        serve_feed(DT_CONTAINER(fanout->due.first, dt_feed, due_link));
+    }
+    fanout->left_work = fanout->due.count != 0;
+    return fanout->left_work ? DT_MORE : DT_DONE;
+}
+
+void dt_fanout_sweep(dt_fanout *fanout, int64_t steady_ms) {
+    while (fanout->blocked.first) {
+        dt_subscriber *subscriber = DT_CONTAINER(fanout->blocked.first, dt_subscriber, link);
+        if (steady_ms - subscriber->blocked_ms < fanout->limits->stall_timeout_ms) {
+            break;
+        }
+        dt_subscriber_close(subscriber, DT_CLOSE_BEHIND);
+    }
+    for (dt_link *link = fanout->followed.first, *next; link; link = next) {
+        next = link->next;
+        dt_feed *feed = DT_CONTAINER(link, dt_feed, followed_link);
+        dt_snapshots_free_unread(&feed->snapshots);
+        if (dt_history_can_drop(&feed->history, feed->history.horizon)) {
+            dt_feed_reclaim(feed);
+        }
+    }
+}
+
+dt_fanout_stats dt_fanout_describe(const dt_fanout *fanout) {
+    dt_fanout_stats stats = fanout->stats;
+    DT_LIST_EACH (feed_link, &fanout->followed) {
+        const dt_feed *feed = DT_CONTAINER(feed_link, dt_feed, followed_link);
+        DT_LIST_EACH (link, &feed->subscribers) {
+            int64_t lag = feed->history.head -
+                          dt_subscriber_seq(DT_CONTAINER(link, dt_subscriber, feed_link));
+            stats.lag_events_max = lag > stats.lag_events_max ? lag : stats.lag_events_max;
+        }
+    }
+    return stats;
+}

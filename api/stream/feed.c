@@ -1,0 +1,245 @@
+// A world's feed: its history, and who is told when that grows.
+#include "api/json.h"
+#include "stream/parts.h"
+
+#include <stdlib.h>
+
+enum {
+    READ_BYTES_MAX = 1024 * 1024,
+    REFUSAL_BYTES_MAX = 256 * 1024, // That wait for one subscriber.
+    RECLAIM_SPACING_BYTES = 64 * 1024,
+};
+
+dt_feed *dt_feed_create(dt_fanout *fanout, dt_feed_clock *clock, void *context) {
+    dt_feed *feed = calloc(1, sizeof *feed);
+    if (feed) {
+        feed->fanout = fanout;
+        feed->clock = clock;
+        feed->clock_context = context;
+    }
+    return feed;
+}
+
+static void close_subscribers(dt_feed *feed, int close_code) {
+    while (feed->subscribers.first) {
+        dt_subscriber_close(DT_CONTAINER(feed->subscribers.first, dt_subscriber, feed_link),
+                            close_code);
+    }
+}
+
+// One that watches again from its callback is left for the next time.
+static void wake_watches(dt_feed *feed, int close_code) {
+    for (size_t left = feed->watches.count; left && feed->watches.count; left--) {
+        dt_watch *watch = DT_CONTAINER(dt_list_pop(&feed->watches), dt_watch, link);
+        watch->wake(watch, close_code);
+    }
+}
+
+void dt_feed_destroy(dt_feed *feed, int close_code) {
+    if (!feed) {
+        return;
+    }
+    close_subscribers(feed, close_code);
+    wake_watches(feed, close_code);
+    if (feed->is_due) {
+        dt_list_remove(&feed->fanout->due, &feed->due_link);
+    }
+    dt_history_restart(&feed->history, 0);
+    free(feed);
+}
+
+dt_source dt_feed_source(const dt_feed *feed) {
+    return (dt_source){&feed->history, feed->fanout->limits, feed->term,
+                       feed->clock(feed->clock_context)};
+}
+
+void dt_feed_make_due(dt_feed *feed) {
+    if (!feed->is_due) {
+        feed->is_due = true;
+        dt_list_append(&feed->fanout->due, &feed->due_link);
+    }
+}
+
+static int64_t bytes_beyond_history(const dt_history *history, int64_t seq) {
+    return seq >= history->horizon ? 0
+                                   : dt_history_bytes_after(history, seq) -
+                                         dt_history_bytes_after(history, history->horizon);
+}
+
+void dt_feed_reclaim(dt_feed *feed) {
+    dt_history *history = &feed->history;
+    int64_t oldest = history->horizon;
+    for (dt_link *link = feed->subscribers.first, *next; link; link = next) {
+        next = link->next;
+        dt_subscriber *subscriber = DT_CONTAINER(link, dt_subscriber, feed_link);
+        int64_t seq = dt_subscriber_seq(subscriber);
+        if (seq >= oldest) {
+            continue;
+        }
+        if (bytes_beyond_history(history, seq) > feed->fanout->limits->lag_bytes) {
+            dt_subscriber_close(subscriber, DT_CLOSE_BEHIND);
+        } else {
+            oldest = seq;
+        }
+    }
+    dt_history_drop(history, oldest);
+    feed->reclaimed_at_bytes = history->added_bytes;
+}
+
+// Reclaiming looks at every subscriber, so it is not done for every row.
+static bool should_reclaim(const dt_feed *feed) {
+    const dt_history *history = &feed->history;
+    return bytes_beyond_history(history, history->floor) > feed->fanout->limits->lag_bytes ||
+           (dt_history_can_drop(history, history->horizon) &&
+            (!feed->subscribers.count ||
+             history->added_bytes - feed->reclaimed_at_bytes >= RECLAIM_SPACING_BYTES));
+}
+
+static void restart_history(dt_feed *feed, int64_t seq) {
+    close_subscribers(feed, DT_CLOSE_RESTART);
+    dt_history_restart(&feed->history, seq);
+    feed->reclaimed_at_bytes = 0;
+}
+
+static void announce(dt_feed *feed) {
+    dt_history_move_horizon(&feed->history, feed->fanout->limits);
+    if (should_reclaim(feed)) {
+        dt_feed_reclaim(feed);
+    }
+    while (feed->resting_views.first) {
+        dt_view_make_due(DT_CONTAINER(feed->resting_views.first, dt_view, link));
+    }
+    wake_watches(feed, 0);
+}
+
+bool dt_feed_append(dt_feed *feed, dt_bytes records) {
+    bool has_events = false;
+    dt_event event;
+    for (dt_bytes record; dt_events_next(&records, &record); has_events = true) {
+        if (!dt_event_peek(record, &event) || event.seq < 1) {
+            return false;
+        }
+        if (event.seq != feed->history.head + 1) {
+            restart_history(feed, event.seq - 1);
+        }
+        if (!dt_history_add(&feed->history, record)) {
+            return false;
+        }
+    }
+    if (has_events) {
+        announce(feed);
+    }
+    return records.size == 0;
+}
+
+void dt_feed_open(dt_feed *feed, dt_stamp cursor) {
+    feed->term = cursor.term;
+    if (cursor.number != feed->history.head) {
+        restart_history(feed, cursor.number);
+    }
+}
+
+dt_stamp dt_feed_cursor(const dt_feed *feed) {
+    return (dt_stamp){feed->term, feed->history.head};
+}
+
+int64_t dt_feed_horizon(const dt_feed *feed) {
+    return feed->history.horizon;
+}
+
+size_t dt_feed_subscriber_count(const dt_feed *feed) {
+    return feed->subscribers.count;
+}
+
+// How far a read had come when a transaction opened.
+typedef struct read_mark {
+    int64_t seq;
+    size_t size;
+    size_t count;
+} read_mark;
+
+static int64_t read_selected(const dt_history *history, const dt_selector *selector, int64_t seq,
+                             size_t limit, dt_buffer *out, size_t *count) {
+    size_t size_max = out->size + READ_BYTES_MAX;
+    read_mark opening = {0};
+    size_t hint = 0;
+    dt_event event;
+    for (; seq < history->head; seq++) {
+        dt_choice choice =
+            dt_selector_choose(selector, dt_history_record(history, seq + 1, &hint), &event);
+        if (choice == DT_CHOICE_DAMAGED) {
+            out->failed = true;
+            break;
+        }
+        bool is_full = *count >= limit || out->size >= size_max;
+        if (event.opens) {
+            opening = (read_mark){seq, out->size, *count};
+        }
+        if (is_full && (event.opens || choice == DT_CHOICE_SHOW)) {
+            if (!opening.count) {
+                break;
+            }
+            out->size = opening.size;
+            *count = opening.count;
+            return opening.seq;
+        }
+        if (choice == DT_CHOICE_SHOW) {
+            dt_json_next(out);
+            dt_present_event(out, &event, &selector->audience);
+            ++*count;
+        }
+    }
+    return seq;
+}
+
+int64_t dt_feed_read(const dt_feed *feed, const dt_filter *filter, int64_t seq, size_t limit,
+                     dt_buffer *out, size_t *count) {
+    *count = 0;
+    if (seq >= feed->history.head) {
+        return seq;
+    }
+    dt_selector *selector = seq >= feed->history.floor ? dt_selector_create(filter, false) : NULL;
+    if (!selector) {
+        out->failed = true;
+        return seq;
+    }
+    seq = read_selected(&feed->history, selector, seq, limit, out, count);
+    free(selector);
+    return seq;
+}
+
+bool dt_feed_wants_refusals(const dt_feed *feed) {
+    return feed->listeners.count != 0;
+}
+
+void dt_feed_refuse(dt_feed *feed, const dt_event *refusal) {
+    dt_buffer *json = &feed->fanout->scratch;
+    dt_buffer_clear(json);
+    dt_present_event(json, refusal, &(dt_audience){.is_server = true});
+    DT_LIST_EACH (link, &feed->listeners) {
+        dt_subscriber *listener = DT_CONTAINER(link, dt_subscriber, listener_link);
+        dt_buffer *list = &listener->refusals;
+        // Refusals are not history: one that cannot be held is dropped.
+        if (json->failed || list->size >= REFUSAL_BYTES_MAX ||
+            !dt_selector_has_object(listener->view->selector, refusal->object,
+                                    refusal->object_tags) ||
+            !dt_buffer_reserve(list, DT_VARINT_BYTES_MAX + json->size)) {
+            list->failed = false;
+            continue;
+        }
+        dt_items_add(list, dt_buffer_bytes(json));
+        if (listener->standing == DT_STANDING_WAITING) {
+            dt_subscriber_stand(listener, DT_STANDING_READY);
+        }
+    }
+}
+
+void dt_feed_watch(dt_feed *feed, dt_watch *watch) {
+    dt_list_append(&feed->watches, &watch->link);
+}
+
+void dt_feed_unwatch(dt_feed *feed, dt_watch *watch) {
+    if (watch->link.previous || feed->watches.first == &watch->link) {
+        dt_list_remove(&feed->watches, &watch->link);
+    }
+}

@@ -1,0 +1,160 @@
+#include "stream/messages.h"
+
+#include "api/json.h"
+#include "stream/frame.h"
+
+// A moment in an open message, to go back to.
+typedef struct moment {
+    size_t size;
+    size_t last_change;
+    dt_position position;
+} moment;
+
+typedef struct packer {
+    dt_buffer *out;
+    const dt_source *source;
+    dt_position *position;
+    dt_opcode opcode; // Of the open message.
+    size_t mark;
+    size_t content_start;
+    size_t last_change;
+    bool in_transaction; // Some of the present transaction has been shown,
+    bool can_rewind;     // all of it in the open message, after `transaction_start`.
+    moment transaction_start;
+} packer;
+
+void dt_messages_add_ending(dt_buffer *out, const dt_source *source, int64_t seq) {
+    dt_json_cursor(DT_KEY(out, "cursor"), (dt_stamp){source->term, seq});
+    dt_json_integer(DT_KEY(out, "now"), source->now);
+    DT_JSON_RAW(out, "}");
+}
+
+static void open_message(packer *p, dt_opcode opcode) {
+    p->opcode = opcode;
+    p->mark = dt_frame_open(p->out);
+    if (opcode == DT_OPCODE_TEXT) {
+        DT_JSON_RAW(p->out, "{\"type\":\"events\",\"events\":[");
+    }
+    p->content_start = p->out->size;
+}
+
+static void close_message(packer *p) {
+    if (p->opcode == DT_OPCODE_NONE || p->out->failed) {
+        return;
+    }
+    if (p->opcode == DT_OPCODE_TEXT) {
+        dt_buffer_add_bytes(p->out,
+                            p->in_transaction ? DT_LITERAL("],\"more\":true") : DT_LITERAL("]"));
+        dt_messages_add_ending(p->out, p->source, p->position->seq);
+        p->position->told_seq = p->position->seq;
+    } else {
+        unsigned char *flags = (unsigned char *)p->out->data + p->last_change;
+        *flags |= p->in_transaction ? DT_CHANGE_MORE : 0;
+        p->position->told_seq = p->position->base.seq;
+    }
+    dt_frame_close(p->out, p->mark, p->opcode);
+    p->position->is_mid_transaction = p->in_transaction;
+    p->opcode = DT_OPCODE_NONE;
+    p->can_rewind = false;
+}
+
+static void go_back(packer *p, const moment *to) {
+    p->out->size = to->size;
+    p->last_change = to->last_change;
+    *p->position = to->position;
+}
+
+// Adds the event to a message and moves past it, or else closes the open message, perhaps earlier
+// than here, so that the caller tries again.
+static void pack(packer *p, const dt_selector *selector, const dt_event *event) {
+    bool as_change = selector->binary && dt_change_can_express(&p->position->base, event);
+    dt_opcode opcode = as_change ? DT_OPCODE_BINARY : DT_OPCODE_TEXT;
+    if (p->opcode == DT_OPCODE_NONE) {
+        open_message(p, opcode);
+    } else if (p->opcode != opcode) {
+        close_message(p);
+        return;
+    }
+    moment before = {p->out->size, p->last_change, *p->position};
+    bool is_first = before.size == p->content_start;
+    if (!p->in_transaction) {
+        p->transaction_start = before;
+        p->can_rewind = !is_first;
+    }
+    if (as_change) {
+        p->last_change = before.size;
+        dt_change_add(p->out, &p->position->base, event);
+    } else {
+        dt_json_next(p->out);
+        dt_present_event(p->out, event, &selector->audience);
+    }
+    if (is_first || dt_frame_payload_size(p->out, p->mark) <= DT_CONTENT_BYTES_MAX) {
+        p->in_transaction = true;
+        p->position->seq++;
+        return;
+    }
+    go_back(p, p->can_rewind ? &p->transaction_start : &before);
+    p->in_transaction = !p->can_rewind;
+    close_message(p);
+}
+
+// A reader whose filter has matched nothing for half of history is given its position, or a resume
+// would soon cost it a snapshot.
+static bool has_aging_cursor(const dt_source *source, const dt_position *position) {
+    const dt_history *history = source->history;
+    return position->seq == history->head && position->told_seq < position->seq &&
+           (position->seq - position->told_seq > source->limits->history_events / 2 ||
+            position->told_seq < history->horizon ||
+            dt_history_bytes_after(history, position->told_seq) >
+                source->limits->history_bytes / 2);
+}
+
+void dt_messages_add_events(dt_buffer *out, const dt_source *source, const dt_selector *selector,
+                            dt_position *position) {
+    packer p = {.out = out, .source = source, .position = position};
+    size_t size_max = out->size + DT_TURN_BYTES;
+    int64_t seq_max = position->seq + DT_TURN_ITEMS;
+    size_t hint = 0;
+    dt_event event;
+    while (position->seq < source->history->head && !out->failed) {
+        dt_bytes record = dt_history_record(source->history, position->seq + 1, &hint);
+        dt_choice choice = dt_selector_choose(selector, record, &event);
+        if (choice == DT_CHOICE_DAMAGED) {
+            out->failed = true;
+            return;
+        }
+        p.in_transaction = p.in_transaction && !event.opens;
+        // An open message cannot say whether there is `more` until its transaction has been seen.
+        bool can_stop = !p.in_transaction || p.opcode == DT_OPCODE_NONE;
+        if (can_stop && (out->size >= size_max || position->seq >= seq_max)) {
+            break;
+        }
+        if (choice == DT_CHOICE_SHOW) {
+            pack(&p, selector, &event);
+        } else {
+            position->seq++;
+        }
+    }
+    p.in_transaction = false;
+    close_message(&p);
+    if (has_aging_cursor(source, position)) {
+        open_message(&p, DT_OPCODE_TEXT);
+        close_message(&p);
+    }
+}
+
+void dt_messages_add_listed(dt_buffer *out, const dt_source *source, dt_position *position,
+                            dt_bytes list) {
+    packer p = {.out = out, .source = source, .position = position};
+    DT_EACH_ITEM (json, list) {
+        if (p.opcode && dt_frame_payload_size(out, p.mark) + json.size >= DT_CONTENT_BYTES_MAX) {
+            close_message(&p);
+        }
+        if (!p.opcode) {
+            open_message(&p, DT_OPCODE_TEXT);
+        }
+        dt_json_next(out);
+        dt_buffer_add_bytes(out, json);
+    }
+    close_message(&p);
+}

@@ -1,0 +1,43 @@
+// Packs events into framed messages. A failure, of memory or of a record, sets `out->failed`.
+#ifndef DT_API_STREAM_MESSAGES_H
+#define DT_API_STREAM_MESSAGES_H
+
+#include "stream/change.h"
+#include "stream/history.h"
+#include "stream/selector.h"
+
+enum {
+    // About the most that one turn encodes, or hands to a sink.
+    DT_TURN_BYTES = 48 * 1024,
+    // And the most events or objects that it looks at.
+    DT_TURN_ITEMS = 4096,
+    // A message's content, leaving room for the members that end it.
+    DT_CONTENT_BYTES_MAX = DT_MESSAGE_BYTES_MAX - 112,
+};
+
+// How far a reader has got, and what its client knows.
+typedef struct dt_position {
+    int64_t seq;
+    int64_t told_seq; // The client's cursor, which passes skipped events only with a message.
+    dt_change_base base;
+    bool is_mid_transaction; // The last message said `more`.
+} dt_position;
+
+typedef struct dt_source {
+    const dt_history *history;
+    const dt_limits *limits;
+    uint64_t term;
+    int64_t now;
+} dt_source;
+
+// Ends a message's JSON with `cursor` and `now`.
+void dt_messages_add_ending(dt_buffer *out, const dt_source *source, int64_t seq);
+
+// Adds one turn's worth of the events after the position, and moves it.
+void dt_messages_add_events(dt_buffer *out, const dt_source *source, const dt_selector *selector,
+                            dt_position *position);
+// Adds messages that hold a list of events' JSON, and leave the client at the position.
+void dt_messages_add_listed(dt_buffer *out, const dt_source *source, dt_position *position,
+                            dt_bytes list);
+
+#endif

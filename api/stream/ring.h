@@ -1,0 +1,29 @@
+// The latest frames of a view, addressed by offsets that only grow.
+#ifndef DT_API_STREAM_RING_H
+#define DT_API_STREAM_RING_H
+
+#include "stream/messages.h"
+
+// A place between messages, and where it leaves a reader.
+typedef struct dt_ring_stop {
+    int64_t offset;
+    dt_position position;
+} dt_ring_stop;
+
+// Zero is empty.
+typedef struct dt_ring {
+    dt_buffer frames;
+    dt_buffer stops; // Some of those before the end, for readers who are far behind.
+    int64_t start;   // The offset of the first byte kept.
+    dt_ring_stop end;
+} dt_ring;
+
+// Adds the frames, if any, that lead to the position, and forgets the older half of what it holds
+// if that passes `bytes_max`. False if memory ran out, and then nothing has changed.
+bool dt_ring_add(dt_ring *ring, dt_bytes frames, const dt_position *position, size_t bytes_max);
+// One turn's worth of the frames after `*offset`, which is not before the start. Moves the reader.
+dt_bytes dt_ring_read(const dt_ring *ring, int64_t *offset, dt_position *position);
+// Frees everything but the end.
+void dt_ring_empty(dt_ring *ring);
+
+#endif

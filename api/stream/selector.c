@@ -1,0 +1,130 @@
+#include "stream/selector.h"
+
+#include <stdlib.h>
+
+enum {
+    STATE = 1 << DT_EVENT_STATE,
+    SPAWNED = 1 << DT_EVENT_SPAWNED,
+    REMOVED = 1 << DT_EVENT_REMOVED,
+    REFUSED = 1 << DT_EVENT_REFUSED,
+    SEEN_BY_ALL = STATE | SPAWNED | REMOVED,
+    STORED = ((1 << DT_EVENT_TYPES_COUNT) - 1) & ~REFUSED,
+};
+
+static int compare_ids(const void *a, const void *b) {
+    return dt_bytes_compare(*(const dt_bytes *)a, *(const dt_bytes *)b);
+}
+
+static size_t place_set(dt_bytes *ids, char **space, dt_bytes list) {
+    size_t count = 0;
+    DT_EACH_ITEM (id, list) {
+        ids[count++] = dt_bytes_place(space, id);
+    }
+    qsort(ids, count, sizeof *ids, compare_ids);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!kept || !dt_bytes_equal(ids[kept - 1], ids[i])) {
+            ids[kept++] = ids[i];
+        }
+    }
+    return kept;
+}
+
+static uint32_t types_of(const dt_filter *filter, bool binary) {
+    uint32_t types = filter->types ? filter->types : STORED;
+    if (binary && (types & STATE)) {
+        types |= SPAWNED | REMOVED;
+    }
+    return filter->audience.is_server ? types : types & STORED;
+}
+
+dt_selector *dt_selector_create(const dt_filter *filter, bool binary) {
+    size_t id_count = dt_items_count(filter->objects) + dt_items_count(filter->tags);
+    dt_selector *selector =
+        malloc(sizeof *selector + id_count * sizeof(dt_bytes) + filter->objects.size +
+               filter->tags.size + filter->audience.actor.size);
+    if (!selector) {
+        return NULL;
+    }
+    uint32_t types = types_of(filter, binary);
+    *selector = (dt_selector){.audience.is_server = filter->audience.is_server,
+                              .types = types,
+                              .binary = binary && (types & STATE)};
+    char *space = (char *)(selector->ids + id_count);
+    if (!filter->audience.is_server && (types & ~(uint32_t)SEEN_BY_ALL)) {
+        selector->audience.actor = dt_bytes_place(&space, filter->audience.actor);
+    }
+    selector->object_count = place_set(selector->ids, &space, filter->objects);
+    selector->tag_count = place_set(selector->ids + selector->object_count, &space, filter->tags);
+    return selector;
+}
+
+bool dt_selector_equal(const dt_selector *a, const dt_selector *b) {
+    bool equal = a->types == b->types && a->binary == b->binary &&
+                 a->audience.is_server == b->audience.is_server &&
+                 dt_bytes_equal(a->audience.actor, b->audience.actor) &&
+                 a->object_count == b->object_count && a->tag_count == b->tag_count;
+    for (size_t i = 0; equal && i < a->object_count + a->tag_count; i++) {
+        equal = dt_bytes_equal(a->ids[i], b->ids[i]);
+    }
+    return equal;
+}
+
+uint64_t dt_selector_hash(const dt_selector *selector, uint64_t seed) {
+    uint64_t hash = dt_hash(selector->audience.actor, seed + selector->types);
+    for (size_t i = 0; i < selector->object_count + selector->tag_count; i++) {
+        hash = dt_hash(selector->ids[i], hash);
+    }
+    return hash;
+}
+
+static bool set_has(const dt_bytes *ids, size_t count, dt_bytes id) {
+    return bsearch(&id, ids, count, sizeof *ids, compare_ids) != NULL;
+}
+
+bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes tags) {
+    if (dt_selector_has_every_object(selector) ||
+        set_has(selector->ids, selector->object_count, id)) {
+        return true;
+    }
+    DT_EACH_ITEM (tag, tags) {
+        if (set_has(selector->ids + selector->object_count, selector->tag_count, tag)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool may_see(const dt_audience *audience, const dt_event *event) {
+    return audience->is_server || (SEEN_BY_ALL >> event->type & 1) ||
+           (event->is_public && event->type != DT_EVENT_TAGS) ||
+           dt_audience_took_part(audience, event);
+}
+
+static bool is_chosen(const dt_selector *selector, dt_event *event) {
+    // An actor's tags belong to no object, so a choice of objects does not hide them.
+    if (event->type != DT_EVENT_TAGS &&
+        !dt_selector_has_object(selector, event->object, event->object_tags)) {
+        if (event->type != DT_EVENT_SPAWNED || !event->redefined ||
+            !dt_selector_has_object(selector, event->object, event->previous_tags)) {
+            return false;
+        }
+        event->type = DT_EVENT_REMOVED;
+    }
+    return dt_selector_has_type(selector, event->type) && may_see(&selector->audience, event);
+}
+
+dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes record, dt_event *event) {
+    if ((selector->types & STORED) != STORED) {
+        if (!dt_event_peek(record, event)) {
+            return DT_CHOICE_DAMAGED;
+        }
+        if (!dt_selector_has_type(selector, event->type) && event->type != DT_EVENT_SPAWNED) {
+            return DT_CHOICE_SKIP;
+        }
+    }
+    if (!dt_event_decode(record, event)) {
+        return DT_CHOICE_DAMAGED;
+    }
+    return is_chosen(selector, event) ? DT_CHOICE_SHOW : DT_CHOICE_SKIP;
+}

@@ -1,0 +1,38 @@
+// A filter made ready for use: which events and objects a reader gets, and as what.
+#ifndef DT_API_STREAM_SELECTOR_H
+#define DT_API_STREAM_SELECTOR_H
+
+#include "api/feed.h"
+
+typedef struct dt_selector {
+    dt_audience audience; // Without the actor, if the types do not depend on it.
+    uint32_t types;
+    bool binary;
+    size_t object_count;
+    size_t tag_count;
+    dt_bytes ids[]; // The objects and then the tags, each sorted and without repeats.
+} dt_selector;
+
+// Copies the filter. NULL if memory ran out; otherwise it is for free().
+dt_selector *dt_selector_create(const dt_filter *filter, bool binary);
+// Equal selectors give the same bytes for the same events.
+bool dt_selector_equal(const dt_selector *a, const dt_selector *b);
+uint64_t dt_selector_hash(const dt_selector *selector, uint64_t seed);
+
+static inline bool dt_selector_has_type(const dt_selector *selector, dt_event_type type) {
+    return (selector->types >> type & 1) != 0;
+}
+
+static inline bool dt_selector_has_every_object(const dt_selector *selector) {
+    return !selector->object_count && !selector->tag_count;
+}
+
+bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes tags);
+
+typedef enum dt_choice { DT_CHOICE_SKIP, DT_CHOICE_SHOW, DT_CHOICE_DAMAGED } dt_choice;
+
+// Sets `event->opens` in any case, and the whole event if it is to be shown. A redefinition that
+// takes an object out of the selection becomes `removed`.
+dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes record, dt_event *event);
+
+#endif
