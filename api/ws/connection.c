@@ -1,0 +1,284 @@
+// A connection's writing, pacing, pings and closing.
+#include "ws/connection.h"
+
+#include "stream/frame.h"
+
+#include <stdlib.h>
+#include <sys/socket.h>
+
+enum {
+    CALLS_MAX = 4096,
+    HELD_BYTES_MAX = 1024 * 1024,
+    UNSENT_BYTES_MAX = 256 * 1024,
+    READS_PER_TURN = 48,
+    MISSED_PINGS_MAX = 2,
+    CLOSE_PATIENCE_MS = 5000,
+};
+
+static int64_t now_ms(const dt_connection *connection) {
+    return (int64_t)uv_now(connection->sockets->loop);
+}
+
+// The connection is in the heap from its creation, so this cannot fail.
+static void move_deadline(dt_connection *connection, int64_t at_ms) {
+    dt_sockets *sockets = connection->sockets;
+    dt_heap_set(&sockets->deadlines, &connection->deadline, at_ms, 0);
+    if (dt_heap_first(&sockets->deadlines) == &connection->deadline) {
+        dt_sockets_set_timer(sockets);
+    }
+}
+
+static void await_ping_or_expiry(dt_connection *connection) {
+    int64_t at_ms = connection->ping_ms;
+    if (connection->caller.expires_ms) {
+        dt_host_interface *host = connection->sockets->host;
+        int64_t left_ms = connection->caller.expires_ms - host->wall_ms(host);
+        if (left_ms < at_ms - now_ms(connection)) {
+            at_ms = now_ms(connection) + (left_ms > 0 ? left_ms : 1);
+        }
+    }
+    move_deadline(connection, at_ms);
+}
+
+void dt_connection_mark(dt_connection *connection) {
+    if (!connection->is_marked) {
+        connection->is_marked = true;
+        dt_list_append(&connection->sockets->marked, &connection->marked_link);
+        dt_sockets_start_tending(connection->sockets);
+    }
+}
+
+// Not when the feed is writing to the connection, since that destroys the subscriber.
+static void stop_serving(dt_connection *connection) {
+    dt_subscriber_destroy(connection->subscriber);
+    connection->subscriber = NULL;
+    dt_message_forget_arriving(connection);
+    if (connection->is_player) {
+        connection->is_player = false;
+        dt_table_remove(&connection->sockets->players, &connection->player_node);
+    }
+}
+
+void dt_connection_end(dt_connection *connection) {
+    connection->state = DT_CONNECTION_ENDING;
+    dt_connection_mark(connection);
+}
+
+// Makes the descriptor fail, with a reset, so that the kernel keeps nothing for it either.
+// libwebsockets then finds it dead.
+static void drop(dt_connection *connection) {
+    int fd = lws_get_socket_fd(connection->wsi);
+    const struct linger reset = {.l_onoff = 1};
+    (void)setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+    (void)shutdown(fd, SHUT_RDWR);
+    dt_connection_end(connection);
+}
+
+void dt_connection_close(dt_connection *connection, int close_code) {
+    if (connection->state == DT_CONNECTION_OPEN) {
+        connection->state = DT_CONNECTION_CLOSING;
+        connection->close_code = (uint16_t)close_code;
+        move_deadline(connection, now_ms(connection) + CLOSE_PATIENCE_MS);
+        dt_connection_mark(connection);
+    }
+}
+
+// Writing outside the writeable callback saves four system calls, and is safe only while
+// libwebsockets holds no part of an earlier write. LWS_WRITE_HTTP sends the bytes as they are.
+static bool send_now(dt_connection *connection, dt_bytes frames) {
+    if (lws_write(connection->wsi, (unsigned char *)frames.data, frames.size, LWS_WRITE_HTTP) < 0) {
+        drop(connection);
+        return false;
+    }
+    return !lws_partial_buffered(connection->wsi);
+}
+
+static bool is_clear(const dt_connection *connection) {
+    return !connection->unsent.size && !lws_partial_buffered(connection->wsi);
+}
+
+static bool write_frames(dt_sink *sink, dt_bytes frames) {
+    dt_connection *connection = DT_CONTAINER(sink, dt_connection, sink);
+    if (connection->state != DT_CONNECTION_OPEN) {
+        return false;
+    }
+    if (is_clear(connection)) {
+        return send_now(connection, frames);
+    }
+    dt_buffer_add_bytes(&connection->unsent, frames);
+    dt_connection_mark(connection);
+    return false;
+}
+
+static void close_sink(dt_sink *sink, int close_code) {
+    dt_connection *connection = DT_CONTAINER(sink, dt_connection, sink);
+    connection->subscriber = NULL;
+    dt_connection_close(connection, close_code);
+}
+
+static bool is_full(const dt_connection *connection) {
+    return connection->messages.count >= CALLS_MAX || connection->held_bytes >= HELD_BYTES_MAX ||
+           connection->unsent.size >= UNSENT_BYTES_MAX;
+}
+
+void dt_connection_pace(dt_connection *connection) {
+    // One that is closing reads on, and discards, to reach the peer's answer.
+    bool should_pause = connection->state == DT_CONNECTION_OPEN && is_full(connection);
+    if (should_pause != connection->is_paused) {
+        connection->is_paused = should_pause;
+        lws_rx_flow_control(connection->wsi, !should_pause);
+    }
+}
+
+static void flush(dt_connection *connection) {
+    if (connection->state == DT_CONNECTION_ENDING || lws_partial_buffered(connection->wsi)) {
+        return;
+    }
+    dt_buffer *unsent = &connection->unsent;
+    if (unsent->failed) {
+        drop(connection);
+        return;
+    }
+    bool has_room = !unsent->size || send_now(connection, dt_buffer_bytes(unsent));
+    dt_buffer_clear(unsent);
+    if (!connection->messages.count) {
+        dt_buffer_free(unsent);
+    }
+    if (has_room && connection->subscriber) {
+        dt_subscriber_drained(connection->subscriber);
+    }
+}
+
+// A busy client would otherwise get one small read for each turn of the loop.
+static void read_on(dt_connection *connection) {
+    for (int reads = 0; reads < READS_PER_TURN; reads++) {
+        if (connection->received_bytes < DT_SOCKET_READ_BYTES / 2 || connection->is_paused ||
+            connection->state != DT_CONNECTION_OPEN) {
+            break;
+        }
+        connection->received_bytes = 0;
+        struct lws_pollfd readable = {
+            .fd = lws_get_socket_fd(connection->wsi), .events = POLLIN, .revents = POLLIN};
+        lws_service_fd(connection->sockets->context, &readable);
+    }
+    connection->received_bytes = 0;
+}
+
+// Closing from a callback would lose the code. The timeouts that this sets need the wake-up.
+static void send_close_code(dt_connection *connection) {
+    connection->state = DT_CONNECTION_ENDING;
+    lws_close_reason(connection->wsi, (enum lws_close_status)connection->close_code, NULL, 0);
+    lws_set_timeout(connection->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
+    lws_cancel_service(connection->sockets->context);
+}
+
+void dt_connection_tend(dt_connection *connection) {
+    read_on(connection);
+    flush(connection);
+    if (connection->state != DT_CONNECTION_OPEN) {
+        stop_serving(connection);
+    }
+    if (connection->wsi) {
+        dt_connection_pace(connection);
+    }
+    if (connection->state == DT_CONNECTION_CLOSING && !connection->messages.count &&
+        is_clear(connection)) {
+        send_close_code(connection);
+    }
+    // It counted as marked until here, so that none of the above listed it again.
+    connection->is_marked = false;
+    if (!connection->wsi && !connection->messages.count) {
+        dt_connection_destroy(connection);
+    }
+}
+
+void dt_connection_check_key(dt_connection *connection) {
+    const dt_sockets *sockets = connection->sockets;
+    if (!dt_keys_vouch(sockets->keys, &connection->caller, sockets->host->wall_ms(sockets->host))) {
+        dt_connection_close(connection, DT_CLOSE_TOKEN_ENDED);
+    }
+}
+
+static void ping(dt_connection *connection) {
+    // A pong cannot be seen while the store keeps the socket from being read.
+    if (connection->is_paused && connection->messages.count) {
+        connection->missed_pings = 0;
+    }
+    if (connection->missed_pings++ >= MISSED_PINGS_MAX) {
+        dt_connection_close(connection, DT_CLOSE_BEHIND);
+        return;
+    }
+    // libwebsockets does not report an empty pong.
+    dt_frame_add(&connection->unsent, DT_OPCODE_PING, DT_LITERAL("."));
+    dt_connection_mark(connection);
+    connection->ping_ms = now_ms(connection) + connection->sockets->limits->ping_interval_ms;
+}
+
+void dt_connection_ring(dt_connection *connection) {
+    if (connection->state != DT_CONNECTION_OPEN) {
+        if (connection->wsi) {
+            drop(connection);
+        }
+        move_deadline(connection, now_ms(connection) + CLOSE_PATIENCE_MS);
+        return;
+    }
+    dt_connection_check_key(connection);
+    if (connection->state == DT_CONNECTION_OPEN && connection->ping_ms <= now_ms(connection)) {
+        ping(connection);
+    }
+    if (connection->state == DT_CONNECTION_OPEN) {
+        await_ping_or_expiry(connection);
+    }
+}
+
+dt_connection *dt_connection_create(dt_sockets *sockets, const dt_upgrade *upgrade) {
+    dt_connection *connection =
+        calloc(1, sizeof *connection + upgrade->client.size + upgrade->world_id.size);
+    if (!connection) {
+        return NULL;
+    }
+    char *space = connection->texts;
+    connection->client_size = (uint32_t)dt_bytes_place(&space, upgrade->client).size;
+    connection->world_id = dt_bytes_place(&space, upgrade->world_id);
+    connection->sink = (dt_sink){write_frames, close_sink};
+    connection->sockets = sockets;
+    connection->caller = *upgrade->caller;
+    connection->ping_ms = now_ms(connection) + sockets->limits->ping_interval_ms;
+    dt_list_append(&sockets->connections, &connection->link);
+    bool is_player = connection->caller.role == DT_ROLE_PLAYER;
+    connection->is_player =
+        is_player &&
+        dt_table_insert(&sockets->players, &connection->player_node,
+                        dt_sockets_player_hash(sockets, connection->world_id,
+                                               dt_id_bytes(&connection->caller.actor)));
+    if (connection->is_player != is_player ||
+        !dt_heap_set(&sockets->deadlines, &connection->deadline, DT_NEVER, 0)) {
+        dt_connection_destroy(connection);
+        return NULL;
+    }
+    connection->subscriber = upgrade->subscriber;
+    return connection;
+}
+
+void dt_connection_open(dt_connection *connection) {
+    await_ping_or_expiry(connection);
+    // The key may have gone while the join waited for the disk.
+    dt_connection_check_key(connection);
+    dt_subscriber_start(connection->subscriber, &connection->sink);
+}
+
+void dt_connection_destroy(dt_connection *connection) {
+    dt_sockets *sockets = connection->sockets;
+    stop_serving(connection);
+    if (connection->is_marked) {
+        dt_list_remove(&sockets->marked, &connection->marked_link);
+    }
+    dt_list_remove(&sockets->connections, &connection->link);
+    dt_heap_remove(&sockets->deadlines, &connection->deadline);
+    dt_buffer_free(&connection->unsent);
+    free(connection);
+    if (!sockets->connections.count) {
+        dt_messages_free_spare(sockets);
+        dt_sockets_set_timer(sockets);
+    }
+}

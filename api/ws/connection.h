@@ -1,0 +1,113 @@
+// One socket, and what the parts of the socket side share.
+//
+// Whatever could re-enter libwebsockets or the feed (closing, freeing, reading on) is not done
+// where the need arises: the connection is marked, and tended on the next turn of the loop.
+#ifndef DT_API_WS_CONNECTION_H
+#define DT_API_WS_CONNECTION_H
+
+#include "ws/sockets.h"
+
+#include <libwebsockets.h>
+
+// libwebsockets allocates this for every socket, and reads no more at a time.
+enum { DT_SOCKET_READ_BYTES = 384 };
+
+typedef struct dt_connection dt_connection;
+typedef struct dt_message dt_message;
+
+struct dt_sockets {
+    uv_loop_t *loop;
+    dt_api *api;
+    dt_host_interface *host;
+    const dt_limits *limits;
+    const dt_keys *keys;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    uv_idle_t tending;
+    uv_timer_t timer;
+    dt_list connections;
+    dt_list marked;
+    dt_list spare_messages;
+    dt_heap deadlines;
+    dt_table players;
+    uint64_t hash_seed;
+    dt_connection *adopting; // During the handshake.
+    size_t open_count;
+    bool is_stopping;
+    bool is_closed;
+};
+
+typedef enum dt_connection_state {
+    DT_CONNECTION_OPEN,
+    DT_CONNECTION_CLOSING, // It sends what it owes, and then the close code.
+    DT_CONNECTION_ENDING,  // libwebsockets is closing it; nothing more may be written.
+} dt_connection_state;
+
+struct dt_connection {
+    dt_sink sink;
+    struct lws *wsi;  // NULL once the socket is gone. It is freed when its calls are done.
+    dt_buffer unsent; // Frames that wait for the next tending, or for libwebsockets to drain.
+    dt_connection_state state;
+    uint16_t close_code;
+    uint8_t missed_pings;
+    bool is_marked : 1;
+    bool is_paused : 1;
+    bool is_player : 1;      // In the table of players.
+    uint32_t received_bytes; // Since it was last tended.
+    uint32_t client_size;
+    dt_sockets *sockets;
+    dt_subscriber *subscriber;
+    dt_message *arriving;
+    dt_list messages;  // Submitted and not yet replied to, in order.
+    size_t held_bytes; // By those.
+    dt_link link;
+    dt_link marked_link;
+    dt_node player_node;
+    dt_deadline deadline;
+    int64_t ping_ms;
+    dt_bytes world_id;
+    dt_caller caller;
+    char texts[]; // The client's address, then the world's id.
+};
+
+// connection.c
+
+// Takes the subscriber unless it fails.
+dt_connection *dt_connection_create(dt_sockets *sockets, const dt_upgrade *upgrade);
+// After the handshake.
+void dt_connection_open(dt_connection *connection);
+// Only once it has no socket and no call.
+void dt_connection_destroy(dt_connection *connection);
+void dt_connection_mark(dt_connection *connection);
+void dt_connection_tend(dt_connection *connection);
+// Stops reading while it holds too much.
+void dt_connection_pace(dt_connection *connection);
+// Its deadline has come: a ping, the token's end, or the end of patience with a close.
+void dt_connection_ring(dt_connection *connection);
+void dt_connection_check_key(dt_connection *connection);
+void dt_connection_close(dt_connection *connection, int close_code);
+// The peer has asked to close, or the socket has failed or gone.
+void dt_connection_end(dt_connection *connection);
+
+// message.c
+
+// A piece of a client's message, of which at least `bytes_left` more are to come.
+void dt_message_receive(dt_connection *connection, dt_bytes piece, size_t bytes_left, bool is_last);
+void dt_message_forget_arriving(dt_connection *connection);
+void dt_messages_free_spare(dt_sockets *sockets);
+
+// sockets.c
+
+void dt_sockets_start_tending(dt_sockets *sockets);
+// Makes the timer ring for the earliest deadline.
+void dt_sockets_set_timer(dt_sockets *sockets);
+uint64_t dt_sockets_player_hash(const dt_sockets *sockets, dt_bytes world_id, dt_bytes actor);
+
+// library.c
+
+// False, with the cause logged, if it could not start.
+bool dt_library_start(dt_sockets *sockets);
+// Takes the descriptor. If the handshake succeeds, the connection has its `wsi`.
+void dt_library_adopt(dt_connection *connection, const dt_upgrade *upgrade);
+
+#endif

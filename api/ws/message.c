@@ -1,0 +1,135 @@
+// A client's messages: each becomes a call, and its answer a reply, in the order of arrival.
+#include "stream/frame.h"
+#include "ws/connection.h"
+
+#include <stdlib.h>
+
+enum { SPARE_COUNT_MAX = 8192, SPARE_BYTES_MAX = 4096 };
+
+struct dt_message {
+    dt_call call;
+    dt_link link;
+    dt_connection *connection;
+    dt_buffer body;
+    size_t held_bytes;
+    bool is_done;
+    bool is_submitting;
+};
+
+static dt_message *message_of(dt_link *link) {
+    return link ? DT_CONTAINER(link, dt_message, link) : NULL;
+}
+
+static void destroy(dt_message *message) {
+    dt_call_release(&message->call);
+    dt_buffer_free(&message->call.answer);
+    dt_buffer_free(&message->body);
+    free(message);
+}
+
+void dt_messages_free_spare(dt_sockets *sockets) {
+    while (sockets->spare_messages.count) {
+        destroy(message_of(dt_list_pop(&sockets->spare_messages)));
+    }
+}
+
+// The one used last, which is likeliest to be in the cache.
+static dt_message *take(dt_sockets *sockets) {
+    dt_message *message = message_of(sockets->spare_messages.last);
+    if (!message) {
+        return calloc(1, sizeof *message);
+    }
+    dt_list_remove(&sockets->spare_messages, &message->link);
+    dt_buffer_clear(&message->body);
+    return message;
+}
+
+static void give_back(dt_sockets *sockets, dt_message *message) {
+    if (sockets->spare_messages.count < SPARE_COUNT_MAX &&
+        message->body.capacity + message->call.answer.capacity <= SPARE_BYTES_MAX) {
+        dt_list_append(&sockets->spare_messages, &message->link);
+    } else {
+        destroy(message);
+    }
+}
+
+void dt_message_forget_arriving(dt_connection *connection) {
+    if (connection->arriving) {
+        give_back(connection->sockets, connection->arriving);
+        connection->arriving = NULL;
+    }
+}
+
+// Replies gather in `unsent`, so that all those that one flush releases leave in one write.
+static void reply(dt_connection *connection) {
+    dt_message *message;
+    while ((message = message_of(connection->messages.first)) && message->is_done &&
+           !message->is_submitting) {
+        dt_list_remove(&connection->messages, &message->link);
+        connection->held_bytes -= message->held_bytes;
+        if (message->call.answer.failed) {
+            connection->unsent.failed = true;
+        } else if (connection->state != DT_CONNECTION_ENDING) {
+            dt_frame_add(&connection->unsent, DT_OPCODE_TEXT,
+                         dt_buffer_bytes(&message->call.answer));
+        }
+        give_back(connection->sockets, message);
+        dt_connection_mark(connection);
+    }
+}
+
+static void finish(dt_call *call) {
+    dt_message *message = DT_CONTAINER(call, dt_message, call);
+    message->is_done = true;
+    reply(message->connection);
+}
+
+static void submit(dt_connection *connection, dt_message *message) {
+    dt_call *call = &message->call;
+    call->op = DT_OPS_COUNT;
+    call->is_message = true;
+    call->caller = &connection->caller;
+    call->client = (dt_bytes){connection->texts, connection->client_size};
+    call->world_id = connection->world_id;
+    call->body = dt_buffer_bytes(&message->body);
+    call->done = finish;
+    message->connection = connection;
+    message->is_done = false;
+    dt_list_append(&connection->messages, &message->link);
+    message->is_submitting = true;
+    dt_api_call(connection->sockets->api, call);
+    message->is_submitting = false;
+    // As a rule the answer has been written by now, and only waits for the disk.
+    message->held_bytes = message->body.size + call->answer.size;
+    connection->held_bytes += message->held_bytes;
+    reply(connection);
+}
+
+void dt_message_receive(dt_connection *connection, dt_bytes piece, size_t bytes_left,
+                        bool is_last) {
+    if (connection->state != DT_CONNECTION_OPEN) {
+        return;
+    }
+    connection->received_bytes += (uint32_t)piece.size;
+    dt_connection_mark(connection);
+    if (!connection->arriving) {
+        connection->arriving = take(connection->sockets);
+    }
+    dt_message *message = connection->arriving;
+    size_t size_max = (size_t)connection->sockets->limits->body_bytes;
+    if (message &&
+        (bytes_left > size_max || message->body.size + piece.size + bytes_left > size_max)) {
+        dt_connection_close(connection, DT_CLOSE_TOO_LARGE);
+        return;
+    }
+    if (message) {
+        dt_buffer_add_bytes(&message->body, piece);
+    }
+    if (!message || message->body.failed) {
+        dt_connection_close(connection, DT_CLOSE_RESTART);
+    } else if (is_last) {
+        connection->arriving = NULL;
+        submit(connection, message);
+        dt_connection_pace(connection);
+    }
+}

@@ -1,0 +1,167 @@
+// The set of connections: admitting them, the loop's handles that serve them, and shutting down.
+#include "api/crypto.h"
+#include "api/log.h"
+#include "ws/connection.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+// Each may cost a write, and requests get their turn between two batches.
+enum { TENDED_PER_TURN = 64, RUNG_PER_TURN = 16 };
+
+static void tend(uv_idle_t *idle) {
+    dt_sockets *sockets = idle->data;
+    for (int i = 0; i < TENDED_PER_TURN && sockets->marked.count; i++) {
+        dt_connection_tend(DT_CONTAINER(dt_list_pop(&sockets->marked), dt_connection, marked_link));
+    }
+    if (!sockets->marked.count) {
+        uv_idle_stop(idle);
+    }
+}
+
+void dt_sockets_start_tending(dt_sockets *sockets) {
+    if (!sockets->is_closed) {
+        uv_idle_start(&sockets->tending, tend);
+    }
+}
+
+static void ring(uv_timer_t *timer) {
+    dt_sockets *sockets = timer->data;
+    for (int i = 0; i < RUNG_PER_TURN; i++) {
+        dt_deadline *first = dt_heap_first(&sockets->deadlines);
+        if (!first || first->at_ms > (int64_t)uv_now(sockets->loop)) {
+            break;
+        }
+        dt_connection_ring(DT_CONTAINER(first, dt_connection, deadline));
+    }
+    dt_sockets_set_timer(sockets);
+}
+
+void dt_sockets_set_timer(dt_sockets *sockets) {
+    if (sockets->is_closed) {
+        return;
+    }
+    const dt_deadline *first = dt_heap_first(&sockets->deadlines);
+    if (first) {
+        int64_t wait_ms = first->at_ms - (int64_t)uv_now(sockets->loop);
+        uv_timer_start(&sockets->timer, ring, wait_ms > 0 ? (uint64_t)wait_ms : 1, 0);
+    } else {
+        uv_timer_stop(&sockets->timer);
+    }
+}
+
+dt_sockets *dt_sockets_create(uv_loop_t *loop, dt_api *api, dt_host_interface *host,
+                              const dt_limits *limits, const dt_keys *keys) {
+    dt_sockets *sockets = calloc(1, sizeof *sockets);
+    if (!sockets || !dt_random(&sockets->hash_seed, sizeof sockets->hash_seed)) {
+        dt_log(DT_LOG_ERROR, (dt_bytes){0}, "no memory or no randomness for the sockets");
+        free(sockets);
+        return NULL;
+    }
+    sockets->loop = loop;
+    sockets->api = api;
+    sockets->host = host;
+    sockets->limits = limits;
+    sockets->keys = keys;
+    if (!dt_library_start(sockets)) {
+        lws_context_destroy(sockets->context);
+        free(sockets);
+        return NULL;
+    }
+    uv_idle_init(loop, &sockets->tending);
+    uv_timer_init(loop, &sockets->timer);
+    sockets->tending.data = sockets->timer.data = sockets;
+    return sockets;
+}
+
+uint64_t dt_sockets_player_hash(const dt_sockets *sockets, dt_bytes world_id, dt_bytes actor) {
+    return dt_hash(actor, dt_hash(world_id, sockets->hash_seed));
+}
+
+static int64_t count_player_sockets(const dt_sockets *sockets, dt_bytes world_id, dt_bytes actor) {
+    int64_t count = 0;
+    for (dt_node *node =
+             dt_table_first(&sockets->players, dt_sockets_player_hash(sockets, world_id, actor));
+         node; node = dt_table_next(node)) {
+        const dt_connection *connection = DT_CONTAINER(node, dt_connection, player_node);
+        count += connection->state == DT_CONNECTION_OPEN &&
+                 dt_bytes_equal(connection->world_id, world_id) &&
+                 dt_bytes_equal(dt_id_bytes(&connection->caller.actor), actor);
+    }
+    return count;
+}
+
+bool dt_sockets_admit(const dt_sockets *sockets, const dt_caller *caller, dt_bytes world_id,
+                      dt_problem *problem) {
+    if (sockets->is_stopping) {
+        return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "The service is stopping.");
+    }
+    int64_t most = sockets->limits->player_sockets;
+    if (caller->role == DT_ROLE_PLAYER &&
+        count_player_sockets(sockets, world_id, dt_id_bytes(&caller->actor)) >= most) {
+        return dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
+                       "A player may have %lld sockets open (--max-player-sockets).",
+                       (long long)most);
+    }
+    return true;
+}
+
+bool dt_sockets_adopt(dt_sockets *sockets, const dt_upgrade *upgrade) {
+    dt_connection *connection =
+        sockets->is_stopping ? NULL : dt_connection_create(sockets, upgrade);
+    if (!connection) {
+        dt_subscriber_destroy(upgrade->subscriber);
+        close(upgrade->fd);
+        return false;
+    }
+    dt_library_adopt(connection, upgrade);
+    if (!connection->wsi) {
+        dt_connection_end(connection);
+        return false;
+    }
+    dt_connection_open(connection);
+    return true;
+}
+
+size_t dt_sockets_count(const dt_sockets *sockets) {
+    return sockets->open_count;
+}
+
+void dt_sockets_check_keys(dt_sockets *sockets) {
+    DT_LIST_EACH (link, &sockets->connections) {
+        dt_connection_check_key(DT_CONTAINER(link, dt_connection, link));
+    }
+}
+
+void dt_sockets_stop(dt_sockets *sockets) {
+    sockets->is_stopping = true;
+    DT_LIST_EACH (link, &sockets->connections) {
+        dt_connection_close(DT_CONTAINER(link, dt_connection, link), DT_CLOSE_RESTART);
+    }
+}
+
+void dt_sockets_close(dt_sockets *sockets) {
+    if (sockets->is_closed) {
+        return;
+    }
+    sockets->is_stopping = sockets->is_closed = true;
+    uv_close((uv_handle_t *)&sockets->tending, NULL);
+    uv_close((uv_handle_t *)&sockets->timer, NULL);
+    lws_context_destroy(sockets->context);
+}
+
+void dt_sockets_destroy(dt_sockets *sockets) {
+    if (!sockets) {
+        return;
+    }
+    // On a loop that is not its own, the first call only closes its handles.
+    if (sockets->context) {
+        lws_context_destroy(sockets->context);
+    }
+    while (sockets->connections.first) {
+        dt_connection_destroy(DT_CONTAINER(sockets->connections.first, dt_connection, link));
+    }
+    dt_heap_free(&sockets->deadlines);
+    dt_table_free(&sockets->players, NULL);
+    free(sockets);
+}
