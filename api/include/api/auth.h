@@ -4,6 +4,7 @@
 
 #include "core/fields.h"
 #include "core/limits.h"
+#include "core/names.h"
 
 typedef struct dt_id {
     uint8_t size;
@@ -29,12 +30,22 @@ typedef struct dt_caller {
     dt_id actor;         // A token's `sub`.
 } dt_caller;
 
+enum { DT_KEY_BYTES_MIN = 32, DT_KEY_BYTES_MAX = 512, DT_KEYS_MAX = 16 };
+
 // The live keys. With none, the service is open to loopback callers.
 typedef struct dt_keys dt_keys;
 
 dt_keys *dt_keys_create(void);
 void dt_keys_destroy(dt_keys *keys);
+// Makes these the live keys: one a line, blank lines and lines that start with # aside. The first
+// signs. A key that stays keeps its serial. Nothing changes if there is no key or one is unfit; the
+// problem then gives its line, and never its text.
+bool dt_keys_replace(dt_keys *keys, dt_bytes text, dt_problem *problem);
 bool dt_keys_exist(const dt_keys *keys);
+size_t dt_keys_count(const dt_keys *keys);
+// Finds who holds the credential, which is a key or a token.
+bool dt_keys_identify(const dt_keys *keys, dt_bytes credential, int64_t wall_ms, dt_caller *caller,
+                      dt_problem *problem);
 // Whether the caller's key is still live and its token has not ended.
 bool dt_keys_vouch(const dt_keys *keys, const dt_caller *caller, int64_t wall_ms);
 // Appends a token with the caller's world, role, actor and end, signed with the key that

@@ -1,0 +1,24 @@
+// What keys.c and token.c share.
+#ifndef DT_API_AUTH_KEYS_H
+#define DT_API_AUTH_KEYS_H
+
+#include "api/auth.h"
+
+typedef struct dt_key {
+    uint32_t serial;
+    size_t size;
+    char data[DT_KEY_BYTES_MAX];
+} dt_key;
+
+struct dt_keys {
+    size_t count;
+    uint32_t last_serial;
+    dt_key items[DT_KEYS_MAX];
+};
+
+// NULL if no live key has this serial.
+const dt_key *dt_keys_find(const dt_keys *keys, uint32_t serial);
+bool dt_token_verify(const dt_keys *keys, dt_bytes token, int64_t wall_ms, dt_caller *caller,
+                     dt_problem *problem);
+
+#endif

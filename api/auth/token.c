@@ -1,0 +1,252 @@
+// Tokens: HS256 JWTs (RFC 7519). Nothing in one is parsed before its signature has been checked.
+#include "auth/keys.h"
+
+#include "api/crypto.h"
+#include "api/decode.h"
+#include "api/json.h"
+#include "api/text.h"
+
+#include <cJSON.h>
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <stdio.h>
+
+enum { TOKEN_BYTES_MAX = 4096, SIGNATURE_CHARS = 43 };
+
+// The end of the year 9999. A later `exp` is one that was written in milliseconds.
+static const double LAST_SECOND = 253402300799.0;
+static const double EXACT_INTEGER_MAX = 9007199254740992.0;
+
+// `out` has room for the padded base64 and a terminator.
+static dt_bytes encode(dt_bytes plain, char *out) {
+    size_t size = (size_t)EVP_EncodeBlock((unsigned char *)out, (const unsigned char *)plain.data,
+                                          (int)plain.size);
+    while (size && out[size - 1] == '=') {
+        size--;
+    }
+    for (size_t i = 0; i < size; i++) {
+        out[i] = (char)(out[i] == '+' ? '-' : out[i] == '/' ? '_' : out[i]);
+    }
+    return (dt_bytes){out, size};
+}
+
+static void add_encoded(dt_buffer *out, dt_bytes plain) {
+    char *space = dt_buffer_reserve(out, plain.size / 3 * 4 + 5);
+    if (space) {
+        out->size += encode(plain, space).size;
+    }
+}
+
+// None if it is not base64url.
+static dt_bytes decode(dt_bytes text, char out[TOKEN_BYTES_MAX]) {
+    unsigned char padded[TOKEN_BYTES_MAX + 4];
+    size_t size = 0;
+    for (; size < text.size; size++) {
+        char byte = text.data[size];
+        padded[size] = (unsigned char)(byte == '-' ? '+' : byte == '_' ? '/' : byte);
+    }
+    while (size % 4) {
+        padded[size++] = '=';
+    }
+    int padding = size ? (padded[size - 1] == '=') + (padded[size - 2] == '=') : 0;
+    int decoded = EVP_DecodeBlock((unsigned char *)out, padded, (int)size) - padding;
+    return (dt_bytes){out, decoded > 0 ? (size_t)decoded : 0};
+}
+
+// None if OpenSSL failed.
+static dt_bytes sign(const dt_key *key, dt_bytes text, char out[SIGNATURE_CHARS + 2]) {
+    unsigned char digest[EVP_MAX_MD_SIZE];
+    if (!HMAC(EVP_sha256(), key->data, (int)key->size, (const unsigned char *)text.data, text.size,
+              digest, NULL)) {
+        return (dt_bytes){0};
+    }
+    return encode((dt_bytes){(const char *)digest, DT_DIGEST_BYTES}, out);
+}
+
+static void write_claims(dt_buffer *out, const dt_caller *caller) {
+    dt_buffer_add_char(out, '{');
+    dt_json_text(DT_KEY(out, "world"), dt_id_bytes(&caller->world));
+    dt_json_name(DT_KEY(out, "role"), &dt_role_names, caller->role);
+    if (caller->actor.size) {
+        dt_json_text(DT_KEY(out, "sub"), dt_id_bytes(&caller->actor));
+    }
+    dt_json_number(DT_KEY(out, "exp"), (double)caller->expires_ms / 1000);
+    dt_buffer_add_char(out, '}');
+}
+
+bool dt_token_mint(const dt_keys *keys, const dt_caller *caller, dt_buffer *out) {
+    const dt_key *key = caller->key_serial ? dt_keys_find(keys, caller->key_serial) : keys->items;
+    if (!key || !dt_keys_exist(keys)) {
+        return false;
+    }
+    dt_buffer claims = {0};
+    write_claims(&claims, caller);
+    size_t start = out->size;
+    add_encoded(out, DT_LITERAL("{\"alg\":\"HS256\",\"typ\":\"JWT\"}"));
+    dt_buffer_add_char(out, '.');
+    add_encoded(out, dt_buffer_bytes(&claims));
+    bool written = !claims.failed && !out->failed;
+    dt_buffer_free(&claims);
+    if (!written) {
+        return false;
+    }
+    char space[SIGNATURE_CHARS + 2];
+    dt_bytes signature = sign(key, (dt_bytes){out->data + start, out->size - start}, space);
+    dt_buffer_add_char(out, '.');
+    dt_buffer_add_bytes(out, signature);
+    return signature.size && !out->failed;
+}
+
+// cJSON ends a string at a NUL or at a bad \u, which would turn "ada\u0000x" into "ada".
+static bool would_be_cut_short(dt_bytes json) {
+    for (size_t i = 0; i < json.size; i++) {
+        if (json.data[i] == '\0') {
+            return true;
+        }
+        if (json.data[i] != '\\' || ++i == json.size || json.data[i] != 'u') {
+            continue;
+        }
+        if (json.size - i < 5 || memcmp(json.data + i + 1, "0000", 4) == 0) {
+            return true;
+        }
+        for (size_t digit = 1; digit <= 4; digit++) {
+            if (!isxdigit((unsigned char)json.data[i + digit])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool has_duplicate(const cJSON *object) {
+    for (const cJSON *member = object->child; member; member = member->next) {
+        if (cJSON_GetObjectItemCaseSensitive(object, member->string) != member) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// NULL unless it is an object that can be read in only one way.
+static cJSON *parse_part(dt_bytes part) {
+    char space[TOKEN_BYTES_MAX];
+    dt_bytes json = decode(part, space);
+    if (would_be_cut_short(json)) {
+        return NULL;
+    }
+    space[json.size] = '\0';
+    cJSON *object = cJSON_ParseWithOpts(space, NULL, true);
+    if (!cJSON_IsObject(object) || has_duplicate(object)) {
+        cJSON_Delete(object);
+        return NULL;
+    }
+    return object;
+}
+
+static const cJSON *claim(const cJSON *object, const char *name) {
+    const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, name);
+    return cJSON_IsNull(value) ? NULL : value;
+}
+
+// An integer stands for its digits, as it does in a request.
+static bool read_id(const cJSON *value, dt_id *id) {
+    char digits[24];
+    dt_bytes text = dt_string(cJSON_GetStringValue(value));
+    if (cJSON_IsNumber(value) && fabs(value->valuedouble) < EXACT_INTEGER_MAX &&
+        value->valuedouble == floor(value->valuedouble)) {
+        snprintf(digits, sizeof digits, "%" PRId64, (int64_t)value->valuedouble);
+        text = dt_string(digits);
+    }
+    if (!dt_is_id(text)) {
+        return false;
+    }
+    dt_id_set(id, text);
+    return true;
+}
+
+// Each of these returns what is wrong, or NULL.
+
+static const char *check_header(const cJSON *header) {
+    dt_bytes algorithm = dt_string(cJSON_GetStringValue(claim(header, "alg")));
+    if (!dt_bytes_equal(algorithm, DT_LITERAL("HS256"))) {
+        return "has an alg other than HS256";
+    }
+    return claim(header, "crit") ? "has a crit header, and no extension is understood" : NULL;
+}
+
+static const char *read_times(const cJSON *claims, int64_t wall_ms, dt_caller *caller) {
+    const cJSON *end = claim(claims, "exp");
+    const cJSON *start = claim(claims, "nbf");
+    if (!cJSON_IsNumber(end) || end->valuedouble > LAST_SECOND) {
+        return "needs an exp in seconds since 1970";
+    }
+    caller->expires_ms = end->valuedouble > 0 ? llround(end->valuedouble * 1000) : 0;
+    if (caller->expires_ms <= 0 || caller->expires_ms <= wall_ms) {
+        return "has expired";
+    }
+    if (start && !(cJSON_IsNumber(start) && start->valuedouble * 1000 <= (double)wall_ms)) {
+        return "is not good yet, by its nbf";
+    }
+    return NULL;
+}
+
+static const char *read_identity(const cJSON *claims, dt_caller *caller) {
+    if (!read_id(claim(claims, "world"), &caller->world)) {
+        return "needs a world that is an id";
+    }
+    int role = dt_name_find(&dt_role_names, dt_string(cJSON_GetStringValue(claim(claims, "role"))));
+    if (role <= DT_ROLE_NONE) {
+        return "needs a role of server, player or viewer";
+    }
+    caller->role = (dt_role)role;
+    const cJSON *subject = claim(claims, "sub");
+    if ((subject || role == DT_ROLE_PLAYER) && !read_id(subject, &caller->actor)) {
+        return "needs a sub that is the actor's id";
+    }
+    return NULL;
+}
+
+static const char *read_parts(dt_bytes header_part, dt_bytes claims_part, int64_t wall_ms,
+                              dt_caller *caller) {
+    cJSON *header = parse_part(header_part);
+    cJSON *claims = parse_part(claims_part);
+    const char *fault = header && claims ? check_header(header) : "does not hold two JSON objects";
+    fault = fault ? fault : read_times(claims, wall_ms, caller);
+    fault = fault ? fault : read_identity(claims, caller);
+    cJSON_Delete(header);
+    cJSON_Delete(claims);
+    return fault;
+}
+
+static uint32_t find_signer(const dt_keys *keys, dt_bytes text, dt_bytes signature) {
+    for (size_t i = 0; i < keys->count; i++) {
+        char space[SIGNATURE_CHARS + 2];
+        if (dt_secrets_equal(sign(&keys->items[i], text, space), signature)) {
+            return keys->items[i].serial;
+        }
+    }
+    return 0;
+}
+
+bool dt_token_verify(const dt_keys *keys, dt_bytes token, int64_t wall_ms, dt_caller *caller,
+                     dt_problem *problem) {
+    dt_bytes signature = token;
+    dt_bytes header = dt_text_take(&signature, '.');
+    dt_bytes claims = dt_text_take(&signature, '.');
+    if (token.size > TOKEN_BYTES_MAX || signature.size != SIGNATURE_CHARS) {
+        return dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
+                       "The credentials are neither a live key nor an HS256 token.");
+    }
+    dt_bytes signed_text = {token.data, header.size + 1 + claims.size};
+    dt_caller found = {.key_serial = find_signer(keys, signed_text, signature)};
+    const char *fault = found.key_serial ? read_parts(header, claims, wall_ms, &found)
+                                         : "is not signed with a live key";
+    if (fault) {
+        return dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL, "The token %s.", fault);
+    }
+    *caller = found;
+    return true;
+}
