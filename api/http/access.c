@@ -1,0 +1,96 @@
+// Turns a request's credentials into a caller. What a caller may do is for the operations to say.
+#include "http/request.h"
+
+#include "api/crypto.h"
+#include "api/text.h"
+
+// `authority` is a host with an optional port.
+static bool is_local(dt_bytes authority) {
+    bool in_brackets = dt_text_skip(&authority, DT_LITERAL("["));
+    dt_bytes host = dt_text_take(&authority, in_brackets ? ']' : ':');
+    // The usual ones first, since this is asked of every request when there is no key.
+    if (dt_bytes_equal(host, DT_LITERAL("127.0.0.1")) ||
+        dt_text_equal_folded(host, DT_LITERAL("localhost"))) {
+        return true;
+    }
+    dt_network network;
+    return dt_network_parse(host, &network) && dt_network_is_loopback(&network);
+}
+
+// Engines that are no browser send an Origin too, some with no scheme.
+static bool is_local_origin(dt_bytes origin) {
+    if (!dt_text_skip(&origin, DT_LITERAL("http://"))) {
+        dt_text_skip(&origin, DT_LITERAL("https://"));
+    }
+    return is_local(origin);
+}
+
+bool dt_origin_is_allowed(const dt_server_config *config, dt_bytes origin) {
+    // It is sent back in a header.
+    for (size_t i = 0; i < origin.size; i++) {
+        if (origin.data[i] <= ' ' || origin.data[i] > '~') {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < config->origin_count; i++) {
+        if (dt_bytes_equal(config->origins[i], DT_LITERAL("*")) ||
+            dt_text_equal_folded(config->origins[i], origin)) {
+            return true;
+        }
+    }
+    return !dt_keys_exist(config->keys) && is_local_origin(origin);
+}
+
+bool dt_check_site(const dt_server_config *config, const dt_head *head, dt_problem *problem) {
+    if (dt_keys_exist(config->keys)) {
+        return true;
+    }
+    if (head->host.data && !is_local(head->host)) {
+        return dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,
+                       "With no key, the Host must be localhost or a loopback address. To serve "
+                       "others, start the service with --key-file.");
+    }
+    if (head->origin.size && !dt_origin_is_allowed(config, head->origin)) {
+        return dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,
+                       "With no key, a foreign Origin is refused unless --cors-origin names it.");
+    }
+    return true;
+}
+
+static bool identify(const dt_server_config *config, dt_bytes credential, dt_pass *pass,
+                     dt_problem *problem) {
+    int64_t wall_ms = config->host->wall_ms(config->host);
+    // A proxy sends many callers down one connection, so even this comparison must not leak.
+    if (dt_secrets_equal(credential, dt_buffer_bytes(&pass->credential)) &&
+        dt_keys_vouch(config->keys, &pass->caller, wall_ms)) {
+        return true;
+    }
+    dt_buffer_clear(&pass->credential);
+    if (!dt_keys_identify(config->keys, credential, wall_ms, &pass->caller, problem)) {
+        return false;
+    }
+    dt_buffer_add_bytes(&pass->credential, credential);
+    return true;
+}
+
+bool dt_authenticate(const dt_server_config *config, const dt_head *head, dt_bytes query_token,
+                     dt_pass *pass, dt_problem *problem) {
+    if (!dt_keys_exist(config->keys)) {
+        pass->caller.role = DT_ROLE_SERVER;
+        return true;
+    }
+    if (query_token.size) {
+        return identify(config, query_token, pass, problem);
+    }
+    dt_bytes rest = head->authorization;
+    if (rest.size == 0) {
+        dt_buffer_clear(&pass->credential);
+        pass->caller = (dt_caller){0};
+        return true;
+    }
+    if (!dt_text_equal_folded(dt_text_take(&rest, ' '), DT_LITERAL("Bearer")) || rest.size == 0) {
+        return dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
+                       "The Authorization header must be Bearer, a space, and a key or a token.");
+    }
+    return identify(config, dt_text_trim(rest), pass, problem);
+}

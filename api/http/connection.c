@@ -1,0 +1,165 @@
+// A connection's life and its deadlines. libmicrohttpd's timeout counts only silence, so a request
+// that drips in would outlive it.
+#include "http/http.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+// A buffer that has grown past this is freed after its request.
+enum { KEPT_BYTES_MAX = 4096 };
+
+// libmicrohttpd then sees the end of the socket, and closes it.
+static void cut(dt_connection *connection) {
+    shutdown(connection->fd, SHUT_RDWR);
+    connection->server->must_run = true;
+}
+
+void dt_connection_set_deadline(dt_connection *connection, int64_t at_ms) {
+    dt_deadline *alarm = &connection->alarm;
+    connection->deadline_ms = at_ms;
+    if (at_ms != DT_NEVER && (!alarm->position || at_ms < alarm->at_ms) &&
+        !dt_heap_set(&connection->server->deadlines, alarm, at_ms, 0)) {
+        cut(connection);
+    }
+}
+
+static void tell_of_lateness(dt_connection *connection) {
+    dt_server *server = connection->server;
+    bool is_document = dt_connection_takes_document(connection);
+    dt_problem problem;
+    dt_fail(&problem, DT_ERROR_BAD_REQUEST, NULL,
+            "The request did not arrive whole within %" PRId64 " ms (--%s-timeout-ms).",
+            connection->deadline_ms - connection->started_ms, is_document ? "document" : "request");
+    dt_refuse(connection, &problem);
+    dt_reply_send_last(connection->fd, &connection->reply, connection->origin);
+    server->stats.timed_out++;
+}
+
+void dt_connections_expire(dt_server *server) {
+    dt_deadline *first;
+    while ((first = dt_heap_first(&server->deadlines)) && first->at_ms <= server->now_ms) {
+        dt_connection *connection = DT_CONTAINER(first, dt_connection, alarm);
+        dt_heap_remove(&server->deadlines, first);
+        if (connection->deadline_ms > server->now_ms) {
+            dt_connection_set_deadline(connection, connection->deadline_ms);
+            continue;
+        }
+        if (connection->talk == DT_TALK_HEAD || connection->talk == DT_TALK_BODY) {
+            tell_of_lateness(connection);
+            connection->talk = DT_TALK_CUT;
+        }
+        cut(connection);
+    }
+}
+
+static void shrink(dt_buffer *buffer) {
+    if (buffer->capacity > KEPT_BYTES_MAX) {
+        dt_buffer_free(buffer);
+    }
+}
+
+void dt_connection_drop_body(dt_connection *connection) {
+    connection->server->stats.upload_bytes -= (int64_t)connection->body.size;
+    dt_buffer_clear(&connection->body);
+    shrink(&connection->body);
+}
+
+void dt_connection_free(dt_connection *connection) {
+    dt_connection_drop_body(connection);
+    if (connection->last_response) {
+        MHD_destroy_response(connection->last_response);
+    }
+    if (connection->call.subscriber) {
+        dt_subscriber_destroy(connection->call.subscriber);
+        connection->call.subscriber = NULL;
+    }
+    dt_call_release(&connection->call);
+    dt_buffer_free(&connection->call.answer);
+    dt_buffer_free(&connection->body);
+    dt_buffer_free(&connection->arguments.text);
+    dt_buffer_free(&connection->pass.credential);
+    free(connection);
+}
+
+static dt_connection *create(dt_server *server, struct MHD_Connection *http) {
+    const union MHD_ConnectionInfo *socket =
+        MHD_get_connection_info(http, MHD_CONNECTION_INFO_CONNECTION_FD);
+    const union MHD_ConnectionInfo *peer =
+        MHD_get_connection_info(http, MHD_CONNECTION_INFO_CLIENT_ADDRESS);
+    if (!socket || !peer) {
+        return NULL;
+    }
+    dt_connection *connection = calloc(1, sizeof *connection);
+    if (!connection) {
+        shutdown(socket->connect_fd, SHUT_RDWR);
+        return NULL;
+    }
+    connection->server = server;
+    connection->http = http;
+    connection->fd = socket->connect_fd;
+    dt_client_init(&connection->client, &server->config, peer->client_addr);
+    const dt_limits *limits = server->config.limits;
+    int64_t patience_ms = limits->request_timeout_ms < limits->idle_timeout_ms
+                              ? limits->request_timeout_ms
+                              : limits->idle_timeout_ms;
+    dt_connection_set_deadline(connection, server->now_ms + patience_ms);
+    return connection;
+}
+
+void dt_connection_notify(void *context, struct MHD_Connection *http, void **socket_context,
+                          enum MHD_ConnectionNotificationCode code) {
+    dt_server *server = context;
+    if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+        server->stats.connections++;
+        *socket_context = create(server, http);
+        return;
+    }
+    server->stats.connections--;
+    dt_connection *connection = *socket_context;
+    if (connection) {
+        dt_heap_remove(&server->deadlines, &connection->alarm);
+        connection->http = NULL;
+        if (connection->talk != DT_TALK_CALLING) {
+            dt_connection_free(connection);
+        }
+    }
+}
+
+void *dt_connection_begin_request(void *context, const char *target, struct MHD_Connection *http) {
+    dt_server *server = context;
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(http, MHD_CONNECTION_INFO_SOCKET_CONTEXT);
+    dt_connection *connection = info ? info->socket_context : NULL;
+    if (connection) {
+        connection->talk = DT_TALK_HEAD;
+        connection->target_bytes = dt_string(target).size;
+        connection->started_ms = server->now_ms;
+        dt_connection_set_deadline(connection,
+                                   server->now_ms + server->config.limits->request_timeout_ms);
+    }
+    return connection;
+}
+
+void dt_connection_end_request(void *context, struct MHD_Connection *http, void **request_context,
+                               enum MHD_RequestTerminationCode code) {
+    (void)http;
+    (void)code;
+    dt_server *server = context;
+    dt_connection *connection = *request_context;
+    if (!connection) {
+        return;
+    }
+    server->owed_count -= connection->is_owed;
+    connection->is_owed = false;
+    dt_connection_set_parked(connection, false);
+    connection->origin = NULL;
+    if (connection->talk == DT_TALK_CALLING) {
+        // The socket broke. The call still has the buffers, and frees them when it is done.
+        return;
+    }
+    connection->talk = DT_TALK_IDLE;
+    dt_connection_drop_body(connection);
+    shrink(&connection->call.answer);
+    shrink(&connection->arguments.text);
+    dt_connection_set_deadline(connection, server->now_ms + server->config.limits->idle_timeout_ms);
+}

@@ -1,0 +1,215 @@
+// One request, from its head to its answer.
+//
+// Suspending a connection costs libmicrohttpd four system calls, which is more than the rest of a
+// press. So a request that waits for a flush is only parked: the handler returns with no answer,
+// and is asked again on each run. That costs a little on every run, so a request is suspended after
+// all if the wait grows long or many are parked.
+#include "http/http.h"
+
+#include "api/log.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+
+enum { PARKED_MAX = 256, PARKED_MS_MAX = 20 };
+
+// libmicrohttpd cannot answer in the middle of an upload, and closes too abruptly after an answer
+// that comes before one. So the socket is taken from it.
+static enum MHD_Result answer_and_part(dt_connection *connection) {
+    dt_reply_send_last(connection->fd, &connection->reply, connection->origin);
+    int fd = fcntl(connection->fd, F_DUPFD_CLOEXEC, 0);
+    if (fd >= 0) {
+        dt_parting_begin(connection->server, fd);
+    }
+    return MHD_NO;
+}
+
+static enum MHD_Result take_head(dt_connection *connection, const char *path, const char *method,
+                                 const char *version) {
+    connection->talk = DT_TALK_BODY;
+    connection->received_bytes = 0;
+    if (!dt_plan_request(connection, path, method, version) ||
+        !dt_plan_body(connection, connection->declared_bytes, 0)) {
+        return answer_and_part(connection);
+    }
+    if (dt_connection_takes_document(connection)) {
+        int64_t timeout_ms = connection->server->config.limits->document_timeout_ms;
+        dt_connection_set_deadline(connection, connection->started_ms + timeout_ms);
+    }
+    return MHD_YES;
+}
+
+// The body of a request that is already refused is read and dropped, which keeps the connection.
+static enum MHD_Result take_body(dt_connection *connection, const char *data, size_t size) {
+    dt_server *server = connection->server;
+    connection->received_bytes += size;
+    if (!dt_plan_body(connection, connection->received_bytes, size)) {
+        return answer_and_part(connection);
+    }
+    if (connection->target == DT_TARGET_OPERATION) {
+        dt_buffer_add(&connection->body, data, size);
+        if (connection->body.failed) {
+            dt_refuse_for_memory(connection);
+            return answer_and_part(connection);
+        }
+        server->stats.upload_bytes += (int64_t)size;
+    }
+    server->must_run |= connection->received_bytes != connection->declared_bytes;
+    return MHD_YES;
+}
+
+static void free_handle(uv_handle_t *handle) {
+    free(handle);
+}
+
+static void stop_watching(dt_connection *connection) {
+    if (connection->departure) {
+        uv_close((uv_handle_t *)connection->departure, free_handle);
+        connection->departure = NULL;
+    }
+}
+
+static void on_departure(uv_poll_t *poll, int status, int events) {
+    (void)status;
+    (void)events;
+    dt_connection *connection = poll->data;
+    stop_watching(connection);
+    dt_call_abandon(&connection->call);
+}
+
+// A suspended connection is deaf. If it cannot be watched, the poll just waits out its time.
+static void watch_for_departure(dt_connection *connection) {
+    uv_poll_t *poll = malloc(sizeof *poll);
+    if (!poll || uv_poll_init(connection->server->config.loop, poll, connection->fd) != 0) {
+        free(poll);
+        return;
+    }
+    poll->data = connection;
+    connection->departure = poll;
+    uv_unref((uv_handle_t *)poll);
+    if (uv_poll_start(poll, UV_DISCONNECT, on_departure) != 0) {
+        stop_watching(connection);
+    }
+}
+
+static void suspend(dt_connection *connection) {
+    dt_connection_set_parked(connection, false);
+    connection->is_suspended = true;
+    MHD_suspend_connection(connection->http);
+}
+
+static void on_done(dt_call *call) {
+    dt_connection *connection = DT_CONTAINER(call, dt_connection, call);
+    if (!connection->http) {
+        dt_connection_free(connection);
+        return;
+    }
+    connection->talk = DT_TALK_ANSWERED;
+    stop_watching(connection);
+    connection->server->must_run |= connection->is_parked || connection->is_suspended;
+    if (connection->is_suspended) {
+        connection->is_suspended = false;
+        MHD_resume_connection(connection->http);
+    }
+}
+
+static void make_call(dt_connection *connection) {
+    dt_server *server = connection->server;
+    dt_call *call = &connection->call;
+    connection->talk = DT_TALK_CALLING;
+    connection->called_ns = uv_hrtime();
+    connection->called_ms = server->now_ms;
+    connection->has_waited = false;
+    dt_connection_set_deadline(connection, DT_NEVER);
+    call->body = dt_buffer_bytes(&connection->body);
+    call->done = on_done;
+    dt_api_call(server->config.api, call);
+    if (connection->talk != DT_TALK_CALLING) {
+        return;
+    }
+    if (dt_call_may_wait(call)) {
+        connection->has_waited = true;
+        suspend(connection);
+        watch_for_departure(connection);
+    } else if (server->parked_count >= PARKED_MAX) {
+        suspend(connection);
+    } else {
+        dt_connection_set_parked(connection, true);
+    }
+}
+
+static enum MHD_Result send_reply(dt_connection *connection) {
+    dt_server *server = connection->server;
+    const dt_limits *limits = server->config.limits;
+    connection->talk = DT_TALK_REPLYING;
+    server->has_answered = true;
+    int64_t patience_ms = limits->idle_timeout_ms > limits->document_timeout_ms
+                              ? limits->idle_timeout_ms
+                              : limits->document_timeout_ms;
+    dt_connection_set_deadline(connection, server->now_ms + patience_ms);
+    return dt_reply_queue(connection);
+}
+
+static enum MHD_Result answer_call(dt_connection *connection) {
+    dt_observer *observer = connection->server->config.observer;
+    dt_call *call = &connection->call;
+    dt_connection_set_parked(connection, false);
+    dt_connection_drop_body(connection);
+    int64_t duration_us = (int64_t)(uv_hrtime() - connection->called_ns) / 1000;
+    if (!connection->has_waited) {
+        observer->answered(observer, call->op, duration_us);
+    }
+    if (dt_log_wants(DT_LOG_DEBUG)) {
+        dt_log(DT_LOG_DEBUG, call->world_id, "%s from %.*s: %d in %lld us",
+               dt_name(&dt_op_names, call->op), DT_PRINT(call->client), call->status,
+               (long long)duration_us);
+    }
+    if (call->status == MHD_HTTP_SWITCHING_PROTOCOLS) {
+        dt_problem problem;
+        if (dt_upgrade_hand_over(connection, &problem)) {
+            return MHD_NO;
+        }
+        dt_refuse(connection, &problem);
+    } else if (call->answer.failed) {
+        dt_refuse_for_memory(connection);
+    } else {
+        connection->reply = (dt_reply){call->status, .body = dt_buffer_bytes(&call->answer)};
+    }
+    return send_reply(connection);
+}
+
+static enum MHD_Result take_end(dt_connection *connection) {
+    connection->is_owed = true;
+    connection->server->owed_count++;
+    if (connection->target != DT_TARGET_OPERATION) {
+        dt_plan_status(connection);
+        return send_reply(connection);
+    }
+    make_call(connection);
+    return connection->talk == DT_TALK_ANSWERED ? answer_call(connection) : MHD_YES;
+}
+
+enum MHD_Result dt_exchange_handle(void *context, struct MHD_Connection *http, const char *path,
+                                   const char *method, const char *version, const char *data,
+                                   size_t *size, void **request_context) {
+    (void)http;
+    const dt_server *server = context;
+    dt_connection *connection = *request_context;
+    size_t body_size = *size;
+    *size = 0;
+    switch (connection ? connection->talk : DT_TALK_CUT) {
+    case DT_TALK_HEAD:
+        return take_head(connection, path, method, version);
+    case DT_TALK_BODY:
+        return body_size ? take_body(connection, data, body_size) : take_end(connection);
+    case DT_TALK_CALLING:
+        if (connection->is_parked && server->now_ms - connection->called_ms > PARKED_MS_MAX) {
+            suspend(connection);
+        }
+        return MHD_YES;
+    case DT_TALK_ANSWERED:
+        return answer_call(connection);
+    default:
+        return MHD_NO;
+    }
+}

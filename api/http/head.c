@@ -1,0 +1,140 @@
+// Methods and headers. libmicrohttpd accepts several heads that a proxy would frame differently.
+#include "http/request.h"
+
+#include "api/text.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    unsigned bit;
+} methods_known[] = {
+    {"POST", DT_METHOD_POST},     {"GET", DT_METHOD_GET},   {"PUT", DT_METHOD_PUT},
+    {"DELETE", DT_METHOD_DELETE}, {"HEAD", DT_METHOD_HEAD}, {"OPTIONS", DT_METHOD_OPTIONS},
+};
+
+unsigned dt_method_parse(const char *name) {
+    for (size_t i = 0; i < DT_COUNT(methods_known); i++) {
+        if (strcmp(name, methods_known[i].name) == 0) {
+            return methods_known[i].bit;
+        }
+    }
+    return 0;
+}
+
+void dt_methods_write(unsigned methods, char *out, size_t capacity) {
+    out[0] = '\0';
+    for (size_t i = 0; i < DT_COUNT(methods_known); i++) {
+        if (methods & methods_known[i].bit) {
+            size_t size = strlen(out);
+            snprintf(out + size, capacity - size, "%s%s", size ? ", " : "", methods_known[i].name);
+        }
+    }
+}
+
+#define HEADER(name, member) \
+    { {name, sizeof(name) - 1}, offsetof(dt_head, member) }
+
+static const struct {
+    dt_bytes name;
+    size_t offset;
+} headers_known[] = {
+    HEADER("Host", host),
+    HEADER("Content-Length", content_length),
+    HEADER("Authorization", authorization),
+    HEADER("Origin", origin),
+    HEADER("Idempotency-Key", idempotency_key),
+    HEADER("Content-Encoding", content_encoding),
+    HEADER("Transfer-Encoding", transfer_encoding),
+    HEADER("X-Forwarded-For", forwarded_for),
+};
+
+typedef struct reading {
+    dt_head *head;
+    dt_problem *problem;
+    bool ok;
+} reading;
+
+static bool is_header_name(dt_bytes name) {
+    bool has_blank = name.size == 0;
+    for (size_t i = 0; i < name.size; i++) {
+        has_blank |= (unsigned char)name.data[i] <= ' ';
+    }
+    return !has_blank;
+}
+
+static bool keep_header(dt_head *head, dt_bytes name, dt_bytes value, dt_problem *problem) {
+    if (!is_header_name(name)) {
+        return dt_fail(problem, DT_ERROR_BAD_REQUEST, NULL,
+                       "A header's name is empty or has a space in it, perhaps before the colon.");
+    }
+    for (size_t i = 0; i < DT_COUNT(headers_known); i++) {
+        if (!dt_text_equal_folded(name, headers_known[i].name)) {
+            continue;
+        }
+        dt_bytes *slot = (dt_bytes *)(void *)((char *)head + headers_known[i].offset);
+        value = dt_text_trim(value);
+        // Each proxy may add an X-Forwarded-For, and the last is the nearest one's.
+        bool may_repeat = slot == &head->forwarded_for ||
+                          (slot != &head->transfer_encoding && dt_bytes_equal(*slot, value));
+        if (slot->data && !may_repeat) {
+            return dt_fail(problem, DT_ERROR_BAD_REQUEST, NULL, "The %s header is given twice.",
+                           headers_known[i].name.data);
+        }
+        *slot = value;
+        break;
+    }
+    return true;
+}
+
+static enum MHD_Result visit_header(void *context, enum MHD_ValueKind kind, const char *name,
+                                    size_t name_size, const char *value, size_t value_size) {
+    (void)kind;
+    reading *state = context;
+    state->ok = keep_header(state->head, (dt_bytes){name, name_size},
+                            (dt_bytes){value ? value : "", value_size}, state->problem);
+    return state->ok ? MHD_YES : MHD_NO;
+}
+
+static bool read_length(dt_head *head) {
+    dt_bytes text = head->content_length;
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] < '0' || text.data[i] > '9') {
+            return false;
+        }
+        // Past every limit, it only has to stay there.
+        if (head->body_bytes < UINT64_MAX / 16) {
+            head->body_bytes = head->body_bytes * 10 + (uint64_t)(text.data[i] - '0');
+        }
+    }
+    return text.size || !text.data;
+}
+
+static const char *find_fault(dt_head *head, const char *version) {
+    if (head->transfer_encoding.data && head->content_length.data) {
+        return "The request has both a Content-Length and a Transfer-Encoding.";
+    }
+    if (head->transfer_encoding.data &&
+        !dt_text_equal_folded(head->transfer_encoding, DT_LITERAL("chunked"))) {
+        return "The only Transfer-Encoding that is understood is chunked.";
+    }
+    if (!read_length(head)) {
+        return "The Content-Length is not a number.";
+    }
+    if (!head->host.data && strcmp(version, MHD_HTTP_VERSION_1_0) != 0) {
+        return "The Host header is missing.";
+    }
+    return NULL;
+}
+
+bool dt_head_read(struct MHD_Connection *connection, const char *version, dt_head *head,
+                  dt_problem *problem) {
+    *head = (dt_head){0};
+    reading state = {head, problem, true};
+    MHD_get_connection_values_n(connection, MHD_HEADER_KIND, visit_header, &state);
+    if (!state.ok) {
+        return false;
+    }
+    const char *fault = find_fault(head, version);
+    return !fault || dt_fail(problem, DT_ERROR_BAD_REQUEST, NULL, "%s", fault);
+}

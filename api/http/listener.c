@@ -1,0 +1,97 @@
+// Accepts connections, and turns away those that there is no room for.
+#include "http/http.h"
+
+#include "api/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { ACCEPTS_A_TURN = 64, PAUSE_MS = 100, COMPLAINT_INTERVAL_MS = 10000 };
+
+static void shed(dt_server *server, int fd) {
+    const dt_server_config *config = &server->config;
+    bool is_at_flag =
+        config->connections_max == config->limits->connections && server->spare_fd >= 0;
+    dt_problem problem;
+    dt_fail(&problem, DT_ERROR_LIMIT_REACHED, NULL,
+            "There are %" PRId64 " connections, which is all that %s allows.",
+            server->stats.connections + (int64_t)dt_sockets_count(server->sockets),
+            is_at_flag ? "--max-connections" : "the limit on file descriptors");
+    dt_buffer space = {0};
+    dt_reply reply = dt_reply_problem(server, &space, &problem);
+    dt_reply_send_last(fd, &reply, NULL);
+    dt_buffer_free(&space);
+    server->stats.shed++;
+    if (server->now_ms >= server->next_complaint_ms) {
+        server->next_complaint_ms = server->now_ms + COMPLAINT_INTERVAL_MS;
+        dt_log(DT_LOG_WARN, (dt_bytes){0}, "turning new connections away. %s", problem.detail);
+    }
+}
+
+static void keep_spare(dt_server *server) {
+    if (server->spare_fd < 0) {
+        server->spare_fd = fcntl(server->config.listener, F_DUPFD_CLOEXEC, 0);
+    }
+}
+
+// A caller left in the backlog would wait without an answer, and keep the loop spinning.
+static bool shed_with_spare(dt_server *server) {
+    if (server->spare_fd < 0) {
+        return false;
+    }
+    close(server->spare_fd);
+    server->spare_fd = -1;
+    int fd = accept4(server->config.listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    bool is_relieved = fd >= 0 || errno == EAGAIN;
+    if (fd >= 0) {
+        shed(server, fd);
+        close(fd);
+    }
+    keep_spare(server);
+    return is_relieved;
+}
+
+// False when there is no more to accept for now.
+static bool accept_one(dt_server *server) {
+    struct sockaddr_storage address;
+    socklen_t size = sizeof address;
+    int fd = accept4(server->config.listener, (struct sockaddr *)&address, &size,
+                     SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd < 0) {
+        bool lacks_descriptors = errno == EMFILE || errno == ENFILE;
+        bool lacks_memory = errno == ENOBUFS || errno == ENOMEM;
+        if (lacks_memory || (lacks_descriptors && !shed_with_spare(server))) {
+            uv_poll_stop(&server->listener_poll);
+            server->listen_again_ms = server->now_ms + PAUSE_MS;
+        }
+        return false;
+    }
+    int64_t count = server->stats.connections + (int64_t)dt_sockets_count(server->sockets);
+    if (count >= server->config.connections_max) {
+        shed(server, fd);
+        dt_parting_begin(server, fd);
+    } else if (MHD_add_connection(server->daemon, fd, (struct sockaddr *)&address, size) ==
+               MHD_YES) {
+        server->must_run = true;
+    }
+    return true;
+}
+
+static void on_callers(uv_poll_t *poll, int status, int events) {
+    (void)status;
+    (void)events;
+    dt_server *server = DT_CONTAINER(poll, dt_server, listener_poll);
+    // Those who have just left make room first, and the time is brought up to date.
+    server->must_run = true;
+    dt_server_step(server);
+    for (int i = 0; i < ACCEPTS_A_TURN && accept_one(server); i++) {
+    }
+}
+
+bool dt_listener_start(dt_server *server) {
+    keep_spare(server);
+    server->listen_again_ms = DT_NEVER;
+    return uv_poll_start(&server->listener_poll, UV_READABLE, on_callers) == 0;
+}

@@ -1,0 +1,165 @@
+// A reply's headers, and the two ways in which it leaves.
+#include "http/http.h"
+
+#include "api/log.h"
+#include "api/present.h"
+
+#include <stdio.h>
+
+#define PAGE_POLICY \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " \
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+#define OUT_OF_MEMORY \
+    "{\"type\":\"about:blank\",\"title\":\"Service Unavailable\",\"status\":503," \
+    "\"code\":\"unavailable\",\"detail\":\"Memory ran out.\"}"
+
+enum { HEADERS_MAX = 16 };
+
+typedef struct header_list {
+    struct {
+        const char *name;
+        const char *value;
+    } items[HEADERS_MAX];
+    size_t count;
+    char methods[64];
+} header_list;
+
+static void add(header_list *headers, const char *name, const char *value) {
+    headers->items[headers->count].name = name;
+    headers->items[headers->count++].value = value;
+}
+
+// No cache keeps an answer, so none needs a Vary.
+static void add_cors(header_list *headers, const dt_reply *reply, const char *origin) {
+    add(headers, "Access-Control-Allow-Origin", origin);
+    if (reply->status == MHD_HTTP_NO_CONTENT) {
+        add(headers, "Access-Control-Allow-Methods", "GET, POST, PUT, DELETE");
+        add(headers, "Access-Control-Allow-Headers",
+            "Authorization, Content-Type, Idempotency-Key");
+        add(headers, "Access-Control-Max-Age", "7200");
+    } else if (reply->status >= 400) {
+        add(headers, "Access-Control-Expose-Headers", "Retry-After");
+    }
+}
+
+static void list_headers(header_list *headers, const dt_reply *reply, const char *origin) {
+    headers->count = 0;
+    if (reply->body.size) {
+        const char *json = reply->status >= 400 ? "application/problem+json" : "application/json";
+        add(headers, "Content-Type", reply->type ? reply->type : json);
+    }
+    add(headers, "Cache-Control", "no-store");
+    if (reply->status == MHD_HTTP_UNAUTHORIZED) {
+        add(headers, "WWW-Authenticate", "Bearer realm=\"detent\"");
+    }
+    if (reply->status == MHD_HTTP_TOO_MANY_REQUESTS ||
+        reply->status == MHD_HTTP_SERVICE_UNAVAILABLE) {
+        add(headers, "Retry-After", "1");
+    }
+    if (reply->allow) {
+        dt_methods_write(reply->allow, headers->methods, sizeof headers->methods);
+        add(headers, "Allow", headers->methods);
+    }
+    if (reply->names_version) {
+        add(headers, "Sec-WebSocket-Version", "13");
+    }
+    if (reply->is_page) {
+        add(headers, "Content-Security-Policy", PAGE_POLICY);
+        add(headers, "X-Content-Type-Options", "nosniff");
+        add(headers, "Referrer-Policy", "no-referrer");
+    }
+    if (origin) {
+        add_cors(headers, reply, origin);
+    }
+}
+
+dt_reply dt_reply_problem(dt_server *server, dt_buffer *space, const dt_problem *problem) {
+    server->stats.errors[problem->error]++;
+    dt_buffer_clear(space);
+    dt_buffer_add_char(space, '{');
+    dt_present_problem_members(space, problem);
+    dt_buffer_add_char(space, '}');
+    if (space->failed) {
+        return (dt_reply){MHD_HTTP_SERVICE_UNAVAILABLE, .body = DT_LITERAL(OUT_OF_MEMORY)};
+    }
+    return (dt_reply){dt_error_rows[problem->error].status, .body = dt_buffer_bytes(space)};
+}
+
+void dt_refuse(dt_connection *connection, const dt_problem *problem) {
+    // Only the code is logged: a detail can quote the request, and so a misplaced secret.
+    dt_log(DT_LOG_DEBUG, (dt_bytes){0}, "request from %s refused: %s", connection->client.name,
+           dt_name(&dt_error_names, problem->error));
+    dt_reply reply = dt_reply_problem(connection->server, &connection->call.answer, problem);
+    reply.allow = connection->reply.allow;
+    reply.names_version = connection->reply.names_version;
+    connection->reply = reply;
+    connection->target = DT_TARGET_REPLY;
+}
+
+void dt_refuse_for_memory(dt_connection *connection) {
+    dt_problem problem;
+    dt_fail(&problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
+    dt_refuse(connection, &problem);
+}
+
+static struct MHD_Response *create_response(const dt_connection *connection) {
+    const dt_reply *reply = &connection->reply;
+    header_list headers;
+    list_headers(&headers, reply, connection->origin);
+    if (connection->server->is_draining) {
+        add(&headers, "Connection", "close");
+    }
+    struct MHD_Response *response = MHD_create_response_from_buffer(
+        reply->body.size, (void *)reply->body.data, MHD_RESPMEM_PERSISTENT);
+    for (size_t i = 0; response && i < headers.count; i++) {
+        if (MHD_add_response_header(response, headers.items[i].name, headers.items[i].value) !=
+            MHD_YES) {
+            MHD_destroy_response(response);
+            response = NULL;
+        }
+    }
+    return response;
+}
+
+// A response is seven allocations, but holds only the address and size of its body. So the last
+// one serves again for a plain answer of the same size, which is what a busy connection gets.
+enum MHD_Result dt_reply_queue(dt_connection *connection) {
+    const dt_reply *reply = &connection->reply;
+    bool is_plain = reply->status == MHD_HTTP_OK && !reply->type && !connection->origin &&
+                    !connection->server->is_draining;
+    dt_bytes last = connection->last_response_body;
+    if (!is_plain || !last.data || last.data != reply->body.data || last.size != reply->body.size) {
+        if (connection->last_response) {
+            MHD_destroy_response(connection->last_response);
+        }
+        connection->last_response = create_response(connection);
+        connection->last_response_body = is_plain ? reply->body : (dt_bytes){0};
+    }
+    if (!connection->last_response) {
+        return MHD_NO;
+    }
+    return MHD_queue_response(connection->http, (unsigned)reply->status, connection->last_response);
+}
+
+void dt_reply_send_last(int fd, const dt_reply *reply, const char *origin) {
+    header_list headers;
+    list_headers(&headers, reply, origin);
+    char start[128];
+    snprintf(start, sizeof start, "HTTP/1.1 %d %s\r\nConnection: close\r\nContent-Length: %zu\r\n",
+             reply->status, MHD_get_reason_phrase_for((unsigned)reply->status), reply->body.size);
+    dt_buffer out = {0};
+    dt_buffer_add_bytes(&out, dt_string(start));
+    for (size_t i = 0; i < headers.count; i++) {
+        dt_buffer_add_bytes(&out, dt_string(headers.items[i].name));
+        dt_buffer_add_bytes(&out, DT_LITERAL(": "));
+        dt_buffer_add_bytes(&out, dt_string(headers.items[i].value));
+        dt_buffer_add_bytes(&out, DT_LITERAL("\r\n"));
+    }
+    dt_buffer_add_bytes(&out, DT_LITERAL("\r\n"));
+    dt_buffer_add_bytes(&out, reply->body);
+    // It fits in the socket's buffer unless the caller has stopped reading, and then it is no loss.
+    if (!out.failed) {
+        (void)send(fd, out.data, out.size, MSG_NOSIGNAL | MSG_DONTWAIT);
+    }
+    dt_buffer_free(&out);
+}

@@ -1,0 +1,177 @@
+// From a path and a query to an operation and its parameters. The path is split before it is
+// decoded, so an id may hold slashes.
+#include "http/request.h"
+
+#include "api/text.h"
+
+// False if there are too many segments or one is empty.
+static bool split(dt_bytes path, dt_pattern *out) {
+    out->count = 0;
+    if (!dt_text_skip(&path, DT_LITERAL("/"))) {
+        return false;
+    }
+    while (path.data) {
+        dt_bytes segment = dt_text_take(&path, '/');
+        if (segment.size == 0 || out->count == DT_PATH_SEGMENTS_MAX) {
+            return false;
+        }
+        out->segments[out->count++] = segment;
+    }
+    return true;
+}
+
+void dt_router_init(dt_router *router) {
+    for (int op = 0; op < DT_OPS_COUNT; op++) {
+        if (!split(dt_string(dt_operations[op].path), &router->patterns[op])) {
+            router->patterns[op].count = 0;
+        }
+    }
+}
+
+static bool is_placeholder(dt_bytes segment) {
+    return segment.data[0] == '{';
+}
+
+static bool fits(const dt_pattern *pattern, const dt_pattern *path) {
+    if (pattern->count != path->count) {
+        return false;
+    }
+    // Routes differ at their ends.
+    for (size_t i = path->count; i-- > 0;) {
+        if (!is_placeholder(pattern->segments[i]) &&
+            !dt_bytes_equal(pattern->segments[i], path->segments[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void take_ids(dt_match *match, const dt_pattern *pattern, const dt_pattern *path) {
+    for (size_t i = 0; i < path->count && match->id_count < DT_PATH_IDS_MAX; i++) {
+        dt_bytes segment = pattern->segments[i];
+        if (is_placeholder(segment)) {
+            match->ids[match->id_count++] = (dt_parameter){
+                .name = {segment.data + 1, segment.size - 2}, .value = path->segments[i]};
+        }
+    }
+}
+
+dt_match dt_router_match(const dt_router *router, unsigned method, dt_bytes path) {
+    dt_match match = {.op = DT_OPS_COUNT};
+    dt_pattern parts;
+    if (!split(path, &parts)) {
+        return match;
+    }
+    for (int op = 0; op < DT_OPS_COUNT; op++) {
+        if (!fits(&router->patterns[op], &parts)) {
+            continue;
+        }
+        match.methods |= dt_operations[op].methods;
+        if (dt_operations[op].methods & method) {
+            match.op = (dt_op)op;
+            take_ids(&match, &router->patterns[op], &parts);
+            break;
+        }
+    }
+    return match;
+}
+
+typedef struct reading {
+    dt_arguments *arguments;
+    dt_problem *problem;
+    bool takes_token;
+    bool ok;
+} reading;
+
+static dt_bytes keep(dt_arguments *arguments, dt_bytes text) {
+    dt_bytes copy = {arguments->text.data + arguments->text.size, text.size};
+    dt_buffer_add_bytes(&arguments->text, text);
+    return copy;
+}
+
+static bool keep_decoded(dt_arguments *arguments, dt_bytes text, dt_bytes *out,
+                         dt_problem *problem) {
+    size_t start = arguments->text.size;
+    if (!dt_percent_decode(&arguments->text, text, false)) {
+        return dt_fail(problem, DT_ERROR_BAD_REQUEST, NULL,
+                       "The URL has a %% without two hexadecimal digits. Write %% itself as %%25.");
+    }
+    *out = (dt_bytes){arguments->text.data + start, arguments->text.size - start};
+    return true;
+}
+
+// libmicrohttpd has already turned each + into a space.
+static bool keep_query_field(reading *state, dt_bytes name, dt_bytes value) {
+    dt_arguments *arguments = state->arguments;
+    dt_parameter field;
+    if (!keep_decoded(arguments, name, &field.name, state->problem) ||
+        !keep_decoded(arguments, value, &field.value, state->problem)) {
+        return false;
+    }
+    if (dt_text_equal_folded(field.name, DT_LITERAL("token"))) {
+        if (!state->takes_token) {
+            return dt_fail(state->problem, DT_ERROR_UNKNOWN_FIELD, "/token",
+                           "Only the stream takes token=. Use the header Authorization: Bearer.");
+        }
+        if (arguments->token.data) {
+            return dt_fail(state->problem, DT_ERROR_DUPLICATE_FIELD, "/token",
+                           "The query has token twice.");
+        }
+        arguments->token = field.value;
+        return true;
+    }
+    if (arguments->count == DT_PARAMETERS_MAX) {
+        return dt_fail(state->problem, DT_ERROR_BAD_REQUEST, NULL,
+                       "The query has too many fields. Write a list as one, with commas.");
+    }
+    field.raw_value = keep(arguments, value);
+    arguments->parameters[arguments->count++] = field;
+    return true;
+}
+
+static enum MHD_Result visit_query(void *context, enum MHD_ValueKind kind, const char *name,
+                                   size_t name_size, const char *value, size_t value_size) {
+    (void)kind;
+    reading *state = context;
+    if (name_size || value_size) {
+        state->ok =
+            keep_query_field(state, (dt_bytes){name, name_size}, (dt_bytes){value, value_size});
+    }
+    return state->ok ? MHD_YES : MHD_NO;
+}
+
+static dt_bytes unquote(dt_bytes text) {
+    bool is_quoted = text.size >= 2 && text.data[0] == '"' && text.data[text.size - 1] == '"';
+    return is_quoted ? (dt_bytes){text.data + 1, text.size - 2} : text;
+}
+
+bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connection,
+                       size_t target_bytes, const dt_match *match, const dt_head *head,
+                       dt_problem *problem) {
+    dt_buffer_clear(&arguments->text);
+    arguments->world_id = arguments->token = (dt_bytes){0};
+    arguments->count = 0;
+    // Room for all of it, decoded and raw, so that the buffer does not move under the parameters.
+    if (!dt_buffer_reserve(&arguments->text, 2 * target_bytes + head->idempotency_key.size + 1)) {
+        return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
+    }
+    for (size_t i = 0; i < match->id_count; i++) {
+        dt_parameter id = match->ids[i];
+        if (!keep_decoded(arguments, id.value, &id.value, problem)) {
+            return false;
+        }
+        if (i == 0) {
+            arguments->world_id = id.value;
+        } else {
+            arguments->parameters[arguments->count++] = id;
+        }
+    }
+    dt_bytes request_id = unquote(head->idempotency_key);
+    if (request_id.size) {
+        arguments->parameters[arguments->count++] =
+            (dt_parameter){.name = DT_LITERAL("requestId"), .value = keep(arguments, request_id)};
+    }
+    reading state = {arguments, problem, match->op == DT_OP_STREAM, true};
+    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, visit_query, &state);
+    return state.ok;
+}
