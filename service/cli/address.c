@@ -1,0 +1,72 @@
+#include "cli/address.h"
+
+#include "api/text.h"
+#include "observe/logs.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// The kernel lowers this to net.core.somaxconn.
+enum { BACKLOG = 65535 };
+
+static bool is_port(const char *text) {
+    size_t digits = strspn(text, "0123456789");
+    return digits >= 1 && digits <= 5 && !text[digits] && strtol(text, NULL, 10) <= UINT16_MAX;
+}
+
+bool dt_address_parse(const char *text, dt_address *address) {
+    const char *colon = strrchr(text, ':');
+    dt_bytes name = {text, colon ? (size_t)(colon - text) : 0};
+    if (name.size > 2 && name.data[0] == '[' && name.data[name.size - 1] == ']') {
+        name = (dt_bytes){name.data + 1, name.size - 2};
+    }
+    char host[NI_MAXHOST];
+    if (name.size == 0 || !is_port(colon + 1) || !dt_text_terminate(name, host, sizeof host)) {
+        return dt_complain("--listen takes HOST:PORT, as in 127.0.0.1:7770, not '%s'", text);
+    }
+    struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *found;
+    int error = getaddrinfo(host, colon + 1, &wanted, &found);
+    if (error) {
+        return dt_complain("--listen: cannot find the host '%s': %s", host, gai_strerror(error));
+    }
+    // A name with both kinds of address, such as localhost, gets the one that every client tries.
+    const struct addrinfo *chosen = found;
+    while (chosen->ai_family != AF_INET && chosen->ai_next) {
+        chosen = chosen->ai_next;
+    }
+    *address = (dt_address){.size = chosen->ai_addrlen};
+    memcpy(&address->six, chosen->ai_addr, chosen->ai_addrlen);
+    freeaddrinfo(found);
+    return true;
+}
+
+void dt_address_write(const dt_address *address, char out[DT_ADDRESS_TEXT_BYTES]) {
+    char host[64] = "?";
+    char port[8] = "?";
+    getnameinfo(&address->any, address->size, host, sizeof host, port, sizeof port,
+                NI_NUMERICHOST | NI_NUMERICSERV);
+    bool is_six = address->any.sa_family == AF_INET6;
+    snprintf(out, DT_ADDRESS_TEXT_BYTES, is_six ? "[%s]:%s" : "%s:%s", host, port);
+}
+
+int dt_address_listen(dt_address *address) {
+    const int yes = 1;
+    int fd = socket(address->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
+        bind(fd, &address->any, address->size) == 0 && listen(fd, BACKLOG) == 0 &&
+        getsockname(fd, &address->any, &address->size) == 0) {
+        return fd;
+    }
+    const char *cause = strerror(errno);
+    char text[DT_ADDRESS_TEXT_BYTES];
+    dt_address_write(address, text);
+    dt_complain("cannot listen on %s: %s; --listen chooses another address", text, cause);
+    if (fd >= 0) {
+        close(fd);
+    }
+    return -1;
+}

@@ -1,0 +1,25 @@
+// The address in --listen.
+#ifndef DT_SERVICE_ADDRESS_H
+#define DT_SERVICE_ADDRESS_H
+
+#include <netinet/in.h>
+#include <stdbool.h>
+
+typedef struct dt_address {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in four;
+        struct sockaddr_in6 six;
+    };
+    socklen_t size;
+} dt_address;
+
+enum { DT_ADDRESS_TEXT_BYTES = 80 };
+
+// Reads HOST:PORT or [HOST]:PORT. False after a complaint.
+bool dt_address_parse(const char *text, dt_address *address);
+void dt_address_write(const dt_address *address, char out[DT_ADDRESS_TEXT_BYTES]);
+// A listening socket that does not block, or -1 after a complaint. Port 0 becomes the one chosen.
+int dt_address_listen(dt_address *address);
+
+#endif

@@ -1,0 +1,46 @@
+// Everything that `detent serve` holds. serve.c builds it and takes it down; life.c runs it.
+#ifndef DT_SERVICE_PROCESS_H
+#define DT_SERVICE_PROCESS_H
+
+#include "cli/address.h"
+#include "cli/key_source.h"
+#include "cli/world_files.h"
+#include "host/loop.h"
+#include "observe/metrics.h"
+
+typedef enum dt_life {
+    DT_LIFE_STARTING, // Worlds are being loaded and applied. Callers wait to be accepted.
+    DT_LIFE_SERVING,
+    DT_LIFE_LEAVING,  // Still serving, so that a balancer has time to see /readyz fail.
+    DT_LIFE_FLUSHING, // The host is stopping.
+    DT_LIFE_CLOSING,  // The last answers and close frames are going out.
+    DT_LIFE_OVER,
+} dt_life;
+
+enum { DT_SIGNALS_COUNT = 3 };
+
+typedef struct dt_process {
+    dt_options options;
+    dt_network proxies[DT_FLAG_REPEATS_MAX];
+    dt_address address;
+    int listener;
+    dt_key_source key_source;
+    dt_world_files world_files;
+    dt_store *store;
+    dt_loop loop;
+    bool has_loop;
+    dt_host *host;
+    dt_api *api;
+    dt_server *server;
+    int64_t connections_max;
+    dt_metrics metrics;
+    uv_signal_t signals[DT_SIGNALS_COUNT];
+    dt_life life;
+    int64_t deadline_ms; // Of the present stage of stopping.
+    bool has_failed;
+} dt_process;
+
+// Serves until a signal or a failure, which has been reported.
+void dt_process_live(dt_process *process);
+
+#endif

@@ -1,0 +1,173 @@
+// `detent serve`: puts the process together, and takes it apart. What can be refused without
+// touching the store is checked before the store is opened.
+#include "cli/commands.h"
+#include "cli/process.h"
+#include "observe/logs.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+// Descriptors that connections may not use up: the store's, the loop's, and those of callers who
+// are being turned away.
+enum { RESERVED_FILES = 96 };
+
+static int64_t make_room_for_connections(int64_t wanted) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) {
+        return wanted;
+    }
+    // No more than is needed, because libwebsockets sizes a table by it.
+    rlim_t needed = (rlim_t)wanted + RESERVED_FILES;
+    struct rlimit raised = {needed < files.rlim_max ? needed : files.rlim_max, files.rlim_max};
+    if (setrlimit(RLIMIT_NOFILE, &raised) == 0) {
+        files = raised;
+    }
+    if (files.rlim_cur >= needed) {
+        return wanted;
+    }
+    int64_t count = (int64_t)files.rlim_cur;
+    count = count / 2 > RESERVED_FILES ? count - RESERVED_FILES : count / 2;
+    return count < wanted ? count : wanted;
+}
+
+static void on_flushed(dt_platform *platform, int64_t duration_us) {
+    dt_process *process = DT_CONTAINER(platform, dt_process, loop.platform);
+    dt_histogram_add(&process->metrics.flushes, duration_us);
+}
+
+static void on_keys_reloaded(dt_key_source *source, bool is_taken) {
+    dt_process *process = DT_CONTAINER(source, dt_process, key_source);
+    if (is_taken) {
+        dt_server_check_keys(process->server);
+    } else {
+        process->metrics.key_reload_failures++;
+    }
+}
+
+static bool load_keys(dt_process *process) {
+    dt_key_source *source = &process->key_source;
+    source->keys = dt_keys_create();
+    source->reloaded = on_keys_reloaded;
+    if (!source->keys) {
+        return dt_complain("memory ran out");
+    }
+    if (!dt_key_source_load(source, process->options.key_file)) {
+        return false;
+    }
+    return dt_keys_exist(source->keys) || dt_address_is_loopback(&process->address.any) ||
+           dt_complain("--listen %s is not a loopback address, so it needs a key: give --key-file "
+                       "or DETENT_KEY",
+                       process->options.listen);
+}
+
+static bool open_store(dt_process *process) {
+    char message[DT_STORE_MESSAGE_BYTES];
+    process->store = dt_store_open(process->options.store, message);
+    return process->store || dt_complain("%s", message);
+}
+
+static bool create_host(dt_process *process) {
+    const dt_limits *limits = &process->options.limits;
+    int error = dt_loop_init(&process->loop, !process->store->never_blocks);
+    if (error) {
+        return dt_complain("cannot start the event loop: %s", uv_strerror(error));
+    }
+    process->has_loop = true;
+    process->loop.platform.flushed = on_flushed;
+    process->host = dt_host_create(&process->loop.platform, process->store, limits);
+    if (process->host) {
+        process->api =
+            dt_api_create(dt_host_as_interface(process->host), limits, process->key_source.keys);
+    }
+    return process->api || dt_complain("memory ran out");
+}
+
+static bool create_server(dt_process *process) {
+    const dt_options *options = &process->options;
+    for (size_t i = 0; i < options->proxies.count; i++) {
+        dt_network_parse(options->proxies.items[i], &process->proxies[i]);
+    }
+    dt_metrics *metrics = &process->metrics;
+    dt_metrics_init(metrics);
+    process->server = dt_server_create(&(dt_server_config){
+        .loop = &process->loop.uv,
+        .api = process->api,
+        .host = dt_host_as_interface(process->host),
+        .limits = &options->limits,
+        .keys = process->key_source.keys,
+        .observer = &metrics->observer,
+        .listener = process->listener,
+        .connections_max = process->connections_max,
+        .origins = options->origins.items,
+        .origin_count = options->origins.count,
+        .proxies = process->proxies,
+        .proxy_count = options->proxies.count,
+    });
+    metrics->host = process->host;
+    metrics->api = process->api;
+    metrics->server = process->server;
+    metrics->limits = &options->limits;
+    metrics->started_ms = process->loop.platform.wall_ms(&process->loop.platform);
+    return process->server != NULL;
+}
+
+static bool assemble(dt_process *process) {
+    if (!load_keys(process) || !dt_world_files_read(&process->world_files, &process->options)) {
+        return false;
+    }
+    process->connections_max = make_room_for_connections(process->options.limits.connections);
+    process->listener = dt_address_listen(&process->address);
+    return process->listener >= 0 && open_store(process) && create_host(process) &&
+           create_server(process);
+}
+
+// The host goes before the server and the API, because it answers the calls that it still holds.
+static void dismantle(dt_process *process) {
+    if (process->server) {
+        dt_api_drain(process->api);
+        dt_server_close(process->server);
+    }
+    if (process->has_loop) {
+        dt_loop_settle(&process->loop);
+    }
+    if (process->host) {
+        dt_host_destroy(process->host);
+        dt_loop_settle(&process->loop);
+    }
+    dt_server_destroy(process->server);
+    if (process->api) {
+        dt_api_destroy(process->api);
+    }
+    if (process->has_loop) {
+        dt_loop_free(&process->loop);
+    }
+    if (process->store) {
+        process->store->methods->close(process->store);
+    }
+    if (process->listener >= 0) {
+        close(process->listener);
+    }
+    dt_world_files_free(&process->world_files);
+    dt_keys_destroy(process->key_source.keys);
+}
+
+int dt_serve_command(int argc, char **argv) {
+    dt_process process = {.listener = -1};
+    dt_options *options = &process.options;
+    if (!dt_options_read(options, argc, argv) ||
+        !dt_address_parse(options->listen, &process.address)) {
+        return DT_EXIT_WRONG_CALL;
+    }
+    dt_logs_start((dt_log_level)options->log_level, (dt_log_format)options->log_format);
+    // A caller that has gone and a file that is too large are then errors of the write.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    process.has_failed = !assemble(&process);
+    if (!process.has_failed) {
+        dt_process_live(&process);
+    }
+    dismantle(&process);
+    return process.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
