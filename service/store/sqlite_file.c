@@ -157,8 +157,8 @@ static bool set_version(dt_sqlite *store, int64_t version) {
 }
 
 bool dt_sqlite_migrate(dt_sqlite *store, const char *const *steps, int64_t version) {
-    for (; steps[version - 1]; version++) {
-        if (!execute(store, "upgrade", steps[version - 1]) || !set_version(store, version + 1)) {
+    for (int64_t next = 2; *steps; steps++, next++) {
+        if (next > version && !(execute(store, "upgrade", *steps) && set_version(store, next))) {
             return false;
         }
     }

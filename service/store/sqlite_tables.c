@@ -13,9 +13,8 @@ static const char schema[] =
     " written_ms INTEGER NOT NULL, checksum INTEGER NOT NULL, records BLOB NOT NULL);"
     "CREATE TABLE worlds(world INTEGER PRIMARY KEY, checkpoint INTEGER NOT NULL,"
     " checksum INTEGER NOT NULL, id BLOB NOT NULL);"
-    "CREATE TABLE tally(last_position INTEGER NOT NULL, deleted_rows INTEGER NOT NULL,"
-    " revision INTEGER NOT NULL, checksum INTEGER NOT NULL);"
-    "INSERT INTO tally VALUES(0, 0, 0, 0)";
+    "CREATE TABLE tally(one INTEGER PRIMARY KEY, last_position INTEGER NOT NULL,"
+    " deleted_rows INTEGER NOT NULL, revision INTEGER NOT NULL, checksum INTEGER NOT NULL)";
 
 static const char *const statement_texts[DT_SQL_COUNT] = {
     [DT_SQL_BEGIN_READ] = "BEGIN",
@@ -29,9 +28,8 @@ static const char *const statement_texts[DT_SQL_COUNT] = {
     [DT_SQL_PUT_WORLD] = "REPLACE INTO worlds VALUES(?, ?, ?, ?)",
     [DT_SQL_ALL_WORLDS] = "SELECT * FROM worlds ORDER BY world",
     [DT_SQL_DELETE_WORLD] = "DELETE FROM worlds WHERE world = ?",
-    [DT_SQL_PUT_TALLY] = "UPDATE tally SET (last_position, deleted_rows, revision, checksum)"
-                         " = (?, ?, ?, ?)",
-    [DT_SQL_GET_TALLY] = "SELECT * FROM tally",
+    [DT_SQL_PUT_TALLY] = "REPLACE INTO tally VALUES(1, ?, ?, ?, ?)",
+    [DT_SQL_GET_TALLY] = "SELECT last_position, deleted_rows, revision, checksum FROM tally",
 };
 
 // Every table has the same shape: some integers, their checksum, and perhaps some bytes.
