@@ -1,0 +1,112 @@
+#!/usr/bin/env bash
+# Installs what is missing for building Detent, and with --tests for linting and testing it too.
+# It installs on Debian and Ubuntu, through sudo when not root. Elsewhere it names what is missing.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Each line is a Debian package and the check that shows it is not needed.
+for_building() {
+    need gcc has cc
+    need cmake has cmake
+    need make has make
+    need pkg-config has pkg-config
+    need libc6-dev has_header stdio.h
+    need libmicrohttpd-dev has_library libmicrohttpd
+    need libwebsockets-dev has_library libwebsockets
+    need libcjson-dev has_library libcjson
+    need libuv1-dev has_library libuv
+    need libsqlite3-dev has_library sqlite3
+    need libssl-dev has_library libcrypto
+    need curl has curl
+}
+
+for_testing() {
+    need ninja-build has ninja
+    need g++ has c++
+    need libcmocka-dev has_library cmocka
+    need libcurl4-openssl-dev has_library libcurl
+    need libfaketime has_faketime
+    need jq has jq
+    need shellcheck has shellcheck
+    need clang-format-14 has_llvm clang-format
+    need clang-tidy-14 has_llvm clang-tidy
+    need mono-devel has mcs
+    need "$chromium_package" has chromium chromium-browser
+    # Other builds of Node bring their own npm, and Debian's would displace them.
+    need nodejs has node
+    need npm has npm
+}
+
+has() {
+    local name
+    for name in "$@"; do
+        command -v "$name" >/dev/null && return
+    done
+    return 1
+}
+
+has_header() { echo "#include <$1>" | cc -E - >/dev/null 2>&1; }
+has_library() { pkg-config --exists "$1" 2>/dev/null; }
+
+has_faketime() {
+    compgen -G '/usr/lib*/faketime/libfaketime.so.1' >/dev/null ||
+        compgen -G '/usr/*/*/faketime/libfaketime.so.1' >/dev/null
+}
+
+# Versions lay code out differently, so it is version 14 wherever that can be had.
+has_llvm() { has "$1-14" || { ! has apt-get && has "$1"; }; }
+
+missing=()
+need() { "${@:2}" || missing+=("$1"); }
+
+fail() {
+    echo "setup: $*" >&2
+    exit 1
+}
+
+install_missing() {
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    has apt-get || fail "install your system's equivalents of these Debian packages: ${missing[*]}"
+    if ((EUID != 0)); then
+        has sudo || fail "run this as root: apt-get install ${missing[*]}"
+        as_root=(sudo "${as_root[@]}")
+    fi
+    echo "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq || echo "setup: going on with the package lists as they are" >&2
+    "${as_root[@]}" apt-get install -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 \
+        "${missing[@]}" >/dev/null
+}
+
+install_node_modules() {
+    local version
+    version=$(node --version)
+    [[ $(printf '%s\n' v18.18.0 "$version" | sort -V | head -n 1) == v18.18.0 ]] ||
+        fail "the tests need Node 18.18 or later, and this is $version"
+    if ! cmp -s package-lock.json node_modules/.installed; then
+        npm ci --loglevel=error
+        cp package-lock.json node_modules/.installed
+    fi
+}
+
+chromium_package=chromium
+if grep -qs '^ID=ubuntu' /etc/os-release; then
+    chromium_package=chromium-browser
+fi
+
+case "$*" in
+    "") for_building ;;
+    --tests)
+        for_building
+        for_testing
+        ;;
+    *)
+        echo "Usage: deploy/setup.sh [--tests]" >&2
+        exit 2
+        ;;
+esac
+if ((${#missing[@]})); then
+    install_missing
+fi
+if (($#)); then
+    install_node_modules
+fi
