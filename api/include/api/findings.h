@@ -59,7 +59,9 @@ typedef struct dt_findings dt_findings;
 size_t dt_findings_count(const dt_findings *findings);
 dt_finding dt_findings_at(const dt_findings *findings, size_t index);
 
-// Writes the array of {code, severity, pointer, line, column, message}. NULL is an empty one.
+// code, severity, pointer, line, column and message.
+void dt_present_finding_members(dt_buffer *out, const dt_finding *finding);
+// Writes the array. NULL is an empty one.
 void dt_present_findings(dt_buffer *out, const dt_findings *findings);
 
 #endif

@@ -1,0 +1,109 @@
+// The checks that go beyond one field, for a document and for a spawn alike. They work on bags; a
+// part's text is parsed again only to place a finding.
+#ifndef DT_DOCUMENT_CHECKER_H
+#define DT_DOCUMENT_CHECKER_H
+
+#include "codec/read.h"
+#include "core/world.h"
+#include "document/catalog.h"
+
+enum { DT_VERDICTS = 256 };
+
+// A way down from the part that is being checked: by a field's name, or else by an item's index.
+typedef struct dt_place {
+    const struct dt_place *parent;
+    const char *name;
+    size_t index;
+} dt_place;
+
+#define DT_MEMBER_OF(parent, name) (&(const dt_place){parent, name, 0})
+#define DT_ITEM_OF(parent, index) (&(const dt_place){parent, NULL, index})
+
+// What is known of the objects that were authored alike and had nothing wrong with them.
+typedef struct dt_verdict {
+    dt_buffer likeness;
+    size_t resolved_size;
+    bool has_effects;
+} dt_verdict;
+
+typedef struct dt_checker {
+    // The owner sets these; the rest starts at zero.
+    dt_reading *reading;
+    const dt_limits *limits;
+    const dt_world *world; // NULL for a new one.
+    const dt_presets *presets;
+    const dt_buffer *bags; // What each part's `bag_at` refers to.
+    dt_verdict *verdicts;  // DT_VERDICTS of them, or NULL.
+    bool prune;
+
+    dt_catalog catalog;
+    size_t work; // Roughly nanoseconds; the owner resets it.
+    bool failed;
+    bool has_broken_preset;
+
+    dt_part part; // What findings are about,
+    dt_bytes id;  // and its id.
+    dt_scanner scanner;
+    dt_tree tree;
+    dt_value recalled;
+    dt_buffer resolved;
+    dt_buffer scratch;
+
+    double largest_range;
+    const dt_listing *farthest_reaching;
+
+    // The parts that may name others, which wait until all are known.
+    dt_listing *first_pending;
+    dt_listing *last_pending;
+    dt_listing *next_to_check;
+    dt_listing *next_to_search;
+    dt_buffer path; // Of the search for cycles.
+    size_t member_count;
+} dt_checker;
+
+// Forgets the document or the spawn, and keeps the buffers.
+void dt_checker_reset(dt_checker *checker);
+void dt_checker_free(dt_checker *checker);
+bool dt_checker_failed(const dt_checker *checker);
+
+// Turns to a part. If it is the first with its id in `space`, the catalog lists it; if not, that
+// is reported. NULL if memory ran out.
+dt_listing *dt_checker_list(dt_checker *checker, dt_space space, dt_part part, dt_bytes id);
+void dt_checker_turn_to(dt_checker *checker, const dt_listing *listing);
+dt_bytes dt_checker_bag(const dt_checker *checker, const dt_listing *listing);
+void dt_checker_defer(dt_checker *checker, dt_listing *listing);
+
+// A finding at the place, or as near it as the part's own text goes.
+__attribute__((format(printf, 4, 5))) void dt_checker_report(dt_checker *checker,
+                                                             const dt_place *place,
+                                                             dt_finding_code code,
+                                                             const char *format, ...);
+
+// definition.c
+
+// These three are about the part that the checker has turned to.
+void dt_check_preset(dt_checker *checker, dt_bytes preset);
+// May change `object`. With no listing it is one of the world's, checked only for errors.
+void dt_check_object(dt_checker *checker, dt_listing *listing, dt_buffer *object);
+// Forces `initial`, which the part has or inherits, into 0 to `most`.
+void dt_clamp_initial(dt_checker *checker, dt_buffer *part, int64_t initial, int64_t most);
+void dt_check_gather_slack(dt_checker *checker, const dt_settings *settings);
+
+// commands.c
+
+void dt_check_distinct_ids(dt_checker *checker, dt_bytes authored);
+void dt_check_commands(dt_checker *checker, const dt_design *design);
+
+// references.c and cycles.c. Once every part is listed, each is called until it is done.
+
+dt_progress dt_check_next_references(dt_checker *checker);
+dt_progress dt_search_for_cycles(dt_checker *checker);
+
+// A field of an object as it is layered, without copying it.
+dt_bytes dt_inherited(const dt_presets *presets, dt_bytes authored, uint32_t tag);
+// The world's object, unless this document prunes it.
+const dt_object *dt_surviving_object(const dt_checker *checker, dt_bytes id);
+// Whether the effect is fired by a change of value and may make another in the same transaction.
+bool dt_passes_change_on(const dt_effect *effect);
+
+#endif

@@ -1,0 +1,138 @@
+// Checks an object's commands and points against each other.
+#include "document/checker.h"
+
+enum { WORK_PER_COMPARISON = 20 };
+
+static dt_bytes id_of(dt_bytes bag, uint32_t tag, dt_bytes usual) {
+    dt_bytes id = dt_bag_bytes(bag, tag);
+    return id.size ? id : usual;
+}
+
+// The index of the first item with this id, or the number of items.
+static size_t index_of(dt_bytes list, uint32_t tag, dt_bytes usual, dt_bytes id) {
+    size_t index = 0;
+    DT_EACH_ITEM (item, list) {
+        if (dt_bytes_equal(id_of(item, tag, usual), id)) {
+            break;
+        }
+        index++;
+    }
+    return index;
+}
+
+static void check_distinct(dt_checker *checker, dt_bytes list, const char *name, uint32_t tag,
+                           dt_bytes usual) {
+    size_t index = 0;
+    DT_EACH_ITEM (item, list) {
+        dt_bytes id = id_of(item, tag, usual);
+        if (id.size && index_of(list, tag, usual, id) < index) {
+            dt_checker_report(
+                checker, DT_MEMBER_OF(DT_ITEM_OF(DT_MEMBER_OF(NULL, name), index), "id"),
+                DT_FINDING_DUPLICATE_ID, "two %s have the id \"%.*s\". Give each an id of its own.",
+                name, DT_QUOTE(id));
+        }
+        checker->work += WORK_PER_COMPARISON * index++;
+    }
+}
+
+void dt_check_distinct_ids(dt_checker *checker, dt_bytes authored) {
+    check_distinct(checker, dt_bag_bytes(authored, DT_FIELD_COMMANDS), "commands", DT_FIELD_ID,
+                   DT_LITERAL("use"));
+    check_distinct(checker, dt_bag_bytes(authored, DT_FIELD_POINTS), "points", DT_POINT_ID,
+                   (dt_bytes){0});
+}
+
+// The points and commands of its own object that an object, a command or a variant names.
+static void check_own_names(dt_checker *checker, const dt_design *design, dt_bytes bag,
+                            const dt_place *place) {
+    dt_bytes point = dt_bag_bytes(bag, DT_FIELD_POINT);
+    if (point.size && !dt_design_point(design, point)) {
+        dt_checker_report(checker, DT_MEMBER_OF(place, "point"), DT_FINDING_UNKNOWN_TARGET,
+                          "there is no point \"%.*s\". Add it to points, or correct the name.",
+                          DT_QUOTE(point));
+    }
+    size_t index = 0;
+    DT_EACH_ITEM (effect, dt_bag_bytes(bag, DT_FIELD_EFFECTS)) {
+        dt_bytes command = dt_bag_bytes(effect, DT_EFFECT_COMMAND);
+        if (command.size && !dt_bag_bytes(effect, DT_EFFECT_TARGET).size &&
+            !dt_bag_bytes(effect, DT_EFFECT_TARGET_TAG).size &&
+            !dt_design_command(design, command)) {
+            dt_checker_report(
+                checker, DT_MEMBER_OF(DT_ITEM_OF(DT_MEMBER_OF(place, "effects"), index), "command"),
+                DT_FINDING_UNKNOWN_TARGET,
+                "there is no command \"%.*s\". Add it, or give the effect a target that has it.",
+                DT_QUOTE(command));
+        }
+        index++;
+    }
+    index = 0;
+    DT_EACH_ITEM (variant, dt_bag_bytes(bag, DT_FIELD_VARIANTS)) {
+        check_own_names(checker, design, variant,
+                        DT_ITEM_OF(DT_MEMBER_OF(place, "variants"), index));
+        index++;
+    }
+}
+
+static bool is_unconditional(const dt_command *command) {
+    return command->terms.enabled && !command->skipped && !command->terms.requirement.size &&
+           !command->terms.variants.size;
+}
+
+static bool conflict(const dt_command *first, const dt_command *second) {
+    const dt_definition *a = &first->terms;
+    const dt_definition *b = &second->terms;
+    return a->priority == b->priority && dt_bytes_equal(a->binding, b->binding) &&
+           dt_bytes_equal(a->point, b->point) && (a->hold_ms > 0) == (b->hold_ms > 0) &&
+           a->taps == b->taps && is_unconditional(first) && is_unconditional(second) &&
+           !dt_bytes_equal(a->id, b->id);
+}
+
+// `own` is the command's bag as listed, and `place` where that stands.
+static void check_command(dt_checker *checker, const dt_design *design, const dt_command *command,
+                          dt_bytes own, const dt_place *place) {
+    const dt_definition *terms = &command->terms;
+    dt_bag_field field;
+    if (command->skipped) {
+        bool is_own = dt_bag_find(own, DT_FIELD_PAYLOAD, &field);
+        dt_checker_report(checker, DT_MEMBER_OF(is_own ? place : NULL, "payload"),
+                          DT_FINDING_COMMAND_SKIPPED,
+                          "the command \"%.*s\" is skipped: %s. Add it.", DT_QUOTE(terms->id),
+                          dt_payload_lack(terms->payload));
+    }
+    if (design->kind == DT_KIND_PICKUP && terms->operates && terms->cooldown_ms &&
+        !terms->cooldown_per_actor) {
+        bool is_own = dt_bag_find(own, DT_FIELD_COOLDOWN_MS, &field);
+        dt_checker_report(checker, DT_MEMBER_OF(is_own ? place : NULL, "cooldownMs"),
+                          DT_FINDING_PICKUP_COOLDOWN,
+                          "a cooldown can keep the pickup from being taken after it is back. Use "
+                          "respawnMs to time its return, or set cooldownPerActor.");
+    }
+    for (const dt_command *other = design->commands; other < command; other++) {
+        if (conflict(other, command)) {
+            dt_checker_report(checker, DT_MEMBER_OF(place, "binding"), DT_FINDING_BINDING_CONFLICT,
+                              "the commands \"%.*s\" and \"%.*s\" are both pressed with \"%.*s\". "
+                              "Give one another binding, a priority or a condition.",
+                              DT_QUOTE(other->terms.id), DT_QUOTE(terms->id),
+                              DT_QUOTE(terms->binding));
+            break;
+        }
+    }
+}
+
+void dt_check_commands(dt_checker *checker, const dt_design *design) {
+    check_own_names(checker, design, design->resolved, NULL);
+    if (!design->fields.commands.size) {
+        check_command(checker, design, design->commands, (dt_bytes){0}, NULL);
+    }
+    size_t index = 0;
+    DT_EACH_ITEM (own, design->fields.commands) {
+        const dt_place *place = DT_ITEM_OF(DT_MEMBER_OF(NULL, "commands"), index);
+        const dt_command *command =
+            dt_design_command(design, id_of(own, DT_FIELD_ID, DT_LITERAL("use")));
+        check_own_names(checker, design, own, place);
+        if (command) {
+            check_command(checker, design, command, own, place);
+        }
+        checker->work += WORK_PER_COMPARISON * index++;
+    }
+}

@@ -1,0 +1,120 @@
+// What is done with each item of the document's lists once it has been read.
+#include "document/reader.h"
+
+void dt_count_object(dt_reader *reader, const dt_value *value) {
+    int64_t limit = reader->checker.limits->objects;
+    if (++reader->object_count > limit) {
+        dt_report(&reader->reading, value, DT_FINDING_TOO_LARGE,
+                  "The world would have more than the %lld objects that --max-objects allows, "
+                  "counting destroyed ids. Remove some, or split the world.",
+                  (long long)limit);
+        reader->stops = true;
+    }
+}
+
+// Whether the id adds to what the world has and keeps.
+static bool is_new_object(const dt_checker *checker, dt_bytes id) {
+    return !dt_surviving_object(checker, id) &&
+           !(checker->world && dt_world_is_destroyed(checker->world, id)) &&
+           !dt_catalog_find(&checker->catalog, DT_SPACE_DESTROYED, id);
+}
+
+static void take_destroyed(dt_reader *reader, const dt_value *value) {
+    dt_checker *checker = &reader->checker;
+    DT_EACH_ITEM (id, dt_buffer_bytes(&reader->item)) {
+        if (is_new_object(checker, id)) {
+            dt_count_object(reader, value);
+        }
+        if (!dt_catalog_find(&checker->catalog, DT_SPACE_DESTROYED, id)) {
+            dt_catalog_add(&checker->catalog, DT_SPACE_DESTROYED, id);
+            dt_items_add(&reader->document, id);
+        }
+    }
+}
+
+static void take_preset(dt_reader *reader, dt_listing *listing) {
+    dt_checker *checker = &reader->checker;
+    dt_bag_field initial;
+    if (dt_bag_find(dt_buffer_bytes(&reader->item), DT_FIELD_INITIAL, &initial)) {
+        dt_clamp_initial(checker, &reader->item, initial.integer,
+                         (int64_t)dt_preset_shape.fields[DT_FIELD_INITIAL - 1].maximum);
+    }
+    dt_checker_defer(checker, listing);
+    if (dt_preset_is_built_in(listing->id)) {
+        dt_checker_report(checker, DT_MEMBER_OF(NULL, "id"), DT_FINDING_DUPLICATE_ID,
+                          "the id is that of a built-in preset. Choose another.");
+    } else if (listing->space == DT_SPACE_PRESET && !reader->item.failed) {
+        reader->failed |= !dt_presets_put(&reader->presets, dt_buffer_bytes(&reader->item));
+    }
+}
+
+static void take_blocker(dt_reader *reader, dt_listing *listing) {
+    dt_checker *checker = &reader->checker;
+    double limit = dt_document_shape.fields[DT_DOCUMENT_BLOCKERS - 1].maximum;
+    bool is_counted =
+        checker->world && !checker->prune && dt_world_has_blocker(checker->world, listing->id);
+    if (!is_counted && (double)++reader->blocker_count > limit) {
+        dt_checker_report(checker, NULL, DT_FINDING_TOO_LARGE,
+                          "the world would pass its limit of %.0f blockers. Remove some.", limit);
+        reader->stops = true;
+    }
+    dt_checker_defer(checker, listing);
+}
+
+static void take_timer(dt_reader *reader, dt_listing *listing) {
+    dt_saved_timer timer;
+    dt_unpack(&dt_saved_timer_shape, dt_buffer_bytes(&reader->item), 1, &timer);
+    if (timer.kind == DT_TIMER_EFFECT && !DT_GIVEN(&timer, DT_SAVED_TIMER_EFFECT)) {
+        dt_checker_report(&reader->checker, NULL, DT_FINDING_MISSING_FIELD,
+                          "the kind is effect, but effect is missing. Add it.");
+    }
+    dt_checker_defer(&reader->checker, listing);
+}
+
+static void take_actor(dt_reader *reader, const dt_value *value) {
+    int64_t limit = reader->checker.limits->actors;
+    if ((int64_t)value->index >= limit) {
+        dt_report(&reader->reading, value, DT_FINDING_TOO_LARGE,
+                  "There are more than the %lld actors that --max-actors allows. Remove some.",
+                  (long long)limit);
+        reader->stops = true;
+    }
+}
+
+void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
+    static const dt_space spaces[] = {[DT_DOCUMENT_PRESETS] = DT_SPACE_PRESET,
+                                      [DT_DOCUMENT_BLOCKERS] = DT_SPACE_BLOCKER,
+                                      [DT_DOCUMENT_OBJECTS] = DT_SPACE_OBJECT,
+                                      [DT_DOCUMENT_ACTORS] = DT_SPACE_ACTOR,
+                                      [DT_DOCUMENT_TIMERS] = DT_SPACE_NONE};
+    if (tag == DT_DOCUMENT_DESTROYED) {
+        take_destroyed(reader, value);
+        return;
+    }
+    dt_checker *checker = &reader->checker;
+    dt_part part = {dt_document_shape.fields[tag - 1].shape, value->parent, (uint32_t)value->index,
+                    value->span->start, value->span->end};
+    // Every shape that has an id has it first; a timer's first field is not bytes.
+    dt_bytes id = dt_bag_bytes(dt_buffer_bytes(&reader->item), DT_FIELD_ID);
+    dt_listing *listing = dt_checker_list(checker, spaces[tag], part, id);
+    if (!listing) {
+        return;
+    }
+    if (tag == DT_DOCUMENT_OBJECTS) {
+        if (is_new_object(checker, listing->id)) {
+            dt_count_object(reader, value);
+        }
+        dt_check_object(checker, listing, &reader->item);
+    } else if (tag == DT_DOCUMENT_PRESETS) {
+        take_preset(reader, listing);
+    } else if (tag == DT_DOCUMENT_BLOCKERS) {
+        take_blocker(reader, listing);
+    } else if (tag == DT_DOCUMENT_TIMERS) {
+        take_timer(reader, listing);
+    } else {
+        take_actor(reader, value);
+    }
+    dt_items_add(&reader->document, dt_buffer_bytes(&reader->item));
+    listing->part.bag_size = (uint32_t)reader->item.size;
+    listing->part.bag_at = reader->document.size - reader->item.size;
+}

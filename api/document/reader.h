@@ -1,0 +1,63 @@
+// The reader's state, shared by its stages. Each stage does a small piece of work a call.
+#ifndef DT_DOCUMENT_READER_H
+#define DT_DOCUMENT_READER_H
+
+#include "codec/source.h"
+#include "document/checker.h"
+#include "document/migrate.h"
+
+enum { DT_SCAN_SLICE_BYTES = 16 * 1024, DT_WORK_PER_SCANNED_BYTE = 2 };
+
+// A member at the top of the document.
+typedef struct dt_section {
+    dt_value value; // It has a span if the document has the member, and never a node.
+    dt_span span;
+    char key[48];
+} dt_section;
+
+struct dt_reader {
+    const dt_ledger *ledger;
+    dt_source source;
+    dt_findings findings;
+    dt_scanner scanner;
+    dt_tree tree;
+    dt_reading reading;
+    dt_checker checker;
+    dt_verdict verdicts[DT_VERDICTS];
+
+    size_t stage;
+    bool stage_has_begun;
+    bool stops; // Nothing more can be checked.
+    bool failed;
+
+    dt_span root_span;
+    dt_value root;
+    dt_section sections[DT_DOCUMENT_TIMERS + 1];
+    size_t index;      // Of the next item in the list that is being read.
+    size_t list_start; // Where that list's items start in `document`.
+
+    dt_buffer item;
+    dt_buffer document;
+    dt_buffer settings;
+    dt_presets presets;
+    int64_t version;
+    bool presets_changed;
+    // What the world will have once the document is applied.
+    int64_t object_count;
+    int64_t blocker_count;
+
+    const dt_link *preset_link;
+    const dt_object *world_object;
+};
+
+// sections.c
+dt_progress dt_read_outline(dt_reader *reader);
+dt_progress dt_read_section(dt_reader *reader, uint32_t tag);
+// Where a finding about a section goes: at the top if the document has no such member.
+const dt_value *dt_section_value(const dt_reader *reader, uint32_t tag);
+
+// items.c: takes in the item in `reader->item`, and adds it to the document.
+void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value);
+void dt_count_object(dt_reader *reader, const dt_value *value);
+
+#endif

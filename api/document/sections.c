@@ -1,0 +1,217 @@
+// Finds the document's top-level members, then reads them in the order of their tags, which is the
+// order in which they depend on each other.
+#include "document/reader.h"
+
+#include "codec/spelling.h"
+
+#include <stdio.h>
+
+enum {
+    // A list's items may nest as deeply as a request may, so that whatever was spawned can be
+    // exported and read back.
+    LEVELS_ABOVE_ITEMS = 2,
+    LENGTH_BYTES = 5,
+    EMPTY_OBJECT_BYTES_MAX = 1024,
+    WORK_PER_VALUE = 200,
+    WORK_PER_READ_BYTE = 10,
+};
+
+static dt_scanned scan_slice(dt_reader *reader) {
+    size_t before = reader->scanner.at;
+    dt_scanned scanned = dt_scan_next(&reader->scanner, DT_SCAN_SLICE_BYTES);
+    reader->checker.work +=
+        WORK_PER_VALUE + (reader->scanner.at - before) * DT_WORK_PER_SCANNED_BYTE;
+    reader->stops |= scanned == DT_SCANNED_FAULT;
+    reader->failed |= reader->scanner.spans.failed;
+    return scanned;
+}
+
+static void note_member(dt_reader *reader, const dt_span *span, const char *key) {
+    dt_value member = {.span = span, .parent = &reader->root, .key = key};
+    const dt_field *field = dt_field_named(&dt_document_shape, dt_string(key));
+    if (!field) {
+        if (!dt_spelt_like(dt_string(key), "$schema")) {
+            dt_report_unknown(&reader->reading, &dt_document_shape, &member, NULL);
+        }
+        return;
+    }
+    dt_section *section = &reader->sections[field->tag];
+    if (section->value.span) {
+        dt_report_twice(&reader->reading, &member, field->name);
+        return;
+    }
+    section->span = *span;
+    (void)snprintf(section->key, sizeof section->key, "%s", key);
+    section->value =
+        (dt_value){.span = &section->span, .parent = &reader->root, .key = section->key};
+}
+
+static void outline_member(dt_reader *reader, const dt_span *span) {
+    if (span->key_is_odd) {
+        note_member(reader, span, "\xef\xbf\xbd");
+        return;
+    }
+    cJSON *key = cJSON_ParseWithLength(reader->reading.text.data + span->key_start,
+                                       span->key_end - span->key_start);
+    if (key) {
+        note_member(reader, span, key->valuestring);
+    }
+    reader->failed |= !key;
+    cJSON_Delete(key);
+}
+
+static void end_outline(dt_reader *reader) {
+    size_t root = reader->scanner.root;
+    if (root == SIZE_MAX) {
+        // An empty body makes an empty world, but a file that was left empty must not wipe one.
+        if (reader->checker.prune) {
+            dt_report(&reader->reading, &reader->root, DT_FINDING_SYNTAX,
+                      "The document is empty. For a world with nothing in it, write {}.");
+        }
+        return;
+    }
+    reader->root_span.start = (uint32_t)root;
+    char first = reader->reading.text.data[root];
+    if (first != '{' && (first != '[' || reader->index)) {
+        dt_report(&reader->reading, &reader->root, DT_FINDING_WRONG_TYPE,
+                  "A document must be an object, as in {\"objects\": [...]}, not %s.",
+                  first == '['   ? "a list"
+                  : first == '"' ? "a text"
+                                 : "a single value");
+        reader->stops = true;
+    }
+}
+
+dt_progress dt_read_outline(dt_reader *reader) {
+    if (!reader->stage_has_begun) {
+        dt_scan_start(&reader->scanner, reader->reading.text, 0,
+                      (dt_scan_plan){.level = 1, .extra_nesting = LEVELS_ABOVE_ITEMS});
+    }
+    dt_scanned scanned = scan_slice(reader);
+    if (scanned == DT_SCANNED_END) {
+        end_outline(reader);
+        return DT_DONE;
+    }
+    if (scanned == DT_SCANNED_VALUE) {
+        reader->index++;
+        if (dt_scan_spans(&reader->scanner)->key_end) {
+            outline_member(reader, dt_scan_spans(&reader->scanner));
+        }
+    }
+    return DT_MORE;
+}
+
+const dt_value *dt_section_value(const dt_reader *reader, uint32_t tag) {
+    return reader->sections[tag].value.span ? &reader->sections[tag].value : &reader->root;
+}
+
+// A list's length is written in a fixed width, so that closing it moves nothing.
+static void open_list(dt_reader *reader, uint32_t tag) {
+    dt_bag_open(&reader->document, tag);
+    dt_buffer_add(&reader->document, (char[LENGTH_BYTES]){0}, LENGTH_BYTES - 1);
+    reader->list_start = reader->document.size;
+}
+
+static void close_list(dt_reader *reader) {
+    size_t size = reader->document.size - reader->list_start;
+    for (size_t i = 0; i < LENGTH_BYTES && !reader->document.failed; i++, size >>= 7) {
+        reader->document.data[reader->list_start - LENGTH_BYTES + i] =
+            (char)((size & 0x7f) | (i < LENGTH_BYTES - 1 ? 0x80 : 0));
+    }
+}
+
+static void read_item(dt_reader *reader, const dt_field *field, dt_value *value) {
+    const dt_value *list = value->parent;
+    value->index = reader->index++;
+    if ((double)value->index >= field->maximum) {
+        dt_report(&reader->reading, list, DT_FINDING_TOO_LARGE,
+                  "%s has more than its limit of %.0f items. Remove some.", field->name,
+                  field->maximum);
+        reader->stops = true;
+        return;
+    }
+    if (!field->shape) {
+        dt_read_id_item(&reader->reading, field, value);
+    } else if (dt_read_members(&reader->reading, field->shape, value, (dt_leeway){0})) {
+        dt_migrate(reader->ledger, reader->version, field->shape, &reader->item);
+    }
+    if (reader->item.size && !reader->item.failed) {
+        dt_take_item(reader, field->tag, value);
+    }
+}
+
+static void take_version(dt_reader *reader, const dt_value *value) {
+    dt_bag_field stamp;
+    if (!dt_bag_find(dt_buffer_bytes(&reader->item), DT_DOCUMENT_SCHEMA_VERSION, &stamp)) {
+        return;
+    }
+    reader->version = stamp.integer;
+    if (reader->version > reader->ledger->version) {
+        // What a newer version allows would only be noise here.
+        dt_findings_reset(&reader->findings, DT_FINDINGS_MAX);
+        dt_report(&reader->reading, value, DT_FINDING_NEWER_SCHEMA,
+                  "schemaVersion is %.16g, but this build reads up to %lld. Use a newer Detent.",
+                  cJSON_IsNumber(value->node) ? value->node->valuedouble : (double)stamp.integer,
+                  (long long)reader->ledger->version);
+        reader->stops = true;
+    }
+}
+
+static void read_whole(dt_reader *reader, const dt_field *field, const dt_value *value) {
+    dt_read_field(&reader->reading, field, value);
+    dt_bytes read = dt_buffer_bytes(&reader->item);
+    if (field->tag == DT_DOCUMENT_SCHEMA_VERSION) {
+        take_version(reader, value);
+    } else if (field->tag == DT_DOCUMENT_SETTINGS) {
+        dt_buffer_add_bytes(&reader->settings, dt_bag_bytes(read, field->tag));
+    } else {
+        dt_buffer_add_bytes(&reader->document, read);
+    }
+}
+
+dt_progress dt_read_section(dt_reader *reader, uint32_t tag) {
+    const dt_section *section = &reader->sections[tag];
+    if (!section->value.span) {
+        return DT_DONE;
+    }
+    const dt_field *field = &dt_document_shape.fields[tag - 1];
+    bool takes_list = field->type == DT_TYPE_OBJECT_LIST || field->type == DT_TYPE_ID_LIST;
+    bool is_list = takes_list && reader->reading.text.data[section->span.start] == '[';
+    if (takes_list && !is_list &&
+        section->span.end - section->span.start > EMPTY_OBJECT_BYTES_MAX) {
+        dt_report_type(&reader->reading, &section->value, "a list in square brackets");
+        return DT_DONE;
+    }
+    if (!reader->stage_has_begun) {
+        reader->index = 0;
+        dt_scan_start(&reader->scanner, (dt_bytes){reader->reading.text.data, section->span.end},
+                      section->span.start,
+                      (dt_scan_plan){.level = is_list,
+                                     .levels_within = DT_SCAN_DEPTH_MAX,
+                                     .extra_nesting = is_list ? LEVELS_ABOVE_ITEMS - 1 : -1});
+        if (is_list) {
+            open_list(reader, tag);
+        }
+    }
+    dt_scanned scanned = scan_slice(reader);
+    if (scanned == DT_SCANNED_END && is_list) {
+        close_list(reader);
+    }
+    if (scanned != DT_SCANNED_VALUE) {
+        return scanned == DT_SCANNED_PAUSE ? DT_MORE : DT_DONE;
+    }
+    dt_value value = is_list ? (dt_value){.parent = &section->value} : section->value;
+    if (!dt_tree_parse(&reader->tree, &reader->scanner, &value)) {
+        reader->failed = true;
+        return DT_DONE;
+    }
+    reader->checker.work += (size_t)(value.span->end - value.span->start) * WORK_PER_READ_BYTE;
+    dt_buffer_clear(&reader->item);
+    if (is_list) {
+        read_item(reader, field, &value);
+    } else {
+        read_whole(reader, field, &value);
+    }
+    reader->failed |= reader->item.failed;
+    return DT_MORE;
+}

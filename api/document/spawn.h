@@ -1,0 +1,12 @@
+// The object that a spawn defines, read and checked as in a document.
+#ifndef DT_DOCUMENT_SPAWN_H
+#define DT_DOCUMENT_SPAWN_H
+
+#include "document/checker.h"
+
+// Replaces `definition` with the members of `body` other than `request_keys`, and with `id`. The
+// checker has its reading and limits set, and its world if there is one.
+void dt_read_spawn(dt_checker *checker, const dt_value *body, const char *const *request_keys,
+                   dt_bytes id, dt_buffer *definition);
+
+#endif
