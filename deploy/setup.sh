@@ -30,6 +30,10 @@ for_testing() {
     need shellcheck has shellcheck
     need clang-format-14 has_llvm clang-format
     need clang-tidy-14 has_llvm clang-tidy
+    need openssl has openssl
+    need file has file
+    need dpkg-dev has dpkg-shlibdeps
+    need man-db has man
     need mono-devel has mcs
     need "$chromium_package" has chromium chromium-browser
     # Other builds of Node bring their own npm, and Debian's would displace them.
@@ -64,17 +68,48 @@ fail() {
     exit 1
 }
 
-install_missing() {
-    local as_root=(env DEBIAN_FRONTEND=noninteractive)
-    has apt-get || fail "install your system's equivalents of these Debian packages: ${missing[*]}"
-    if ((EUID != 0)); then
-        has sudo || fail "run this as root: apt-get install ${missing[*]}"
-        as_root=(sudo "${as_root[@]}")
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        has sudo || fail "run this as root: $*"
+        sudo "$@"
     fi
+}
+
+has_updated=false
+update_package_lists() {
+    $has_updated || as_root apt-get update -qq || echo "setup: using the old package lists" >&2
+    has_updated=true
+}
+
+install_missing() {
+    has apt-get || fail "install your system's equivalents of these Debian packages: ${missing[*]}"
     echo "Installing ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq || echo "setup: going on with the package lists as they are" >&2
-    "${as_root[@]}" apt-get install -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 \
-        "${missing[@]}" >/dev/null
+    update_package_lists
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+        -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
+}
+
+# Installing a server's package would start it and enable it at boot, so its one program is taken
+# out into build-tools/, which the tests have on their PATH. It moves between packages by release.
+unpack_program() {
+    local program=$1 package folder
+    if has "$program" || [[ -x build-tools/$program ]]; then
+        return
+    fi
+    has apt-get || fail "install $program"
+    update_package_lists
+    mkdir -p build-tools
+    folder=$(mktemp -d)
+    for package in "${@:2}"; do
+        if [[ ! -x build-tools/$program ]] && (cd "$folder" && apt-get download -qq "$package") 2>/dev/null; then
+            dpkg-deb --extract "$folder/$package"_*.deb "$folder"
+            find "$folder" -type f -path "*bin/$program" -exec cp {} build-tools/ \;
+        fi
+    done
+    rm -rf "$folder"
+    [[ -x build-tools/$program ]] || fail "cannot get $program from the packages ${*:2}"
 }
 
 install_node_modules() {
@@ -108,5 +143,7 @@ if ((${#missing[@]})); then
     install_missing
 fi
 if (($#)); then
+    unpack_program nginx nginx nginx-core
+    unpack_program promtool promtool prometheus
     install_node_modules
 fi

@@ -8,7 +8,8 @@ function(detent_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment DETENT_BINARY=${PROJECT_BINARY_DIR}/detent
                   DETENT_BUILD_DIR=${PROJECT_BINARY_DIR} DETENT_SOURCE_DIR=${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 240)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 240
+                       ENVIRONMENT_MODIFICATION PATH=path_list_append:${PROJECT_SOURCE_DIR}/build-tools)
 endfunction()
 
 # Each FOLDER/test_NAME.c becomes the program FOLDER_NAME and the test FOLDER/NAME. They share the
