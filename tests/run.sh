@@ -7,7 +7,7 @@ all_stages=(setup format scripts javascript release tidy threads tests)
 jobs=$(nproc)
 
 # These tests put the loop and the store thread to work together.
-threaded_tests=(http_restart http_race durability_history durability_faults)
+threaded_programs=(http_restart http_race durability_faults)
 
 # Prints the project's files that match find's tests, each ended by a NUL.
 sources() {
@@ -63,8 +63,8 @@ stage_tidy() {
 
 # ThreadSanitizer cannot place its memory under the address randomisation of recent kernels.
 stage_threads() {
-    local names=("${threaded_tests[@]/_//}") fixed_addresses=()
-    build tsan detent detent_faulty "${threaded_tests[@]}"
+    local names=("${threaded_programs[@]/_//}" durability/history) fixed_addresses=()
+    build tsan detent detent_faulty "${threaded_programs[@]}"
     if setarch -R true 2>/dev/null; then
         fixed_addresses=(setarch -R)
     fi

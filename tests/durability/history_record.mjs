@@ -1,0 +1,287 @@
+// Plays a game against the real binary while killing it, and records what everybody saw.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import WebSocket from 'ws';
+import { Server } from '../support/server.mjs';
+
+const WORLD = '/v1/worlds/game';
+const CALLERS = 8;
+const PATIENCE_MS = 60000;
+// Small, so that kills land in checkpoints and trims.
+const FLAGS = ['--checkpoint-bytes', '4096', '--history-events', '3000'];
+
+const several = (count, name, fields) =>
+    Array.from({ length: count }, (_, index) => ({ id: `${name}-${index}`, ...fields }));
+const OBJECTS = [
+    ...several(4, 'door', { preset: 'door' }),
+    ...several(1, 'gate', { preset: 'door', autoCloseMs: 20 }),
+    ...several(3, 'coin', { preset: 'pickup', item: 'coin', graceMs: 5, respawnMs: 15 }),
+    ...several(1, 'valve', { preset: 'hold', item: 'steam', holdMs: 15 }),
+    ...several(2, 'till', {
+        preset: 'instant',
+        item: 'cash',
+        payload: { kind: 'manual' },
+        timeoutMs: 400,
+    }),
+];
+
+function randomFrom(seed) {
+    let state = BigInt(seed);
+    return (count) => {
+        state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n);
+        return Number(state >> 33n) % count;
+    };
+}
+
+async function until(condition, what) {
+    for (const deadline = Date.now() + PATIENCE_MS; !condition(); await sleep(1)) {
+        assert.ok(Date.now() < deadline, `gave up waiting for ${what}`);
+    }
+}
+
+class Game {
+    history = {
+        log: [], // Each part is read back from the service after the kill that followed it.
+        calls: [],
+        sightings: [],
+        subscribers: [],
+        consumer: [],
+        finalObjects: [],
+        counts: { kills: 0, retries: 0, unavailable: 0, resumes: 0 },
+    };
+    server = new Server({ flags: FLAGS });
+    isUp = false;
+    isPlaying = true;
+    isWatching = true;
+    moment = 0;
+
+    constructor(seed, isDiskFaulty) {
+        this.random = randomFrom(seed);
+        this.isDiskFaulty = isDiskFaulty;
+    }
+
+    // Tries until there is an answer, as a caller with a request id may.
+    async call(method, path, body) {
+        for (const deadline = Date.now() + PATIENCE_MS; ; this.history.counts.retries++) {
+            await until(() => this.isUp, 'the service');
+            const answer = await this.server.call(method, WORLD + path, body).catch(() => null);
+            if (answer && answer.status !== 503) {
+                assert.ok(answer.status < 500, JSON.stringify(answer.body));
+                return answer.body;
+            }
+            this.history.counts.unavailable += answer ? 1 : 0;
+            assert.ok(Date.now() < deadline, `no answer to ${method} ${path}`);
+            await sleep(5);
+        }
+    }
+
+    async record(op, object, request) {
+        const sentAt = ++this.moment;
+        const answer = await (op === 'get'
+            ? this.call('GET', `/objects/${object}`)
+            : this.call('POST', `/objects/${object}/${op}`, request));
+        const call = { op, object, request, answer, sentAt, answeredAt: ++this.moment };
+        this.history.calls.push(call);
+        return call;
+    }
+
+    // Every press has an actor of its own, so that the log shows which press did what.
+    async playOnce(actor) {
+        const { random, history } = this;
+        const dice = random(20);
+        const earlier = history.calls[random(history.calls.length + 1)];
+        const recent = history.calls.at(-1 - random(200)) ?? earlier;
+        if (dice < 2 && recent) {
+            await this.record(recent.op, recent.object, recent.request);
+        } else if (dice < 3) {
+            const chest = { preset: 'pickup', mode: 'disable', item: 'crown', graceMs: 5 };
+            const id = `chest-${actor}`;
+            const { object } = await this.call('PUT', `/objects/${id}`, chest);
+            history.sightings.push(object);
+            const take = (racer) => this.record('press', id, { actor: racer, requestId: 'take' });
+            await Promise.all(['a', 'b', 'c'].map((racer) => take(`${actor}-${racer}`)));
+        } else if (dice < 6) {
+            await this.record('get', earlier?.object ?? 'door-0');
+        } else {
+            const { id } = OBJECTS[random(OBJECTS.length)];
+            const { answer } = await this.record('press', id, { actor, requestId: 'press' });
+            if (answer.outcome === 'started' && id.startsWith('till')) {
+                const end = (op, requestId) => this.record(op, id, { actor, requestId });
+                await Promise.all([end('commit', 'one'), end(random(2) ? 'commit' : 'cancel', 'two')]);
+            }
+        }
+    }
+
+    async play(name) {
+        for (let turn = 0; this.isPlaying; turn++) {
+            await this.playOnce(`${name}.${turn}`);
+        }
+    }
+
+    // One connection. `hear` returns true to hang up.
+    async listen(query, hear) {
+        await until(() => this.isUp, 'the service');
+        const socket = new WebSocket(`${this.server.url.replace('http', 'ws')}${WORLD}/stream${query}`);
+        const watch = setInterval(() => this.isWatching || socket.terminate(), 20);
+        let hasHungUp = false;
+        socket.on('error', () => {});
+        socket.on('message', (data) => {
+            if (!hasHungUp && hear(JSON.parse(data))) {
+                hasHungUp = true;
+                socket.terminate();
+            }
+        });
+        await once(socket, 'close').catch(() => {});
+        clearInterval(watch);
+        await sleep(2);
+    }
+
+    async follow(cursor, hangsUpOneIn) {
+        const subscriber = { events: [], refusedCursors: [] };
+        this.history.subscribers.push(subscriber);
+        while (this.isWatching) {
+            await this.listen(`?after=${cursor}`, (message) => {
+                if (message.type === 'hello') {
+                    this.history.counts.resumes++;
+                    subscriber.refusedCursors.push(...(message.resumed ? [] : [cursor]));
+                } else if (message.type === 'events') {
+                    subscriber.events.push(...message.events);
+                    cursor = message.cursor;
+                }
+                return this.random(hangsUpOneIn) === 0;
+            });
+        }
+    }
+
+    async keepJoining() {
+        while (this.isWatching) {
+            await this.listen('', ({ objects = [], last }) => {
+                this.history.sightings.push(...objects.filter(({ id }) => !id.startsWith('chest')));
+                return last;
+            });
+            await sleep(50);
+        }
+    }
+
+    async consume() {
+        while (this.isWatching) {
+            const { events = [], cursor } = await this.call('GET', '/consumers/bank?waitMs=50');
+            this.history.consumer.push({ delivered: events });
+            // Now and then it dies before it acknowledges.
+            if (events.length && this.random(5)) {
+                await this.call('PUT', '/consumers/bank', { cursor });
+                this.history.consumer.push({ acknowledgedSeq: events.at(-1).seq });
+            }
+        }
+    }
+
+    async readLog() {
+        for (let isBehind = true; isBehind; ) {
+            const page = await this.call('GET', `/events?after=${this.cursor}&limit=500`);
+            assert.ok(page.events && !page.reset, `the log is lost after ${this.cursor}`);
+            this.history.log.push(...page.events);
+            this.cursor = page.cursor;
+            isBehind = page.events.length === 500;
+        }
+    }
+
+    async start() {
+        const { random, server } = this;
+        const fails = this.isDiskFaulty && this.isPlaying && this.cursor && random(4) === 0;
+        server.options.environment = {
+            TEST_DISK_SEED: `${random(1 << 30)}`,
+            TEST_DISK_SYNC_US: '1500',
+            TEST_DISK_FAIL_AFTER: `${60 + random(100)}`,
+            TEST_DISK_FAIL_COUNT: fails ? `${1 + random(2)}` : '0',
+        };
+        server.port = 0;
+        await server.restart();
+    }
+
+    async kill() {
+        this.isUp = false;
+        await this.server.kill();
+        this.history.counts.kills++;
+    }
+
+    async killDuringStart() {
+        const starting = this.start().catch(() => {});
+        await sleep(5 + this.random(60));
+        await this.kill();
+        await starting;
+    }
+
+    async keepKilling(kills) {
+        const { history, random } = this;
+        while (history.counts.kills < kills) {
+            const target = history.calls.length + 5 + random(120);
+            await until(() => history.calls.length >= target, 'the callers');
+            await this.kill();
+            if (history.counts.kills < kills && random(8) === 0) {
+                await this.killDuringStart();
+            }
+            await this.start();
+            this.isUp = true;
+            await this.readLog();
+        }
+        this.isPlaying = false;
+    }
+
+    // Once the timers have run out, and after one more kill, the log is final.
+    async finish() {
+        const { history } = this;
+        const list = async (after = '') => {
+            const { objects, next } = await this.call('GET', `/objects?limit=500${after}`);
+            return next ? [...objects, ...(await list(`&after=${next}`))] : objects;
+        };
+        const isAtRest = ({ id, phase, value }) =>
+            id.startsWith('door') || (id.startsWith('chest') ? phase === 'disabled' : phase === 'idle') && !(value & 1);
+        for (const deadline = Date.now() + PATIENCE_MS; !(await list()).every(isAtRest); ) {
+            assert.ok(Date.now() < deadline, 'an object is stuck');
+            await sleep(20);
+        }
+        this.isUp = false;
+        await this.start();
+        this.isUp = true;
+        await this.readLog();
+        history.finalObjects = await list();
+        const lastSeq = history.log.at(-1).seq;
+        const lastGrant = history.log.findLast(({ type, item }) => type === 'committed' && item).seq;
+        const haveAll = () =>
+            history.subscribers.every(({ events }) => events.at(-1)?.seq >= lastSeq) &&
+            history.consumer.some(({ acknowledgedSeq }) => acknowledgedSeq >= lastGrant);
+        await until(haveAll, 'the subscribers and the consumer to catch up');
+        this.isWatching = false;
+    }
+
+    async run(kills) {
+        await this.start();
+        this.isUp = true;
+        this.cursor = (await this.call('PUT', '', { objects: OBJECTS })).cursor;
+        await this.call('PUT', '/consumers/bank', {});
+        const callers = several(CALLERS, 'caller').map(({ id }) => this.play(id));
+        await Promise.all([
+            this.follow(this.cursor, 1000),
+            this.follow(this.cursor, 10),
+            this.keepJoining(),
+            this.consume(),
+            Promise.all([...callers, this.keepKilling(kills)]).then(() => this.finish()),
+        ]);
+        await this.server.stop();
+    }
+}
+
+export async function recordHistory({ kills, seed, isDiskFaulty }) {
+    const game = new Game(seed, isDiskFaulty);
+    try {
+        await game.run(kills);
+        return game.history;
+    } catch (error) {
+        error.message += `\nThe end of the service's log:\n${game.server.log.slice(-3000)}`;
+        throw error;
+    } finally {
+        game.isPlaying = game.isWatching = false;
+        await game.server.kill();
+    }
+}
