@@ -14,11 +14,13 @@ typedef struct cached_file {
     bool *is_dirty; // By sector.
     int64_t size;
     int64_t capacity;
+    bool is_log;
 } cached_file;
 
 static sqlite3_vfs *real_vfs;
 static disk_plan *current_plan;
 static uint64_t random_state;
+static cached_file kept_log;
 
 static unsigned pick(unsigned count) {
     random_state = random_state * 6364136223846793005U + 1442695040888963407U;
@@ -69,8 +71,12 @@ static void write_sector(cached_file *file, int64_t sector) {
 
 static int cached_close(sqlite3_file *base) {
     cached_file *file = (cached_file *)base;
-    free(file->image);
-    free(file->is_dirty);
+    if (file->is_log && current_plan->keeps_log) {
+        kept_log = *file;
+    } else {
+        free(file->image);
+        free(file->is_dirty);
+    }
     return file->real->pMethods->xClose(file->real);
 }
 
@@ -227,10 +233,15 @@ static int faulty_open(sqlite3_vfs *vfs, const char *name, sqlite3_file *base, i
                                                pass_unmap};
     (void)vfs;
     cached_file *file = (cached_file *)base;
-    *file = (cached_file){.real = (sqlite3_file *)(file + 1)};
+    *file = (cached_file){.is_log = flags & SQLITE_OPEN_WAL};
+    if (file->is_log && kept_log.image) {
+        *file = kept_log;
+        kept_log = (cached_file){0};
+    }
+    file->real = (sqlite3_file *)(file + 1);
     int code = real_vfs->xOpen(real_vfs, name, file->real, flags, out_flags);
-    if (code == SQLITE_OK) {
-        base->pMethods = &methods;
+    base->pMethods = code == SQLITE_OK ? &methods : NULL;
+    if (code == SQLITE_OK && !file->image) {
         load_image(file);
     }
     return code;

@@ -19,7 +19,8 @@ typedef struct disk_plan {
     _Atomic int64_t syncs_held; // How many wait for `holds_syncs` to be cleared.
     _Atomic bool holds_syncs;
     _Atomic bool fails_syncs;
-    _Atomic bool is_full; // No file can grow.
+    _Atomic bool keeps_log; // Closing is only a kill: the next opening sees the log's cache.
+    _Atomic bool is_full;   // No file can grow.
 } disk_plan;
 
 // Makes it SQLite's default, for one connection at a time. NULL brings back the real disk.

@@ -185,6 +185,30 @@ static void nothing_is_reported_while_a_write_is_in_doubt(void **state) {
     store->methods->close(store);
 }
 
+static void a_restart_does_not_build_on_pages_that_a_failed_sync_dropped(void **state) {
+    (void)state;
+    for (int seed = 0; seed < 8; seed++) {
+        start_afresh(seed);
+        dt_store *store = rig_open("a.db");
+        rig_world world = rig_acquire(store, "a");
+        rig_append(store, &world, 2, 50);
+        plan.fails_syncs = true;
+        assert_int_equal(rig_try_append(store, &world, 50), DT_STORE_UNKNOWN);
+        plan.keeps_log = true;
+        cut_power(store);
+        plan.keeps_log = false;
+
+        store = rig_open("a.db");
+        world = rig_acquire(store, "a");
+        assert_int_equal(world.holding.head, 3);
+        rig_append(store, &world, 1, 50);
+        cut_power(store);
+        store = rig_open("a.db");
+        assert_int_equal(rig_acquire(store, "a").holding.head, 4);
+        store->methods->close(store);
+    }
+}
+
 static void a_full_disk_is_named_and_outlived(void **state) {
     (void)state;
     start_afresh(1);
@@ -269,6 +293,7 @@ int main(void) {
         RIG_TEST(the_store_recovers_from_one_failure_anywhere),
         RIG_TEST(the_store_recovers_from_an_outage_anywhere),
         RIG_TEST(nothing_is_reported_while_a_write_is_in_doubt),
+        RIG_TEST(a_restart_does_not_build_on_pages_that_a_failed_sync_dropped),
         RIG_TEST(a_full_disk_is_named_and_outlived),
         RIG_TEST(torn_writes_over_a_reused_log_are_not_taken_for_damage),
         RIG_TEST(a_flush_of_many_worlds_is_one_sync_and_few_writes),
