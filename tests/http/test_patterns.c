@@ -1,8 +1,7 @@
 // Every black-box test leans on the matcher, so it must be able to say no.
 #include "blackbox.h"
 
-static void a_pattern_fails_where_the_answer_differs(void **state) {
-    (void)state;
+TEST(a_pattern_fails_where_the_answer_differs) {
     static const struct {
         const char *pattern;
         const char *mismatch;
@@ -32,9 +31,4 @@ static void a_pattern_fails_where_the_answer_differs(void **state) {
     assert_int_equal(integer_at(got, "list.0.x"), 1);
     assert_int_equal(integer_at(got, "list.-1"), 2);
     assert_null(json_at(got->json, "list.2"));
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_pattern_fails_where_the_answer_differs)};
-    return RUN_TESTS(tests);
 }

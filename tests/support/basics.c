@@ -17,16 +17,24 @@ typedef struct kept {
 } kept;
 
 static kept *newest;
+static const char *row = "";
 
 void fail_at(source_line where, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     (void)fflush(stdout);
     (void)vfprintf(stderr, format, arguments);
-    (void)fputc('\n', stderr);
+    (void)fprintf(stderr, "%s%s\n", *row ? "\n  trying:  " : "", row);
     va_end(arguments);
     _fail(where.file, where.line);
     abort();
+}
+
+void trying(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    row = text_from(format, arguments);
+    va_end(arguments);
 }
 
 static void release_all(void) {

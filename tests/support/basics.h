@@ -26,6 +26,8 @@ typedef struct source_line {
 
 PRINTF_LIKE(2, 3) _Noreturn void fail_at(source_line where, const char *format, ...);
 #define FAIL(...) fail_at(HERE, __VA_ARGS__)
+// Names the row of a table that is being tried, for the message if it fails.
+PRINTF_LIKE(1, 2) void trying(const char *format, ...);
 
 // Hands over a block, which is released when the program ends. NULL fails the test.
 void *keep(void *block, void (*release)(void *));

@@ -1,15 +1,9 @@
 // Everything that a cmocka test of the real binary needs.
 //
-//     static void a_press_opens_a_door(void **state) {
-//         (void)state;
+//     TEST(a_press_opens_a_door) {
 //         client *world = world_with("{'id':'door','preset':'door'}");
 //         expect(press(world, "door", "ada"), "{'outcome':'committed','object':{'value':1}}");
 //         expect_problem(call(world, "GET objects/gate"), 404, "unknown_object");
-//     }
-//
-//     int main(void) {
-//         const struct CMUnitTest tests[] = {cmocka_unit_test(a_press_opens_a_door)};
-//         return RUN_TESTS(tests);
 //     }
 //
 // A helper that cannot do its job fails the test, so no result needs checking, and what a helper
@@ -22,10 +16,12 @@
 #include "match.h"
 #include "play.h"
 #include "server.h"
+#include "suite.h"
 #include "tcp.h"
 #include "websocket.h"
 
-// cmocka ignores a group teardown that fails, so the servers' exits are judged here.
+// For a program with a main of its own. cmocka ignores a group teardown that fails, so the servers'
+// exits are judged here.
 #define RUN_TESTS(tests) servers_finish(cmocka_run_group_tests(tests, NULL, NULL))
 
 #endif

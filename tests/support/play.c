@@ -81,3 +81,22 @@ const answer *new_events(client *world) {
     world->cursor = string_at(got, "cursor");
     return part_at(got, "events");
 }
+
+const answer *peek_events(const client *world, const char *types) {
+    return part_at(call(world, "GET events?types=%s&after=%s", types, world->cursor), "events");
+}
+
+const answer *expect_story_at(source_line where, client *world, const char *story) {
+    const answer *events = new_events(world);
+    const char *told = "";
+    for (size_t index = 0; index < length_at(events, ""); index++) {
+        const answer *event = part_at(events, text("%zu", index));
+        told = text("%s%s%s:%s", told, index ? " " : "", string_at(event, "type"),
+                    string_at(event, json_at(event->json, "actor") ? "actor" : "object"));
+    }
+    if (strcmp(told, story) != 0) {
+        fail_at(where, "expected the events: %s\n  but they were:     %s\n  in full: %.3000s",
+                story, told, events->body);
+    }
+    return events;
+}

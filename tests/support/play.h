@@ -38,9 +38,22 @@ const char *run_id(const answer *got);
 
 // The array of events since the world was made, or since this client last asked.
 const answer *new_events(client *world);
+// Those of them that have one of these types, such as "committed,ended". They stay new.
+const answer *peek_events(const client *world, const char *types);
+// Checks the new events in outline, each as its type and its actor, or its object if it has no
+// actor: expect_story(world, "state:door committed:ada"). Returns them.
+#define expect_story(world, story) expect_story_at(HERE, world, story)
+const answer *expect_story_at(source_line where, client *world, const char *story);
 
 #define expect_outcome(got, outcome) expect(got, "{'outcome':'%s'}", outcome)
 #define expect_refused(got, reason) expect(got, "{'outcome':'refused','reason':'%s'}", reason)
+#define expect_committed(got) expect_outcome(got, "committed")
+// Gives the id of the run.
+#define expect_started(got) run_id(expect_outcome(got, "started"))
+#define expect_word(world, object, value) expect_object(world, object, "{'value':%d}", value)
+#define expect_stage(world, run, stage) expect_run(world, run, "{'stage':'%s'}", stage)
+#define expect_cancelled(world, run, reason) \
+    expect_run(world, run, "{'stage':'ended','result':'cancelled','reason':'%s'}", reason)
 #define expect_object(world, object, ...) expect(object_of(world, object), __VA_ARGS__)
 #define expect_run(world, run, ...) expect(run_of(world, run), __VA_ARGS__)
 #define expect_events(world, ...) expect(new_events(world), __VA_ARGS__)

@@ -164,12 +164,21 @@ static bool has_died(const server *running) {
 }
 
 // After a crash the later tests get a new server, and servers_finish reports the old one.
+static server *share(server **shared, const char *key) {
+    if (!*shared || !(*shared)->pid || has_died(*shared)) {
+        *shared = server_start(.key = key);
+    }
+    return *shared;
+}
+
 server *shared_server(void) {
     static server *shared;
-    if (!shared || !shared->pid || has_died(shared)) {
-        shared = server_start();
-    }
-    return shared;
+    return share(&shared, NULL);
+}
+
+server *shared_server_with_key(void) {
+    static server *shared;
+    return share(&shared, "a-key-that-the-tests-share-0123456789");
 }
 
 void server_stop(server *running) {

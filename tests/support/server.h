@@ -30,6 +30,8 @@ typedef struct server {
 server *server_start_with(server_options options);
 // One server with no key, for the tests that need only a world of their own.
 server *shared_server(void);
+// The same with a key, for tests that need tokens.
+server *shared_server_with_key(void);
 
 // Sends SIGTERM and requires exit status 0, so that a sanitizer's report fails the test.
 void server_stop(server *running);
