@@ -55,6 +55,11 @@ export class Server {
         servers.add(this);
     }
 
+    /** Undefined while it is down. */
+    get pid() {
+        return this.#child?.pid;
+    }
+
     /** Starts it on the same store and port, after a kill -9 if it still runs. */
     async restart() {
         await this.kill();

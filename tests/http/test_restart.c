@@ -1,0 +1,235 @@
+// What survives kill -9, from the log alone and from a checkpoint.
+#include "blackbox.h"
+
+#define FILLER "{'id':'filler','preset':'toggle'}"
+
+typedef enum recovery { FROM_LOG, FROM_CHECKPOINT, RECOVERY_COUNT } recovery;
+
+#define EACH_RECOVERY(each) for (recovery each = FROM_LOG; (each) < RECOVERY_COUNT; (each)++)
+
+static server *server_for(recovery way) {
+    static server *servers[RECOVERY_COUNT];
+    trying("recovery from %s", way == FROM_LOG ? "the log" : "a checkpoint");
+    if (!servers[way]) {
+        servers[way] = server_start(.flags = way == FROM_LOG ? "" : "--checkpoint-bytes 256");
+    }
+    return servers[way];
+}
+
+// Far more log than the world's size follows the state under test, so that a server with a small
+// --checkpoint-bytes has checkpointed it.
+static void crash(client *world) {
+    const char *writes = repeated(40, "{'op':'set','object':'filler','value':#}", ",");
+    for (int round = 0; round < 6; round++) {
+        expect(call(world, "POST batch {'ops':[%s]}", writes),
+               "{'results':[{'error':null},'...']}");
+    }
+    new_events(world);
+    server_restart(world->server);
+}
+
+static const char *printed(const client *world, const char *path, const char *member) {
+    return part_at(call(world, "GET %s", path), member)->body;
+}
+
+TEST(objects_definitions_and_settings_are_as_they_were) {
+    EACH_RECOVERY(way) {
+        const char *level =
+            "{'settings':{'clock':'manual','reachTolerance':7},'public':{'a':1.0},"
+            "'presets':[{'id':'p','extends':'door','name':'P'}],"
+            "'blockers':[{'id':'w','center':[50,0,0],'size':[2,99,99]}],'objects':[" FILLER ","
+            "{'id':'door','preset':'p','position':[0,0,0],'tags':['t'],'custom':[1.0]},"
+            "{'id':'gem','preset':'pickup','item':'g','mode':'destroy'},"
+            "{'id':'latch','preset':'lever','wrap':false,'effects':[{'do':'disable',"
+            "'target':'door','command':'use'}]}]}";
+        client *world = world_from(server_for(way), "%s", level);
+        advance(world, 10);
+        expect_committed(press(world, "door", "ada"));
+        expect_committed(press(world, "gem", "ada"));
+        expect_committed(press(world, "latch", "ada"));
+        expect(call(world, "PUT objects/single {'preset':'p','position':[0,0,0]}"), "{}");
+        advance(world, 250);
+        const char *const ids[] = {"door", "latch", "single"};
+        const char *before[COUNT(ids)];
+        for (size_t index = 0; index < COUNT(ids); index++) {
+            before[index] = object_of(world, ids[index])->body;
+        }
+        crash(world);
+        for (size_t index = 0; index < COUNT(ids); index++) {
+            assert_string_equal(object_of(world, ids[index])->body, before[index]);
+        }
+        expect(call(world, "GET ."),
+               "{'now':260,'settings':{'reachTolerance':7},'public':{'a':1}}");
+        expect(call(world, "PUT .?prune=true %s", level), "{'objectCount':4}");
+        expect_story(world, "");
+        expect_refused(press(world, "gem", "ada"), "not_available");
+        expect_refused(press(world, "single", "ada", "'pose':{'position':[99,0,0]}"),
+                       "no_line_of_sight");
+        expect(call(world, "PUT objects/later {'preset':'p'}"), "{'object':{'name':'P'}}");
+        assert_string_equal(printed(world, "objects?tag=t", "objects.0.id"), "\"door\"");
+    }
+}
+
+TEST(approach_and_input_are_lost_while_payloads_go_on) {
+    EACH_RECOVERY(way) {
+        client *world =
+            world_on(server_for(way), FILLER
+                     ",{'id':'walk','preset':'toggle','approach':{'spot':[0,0,0]}},"
+                     "{'id':'hold','preset':'toggle','holdMs':100},{'id':'taps','preset':'toggle',"
+                     "'taps':2},{'id':'coop','preset':'toggle','holdMs':100,'coop':{}},"
+                     "{'id':'manual','preset':'toggle','requires':{'tag':'t'},"
+                     "'payload':{'kind':'manual'}},{'id':'anim','preset':'toggle','payload':"
+                     "{'kind':'montage','name':'M','durationMs':900,'commitAtMs':300}}");
+        const char *lost[] = {
+            expect_started(press(world, "walk", "a")), expect_started(press(world, "hold", "b")),
+            expect_started(press(world, "taps", "c")), expect_started(press(world, "coop", "d")),
+            expect_started(press(world, "coop", "e"))};
+        const char *manual = expect_started(
+            press(world, "manual", "f", "'tags':['t'],'override':{'cooldownMs':77}"));
+        const char *anim = expect_started(press(world, "anim", "g"));
+        crash(world);
+        for (size_t index = 0; index < COUNT(lost); index++) {
+            expect_cancelled(world, lost[index], "lost");
+        }
+        expect(peek_events(world, "cancelled"), "[{},{},{},{},{}]");
+        expect_object(world, "coop", "{'value':0,'phase':'idle'}");
+        expect_refused(press(world, "manual", "a", "'tags':['t']"), "in_use");
+        expect_refused(press(world, "hold", "f"), "actor_busy");
+        expect(commit(world, "manual", "f"),
+               "{'outcome':'committed','run':{'id':'%s'},'object':{'phaseEnd':77}}", manual);
+
+        advance(world, 300);
+        crash(world);
+        expect_run(world, anim, "{'stage':'finishing','stageEnd':900,'payload':{'name':'M'}}");
+        advance(world, 5000);
+        expect(expect_story(world, "state:anim ended:g"), "[{'value':1,'at':900},{}]");
+    }
+}
+
+TEST(queue_places_and_turns_go_on) {
+    EACH_RECOVERY(way) {
+        client *world =
+            world_on(server_for(way), FILLER ",{'id':'o','preset':'hold','claim':'queue'}");
+        expect_outcome(press(world, "o", "holder"), "started");
+        const char *first = run_id(press(world, "o", "zed"));
+        const char *second = run_id(press(world, "o", "amy"));
+        const char *third = run_id(press(world, "o", "max"));
+        crash(world);
+        expect_run(world, first, "{'stage':'turn','stageEnd':3000}");
+        advance(world, 1000);
+        crash(world);
+        expect_run(world, first, "{'stage':'turn','stageEnd':3000}");
+        expect_run(world, third, "{'stage':'queued','place':2}");
+        advance(world, 2000);
+        expect(press(world, "o", "amy"), "{'outcome':'started','run':{'id':'%s'}}", second);
+    }
+}
+
+TEST(every_timer_fires_once_and_on_time) {
+    EACH_RECOVERY(way) {
+        client *world = world_on(
+            server_for(way),
+            FILLER ",{'id':'door','preset':'door','locked':true,'travelMs':100,'autoCloseMs':200,"
+                   "'autoLockMs':400},{'id':'gem','preset':'pickup','respawnMs':250},"
+                   "{'id':'bell','preset':'instant','cooldownMs':600,'effects':[{'do':'add_tag',"
+                   "'tag':'rung','afterMs':700}]},{'id':'loot','preset':'instant','cooldownMs':900,"
+                   "'cooldownPerActor':true,'cooldownScope':'command'}");
+        set_state(world, "door", "'open':true,'locked':false");
+        expect_committed(press(world, "gem", "ada"));
+        expect_committed(press(world, "bell", "ada"));
+        expect_committed(press(world, "loot", "ada"));
+        crash(world);
+        advance(world, 260);
+        expect_events(world, "[{'at':100,'object':'door'},{'at':200,'value':0},"
+                             "{'at':250,'object':'gem','phaseEnd':500}]");
+        crash(world);
+        expect(press(world, "loot", "ada"), "{'reason':'cooldown','retryAfterMs':640}");
+        advance(world, 5000);
+        expect_events(world,
+                      "[{'at':300,'phase':'idle'},{'at':400,'value':2},{'at':500,"
+                      "'object':'gem'},{'at':600,'object':'bell'},{'at':700,'tags':['rung']}]");
+    }
+}
+
+TEST(tags_receipts_and_early_cancels_last_but_poses_do_not) {
+    EACH_RECOVERY(way) {
+        client *world =
+            world_on(server_for(way), FILLER ",{'id':'o','preset':'toggle','item':'i'}");
+        set_actor(world, "ada", "'tags':['key'],'pose':{'position':[0,0,0]}");
+        const char *run = run_id(press(world, "o", "ada", "'requestId':'r'"));
+        expect_refused(cancel(world, "o", "ada", "'press':'late'"), "no_run");
+        crash(world);
+        expect(call(world, "GET actors/ada"), "{'actor':{'tags':['key'],'pose':null}}");
+        expect(press(world, "o", "ada", "'requestId':'r'"),
+               "{'outcome':'committed','repeat':true,'item':'i','run':{'id':'%s'}}", run);
+        expect_problem(press(world, "filler", "ada", "'requestId':'r'"), 422, "request_id_reused");
+        expect_refused(press(world, "o", "ada", "'requestId':'late'"), "already_cancelled");
+        advance(world, 300001);
+        expect(press(world, "o", "ada", "'requestId':'r'"), "{'repeat':null,'object':{'value':0}}");
+    }
+}
+
+TEST(an_old_cursor_replays_the_same_events_and_the_sequence_goes_on) {
+    EACH_RECOVERY(way) {
+        client *world = world_on(server_for(way), FILLER ",{'id':'o','preset':'door'}");
+        const char *path = text("events?objects=o&after=%s", world->cursor);
+        expect_committed(press(world, "o", "ada"));
+        const char *before = printed(world, path, "events");
+        crash(world);
+        assert_string_equal(printed(world, path, "events"), before);
+        expect_committed(press(world, "o", "ada"));
+        expect_events(world, "[{'seq':242,'serial':3,'previous':1},{'seq':243}]");
+    }
+}
+
+TEST(a_real_clock_counts_downtime_and_catches_up_in_order) {
+    enum { HOLD_MS = 1000, CLOSE_MS = 1100, DELAY_MS = 1200, DOWN_MS = 1400 };
+    client *world =
+        world_from(server_start(),
+                   "{'objects':[{'id':'hold','preset':'toggle','holdMs':%d},"
+                   "{'id':'door','preset':'door','autoCloseMs':%d,'effects':[{'on':'changed',"
+                   "'when':{'equals':0},'do':'lock','afterMs':60000}]},"
+                   "{'id':'chest','preset':'toggle','payload':{'kind':'delay','durationMs':%d}}]}",
+                   HOLD_MS, CLOSE_MS, DELAY_MS);
+    const answer *pressed =
+        call(world, "POST batch {'ops':[{'op':'press','object':'hold','actor':'a'},"
+                    "{'op':'press','object':'door','actor':'b'},"
+                    "{'op':'press','object':'chest','actor':'c'}]}");
+    server_kill(world->server);
+    // The time that passes while it is down is the input of this test.
+    for (int64_t back_ms = monotonic_ms() + DOWN_MS; monotonic_ms() < back_ms;) {
+        retry_until(INT64_MAX, "the downtime");
+    }
+    server_restart(world->server);
+
+    const answer *caught_up = call(world, "GET events?types=state&objects=door,chest&after=%s",
+                                   string_at(pressed, "cursor"));
+    expect(caught_up, "{'events':[{'object':'door','value':0,'at':%.0f},{'value':1,'at':%.0f}]}",
+           number_at(pressed, "results.1.now") + CLOSE_MS,
+           number_at(pressed, "results.2.now") + DELAY_MS);
+    assert_true(integer_at(caught_up, "now") >= DOWN_MS);
+    expect_cancelled(world, string_at(pressed, "results.0.run.id"), "lost");
+    expect_word(world, "hold", 0);
+}
+
+TEST(a_clean_stop_keeps_the_same_and_memory_keeps_nothing) {
+    client *world = world_on(server_start(), FILLER);
+    expect_committed(press(world, "filler", "ada"));
+    server_stop(world->server);
+    server_restart(world->server);
+    expect_word(world, "filler", 1);
+
+    world = world_on(server_start(.store = "memory"), FILLER);
+    server_restart(world->server);
+    expect_problem(call(world, "GET ."), 404, "unknown_world");
+}
+
+TEST(a_second_process_on_the_same_file_is_refused) {
+    client *world = world_on(server_start(), FILLER);
+    command_result second = run_detent(NULL, "serve --listen 127.0.0.1:0 --store %s/detent.db",
+                                       world->server->directory);
+    assert_int_equal(second.status, 1);
+    assert_string_equal(second.out, "");
+    expect_contains(second.err, "detent.db");
+    expect_committed(press(world, "filler", "ada"));
+}

@@ -1,0 +1,119 @@
+// What a prompt draws for the focus.
+#include "blackbox.h"
+
+// Ada looks at the object.
+static client *panel_with(const char *fields) {
+    client *world =
+        world_on(shared_server_with_key(),
+                 "{'id':'o','position':[100,0,0],%s},{'id':'valve','preset':'hold'}", fields);
+    set_actor(world, "ada", "'pose':{'position':[0,0,0],'facing':[1,0,0]}");
+    return world;
+}
+
+static const answer *page_of(const client *world, int page) {
+    return part_at(call(world, "POST actors/ada/focus {'page':%d}", page), "surface");
+}
+
+static const answer *surface_of(const client *world) {
+    return page_of(world, 1);
+}
+
+TEST(commands_come_best_first_with_their_pattern_and_without_the_hidden) {
+    client *world = panel_with(
+        "'preset':'door','locked':true,'operates':false,'commands':["
+        "{'id':'open','operates':true,'priority':5},{'id':'knock','taps':3,'binding':'alt'},"
+        "{'id':'pick','holdMs':900,'priority':1,'prompt':'ui.pick','icon':'pin','public':[1]},"
+        "{'id':'secret','priority':9,'hidden':true,'requires':{'tag':'t'}},"
+        "{'id':'off','enabled':false},{'id':'broken','payload':{'kind':'montage'}}]");
+    expect(surface_of(world),
+           "{'page':1,'pages':1,'more':false,'back':false,'run':null,'commands':["
+           "{'id':'pick','prompt':'ui.pick','icon':'pin','binding':'interact','pattern':'hold',"
+           "'holdMs':900,'usable':true,'reason':null,'public':[1]},"
+           "{'id':'knock','binding':'alt','pattern':'taps','taps':3},"
+           "{'id':'open','pattern':'press','usable':false,'reason':'locked','text':'Locked'}]}");
+}
+
+TEST(pages_count_from_one_and_markers_are_not_commands) {
+    client *world = panel_with(
+        text("'preset':'instant','commands':[%s]", repeated(9, "{'id':'c#','binding':'b#'}", ",")));
+    expect(
+        page_of(world, 1),
+        "{'page':1,'pages':3,'more':true,'back':false,'commands':[{'id':'c0'},{},{},{'id':'c3'}]}");
+    expect(page_of(world, 2),
+           "{'page':2,'more':true,'back':true,'commands':[{'id':'c4'},{},{},{}]}");
+    expect(page_of(world, 3), "{'more':false,'back':true,'commands':[{'id':'c8'}]}");
+    expect(page_of(world, 40), "{'page':3,'commands':[{'id':'c8'}]}");
+    expect(call(world, "POST actors/ada/focus {'profile':{'pageSize':9}}"),
+           "{'surface':{'pages':1}}");
+}
+
+TEST(the_surface_and_the_press_agree) {
+    static const char *const rows[][3] = {
+        {"'preset':'door','locked':true", NULL, "locked"},
+        {"'preset':'door','requires':{'tag':'t'},'deniedText':'Staff'", NULL, "requirement"},
+        {"'preset':'pickup'", "o/press {'actor':'bob'}", "already_taken"},
+        {"'preset':'door','cooldownMs':70", "o/press {'actor':'bob'}", "cooldown"},
+        {"'preset':'door','travelMs':70", "o/press {'actor':'bob'}", "in_use"},
+        {"'preset':'hold'", "o/press {'actor':'bob'}", "in_use"},
+        {"'preset':'hold','claim':'queue','queueSize':0", "o/press {'actor':'bob'}", "locked"},
+        {"'preset':'door'", "valve/press {'actor':'ada'}", "actor_busy"},
+        {"'preset':'hold','claim':'queue'", "o/press {'actor':'bob'}", NULL},
+        {"'preset':'hold','coop':{}", "o/press {'actor':'bob'}", NULL},
+        {"'preset':'door','taps':3", "o/press {'actor':'ada'}", NULL},
+    };
+    for (size_t row = 0; row < COUNT(rows); row++) {
+        trying("%s", rows[row][0]);
+        client *world = panel_with(rows[row][0]);
+        if (rows[row][1]) {
+            expect(call(world, "POST objects/%s", rows[row][1]), "{'reason':null}");
+        }
+        const answer *shown = part_at(surface_of(world), "commands.0");
+        const answer *got = press(world, "o", "ada");
+        expect(got, "{'reason':%s}", rows[row][2] ? text("'%s'", rows[row][2]) : "null");
+        expect(shown, "{'usable':%s}", rows[row][2] ? "false" : "true");
+        static const char *const members[] = {"reason", "text", "retryAfterMs"};
+        for (size_t index = 0; index < COUNT(members); index++) {
+            assert_string_equal(json_print(json_at(shown->json, members[index])),
+                                json_print(json_at(got->json, members[index])));
+        }
+    }
+}
+
+TEST(a_variant_shows_on_its_actors_surface) {
+    client *world = panel_with("'preset':'hold','prompt':'Hold',"
+                               "'variants':[{'when':{'tag':'tap'},'holdMs':0,'prompt':'Tap'}]");
+    expect(surface_of(world), "{'commands':[{'prompt':'Hold','pattern':'hold'}]}");
+    set_actor(world, "ada", "'tags':['tap']");
+    expect(surface_of(world), "{'commands':[{'prompt':'Tap','pattern':'press'}]}");
+}
+
+TEST(the_layout_follows_the_commands_and_not_the_state) {
+    client *world = panel_with("'preset':'door'");
+    const char *layout = string_at(surface_of(world), "layout");
+    set_state(world, "o", "'locked':true");
+    expect(surface_of(world), "{'layout':'%s'}", layout);
+    expect(call(world, "PUT objects/o {'preset':'door','position':[90,0,0],'name':'N'}"), "{}");
+    expect(surface_of(world), "{'layout':'%s'}", layout);
+    expect(call(world, "PUT objects/o {'preset':'door','position':[90,0,0],'holdMs':5}"), "{}");
+    assert_string_not_equal(string_at(surface_of(world), "layout"), layout);
+}
+
+TEST(the_run_shows_its_progress_and_whether_this_caller_can_cancel) {
+    client *world = panel_with("'preset':'hold','payload':{'kind':'manual'}");
+    client *player = as_role(world, "player", "ada");
+    const char *run = expect_started(press(player, "o", NULL));
+    advance(world, 250);
+    expect(surface_of(player), "{'run':{'id':'%s','progress':0.25,'cancellable':true}}", run);
+    expect(call(world, "POST actors/bob/focus {'pose':{'position':[0,0,0]}}"),
+           "{'surface':{'run':null}}");
+    advance(world, 750);
+    expect(surface_of(player), "{'run':{'stage':'payload','cancellable':false}}");
+}
+
+TEST(a_player_sees_nothing_that_is_for_servers) {
+    client *world = panel_with("'preset':'pickup','item':'secret','custom':'secret',"
+                               "'requires':{'tag':'secret'}");
+    const answer *surface = surface_of(as_role(world, "player", "ada"));
+    expect(surface, "{'commands':[{'reason':'requirement'}]}");
+    assert_null(strstr(surface->body, "secret"));
+}
