@@ -193,7 +193,7 @@ static void a_restart_does_not_build_on_pages_that_a_failed_sync_dropped(void **
         rig_world world = rig_acquire(store, "a");
         rig_append(store, &world, 2, 50);
         plan.fails_syncs = true;
-        assert_int_equal(rig_try_append(store, &world, 50), DT_STORE_UNKNOWN);
+        assert_int_equal(rig_try_append(store, &world, 5000), DT_STORE_UNKNOWN);
         plan.keeps_log = true;
         cut_power(store);
         plan.keeps_log = false;
