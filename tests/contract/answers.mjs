@@ -1,0 +1,293 @@
+// The schemas of the operations' answers. answers.test.mjs holds the service to them.
+import { anyJson, entryMembers, id, position, runMembers, stateMembers } from './events.mjs';
+import { membersOf, messageOperations } from './inputs.mjs';
+import { boolean, integer, list, number, optional, record, ref, string, words } from './schema.mjs';
+import { fieldsOf, tables } from './tables.mjs';
+
+const findings = list(ref('Finding'));
+const events = list(ref('Event'));
+const counts = (names) => Object.fromEntries(names.split(' ').map((name) => [name, integer()]));
+const byReason = list(ref('ReasonCount'));
+
+const refusal = {
+    'reason?': ref('Reason'),
+    'text?': string('What the player reads.'),
+    'retryAfterMs?': integer('How long until it may succeed, where that is known.'),
+};
+
+const written = {
+    outcome: words(tables.outcomes, 'What this call did.'),
+    ...position,
+    'repeat?': boolean('The request id had been used: this is the first outcome.'),
+};
+
+const objectWritten = {
+    ...written,
+    'object?': ref('ObjectState'),
+    'run?': ref('Run'),
+    'item?': id('With committed: what to grant, once for the run id.'),
+    'place?': integer('With queued: the place, from 1.'),
+    ...refusal,
+    'cause?': ref('Reason', 'What lies behind the reason.'),
+};
+
+const objectCount = integer('Objects in the world.');
+
+// Each answer's description and members.
+const ANSWERS = {
+    Write: ['What a write did. A refusal is an answer, not an error.', objectWritten],
+    Object: ['An object.', { object: ref('ObjectDetail'), ...position }],
+    Spawn: [
+        'The object as it now is.',
+        { ...written, 'object?': ref('ObjectDetail'), 'findings?': findings },
+    ],
+    List: [
+        'A page of objects, in the order of their ids.',
+        {
+            objects: list(ref('Entry')),
+            'next?': id('The after of the next page; absent on the last.'),
+            ...position,
+        },
+    ],
+    Actor: ['An actor, known or not.', { actor: ref('Actor'), ...position }],
+    Focus: [
+        "An actor's focus and what its prompt shows.",
+        {
+            'focus?': id('The object in focus; absent for none.'),
+            'point?': id('The point in focus.'),
+            visible: list(id(), 'Worth a marker, and not necessarily usable.'),
+            'pending?': boolean('Some lines of sight are still to be traced.'),
+            'surface?': ref('Surface'),
+            'explain?': ref('Explanation'),
+            ...position,
+        },
+    ],
+    Run: ['A run.', { run: ref('Run'), ...position }],
+    Ack: ['Where the consumer stands.', { ...written, consumer: ref('Consumer') }],
+    Time: ["The world's time.", { now: position.now, 'cursor?': position.cursor }],
+    Backlog: [
+        'Commits with an item that the consumer has not acknowledged.',
+        {
+            events: list(ref('CommittedEvent')),
+            ...position,
+            cursor: ref('Cursor', 'What to acknowledge once these are handled.'),
+            backlog: integer('How many are unacknowledged in all.'),
+        },
+    ],
+    Deletion: ['It is gone.', { outcome: words(['changed']), ...optional(position) }],
+    World: [
+        'A world.',
+        {
+            id: id(),
+            ...position,
+            objectCount,
+            settings: ref('Settings'),
+            blockers: list(ref('Blocker')),
+            'public?': anyJson('Any JSON, for everyone.'),
+            'custom?': anyJson('Any JSON, for servers.'),
+        },
+    ],
+    Apply: ['The world as it now is.', { id: id(), ...position, objectCount, findings }],
+    Batch: [
+        'One result for each operation, in order.',
+        {
+            results: list(ref('Result')),
+            'events?': { ...events, description: 'With after: the events since then.' },
+            'reset?': boolean('after cannot be replayed whole: list the objects again.'),
+            ...position,
+        },
+    ],
+    Events: [
+        'The events after the cursor.',
+        {
+            events,
+            'reset?': boolean('after cannot be replayed whole: list the objects again.'),
+            ...position,
+        },
+    ],
+    Token: [
+        'A token for this world.',
+        {
+            token: string('An HS256 JWT.'),
+            role: words(tables.roles),
+            'actor?': id(),
+            expiresAt: integer('Milliseconds since 1970.'),
+        },
+    ],
+    Stats: [
+        'What the world holds, and counts since it was loaded.',
+        {
+            ...position,
+            ...counts('objects destroyed actors runs timers consumers backlog subscribers'),
+            ...counts('presses commits cancels refusals repeats'),
+            refusalsByReason: byReason,
+            pickups: record(
+                'What became of pickups.',
+                counts('taken alreadyTaken resolved respawned disabled destroyed healed'),
+            ),
+            focus: record('Focus calls.', counts('calls gathers changes')),
+        },
+    ],
+    Worlds: [
+        'A page of worlds, in the order of their ids.',
+        {
+            worlds: list(
+                record('A world.', {
+                    id: id(),
+                    now: position.now,
+                    objectCount,
+                    subscriberCount: integer('Open streams.'),
+                }),
+            ),
+            'next?': id('The after of the next page; absent on the last.'),
+        },
+    ],
+    Check: ['Every finding, in the order of the text.', { findings }],
+};
+
+const ANSWER_OF = {
+    press: 'Write',
+    cancel: 'Write',
+    commit: 'Write',
+    arrive: 'Write',
+    renew: 'Write',
+    set: 'Write',
+    get: 'Object',
+    list: 'List',
+    spawn: 'Spawn',
+    remove: 'Write',
+    get_actor: 'Actor',
+    actor: 'Write',
+    leave: 'Write',
+    focus: 'Focus',
+    get_run: 'Run',
+    ack: 'Ack',
+    advance: 'Write',
+    time: 'Time',
+    read_consumer: 'Backlog',
+    delete_consumer: 'Deletion',
+    get_world: 'World',
+    apply: 'Apply',
+    delete_world: 'Deletion',
+    batch: 'Batch',
+    events: 'Events',
+    tokens: 'Token',
+    stats: 'Stats',
+    worlds: 'Worlds',
+    check: 'Check',
+};
+
+/** The name of the schema of an operation's answer. */
+export function answerOf(name) {
+    if (name === 'export') return 'Document';
+    if (!ANSWER_OF[name]) throw new Error(`name the answer of ${name} in answers.mjs`);
+    return `${ANSWER_OF[name]}Answer`;
+}
+
+const commandFields = (names) =>
+    membersOf(
+        fieldsOf('command').filter((field) => names.includes(field.name)),
+        { withDefault: false },
+    );
+
+const shownTerms = ['prompt', 'icon', 'binding', 'priority', 'point', 'holdMs', 'taps', 'public'];
+
+const parts = {
+    ObjectState: record("An object's state.", { id: id(), ...stateMembers }),
+    ObjectDetail: record('An entry with its commands. Conditions and effects are for servers.', {
+        ...entryMembers,
+        commands: list(ref('CommandDefinition'), 'By priority, with enabled as it is now.'),
+        'points?': list(ref('Point')),
+        ...commandFields(['requires', 'effects']),
+    }),
+    Actor: record('An actor.', {
+        id: id(),
+        'tags?': list(id()),
+        'pose?': ref('Pose'),
+        'run?': ref('Run'),
+    }),
+    Consumer: record('A durable reader of commits.', {
+        name: id(),
+        cursor: ref('Cursor', 'What it has acknowledged.'),
+        backlog: integer('Commits that it has not.'),
+    }),
+    Surface: record('What a prompt draws.', {
+        commands: list(ref('SurfaceCommand'), "This page's, best first."),
+        page: integer('From 1.'),
+        pages: integer(),
+        more: boolean('There is a later page.'),
+        back: boolean('There is an earlier page.'),
+        layout: string("A hash of the object's commands, for a press to pass on."),
+        'run?': record("The actor's run.", {
+            ...runMembers,
+            progress: number('From 0 to 1.'),
+            cancellable: boolean('Whether this caller may cancel it now.'),
+        }),
+    }),
+    SurfaceCommand: record('A command as it stands for this actor.', {
+        id: id(),
+        ...commandFields(shownTerms),
+        pattern: words(['press', 'hold', 'taps']),
+        usable: boolean('Whether a press would be admitted.'),
+        ...refusal,
+    }),
+    Explanation: record('Why the focus is what it is.', {
+        candidates: list(
+            record('A point that was ranked.', {
+                object: id(),
+                'point?': id(),
+                distance: number('From the eye.'),
+                angle: number('Degrees off the direction of view.'),
+                score: number(),
+                usable: boolean(),
+                'reason?': ref('Reason', 'Why it is not usable.'),
+                verdict: string('Whether it won, or why it lost.'),
+            }),
+        ),
+        ...counts('pool candidateCount traces microseconds calls gathers focusChanges'),
+        rejections: list(record('Those left out for one reason.', { reason: string(), count: integer() })),
+    }),
+    ReasonCount: record('Refusals for one reason.', { reason: ref('Reason'), count: integer() }),
+    Finding: record('Something wrong or doubtful in a document.', {
+        code: words(tables.findings.map((finding) => finding.name)),
+        severity: words([...new Set(tables.findings.map((finding) => finding.severity))]),
+        pointer: string('A JSON pointer into the input.'),
+        line: integer('From 1.'),
+        column: integer('From 1, in characters.'),
+        message: string('What is wrong and what to do.'),
+    }),
+    Problem: record('An error, as in RFC 9457.', {
+        type: string('urn:detent:error: and the code.'),
+        title: string('What the code means.'),
+        status: { type: 'integer', description: 'The HTTP status.' },
+        code: words(tables.errors.map((error) => error.name)),
+        detail: string('The cause.'),
+        'pointer?': string('A JSON pointer into the input.'),
+        'findings?': findings,
+    }),
+    Health: record('The service is up.', { status: words(['ok', 'ready']) }),
+};
+
+// A batch's result and a socket's reply have the members of their operation's answer.
+const inMessages = [...new Set(messageOperations.map(({ name }) => ANSWER_OF[name]))];
+const failure = ['The operation failed.', { error: ref('Problem') }];
+const echo = { type: words(['reply']), 'requestId?': id('That of the operation.') };
+const reply = ([description, members]) => record(description, { ...echo, ...members });
+
+export const answerSchemas = {
+    ...parts,
+    ...Object.fromEntries(
+        Object.entries(ANSWERS).map(([name, answer]) => [`${name}Answer`, record(...answer)]),
+    ),
+    ErrorAnswer: record(...failure),
+    Result: {
+        description: 'The answer that the operation has over REST, or its error.',
+        anyOf: [...inMessages, 'Error'].map((name) => ref(`${name}Answer`)),
+    },
+    ...Object.fromEntries(inMessages.map((name) => [`${name}Reply`, reply(ANSWERS[name])])),
+    ErrorReply: reply(failure),
+    ReplyMessage: {
+        description: "An operation's answer or error. Replies come in the order of the operations.",
+        anyOf: [...inMessages, 'Error'].map((name) => ref(`${name}Reply`)),
+    },
+};

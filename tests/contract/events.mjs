@@ -1,0 +1,148 @@
+// The schemas of entries, runs, events and the stream's messages. answers.test.mjs holds the
+// service to them.
+import { boolean, integer, list, number, oneOf, record, ref, string, words } from './schema.mjs';
+import { pascal, tables } from './tables.mjs';
+
+export const id = (description) => ref('Id', description);
+export const anyJson = (description) => ({ description });
+export const word = (description) => ({ type: 'integer', format: 'int32', description });
+
+export const position = {
+    cursor: ref('Cursor'),
+    now: integer("The world's time, in milliseconds."),
+};
+
+export const stateMembers = {
+    value: word('The state word.'),
+    phase: ref('Phase'),
+    phaseStart: integer('When the phase, or its end, last changed.'),
+    phaseEnd: integer('When the phase ends; 0 if it has no deadline.'),
+    serial: integer('Grows by 1 with each change of state.'),
+};
+
+export const entryMembers = {
+    id: id(),
+    handle: integer('A small number for the object in the binary stream.'),
+    kind: ref('Kind'),
+    ...stateMembers,
+    previous: word('Equal to value: draw it without animating.'),
+    'name?': string('The name that players see.'),
+    'prompt?': string("The first command's prompt."),
+    'position?': ref('Vector'),
+    'facing?': ref('Vector'),
+    'tags?': list(id()),
+    range: number("Reach, from the actor's eye to the point."),
+    'positions?': integer("A lever's number of positions."),
+    'public?': anyJson('Any JSON, for everyone.'),
+    'item?': id('For servers: what a commit grants.'),
+    'custom?': anyJson('Any JSON, for servers.'),
+};
+
+const parties = { actor: id(), object: id(), command: id(), 'point?': id() };
+
+const stage = {
+    stage: ref('Stage'),
+    stageStart: integer('When the stage began.'),
+    stageEnd: integer('When the stage ends; 0 if only timeoutMs bounds it.'),
+};
+
+const result = words(['committed', 'cancelled', 'handed_off'], 'How the run turned out.');
+
+const runDetails = {
+    'reason?': ref('Reason', 'Why it was cancelled.'),
+    'cause?': ref('Reason', 'With the reason lost: the check that failed.'),
+    'place?': integer('Its place in the queue, from 1.'),
+    'holdMs?': integer('How long the input must be held.'),
+    'taps?': integer('Taps so far.'),
+    'tapsNeeded?': integer('Taps in all.'),
+    'progressMs?': integer("A co-op hold's progress at progressAt."),
+    'progressAt?': integer('When progressMs was taken.'),
+    'rate?': integer('How progress moves each millisecond: -1, 0 or 1.'),
+    'holders?': integer('How many actors hold.'),
+    'approach?': ref('Approach'),
+    'payload?': ref('Payload'),
+    'restrictions?': ref('Restrictions'),
+};
+
+export const runMembers = { id: ref('RunId'), ...parties, ...stage, 'result?': result, ...runDetails };
+
+const ofRun = (members) => ({ run: ref('RunId'), ...parties, ...runDetails, ...members });
+
+const EVENTS = {
+    state: [
+        "An object's state changed.",
+        { object: id(), ...stateMembers, previous: word('The value before.') },
+    ],
+    spawned: ['An object was added or redefined.', { object: id(), entry: ref('Entry') }],
+    removed: ['An object is gone.', { object: id() }],
+    queued: ['A run took a place in a queue, or moved up.', ofRun(stage)],
+    turn: ['A queued actor may press now.', ofRun(stage)],
+    started: ['A run began that does not commit inside its press.', ofRun(stage)],
+    stage: ['A run reached a stage, or its taps or co-op holders changed.', ofRun(stage)],
+    committed: [
+        'A run committed. Grant once for each run id.',
+        ofRun({
+            value: word("The object's value after the commit."),
+            'item?': id('For servers and for those who took part.'),
+            'participants?': list(id(), 'The holders of a co-op run.'),
+        }),
+    ],
+    cancelled: ['A run was cancelled before its commit.', ofRun({})],
+    ended: ['A run is over.', ofRun({ result })],
+    handed_off: ["A press was checked and handed to the game's ability.", ofRun({})],
+    tags: ["An actor's tags changed.", { actor: id(), tags: list(id()) }],
+    refused: [
+        'A press was refused. Only on the stream, to servers that name it in types.',
+        {
+            'actor?': id(),
+            'object?': id(),
+            reason: ref('Reason'),
+            'cause?': ref('Reason'),
+            text: string('What the player reads.'),
+        },
+    ],
+};
+
+function eventSchema(type) {
+    const [description, members] = EVENTS[type];
+    const seq = type === 'refused' ? {} : { seq: integer('Consecutive in a world, from 1.') };
+    const at = integer('World time; it never decreases.');
+    return record(description, { ...seq, at, type: words([type]), ...members });
+}
+
+const eventName = (type) => `${pascal(type)}Event`;
+
+export const eventSchemas = {
+    Cursor: string("A position in one world's history. Opaque."),
+    RunId: string('Never used twice, in any world.'),
+    Kind: words(tables.kinds),
+    Phase: words(tables.phases),
+    Stage: words(tables.stages),
+    Reason: words(tables.reasons.map((reason) => reason.name)),
+    Entry: record('An object and its state.', entryMembers),
+    Run: record("One actor's use of one command.", runMembers),
+    ...Object.fromEntries(tables.eventTypes.map((type) => [eventName(type), eventSchema(type)])),
+    Event: oneOf(tables.eventTypes.map(eventName), 'Pass over a type that you do not know.'),
+    HelloMessage: record('The first message.', {
+        type: words(['hello']),
+        resumed: boolean('Whether after could be replayed whole, so that no snapshot follows.'),
+        now: position.now,
+        clock: words(tables.clocks, 'Whether time moves between messages.'),
+        'cursorPrefix?': string('Binary subprotocol: a cursor is this, then a seq.'),
+        'seq?': integer("Binary subprotocol: the base of the first change's seq."),
+        'at?': integer("Binary subprotocol: the base of the first change's time."),
+    }),
+    SnapshotMessage: record('One page of the objects and runs as of the cursor.', {
+        type: words(['snapshot']),
+        objects: list(ref('Entry')),
+        runs: list(ref('Run')),
+        last: boolean("Only the last page's cursor may be resumed from."),
+        ...position,
+    }),
+    EventsMessage: record('Events, in order. With none, it only moves the cursor.', {
+        type: words(['events']),
+        events: list(ref('Event')),
+        'more?': boolean('The transaction goes on in the next message.'),
+        ...position,
+    }),
+};
