@@ -1,0 +1,153 @@
+// Operations over a socket.
+#include "following.h"
+
+#define PRESS "{\"op\":\"press\",\"object\":\"door\",\"actor\":\"ada\"}"
+// Nothing here emits `tags`, so only replies come.
+#define QUIET "types=tags"
+
+static void replies_keep_their_order_whatever_each_waits_for(void **state) {
+    (void)state;
+    websocket *socket = follow(world_with(A_DOOR), QUIET);
+    static const char *const rows[][2] = {
+        {"'op':'press','object':'door','actor':'ada'", "'outcome':'committed'"},
+        {"'op':'dance'", "'error':{'code':'unknown_op','status':400}"},
+        {"'op':'time'", "'now':0"},
+        {"'op':'get','object':'gate'", "'error':{'code':'unknown_object'}"},
+        {"'op':'get','object':'door'", "'object':{'id':'door'}"},
+    };
+    for (size_t i = 0; i < 200; i++) {
+        ws_send(socket, "{'requestId':'r%zu',%s}", i, rows[i % COUNT(rows)][0]);
+    }
+    for (size_t i = 0; i < 200; i++) {
+        expect(ws_next(socket), "{'type':'reply','requestId':'r%zu',%s}", i,
+               rows[i % COUNT(rows)][1]);
+    }
+}
+
+static void every_operation_is_reachable(void **state) {
+    (void)state;
+    websocket *socket = follow(
+        world_with("{'id':'chest','preset':'instant','payload':{'kind':'manual'}}"), "types=turn");
+    static const char *const rows[][2] = {
+        {"'op':'spawn','object':'lamp','preset':'toggle'", "'object':{'kind':'toggle'}"},
+        {"'op':'set','object':'lamp','value':1", "'outcome':'changed'"},
+        {"'op':'list'", "'objects':[{'id':'chest'},{'id':'lamp','value':1}]"},
+        {"'op':'remove','object':'lamp'", "'outcome':'changed'"},
+        {"'op':'actor','actor':'ada','tags':['vip']", "'outcome':'changed'"},
+        {"'op':'get_actor','actor':'ada'", "'actor':{'tags':['vip']}"},
+        {"'op':'focus','actor':'ada'", "'visible':[]"},
+        {"'op':'press','object':'chest','actor':'ada'", "'outcome':'started'"},
+        {"'op':'renew','object':'chest','actor':'ada'", "'outcome':'renewed'"},
+        {"'op':'arrive','object':'chest','actor':'ada'", "'outcome':'unchanged'"},
+        {"'op':'commit','object':'chest','actor':'ada'", "'outcome':'committed'"},
+        {"'op':'cancel','object':'chest','actor':'ada'", "'reason':'already_committed'"},
+        {"'op':'get_run','run':'none'", "'error':{'code':'unknown_run'}"},
+        {"'op':'ack','consumer':'bank'", "'consumer':{'name':'bank'}"},
+        {"'op':'leave','actor':'ada'", "'outcome':'changed'"},
+        {"'op':'advance','advanceMs':70", "'now':70"},
+        {"'op':'time'", "'now':70"},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        ws_send(socket, "{%s}", rows[i][0]);
+        expect(ws_next(socket), "{'type':'reply',%s}", rows[i][1]);
+    }
+}
+
+static void a_bad_message_gets_an_error_and_the_socket_stays_open(void **state) {
+    (void)state;
+    websocket *socket = follow(world_with(A_DOOR), QUIET);
+    static const char *const messages[] = {"", "{", "[1]", "\xff\xfe", "{\"op\":7}", PRESS "x"};
+    for (size_t i = 0; i < COUNT(messages); i++) {
+        assert_true(ws_send_frame(socket, WS_FINAL | WS_TEXT, messages[i], strlen(messages[i])));
+        expect(ws_next(socket), "{'type':'reply','error':{'status':400,'detail':'*'}}");
+    }
+    ws_send(socket, PRESS);
+    expect(ws_next(socket), "{'outcome':'committed','object':{'serial':2}}");
+}
+
+static void binary_frames_and_fragments_are_read_like_text(void **state) {
+    (void)state;
+    websocket *socket = follow(world_with(A_DOOR), QUIET);
+    assert_true(ws_send_frame(socket, WS_FINAL | WS_BINARY, PRESS, strlen(PRESS)));
+    assert_true(ws_send_fragments(socket, WS_TEXT, PRESS, strlen(PRESS), 1));
+    assert_true(ws_send_frame(socket, WS_TEXT, PRESS, strlen(PRESS)));
+    assert_true(ws_send_frame(socket, WS_FINAL | WS_PONG, "unasked", 7));
+    assert_true(ws_send_frame(socket, WS_FINAL | WS_CONTINUATION, "", 0));
+    for (int serial = 2; serial <= 4; serial++) {
+        expect(ws_next(socket), "{'outcome':'committed','object':{'serial':%d}}", serial);
+    }
+    assert_true(ws_send_frame(socket, WS_FINAL | WS_PING, "hi", 2));
+    ws_message pong = ws_receive(socket);
+    assert_int_equal(pong.opcode, WS_PONG);
+    assert_string_equal(pong.data->body, "hi");
+}
+
+static void one_byte_over_the_limit_closes_with_1009_after_the_replies_owed(void **state) {
+    (void)state;
+    enum { LIMIT = 65536 };
+    const char *padded = text("%-*s", LIMIT + 1, PRESS);
+    static const size_t fragment_sizes[] = {LIMIT + 1, 1000};
+    for (size_t i = 0; i < COUNT(fragment_sizes); i++) {
+        client *world = world_with(A_DOOR);
+        websocket *socket = follow(world, QUIET);
+        assert_true(ws_send_fragments(socket, WS_TEXT, padded, LIMIT, fragment_sizes[i]));
+        assert_true(ws_send_fragments(socket, WS_TEXT, padded, LIMIT + 1, fragment_sizes[i]));
+        ws_send(socket, PRESS);
+        expect_outcome(ws_next(socket), "committed");
+        assert_int_equal(ws_await_close(socket), 1009);
+        expect_object(world, "door", "{'serial':2}");
+    }
+}
+
+static void a_client_that_does_not_read_is_not_read_and_then_loses_nothing(void **state) {
+    (void)state;
+    client *world = world_with(A_DOOR ",%s", repeated(300, "{'id':'d#','preset':'door'}", ","));
+    websocket *socket = ws_upgrade(tcp_open_narrow(world->server), world, NULL, "stream?" QUIET);
+    ws_await(socket, "{'last':true}");
+    enum { ROUNDS = 150 };
+    for (int i = 0; i < ROUNDS; i++) {
+        ws_send(socket, "{'op':'list','requestId':'r%d'}", i);
+        ws_send(socket, PRESS);
+    }
+    // Each of these gives the loop a turn in which it could have read on.
+    for (int i = 0; i < ROUNDS; i++) {
+        expect(call(world, "GET stats"), "{}");
+    }
+    assert_in_range(integer_at(object_of(world, "door"), "serial"), 2, ROUNDS / 2);
+    for (int i = 0; i < ROUNDS; i++) {
+        assert_int_equal(length_at(expect(ws_next(socket), "{'requestId':'r%d'}", i), "objects"),
+                         301);
+        expect(ws_next(socket), "{'object':{'serial':%d}}", i + 2);
+    }
+}
+
+static void no_route_skips_the_range_check(void **state) {
+    (void)state;
+    static const char *const presets[] = {
+        "'instant'", "'hold'", "'toggle'", "'door'", "'lever'", "'pickup'", "'door','locked':true"};
+    const char *far = "'pose':{'position':[5000,0,0]}";
+    for (size_t i = 0; i < COUNT(presets); i++) {
+        client *world = world_with("{'id':'thing','position':[0,0,0],'preset':%s}", presets[i]);
+        const char *op = text("{'op':'press','object':'thing','actor':'ada',%s}", far);
+        expect_refused(press(world, "thing", "ada", "%s", far), "out_of_range");
+        expect_refused(part_at(call(world, "POST batch {'ops':[%s]}", op), "results.0"),
+                       "out_of_range");
+        websocket *socket = follow(world, "");
+        ws_send(socket, "%s", op);
+        expect_refused(ws_next(socket), "out_of_range");
+        expect_events(world, "[]");
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(replies_keep_their_order_whatever_each_waits_for),
+        cmocka_unit_test(every_operation_is_reachable),
+        cmocka_unit_test(a_bad_message_gets_an_error_and_the_socket_stays_open),
+        cmocka_unit_test(binary_frames_and_fragments_are_read_like_text),
+        cmocka_unit_test(one_byte_over_the_limit_closes_with_1009_after_the_replies_owed),
+        cmocka_unit_test(a_client_that_does_not_read_is_not_read_and_then_loses_nothing),
+        cmocka_unit_test(no_route_skips_the_range_check),
+    };
+    return RUN_TESTS(tests);
+}
