@@ -10,5 +10,5 @@ export const DEFAULT_BACKOFF = { firstMs: 200, mostMs: 5000 };
  * @param {number} failures From 0.
  */
 export function backoffMs({ firstMs, mostMs }, failures) {
-  return Math.min(firstMs * 2 ** failures, mostMs) * (0.5 + Math.random() / 2);
+    return Math.min(firstMs * 2 ** failures, mostMs) * (0.5 + Math.random() / 2);
 }

@@ -19,11 +19,11 @@ const TIME_REQUEST_ID = 'time';
 
 /** @type {(state: State) => State} */
 const stateOf = ({ value, phase, phaseStart, phaseEnd, serial }) => ({
-  value,
-  phase,
-  phaseStart,
-  phaseEnd,
-  serial,
+    value,
+    phase,
+    phaseStart,
+    phaseEnd,
+    serial,
 });
 
 /**
@@ -31,168 +31,172 @@ const stateOf = ({ value, phase, phaseStart, phaseEnd, serial }) => ({
  * @extends {Emitter<MirrorEvents>}
  */
 export class Mirror extends Emitter {
-  /** @type {Map<string, Entry>} */
-  #objects = new Map();
-  /**
-   * The mark at which each object was first delivered.
-   * @type {Map<string, number>}
-   */
-  #deliveredAt = new Map();
-  #mark = 0;
-  /** @type {{mark: number, runs: Run[]} | undefined} */
-  #snapshot;
-  /** @type {string | undefined} */
-  #cursor;
-  /** @type {number | undefined} */
-  #timeAskedMs;
+    /** @type {Map<string, Entry>} */
+    #objects = new Map();
+    /**
+     * The mark at which each object was first delivered.
+     * @type {Map<string, number>}
+     */
+    #deliveredAt = new Map();
+    #mark = 0;
+    /** @type {{mark: number, runs: Run[]} | undefined} */
+    #snapshot;
+    /** @type {string | undefined} */
+    #cursor;
+    /** @type {number | undefined} */
+    #timeAskedMs;
 
-  /** @readonly */
-  clock = new Clock();
+    /** @readonly */
+    clock = new Clock();
 
-  /** @returns {ReadonlyMap<string, Entry>} */
-  get objects() {
-    return this.#objects;
-  }
-
-  /** Where to resume. There is none until a snapshot is whole. */
-  get cursor() {
-    return this.#cursor;
-  }
-
-  /**
-   * Milliseconds left of the object's phase.
-   * @param {State} object
-   */
-  countdown(object, localMs = performance.now()) {
-    return countdown(object, this.clock.now(localMs));
-  }
-
-  /** The text to send on the stream now. Its reply sets the clock. */
-  timeRequest(localMs = performance.now()) {
-    this.#timeAskedMs = localMs;
-    return JSON.stringify({ op: 'time', requestId: TIME_REQUEST_ID });
-  }
-
-  /**
-   * Applies one parsed message of the stream. Unknown types are ignored.
-   * @param {any} message
-   */
-  feed(message, localMs = performance.now()) {
-    if (message.type === 'hello') this.#greet(message);
-    if (typeof message.now === 'number') this.#takeTime(message, localMs);
-    if (message.type === 'snapshot') this.#takePage(message);
-    if (message.type === 'reply') this.applyAnswer(message, this.#mark);
-    if (message.type === 'events') {
-      for (const event of message.events) this.#takeEvent(event);
-      this.#cursor = message.cursor ?? this.#cursor;
+    /** @returns {ReadonlyMap<string, Entry>} */
+    get objects() {
+        return this.#objects;
     }
-  }
 
-  /** Take a mark before sending a request, and pass it to `applyAnswer`. */
-  mark() {
-    return this.#mark;
-  }
-
-  /**
-   * Applies the state in an answer, unless the stream has overtaken it. Serials start again when
-   * an object or its world is made anew, so an object delivered since `mark` is left to the stream.
-   * @param {{object?: {id: string} & State}} answer
-   * @param {number} mark
-   */
-  applyAnswer({ object }, mark) {
-    if (object && (this.#deliveredAt.get(object.id) ?? Infinity) <= mark) {
-      this.#update(object.id, object);
+    /** Where to resume. There is none until a snapshot is whole. */
+    get cursor() {
+        return this.#cursor;
     }
-  }
 
-  /** @param {{resumed: boolean, clock?: string}} hello */
-  #greet(hello) {
-    this.clock.reset(hello.clock === 'manual');
-    this.#timeAskedMs = undefined;
-    this.#snapshot = undefined;
-    if (!hello.resumed) this.#cursor = undefined;
-  }
-
-  /**
-   * @param {{now: number, requestId?: string}} message
-   * @param {number} localMs
-   */
-  #takeTime({ now, requestId }, localMs) {
-    if (requestId === TIME_REQUEST_ID && this.#timeAskedMs !== undefined) {
-      this.clock.sample(now, this.#timeAskedMs, localMs);
-      this.#timeAskedMs = undefined;
-    } else {
-      this.clock.observe(now, localMs);
+    /**
+     * Milliseconds left of the object's phase.
+     * @param {State} object
+     */
+    countdown(object, localMs = performance.now()) {
+        return countdown(object, this.clock.now(localMs));
     }
-  }
 
-  /** @param {{objects: Entry[], runs?: Run[], last?: boolean, cursor: string}} page */
-  #takePage(page) {
-    const snapshot = (this.#snapshot ??= { mark: this.#mark, runs: [] });
-    for (const entry of page.objects) this.#deliver(entry);
-    snapshot.runs.push(...(page.runs ?? []));
-    if (!page.last) return;
-    for (const [id, mark] of this.#deliveredAt) {
-      if (mark <= snapshot.mark) this.#remove(id);
+    /** The text to send on the stream now. Its reply sets the clock. */
+    timeRequest(localMs = performance.now()) {
+        this.#timeAskedMs = localMs;
+        return JSON.stringify({ op: 'time', requestId: TIME_REQUEST_ID });
     }
-    this.#snapshot = undefined;
-    this.#cursor = page.cursor;
-    this.emit('snapshot', snapshot.runs);
-  }
 
-  /** @param {WorldEvent} event */
-  #takeEvent(event) {
-    const id = event.object ?? '';
-    if (event.type === 'state') this.#update(id, /** @type {State} */ (event));
-    if (event.type === 'spawned' && event.entry) this.#spawn(event.entry);
-    if (event.type === 'removed') this.#remove(id);
-    this.emit('event', event);
-  }
-
-  /** @param {Entry} entry */
-  #deliver(entry) {
-    const object = { ...entry };
-    this.#objects.set(object.id, object);
-    this.#deliveredAt.set(object.id, ++this.#mark);
-    this.emit('defined', object);
-    this.emit('value', object, object.value, true);
-    this.emit('phase', object, object.phase, true);
-  }
-
-  /** @param {Entry} entry */
-  #spawn(entry) {
-    const known = this.#objects.get(entry.id);
-    if (!known) {
-      this.#deliver(entry);
-      return;
+    /**
+     * Applies one parsed message of the stream. Unknown types are ignored.
+     * @param {any} message
+     */
+    feed(message, localMs = performance.now()) {
+        if (message.type === 'hello') this.#greet(message);
+        if (typeof message.now === 'number') this.#takeTime(message, localMs);
+        if (message.type === 'snapshot') this.#takePage(message);
+        if (message.type === 'reply') this.applyAnswer(message, this.#mark);
+        if (message.type === 'events') {
+            for (const event of message.events) this.#takeEvent(event);
+            this.#cursor = message.cursor ?? this.#cursor;
+        }
     }
-    const object = { ...entry, ...stateOf(known) };
-    this.#objects.set(object.id, object);
-    this.emit('defined', object);
-    this.#update(object.id, entry);
-  }
 
-  /**
-   * @param {string} id
-   * @param {State} state
-   */
-  #update(id, state) {
-    const object = this.#objects.get(id);
-    if (!object || !(state.serial > object.serial)) return;
-    const { value, phase, phaseStart, phaseEnd } = object;
-    Object.assign(object, stateOf(state));
-    if (state.value !== value) this.emit('value', object, value, false);
-    if (state.phase !== phase || state.phaseStart !== phaseStart || state.phaseEnd !== phaseEnd) {
-      this.emit('phase', object, phase, false);
+    /** Take a mark before sending a request, and pass it to `applyAnswer`. */
+    mark() {
+        return this.#mark;
     }
-  }
 
-  /** @param {string} id */
-  #remove(id) {
-    const object = this.#objects.get(id);
-    if (!object) return;
-    this.#objects.delete(id);
-    this.#deliveredAt.delete(id);
-    this.emit('removed', object);
-  }
+    /**
+     * Applies the state in an answer, unless the stream has overtaken it. Serials start again when
+     * an object or its world is made anew, so an object delivered since `mark` is left to the stream.
+     * @param {{object?: {id: string} & State}} answer
+     * @param {number} mark
+     */
+    applyAnswer({ object }, mark) {
+        if (object && (this.#deliveredAt.get(object.id) ?? Infinity) <= mark) {
+            this.#update(object.id, object);
+        }
+    }
+
+    /** @param {{resumed: boolean, clock?: string}} hello */
+    #greet(hello) {
+        this.clock.reset(hello.clock === 'manual');
+        this.#timeAskedMs = undefined;
+        this.#snapshot = undefined;
+        if (!hello.resumed) this.#cursor = undefined;
+    }
+
+    /**
+     * @param {{now: number, requestId?: string}} message
+     * @param {number} localMs
+     */
+    #takeTime({ now, requestId }, localMs) {
+        if (requestId === TIME_REQUEST_ID && this.#timeAskedMs !== undefined) {
+            this.clock.sample(now, this.#timeAskedMs, localMs);
+            this.#timeAskedMs = undefined;
+        } else {
+            this.clock.observe(now, localMs);
+        }
+    }
+
+    /** @param {{objects: Entry[], runs?: Run[], last?: boolean, cursor: string}} page */
+    #takePage(page) {
+        const snapshot = (this.#snapshot ??= { mark: this.#mark, runs: [] });
+        for (const entry of page.objects) this.#deliver(entry);
+        snapshot.runs.push(...(page.runs ?? []));
+        if (!page.last) return;
+        for (const [id, mark] of this.#deliveredAt) {
+            if (mark <= snapshot.mark) this.#remove(id);
+        }
+        this.#snapshot = undefined;
+        this.#cursor = page.cursor;
+        this.emit('snapshot', snapshot.runs);
+    }
+
+    /** @param {WorldEvent} event */
+    #takeEvent(event) {
+        const id = event.object ?? '';
+        if (event.type === 'state') this.#update(id, /** @type {State} */ (event));
+        if (event.type === 'spawned' && event.entry) this.#spawn(event.entry);
+        if (event.type === 'removed') this.#remove(id);
+        this.emit('event', event);
+    }
+
+    /** @param {Entry} entry */
+    #deliver(entry) {
+        const object = { ...entry };
+        this.#objects.set(object.id, object);
+        this.#deliveredAt.set(object.id, ++this.#mark);
+        this.emit('defined', object);
+        this.emit('value', object, object.value, true);
+        this.emit('phase', object, object.phase, true);
+    }
+
+    /** @param {Entry} entry */
+    #spawn(entry) {
+        const known = this.#objects.get(entry.id);
+        if (!known) {
+            this.#deliver(entry);
+            return;
+        }
+        const object = { ...entry, ...stateOf(known) };
+        this.#objects.set(object.id, object);
+        this.emit('defined', object);
+        this.#update(object.id, entry);
+    }
+
+    /**
+     * @param {string} id
+     * @param {State} state
+     */
+    #update(id, state) {
+        const object = this.#objects.get(id);
+        if (!object || !(state.serial > object.serial)) return;
+        const { value, phase, phaseStart, phaseEnd } = object;
+        Object.assign(object, stateOf(state));
+        if (state.value !== value) this.emit('value', object, value, false);
+        if (
+            state.phase !== phase ||
+            state.phaseStart !== phaseStart ||
+            state.phaseEnd !== phaseEnd
+        ) {
+            this.emit('phase', object, phase, false);
+        }
+    }
+
+    /** @param {string} id */
+    #remove(id) {
+        const object = this.#objects.get(id);
+        if (!object) return;
+        this.#objects.delete(id);
+        this.#deliveredAt.delete(id);
+        this.emit('removed', object);
+    }
 }

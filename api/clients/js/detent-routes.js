@@ -4,23 +4,23 @@
 /** @import { Operation } from './detent-types.js' */
 
 const ROUTES = new Map([
-  ['press', 'POST /objects/{object}/press'],
-  ['cancel', 'POST /objects/{object}/cancel'],
-  ['commit', 'POST /objects/{object}/commit'],
-  ['arrive', 'POST /objects/{object}/arrive'],
-  ['renew', 'POST /objects/{object}/renew'],
-  ['set', 'POST /objects/{object}/state'],
-  ['get', 'GET /objects/{object}'],
-  ['list', 'GET /objects'],
-  ['spawn', 'PUT /objects/{object}'],
-  ['remove', 'DELETE /objects/{object}'],
-  ['get_actor', 'GET /actors/{actor}'],
-  ['actor', 'PUT /actors/{actor}'],
-  ['leave', 'DELETE /actors/{actor}'],
-  ['focus', 'POST /actors/{actor}/focus'],
-  ['get_run', 'GET /runs/{run}'],
-  ['ack', 'PUT /consumers/{consumer}'],
-  ['advance', 'POST /clock'],
+    ['press', 'POST /objects/{object}/press'],
+    ['cancel', 'POST /objects/{object}/cancel'],
+    ['commit', 'POST /objects/{object}/commit'],
+    ['arrive', 'POST /objects/{object}/arrive'],
+    ['renew', 'POST /objects/{object}/renew'],
+    ['set', 'POST /objects/{object}/state'],
+    ['get', 'GET /objects/{object}'],
+    ['list', 'GET /objects'],
+    ['spawn', 'PUT /objects/{object}'],
+    ['remove', 'DELETE /objects/{object}'],
+    ['get_actor', 'GET /actors/{actor}'],
+    ['actor', 'PUT /actors/{actor}'],
+    ['leave', 'DELETE /actors/{actor}'],
+    ['focus', 'POST /actors/{actor}/focus'],
+    ['get_run', 'GET /runs/{run}'],
+    ['ack', 'PUT /consumers/{consumer}'],
+    ['advance', 'POST /clock'],
 ]);
 
 /**
@@ -31,8 +31,8 @@ const fitsInPath = (id) => !/^\.{0,2}$/.test(String(id ?? ''));
 
 /** @param {string} world */
 export function worldPath(world) {
-  if (!fitsInPath(world)) throw new TypeError(`A URL cannot name the world "${world}".`);
-  return `/v1/worlds/${encodeURIComponent(world)}`;
+    if (!fitsInPath(world)) throw new TypeError(`A URL cannot name the world "${world}".`);
+    return `/v1/worlds/${encodeURIComponent(world)}`;
 }
 
 /**
@@ -40,10 +40,10 @@ export function worldPath(world) {
  * @param {Record<string, unknown>} fields
  */
 export function queryOf(fields) {
-  const pairs = Object.entries(fields)
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => `${name}=${[value].flat().map(String).map(encodeURIComponent)}`);
-  return pairs.length > 0 ? `?${pairs.join('&')}` : '';
+    const pairs = Object.entries(fields)
+        .filter(([, value]) => value !== undefined)
+        .map(([name, value]) => `${name}=${[value].flat().map(String).map(encodeURIComponent)}`);
+    return pairs.length > 0 ? `?${pairs.join('&')}` : '';
 }
 
 /**
@@ -53,20 +53,20 @@ export function queryOf(fields) {
  * @returns {HttpRequest & {batched: boolean}}
  */
 export function routeOf(world, operation) {
-  const { op, ...fields } = operation;
-  const [method, template] = ROUTES.get(op)?.split(' ') ?? [];
-  const idField = template?.match(/\{(\w+)\}/)?.[1];
-  if (!method || !template || (idField && !fitsInPath(fields[idField]))) {
-    const path = `${worldPath(world)}/batch`;
-    return { method: 'POST', path, body: { ops: [operation] }, batched: true };
-  }
-  let path = worldPath(world) + template;
-  if (idField) {
-    const id = encodeURIComponent(String(fields[idField]));
-    path = path.replace(`{${idField}}`, () => id);
-    delete fields[idField];
-  }
-  return method === 'GET' || method === 'DELETE'
-    ? { method, path: path + queryOf(fields), batched: false }
-    : { method, path, body: fields, batched: false };
+    const { op, ...fields } = operation;
+    const [method, template] = ROUTES.get(op)?.split(' ') ?? [];
+    const idField = template?.match(/\{(\w+)\}/)?.[1];
+    if (!method || !template || (idField && !fitsInPath(fields[idField]))) {
+        const path = `${worldPath(world)}/batch`;
+        return { method: 'POST', path, body: { ops: [operation] }, batched: true };
+    }
+    let path = worldPath(world) + template;
+    if (idField) {
+        const id = encodeURIComponent(String(fields[idField]));
+        path = path.replace(`{${idField}}`, () => id);
+        delete fields[idField];
+    }
+    return method === 'GET' || method === 'DELETE'
+        ? { method, path: path + queryOf(fields), batched: false }
+        : { method, path, body: fields, batched: false };
 }

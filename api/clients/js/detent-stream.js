@@ -17,17 +17,17 @@ import { queryOf, worldPath } from './detent-routes.js';
 /** @typedef {'connecting' | 'live' | 'reconnecting' | 'closed'} Status */
 
 const CLOSE_CODES = new Map([
-  [1012, ['restarting', 'The service is restarting.']],
-  [4001, ['token_expired', 'The token expired, or its key was removed.']],
-  [4004, ['world_deleted', 'The world was deleted.']],
-  [4008, ['fell_behind', 'The subscriber fell too far behind.']],
+    [1012, ['restarting', 'The service is restarting.']],
+    [4001, ['token_expired', 'The token expired, or its key was removed.']],
+    [4004, ['world_deleted', 'The world was deleted.']],
+    [4008, ['fell_behind', 'The subscriber fell too far behind.']],
 ]);
 
 /** @param {number} [closeCode] */
 function disconnection(closeCode = 0) {
-  const [code = 'disconnected', detail = 'The connection was lost.'] =
-    CLOSE_CODES.get(closeCode) ?? [];
-  return new DetentError({ status: 0, code, detail });
+    const [code = 'disconnected', detail = 'The connection was lost.'] =
+        CLOSE_CODES.get(closeCode) ?? [];
+    return new DetentError({ status: 0, code, detail });
 }
 
 /**
@@ -35,166 +35,172 @@ function disconnection(closeCode = 0) {
  * @extends {Emitter<{status: [status: Status, cause: DetentError | undefined]}>}
  */
 export class Subscription extends Emitter {
-  /** @readonly */
-  mirror = new Mirror();
-  /** @type {Status} */
-  #status = 'connecting';
-  #service;
-  #path;
-  #filter;
-  #heartbeatMs;
-  #Socket;
-  /** @type {WebSocket | undefined} */
-  #socket;
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #timer;
-  #failures = 0;
-  #greeted = false;
-  #heard = false;
+    /** @readonly */
+    mirror = new Mirror();
+    /** @type {Status} */
+    #status = 'connecting';
+    #service;
+    #path;
+    #filter;
+    #heartbeatMs;
+    #Socket;
+    /** @type {WebSocket | undefined} */
+    #socket;
+    /** @type {ReturnType<typeof setTimeout> | undefined} */
+    #timer;
+    #failures = 0;
+    #greeted = false;
+    #heard = false;
 
-  /**
-   * @param {Service} service
-   * @param {string} world
-   * @param {Filter} [filter]
-   */
-  constructor(service, world, { heartbeatMs = 10_000, ...filter } = {}) {
-    super();
-    this.#Socket = service.options.WebSocket ?? globalThis.WebSocket;
-    if (!this.#Socket) {
-      throw new TypeError('There is no WebSocket here: pass the one from "ws" to the Service.');
+    /**
+     * @param {Service} service
+     * @param {string} world
+     * @param {Filter} [filter]
+     */
+    constructor(service, world, { heartbeatMs = 10_000, ...filter } = {}) {
+        super();
+        this.#Socket = service.options.WebSocket ?? globalThis.WebSocket;
+        if (!this.#Socket) {
+            throw new TypeError(
+                'There is no WebSocket here: pass the one from "ws" to the Service.',
+            );
+        }
+        this.#service = service;
+        this.#path = worldPath(world);
+        this.#filter = filter;
+        this.#heartbeatMs = heartbeatMs;
+        void this.#connect();
     }
-    this.#service = service;
-    this.#path = worldPath(world);
-    this.#filter = filter;
-    this.#heartbeatMs = heartbeatMs;
-    void this.#connect();
-  }
 
-  /** `live` once the snapshot is whole or the stream has resumed. */
-  get status() {
-    return this.#status;
-  }
-
-  /**
-   * Resolves when the subscription is live. Rejects if it is closed or turned away first.
-   * @returns {Promise<void>}
-   */
-  ready() {
-    return new Promise((resolve, reject) => {
-      /** @type {(status: Status, cause?: DetentError) => void} */
-      const settle = (status, cause) => {
-        if (status === 'live') resolve();
-        else if (cause && !cause.retryable) reject(cause);
-        else if (status === 'closed') reject(new Error('The subscription was closed.'));
-        else return;
-        stop();
-      };
-      const stop = this.on('status', settle);
-      settle(this.#status);
-    });
-  }
-
-  close() {
-    this.#hangUp();
-    this.#report('closed');
-  }
-
-  async #connect() {
-    try {
-      const token = (await this.#service.token()) || undefined;
-      if (this.#status === 'closed') return;
-      const query = queryOf({ ...this.#filter, after: this.mirror.cursor, token });
-      const url = `${this.#service.url.replace(/^http/, 'ws')}${this.#path}/stream${query}`;
-      this.#listen(new this.#Socket(url, 'detent.v1.json'));
-    } catch (error) {
-      this.#retry(new DetentError({ status: 0, code: 'no_connection', detail: String(error) }));
+    /** `live` once the snapshot is whole or the stream has resumed. */
+    get status() {
+        return this.#status;
     }
-  }
 
-  /** @param {WebSocket} socket */
-  #listen(socket) {
-    this.#socket = socket;
-    this.#greeted = this.#heard = false;
-    socket.onmessage = ({ data }) => this.#receive(data);
-    socket.onclose = ({ code }) => void this.#lose(code);
-    socket.onerror = () => {}; // A close follows, and "ws" throws if nobody listens.
-    this.#timer = setTimeout(() => this.#beat(), this.#heartbeatMs);
-  }
-
-  /** @param {string} text */
-  #receive(text) {
-    let message;
-    try {
-      message = JSON.parse(text);
-      this.#heard = true;
-      this.mirror.feed(message);
-    } catch {
-      // Going on would skip what the message held; the cursor is still before it.
-      void this.#lose();
-      return;
+    /**
+     * Resolves when the subscription is live. Rejects if it is closed or turned away first.
+     * @returns {Promise<void>}
+     */
+    ready() {
+        return new Promise((resolve, reject) => {
+            /** @type {(status: Status, cause?: DetentError) => void} */
+            const settle = (status, cause) => {
+                if (status === 'live') resolve();
+                else if (cause && !cause.retryable) reject(cause);
+                else if (status === 'closed') reject(new Error('The subscription was closed.'));
+                else return;
+                stop();
+            };
+            const stop = this.on('status', settle);
+            settle(this.#status);
+        });
     }
-    if (message.type === 'hello') {
-      this.#greeted = true;
-      this.#socket?.send(this.mirror.timeRequest());
+
+    close() {
+        this.#hangUp();
+        this.#report('closed');
     }
-    if (this.#status !== 'live' && this.mirror.cursor !== undefined) {
-      this.#failures = 0;
-      this.#report('live');
+
+    async #connect() {
+        try {
+            const token = (await this.#service.token()) || undefined;
+            if (this.#status === 'closed') return;
+            const query = queryOf({ ...this.#filter, after: this.mirror.cursor, token });
+            const url = `${this.#service.url.replace(/^http/, 'ws')}${this.#path}/stream${query}`;
+            this.#listen(new this.#Socket(url, 'detent.v1.json'));
+        } catch (error) {
+            this.#retry(
+                new DetentError({ status: 0, code: 'no_connection', detail: String(error) }),
+            );
+        }
     }
-  }
 
-  // A browser does not show pings, so only an unanswered request reveals a dead link.
-  #beat() {
-    if (!this.#heard) {
-      void this.#lose();
-      return;
+    /** @param {WebSocket} socket */
+    #listen(socket) {
+        this.#socket = socket;
+        this.#greeted = this.#heard = false;
+        socket.onmessage = ({ data }) => this.#receive(data);
+        socket.onclose = ({ code }) => void this.#lose(code);
+        socket.onerror = () => {}; // A close follows, and "ws" throws if nobody listens.
+        this.#timer = setTimeout(() => this.#beat(), this.#heartbeatMs);
     }
-    this.#heard = false;
-    this.#socket?.send(this.mirror.timeRequest());
-    this.#timer = setTimeout(() => this.#beat(), this.#heartbeatMs);
-  }
 
-  /** @param {number} [closeCode] */
-  async #lose(closeCode) {
-    this.#hangUp();
-    const refusal = this.#greeted ? undefined : await this.#whyRefused();
-    this.#retry(refusal ?? disconnection(closeCode));
-  }
-
-  // A browser hides the status of a failed handshake, so ask a route that takes the same filter.
-  async #whyRefused() {
-    const path = `${this.#path}/events${queryOf(this.#filter)}`;
-    try {
-      await this.#service.request({ method: 'GET', path, once: true });
-    } catch (error) {
-      if (error instanceof DetentError) return error;
+    /** @param {string} text */
+    #receive(text) {
+        let message;
+        try {
+            message = JSON.parse(text);
+            this.#heard = true;
+            this.mirror.feed(message);
+        } catch {
+            // Going on would skip what the message held; the cursor is still before it.
+            void this.#lose();
+            return;
+        }
+        this.#greeted = true;
+        if (this.#status !== 'live' && this.mirror.cursor !== undefined) {
+            this.#failures = 0;
+            // Not sooner: a reply that waits behind a snapshot would set the clock ahead.
+            this.#socket?.send(this.mirror.timeRequest());
+            this.#report('live');
+        }
     }
-    return undefined;
-  }
 
-  /** @param {DetentError} cause */
-  #retry(cause) {
-    if (this.#status === 'closed') return;
-    const waitMs = backoffMs(this.#service.options.backoff ?? DEFAULT_BACKOFF, this.#failures++);
-    this.#timer = setTimeout(() => void this.#connect(), Math.max(waitMs, cause.retryAfterMs));
-    this.#report('reconnecting', cause);
-  }
+    // A browser does not show pings, so only an unanswered request reveals a dead link.
+    #beat() {
+        if (!this.#heard) {
+            void this.#lose();
+            return;
+        }
+        this.#heard = false;
+        this.#socket?.send(this.mirror.timeRequest());
+        this.#timer = setTimeout(() => this.#beat(), this.#heartbeatMs);
+    }
 
-  #hangUp() {
-    clearTimeout(this.#timer);
-    if (!this.#socket) return;
-    this.#socket.onmessage = this.#socket.onclose = null;
-    this.#socket.close();
-    this.#socket = undefined;
-  }
+    /** @param {number} [closeCode] */
+    async #lose(closeCode) {
+        this.#hangUp();
+        const refusal = this.#greeted ? undefined : await this.#whyRefused();
+        this.#retry(refusal ?? disconnection(closeCode));
+    }
 
-  /**
-   * @param {Status} status
-   * @param {DetentError} [cause]
-   */
-  #report(status, cause) {
-    if (this.#status === 'closed') return;
-    this.#status = status;
-    this.emit('status', status, cause);
-  }
+    // A browser hides the status of a failed handshake, so ask a route that takes the same filter.
+    async #whyRefused() {
+        const path = `${this.#path}/events${queryOf(this.#filter)}`;
+        try {
+            await this.#service.request({ method: 'GET', path, once: true });
+        } catch (error) {
+            if (error instanceof DetentError) return error;
+        }
+        return undefined;
+    }
+
+    /** @param {DetentError} cause */
+    #retry(cause) {
+        if (this.#status === 'closed') return;
+        const waitMs = backoffMs(
+            this.#service.options.backoff ?? DEFAULT_BACKOFF,
+            this.#failures++,
+        );
+        this.#timer = setTimeout(() => void this.#connect(), Math.max(waitMs, cause.retryAfterMs));
+        this.#report('reconnecting', cause);
+    }
+
+    #hangUp() {
+        clearTimeout(this.#timer);
+        if (!this.#socket) return;
+        this.#socket.onmessage = this.#socket.onclose = null;
+        this.#socket.close();
+        this.#socket = undefined;
+    }
+
+    /**
+     * @param {Status} status
+     * @param {DetentError} [cause]
+     */
+    #report(status, cause) {
+        if (this.#status === 'closed') return;
+        this.#status = status;
+        this.emit('status', status, cause);
+    }
 }

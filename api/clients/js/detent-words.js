@@ -2,7 +2,7 @@
 
 /** @param {number} value */
 export function decodeDoor(value) {
-  return { open: (value & 1) !== 0, locked: (value & 2) !== 0 };
+    return { open: (value & 1) !== 0, locked: (value & 2) !== 0 };
 }
 
 /**
@@ -11,12 +11,12 @@ export function decodeDoor(value) {
  * @param {number} positions
  */
 export function decodeLever(value, positions) {
-  return value >= 0 && value < positions ? value : -1;
+    return value >= 0 && value < positions ? value : -1;
 }
 
 /** @param {number} value */
 export function decodePickup(value) {
-  return { taken: (value & 1) !== 0, count: (value >> 1) & 0x3fffffff };
+    return { taken: (value & 1) !== 0, count: (value >> 1) & 0x3fffffff };
 }
 
 /**
@@ -25,6 +25,6 @@ export function decodePickup(value) {
  * @param {number | undefined} now World time.
  */
 export function countdown({ phaseStart, phaseEnd }, now) {
-  const length = Math.max(phaseEnd - phaseStart, 0);
-  return now === undefined ? length : Math.min(Math.max(phaseEnd - now, 0), length);
+    const length = Math.max(phaseEnd - phaseStart, 0);
+    return now === undefined ? length : Math.min(Math.max(phaseEnd - now, 0), length);
 }

@@ -33,133 +33,164 @@ const DOCUMENT_WAIT_MS = 60_000;
  * @param {Operation} operation
  */
 const isFleeting = ({ op, tags, addTags, removeTags }) =>
-  op === 'focus' || (op === 'actor' && !tags && !addTags && !removeTags);
+    op === 'focus' || (op === 'actor' && !tags && !addTags && !removeTags);
 
 /** @param {Operation} operation */
 function withRequestId(operation) {
-  const needsNone = operation.requestId || READS.has(operation.op) || isFleeting(operation);
-  return needsNone ? operation : { ...operation, requestId: newRequestId() };
+    const needsNone = operation.requestId || READS.has(operation.op) || isFleeting(operation);
+    return needsNone ? operation : { ...operation, requestId: newRequestId() };
 }
 
 /** @param {{results: [{error?: Problem}]}} batch */
 function onlyResult({ results: [result] }) {
-  if (result.error) throw new DetentError(result.error);
-  return result;
+    if (result.error) throw new DetentError(result.error);
+    return result;
 }
 
 /** One world. A write gets a request id and keeps it through every retry, so it happens once. */
 export class World {
-  #service;
-  #path;
-  /** @type {Set<Subscription>} */
-  #subscriptions = new Set();
+    #service;
+    #path;
+    /** @type {Set<Subscription>} */
+    #subscriptions = new Set();
 
-  /**
-   * @param {Service} service
-   * @param {string} id
-   */
-  constructor(service, id) {
-    this.#service = service;
-    this.#path = worldPath(id);
-    /** @readonly */
-    this.id = id;
-  }
-
-  /**
-   * Starts following the world. The subscription's mirror also takes the answers to these calls.
-   * @param {Filter} [filter]
-   */
-  subscribe(filter) {
-    const subscription = new Subscription(this.#service, this.id, filter);
-    this.#subscriptions.add(subscription);
-    subscription.on('status', (status) => {
-      if (status === 'closed') this.#subscriptions.delete(subscription);
-    });
-    return subscription;
-  }
-
-  /**
-   * Runs any operation that a batch takes, such as `{op: 'remove', object: 'crate'}`.
-   * @param {Operation} operation
-   * @returns {Promise<any>}
-   */
-  async call(operation) {
-    const named = withRequestId(operation);
-    const request = { ...routeOf(this.id, named), once: isFleeting(named) };
-    const apply = this.#expectAnswers();
-    try {
-      const answer = await this.#service.request(request, request.batched ? onlyResult : undefined);
-      apply(answer);
-      return answer;
-    } catch (error) {
-      if (error instanceof DetentError && named.requestId) error.requestId = `${named.requestId}`;
-      throw error;
+    /**
+     * @param {Service} service
+     * @param {string} id
+     */
+    constructor(service, id) {
+        this.#service = service;
+        this.#path = worldPath(id);
+        /** @readonly */
+        this.id = id;
     }
-  }
 
-  /** @type {(object: string, fields?: PressFields) => Promise<Answer>} */
-  press = (object, fields) => this.call({ op: 'press', object, ...fields });
+    /**
+     * Starts following the world. The subscription's mirror also takes the answers to these calls.
+     * @param {Filter} [filter]
+     */
+    subscribe(filter) {
+        const subscription = new Subscription(this.#service, this.id, filter);
+        this.#subscriptions.add(subscription);
+        subscription.on('status', (status) => {
+            if (status === 'closed') this.#subscriptions.delete(subscription);
+        });
+        return subscription;
+    }
 
-  /** @type {(object: string, fields?: RunFields & {press?: string, reason?: string}) => Promise<Answer>} */
-  cancel = (object, fields) => this.call({ op: 'cancel', object, ...fields });
+    /**
+     * Runs any operation that a batch takes, such as `{op: 'remove', object: 'crate'}`.
+     * @param {Operation} operation
+     * @returns {Promise<any>}
+     */
+    async call(operation) {
+        const named = withRequestId(operation);
+        const request = { ...routeOf(this.id, named), once: isFleeting(named) };
+        const apply = this.#expectAnswers();
+        try {
+            const answer = await this.#service.request(
+                request,
+                request.batched ? onlyResult : undefined,
+            );
+            apply(answer);
+            return answer;
+        } catch (error) {
+            if (error instanceof DetentError && named.requestId) {
+                error.requestId = `${named.requestId}`;
+            }
+            throw error;
+        }
+    }
 
-  /** @type {(object: string, fields?: RunFields) => Promise<Answer>} */
-  commit = (object, fields) => this.call({ op: 'commit', object, ...fields });
+    /** @type {(object: string, fields?: PressFields) => Promise<Answer>} */
+    press = (object, fields) => this.call({ op: 'press', object, ...fields });
 
-  /** @type {(object: string, fields: StateFields & {ifSerial?: number, requestId?: string}) => Promise<Answer>} */
-  set = (object, fields) => this.call({ op: 'set', object, ...fields });
+    /** @type {(object: string, fields?: RunFields & {press?: string, reason?: string}) => Promise<Answer>} */
+    cancel = (object, fields) => this.call({ op: 'cancel', object, ...fields });
 
-  /** @type {(object: string) => Promise<Details>} */
-  get = async (object) => (await this.call({ op: 'get', object })).object;
+    /** @type {(object: string, fields?: RunFields) => Promise<Answer>} */
+    commit = (object, fields) => this.call({ op: 'commit', object, ...fields });
 
-  /** @type {(actor: string, fields?: {pose?: Pose, page?: number, candidates?: string[]}) => Promise<Focus>} */
-  focus = (actor, fields) => this.call({ op: 'focus', actor, ...fields });
+    /** @type {(object: string, fields: StateFields & {ifSerial?: number, requestId?: string}) => Promise<Answer>} */
+    set = (object, fields) => this.call({ op: 'set', object, ...fields });
 
-  /**
-   * Runs operations in order. One that fails gets `{error}` in its place.
-   * @param {Operation[]} operations
-   * @param {{after?: string, types?: string[]}} [follow] Also fetch the events after a cursor.
-   * @returns {Promise<{results: any[], cursor: string} & Partial<Polled>>}
-   */
-  async batch(operations, follow) {
-    const body = { ops: operations.map(withRequestId), ...follow };
-    const apply = this.#expectAnswers();
-    const answer = await this.#service.request({ method: 'POST', path: `${this.#path}/batch`, body });
-    answer.results.forEach(apply);
-    return answer;
-  }
+    /** @type {(object: string) => Promise<Details>} */
+    get = async (object) => (await this.call({ op: 'get', object })).object;
 
-  /**
-   * Waits for the events after a cursor.
-   * @param {Omit<Filter, 'heartbeatMs'> & {after?: string, waitMs?: number, limit?: number}} [query]
-   * @returns {Promise<Polled>}
-   */
-  events(query = {}) {
-    const path = `${this.#path}/events${queryOf(query)}`;
-    return this.#service.request({ method: 'GET', path, waitMs: query.waitMs });
-  }
+    /** @type {(actor: string, fields?: {pose?: Pose, page?: number, candidates?: string[]}) => Promise<Focus>} */
+    focus = (actor, fields) => this.call({ op: 'focus', actor, ...fields });
 
-  /** @returns {Promise<WorldInfo>} */
-  describe() {
-    return this.#service.request({ method: 'GET', path: this.#path });
-  }
+    /**
+     * Runs operations in order. One that fails gets `{error}` in its place.
+     * @param {Operation[]} operations
+     * @param {{after?: string, types?: string[]}} [follow] Also fetch the events after a cursor.
+     * @returns {Promise<{results: any[], cursor: string} & Partial<Polled>>}
+     */
+    async batch(operations, follow) {
+        const body = { ops: operations.map(withRequestId), ...follow };
+        const apply = this.#expectAnswers();
+        const answer = await this.#service.request({
+            method: 'POST',
+            path: `${this.#path}/batch`,
+            body,
+        });
+        answer.results.forEach(apply);
+        return answer;
+    }
 
-  /**
-   * Creates the world, or applies a document to it again.
-   * @param {string | Blob | object} document
-   * @param {{prune?: boolean}} [options]
-   * @returns {Promise<{objectCount: number, cursor: string, findings: Finding[]}>}
-   */
-  apply(document, options = {}) {
-    const path = this.#path + queryOf(options);
-    return this.#service.request({ method: 'PUT', path, body: document, waitMs: DOCUMENT_WAIT_MS });
-  }
+    /**
+     * Waits for the events after a cursor.
+     * @param {Omit<Filter, 'heartbeatMs'> & {after?: string, waitMs?: number, limit?: number}} [query]
+     * @returns {Promise<Polled>}
+     */
+    events(query = {}) {
+        const path = `${this.#path}/events${queryOf(query)}`;
+        return this.#service.request({ method: 'GET', path, waitMs: query.waitMs });
+    }
 
-  /** Call it before a request; it returns the function that shows the answer to the mirrors. */
-  #expectAnswers() {
-    const marks = [...this.#subscriptions].map(({ mirror }) => ({ mirror, mark: mirror.mark() }));
-    return (/** @type {Answer} */ answer) => {
-      for (const { mirror, mark } of marks) mirror.applyAnswer(answer, mark);
-    };
-  }
+    /** @returns {Promise<WorldInfo>} */
+    describe() {
+        return this.#service.request({ method: 'GET', path: this.#path });
+    }
+
+    /**
+     * Creates the world, or applies a document to it again.
+     * @param {string | Blob | object} document
+     * @param {{prune?: boolean}} [options]
+     * @returns {Promise<{objectCount: number, cursor: string, findings: Finding[]}>}
+     */
+    apply(document, options = {}) {
+        const path = this.#path + queryOf(options);
+        return this.#service.request({
+            method: 'PUT',
+            path,
+            body: document,
+            waitMs: DOCUMENT_WAIT_MS,
+        });
+    }
+
+    /**
+     * The document with its live state. It stays text, since parsing would round large numbers.
+     * @returns {Promise<string>}
+     */
+    export() {
+        const path = `${this.#path}/export`;
+        return this.#service.request({
+            method: 'GET',
+            path,
+            asText: true,
+            waitMs: DOCUMENT_WAIT_MS,
+        });
+    }
+
+    /** Call it before a request; it returns the function that shows the answer to the mirrors. */
+    #expectAnswers() {
+        const marks = [...this.#subscriptions].map(({ mirror }) => ({
+            mirror,
+            mark: mirror.mark(),
+        }));
+        return (/** @type {Answer} */ answer) => {
+            for (const { mirror, mark } of marks) mirror.applyAnswer(answer, mark);
+        };
+    }
 }
