@@ -1,0 +1,88 @@
+// Text on the map: the objects' names, and who holds or waits for each.
+import { titleOf } from '../wording.js';
+import { color, font, paint, stroke } from './paint.js';
+
+/** @import { Runs } from '../runs.js' */
+/** @import { Frame, Pen } from './paint.js' */
+/** @import { Point } from './plane.js' */
+/** @import { Sprite } from './scene.js' */
+
+const LETTERS_MOST = 24;
+const LINE_PX = 19;
+const CHIPS_MOST = 5;
+
+/** @param {string} text */
+function shortened(text) {
+    const letters = [...text];
+    return letters.length > LETTERS_MOST ? `${letters.slice(0, LETTERS_MOST - 1).join('')}…` : text;
+}
+
+/**
+ * @param {Pen} pen
+ * @param {string} text
+ * @param {Point & {width: number}} box By its middle.
+ * @param {{ink: string, edge?: string}} tones
+ */
+function drawChip(pen, text, { x, y, width }, { ink, edge }) {
+    pen.beginPath();
+    pen.roundRect(x - width / 2, y - 8.5, width, 17, 5);
+    paint(pen, 'floor');
+    if (edge) stroke(pen, edge, 1);
+    pen.fillStyle = color(ink);
+    pen.fillText(text, x, y + 0.5);
+}
+
+/**
+ * A name that would cover an earlier one is left out.
+ * @param {Frame} frame
+ * @param {Sprite[]} sprites The most wanted first.
+ * @param {string | undefined} selected
+ */
+export function drawNames({ pen, camera, size }, sprites, selected) {
+    /** @type {(Point & {width: number})[]} */
+    const taken = [];
+    pen.font = font(11);
+    pen.textAlign = 'center';
+    for (const sprite of sprites) {
+        const text = shortened(titleOf(sprite.object));
+        const [x, y] = [camera.screenX(sprite.x), camera.screenY(sprite.y) + size * 1.4 + 13];
+        const width = pen.measureText(text).width + 10;
+        const collides = taken.some(
+            (box) => Math.abs(box.y - y) < LINE_PX && Math.abs(box.x - x) < (box.width + width) / 2,
+        );
+        if (collides) continue;
+        taken.push({ x, y, width });
+        drawChip(
+            pen,
+            text,
+            { x, y, width },
+            { ink: sprite.object.id === selected ? 'text' : 'soft' },
+        );
+    }
+}
+
+/**
+ * Beside each object, those who use it and then its queue in order.
+ * @param {Frame} frame
+ * @param {Runs} runs
+ */
+export function drawRuns({ pen, camera, scene, size }, runs) {
+    /** @type {Map<string, number>} */
+    const chipsDrawn = new Map();
+    pen.font = font(11);
+    pen.textAlign = 'center';
+    for (const run of runs.all()) {
+        const sprite = scene.sprites.get(run.object);
+        const row = chipsDrawn.get(run.object) ?? 0;
+        if (!sprite || !camera.sees(sprite, 0) || row > CHIPS_MOST) continue;
+        chipsDrawn.set(run.object, row + 1);
+        const waits = run.stage === 'queued';
+        const name = (waits ? `${runs.placeOf(run)}. ` : '') + shortened(run.actor);
+        const text = row < CHIPS_MOST ? name : `${runs.on(run.object).length - row} more`;
+        const width = pen.measureText(text).width + 14;
+        const x = camera.screenX(sprite.x) + size * 1.5 + 8 + width / 2;
+        const y = camera.screenY(sprite.y) + (row - 1) * (LINE_PX + 1);
+        const tones = waits ? { ink: 'soft', edge: 'wall-edge' } : { ink: 'busy', edge: 'busy' };
+        drawChip(pen, text, { x, y, width }, tones);
+    }
+}

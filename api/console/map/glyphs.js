@@ -1,0 +1,141 @@
+// Each kind of object, up close.
+import { countdown, decodeDoor } from '../detent.js';
+import { TURN, arc, color, drawIcon, faded, paint, segment, stroke } from './paint.js';
+import { along, bearing, distance } from './plane.js';
+import { poseOf } from './scene.js';
+
+/** @import { Frame } from './paint.js' */
+/** @import { Point } from './plane.js' */
+/** @import { Sprite } from './scene.js' */
+
+/** @typedef {(frame: Frame, sprite: Sprite, at: Point, pose: number) => void} Glyph */
+
+const DOOR_METERS = 1;
+const UP = -TURN / 4;
+
+/** @type {(frame: Frame, at: Point, colorName: string, radius?: number) => void} */
+function disc({ pen, size }, at, colorName, radius = size) {
+    arc(pen, at, radius);
+    paint(pen, 'raised');
+    stroke(pen, colorName, 1.5);
+}
+
+/**
+ * The hinge and the closed leaf, on the canvas. A door with a blocker fills that blocker's gap.
+ * @param {Frame} frame
+ * @param {Sprite} sprite
+ */
+function leafOf({ scene, camera }, sprite) {
+    const wall = scene.tiedWalls.get(sprite.object.id);
+    const across = (scene.plane.angleOf(sprite.object.facing) ?? UP) + TURN / 4;
+    const span = wall?.span;
+    const lying = span ? bearing(span.from, span.to) : across;
+    const angle = -(Math.cos(lying - across) < 0 ? lying + TURN / 2 : lying);
+    const length = (span ? distance(span.from, span.to) : DOOR_METERS) * camera.scale;
+    return {
+        hinge: along(camera.toScreen(wall?.center ?? sprite), angle, -length / 2),
+        angle,
+        length,
+    };
+}
+
+/** @type {Glyph} */
+function drawDoor(frame, sprite, at, pose) {
+    const { pen, size } = frame;
+    const { hinge, angle, length } = leafOf(frame, sprite);
+    const { locked } = decodeDoor(sprite.object.value);
+    const tone = locked ? 'danger' : 'door';
+    const swung = angle - (pose * TURN) / 4;
+    if (pose > 0) {
+        arc(pen, hinge, length, swung, angle);
+        faded(pen, 0.45, () => stroke(pen, tone, 1));
+        pen.lineTo(hinge.x, hinge.y);
+        faded(pen, 0.09, () => paint(pen, tone));
+    }
+    segment(pen, hinge, along(hinge, swung, length));
+    stroke(pen, tone, size * 0.3);
+    disc(frame, at, tone, size * 0.8);
+    drawIcon(pen, locked ? 'lock' : 'door', at, size, tone);
+}
+
+/** @type {Glyph} */
+function drawLever(frame, { object }, at, pose) {
+    const { pen, size } = frame;
+    const { positions = 2 } = object;
+    const pivot = { x: at.x, y: at.y + size * 0.5 };
+    const angleAt = (/** @type {number} */ share) => UP + (share - 0.5) * 1.25;
+    disc(frame, at, 'lever');
+    pen.fillStyle = color('muted');
+    for (let notch = 0; notch < positions; notch++) {
+        const { x, y } = along(pivot, angleAt(notch / (positions - 1)), size * 0.95);
+        pen.fillRect(x - 1, y - 1, 2, 2);
+    }
+    const knob = along(pivot, angleAt(pose), size * 0.95);
+    segment(pen, pivot, knob);
+    stroke(pen, 'lever', size * 0.13);
+    arc(pen, knob, size * 0.22);
+    paint(pen, 'lever');
+    arc(pen, pivot, size * 0.28, TURN / 2, TURN);
+    paint(pen, 'lever');
+}
+
+/** @type {Glyph} */
+function drawPickup(frame, _sprite, at, pose) {
+    const { pen, size } = frame;
+    if (pose < 1) {
+        pen.setLineDash([2, 4]);
+        arc(pen, at, size * 0.8);
+        stroke(pen, 'muted', 1.2);
+        pen.setLineDash([]);
+    }
+    if (pose === 0) return;
+    faded(pen, pose, () => {
+        disc(frame, at, 'pickup', size * pose);
+        drawIcon(pen, 'pickup', at, size * 1.15 * pose, 'pickup');
+    });
+}
+
+/** @type {Glyph} */
+function drawButton(frame, { object }, at, pose) {
+    const { pen, size } = frame;
+    const isToggle = object.kind === 'toggle';
+    const tone = isToggle ? 'toggle' : 'instant';
+    const glow = isToggle ? pose : 0;
+    disc(frame, at, tone);
+    if (glow > 0) faded(pen, glow, () => paint(pen, tone));
+    drawIcon(pen, object.kind, at, size * 1.15, glow > 0.5 ? 'floor' : tone);
+}
+
+/** @type {Map<string, Glyph>} */
+const GLYPHS = new Map([
+    ['door', drawDoor],
+    ['lever', drawLever],
+    ['pickup', drawPickup],
+]);
+
+/**
+ * What is left of the phase; a whole ring for a claim with no known end.
+ * @type {(frame: Frame, sprite: Sprite, at: Point) => void}
+ */
+function drawPhaseRing({ pen, size, now }, { object }, at) {
+    const { phase, phaseStart, phaseEnd } = object;
+    if (phaseEnd === 0 && phase !== 'busy') return;
+    const share = phaseEnd > phaseStart ? countdown(object, now) / (phaseEnd - phaseStart) : 1;
+    arc(pen, at, size * 1.3);
+    faded(pen, 0.2, () => stroke(pen, phase, size * 0.2));
+    arc(pen, at, size * 1.3, UP, UP + share * TURN);
+    stroke(pen, phase, size * 0.2);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Sprite} sprite
+ */
+export function drawSprite(frame, sprite) {
+    const { kind, phase } = sprite.object;
+    const at = frame.camera.toScreen(sprite);
+    const glyph = GLYPHS.get(kind) ?? drawButton;
+    const alpha = phase === 'disabled' && kind !== 'pickup' ? 0.35 : 1;
+    faded(frame.pen, alpha, () => glyph(frame, sprite, at, poseOf(sprite, frame.localMs)));
+    drawPhaseRing(frame, sprite, at);
+}
