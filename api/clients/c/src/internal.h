@@ -1,0 +1,98 @@
+// What the mirror's files share.
+#ifndef DETENT_MIRROR_INTERNAL_H
+#define DETENT_MIRROR_INTERNAL_H
+
+#include "detent/mirror.h"
+
+#include <cJSON.h>
+
+#define DT_MIRROR_INTEGER_MAX 9007199254740991
+#define DT_MIRROR_TIME_REQUEST_ID "time"
+
+enum { DT_MIRROR_CURSOR_BYTES = 160, DT_MIRROR_PREFIX_BYTES = 128, DT_MIRROR_NO_HANDLE = -1 };
+
+typedef struct dt_mirror_slot dt_mirror_slot;
+
+struct dt_mirror_slot {
+    dt_mirror_object object;
+    // Binary changes are relative to what the stream has said, which an answer may be ahead of.
+    dt_mirror_state streamed;
+    int64_t handle;
+    uint64_t delivered_at; // A mark.
+    size_t place;          // In the index's `all`.
+    dt_mirror_slot *next_by_id;
+    dt_mirror_slot *next_by_handle;
+    char id[];
+};
+
+// Three arrays of `capacity`, a power of two: every slot, and the chains by id and by handle.
+typedef struct dt_mirror_index {
+    dt_mirror_slot **all;
+    dt_mirror_slot **by_id;
+    dt_mirror_slot **by_handle;
+    size_t count;
+    size_t capacity;
+} dt_mirror_index;
+
+dt_mirror_slot *dt_mirror_index_by_id(const dt_mirror_index *index, const char *id);
+dt_mirror_slot *dt_mirror_index_by_handle(const dt_mirror_index *index, int64_t handle);
+// For an id that is not there. NULL if memory ran out.
+dt_mirror_slot *dt_mirror_index_add(dt_mirror_index *index, const char *id);
+void dt_mirror_index_set_handle(dt_mirror_index *index, dt_mirror_slot *slot, int64_t handle);
+// The caller frees the slot. The last one takes its place in `all`.
+void dt_mirror_index_take(dt_mirror_index *index, dt_mirror_slot *slot);
+void dt_mirror_index_free(dt_mirror_index *index);
+
+typedef struct dt_mirror_clock {
+    bool is_manual;
+    bool is_set;
+    bool has_trip;
+    bool is_asking;
+    double offset; // World time minus local time; for a manual clock, world time.
+    double best_trip_ms;
+    double asked_ms;
+} dt_mirror_clock;
+
+// A pushed time, which only proves that the world has got at least this far.
+void dt_mirror_clock_observe(dt_mirror_clock *clock, double world_ms, double local_ms);
+// The reply to dt_mirror_time_request.
+void dt_mirror_clock_sample(dt_mirror_clock *clock, double world_ms, double local_ms);
+
+struct dt_mirror {
+    dt_mirror_callbacks callbacks;
+    dt_mirror_index index;
+    dt_mirror_clock clock;
+    uint64_t mark;
+    uint64_t snapshot_mark; // What was delivered by then, and not since, is gone at its end.
+    bool is_in_step;
+    char cursor[DT_MIRROR_CURSOR_BYTES];
+    char cursor_prefix[DT_MIRROR_PREFIX_BYTES]; // Empty unless the stream is binary.
+    int64_t base_seq;
+    int64_t base_at;
+};
+
+typedef struct dt_mirror_entry {
+    const char *id;
+    dt_mirror_kind kind;
+    dt_mirror_state state;
+    int32_t positions;
+    int64_t handle;
+} dt_mirror_entry;
+
+// False if memory ran out. `is_first` delivers even a known object afresh.
+bool dt_mirror_define(dt_mirror *mirror, const dt_mirror_entry *entry, const char *json,
+                      bool is_first);
+// Ignores a state that is not newer than the one shown.
+void dt_mirror_show(dt_mirror *mirror, dt_mirror_slot *slot, const dt_mirror_state *state);
+void dt_mirror_remove(dt_mirror *mirror, dt_mirror_slot *slot);
+// Returns the result, after putting the mirror out of step if it is a failure.
+dt_mirror_result dt_mirror_settle(dt_mirror *mirror, dt_mirror_result result);
+
+// The readers of a JSON object's members. NULL or false if it is missing or of another type.
+const cJSON *dt_mirror_member(const cJSON *json, const char *name);
+const char *dt_mirror_read_text(const cJSON *json, const char *name);
+bool dt_mirror_read_integer(const cJSON *json, const char *name, int64_t *number);
+bool dt_mirror_read_state(const cJSON *json, dt_mirror_state *state);
+bool dt_mirror_read_entry(const cJSON *json, dt_mirror_entry *entry);
+
+#endif

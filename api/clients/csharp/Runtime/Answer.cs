@@ -1,0 +1,63 @@
+using System;
+
+namespace Detent
+{
+    /// <summary>What came of a call: the game's answer, which may be a refusal, or a problem.</summary>
+    public sealed class Answer
+    {
+        internal Answer(Json json, Problem problem, string requestId)
+        {
+            Json = json;
+            Problem = problem;
+            RequestId = requestId;
+        }
+
+        public Json Json { get; }
+
+        /// <summary>Null unless the call failed. A refusal is not a failure.</summary>
+        public Problem Problem { get; }
+
+        /// <summary>The id under which a write whose outcome is unknown can still be repeated.</summary>
+        public string RequestId { get; }
+
+        /// <summary><c>committed</c>, <c>started</c>, <c>refused</c> and so on; null after a problem.</summary>
+        public string Outcome => Json["outcome"].Text;
+        public string Reason => Json["reason"].Text;
+
+        /// <summary>The reason, for a player to read.</summary>
+        public string Text => Json["text"].Text;
+        public string Item => Json["item"].Text;
+
+        /// <summary>Never used twice: grant once for each.</summary>
+        public string RunId => Json["run"]["id"].Text;
+    }
+
+    /// <summary>Why a call or a connection failed.</summary>
+    public sealed class Problem
+    {
+        static readonly int[] PassingStatuses = { 0, 408, 429, 502, 503, 504 };
+
+        internal TimeSpan RetryAfter;
+
+        internal Problem(int status, string code, string detail)
+        {
+            Status = status;
+            Code = code;
+            Detail = detail;
+        }
+
+        internal Problem(int status, Json json)
+            : this(status, json["code"].Text ?? "bad_answer",
+                   json["detail"].Text ?? $"The answer (HTTP {status}) is not Detent's.") { }
+
+        /// <summary>The HTTP status, or 0 if no answer came.</summary>
+        public int Status { get; }
+        public string Code { get; }
+        public string Detail { get; }
+
+        /// <summary>Whether the same request may succeed later.</summary>
+        public bool IsRetryable => Array.IndexOf(PassingStatuses, Status) >= 0;
+
+        public override string ToString() => $"{Code}: {Detail}";
+    }
+}

@@ -1,0 +1,103 @@
+// What only the C# client promises. Arguments: the service, a world with a door, a check's name.
+using System;
+using System.Collections.Generic;
+using System.Globalization;
+using System.Linq;
+using System.Reflection;
+using System.Threading;
+using Detent;
+
+static class Checks
+{
+    static World world;
+
+    static void Main(string[] arguments)
+    {
+        using (world = new World(arguments[0], arguments[1]))
+        {
+            typeof(Checks).GetMethod(arguments[2], BindingFlags.Static | BindingFlags.Public).Invoke(null, null);
+        }
+    }
+
+    static void Expect(object got, object wanted)
+    {
+        if (!Equals(got, wanted)) throw new Exception($"Got {got}, wanted {wanted}.");
+    }
+
+    static void ExpectThrow<T>(Action action) where T : Exception
+    {
+        try { action(); }
+        catch (T) { return; }
+        throw new Exception($"No {typeof(T)} was thrown.");
+    }
+
+    static void PumpUntil(Func<bool> condition) =>
+        Expect(SpinWait.SpinUntil(() => { world.Pump(); return condition(); }, 30000), true);
+
+    static Answer Await(string op, Fields fields)
+    {
+        Answer answer = null;
+        world.Call(op, fields, got => answer = got);
+        PumpUntil(() => answer != null);
+        return answer;
+    }
+
+    public static void CallbacksRunOnlyInsidePump()
+    {
+        var threads = new List<int>();
+        Action note = () => threads.Add(Thread.CurrentThread.ManagedThreadId);
+        world.StatusChanged += (status, cause) => note();
+        world.Mirror.ValueChanged += (door, previous, first) => note();
+        world.Subscribe(objects: new[] { "door" });
+        PumpUntil(() => world.Status == Status.Live);
+        world.Press("door", new Fields { ["actor"] = "ada" }, answer => note());
+        PumpUntil(() => threads.Count == 4);
+        Expect(threads.Distinct().Single(), Thread.CurrentThread.ManagedThreadId);
+    }
+
+    public static void AThrowingHandlerLosesNoChange()
+    {
+        int heard = 0;
+        world.Mirror.ValueChanged += (changed, previous, first) => { throw new InvalidOperationException(); };
+        world.Mirror.ValueChanged += (changed, previous, first) => heard++;
+        world.Subscribe();
+        ExpectThrow<AggregateException>(() => PumpUntil(() => false));
+        PumpUntil(() => world.Status == Status.Live);
+        Expect(heard, 2);
+        Expect(world.Mirror.Objects.Count, 2);
+    }
+
+    public static void ACommaDecimalCultureDoesNotReachTheWire()
+    {
+        CultureInfo.DefaultThreadCurrentCulture = CultureInfo.CurrentCulture = new CultureInfo("de-DE");
+        var pose = new Fields { ["position"] = new[] { 1.5f, -0.25f, 1e-7f } };
+        Expect(Await("actor", new Fields { ["actor"] = "ada", ["pose"] = pose }).Problem, null);
+        Json position = Await("get_actor", new Fields { ["actor"] = "ada" }).Json["actor"]["pose"]["position"];
+        Expect(position["x"].Number, 1.5);
+        Expect(position["y"].Number, -0.25);
+    }
+
+    public static void AProblemIsAnAnswerAndNotAnException()
+    {
+        Answer answer = Await("press", new Fields { ["object"] = "nothing", ["actor"] = "ada" });
+        Expect(answer.Problem.Code, "unknown_object");
+        Expect(answer.Problem.Status, 404);
+        Expect(answer.Outcome, null);
+    }
+
+    public static void JsonRoundTripsAndRejectsDamage()
+    {
+        const string text = "{\"a\":[9007199254740993,-0.5,true,null],\"b\":\"\\\"\\\\\\u000a\u00e9\"}";
+        Expect(Json.Parse(text).ToString(), text);
+        Expect(Json.Parse("\"\\ud83d\\udeaa\\n\"").Text, "\U0001F6AA\n");
+        Expect(Json.Parse(text)["x"]["y"].Exists, false);
+        for (int length = 0; length < text.Length; length++)
+        {
+            ExpectThrow<FormatException>(() => Json.Parse(text.Substring(0, length)));
+        }
+        ExpectThrow<FormatException>(() => Json.Parse("{} x"));
+        ExpectThrow<FormatException>(() => Json.Parse(new string('[', 100000)));
+        ExpectThrow<ArgumentException>(() => Json.Write(float.NaN));
+        ExpectThrow<ArgumentException>(() => Json.Write(new object()));
+    }
+}

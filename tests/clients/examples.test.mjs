@@ -1,0 +1,142 @@
+// Each client's example against the real service, through restarts and a bad network.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import process from 'node:process';
+import { createInterface } from 'node:readline';
+import { after, test } from 'node:test';
+
+import { sourcePath, startServer } from '../support/server.mjs';
+import { built } from './drivers.mjs';
+import { startProxy } from './proxy.mjs';
+import { DOOR_AND_GEM, createWorld, eventually } from './worlds.mjs';
+
+const key = 'a-key-for-the-examples-0123456789abcdef';
+const server = await startServer({ key });
+after(() => server.stop());
+
+const COMMANDS = {
+    js: (url) => [process.execPath, sourcePath('api/clients/js/examples/watch.mjs'), url],
+    csharp: (url) => ['mono', built('Watch.exe'), url],
+    c: (url) => [built('c/detent_subscriber'), '127.0.0.1', new URL(url).port],
+};
+const CONNECTION_LINE = /^(live|reconnecting|closed|connected|disconnected|snapshot)|ms left$/i;
+
+/** Starts an example behind a proxy. `expect` takes the next lines that are about objects. */
+async function launch(t, language, token = key) {
+    const world = await createWorld(server);
+    const proxy = await startProxy(t, server);
+    const [program, ...args] = COMMANDS[language](proxy.url);
+    const env = { ...process.env, DETENT_TOKEN: token };
+    const child = spawn(program, [...args, world.id], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+    const closed = once(child, 'close');
+    const [lines, statuses] = [[], []];
+    createInterface(child.stdout).on('line', (line) => {
+        (CONNECTION_LINE.test(line) ? statuses : lines).push(line.replace(/ \(.*\)$/, ''));
+    });
+    t.after(() => child.kill('SIGKILL'));
+    return {
+        world,
+        proxy,
+        statuses,
+        type: (id) => child.stdin.write(`${id}\n`),
+        async expect(...wanted) {
+            await eventually(() =>
+                assert.ok(lines.length >= wanted.length, `only ${lines}; ${statuses}`),
+            );
+            assert.deepEqual(lines.splice(0, wanted.length).sort(), wanted.sort());
+        },
+        async finish() {
+            if (language === 'c') child.kill('SIGTERM');
+            else child.stdin.end();
+            assert.deepEqual(await closed, [0, null]);
+            assert.deepEqual(lines, []);
+        },
+    };
+}
+
+async function launchLive(t, language) {
+    const example = await launch(t, language);
+    await example.expect('door is 0', 'gem is 0');
+    return example;
+}
+
+for (const language of Object.keys(COMMANDS)) {
+    test(`${language}: a kill and a clean restart lose no change and repeat none`, async (t) => {
+        const { world, proxy, expect, finish } = await launchLive(t, language);
+        await world.press('door');
+        await expect('door goes from 0 to 1');
+
+        proxy.refusesStreams = true;
+        await server.restart();
+        await world.press('door');
+        await world.press('gem');
+        proxy.refusesStreams = false;
+        await expect('door goes from 1 to 0', 'gem goes from 0 to 3');
+
+        await server.stop();
+        await server.restart();
+        await world.call('DELETE', '/objects/gem');
+        await world.press('door');
+        await expect('gem is gone', 'door goes from 0 to 1');
+        await finish();
+    });
+
+    test(`${language}: a world made anew is delivered afresh`, async (t) => {
+        const { world, proxy, expect, finish } = await launchLive(t, language);
+        await world.press('door');
+        await expect('door goes from 0 to 1');
+        proxy.refusesStreams = true;
+        await world.call('DELETE', '');
+        await world.call('PUT', '', { objects: DOOR_AND_GEM.objects.slice(0, 1) });
+        proxy.refusesStreams = false;
+        await expect('door is 0', 'gem is gone');
+        await world.press('door');
+        await expect('door goes from 0 to 1');
+        await finish();
+    });
+}
+
+for (const language of ['js', 'csharp']) {
+    test(`${language}: a late reply does not overwrite a newer push`, async (t) => {
+        const { world, proxy, type, expect, finish } = await launchLive(t, language);
+        const held = new Promise((resolve) => proxy.meddlers.push((forward) => resolve(forward())));
+        type('door');
+        const reply = await held;
+        await world.press('door');
+        await expect('door goes from 0 to 1', 'door goes from 1 to 0');
+        reply();
+        await expect('committed');
+        await world.press('door');
+        await expect('door goes from 0 to 1');
+        await finish();
+    });
+
+    test(`${language}: a press whose reply is lost in a restart is granted once`, async (t) => {
+        const { world, proxy, type, expect, finish } = await launchLive(t, language);
+        proxy.meddlers.push(
+            async (forward, response) => {
+                await forward();
+                await server.restart();
+                response.destroy();
+            },
+            (_forward, response) => response.writeHead(502).end('<h1>Bad Gateway</h1>'),
+        );
+        type('gem');
+        await expect('gem goes from 0 to 3', 'committed gem.red');
+        assert.equal(proxy.posts.length, 3);
+        assert.equal(new Set(proxy.posts).size, 1);
+        assert.equal((await world.get('gem')).serial, 2);
+        type('gem');
+        await expect('refused Already taken');
+        await finish();
+    });
+
+    test(`${language}: a wrong key is named, and its press is not retried`, async (t) => {
+        const { proxy, statuses, type } = await launch(t, language, 'wrong');
+        type('door');
+        const refusals = () => statuses.filter((line) => /^reconnecting unauthorized/i.test(line));
+        await eventually(() => assert.ok(refusals().length >= 3, `${statuses}`));
+        assert.equal(proxy.posts.length, 1);
+    });
+}
