@@ -77,11 +77,11 @@ static dt_snapshot *take(dt_list *snapshots, const dt_world *world) {
 bool dt_pager_open(dt_pager *pager, dt_list *snapshots, const dt_world *world,
                    const dt_limits *limits, int64_t *seq) {
     dt_snapshot *snapshot = snapshot_of(snapshots->last);
-    if (!snapshot || snapshot->seq != dt_world_cursor(world).number) {
+    bool is_present = snapshot && snapshot->seq == dt_world_cursor(world).number;
+    bool is_read = snapshot && snapshot->reader_count;
+    if (!is_present && (!is_read || has_room(snapshots, world, limits))) {
         dt_snapshots_free_unread(snapshots);
-        snapshot = !snapshots->count || has_room(snapshots, world, limits)
-                       ? take(snapshots, world)
-                       : snapshot_of(snapshots->last);
+        snapshot = take(snapshots, world);
     }
     if (!snapshot) {
         return false;

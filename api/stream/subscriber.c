@@ -5,16 +5,10 @@
 
 static dt_list *list_of(const dt_subscriber *subscriber) {
     dt_view *view = subscriber->view;
-    switch (subscriber->standing) {
-    case DT_STANDING_READY:
-        return &view->ready;
-    case DT_STANDING_WAITING:
-        return &view->waiting;
-    case DT_STANDING_BLOCKED:
+    if (subscriber->standing == DT_STANDING_BLOCKED) {
         return &view->feed->fanout->blocked;
-    default:
-        return NULL;
     }
+    return subscriber->standing == DT_STANDING_READY ? &view->ready : &view->waiting;
 }
 
 int64_t dt_subscriber_seq(const dt_subscriber *subscriber) {
@@ -25,15 +19,13 @@ int64_t dt_subscriber_seq(const dt_subscriber *subscriber) {
 void dt_subscriber_stand(dt_subscriber *subscriber, dt_standing standing) {
     dt_fanout *fanout = subscriber->view->feed->fanout;
     subscriber->position.seq = dt_subscriber_seq(subscriber);
-    dt_list *from = list_of(subscriber);
-    if (from) {
-        dt_list_remove(from, &subscriber->link);
+    if (subscriber->standing != DT_STANDING_APART) {
+        dt_list_remove(list_of(subscriber), &subscriber->link);
     }
     fanout->ready_count -= subscriber->standing == DT_STANDING_READY;
     subscriber->standing = standing;
-    dt_list *to = list_of(subscriber);
-    if (to) {
-        dt_list_append(to, &subscriber->link);
+    if (standing != DT_STANDING_APART) {
+        dt_list_append(list_of(subscriber), &subscriber->link);
     }
     if (standing == DT_STANDING_READY) {
         fanout->ready_count++;

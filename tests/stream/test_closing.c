@@ -56,7 +56,7 @@ static void a_reader_that_is_given_up_on_gets_4008_after_a_whole_prefix(void **s
         client *world = world_on(own, A_DOOR);
         websocket *socket = follow_narrowly(world);
         while (integer_at(call(world, "GET stats"), "subscribers")) {
-            assert_true(integer_at(object_of(world, "door"), "serial") < 100 * FLOOD_PRESSES);
+            assert_true(integer_at(object_of(world, "door"), "serial") < 100L * FLOOD_PRESSES);
             press_many_times(world, "door", 200);
         }
         assert_true(read_in_order(socket, 0, INT64_MAX) > 0);

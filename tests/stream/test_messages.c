@@ -56,7 +56,7 @@ static void every_operation_is_reachable(void **state) {
 static void a_bad_message_gets_an_error_and_the_socket_stays_open(void **state) {
     (void)state;
     websocket *socket = follow(world_with(A_DOOR), QUIET);
-    static const char *const messages[] = {"", "{", "[1]", "\xff\xfe", "{\"op\":7}", PRESS "x"};
+    static const char *const messages[] = {"", "{", "[1]", "\xff\xfe", "{\"op\":7}", (PRESS "x")};
     for (size_t i = 0; i < COUNT(messages); i++) {
         assert_true(ws_send_frame(socket, WS_FINAL | WS_TEXT, messages[i], strlen(messages[i])));
         expect(ws_next(socket), "{'type':'reply','error':{'status':400,'detail':'*'}}");
