@@ -135,6 +135,15 @@ bool dt_bag_read_numbers(dt_bytes bytes, double *values, size_t count) {
     return true;
 }
 
+bool dt_bag_read_vector(dt_bytes bytes, dt_vector *value) {
+    double numbers[3];
+    if (!dt_bag_read_numbers(bytes, numbers, 3)) {
+        return false;
+    }
+    *value = (dt_vector){numbers[0], numbers[1], numbers[2]};
+    return true;
+}
+
 size_t dt_bag_open(dt_buffer *bag, uint32_t tag) {
     add_key(bag, tag, DT_WIRE_BYTES);
     return dt_items_open(bag);

@@ -1,10 +1,15 @@
 #include "core/containers.h"
 
-void dt_list_append(dt_list *list, dt_link *link) {
-    *link = (dt_link){.previous = list->last};
-    *(list->last ? &list->last->next : &list->first) = link;
-    list->last = link;
+void dt_list_insert(dt_list *list, dt_link *link, dt_link *next) {
+    dt_link **previous = next ? &next->previous : &list->last;
+    *link = (dt_link){*previous, next};
+    *(link->previous ? &link->previous->next : &list->first) = link;
+    *previous = link;
     list->count++;
+}
+
+void dt_list_append(dt_list *list, dt_link *link) {
+    dt_list_insert(list, link, NULL);
 }
 
 void dt_list_remove(dt_list *list, dt_link *link) {

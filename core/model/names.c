@@ -1,4 +1,5 @@
 #include "core/names.h"
+#include "core/focus.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -30,6 +31,7 @@ DEFINE_NAMES(dt_role, DT_ROLES);
 DEFINE_NAMES(dt_reason, DT_REASONS);
 DEFINE_NAMES(dt_error, DT_ERRORS);
 DEFINE_NAMES(dt_op, DT_OPS);
+DEFINE_NAMES(dt_verdict, DT_VERDICTS);
 
 #define CANCEL_NAME(member, name, text, uses, description) ((uses)&DT_CANCELS) ? (name) : "",
 const dt_names dt_cancel_reason_names = {(const char *const[]){DT_REASONS(CANCEL_NAME)},

@@ -138,3 +138,8 @@ dt_kind dt_kind_of(dt_bytes resolved) {
     int kind = dt_name_find(&dt_kind_names, dt_bag_bytes(resolved, DT_FIELD_PRESET));
     return kind < 0 ? DT_KIND_INSTANT : (dt_kind)kind;
 }
+
+bool dt_counts_only_at_creation(uint32_t tag) {
+    return tag == DT_FIELD_ENABLED || tag == DT_FIELD_INITIAL || tag == DT_FIELD_OPEN ||
+           tag == DT_FIELD_LOCKED || tag == DT_FIELD_STATE || tag == DT_FIELD_ORIGIN;
+}

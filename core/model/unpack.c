@@ -1,4 +1,4 @@
-// Bags to structs, by the field table.
+// Bags to structs and back, by the field table.
 #include "core/fields.h"
 
 #include <math.h>
@@ -29,8 +29,7 @@ static void store(const dt_field *field, const dt_bag_field *value, void *out) {
         *(double *)member = value->number;
         break;
     case DT_TYPE_VECTOR:
-        dt_bag_read_numbers(value->bytes, numbers, 3);
-        *(dt_vector *)member = (dt_vector){numbers[0], numbers[1], numbers[2]};
+        dt_bag_read_vector(value->bytes, member);
         break;
     case DT_TYPE_QUATERNION:
         dt_bag_read_numbers(value->bytes, numbers, 4);
@@ -70,6 +69,42 @@ void dt_unpack(const dt_shape *shape, dt_bytes bag, double scale, void *out) {
         }
     }
     dt_unpack_over(shape, bag, out);
+}
+
+static void pack_field(const dt_field *field, const void *member, dt_buffer *bag) {
+    const dt_quaternion *turn = member;
+    switch (field->type) {
+    case DT_TYPE_BOOL:
+        dt_bag_add_integer(bag, field->tag, *(const bool *)member);
+        break;
+    case DT_TYPE_INTEGER:
+        dt_bag_add_integer(bag, field->tag, *(const int64_t *)member);
+        break;
+    case DT_TYPE_ENUM:
+        dt_bag_add_integer(bag, field->tag, *(const int *)member);
+        break;
+    case DT_TYPE_NUMBER:
+        dt_bag_add_number(bag, field->tag, *(const double *)member);
+        break;
+    case DT_TYPE_VECTOR:
+        dt_bag_add_vector(bag, field->tag, *(const dt_vector *)member);
+        break;
+    case DT_TYPE_QUATERNION:
+        dt_bag_add_numbers(bag, field->tag, (double[]){turn->x, turn->y, turn->z, turn->w}, 4);
+        break;
+    default:
+        dt_bag_add_bytes(bag, field->tag, *(const dt_bytes *)member);
+    }
+}
+
+void dt_pack(const dt_shape *shape, const void *unpacked, dt_buffer *bag) {
+    const dt_given *given = unpacked;
+    for (uint32_t tag = 1; tag <= shape->field_count; tag++) {
+        const dt_field *field = &shape->fields[tag - 1];
+        if ((given->words[tag / 64] >> (tag % 64) & 1) && dt_shape_has(shape, field)) {
+            pack_field(field, (const char *)unpacked + field->offset, bag);
+        }
+    }
 }
 
 static bool are_coordinates(dt_bytes bytes, size_t count) {

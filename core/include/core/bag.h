@@ -65,6 +65,7 @@ void dt_bag_add_numbers(dt_buffer *bag, uint32_t tag, const double *values, size
 void dt_bag_add_vector(dt_buffer *bag, uint32_t tag, dt_vector value);
 // False unless `bytes` holds exactly `count` doubles.
 bool dt_bag_read_numbers(dt_bytes bytes, double *values, size_t count);
+bool dt_bag_read_vector(dt_bytes bytes, dt_vector *value);
 
 // For content that is written in place: open a field or a list item, append the content, then
 // close it with the mark.

@@ -19,6 +19,8 @@ typedef struct dt_list {
 #define DT_LIST_EACH(link, list) \
     for (dt_link * (link) = (list)->first; (link); (link) = (link)->next)
 
+// Before `next`, or at the end if that is NULL.
+void dt_list_insert(dt_list *list, dt_link *link, dt_link *next);
 void dt_list_append(dt_list *list, dt_link *link);
 void dt_list_remove(dt_list *list, dt_link *link);
 // Removes and returns the first link, or NULL.

@@ -17,7 +17,7 @@ typedef enum dt_layering {
     DT_LAYERING_CYCLE, // Or a chain of more than DT_PRESET_CHAIN_MAX presets.
 } dt_layering;
 
-enum { DT_PRESET_CHAIN_MAX = 64 };
+enum { DT_PRESET_CHAIN_MAX = 64, DT_DELAY_USUAL_MS = 500 };
 
 bool dt_preset_is_built_in(dt_bytes id);
 // Adds or replaces a preset, copying its bag. False if memory ran out.
@@ -34,6 +34,9 @@ void dt_presets_free(dt_presets *presets);
 // cleared first. There `preset` names the kind, and `id` and `extends` are left out. The caller
 // checks `resolved->failed`.
 dt_layering dt_presets_layer(const dt_presets *presets, dt_bytes authored, dt_buffer *resolved);
+
+// Whether an object's field is no part of its definition, but only says how it starts.
+bool dt_counts_only_at_creation(uint32_t tag);
 
 // The kind of a resolved bag.
 dt_kind dt_kind_of(dt_bytes resolved);

@@ -188,8 +188,7 @@
     X(1, DT_SAVED_VALUE, value, "value", INTEGER, "The state word.", DT_INT32, .no_default = true) \
     X(2, DT_SAVED_ENABLED, enabled, "enabled", BOOL, "Whether it is enabled.", .no_default = true) \
     X(3, DT_SAVED_SERIAL, serial, "serial", INTEGER, "The serial to go on from.", .fallback = 1, DT_RANGE(1, 4503599627370496)) \
-    X(4, DT_SAVED_DISABLED_COMMANDS, disabled_commands, "disabledCommands", ID_LIST, "The commands that are disabled.", .maximum = 1024) \
-    X(5, DT_SAVED_HELD_OFF, held_off, "heldOff", BOOL, "A pickup that was disabled by hand, and so does not respawn.", .fallback = 0)
+    X(4, DT_SAVED_DISABLED_COMMANDS, disabled_commands, "disabledCommands", ID_LIST, "The commands that are disabled.", .maximum = 1024)
 
 #define DT_SAVED_ACTOR_FIELDS(X) \
     X(1, DT_SAVED_ACTOR_ID, id, "id", ID, "The actor.", .required = DT_AT_ANY) \

@@ -91,6 +91,8 @@ typedef struct dt_given {
 
 #define DT_GIVEN(unpacked, tag) ((((unpacked)->given.words[(tag) / 64] >> ((tag) % 64)) & 1) != 0)
 
+#define DT_GIVE(unpacked, tag) ((unpacked)->given.words[(tag) / 64] |= UINT64_C(1) << ((tag) % 64))
+
 #define DT_C_BOOL bool
 #define DT_C_INTEGER int64_t
 #define DT_C_NUMBER double
@@ -141,6 +143,8 @@ DT_DECLARE_FIELDS(dt_request_fields, DT_REQUEST_FIELDS);
 void dt_unpack(const dt_shape *shape, dt_bytes bag, double scale, void *out);
 // Lays a bag over a struct that is already filled in.
 void dt_unpack_over(const dt_shape *shape, dt_bytes bag, void *out);
+// Appends the given fields that the shape has, as a bag.
+void dt_pack(const dt_shape *shape, const void *unpacked, dt_buffer *bag);
 // Whether a bag from the store is well formed at every depth, with its values within bounds.
 bool dt_bag_is_sound(const dt_shape *shape, dt_bytes bag);
 

@@ -7,12 +7,12 @@
 #define DT_CORE_WORLD_H
 
 #include "core/design.h"
+#include "core/focus.h"
 #include "core/limits.h"
 #include "core/views.h"
 
 typedef struct dt_world dt_world;
 typedef struct dt_object dt_object;
-typedef struct dt_focus dt_focus;
 
 #define DT_NEVER INT64_MAX
 
@@ -61,7 +61,6 @@ typedef struct dt_result {
     const dt_object *object;
     const dt_actor_view *actor;
     const dt_focus *focus;
-    int64_t consumer_seq;
 } dt_result;
 
 // Runs one request as one transaction, at the world's present time. False, with `problem` filled
@@ -70,7 +69,7 @@ bool dt_world_decide(dt_world *world, const dt_request *request, dt_result *resu
                      dt_problem *problem);
 
 // Fires up to `timers_max` due timers, each as a transaction at its own deadline, and once none is
-// due moves a real clock to `now_ms`. For a manual clock `now_ms` is ignored.
+// due moves a real clock to `now_ms`. A manual clock moves to where the last `advance` sent it.
 dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max);
 // The world time at which dt_world_catch_up next has work, or DT_NEVER.
 int64_t dt_world_next_deadline(const dt_world *world);
@@ -80,10 +79,11 @@ int64_t dt_world_next_deadline(const dt_world *world);
 typedef struct dt_applier dt_applier;
 
 // Starts to apply a document's bag, which the reader has checked against this world and which
-// must outlive the applier. Until it is done, nothing else may change the world. NULL, with
-// `problem` filled in and nothing changed, if the world cannot take it.
-dt_applier *dt_applier_create(dt_world *world, dt_bytes document, bool prune, dt_problem *problem);
-dt_progress dt_applier_step(dt_applier *applier);
+// must outlive the applier. Until it is done, nothing else may change the world. NULL if memory
+// ran out.
+dt_applier *dt_applier_create(dt_world *world, dt_bytes document, bool prune);
+// Sets `problem->error`. With an error it is done, and nothing has changed.
+dt_progress dt_applier_step(dt_applier *applier, dt_problem *problem);
 void dt_applier_destroy(dt_applier *applier);
 
 // A walk through the world as a document. Zero starts it; the world must not change meanwhile.
@@ -107,7 +107,6 @@ typedef struct dt_world_view {
     size_t run_count;
     size_t timer_count;
     size_t consumer_count;
-    size_t blocker_count;
     size_t backlog; // The most that any consumer has not acknowledged.
     const dt_settings *settings;
     dt_bytes settings_bag;
@@ -132,6 +131,8 @@ const dt_object *dt_world_object_after(const dt_world *world, dt_bytes id);
 bool dt_world_is_destroyed(const dt_world *world, dt_bytes id);
 bool dt_world_has_tag(const dt_world *world, dt_bytes object_tag);
 bool dt_world_has_blocker(const dt_world *world, dt_bytes id);
+// The blockers as bags, one by one: `*place` starts as NULL.
+bool dt_world_next_blocker(const dt_world *world, const void **place, dt_bytes *bag);
 
 dt_bytes dt_object_id(const dt_object *object);
 const dt_state *dt_object_state(const dt_object *object);

@@ -1,0 +1,74 @@
+// What an actor is looking at, what its prompt says, and why.
+#ifndef DT_CORE_FOCUS_H
+#define DT_CORE_FOCUS_H
+
+#include "core/views.h"
+
+enum { DT_LAYOUT_CHARS = 8 };
+
+// What became of a candidate.
+// clang-format off
+#define DT_VERDICTS(X) X(DT_VERDICT_FOCUS, "focus") X(DT_VERDICT_NO_POSE, "no_pose") \
+    X(DT_VERDICT_NO_POSITION, "no_position") X(DT_VERDICT_DISABLED, "disabled") \
+    X(DT_VERDICT_OUT_OF_RADIUS, "out_of_radius") X(DT_VERDICT_OUT_OF_CONE, "out_of_cone") \
+    X(DT_VERDICT_TOO_MANY, "too_many") X(DT_VERDICT_OUT_OF_RANGE, "out_of_range") \
+    X(DT_VERDICT_NO_COMMAND, "no_command") X(DT_VERDICT_NO_LINE_OF_SIGHT, "no_line_of_sight") \
+    X(DT_VERDICT_PENDING, "pending") X(DT_VERDICT_HELD_BACK, "held_back") \
+    X(DT_VERDICT_OUTRANKED, "outranked")
+// clang-format on
+DT_DECLARE_NAMES(dt_verdict, DT_VERDICTS);
+
+typedef struct dt_prompt {
+    dt_bytes id;
+    dt_bytes prompt;
+    dt_bytes icon;
+    dt_bytes binding;
+    dt_bytes point;
+    dt_bytes public_json;
+    int64_t priority;
+    int64_t hold_ms;
+    int64_t taps;
+    dt_reason reason; // What a press would be refused with.
+    dt_reason cause;
+    dt_bytes text;
+    int64_t retry_after_ms;
+} dt_prompt;
+
+typedef struct dt_explanation {
+    dt_bytes object;
+    dt_bytes point;
+    double distance;
+    double angle_degrees;
+    double score;
+    bool ranked; // Then `reason` is that of its best command.
+    dt_reason reason;
+    dt_verdict verdict;
+} dt_explanation;
+
+struct dt_focus {
+    dt_bytes object; // None when nothing has the focus.
+    dt_bytes point;
+    dt_bytes visible; // A list of ids, nearest first.
+    bool pending;
+
+    const dt_prompt *prompts; // This page's.
+    size_t prompt_count;
+    int64_t page;
+    int64_t pages;
+    char layout[DT_LAYOUT_CHARS];
+    bool has_run;
+    bool cancellable;
+    double progress; // Through the run's stage, from 0 to 1.
+    dt_run_view run;
+
+    const dt_explanation *explanations;
+    size_t explanation_count;
+    int64_t pool;
+    int64_t candidates;
+    int64_t traces;
+    int64_t rejections[DT_VERDICTS_COUNT];
+};
+
+typedef struct dt_focus dt_focus;
+
+#endif

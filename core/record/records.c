@@ -1,0 +1,168 @@
+// The stored layout of every record. Tags are never reused or renumbered.
+#include "record/records.h"
+
+// clang-format off
+#define SLOT(tag, member, type, limit, shape) [tag] = {offsetof(RECORD, member), DT_SLOT_##type, limit, shape}
+#define COUNT(tag, member) SLOT(tag, member, COUNT, 0, NULL)
+#define WORD(tag, member) SLOT(tag, member, WORD, 0, NULL)
+#define INT32(tag, member) SLOT(tag, member, INT32, 0, NULL)
+#define ENUM(tag, member, list) SLOT(tag, member, SMALL, list##_COUNT, NULL)
+#define HANDLE(tag, member) SLOT(tag, member, SMALL, DT_HANDLE_COUNT_MAX, NULL)
+#define BOOL(tag, member) SLOT(tag, member, BOOL, 0, NULL)
+#define NUMBER(tag, member) SLOT(tag, member, NUMBER, 0, NULL)
+#define BYTES(tag, member) SLOT(tag, member, BYTES, 0, NULL)
+#define ID(tag, member) SLOT(tag, member, BYTES, DT_ID_BYTES_MAX, NULL)
+#define BAG(tag, member, shape) SLOT(tag, member, BYTES, 0, &dt_##shape##_shape)
+#define LAYOUT(slots, type) {slots, DT_COUNT(slots), sizeof(type)}
+
+// A member designator cannot stand in parentheses.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define STATE_SLOTS(in) \
+    INT32(7, in.value), ENUM(8, in.phase, DT_PHASES), COUNT(9, in.phase_start), COUNT(10, in.phase_end), \
+    COUNT(11, in.serial)
+#define RUN_SLOTS(in) \
+    WORD(18, in.id.term), COUNT(19, in.id.number), ID(20, in.actor), ID(21, in.command), ID(22, in.point), \
+    ENUM(23, in.stage, DT_STAGES), ENUM(24, in.result, DT_OUTCOMES), COUNT(25, in.stage_start), \
+    COUNT(26, in.stage_end), ENUM(27, in.reason, DT_REASONS), ENUM(28, in.cause, DT_REASONS), \
+    COUNT(29, in.place), COUNT(30, in.hold_ms), COUNT(31, in.taps), COUNT(32, in.taps_needed), \
+    BOOL(33, in.is_coop), COUNT(34, in.progress_ms), COUNT(35, in.progress_at), WORD(36, in.rate), \
+    COUNT(37, in.holders), BOOL(38, in.has_approach), BOOL(39, in.has_payload), \
+    BOOL(40, in.has_restrictions), BAG(41, in.approach, approach), BAG(42, in.payload, payload), \
+    BAG(43, in.restrictions, restrictions), NUMBER(44, in.scale)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define RECORD dt_event
+static const dt_slot event[] = {
+    ENUM(1, type, DT_EVENT_TYPES), COUNT(2, seq), COUNT(3, at), BOOL(4, opens), ID(5, object),
+    BYTES(6, object_tags), STATE_SLOTS(state), HANDLE(12, handle), INT32(13, previous), BOOL(14, restamped),
+    ID(15, item), BYTES(16, participants), BOOL(17, is_public), RUN_SLOTS(run), BYTES(60, entry),
+    BOOL(61, redefined), BYTES(62, previous_tags), BYTES(63, tags)};
+#undef RECORD
+
+#define RECORD dt_counters
+static const dt_slot counters[] = {COUNT(1, now), COUNT(2, seq), COUNT(3, runs), COUNT(4, deadlines), COUNT(5, designs)};
+#undef RECORD
+
+#define RECORD dt_term
+static const dt_slot term[] = {WORD(1, id), COUNT(2, seq)};
+#undef RECORD
+
+#define RECORD dt_settings_record
+static const dt_slot settings[] = {BAG(1, settings, settings), BYTES(2, custom), BYTES(3, public_json)};
+#undef RECORD
+
+#define RECORD dt_named_record
+static const dt_slot preset[] = {ID(1, id), BAG(2, content, preset), BOOL(3, removed)};
+static const dt_slot blocker[] = {ID(1, id), BAG(2, content, blocker), BOOL(3, removed)};
+static const dt_slot named[] = {ID(1, id), BYTES(2, content), BOOL(3, removed)};
+#undef RECORD
+
+#define RECORD dt_design_record
+static const dt_slot design[] = {COUNT(1, number), BAG(2, authored, object), BAG(3, resolved, object), NUMBER(4, scale)};
+#undef RECORD
+
+#define RECORD dt_object_record
+static const dt_slot object[] = {
+    HANDLE(1, handle), ID(2, id), COUNT(3, design), BAG(4, own, object), ENUM(5, origin, DT_ORIGINS),
+    BOOL(6, listed), STATE_SLOTS(state)};
+#undef RECORD
+
+#define RECORD dt_marks_record
+static const dt_slot marks[] = {HANDLE(1, handle), BYTES(2, disabled_commands), BYTES(3, progress)};
+#undef RECORD
+
+#define RECORD dt_progress_record
+static const dt_slot progress[] = {ID(1, command), COUNT(2, progress_ms), COUNT(3, at), WORD(4, rate)};
+#undef RECORD
+
+#define RECORD dt_run_record
+static const dt_slot run[] = {
+    ID(1, view.object), BYTES(2, object_tags), BAG(3, terms, command), BYTES(4, actor_tags), COUNT(5, due),
+    COUNT(6, order), COUNT(7, payload_start), ENUM(8, claim_scope, DT_SCOPES), BOOL(9, claims),
+    BOOL(10, started), BOOL(11, arrived), BOOL(12, detached), COUNT(13, held_since), RUN_SLOTS(view)};
+#undef RECORD
+
+#define RECORD dt_timer_record
+static const dt_slot timer[] = {
+    ENUM(1, key.kind, DT_TIMER_KINDS), ID(2, key.object), BYTES(3, key.scope), ID(4, key.actor),
+    COUNT(5, due), COUNT(6, order)};
+#undef RECORD
+
+#define RECORD dt_memo_record
+static const dt_slot memo[] = {BYTES(1, key), BYTES(2, value), COUNT(3, expires)};
+#undef RECORD
+
+#define RECORD dt_receipt
+static const dt_slot receipt[] = {
+    WORD(1, fingerprint), ENUM(2, outcome, DT_OUTCOMES), ENUM(3, reason, DT_REASONS), WORD(4, run.term),
+    COUNT(5, run.number), ID(6, command), ID(7, item), COUNT(8, place), BOOL(9, created),
+    ENUM(10, cause, DT_REASONS), COUNT(11, at)};
+#undef RECORD
+
+#define RECORD dt_consumer_record
+static const dt_slot consumer[] = {ID(1, name), COUNT(2, seq), BOOL(3, removed)};
+#undef RECORD
+
+#define RECORD dt_grant_record
+static const dt_slot grant[] = {COUNT(1, seq), BYTES(2, event)};
+#undef RECORD
+
+// An entry's vectors are stored as bytes, which are absent when it has none.
+typedef struct stored_entry {
+    dt_entry entry;
+    dt_bytes position;
+    dt_bytes facing;
+} stored_entry;
+
+enum { ENTRY_TAG_POSITION = 17, ENTRY_TAG_FACING };
+
+#define RECORD stored_entry
+static const dt_slot entry_slots[] = {
+    ID(1, entry.id), HANDLE(2, entry.handle), ENUM(3, entry.kind, DT_KINDS), BYTES(4, entry.name),
+    BYTES(5, entry.prompt), BYTES(6, entry.tags), STATE_SLOTS(entry.state), ID(12, entry.item),
+    BYTES(13, entry.custom), BYTES(14, entry.public_json), NUMBER(15, entry.range), COUNT(16, entry.positions),
+    BYTES(ENTRY_TAG_POSITION, position), BYTES(ENTRY_TAG_FACING, facing)};
+#undef RECORD
+
+static const dt_layout entry_layout = LAYOUT(entry_slots, stored_entry);
+const dt_layout dt_progress_layout = LAYOUT(progress, dt_progress_record);
+const dt_layout dt_receipt_layout = LAYOUT(receipt, dt_receipt);
+const dt_layout dt_record_layouts[DT_RECORD_TYPE_COUNT] = {
+    [DT_RECORD_EVENT] = LAYOUT(event, dt_event),
+    [DT_RECORD_COUNTERS] = LAYOUT(counters, dt_counters),
+    [DT_RECORD_TERM] = LAYOUT(term, dt_term),
+    [DT_RECORD_SETTINGS] = LAYOUT(settings, dt_settings_record),
+    [DT_RECORD_PRESET] = LAYOUT(preset, dt_named_record),
+    [DT_RECORD_BLOCKER] = LAYOUT(blocker, dt_named_record),
+    [DT_RECORD_DESIGN] = LAYOUT(design, dt_design_record),
+    [DT_RECORD_OBJECT] = LAYOUT(object, dt_object_record),
+    [DT_RECORD_MARKS] = LAYOUT(marks, dt_marks_record),
+    [DT_RECORD_REMOVAL] = LAYOUT(marks, dt_marks_record),
+    [DT_RECORD_DESTROYED] = LAYOUT(named, dt_named_record),
+    [DT_RECORD_ACTOR] = LAYOUT(named, dt_named_record),
+    [DT_RECORD_RUN] = LAYOUT(run, dt_run_record),
+    [DT_RECORD_TIMER] = LAYOUT(timer, dt_timer_record),
+    [DT_RECORD_MEMO] = LAYOUT(memo, dt_memo_record),
+    [DT_RECORD_CONSUMER] = LAYOUT(consumer, dt_consumer_record),
+    [DT_RECORD_GRANT] = LAYOUT(grant, dt_grant_record),
+};
+// clang-format on
+
+void dt_entry_write(dt_buffer *out, const dt_entry *entry) {
+    dt_layout_write_part(out, &entry_layout, 1, ENTRY_TAG_POSITION - 1, entry, 0);
+    if (entry->has_position) {
+        dt_bag_add_vector(out, ENTRY_TAG_POSITION, entry->position);
+    }
+    if (entry->has_facing) {
+        dt_bag_add_vector(out, ENTRY_TAG_FACING, entry->facing);
+    }
+}
+
+bool dt_entry_decode(dt_bytes encoded, dt_entry *entry) {
+    stored_entry stored;
+    bool sound = dt_layout_read(&entry_layout, encoded, &stored);
+    *entry = stored.entry;
+    entry->has_position = dt_bag_read_vector(stored.position, &entry->position);
+    entry->has_facing = dt_bag_read_vector(stored.facing, &entry->facing);
+    return sound;
+}

@@ -1,0 +1,177 @@
+// The records of a world's log. Each holds absolute values, so applying one twice does no harm.
+// In the log a record is one field of a bag: its type is the tag, and its own bag the bytes.
+#ifndef DT_RECORD_RECORDS_H
+#define DT_RECORD_RECORDS_H
+
+#include "core/views.h"
+#include "record/layout.h"
+
+typedef enum dt_record_type {
+    DT_RECORD_EVENT = 1,
+    DT_RECORD_COUNTERS,
+    DT_RECORD_TERM,
+    DT_RECORD_SETTINGS,
+    DT_RECORD_PRESET,
+    DT_RECORD_BLOCKER,
+    DT_RECORD_DESIGN,
+    DT_RECORD_OBJECT,
+    DT_RECORD_MARKS,
+    DT_RECORD_REMOVAL,
+    DT_RECORD_DESTROYED,
+    DT_RECORD_ACTOR,
+    DT_RECORD_RUN,
+    DT_RECORD_TIMER,
+    DT_RECORD_MEMO,
+    DT_RECORD_CONSUMER,
+    DT_RECORD_GRANT,
+    DT_RECORD_TYPE_COUNT,
+} dt_record_type;
+
+enum { DT_HANDLE_COUNT_MAX = 1 << 24 };
+
+typedef struct dt_counters {
+    int64_t now;
+    int64_t seq;
+    int64_t runs;
+    int64_t deadlines;
+    int64_t designs;
+} dt_counters;
+
+typedef struct dt_term {
+    uint64_t id;
+    int64_t seq; // The position at which it began.
+} dt_term;
+
+typedef struct dt_settings_record {
+    dt_bytes settings;
+    dt_bytes custom;
+    dt_bytes public_json;
+} dt_settings_record;
+
+// A preset, a blocker, a destroyed id or an actor's tags.
+typedef struct dt_named_record {
+    dt_bytes id;
+    dt_bytes content;
+    bool removed;
+} dt_named_record;
+
+typedef struct dt_design_record {
+    int64_t number;
+    dt_bytes authored;
+    dt_bytes resolved;
+    double scale;
+} dt_design_record;
+
+typedef struct dt_object_record {
+    uint32_t handle;
+    dt_origin origin;
+    dt_bytes id;
+    dt_bytes own; // The name, position and facing that it does not take from a preset.
+    int64_t design;
+    dt_state state;
+    bool listed; // A document has named it, and so would bring it back.
+} dt_object_record;
+
+// An object's rarer state; also, with only the handle, its removal.
+typedef struct dt_marks_record {
+    uint32_t handle;
+    dt_bytes disabled_commands;
+    dt_bytes progress; // A list of dt_progress_record.
+} dt_marks_record;
+
+typedef struct dt_progress_record {
+    dt_bytes command;
+    int64_t progress_ms;
+    int64_t at;
+    int64_t rate;
+} dt_progress_record;
+
+// A run whose stage is `ended` is removed.
+typedef struct dt_run_record {
+    dt_run_view view; // Less the place and the three bags, which follow from the rest.
+    dt_bytes object_tags;
+    dt_bytes terms;      // Its command as resolved for the actor.
+    dt_bytes actor_tags; // Given for this run only.
+    int64_t due;         // When its stage ends or times out; 0 for never.
+    int64_t order;
+    int64_t payload_start;
+    int64_t held_since; // For co-op: its place in the order of deadlines when it took hold.
+    dt_scope claim_scope;
+    bool claims; // Not under a shared claim.
+    bool started;
+    bool arrived;
+    bool detached; // Its object was removed while it was finishing.
+} dt_run_record;
+
+typedef struct dt_timer_key {
+    dt_timer_kind kind;
+    dt_bytes object;
+    dt_bytes scope; // A point, a command, or a delayed effect's bag.
+    dt_bytes actor;
+} dt_timer_key;
+
+typedef struct dt_timer_record {
+    dt_timer_key key;
+    int64_t due;
+    int64_t order; // 0 retires it.
+} dt_timer_record;
+
+typedef struct dt_memo_record {
+    dt_bytes key;
+    dt_bytes value;
+    int64_t expires;
+} dt_memo_record;
+
+// The value of a receipt's memo.
+typedef struct dt_receipt {
+    uint64_t fingerprint;
+    dt_outcome outcome; // None for a press that was cancelled before it came.
+    dt_reason reason;
+    dt_reason cause;
+    dt_stamp run;
+    int64_t at;
+    dt_bytes command;
+    dt_bytes item;
+    int64_t place;
+    bool created;
+} dt_receipt;
+
+typedef struct dt_consumer_record {
+    dt_bytes name;
+    int64_t seq;
+    bool removed;
+} dt_consumer_record;
+
+typedef struct dt_grant_record {
+    int64_t seq;
+    dt_bytes event;
+} dt_grant_record;
+
+// The tags of an event. They are grouped so that each type writes a few runs of them.
+enum {
+    DT_EVENT_TAG_TYPE = 1,
+    DT_EVENT_TAG_SEQ,
+    DT_EVENT_TAG_AT,
+    DT_EVENT_TAG_OPENS,
+    DT_EVENT_TAG_OBJECT,
+    DT_EVENT_TAG_OBJECT_TAGS,
+    DT_EVENT_TAG_VALUE,
+    DT_EVENT_TAG_STATE_LAST = 14,
+    DT_EVENT_TAG_ITEM,
+    DT_EVENT_TAG_PARTICIPANTS,
+    DT_EVENT_TAG_PUBLIC,
+    DT_EVENT_TAG_RUN_FIRST,
+    DT_EVENT_TAG_ACTOR = 20,
+    DT_EVENT_TAG_INSTANT_RUN_LAST = 25,
+    DT_EVENT_TAG_RUN_LAST = 44,
+    DT_EVENT_TAG_TAGS = 63,
+};
+
+extern const dt_layout dt_record_layouts[DT_RECORD_TYPE_COUNT];
+extern const dt_layout dt_progress_layout, dt_receipt_layout;
+
+// A run's part of an event's bag. On its own, that is also how an ended run is kept.
+void dt_run_view_write(dt_buffer *out, const dt_run_view *run, dt_bytes object_tags);
+void dt_entry_write(dt_buffer *out, const dt_entry *entry);
+
+#endif

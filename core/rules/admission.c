@@ -1,0 +1,212 @@
+#include "rules/admission.h"
+
+#include "rules/claims.h"
+#include "rules/cooldowns.h"
+#include "rules/write.h"
+
+dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const dt_pose *pose) {
+    const dt_request_fields *fields = &request->fields;
+    const dt_actor *actor = dt_actor_find(world, fields->actor);
+    return (dt_attempt){
+        .subject = {.actor = fields->actor, .extra_tags = fields->tags, .pose = pose},
+        .reacher = {.pose = pose,
+                    .needs_pose = !request->trusted || world->settings.require_pose,
+                    .blocked = fields->blocked},
+        .run = actor ? actor->run : NULL,
+        .point = fields->point,
+        .override = fields->override,
+        .layout = fields->layout,
+        .if_serial = fields->if_serial,
+    };
+}
+
+// The families are: none; an ability of one name; all others.
+static bool may_replace(dt_bytes authored_bag, dt_bytes other_bag) {
+    dt_payload authored = {0};
+    dt_payload other = {0};
+    dt_unpack_over(&dt_payload_shape, authored_bag, &authored);
+    dt_unpack_over(&dt_payload_shape, other_bag, &other);
+    if (authored.kind == DT_PLAY_ABILITY || other.kind == DT_PLAY_ABILITY) {
+        return authored.kind == other.kind && dt_bytes_equal(authored.name, other.name);
+    }
+    return (authored.kind == DT_PLAY_NONE) == (other.kind == DT_PLAY_NONE) &&
+           !dt_payload_lack(other_bag);
+}
+
+static void vary(dt_offer *offer, dt_bytes bag) {
+    if (offer->terms != &offer->varied) {
+        offer->varied = offer->command->terms;
+        offer->terms = &offer->varied;
+    }
+    dt_bytes payload = offer->varied.payload;
+    dt_unpack_over(&dt_variant_shape, bag, &offer->varied);
+    if (offer->varied.payload.data != payload.data &&
+        !may_replace(payload, offer->varied.payload)) {
+        offer->varied.payload = payload;
+        offer->kept_authored_payload = true;
+    }
+}
+
+void dt_resolve_terms(const dt_world *world, const dt_object *object, const dt_command *command,
+                      const dt_attempt *attempt, dt_offer *offer) {
+    offer->command = command;
+    offer->terms = &command->terms;
+    offer->kept_authored_payload = false;
+    if (command->terms.variants.size) {
+        DT_EACH_ITEM (variant, command->terms.variants) {
+            if (dt_holds(world, dt_bag_bytes(variant, DT_FIELD_WHEN), object, &attempt->subject)) {
+                vary(offer, variant);
+                break;
+            }
+        }
+    }
+    if (attempt->override.size) {
+        vary(offer, attempt->override);
+    }
+}
+
+bool dt_terms_suit_point(const dt_definition *terms, dt_bytes point) {
+    return !point.size || !terms->point.size || dt_bytes_equal(terms->point, point) ||
+           dt_needs_own_point(terms);
+}
+
+bool dt_terms_roam(const dt_design *design, const dt_definition *terms) {
+    return design->point_count &&
+           (dt_needs_own_point(terms) ||
+            (!terms->point.size && (design->fields.claim_scope == DT_SCOPE_POINT ||
+                                    terms->cooldown_scope == DT_SCOPE_POINT)));
+}
+
+static bool meets_requirements(const dt_world *world, const dt_object *object,
+                               const dt_definition *terms, const dt_subject *subject) {
+    dt_bytes shared = dt_design_of(object)->fields.requirement;
+    return (!shared.size && !terms->requirement.size) ||
+           (dt_holds(world, shared, object, subject) &&
+            dt_holds(world, terms->requirement, object, subject));
+}
+
+void dt_layout_text(const dt_design *design, char text[DT_LAYOUT_CHARS]) {
+    for (int i = 0; i < DT_LAYOUT_CHARS; i++) {
+        text[i] = "0123456789abcdef"[design->layout >> (28 - 4 * i) & 15];
+    }
+}
+
+static bool is_stale(const dt_object *object, const dt_attempt *attempt, dt_way way) {
+    if (attempt->if_serial && way != DT_WAY_KEEP_PLACE &&
+        attempt->if_serial != object->state.serial) {
+        return true;
+    }
+    char layout[DT_LAYOUT_CHARS];
+    if (attempt->layout.size) {
+        dt_layout_text(dt_design_of(object), layout);
+    }
+    return attempt->layout.size &&
+           !dt_bytes_equal(attempt->layout, (dt_bytes){layout, sizeof layout});
+}
+
+// What the actor's own run makes of this press, before any claim is looked at.
+static dt_way way_for(const dt_object *object, const dt_run *run, const dt_offer *offer) {
+    if (!run || run->object != object) {
+        return DT_WAY_START;
+    }
+    const dt_run_view *view = &run->stored.view;
+    if (view->stage == DT_STAGE_INPUT && view->taps < view->taps_needed &&
+        dt_bytes_equal(view->command, offer->terms->id)) {
+        return DT_WAY_TAP;
+    }
+    if (view->stage > DT_STAGE_TURN || !dt_run_covers(run, offer->terms->id, offer->point)) {
+        return DT_WAY_START;
+    }
+    return view->stage == DT_STAGE_TURN ? DT_WAY_TAKE_TURN : DT_WAY_KEEP_PLACE;
+}
+
+static dt_bytes point_for(const dt_world *world, const dt_object *object, const dt_attempt *attempt,
+                          const dt_definition *terms) {
+    if (attempt->point.size || !dt_design_of(object)->point_count) {
+        return attempt->point.size ? attempt->point : terms->point;
+    }
+    const dt_run *run = attempt->run;
+    if (run && run->object == object && dt_bytes_equal(run->stored.view.command, terms->id)) {
+        return run->stored.view.point;
+    }
+    return dt_needs_own_point(terms) ? dt_free_point(world, object, terms, &attempt->reacher)
+                                     : terms->point;
+}
+
+static dt_reason first_refusal(const dt_world *world, const dt_object *object,
+                               const dt_attempt *attempt, dt_offer *offer) {
+    const dt_design *design = dt_design_of(object);
+    const dt_definition *terms = offer->terms;
+    bool is_tap = offer->way == DT_WAY_TAP;
+    dt_subject subject = attempt->subject;
+    subject.running_on = offer->way == DT_WAY_TAKE_TURN ? object : NULL;
+    bool meets = is_tap || meets_requirements(world, object, terms, &subject);
+    offer->hidden = (terms->hidden && !meets) || !dt_object_command_is_enabled(object, terms->id);
+    if (!object->enabled || offer->hidden) {
+        return DT_REASON_NOT_AVAILABLE;
+    }
+    if (offer->command->skipped) {
+        return DT_REASON_INVALID_SETUP;
+    }
+    if (attempt->run && attempt->run->stored.view.stage > DT_STAGE_TURN && !is_tap) {
+        return DT_REASON_ACTOR_BUSY;
+    }
+    dt_reason reason = is_tap && attempt->run->stored.arrived
+                           ? DT_REASON_NONE
+                           : dt_reach(world, object, offer->point, &attempt->reacher);
+    if (reason || is_tap) {
+        return reason;
+    }
+    if (terms->operates && (reason = dt_gate(design->kind, object->value))) {
+        return reason;
+    }
+    if (!meets) {
+        return DT_REASON_REQUIREMENT;
+    }
+    offer->retry_after_ms = dt_cooldown_left(world, object, terms->id, offer->point, subject.actor);
+    if (offer->retry_after_ms) {
+        return DT_REASON_COOLDOWN;
+    }
+    if (is_stale(object, attempt, offer->way)) {
+        return DT_REASON_STALE;
+    }
+    if (design->fields.item.size && (int64_t)dt_grant_count(world) >= world->limits->backlog) {
+        return DT_REASON_BACKLOG_FULL;
+    }
+    return object->activity ? dt_judge_claim(object, attempt->run, offer) : DT_REASON_NONE;
+}
+
+void dt_judge(const dt_world *world, const dt_object *object, const dt_attempt *attempt,
+              dt_offer *offer) {
+    offer->point = point_for(world, object, attempt, offer->terms);
+    offer->way = way_for(object, attempt->run, offer);
+    offer->cause = DT_REASON_NONE;
+    offer->retry_after_ms = 0;
+    offer->reason = first_refusal(world, object, attempt, offer);
+}
+
+dt_bytes dt_refusal_text(dt_reason reason, const dt_definition *terms) {
+    return reason == DT_REASON_REQUIREMENT && terms && terms->denied_text.size
+               ? terms->denied_text
+               : dt_string(dt_reason_rows[reason].text);
+}
+
+dt_reason dt_recheck(const dt_world *world, const dt_run *run, bool with_gate) {
+    const dt_object *object = run->object;
+    const dt_run_view *view = &run->stored.view;
+    if (!object || !object->enabled || !dt_object_command_is_enabled(object, view->command)) {
+        return DT_REASON_NOT_AVAILABLE;
+    }
+    dt_kind kind = dt_design_of(object)->kind;
+    if (run->terms.operates && (with_gate || kind == DT_KIND_PICKUP) &&
+        dt_gate(kind, object->value)) {
+        return dt_gate(kind, object->value);
+    }
+    dt_subject subject = dt_subject_of(world, run);
+    if (!meets_requirements(world, object, &run->terms, &subject)) {
+        return DT_REASON_REQUIREMENT;
+    }
+    return dt_cooldown_left(world, object, view->command, view->point, view->actor)
+               ? DT_REASON_COOLDOWN
+               : DT_REASON_NONE;
+}

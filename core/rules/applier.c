@@ -1,0 +1,341 @@
+// Applying a document, a little at a time. Every check comes before the first change.
+#include "rules/define.h"
+#include "rules/write.h"
+
+#include <stdlib.h>
+
+enum { ITEMS_PER_STEP = 128 };
+
+struct dt_applier {
+    dt_world *world;
+    dt_bytes bytes;
+    dt_document document;
+    bool prune;
+    bool is_new;
+    bool layers_changed; // A preset or the scale did, so unlisted objects may have too.
+    size_t pass;
+    dt_bytes rest; // What is left of the pass's list.
+    size_t handle;
+    size_t old_slot_count;
+    size_t added_count;
+    unsigned char *listed; // By handle, for the objects that were there before.
+    dt_registry kept;      // The presets, and then the blockers, that the document lists.
+    dt_buffer created;     // By handle.
+    dt_workbench bench;
+    dt_buffer bag;
+    dt_problem *problem;
+};
+
+static bool check_clock(dt_applier *a, dt_bytes item) {
+    (void)item;
+    dt_bag_field clock;
+    if (!a->is_new && dt_bag_find(a->document.settings, DT_SETTINGS_CLOCK, &clock) &&
+        clock.integer != a->world->settings.clock) {
+        dt_fail(
+            a->problem, DT_ERROR_CLOCK_FIXED, "/settings/clock",
+            "The world's clock is %s, which is fixed at creation. Delete the world to change it.",
+            dt_name(&dt_clock_names, a->world->settings.clock));
+    }
+    return false;
+}
+
+static bool count_object(dt_applier *a, dt_bytes bag) {
+    dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
+    const dt_object *object = dt_object_find(a->world, id);
+    if (object) {
+        a->listed[object->handle] = true;
+    }
+    a->added_count += !object && !dt_world_is_destroyed(a->world, id);
+    return true;
+}
+
+static bool count_destroyed(dt_applier *a, dt_bytes id) {
+    a->added_count += !dt_object_find(a->world, id) && !dt_world_is_destroyed(a->world, id);
+    return true;
+}
+
+static bool is_omitted(const dt_applier *a, const dt_object *object) {
+    return object && object->origin == DT_ORIGIN_DOCUMENT && !a->listed[object->handle];
+}
+
+static bool check_counts(dt_applier *a, dt_bytes item) {
+    (void)item;
+    const dt_world *world = a->world;
+    const dt_limits *limits = world->limits;
+    size_t count = world->objects.count + world->destroyed.list.count + a->added_count;
+    for (size_t i = 0; a->prune && (int64_t)count > limits->objects && i < a->old_slot_count; i++) {
+        count -= is_omitted(a, dt_object_at(world, i));
+    }
+    if (a->added_count && (int64_t)count > limits->objects) {
+        dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/objects",
+                "The world would have %zu objects and destroyed ids, and may have %lld "
+                "(--max-objects).",
+                count, (long long)limits->objects);
+    } else if (a->is_new && (int64_t)dt_items_count(a->document.actors) > limits->actors) {
+        dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/actors",
+                "A world may have %lld actors (--max-actors).", (long long)limits->actors);
+    } else if ((int64_t)dt_items_count(a->document.timers) > limits->timers) {
+        dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/timers",
+                "A world may have %lld timers (--max-timers).", (long long)limits->timers);
+    }
+    return false;
+}
+
+static bool check_actor(dt_applier *a, dt_bytes bag) {
+    dt_bytes id = dt_bag_bytes(bag, DT_SAVED_ACTOR_ID);
+    if (dt_tags_json_size(dt_bag_bytes(bag, DT_SAVED_ACTOR_TAGS)) > DT_TAGS_JSON_BYTES_MAX) {
+        dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/actors",
+                "The tags of actor '%.*s' take more than %d bytes.", DT_PRINT(id),
+                DT_TAGS_JSON_BYTES_MAX);
+    }
+    return true;
+}
+
+static dt_bytes given_or_kept(const dt_applier *a, dt_bytes given, const dt_block *old) {
+    return given.size || a->prune ? given : dt_block_bytes(old);
+}
+
+static bool put_settings(dt_applier *a, dt_bytes item) {
+    (void)item;
+    dt_world *world = a->world;
+    dt_settings settings = {.clock = world->settings.clock};
+    dt_unpack_over(&dt_settings_shape, a->document.settings, &settings);
+    DT_GIVE(&settings, DT_SETTINGS_CLOCK);
+    dt_buffer_clear(&a->bag);
+    dt_pack(&dt_settings_shape, &settings, &a->bag);
+    dt_settings_record record = {dt_buffer_bytes(&a->bag),
+                                 given_or_kept(a, a->document.custom, world->custom),
+                                 given_or_kept(a, a->document.public_json, world->public_json)};
+    if (dt_expect(world, !a->bag.failed) &&
+        !(dt_bytes_equal(record.settings, dt_block_bytes(world->settings_bag)) &&
+          dt_bytes_equal(record.custom, dt_block_bytes(world->custom)) &&
+          dt_bytes_equal(record.public_json, dt_block_bytes(world->public_json)))) {
+        double scale = world->scale;
+        dt_put(world, DT_RECORD_SETTINGS, &record);
+        a->layers_changed = scale != world->scale;
+    }
+    return false;
+}
+
+static void keep(dt_applier *a, dt_bytes id) {
+    if (a->prune && !a->is_new) {
+        dt_registry_add(a->world, &a->kept, id, sizeof(dt_named));
+    }
+}
+
+static bool put_preset(dt_applier *a, dt_bytes bag) {
+    dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
+    keep(a, id);
+    if (!dt_bytes_equal(dt_presets_find(&a->world->presets, id), bag)) {
+        dt_put(a->world, DT_RECORD_PRESET, &(dt_named_record){.content = bag});
+        a->layers_changed = true;
+    }
+    return true;
+}
+
+static bool put_blocker(dt_applier *a, dt_bytes bag) {
+    dt_bytes id = dt_bag_bytes(bag, DT_BLOCKER_ID);
+    keep(a, id);
+    const dt_placed_blocker *old =
+        (const dt_placed_blocker *)dt_registry_find(a->world, &a->world->blockers, id);
+    if (!old || !dt_bytes_equal(dt_block_bytes(old->bag), bag)) {
+        dt_put(a->world, DT_RECORD_BLOCKER, &(dt_named_record){id, bag});
+    }
+    return true;
+}
+
+static bool prune_list(dt_applier *a, dt_record_type type, const dt_list *list) {
+    for (const dt_link *link = list->first, *next; a->prune && !a->is_new && link; link = next) {
+        next = link->next;
+        dt_bytes id = type == DT_RECORD_PRESET ? dt_bag_bytes(dt_preset_bag(link), DT_FIELD_ID)
+                                               : DT_CONTAINER(link, dt_named, link)->id;
+        if (!dt_registry_find(a->world, &a->kept, id)) {
+            dt_put(a->world, type, &(dt_named_record){.id = id, .removed = true});
+        }
+    }
+    dt_registry_free(&a->kept);
+    a->kept = (dt_registry){0};
+    return false;
+}
+
+static bool prune_presets(dt_applier *a, dt_bytes item) {
+    (void)item;
+    return prune_list(a, DT_RECORD_PRESET, &a->world->presets.in_order);
+}
+
+static bool prune_blockers(dt_applier *a, dt_bytes item) {
+    (void)item;
+    return prune_list(a, DT_RECORD_BLOCKER, &a->world->blockers.list);
+}
+
+// An object of an earlier document that this one omits goes, or follows its preset.
+static bool visit_omitted(dt_applier *a, dt_bytes item) {
+    (void)item;
+    if (a->handle >= a->old_slot_count || !(a->prune || a->layers_changed)) {
+        return false;
+    }
+    dt_object *object = dt_object_at(a->world, a->handle++);
+    if (is_omitted(a, object) && a->prune) {
+        dt_remove_object(a->world, object, false);
+    } else if (is_omitted(a, object)) {
+        dt_buffer_clear(&a->bag);
+        dt_object_authored(object, &a->bag);
+        if (dt_expect(a->world, !a->bag.failed)) {
+            dt_define_object(a->world, &a->bench, dt_buffer_bytes(&a->bag), DT_ORIGIN_DOCUMENT,
+                             true);
+        }
+    }
+    return true;
+}
+
+static bool put_destroyed(dt_applier *a, dt_bytes id) {
+    if (!dt_object_find(a->world, id) && !dt_world_is_destroyed(a->world, id)) {
+        dt_put(a->world, DT_RECORD_DESTROYED, &(dt_named_record){.id = id});
+    }
+    return true;
+}
+
+static void note_created(dt_applier *a, const dt_object *object) {
+    while (a->created.size <= object->handle && !a->created.failed) {
+        dt_buffer_add_char(&a->created, false);
+    }
+    if (dt_expect(a->world, !a->created.failed)) {
+        a->created.data[object->handle] = true;
+    }
+}
+
+static bool put_object(dt_applier *a, dt_bytes bag) {
+    dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
+    dt_object *old = dt_object_find(a->world, id);
+    if (old && old->origin == DT_ORIGIN_SINGLE) {
+        dt_mark_listed(a->world, old);
+    } else if (old) {
+        dt_define_object(a->world, &a->bench, bag, DT_ORIGIN_DOCUMENT, true);
+    } else if (!dt_world_is_destroyed(a->world, id)) {
+        dt_bag_field origin;
+        bool is_single = dt_bag_find(bag, DT_FIELD_ORIGIN, &origin) && origin.integer;
+        const dt_object *object = dt_define_object(
+            a->world, &a->bench, bag, is_single ? DT_ORIGIN_SINGLE : DT_ORIGIN_DOCUMENT, true);
+        if (object) {
+            note_created(a, object);
+        }
+    }
+    return true;
+}
+
+static bool put_actor(dt_applier *a, dt_bytes bag) {
+    if (a->is_new) {
+        dt_buffer_clear(&a->bag);
+        dt_items_gather(&a->bag, dt_bag_bytes(bag, DT_SAVED_ACTOR_TAGS), (dt_bytes){0});
+        dt_expect(a->world, !a->bag.failed);
+        dt_write_tags(a->world, dt_bag_bytes(bag, DT_SAVED_ACTOR_ID), dt_buffer_bytes(&a->bag));
+    }
+    return true;
+}
+
+// A hand-written timer that the object's kind or state could never have armed is passed over.
+static bool suits(const dt_saved_timer *timer, const dt_object *object) {
+    dt_kind kind = dt_design_of(object)->kind;
+    switch (timer->kind) {
+    case DT_TIMER_GRACE:
+        return false;
+    case DT_TIMER_RESPAWN:
+        return kind == DT_KIND_PICKUP && !object->enabled;
+    case DT_TIMER_AUTO_CLOSE:
+    case DT_TIMER_AUTO_LOCK:
+        return kind == DT_KIND_DOOR;
+    default:
+        return true;
+    }
+}
+
+static bool put_timer(dt_applier *a, dt_bytes bag) {
+    dt_saved_timer timer;
+    dt_unpack(&dt_saved_timer_shape, bag, 1, &timer);
+    const dt_object *object = dt_object_find(a->world, timer.object);
+    bool is_created = object && object->handle < a->created.size && a->created.data[object->handle];
+    bool is_effect = timer.kind == DT_TIMER_EFFECT;
+    if (is_effect ? timer.effect.size && (is_created || a->is_new)
+                  : is_created && suits(&timer, object)) {
+        bool is_scoped = timer.kind >= DT_TIMER_POINT_COOLDOWN;
+        dt_timer_key key = {.kind = (dt_timer_kind)timer.kind, .object = timer.object};
+        if (is_scoped || timer.kind == DT_TIMER_COOLDOWN) {
+            key.actor = timer.actor;
+        }
+        if (is_scoped) {
+            key.scope = is_effect ? timer.effect : timer.scope;
+        }
+        dt_restore_timer(a->world, key, dt_now(a->world) + timer.in_ms);
+    }
+    return true;
+}
+
+typedef struct pass {
+    uint32_t list; // The DT_DOCUMENT_* list whose items it takes, or 0.
+    // Without a list, it is called until it returns false.
+    bool (*take)(dt_applier *a, dt_bytes item);
+} pass;
+
+static const pass passes[] = {
+    {0, check_clock},
+    {DT_DOCUMENT_OBJECTS, count_object},
+    {DT_DOCUMENT_DESTROYED, count_destroyed},
+    {0, check_counts},
+    {DT_DOCUMENT_ACTORS, check_actor},
+    {0, put_settings},
+    {DT_DOCUMENT_PRESETS, put_preset},
+    {0, prune_presets},
+    {DT_DOCUMENT_BLOCKERS, put_blocker},
+    {0, prune_blockers},
+    {0, visit_omitted},
+    {DT_DOCUMENT_DESTROYED, put_destroyed},
+    {DT_DOCUMENT_OBJECTS, put_object},
+    {DT_DOCUMENT_ACTORS, put_actor},
+    {DT_DOCUMENT_TIMERS, put_timer},
+};
+
+dt_applier *dt_applier_create(dt_world *world, dt_bytes document, bool prune) {
+    size_t slot_count = DT_LENGTH(world->slots, dt_object *);
+    dt_applier *a = calloc(1, sizeof *a + slot_count);
+    if (a) {
+        a->world = world;
+        a->bytes = document;
+        a->prune = prune;
+        a->is_new = !world->exists;
+        a->old_slot_count = slot_count;
+        a->listed = (unsigned char *)(a + 1);
+        dt_unpack(&dt_document_shape, document, 1, &a->document);
+    }
+    return a;
+}
+
+dt_progress dt_applier_step(dt_applier *a, dt_problem *problem) {
+    dt_world *world = a->world;
+    problem->error = DT_OK;
+    a->problem = problem;
+    world->transaction.is_silent = a->is_new;
+    for (int i = 0; i < ITEMS_PER_STEP && a->pass < DT_COUNT(passes) && !problem->error; i++) {
+        const pass *now = &passes[a->pass];
+        dt_bytes item = {0};
+        dt_begin(world);
+        if (((now->list && !dt_items_next(&a->rest, &item)) || !now->take(a, item)) &&
+            ++a->pass < DT_COUNT(passes)) {
+            a->rest = dt_bag_bytes(a->bytes, passes[a->pass].list);
+        }
+        if (dt_world_is_broken(world)) {
+            dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
+        }
+    }
+    world->transaction.is_silent = false;
+    return a->pass < DT_COUNT(passes) && !problem->error ? DT_MORE : DT_DONE;
+}
+
+void dt_applier_destroy(dt_applier *a) {
+    if (a) {
+        dt_registry_free(&a->kept);
+        dt_buffer_free(&a->created);
+        dt_buffer_free(&a->bag);
+        dt_workbench_free(&a->bench);
+        free(a);
+    }
+}

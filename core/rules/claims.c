@@ -1,0 +1,111 @@
+#include "rules/claims.h"
+
+dt_coop dt_coop_of(const dt_definition *terms) {
+    dt_coop coop;
+    dt_unpack(&dt_coop_shape, terms->coop, 1, &coop);
+    coop.max = coop.max < coop.min ? coop.min : coop.max;
+    return coop;
+}
+
+bool dt_is_in_group(const dt_run *run, dt_bytes command) {
+    return run->stored.view.is_coop && run->stored.view.stage > DT_STAGE_TURN &&
+           dt_bytes_equal(run->stored.view.command, command);
+}
+
+static bool is_point_taken(const dt_object *object, dt_bytes command, dt_bytes point) {
+    DT_EACH_RUN (run, object) {
+        if (dt_is_in_group(run, command) && dt_bytes_equal(run->stored.view.point, point)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+dt_bytes dt_free_point(const dt_world *world, const dt_object *object, const dt_definition *terms,
+                       const dt_reacher *reacher) {
+    const dt_design *design = dt_design_of(object);
+    dt_bytes best = terms->point;
+    int best_merit = -1;
+    for (size_t i = 0; i < design->point_count; i++) {
+        dt_bytes point = design->points[i].id;
+        int merit = 2 * !dt_reach(world, object, point, reacher) +
+                    !is_point_taken(object, terms->id, point);
+        if (merit > best_merit) {
+            best = point;
+            best_merit = merit;
+        }
+    }
+    return best;
+}
+
+typedef struct crowd {
+    int64_t holders; // Outside the press's own co-op group.
+    int64_t waiting;
+    int64_t group;
+    bool group_is_closed;
+} crowd;
+
+static crowd count_crowd(const dt_object *object, const dt_run *own, const dt_offer *offer) {
+    const dt_definition *terms = offer->terms;
+    crowd found = {0};
+    if (dt_design_of(object)->fields.claim == DT_CLAIM_SHARED && !dt_is_coop(terms)) {
+        return found;
+    }
+    DT_EACH_RUN (run, object) {
+        dt_stage stage = run->stored.view.stage;
+        if (dt_is_coop(terms) && dt_is_in_group(run, terms->id)) {
+            found.group++;
+            found.group_is_closed |= stage > DT_STAGE_INPUT;
+        } else if (run != own && run->stored.claims &&
+                   dt_run_covers(run, terms->id, offer->point)) {
+            found.waiting += stage == DT_STAGE_QUEUED;
+            found.holders += stage != DT_STAGE_QUEUED;
+        }
+    }
+    return found;
+}
+
+dt_reason dt_judge_claim(const dt_object *object, const dt_run *own, dt_offer *offer) {
+    const dt_definition *fields = &dt_design_of(object)->fields;
+    crowd found = count_crowd(object, own, offer);
+    bool is_held = found.holders || dt_own_timer(object, DT_TIMER_TRAVEL);
+    if (found.group) {
+        if (found.group_is_closed || found.group >= dt_coop_of(offer->terms).max ||
+            (dt_needs_own_point(offer->terms) &&
+             is_point_taken(object, offer->terms->id, offer->point))) {
+            return DT_REASON_IN_USE;
+        }
+        // Joining a group passes the queue, which is waiting for that group to end.
+        if (!is_held) {
+            offer->way = offer->way == DT_WAY_KEEP_PLACE ? DT_WAY_TAKE_TURN : offer->way;
+            return DT_REASON_NONE;
+        }
+    }
+    if (offer->way == DT_WAY_KEEP_PLACE ||
+        (!is_held && (offer->way == DT_WAY_TAKE_TURN || !found.waiting))) {
+        return DT_REASON_NONE;
+    }
+    if (fields->claim != DT_CLAIM_QUEUE || offer->way == DT_WAY_TAKE_TURN) {
+        return DT_REASON_IN_USE;
+    }
+    if (found.waiting >= fields->queue_size) {
+        offer->cause = DT_REASON_QUEUE_FULL;
+        return DT_REASON_LOCKED;
+    }
+    offer->way = DT_WAY_QUEUE;
+    return DT_REASON_NONE;
+}
+
+bool dt_is_next_in_line(const dt_run *queued) {
+    const dt_run_view *view = &queued->stored.view;
+    bool is_ahead = true;
+    DT_EACH_RUN (run, queued->object) {
+        is_ahead &= run != queued;
+        if (run != queued && run->stored.claims &&
+            (is_ahead || run->stored.view.stage != DT_STAGE_QUEUED) &&
+            dt_run_covers(run, view->command, view->point)) {
+            return false;
+        }
+    }
+    return true;
+}

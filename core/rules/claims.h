@@ -1,0 +1,28 @@
+// Who may go ahead on an object: claims, co-op groups and the queue.
+#ifndef DT_RULES_CLAIMS_H
+#define DT_RULES_CLAIMS_H
+
+#include "rules/admission.h"
+
+// With its default for `max` filled in.
+dt_coop dt_coop_of(const dt_definition *terms);
+
+static inline bool dt_is_coop(const dt_definition *terms) {
+    return DT_GIVEN(terms, DT_FIELD_COOP);
+}
+
+static inline bool dt_needs_own_point(const dt_definition *terms) {
+    return dt_is_coop(terms) && dt_coop_of(terms).points;
+}
+
+// Whether the run is a started member of the command's co-op group.
+bool dt_is_in_group(const dt_run *run, dt_bytes command);
+// For a co-op press that names no point: the first that is free and in reach, or the next best.
+dt_bytes dt_free_point(const dt_world *world, const dt_object *object, const dt_definition *terms,
+                       const dt_reacher *reacher);
+// The last step of admission. May turn the offer's way into joining the queue.
+dt_reason dt_judge_claim(const dt_object *object, const dt_run *own, dt_offer *offer);
+// Whether a queued run is first in line for a claim that is free.
+bool dt_is_next_in_line(const dt_run *queued);
+
+#endif

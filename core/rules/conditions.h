@@ -1,0 +1,23 @@
+// Conditions, judged straight from their bags. They have no side effects.
+#ifndef DT_RULES_CONDITIONS_H
+#define DT_RULES_CONDITIONS_H
+
+#include "world/state.h"
+
+// The actor that a condition, an effect or a reach check is about.
+typedef struct dt_subject {
+    dt_bytes actor;      // None for a change that no actor made.
+    dt_bytes extra_tags; // Given with the press.
+    const dt_pose *pose; // NULL if not known.
+    // The object that the actor's own run is on. That run does not make it look busy, or a
+    // condition on `idle` could never hold at the commit.
+    const dt_object *running_on;
+} dt_subject;
+
+dt_subject dt_subject_of(const dt_world *world, const dt_run *run);
+
+// An empty bag holds.
+bool dt_holds(const dt_world *world, dt_bytes condition, const dt_object *object,
+              const dt_subject *subject);
+
+#endif

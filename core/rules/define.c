@@ -1,0 +1,276 @@
+#include "rules/define.h"
+
+#include "rules/pipeline.h"
+#include "rules/receipts.h"
+#include "rules/write.h"
+
+void dt_workbench_free(dt_workbench *bench) {
+    dt_buffer_free(&bench->own);
+    dt_buffer_free(&bench->authored);
+    dt_buffer_free(&bench->layered);
+    dt_buffer_free(&bench->resolved);
+    dt_buffer_free(&bench->list);
+}
+
+// These differ from object to object, so keeping them out of the design lets it be shared.
+static bool is_own_field(uint32_t tag) {
+    return tag == DT_FIELD_NAME || tag == DT_FIELD_POSITION || tag == DT_FIELD_FACING;
+}
+
+static void keep_definition(dt_buffer *out, dt_bytes bag, dt_buffer *own) {
+    dt_buffer_clear(out);
+    for (dt_bag_field field; dt_bag_next(&bag, &field);) {
+        if (field.tag != DT_FIELD_ID && !dt_counts_only_at_creation(field.tag)) {
+            dt_buffer_add_bytes(own && is_own_field(field.tag) ? own : out, field.encoded);
+        }
+    }
+}
+
+static dt_shared_design *prepare(dt_world *world, dt_workbench *bench, dt_bytes bag) {
+    dt_buffer_clear(&bench->own);
+    keep_definition(&bench->authored, bag, &bench->own);
+    dt_bytes authored = dt_buffer_bytes(&bench->authored);
+    dt_layering layering = dt_presets_layer(&world->presets, authored, &bench->layered);
+    keep_definition(&bench->resolved, dt_buffer_bytes(&bench->layered), NULL);
+    if (!dt_expect(world, !(bench->own.failed || bench->authored.failed || bench->layered.failed ||
+                            bench->resolved.failed)) ||
+        layering != DT_LAYERED) {
+        return NULL;
+    }
+    return dt_design_for(world, authored, dt_buffer_bytes(&bench->resolved));
+}
+
+typedef struct beginning {
+    dt_state state;
+    bool has_disabled_commands;
+    dt_bytes disabled_commands;
+} beginning;
+
+static beginning begin(const dt_world *world, const dt_workbench *bench, dt_bytes bag,
+                       const dt_design *design) {
+    dt_definition fields = {.enabled = true, .positions = design->fields.positions};
+    dt_unpack_over(&dt_object_shape, dt_buffer_bytes(&bench->layered), &fields);
+    dt_unpack_over(&dt_object_shape, bag, &fields);
+    dt_saved_state saved = {
+        .value = dt_initial_value(design->kind, &fields), .enabled = fields.enabled, .serial = 1};
+    dt_unpack_over(&dt_saved_state_shape, fields.state, &saved);
+    return (beginning){{(int32_t)saved.value, saved.enabled ? DT_PHASE_IDLE : DT_PHASE_DISABLED,
+                        dt_now(world), 0, saved.serial},
+                       DT_GIVEN(&saved, DT_SAVED_DISABLED_COMMANDS),
+                       saved.disabled_commands};
+}
+
+// A command that the object already had stays as it is; a new one starts as authored.
+static dt_bytes disabled_commands(dt_buffer *list, const dt_design *design, const dt_object *old,
+                                  const beginning *start) {
+    dt_buffer_clear(list);
+    for (size_t i = 0; i < design->command_count; i++) {
+        const dt_definition *terms = &design->commands[i].terms;
+        bool enabled = terms->enabled;
+        if (old && dt_design_command(dt_design_of(old), terms->id)) {
+            enabled = dt_object_command_is_enabled(old, terms->id);
+        } else if (start && start->has_disabled_commands) {
+            enabled = !dt_items_contain(start->disabled_commands, terms->id);
+        }
+        if (!enabled) {
+            dt_items_add(list, terms->id);
+        }
+    }
+    return dt_buffer_bytes(list);
+}
+
+static void emit_spawned(dt_world *world, const dt_object *object, const dt_spec *old) {
+    if (world->transaction.is_silent) {
+        return;
+    }
+    dt_entry entry;
+    dt_object_entry(object, &entry);
+    dt_buffer_clear(&world->scratch);
+    dt_entry_write(&world->scratch, &entry);
+    dt_event event = {.type = DT_EVENT_SPAWNED,
+                      .object = entry.id,
+                      .object_tags = entry.tags,
+                      .handle = object->handle,
+                      .entry = dt_buffer_bytes(&world->scratch),
+                      .redefined = old != NULL,
+                      .previous_tags = old ? old->shared->design->fields.tags : (dt_bytes){0}};
+    if (dt_expect(world, !world->scratch.failed)) {
+        dt_emit_event(world, &event);
+    }
+}
+
+static dt_object *store(dt_world *world, dt_workbench *bench, const dt_object_record *record,
+                        dt_shared_design *shared, dt_bytes disabled) {
+    dt_design_log(world, shared);
+    if (!dt_expect(world, !bench->list.failed) || !dt_put(world, DT_RECORD_OBJECT, record)) {
+        return NULL;
+    }
+    dt_object *object = dt_object_at(world, record->handle);
+    dt_marks_record marks = dt_object_marks(object);
+    if (!dt_bytes_equal(marks.disabled_commands, disabled) || marks.progress.size) {
+        dt_put(world, DT_RECORD_MARKS, &(dt_marks_record){record->handle, disabled});
+    }
+    return object;
+}
+
+// A pickup that starts out taken would otherwise stay so for ever.
+static void heal(dt_world *world, dt_object *object) {
+    const dt_design *design = dt_design_of(object);
+    if (design->kind == DT_KIND_PICKUP && (object->value & DT_PICKUP_TAKEN)) {
+        world->stats.healed++;
+        dt_arm(world, object, DT_TIMER_GRACE, dt_now(world) + design->fields.grace_ms);
+    }
+}
+
+static dt_object *create(dt_world *world, dt_workbench *bench, dt_bytes bag,
+                         dt_object_record *record, dt_shared_design *shared) {
+    beginning start = begin(world, bench, bag, shared->design);
+    record->handle = dt_next_handle(world);
+    record->state = start.state;
+    if (dt_world_is_destroyed(world, record->id)) {
+        dt_put(world, DT_RECORD_DESTROYED, &(dt_named_record){.id = record->id, .removed = true});
+        record->listed = true;
+    }
+    dt_object *object = store(world, bench, record, shared,
+                              disabled_commands(&bench->list, shared->design, NULL, &start));
+    if (object) {
+        heal(world, object);
+        emit_spawned(world, object, NULL);
+    }
+    return object;
+}
+
+// Effects and timers of the old kind must not see the new kind's value, so it is written raw.
+static void start_afresh(dt_world *world, dt_object *object, const dt_state *state) {
+    while (!world->broken && object->activity && object->activity->timers.first) {
+        dt_retire_timer(world, DT_CONTAINER(object->activity->timers.first, dt_timer, object_link));
+    }
+    dt_drain(world);
+    if (dt_touch_object(world, object)) {
+        object->value = state->value;
+        object->enabled = state->phase != DT_PHASE_DISABLED;
+    }
+}
+
+static void retire_unwanted_timers(dt_world *world, dt_object *object,
+                                   const dt_definition *fields) {
+    if (!fields->auto_close_ms) {
+        dt_retire_timer(world, dt_own_timer(object, DT_TIMER_AUTO_CLOSE));
+    }
+    if (!fields->auto_lock_ms) {
+        dt_retire_timer(world, dt_own_timer(object, DT_TIMER_AUTO_LOCK));
+    }
+    if (fields->mode != DT_PICKUP_RESPAWN) {
+        dt_retire_timer(world, dt_own_timer(object, DT_TIMER_RESPAWN));
+    }
+}
+
+// The state settles first, under the old tags, so that each subscriber gets either the change and
+// then the entry, or the final entry alone.
+static dt_object *redefine(dt_world *world, dt_workbench *bench, dt_bytes bag, dt_object *object,
+                           dt_object_record *record, dt_shared_design *shared) {
+    const dt_design *design = shared->design;
+    bool is_afresh = design->kind != dt_design_of(object)->kind;
+    beginning start = begin(world, bench, bag, design);
+    dt_cancel_runs(world, object, false);
+    dt_drain(world);
+    if (is_afresh) {
+        start_afresh(world, object, &start.state);
+    } else {
+        retire_unwanted_timers(world, object, &design->fields);
+    }
+    dt_settle(world);
+    record->state = object->state;
+    dt_bytes disabled = disabled_commands(&bench->list, design, is_afresh ? NULL : object,
+                                          is_afresh ? &start : NULL);
+    dt_spec *old = object->spec;
+    old->references++;
+    if (store(world, bench, record, shared, disabled)) {
+        if (is_afresh) {
+            heal(world, object);
+        }
+        emit_spawned(world, object, old);
+    }
+    dt_spec_release(old);
+    return object;
+}
+
+static bool looks_the_same(const dt_object *object, const dt_design *design, dt_bytes own) {
+    const dt_design *old = dt_design_of(object);
+    return dt_bytes_equal(dt_spec_own(object->spec), own) &&
+           (old == design ||
+            (old->scale == design->scale && dt_bytes_equal(old->resolved, design->resolved)));
+}
+
+dt_object *dt_define_object(dt_world *world, dt_workbench *bench, dt_bytes bag, dt_origin origin,
+                            bool is_listed) {
+    dt_shared_design *shared = prepare(world, bench, bag);
+    if (!shared) {
+        return NULL;
+    }
+    dt_object_record record = {.id = dt_bag_bytes(bag, DT_FIELD_ID),
+                               .own = dt_buffer_bytes(&bench->own),
+                               .design = shared->number,
+                               .origin = origin,
+                               .listed = is_listed};
+    dt_object *object = dt_object_find(world, record.id);
+    if (!object) {
+        object = create(world, bench, bag, &record, shared);
+    } else {
+        record.handle = object->handle;
+        record.state = object->state;
+        record.listed |= object->listed;
+        if (!looks_the_same(object, shared->design, record.own)) {
+            redefine(world, bench, bag, object, &record, shared);
+        } else if (shared != object->spec->shared || origin != object->origin ||
+                   record.listed != object->listed) {
+            dt_design_log(world, shared);
+            dt_put(world, DT_RECORD_OBJECT, &record);
+        }
+    }
+    dt_settle(world);
+    return world->broken ? NULL : object;
+}
+
+static void restate(dt_world *world, dt_object *object, const dt_object_record *record) {
+    dt_design_log(world, object->spec->shared);
+    dt_put(world, DT_RECORD_OBJECT, record);
+}
+
+void dt_mark_listed(dt_world *world, dt_object *object) {
+    if (!object->listed) {
+        dt_object_record record = dt_object_as_record(object);
+        record.listed = true;
+        restate(world, object, &record);
+    }
+}
+
+void dt_restore_timer(dt_world *world, dt_timer_key key, int64_t due) {
+    dt_set_timer(world, key, due);
+    dt_object *object = key.kind == DT_TIMER_EFFECT ? NULL : dt_object_find(world, key.object);
+    if (object && world->transaction.is_silent) {
+        dt_object_record record = dt_object_as_record(object);
+        record.state.phase = dt_phase_now(object, false, &record.state.phase_end);
+        restate(world, object, &record);
+    } else if (object) {
+        dt_touch_object(world, object);
+        dt_settle(world);
+    }
+}
+
+void dt_remove_object(dt_world *world, dt_object *object, bool for_good) {
+    dt_cancel_runs(world, object, false);
+    dt_settle(world);
+    dt_bytes id = dt_spec_id(object->spec);
+    dt_event event = {.type = DT_EVENT_REMOVED,
+                      .object = id,
+                      .object_tags = dt_design_of(object)->fields.tags,
+                      .handle = object->handle};
+    dt_emit_event(world, &event);
+    dt_put(world, DT_RECORD_REMOVAL, &(dt_marks_record){object->handle});
+    if (for_good && object->listed) {
+        dt_put(world, DT_RECORD_DESTROYED, &(dt_named_record){.id = id});
+    } else if (for_good) {
+        dt_remember_destroyed(world, id);
+    }
+}

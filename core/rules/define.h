@@ -1,0 +1,24 @@
+// Creating, redefining and removing objects, for a document or for a single call.
+#ifndef DT_RULES_DEFINE_H
+#define DT_RULES_DEFINE_H
+
+#include "world/state.h"
+
+// Working space, which a document reuses from object to object. Zero is empty.
+typedef struct dt_workbench {
+    dt_buffer own, authored, layered, resolved, list;
+} dt_workbench;
+
+void dt_workbench_free(dt_workbench *bench);
+
+// Makes the object what the bag says, and settles. `is_listed` says that a document names it.
+// NULL if its preset does not resolve, which changes nothing, or if memory ran out.
+dt_object *dt_define_object(dt_world *world, dt_workbench *bench, dt_bytes bag, dt_origin origin,
+                            bool is_listed);
+void dt_mark_listed(dt_world *world, dt_object *object);
+// Arms a timer that came with a restored object, whose state is its first and so has no event.
+void dt_restore_timer(dt_world *world, dt_timer_key key, int64_t due);
+// Cancels its runs, settles, and removes it. `for_good` keeps documents from bringing it back.
+void dt_remove_object(dt_world *world, dt_object *object, bool for_good);
+
+#endif

@@ -1,0 +1,138 @@
+#include "rules/effects.h"
+
+#include "rules/write.h"
+
+static void write_bit(dt_world *world, dt_object *target, int32_t bit, bool set, dt_bytes actor) {
+    dt_kind kind = dt_design_of(target)->kind;
+    if (kind == DT_KIND_DOOR || (kind == DT_KIND_TOGGLE && bit == DT_DOOR_OPEN)) {
+        dt_write_value(world, target, dt_with_bits(target->value, bit, set), actor);
+    }
+}
+
+static void act_on(dt_world *world, const dt_effect *effect, dt_object *target, dt_bytes actor) {
+    switch (effect->action) {
+    case DT_DO_SET:
+        dt_write_value(world, target, (int32_t)effect->value, actor);
+        break;
+    case DT_DO_OPEN:
+    case DT_DO_CLOSE:
+        write_bit(world, target, DT_DOOR_OPEN, effect->action == DT_DO_OPEN, actor);
+        break;
+    case DT_DO_LOCK:
+    case DT_DO_UNLOCK:
+        write_bit(world, target, DT_DOOR_LOCKED, effect->action == DT_DO_LOCK, actor);
+        break;
+    case DT_DO_COOLDOWN:
+        if (effect->ms) {
+            dt_arm(world, target, DT_TIMER_COOLDOWN, dt_now(world) + effect->ms);
+        } else {
+            dt_retire_timer(world, dt_own_timer(target, DT_TIMER_COOLDOWN));
+        }
+        break;
+    default:
+        if (effect->command.size) {
+            dt_write_command_enabled(world, target, effect->command,
+                                     effect->action == DT_DO_ENABLE);
+        } else {
+            dt_write_enabled(world, target, effect->action == DT_DO_ENABLE);
+        }
+    }
+}
+
+static bool is_about_actor(const dt_effect *effect) {
+    return effect->action == DT_DO_ADD_TAG || effect->action == DT_DO_REMOVE_TAG;
+}
+
+// `source` is NULL if it has been removed since it fired a delayed effect.
+static void perform(dt_world *world, const dt_effect *effect, dt_object *source, dt_bytes actor) {
+    if (is_about_actor(effect)) {
+        if (actor.size && effect->tag.size) {
+            dt_write_tag(world, actor, effect->tag, effect->action == DT_DO_ADD_TAG);
+        }
+        return;
+    }
+    dt_object *target = effect->target.size ? dt_object_find(world, effect->target) : NULL;
+    if (!effect->target.size && !effect->target_tag.size) {
+        target = source;
+    }
+    if (target) {
+        act_on(world, effect, target, actor);
+    }
+    const dt_group *group =
+        (const dt_group *)dt_registry_find(world, &world->tag_groups, effect->target_tag);
+    if (group) {
+        DT_LIST_EACH (link, &group->members) {
+            act_on(world, effect, DT_CONTAINER(link, dt_member, link)->owner, actor);
+        }
+    }
+}
+
+// A delayed effect is known by its source and its content; one for an actor, also by the actor.
+static void start(dt_world *world, const dt_effect *effect, dt_bytes bag, dt_object *source,
+                  dt_bytes actor) {
+    if (!effect->after_ms) {
+        perform(world, effect, source, actor);
+    } else if (actor.size || !is_about_actor(effect)) {
+        dt_timer_key key = {DT_TIMER_EFFECT, dt_spec_id(source->spec), bag,
+                            is_about_actor(effect) ? actor : (dt_bytes){0}};
+        dt_set_timer(world, key, dt_effect_due(world, effect->after_ms));
+    }
+}
+
+static bool applies(const dt_world *world, dt_bytes bag, dt_trigger trigger,
+                    const dt_object *source, const dt_subject *subject, dt_effect *effect) {
+    *effect = (dt_effect){0};
+    dt_unpack_over(&dt_effect_shape, bag, effect);
+    return effect->on == (int)trigger && dt_holds(world, effect->when, source, subject);
+}
+
+static void fire_list(dt_world *world, dt_bytes effects, dt_trigger trigger, dt_object *source,
+                      const dt_subject *subject, dt_bytes participants) {
+    DT_EACH_ITEM (bag, effects) {
+        dt_effect effect;
+        if (!applies(world, bag, trigger, source, subject, &effect)) {
+            continue;
+        }
+        if (!participants.size || !is_about_actor(&effect)) {
+            start(world, &effect, bag, source, subject->actor);
+            continue;
+        }
+        DT_EACH_ITEM (actor, participants) {
+            start(world, &effect, bag, source, actor);
+        }
+    }
+}
+
+void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
+                     const dt_definition *terms, const dt_subject *subject, dt_bytes participants) {
+    if (terms->effects.size) {
+        fire_list(world, terms->effects, trigger, object, subject, participants);
+    }
+    dt_bytes own = dt_design_of(object)->fields.effects;
+    if (own.size && terms->operates) {
+        fire_list(world, own, trigger, object, subject, participants);
+    }
+}
+
+// Each runs at most once in a transaction, which is what ends a cycle.
+void dt_fire_changed(dt_world *world, dt_object *object, dt_bytes actor) {
+    dt_subject subject = {.actor = actor,
+                          .pose = dt_known_pose(world, dt_actor_find(world, actor))};
+    uint64_t bit = 1;
+    DT_EACH_ITEM (bag, dt_design_of(object)->fields.effects) {
+        dt_touch *touch = &DT_ARRAY(world->transaction.touches, dt_touch)[object->touch - 1];
+        dt_effect effect;
+        if (!(touch->fired & bit) &&
+            applies(world, bag, DT_ON_CHANGED, object, &subject, &effect)) {
+            touch->fired |= bit;
+            start(world, &effect, bag, object, actor);
+        }
+        bit <<= 1;
+    }
+}
+
+void dt_fire_delayed(dt_world *world, const dt_timer_key *key) {
+    dt_effect effect = {0};
+    dt_unpack_over(&dt_effect_shape, key->scope, &effect);
+    perform(world, &effect, dt_object_find(world, key->object), key->actor);
+}

@@ -1,0 +1,14 @@
+// Effects: what else happens, inside the same transaction or after a delay.
+#ifndef DT_RULES_EFFECTS_H
+#define DT_RULES_EFFECTS_H
+
+#include "rules/conditions.h"
+
+// The command's effects for the trigger, then the object's. Tags go to each of `participants` if
+// there are any, and otherwise to the subject.
+void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
+                     const dt_definition *terms, const dt_subject *subject, dt_bytes participants);
+void dt_fire_changed(dt_world *world, dt_object *object, dt_bytes actor);
+void dt_fire_delayed(dt_world *world, const dt_timer_key *key);
+
+#endif

@@ -1,0 +1,155 @@
+// The commit, which happens once, and every way in which a run ends.
+#include "rules/cooldowns.h"
+#include "rules/effects.h"
+#include "rules/pipeline.h"
+#include "rules/receipts.h"
+#include "rules/write.h"
+
+static void transition(dt_world *world, dt_object *object, dt_bytes actor) {
+    const dt_design *design = dt_design_of(object);
+    int32_t value = dt_kinds[design->kind].transition(object->value, &design->fields);
+    if (design->kind == DT_KIND_PICKUP) {
+        world->stats.taken++;
+        world->stats.healed -= !(object->value & DT_PICKUP_TAKEN);
+    }
+    dt_write_value(world, object, value, actor);
+    if (dt_latches(design, value)) {
+        dt_write_enabled(world, object, false);
+    }
+}
+
+dt_bytes dt_commit_deed(dt_world *world, dt_object *object, const dt_definition *terms,
+                        const dt_run_view *view, const dt_subject *subject, dt_bytes participants) {
+    const dt_definition *fields = &dt_design_of(object)->fields;
+    dt_commit_facts facts = {.participants = participants};
+    if (terms->operates) {
+        transition(world, object, view->actor);
+        facts.item = fields->item;
+    }
+    facts.value = object->value;
+    world->stats.commits++;
+    dt_announce_run(world, DT_EVENT_COMMITTED, view, fields->tags, &facts);
+    // Before the effects, so that one of them can have the last word on the cooldown.
+    dt_start_cooldown(world, object, terms, view);
+    dt_fire_effects(world, DT_ON_COMMITTED, object, terms, subject, participants);
+    return facts.item;
+}
+
+static int64_t finishing_ms(const dt_world *world, const dt_run *run) {
+    dt_timing timing = dt_timing_of(&run->terms);
+    return run->stored.view.stage == DT_STAGE_PAYLOAD && timing.kind == DT_PLAY_MONTAGE
+               ? run->stored.payload_start + timing.duration_ms - dt_now(world)
+               : 0;
+}
+
+static void finish(dt_world *world, dt_run *run) {
+    int64_t left = finishing_ms(world, run);
+    if (left <= 0) {
+        dt_end_run(world, run, DT_OUTCOME_COMMITTED);
+        return;
+    }
+    dt_run_record next = run->stored;
+    next.view.result = DT_OUTCOME_COMMITTED;
+    dt_store_run(world, &next);
+    dt_enter_stage(world, run, DT_STAGE_FINISHING, left);
+    dt_mark_stage(world, run);
+}
+
+void dt_commit_together(dt_world *world, dt_run **runs, size_t count) {
+    dt_run *leader = runs[0];
+    dt_object *object = leader->object;
+    dt_block *participants = NULL;
+    if (leader->stored.view.is_coop) {
+        dt_buffer_clear(&world->scratch);
+        for (size_t i = 0; i < count; i++) {
+            dt_items_add(&world->scratch, runs[i]->stored.view.actor);
+        }
+        dt_expect(world, !world->scratch.failed);
+        dt_block_set(world, &participants, dt_buffer_bytes(&world->scratch));
+    }
+    for (size_t i = 1; i < count; i++) {
+        dt_start_cooldown(world, object, &runs[i]->terms, &runs[i]->stored.view);
+    }
+    dt_run_view view;
+    dt_run_show(leader, &view);
+    view.result = DT_OUTCOME_COMMITTED;
+    dt_subject subject = dt_subject_of(world, leader);
+    dt_bytes item = dt_commit_deed(world, object, &leader->terms, &view, &subject,
+                                   dt_block_bytes(participants));
+    dt_block_set(world, &participants, (dt_bytes){0});
+    for (size_t i = 0; i < count; i++) {
+        runs[i]->leader = leader;
+        runs[i]->item = item;
+        finish(world, runs[i]);
+    }
+}
+
+void dt_commit_run(dt_world *world, dt_run *run, bool checked) {
+    dt_reason cause = checked ? DT_REASON_NONE : dt_recheck(world, run, false);
+    if (cause) {
+        dt_cancel_run(world, run, DT_REASON_LOST, cause);
+    } else {
+        dt_commit_together(world, &run, 1);
+    }
+}
+
+static void end(dt_world *world, dt_run *run, dt_outcome result, dt_reason reason,
+                dt_reason cause) {
+    if (run->object) {
+        dt_touch_object(world, run->object);
+    }
+    dt_run_view *view = &run->stored.view;
+    dt_put(world, DT_RECORD_RUN,
+           &(dt_run_record){.view = {.id = view->id, .stage = DT_STAGE_ENDED}});
+    view->stage = DT_STAGE_ENDED;
+    view->stage_start = dt_now(world);
+    view->stage_end = view->rate = 0;
+    view->result = result;
+    view->reason = reason;
+    view->cause = cause;
+    if (result != DT_OUTCOME_COMMITTED) {
+        dt_announce(world,
+                    result == DT_OUTCOME_CANCELLED ? DT_EVENT_CANCELLED : DT_EVENT_HANDED_OFF, run);
+    }
+    dt_announce(world, DT_EVENT_ENDED, run);
+    dt_remember_run(world, run);
+}
+
+void dt_end_run(dt_world *world, dt_run *run, dt_outcome result) {
+    end(world, run, result, DT_REASON_NONE, DT_REASON_NONE);
+}
+
+void dt_drop_out(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause) {
+    dt_object *object = run->object;
+    dt_subject subject = dt_subject_of(world, run);
+    world->stats.cancels++;
+    world->stats.already_taken += cause == DT_REASON_ALREADY_TAKEN;
+    end(world, run, DT_OUTCOME_CANCELLED, reason, cause);
+    if (object && run->stored.started) {
+        if (run->terms.cooldown_on_cancel) {
+            dt_start_cooldown(world, object, &run->terms, &run->stored.view);
+        }
+        dt_fire_effects(world, DT_ON_CANCELLED, object, &run->terms, &subject, (dt_bytes){0});
+    }
+}
+
+void dt_cancel_run(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause) {
+    dt_object *object = run->object;
+    bool was_holding = run->stored.view.is_coop && run->stored.view.stage == DT_STAGE_INPUT;
+    dt_drop_out(world, run, reason, cause);
+    if (object && was_holding) {
+        dt_regroup(world, object, &run->terms, NULL);
+    }
+}
+
+void dt_cancel_runs(dt_world *world, dt_object *object, bool only_disabled_commands) {
+    for (dt_run *run = dt_run_of(dt_first_run(object)), *next; run; run = next) {
+        next = dt_run_of(run->object_link.next);
+        dt_bytes command = run->stored.view.command;
+        if (dt_is_uncommitted(run) &&
+            !(only_disabled_commands && dt_object_command_is_enabled(object, command))) {
+            dt_drop_out(world, run, DT_REASON_LOST, DT_REASON_NOT_AVAILABLE);
+            dt_forget_progress(world, object, command);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+// One handler for each operation that the rules decide. A handler makes every check that can fail
+// before it changes anything. One that leaves the outcome of a write unset gets `changed` or
+// `unchanged`, by whether there are records.
+#ifndef DT_RULES_HANDLERS_H
+#define DT_RULES_HANDLERS_H
+
+#include "world/state.h"
+
+typedef bool dt_handler(dt_world *world, const dt_request *request, dt_result *result,
+                        dt_problem *problem);
+
+dt_handler dt_decide_press;
+dt_handler dt_decide_run_call, dt_decide_get_run;
+dt_handler dt_decide_get, dt_decide_set, dt_decide_spawn, dt_decide_remove;
+dt_handler dt_decide_actor, dt_decide_leave, dt_decide_focus;
+dt_handler dt_decide_ack, dt_decide_delete_consumer;
+dt_handler dt_decide_advance;
+
+// The request's object, or NULL with the problem.
+dt_object *dt_object_for(const dt_world *world, const dt_request *request, dt_problem *problem);
+bool dt_needs_actor(const dt_request *request, dt_problem *problem);
+void dt_refuse(dt_result *result, dt_reason reason);
+// Drains the transaction, then reports the run: what has become of it if that is the end or the
+// commit, and otherwise `outcome`.
+void dt_report_run(dt_world *world, const dt_run *run, dt_outcome outcome, dt_result *result);
+// Fills in `result->actor`.
+void dt_report_actor(dt_world *world, dt_bytes actor, dt_result *result);
+
+#endif

@@ -1,0 +1,68 @@
+// Getting, setting, spawning and removing one object.
+#include "rules/define.h"
+#include "rules/handlers.h"
+#include "rules/write.h"
+
+bool dt_decide_get(dt_world *world, const dt_request *request, dt_result *result,
+                   dt_problem *problem) {
+    return (result->object = dt_object_for(world, request, problem)) != NULL;
+}
+
+bool dt_decide_set(dt_world *world, const dt_request *request, dt_result *result,
+                   dt_problem *problem) {
+    const dt_request_fields *fields = &request->fields;
+    dt_object *object = dt_object_for(world, request, problem);
+    if (!(result->object = object)) {
+        return false;
+    }
+    bool has_open = DT_GIVEN(fields, DT_REQUEST_OPEN);
+    bool has_locked = DT_GIVEN(fields, DT_REQUEST_LOCKED);
+    dt_kind kind = dt_design_of(object)->kind;
+    if ((has_open || has_locked) && kind != DT_KIND_DOOR) {
+        return dt_fail(problem, DT_ERROR_UNKNOWN_FIELD, has_open ? "/open" : "/locked",
+                       "'%s' is a door's field, and '%.*s' is of the kind %s. Set its value.",
+                       has_open ? "open" : "locked", DT_PRINT(fields->object),
+                       dt_name(&dt_kind_names, kind));
+    }
+    if (fields->if_serial && fields->if_serial != object->state.serial) {
+        dt_refuse(result, DT_REASON_STALE);
+        return true;
+    }
+    int32_t value = DT_GIVEN(fields, DT_REQUEST_VALUE) ? (int32_t)fields->value : object->value;
+    value = has_open ? dt_with_bits(value, DT_DOOR_OPEN, fields->open) : value;
+    value = has_locked ? dt_with_bits(value, DT_DOOR_LOCKED, fields->locked) : value;
+    dt_write_value(world, object, value, (dt_bytes){0});
+    if (DT_GIVEN(fields, DT_REQUEST_ENABLED)) {
+        dt_write_enabled(world, object, fields->enabled);
+    }
+    return true;
+}
+
+bool dt_decide_spawn(dt_world *world, const dt_request *request, dt_result *result,
+                     dt_problem *problem) {
+    dt_bytes id = request->fields.object;
+    result->created = !dt_object_find(world, id);
+    if (result->created && !dt_world_is_destroyed(world, id) &&
+        (int64_t)(world->objects.count + world->destroyed.list.count) >= world->limits->objects) {
+        return dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
+                       "The world already has %lld objects and destroyed ids (--max-objects).",
+                       (long long)world->limits->objects);
+    }
+    dt_workbench bench = {0};
+    result->object =
+        dt_define_object(world, &bench, request->fields.definition, DT_ORIGIN_SINGLE, false);
+    dt_workbench_free(&bench);
+    return result->object || world->broken ||
+           dt_fail(problem, DT_ERROR_INVALID_DOCUMENT, "/preset",
+                   "The preset of '%.*s' does not lead to a built-in.", DT_PRINT(id));
+}
+
+bool dt_decide_remove(dt_world *world, const dt_request *request, dt_result *result,
+                      dt_problem *problem) {
+    (void)result;
+    dt_object *object = dt_object_for(world, request, problem);
+    if (object) {
+        dt_remove_object(world, object, true);
+    }
+    return object != NULL;
+}

@@ -1,0 +1,73 @@
+// The one pipeline:
+//   queued -> turn -> approach -> input -> payload -> COMMIT -> finishing -> ended
+// A run that ends stays readable, with its result, until the next transaction begins.
+#ifndef DT_RULES_PIPELINE_H
+#define DT_RULES_PIPELINE_H
+
+#include "rules/admission.h"
+#include "rules/transaction.h"
+
+static inline bool dt_is_uncommitted(const dt_run *run) {
+    return run->stored.view.stage < DT_STAGE_FINISHING;
+}
+
+// A payload's times after playRate, counted from its start.
+typedef struct dt_timing {
+    dt_payload_kind kind;
+    bool is_timed;   // It has a stage of its own.
+    bool takes_call; // A `commit` call commits it, from `min_ms` on.
+    int64_t min_ms;
+    int64_t commit_ms; // Unless it is manual.
+    int64_t duration_ms;
+} dt_timing;
+
+dt_timing dt_timing_of(const dt_definition *terms);
+
+// stages.c
+
+// Stores the run as it now is. A deadline that has moved goes last among its equals.
+dt_run *dt_store_run(dt_world *world, dt_run_record *record);
+// Moves the run to a stage that lasts `length_ms`, or, with -1, that only timeoutMs bounds.
+// Emits nothing.
+void dt_enter_stage(dt_world *world, dt_run *run, dt_stage stage, int64_t length_ms);
+void dt_announce(dt_world *world, dt_event_type type, const dt_run *run);
+// Emits `started` with its effects the first time, and `stage` after that.
+void dt_mark_stage(dt_world *world, dt_run *run);
+// Takes the run from the stage that it has completed to the next that its command has.
+void dt_advance_run(dt_world *world, dt_run *run);
+void dt_tap(dt_world *world, dt_run *run);
+void dt_arrive(dt_world *world, dt_run *run);
+void dt_run_falls_due(dt_world *world, dt_run *run);
+void dt_move_queue(dt_world *world, dt_object *object);
+
+// endings.c
+
+// The transition, the cooldown and the effects of a commit, and its event. Returns the item.
+dt_bytes dt_commit_deed(dt_world *world, dt_object *object, const dt_definition *terms,
+                        const dt_run_view *view, const dt_subject *subject, dt_bytes participants);
+// Makes the commit's checks, unless `checked`, and commits or cancels.
+void dt_commit_run(dt_world *world, dt_run *run, bool checked);
+// Commits runs that have passed their checks as one, under the first.
+void dt_commit_together(dt_world *world, dt_run **runs, size_t count);
+void dt_end_run(dt_world *world, dt_run *run, dt_outcome result);
+void dt_cancel_run(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause);
+// The same, leaving its co-op group as it is, for a caller that will see to that.
+void dt_drop_out(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause);
+// Cancels the object's uncommitted runs as lost, or only those whose command is disabled.
+void dt_cancel_runs(dt_world *world, dt_object *object, bool only_disabled_commands);
+
+// coop.c
+
+// After a holder has joined or left. `terms` are that holder's, and `joiner` may be NULL.
+void dt_regroup(dt_world *world, dt_object *object, const dt_definition *terms, dt_run *joiner);
+// The group's hold or payload is over.
+void dt_complete_group(dt_world *world, dt_run *member);
+void dt_forget_progress(dt_world *world, dt_object *object, dt_bytes command);
+
+// approach.c
+
+// Notes the pose's progress, and says whether it is at the spot.
+bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose);
+bool dt_has_stalled(const dt_world *world, const dt_run *run);
+
+#endif

@@ -1,0 +1,91 @@
+#include "rules/poses.h"
+
+#include "rules/pipeline.h"
+#include "space/vector.h"
+
+// How far a player's own pose may be from the server's and still be believed.
+enum { PLAYER_LEEWAY_CM = 150 };
+
+bool dt_reports_pose(const dt_world *world, const dt_request *request) {
+    return request->fields.pose.size && (request->trusted || world->settings.trust_player_pose);
+}
+
+bool dt_has_room_for_actor(const dt_world *world, dt_bytes actor, dt_problem *problem) {
+    return (int64_t)world->actors.list.count < world->limits->actors ||
+           dt_actor_find(world, actor) ||
+           dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
+                   "The world already remembers %lld actors (--max-actors).",
+                   (long long)world->limits->actors);
+}
+
+static void read_pose(dt_bytes bag, dt_pose *pose) {
+    *pose = (dt_pose){0};
+    dt_unpack_over(&dt_pose_shape, bag, pose);
+    if (!DT_GIVEN(pose, DT_POSE_EYE)) {
+        pose->eye = pose->position;
+    }
+}
+
+static bool keep_pose(dt_world *world, dt_actor *actor, dt_pose *pose) {
+    const dt_pose *last = dt_known_pose(world, actor);
+    if (last && !DT_GIVEN(pose, DT_POSE_SPEED)) {
+        double seconds = fmax(1, (double)(dt_now(world) - actor->presence->at)) / 1000;
+        pose->speed = dt_distance(last->position, pose->position) / seconds;
+    }
+    if (actor->presence) {
+        dt_list_remove(&world->presences, &actor->presence->link);
+    } else if (!(actor->presence = dt_allocate(world, sizeof *actor->presence))) {
+        return false;
+    }
+    actor->presence->actor = actor;
+    actor->presence->pose = *pose;
+    actor->presence->at = dt_now(world);
+    dt_list_append(&world->presences, &actor->presence->link);
+    return true;
+}
+
+static void judge_run(dt_world *world, dt_run *run, const dt_pose *pose, dt_bytes blocked) {
+    const dt_run_view *view = &run->stored.view;
+    if (view->stage == DT_STAGE_APPROACH) {
+        if (dt_has_arrived(world, run, pose)) {
+            dt_arrive(world, run);
+        } else if (dt_has_stalled(world, run)) {
+            dt_cancel_run(world, run, DT_REASON_COULD_NOT_REACH, DT_REASON_NONE);
+        }
+        return;
+    }
+    if (view->stage != DT_STAGE_INPUT && view->stage != DT_STAGE_PAYLOAD) {
+        return;
+    }
+    dt_reacher reacher = {.pose = pose, .blocked = blocked};
+    if (!run->stored.arrived && dt_reach(world, run->object, view->point, &reacher)) {
+        dt_cancel_run(world, run, DT_REASON_OUT_OF_RANGE, DT_REASON_NONE);
+    } else if (view->stage == DT_STAGE_INPUT && view->taps == view->taps_needed &&
+               run->terms.cancel_on_move && pose->speed > run->terms.move_speed) {
+        dt_cancel_run(world, run, DT_REASON_MOVED, DT_REASON_NONE);
+    }
+}
+
+const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes actor_id,
+                            dt_pose *space) {
+    if (!request->fields.pose.size) {
+        return dt_known_pose(world, dt_actor_find(world, actor_id));
+    }
+    read_pose(request->fields.pose, space);
+    if (!dt_reports_pose(world, request)) {
+        const dt_pose *known = dt_known_pose(world, dt_actor_find(world, actor_id));
+        double leeway = PLAYER_LEEWAY_CM * world->scale;
+        bool is_near = known && dt_distance(known->position, space->position) <= leeway;
+        if (is_near && !DT_GIVEN(space, DT_POSE_EYE)) {
+            space->eye = dt_subtract(known->eye, dt_subtract(known->position, space->position));
+        }
+        // Without the second check a player could stand still and send its eye through a wall.
+        return is_near && dt_distance(known->eye, space->eye) <= leeway ? space : known;
+    }
+    dt_actor *actor = dt_actor_ensure(world, actor_id);
+    if (actor && keep_pose(world, actor, space) && actor->run && actor->run->object) {
+        judge_run(world, actor->run, space, request->fields.blocked);
+        dt_drain(world);
+    }
+    return space;
+}

@@ -1,0 +1,18 @@
+// Poses, and what they do to the run of the actor who moved.
+#ifndef DT_RULES_POSES_H
+#define DT_RULES_POSES_H
+
+#include "world/state.h"
+
+// Whether the request's pose would be kept as the actor's own.
+bool dt_reports_pose(const dt_world *world, const dt_request *request);
+
+// Takes in the request's pose for the actor, if it has one, and returns the pose that the request
+// is to be judged by: NULL if none is known. `space` may hold it.
+const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes actor,
+                            dt_pose *space);
+
+// False, with the problem, if the world is at its limit and does not know the actor yet.
+bool dt_has_room_for_actor(const dt_world *world, dt_bytes actor, dt_problem *problem);
+
+#endif

@@ -1,0 +1,230 @@
+// The press: choosing a command, and the way in that admission gave it.
+#include "rules/claims.h"
+#include "rules/effects.h"
+#include "rules/handlers.h"
+#include "rules/pipeline.h"
+#include "rules/poses.h"
+#include "rules/receipts.h"
+#include "rules/write.h"
+
+static bool check_names(const dt_object *object, const dt_request_fields *fields,
+                        const dt_command **command, dt_problem *problem) {
+    const dt_design *design = dt_design_of(object);
+    *command = fields->command.size ? dt_design_command(design, fields->command) : NULL;
+    if (fields->command.size && !*command) {
+        return dt_fail(problem, DT_ERROR_UNKNOWN_COMMAND, "/command",
+                       "The object '%.*s' has no command '%.*s'.", DT_PRINT(fields->object),
+                       DT_PRINT(fields->command));
+    }
+    if (fields->point.size && !dt_design_point(design, fields->point)) {
+        return dt_fail(problem, DT_ERROR_UNKNOWN_POINT, "/point",
+                       "The object '%.*s' has no point '%.*s'.", DT_PRINT(fields->object),
+                       DT_PRINT(fields->point));
+    }
+    return true;
+}
+
+static int merit(const dt_offer *offer) {
+    return offer->reason ? !offer->hidden : 2;
+}
+
+// The usable command of the highest priority, or else the first that is not hidden. NULL if none
+// is at the point. The commands come in the order of choice, which only a variant can upset.
+static const dt_offer *choose(const dt_world *world, const dt_object *object,
+                              const dt_command *named, const dt_attempt *attempt,
+                              dt_offer space[2]) {
+    const dt_design *design = dt_design_of(object);
+    const dt_command *commands = named ? named : design->commands;
+    dt_offer *best = NULL;
+    for (size_t i = 0; i < (named ? 1 : design->command_count); i++) {
+        dt_offer *offer = best == space ? space + 1 : space;
+        dt_resolve_terms(world, object, &commands[i], attempt, offer);
+        if (!dt_terms_suit_point(offer->terms, attempt->point)) {
+            continue;
+        }
+        dt_judge(world, object, attempt, offer);
+        if (!best || merit(offer) > merit(best) ||
+            (merit(offer) == merit(best) && offer->terms->priority > best->terms->priority)) {
+            best = offer;
+        }
+    }
+    return best;
+}
+
+static bool ends_inside_press(const dt_offer *offer) {
+    const dt_definition *terms = offer->terms;
+    if (offer->way != DT_WAY_START || terms->hold_ms || terms->taps > 1 || dt_is_coop(terms)) {
+        return false;
+    }
+    if (!terms->payload.size) {
+        return !DT_GIVEN(terms, DT_FIELD_APPROACH);
+    }
+    dt_timing timing = dt_timing_of(terms);
+    return timing.kind == DT_PLAY_ABILITY ||
+           (!timing.is_timed && !DT_GIVEN(terms, DT_FIELD_APPROACH));
+}
+
+// No run is stored: its events and the answer are all that is left of it.
+static void run_instantly(dt_world *world, dt_object *object, const dt_offer *offer,
+                          const dt_subject *subject, dt_result *result) {
+    const dt_definition *terms = offer->terms;
+    dt_run_view *view = &result->run;
+    view->id = (dt_stamp){world->term, world->counters.runs + 1};
+    view->actor = subject->actor;
+    view->object = dt_spec_id(object->spec);
+    view->command = terms->id;
+    view->point = offer->point;
+    view->stage = DT_STAGE_ENDED;
+    view->stage_start = dt_now(world);
+    view->result = DT_OUTCOME_COMMITTED;
+    if (terms->payload.size || DT_GIVEN(terms, DT_FIELD_RESTRICTIONS)) {
+        dt_show_terms(terms, dt_design_of(object)->scale, view);
+        if (dt_timing_of(terms).kind == DT_PLAY_ABILITY) {
+            view->result = DT_OUTCOME_HANDED_OFF;
+        }
+    }
+    dt_fire_effects(world, DT_ON_STARTED, object, terms, subject, (dt_bytes){0});
+    if (view->result == DT_OUTCOME_COMMITTED) {
+        result->item = dt_commit_deed(world, object, terms, view, subject, (dt_bytes){0});
+    } else {
+        dt_announce_run(world, DT_EVENT_HANDED_OFF, view, dt_design_of(object)->fields.tags, NULL);
+    }
+    dt_note_instant_run(world, view->actor, view->object);
+    result->outcome = view->result;
+    result->has_run = true;
+}
+
+// The game is told a delay's length even where the author left it out.
+static void pack_terms(const dt_definition *resolved, dt_buffer *out) {
+    dt_definition terms = *resolved;
+    dt_buffer payload = {0};
+    dt_payload fields = {0};
+    dt_unpack_over(&dt_payload_shape, terms.payload, &fields);
+    if (fields.kind == DT_PLAY_DELAY && !DT_GIVEN(&fields, DT_PAYLOAD_DURATION_MS)) {
+        fields.duration_ms = DT_DELAY_USUAL_MS;
+        DT_GIVE(&fields, DT_PAYLOAD_DURATION_MS);
+        dt_pack(&dt_payload_shape, &fields, &payload);
+        terms.payload = dt_buffer_bytes(&payload);
+    }
+    dt_buffer_clear(out);
+    dt_bag_add_bytes(out, DT_FIELD_ID, terms.id);
+    dt_pack(&dt_override_shape, &terms, out);
+    out->failed |= payload.failed;
+    dt_buffer_free(&payload);
+}
+
+// A run that takes its turn goes on under the same id, with terms that are fixed anew.
+static dt_run *open_run(dt_world *world, dt_object *object, const dt_offer *offer,
+                        const dt_attempt *attempt) {
+    const dt_design *design = dt_design_of(object);
+    const dt_definition *terms = offer->terms;
+    pack_terms(terms, &world->scratch);
+    dt_run_record record = {
+        .view = {.id = offer->way == DT_WAY_TAKE_TURN
+                           ? attempt->run->stored.view.id
+                           : (dt_stamp){world->term, world->counters.runs + 1},
+                 .actor = attempt->subject.actor,
+                 .object = dt_spec_id(object->spec),
+                 .command = terms->id,
+                 .point = offer->point,
+                 .stage = offer->way == DT_WAY_QUEUE ? DT_STAGE_QUEUED : DT_STAGE_TURN,
+                 .stage_start = dt_now(world),
+                 .hold_ms = terms->hold_ms,
+                 .taps_needed = terms->taps > 1 ? terms->taps : 0,
+                 .is_coop = dt_is_coop(terms),
+                 .scale = design->scale},
+        .object_tags = design->fields.tags,
+        .terms = dt_buffer_bytes(&world->scratch),
+        .actor_tags = attempt->subject.extra_tags,
+        .claim_scope = (dt_scope)design->fields.claim_scope,
+        .claims = design->fields.claim != DT_CLAIM_SHARED,
+    };
+    return dt_expect(world, !world->scratch.failed) ? dt_store_run(world, &record) : NULL;
+}
+
+static bool is_within_limits(const dt_world *world, const dt_object *object, const dt_offer *offer,
+                             dt_bytes actor, bool is_instant, dt_problem *problem) {
+    if ((int64_t)world->timers.list.count >= world->limits->timers) {
+        return dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
+                       "The world already has %lld timers and cooldowns pending (--max-timers).",
+                       (long long)world->limits->timers);
+    }
+    bool adds_tags = dt_design_of(object)->adds_tags;
+    if (adds_tags && !dt_tags_fit(world, actor, dt_tags_of(world, actor), problem)) {
+        return false;
+    }
+    return (is_instant && !adds_tags && !offer->terms->cooldown_per_actor) ||
+           dt_has_room_for_actor(world, actor, problem);
+}
+
+static void admit(dt_world *world, dt_object *object, const dt_offer *offer,
+                  const dt_attempt *attempt, dt_result *result) {
+    dt_run *run = attempt->run;
+    dt_outcome outcome = DT_OUTCOME_QUEUED;
+    if (offer->way == DT_WAY_TAP) {
+        dt_tap(world, run);
+        outcome = DT_OUTCOME_TAPPED;
+    } else if (offer->way != DT_WAY_KEEP_PLACE) {
+        if (!(run = open_run(world, object, offer, attempt))) {
+            return;
+        }
+        if (offer->way == DT_WAY_QUEUE) {
+            dt_announce(world, DT_EVENT_QUEUED, run);
+        } else {
+            dt_advance_run(world, run);
+            outcome = DT_OUTCOME_STARTED;
+        }
+    }
+    dt_report_run(world, run, outcome, result);
+}
+
+static void refuse(const dt_offer *offer, dt_result *result) {
+    dt_refuse(result, offer ? offer->reason : DT_REASON_NOT_AVAILABLE);
+    if (offer) {
+        result->text = dt_refusal_text(offer->reason, offer->terms);
+        result->cause = offer->cause;
+        result->retry_after_ms = offer->retry_after_ms;
+    }
+}
+
+bool dt_decide_press(dt_world *world, const dt_request *request, dt_result *result,
+                     dt_problem *problem) {
+    const dt_request_fields *fields = &request->fields;
+    dt_object *object = dt_object_find(world, fields->object);
+    const dt_command *named = NULL;
+    if (!object && !dt_was_destroyed(world, fields->object)) {
+        return dt_object_for(world, request, problem);
+    }
+    if (!dt_needs_actor(request, problem) ||
+        (object && !check_names(object, fields, &named, problem)) ||
+        (dt_reports_pose(world, request) &&
+         !dt_has_room_for_actor(world, fields->actor, problem))) {
+        return false;
+    }
+    world->stats.presses++;
+    result->object = object;
+    dt_pose pose;
+    dt_attempt attempt =
+        dt_attempt_by(world, request, dt_take_pose(world, request, fields->actor, &pose));
+    dt_offer space[2];
+    const dt_offer *offer = object ? choose(world, object, named, &attempt, space) : NULL;
+    if (!offer || offer->reason) {
+        refuse(offer, result);
+        return true;
+    }
+    bool is_instant = ends_inside_press(offer);
+    if (offer->way != DT_WAY_TAP &&
+        !is_within_limits(world, object, offer, fields->actor, is_instant, problem)) {
+        return false;
+    }
+    result->kept_authored_payload = offer->kept_authored_payload;
+    if (attempt.run && (offer->way == DT_WAY_START || offer->way == DT_WAY_QUEUE)) {
+        dt_cancel_run(world, attempt.run, DT_REASON_INTERRUPTED, DT_REASON_NONE);
+    }
+    if (is_instant) {
+        run_instantly(world, object, offer, &attempt.subject, result);
+    } else {
+        admit(world, object, offer, &attempt, result);
+    }
+    return true;
+}

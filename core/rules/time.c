@@ -1,0 +1,194 @@
+// Time passing: timers falling due, the manual clock, and the start of a term.
+#include "rules/define.h"
+#include "rules/effects.h"
+#include "rules/handlers.h"
+#include "rules/pipeline.h"
+#include "rules/write.h"
+
+enum { ADVANCE_TIMERS_MAX = 100000, MEMO_SWEEP_MS = 1000, MEMOS_PER_TIMER = 16, TERM_BITS = 60 };
+
+// One that was disabled by hand during its grace only has its bit cleared.
+static void resolve_pickup(dt_world *world, dt_object *object) {
+    const dt_definition *fields = &dt_design_of(object)->fields;
+    bool was_enabled = object->enabled;
+    world->stats.resolved++;
+    dt_write_value(world, object, object->value & ~DT_PICKUP_TAKEN, (dt_bytes){0});
+    if (!was_enabled) {
+        return;
+    }
+    dt_write_enabled(world, object, false);
+    if (fields->mode == DT_PICKUP_RESPAWN) {
+        dt_arm(world, object, DT_TIMER_RESPAWN, dt_now(world) + fields->respawn_ms);
+    } else if (fields->mode == DT_PICKUP_DISABLE) {
+        world->stats.disabled++;
+    } else {
+        world->stats.destroyed++;
+        dt_drain(world);
+        dt_remove_object(world, object, true);
+    }
+}
+
+static void fire(dt_world *world, dt_timer *timer) {
+    dt_object *object = timer->object;
+    dt_retire_timer(world, timer);
+    switch (timer->key.kind) {
+    case DT_TIMER_EFFECT:
+        dt_fire_delayed(world, &timer->key);
+        break;
+    case DT_TIMER_GRACE:
+        resolve_pickup(world, object);
+        break;
+    case DT_TIMER_RESPAWN:
+        world->stats.respawned++;
+        dt_write_enabled(world, object, true);
+        break;
+    case DT_TIMER_AUTO_CLOSE:
+        dt_write_value(world, object, object->value & ~DT_DOOR_OPEN, (dt_bytes){0});
+        break;
+    case DT_TIMER_AUTO_LOCK:
+        dt_write_value(world, object, object->value | DT_DOOR_LOCKED, (dt_bytes){0});
+        break;
+    default:
+        break;
+    }
+}
+
+static dt_deadline *first_deadline(const dt_world *world) {
+    dt_deadline *run = dt_heap_first(&world->run_deadlines);
+    dt_deadline *timer = dt_heap_first(&world->timer_deadlines);
+    if (!run || !timer) {
+        return run ? run : timer;
+    }
+    if (run->at_ms != timer->at_ms) {
+        return run->at_ms < timer->at_ms ? run : timer;
+    }
+    return run->order < timer->order ? run : timer;
+}
+
+static void fall_due(dt_world *world, dt_deadline *deadline) {
+    dt_begin(world);
+    dt_raise(&world->counters.now, deadline->at_ms);
+    if (deadline == dt_heap_first(&world->run_deadlines)) {
+        dt_run_falls_due(world, DT_CONTAINER(deadline, dt_run, deadline));
+    } else {
+        fire(world, DT_CONTAINER(deadline, dt_timer, deadline));
+    }
+    dt_settle(world);
+}
+
+static bool is_manual(const dt_world *world) {
+    return world->settings.clock == DT_CLOCK_MANUAL;
+}
+
+static int64_t target_of(const dt_world *world, int64_t now_ms) {
+    int64_t target = is_manual(world) ? (world->advance_left ? world->advance_to : 0) : now_ms;
+    dt_raise(&target, dt_now(world));
+    return target;
+}
+
+// A manual clock has no other record of where it stands.
+static void end_advance(dt_world *world, int64_t at) {
+    world->advance_left = 0;
+    dt_put(world, DT_RECORD_COUNTERS, &(dt_counters){.now = at});
+}
+
+dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max) {
+    int64_t target = target_of(world, now_ms);
+    dt_deadline *deadline;
+    for (size_t fired = 0; (deadline = first_deadline(world)) && deadline->at_ms <= target;) {
+        if (dt_world_is_broken(world)) {
+            return DT_DONE;
+        }
+        if (fired++ == timers_max) {
+            return DT_MORE;
+        }
+        fall_due(world, deadline);
+        if (world->advance_left && --world->advance_left == 0) {
+            end_advance(world, target = dt_now(world));
+        }
+    }
+    if (world->advance_left) {
+        end_advance(world, target);
+    }
+    world->counters.now = target;
+    if (world->memos.list.first) {
+        dt_forget_old_memos(world, timers_max > SIZE_MAX / MEMOS_PER_TIMER
+                                       ? SIZE_MAX
+                                       : timers_max * MEMOS_PER_TIMER);
+        dt_clear_litter(world);
+    }
+    return DT_DONE;
+}
+
+int64_t dt_world_next_deadline(const dt_world *world) {
+    const dt_deadline *deadline = first_deadline(world);
+    int64_t next = deadline ? deadline->at_ms : DT_NEVER;
+    if (world->advance_left) {
+        return dt_now(world);
+    }
+    // An idle world gives back its receipts' memory too, a second's worth at a time.
+    if (world->memos.list.first) {
+        int64_t expires = DT_CONTAINER(world->memos.list.first, dt_memo, link)->expires;
+        int64_t sweep = expires < dt_now(world) ? dt_now(world) : expires + MEMO_SWEEP_MS;
+        next = sweep < next ? sweep : next;
+    }
+    return next;
+}
+
+bool dt_decide_advance(dt_world *world, const dt_request *request, dt_result *result,
+                       dt_problem *problem) {
+    if (!is_manual(world)) {
+        return dt_fail(problem, DT_ERROR_CLOCK_FIXED, NULL,
+                       "The world's clock is real. Only a world created with "
+                       "\"settings\":{\"clock\":\"manual\"} can be advanced.");
+    }
+    // Times stay well under 2^53, where JSON readers would round them.
+    if (dt_now(world) + request->fields.advance_ms > INT64_C(1) << 52) {
+        return dt_fail(problem, DT_ERROR_OUT_OF_BOUNDS, "/advanceMs",
+                       "The world's clock cannot pass 2^52 ms.");
+    }
+    if (request->fields.advance_ms) {
+        world->advance_to = dt_now(world) + request->fields.advance_ms;
+        world->advance_left = ADVANCE_TIMERS_MAX;
+        result->outcome = DT_OUTCOME_CHANGED;
+    }
+    return true;
+}
+
+static void finish_loading(dt_world *world) {
+    world->loading = false;
+    world->has_past_runs = world->memos.list.count > 0;
+    for (dt_link *link = world->designs.first, *next; link; link = next) {
+        next = link->next;
+        dt_design_drop_if_unused(world, DT_CONTAINER(link, dt_shared_design, link));
+    }
+    for (uint32_t handle = (uint32_t)DT_LENGTH(world->slots, dt_object *); handle-- > 0;) {
+        if (!dt_object_at(world, handle)) {
+            dt_buffer_add(&world->free_handles, &handle, sizeof handle);
+        }
+    }
+    dt_expect(world, !world->free_handles.failed);
+}
+
+// A cancel can end other runs, so the walk uses the list's cursor. No checkpoint is under way.
+static void cancel_unwatched_runs(dt_world *world) {
+    dt_list *runs = &world->runs.list;
+    for (runs->cursor = runs->first; runs->cursor && !world->broken;) {
+        dt_run *run = DT_CONTAINER(runs->cursor, dt_run, link);
+        runs->cursor = runs->cursor->next;
+        dt_stage stage = run->stored.view.stage;
+        if (stage == DT_STAGE_APPROACH || stage == DT_STAGE_INPUT ||
+            (!run->object && dt_is_uncommitted(run))) {
+            dt_begin(world);
+            dt_cancel_run(world, run, DT_REASON_LOST, DT_REASON_NONE);
+            dt_settle(world);
+        }
+    }
+}
+
+void dt_world_begin_term(dt_world *world, uint64_t random, int64_t now_ms) {
+    finish_loading(world);
+    world->present = is_manual(world) ? 0 : now_ms;
+    dt_put(world, DT_RECORD_TERM, &(dt_term){random >> (64 - TERM_BITS), world->counters.seq});
+    cancel_unwatched_runs(world);
+}

@@ -1,0 +1,48 @@
+// One request or one timer. Rules change objects' working values and mark them as touched; at the
+// end, each touched object gets one `state` event, and the run events follow.
+#ifndef DT_RULES_TRANSACTION_H
+#define DT_RULES_TRANSACTION_H
+
+#include "world/apply.h"
+
+typedef struct dt_touch {
+    dt_object *object;
+    dt_bytes actor; // Who last changed its value.
+    uint64_t fired; // Its `changed` effects that have run, by place.
+    bool waiting;   // It is on the worklist.
+    bool changed;
+    bool was_disabled;
+    bool lost_command;
+} dt_touch;
+
+void dt_begin(dt_world *world);
+// Works through the consequences so far: effects on `changed`, runs that lost their object or
+// command, and queues that can move. A worklist, so that a long chain needs no deep stack.
+void dt_drain(dt_world *world);
+// Drains, and emits the events. More changes may follow in the same transaction.
+void dt_settle(dt_world *world);
+
+// The entry is good until the next touch. NULL if memory ran out.
+dt_touch *dt_touch_object(dt_world *world, dt_object *object);
+
+// The phase that the object would have if the transaction ended now.
+dt_phase dt_phase_now(const dt_object *object, bool ignore_runs, int64_t *end);
+
+typedef struct dt_commit_facts {
+    int32_t value;
+    dt_bytes item;
+    dt_bytes participants;
+} dt_commit_facts;
+
+// `facts` is for `committed`, and otherwise NULL.
+void dt_announce_run(dt_world *world, dt_event_type type, const dt_run_view *run,
+                     dt_bytes object_tags, const dt_commit_facts *facts);
+void dt_announce_tags(dt_world *world, dt_bytes actor, dt_bytes tags);
+// Emits `spawned` or `removed` at once.
+void dt_emit_event(dt_world *world, dt_event *event);
+
+static inline int64_t dt_now(const dt_world *world) {
+    return world->counters.now;
+}
+
+#endif

@@ -1,0 +1,156 @@
+#include "rules/write.h"
+
+void dt_set_timer(dt_world *world, dt_timer_key key, int64_t due) {
+    dt_put(world, DT_RECORD_TIMER, &(dt_timer_record){key, due, world->counters.deadlines + 1});
+}
+
+void dt_retire_timer(dt_world *world, dt_timer *timer) {
+    if (!timer) {
+        return;
+    }
+    if (timer->object) {
+        dt_touch_object(world, timer->object);
+    }
+    dt_put(world, DT_RECORD_TIMER, &(dt_timer_record){.key = timer->key});
+}
+
+void dt_arm(dt_world *world, dt_object *object, dt_timer_kind kind, int64_t due) {
+    dt_set_timer(world, (dt_timer_key){.kind = kind, .object = dt_spec_id(object->spec)}, due);
+    dt_touch_object(world, object);
+}
+
+// Counting from the present keeps a cycle of delays from replaying the whole downtime.
+int64_t dt_effect_due(const dt_world *world, int64_t delay_ms) {
+    return (world->present > dt_now(world) ? world->present : dt_now(world)) + delay_ms;
+}
+
+static void follow_door(dt_world *world, dt_object *object, dt_timer_kind kind, bool arm,
+                        int64_t delay_ms) {
+    if (arm && delay_ms) {
+        dt_arm(world, object, kind, dt_effect_due(world, delay_ms));
+    } else {
+        dt_retire_timer(world, dt_own_timer(object, kind));
+    }
+}
+
+static void follow_value(dt_world *world, dt_object *object, int32_t flipped) {
+    const dt_design *design = dt_design_of(object);
+    const dt_definition *fields = &design->fields;
+    if (fields->travel_ms && (flipped & dt_kinds[design->kind].travel_mask)) {
+        dt_arm(world, object, DT_TIMER_TRAVEL, dt_now(world) + fields->travel_ms);
+    }
+    if (design->kind == DT_KIND_DOOR && (flipped & DT_DOOR_OPEN)) {
+        follow_door(world, object, DT_TIMER_AUTO_CLOSE, object->value & DT_DOOR_OPEN,
+                    fields->auto_close_ms);
+    }
+    if (design->kind == DT_KIND_DOOR && (flipped & DT_DOOR_LOCKED)) {
+        follow_door(world, object, DT_TIMER_AUTO_LOCK, !(object->value & DT_DOOR_LOCKED),
+                    fields->auto_lock_ms);
+    }
+    if (design->kind == DT_KIND_PICKUP && (flipped & DT_PICKUP_TAKEN)) {
+        if (object->value & DT_PICKUP_TAKEN) {
+            // A commit takes this back, so what is left counts the takes that no one made.
+            world->stats.healed++;
+            dt_arm(world, object, DT_TIMER_GRACE, dt_now(world) + fields->grace_ms);
+        } else {
+            dt_retire_timer(world, dt_own_timer(object, DT_TIMER_GRACE));
+        }
+    }
+}
+
+void dt_write_value(dt_world *world, dt_object *object, int32_t value, dt_bytes actor) {
+    int32_t flipped = object->value ^ value;
+    dt_touch *touch = flipped ? dt_touch_object(world, object) : NULL;
+    if (touch) {
+        touch->changed = true;
+        touch->actor = actor;
+        object->value = value;
+        follow_value(world, object, flipped);
+    }
+}
+
+void dt_write_enabled(dt_world *world, dt_object *object, bool enabled) {
+    dt_retire_timer(world, dt_own_timer(object, DT_TIMER_RESPAWN));
+    dt_touch *touch = object->enabled != enabled ? dt_touch_object(world, object) : NULL;
+    if (touch) {
+        touch->was_disabled |= !enabled && dt_first_run(object);
+        object->enabled = enabled;
+    }
+}
+
+void dt_items_gather(dt_buffer *out, dt_bytes list, dt_bytes except) {
+    DT_EACH_ITEM (item, list) {
+        if (!dt_items_contain(except, item) && !dt_items_contain(dt_buffer_bytes(out), item)) {
+            dt_items_add(out, item);
+        }
+    }
+}
+
+// The list with or without the item, in the world's scratch buffer.
+static bool edit_list(dt_world *world, dt_bytes list, dt_bytes item, bool present) {
+    dt_buffer_clear(&world->scratch);
+    DT_EACH_ITEM (other, list) {
+        if (!dt_bytes_equal(other, item)) {
+            dt_items_add(&world->scratch, other);
+        }
+    }
+    if (present) {
+        dt_items_add(&world->scratch, item);
+    }
+    return dt_expect(world, !world->scratch.failed);
+}
+
+void dt_write_command_enabled(dt_world *world, dt_object *object, dt_bytes command, bool enabled) {
+    dt_marks_record marks = dt_object_marks(object);
+    if (!dt_design_command(dt_design_of(object), command) ||
+        dt_object_command_is_enabled(object, command) == enabled ||
+        !edit_list(world, marks.disabled_commands, command, !enabled)) {
+        return;
+    }
+    marks.disabled_commands = dt_buffer_bytes(&world->scratch);
+    dt_put(world, DT_RECORD_MARKS, &marks);
+    dt_touch *touch = enabled ? NULL : dt_touch_object(world, object);
+    if (touch) {
+        touch->lost_command = true;
+    }
+}
+
+size_t dt_tags_json_size(dt_bytes tags) {
+    size_t size = 0;
+    DT_EACH_ITEM (tag, tags) {
+        size += tag.size + 3;
+        for (size_t i = 0; i < tag.size; i++) {
+            size += tag.data[i] == '"' || tag.data[i] == '\\';
+        }
+    }
+    return size;
+}
+
+bool dt_tags_fit(const dt_world *world, dt_bytes actor, dt_bytes tags, dt_problem *problem) {
+    return (int64_t)dt_tags_json_size(tags) <= world->limits->entry_bytes ||
+           dt_fail(problem, DT_ERROR_TOO_LARGE, NULL,
+                   "The tags of actor '%.*s' take more than %lld bytes (--max-entry-bytes).",
+                   DT_PRINT(actor), (long long)world->limits->entry_bytes);
+}
+
+dt_bytes dt_tags_of(const dt_world *world, dt_bytes actor) {
+    const dt_actor *known = dt_actor_find(world, actor);
+    return dt_block_bytes(known ? known->tags : NULL);
+}
+
+void dt_write_tags(dt_world *world, dt_bytes actor, dt_bytes tags) {
+    if (!dt_bytes_equal(dt_tags_of(world, actor), tags)) {
+        dt_put(world, DT_RECORD_ACTOR, &(dt_named_record){actor, tags});
+        if (!world->transaction.is_silent) {
+            dt_announce_tags(world, actor, tags);
+        }
+    }
+}
+
+void dt_write_tag(dt_world *world, dt_bytes actor, dt_bytes tag, bool present) {
+    dt_bytes tags = dt_tags_of(world, actor);
+    if (dt_items_contain(tags, tag) != present && edit_list(world, tags, tag, present) &&
+        dt_tags_json_size(dt_buffer_bytes(&world->scratch)) <= DT_TAGS_JSON_BYTES_MAX) {
+        dt_write_tags(world, actor, dt_buffer_bytes(&world->scratch));
+    }
+}

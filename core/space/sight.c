@@ -1,0 +1,126 @@
+#include "space/sight.h"
+
+#include "space/grid.h"
+#include "space/vector.h"
+#include "world/apply.h"
+
+enum { CELL_CM = 500, DOOR_OPEN = 1 };
+
+// A line that only ends on a face, as at a lever on a wall, is not blocked by it.
+#define END_MARGIN 1e-6
+
+bool dt_apply_blocker(dt_world *world, const dt_named_record *record) {
+    dt_placed_blocker *blocker =
+        (dt_placed_blocker *)dt_registry_find(world, &world->blockers, record->id);
+    if (blocker) {
+        dt_group_leave(world, &world->blocker_grid.cells, &blocker->member);
+        dt_block_set(world, &blocker->bag, (dt_bytes){0});
+    }
+    if (record->removed) {
+        if (blocker) {
+            dt_registry_discard(world, &world->blockers, &blocker->named);
+        }
+        return true;
+    }
+    if (!blocker) {
+        blocker = (dt_placed_blocker *)dt_registry_add(world, &world->blockers, record->id,
+                                                       sizeof *blocker);
+    }
+    if (!blocker || !dt_block_set(world, &blocker->bag, record->content)) {
+        return false;
+    }
+    dt_unpack(&dt_blocker_shape, dt_block_bytes(blocker->bag), 1, &blocker->fields);
+    return dt_grid_join(world, &world->blocker_grid, blocker->fields.center,
+                        dt_length(blocker->fields.size) / 2, CELL_CM * world->scale,
+                        &blocker->member, blocker);
+}
+
+bool dt_world_has_blocker(const dt_world *world, dt_bytes id) {
+    return dt_registry_find(world, &world->blockers, id) != NULL;
+}
+
+bool dt_world_next_blocker(const dt_world *world, const void **place, dt_bytes *bag) {
+    const dt_link *link = *place ? ((const dt_link *)*place)->next : world->blockers.list.first;
+    if (link) {
+        *bag = dt_block_bytes(DT_CONTAINER(link, dt_placed_blocker, named.link)->bag);
+        *place = link;
+    }
+    return link != NULL;
+}
+
+static dt_vector cross(dt_vector a, dt_vector b) {
+    return (dt_vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// Turns the point back by the box's rotation, which need not be of unit length.
+static dt_vector into_box(const dt_blocker *box, dt_vector point) {
+    dt_vector at = dt_subtract(point, box->center);
+    dt_vector axis = {-box->rotation.x, -box->rotation.y, -box->rotation.z};
+    double w = box->rotation.w;
+    double norm = dt_dot(axis, axis) + w * w;
+    if (norm < 1e-100) {
+        return at;
+    }
+    dt_vector once = cross(axis, at);
+    dt_vector twice = cross(axis, once);
+    return (dt_vector){at.x + 2 * (w * once.x + twice.x) / norm,
+                       at.y + 2 * (w * once.y + twice.y) / norm,
+                       at.z + 2 * (w * once.z + twice.z) / norm};
+}
+
+// Narrows [enter, leave] to the part of the line that lies between two opposite faces.
+static bool clip(double from, double to, double size, double *enter, double *leave) {
+    double half = fabs(size) / 2;
+    if (from == to) {
+        return fabs(from) < half;
+    }
+    double near = (-half - from) / (to - from);
+    double far = (half - from) / (to - from);
+    *enter = fmax(*enter, fmin(near, far));
+    *leave = fmin(*leave, fmax(near, far));
+    return *enter <= *leave;
+}
+
+static bool crosses(const dt_blocker *box, dt_vector eye, dt_vector point) {
+    dt_vector from = into_box(box, eye);
+    dt_vector to = into_box(box, point);
+    double enter = END_MARGIN;
+    double leave = 1 - END_MARGIN;
+    return clip(from.x, to.x, box->size.x, &enter, &leave) &&
+           clip(from.y, to.y, box->size.y, &enter, &leave) &&
+           clip(from.z, to.z, box->size.z, &enter, &leave);
+}
+
+typedef struct trace {
+    const dt_world *world;
+    dt_vector eye, point;
+    const dt_object *object;
+    dt_bytes channel;
+} trace;
+
+static bool is_solid(const trace *t, const dt_blocker *box) {
+    if (!box->object.size) {
+        return true;
+    }
+    const dt_object *owner = dt_object_find(t->world, box->object);
+    if (!owner) {
+        return !dt_world_is_destroyed(t->world, box->object);
+    }
+    return owner != t->object &&
+           !(dt_design_of(owner)->kind == DT_KIND_DOOR && (owner->value & DOOR_OPEN));
+}
+
+static bool lets_through(void *context, const dt_member *member) {
+    const trace *t = context;
+    const dt_blocker *box = &((const dt_placed_blocker *)member->owner)->fields;
+    return (t->channel.size && box->channel.size && !dt_bytes_equal(t->channel, box->channel)) ||
+           !crosses(box, t->eye, t->point) || !is_solid(t, box);
+}
+
+bool dt_is_in_sight(const dt_world *world, dt_vector eye, dt_vector point, const dt_object *object,
+                    dt_bytes channel) {
+    trace t = {world, eye, point, object, channel};
+    dt_vector low = {fmin(eye.x, point.x), fmin(eye.y, point.y), fmin(eye.z, point.z)};
+    dt_vector high = {fmax(eye.x, point.x), fmax(eye.y, point.y), fmax(eye.z, point.z)};
+    return dt_grid_visit(world, &world->blocker_grid, low, high, lets_through, &t);
+}

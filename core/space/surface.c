@@ -1,0 +1,109 @@
+// The prompt for the focus. Whether a command is usable is the press's own judgement.
+#include "rules/pipeline.h"
+#include "rules/run_calls.h"
+#include "space/focus.h"
+
+// A command with no point of its own ranks at the object, but is on every point's prompt.
+bool dt_offer_at(const dt_survey *survey, const dt_contender *at, const dt_command *command,
+                 bool for_ranking, dt_offer *offer) {
+    const dt_design *design = dt_design_of(at->object);
+    dt_attempt attempt = survey->attempt;
+    attempt.reacher.skips_sight = for_ranking;
+    dt_resolve_terms(survey->world, at->object, command, &attempt, offer);
+    const dt_definition *terms = offer->terms;
+    bool is_placed = dt_design_point(design, terms->point) != NULL;
+    if (dt_terms_roam(design, terms) || (!is_placed && !at->object->spec->has_position)) {
+        attempt.point = dt_terms_suit_point(terms, at->point) ? at->point : (dt_bytes){0};
+        if (!at->point.size) {
+            return false;
+        }
+    } else if (is_placed ? !dt_bytes_equal(terms->point, at->point)
+                         : for_ranking && at->point.size) {
+        return false;
+    }
+    dt_judge(survey->world, at->object, &attempt, offer);
+    return !offer->hidden;
+}
+
+static bool is_better(const dt_prompt *a, const dt_prompt *b) {
+    return !a->reason != !b->reason ? !a->reason : a->priority > b->priority;
+}
+
+static void add_prompt(dt_survey *survey, const dt_object *object, const dt_offer *offer) {
+    const dt_definition *terms = offer->terms;
+    bool has_point = dt_design_point(dt_design_of(object), offer->point) != NULL;
+    dt_prompt prompt = {
+        .id = terms->id,
+        .prompt = terms->prompt,
+        .icon = terms->icon,
+        .binding = terms->binding,
+        .point = has_point ? offer->point : (dt_bytes){0},
+        .public_json = terms->public_json,
+        .priority = terms->priority,
+        .hold_ms = terms->hold_ms,
+        .taps = terms->taps,
+        .reason = offer->reason,
+        .cause = offer->cause,
+        .text = dt_refusal_text(offer->reason, terms),
+        .retry_after_ms = offer->retry_after_ms,
+    };
+    if (!dt_buffer_reserve(&survey->prompts, sizeof prompt)) {
+        return;
+    }
+    dt_prompt *prompts = DT_ARRAY(survey->prompts, dt_prompt);
+    size_t place = DT_LENGTH(survey->prompts, dt_prompt);
+    for (; place && is_better(&prompt, &prompts[place - 1]); place--) {
+        prompts[place] = prompts[place - 1];
+    }
+    prompts[place] = prompt;
+    survey->prompts.size += sizeof prompt;
+}
+
+static double progress_of(const dt_run_view *run, int64_t now) {
+    double done = (double)(now - run->stage_start);
+    double whole = (double)(run->stage_end - run->stage_start);
+    if (run->stage == DT_STAGE_INPUT && run->taps < run->taps_needed) {
+        done = (double)run->taps;
+        whole = (double)run->taps_needed;
+    } else if (run->stage == DT_STAGE_INPUT && run->is_coop) {
+        done = (double)run->progress_ms + (double)run->rate * (double)(now - run->progress_at);
+        whole = (double)run->hold_ms;
+    }
+    if (whole <= 0 || done <= 0) {
+        return 0;
+    }
+    return done < whole ? done / whole : 1;
+}
+
+void dt_draw_surface(dt_survey *survey, const dt_contender *at) {
+    dt_focus *focus = &survey->focus;
+    const dt_run *run = survey->attempt.run;
+    if ((focus->has_run = run != NULL)) {
+        dt_run_show(run, &focus->run);
+        focus->progress = progress_of(&focus->run, dt_now(survey->world));
+        focus->cancellable =
+            dt_is_uncommitted(run) && dt_may_cancel(run, survey->request->trusted, DT_REASON_NONE);
+    }
+    focus->page = focus->pages = 1;
+    if (!at) {
+        return;
+    }
+    const dt_design *design = dt_design_of(at->object);
+    dt_layout_text(design, focus->layout);
+    for (size_t i = 0; i < design->command_count; i++) {
+        dt_offer offer;
+        if (dt_offer_at(survey, at, &design->commands[i], false, &offer)) {
+            add_prompt(survey, at->object, &offer);
+        }
+    }
+    int64_t count = (int64_t)DT_LENGTH(survey->prompts, dt_prompt);
+    int64_t size = survey->profile.page_size;
+    if (count) {
+        focus->pages = (count + size - 1) / size;
+        dt_raise(&focus->page, survey->request->fields.page);
+        focus->page = focus->page < focus->pages ? focus->page : focus->pages;
+        int64_t first = (focus->page - 1) * size;
+        focus->prompts = DT_ARRAY(survey->prompts, dt_prompt) + first;
+        focus->prompt_count = (size_t)(count - first < size ? count - first : size);
+    }
+}

@@ -1,0 +1,99 @@
+// Consumers, and the commits of items (grants) that one of them has yet to acknowledge.
+#include "world/apply.h"
+
+#include <stdlib.h>
+
+#define GRANTS(world) DT_ARRAY((world)->grants, dt_grant)
+#define GRANTS_END(world) DT_LENGTH((world)->grants, dt_grant)
+
+size_t dt_grant_count(const dt_world *world) {
+    return GRANTS_END(world) - world->first_grant;
+}
+
+static size_t index_after(const dt_world *world, int64_t seq) {
+    size_t low = world->first_grant;
+    size_t high = GRANTS_END(world);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (GRANTS(world)[middle].seq <= seq) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+const dt_grant *dt_grant_after(const dt_world *world, int64_t seq) {
+    size_t index = index_after(world, seq);
+    return index < GRANTS_END(world) ? &GRANTS(world)[index] : NULL;
+}
+
+static int64_t slowest_seq(const dt_world *world) {
+    int64_t slowest = INT64_MAX;
+    DT_LIST_EACH (link, &world->consumers.list) {
+        const dt_consumer *consumer = DT_CONTAINER(link, dt_consumer, named.link);
+        slowest = consumer->seq < slowest ? consumer->seq : slowest;
+    }
+    return slowest;
+}
+
+bool dt_apply_grant(dt_world *world, const dt_grant_record *record) {
+    size_t index = index_after(world, record->seq);
+    if (record->seq <= slowest_seq(world) ||
+        (index > world->first_grant && GRANTS(world)[index - 1].seq == record->seq)) {
+        return true;
+    }
+    dt_grant grant = {record->seq, NULL};
+    if (!dt_expect(world, dt_buffer_reserve(&world->grants, sizeof grant)) ||
+        !dt_block_set(world, &grant.event, record->event)) {
+        return false;
+    }
+    dt_grant *place = &GRANTS(world)[index];
+    memmove(place + 1, place, (GRANTS_END(world) - index) * sizeof grant);
+    *place = grant;
+    world->grants.size += sizeof grant;
+    return true;
+}
+
+static void drop_acknowledged(dt_world *world) {
+    for (size_t end = index_after(world, slowest_seq(world)); world->first_grant < end;) {
+        dt_block_set(world, &GRANTS(world)[world->first_grant++].event, (dt_bytes){0});
+    }
+    size_t count = dt_grant_count(world);
+    if (world->first_grant > count) {
+        memmove(GRANTS(world), GRANTS(world) + world->first_grant, count * sizeof(dt_grant));
+        world->grants.size = count * sizeof(dt_grant);
+        world->first_grant = 0;
+    }
+}
+
+bool dt_apply_consumer(dt_world *world, const dt_consumer_record *record) {
+    dt_named *named = dt_registry_find(world, &world->consumers, record->name);
+    if (!record->removed) {
+        if (!named && !(named = dt_registry_add(world, &world->consumers, record->name,
+                                                sizeof(dt_consumer)))) {
+            return false;
+        }
+        DT_CONTAINER(named, dt_consumer, named)->seq = record->seq;
+    } else if (named) {
+        dt_registry_discard(world, &world->consumers, named);
+    }
+    drop_acknowledged(world);
+    return true;
+}
+
+bool dt_world_consumer(const dt_world *world, dt_bytes name, int64_t *seq, size_t *backlog) {
+    const dt_named *named = dt_registry_find(world, &world->consumers, name);
+    if (named) {
+        *seq = DT_CONTAINER(named, const dt_consumer, named)->seq;
+        *backlog = GRANTS_END(world) - index_after(world, *seq);
+    }
+    return named != NULL;
+}
+
+bool dt_world_grant_after(const dt_world *world, int64_t seq, dt_bytes *record) {
+    const dt_grant *grant = dt_grant_after(world, seq);
+    *record = dt_block_bytes(grant ? grant->event : NULL);
+    return grant != NULL;
+}

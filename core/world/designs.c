@@ -1,0 +1,107 @@
+// The designs in use, kept once each however many objects share them.
+#include "world/apply.h"
+
+#include <stdlib.h>
+
+static uint64_t content_hash(const dt_world *world, dt_bytes authored, dt_bytes resolved) {
+    return dt_hash(resolved, dt_world_hash(world, authored));
+}
+
+dt_shared_design *dt_design_numbered(const dt_world *world, int64_t number) {
+    dt_node *node = dt_table_first(&world->designs_by_number, (uint64_t)number);
+    return node ? DT_CONTAINER(node, dt_shared_design, by_number) : NULL;
+}
+
+static dt_design_record as_record(const dt_shared_design *shared) {
+    return (dt_design_record){shared->number, shared->authored, shared->design->resolved,
+                              shared->design->scale};
+}
+
+void dt_design_log(dt_world *world, dt_shared_design *shared) {
+    if (shared->logged_in != world->checkpoint.number) {
+        dt_design_record record = as_record(shared);
+        dt_restate(world, DT_RECORD_DESIGN, &record);
+        shared->logged_in = world->checkpoint.number;
+    }
+}
+
+dt_shared_design *dt_design_for(dt_world *world, dt_bytes authored, dt_bytes resolved) {
+    uint64_t hash = content_hash(world, authored, resolved);
+    for (dt_node *node = dt_table_first(&world->designs_by_content, hash); node;
+         node = dt_table_next(node)) {
+        dt_shared_design *shared = DT_CONTAINER(node, dt_shared_design, by_content);
+        if (dt_bytes_equal(shared->authored, authored) && shared->design->scale == world->scale &&
+            dt_bytes_equal(shared->design->resolved, resolved)) {
+            return shared;
+        }
+    }
+    dt_design_record record = {world->counters.designs + 1, authored, resolved, world->scale};
+    return dt_put(world, DT_RECORD_DESIGN, &record) ? dt_design_numbered(world, record.number)
+                                                    : NULL;
+}
+
+static bool reacts(const dt_design *design) {
+    DT_EACH_ITEM (effect, design->fields.effects) {
+        dt_bag_field on;
+        if (dt_bag_find(effect, DT_EFFECT_ON, &on) && on.integer == DT_ON_CHANGED) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool enter(dt_world *world, dt_shared_design *shared) {
+    if (!dt_table_insert(&world->designs_by_number, &shared->by_number, (uint64_t)shared->number)) {
+        return false;
+    }
+    if (!dt_table_insert(&world->designs_by_content, &shared->by_content,
+                         content_hash(world, shared->authored, shared->design->resolved))) {
+        dt_table_remove(&world->designs_by_number, &shared->by_number);
+        return false;
+    }
+    dt_list_append(&world->designs, &shared->link);
+    world->content_bytes += shared->authored.size + shared->design->resolved.size;
+    return true;
+}
+
+bool dt_apply_design(dt_world *world, const dt_design_record *record) {
+    dt_raise(&world->counters.designs, record->number);
+    if (dt_design_numbered(world, record->number)) {
+        return true;
+    }
+    dt_shared_design *shared = dt_allocate(world, sizeof *shared + record->authored.size);
+    if (!shared) {
+        return false;
+    }
+    char *space = (char *)(shared + 1);
+    shared->authored = dt_bytes_place(&space, record->authored);
+    shared->number = record->number;
+    shared->logged_in = world->checkpoint.number;
+    shared->references = 1;
+    shared->design = dt_design_create(record->resolved, record->scale);
+    if (!shared->design || !enter(world, shared)) {
+        dt_design_release(shared);
+        return dt_expect(world, false);
+    }
+    shared->reacts = reacts(shared->design);
+    return true;
+}
+
+// During a load, an object that the checkpoint has yet to state may still need it.
+void dt_design_drop_if_unused(dt_world *world, dt_shared_design *shared) {
+    if (shared->objects || world->loading) {
+        return;
+    }
+    dt_table_remove(&world->designs_by_number, &shared->by_number);
+    dt_table_remove(&world->designs_by_content, &shared->by_content);
+    dt_list_remove(&world->designs, &shared->link);
+    world->content_bytes -= shared->authored.size + shared->design->resolved.size;
+    dt_design_release(shared);
+}
+
+void dt_design_release(dt_shared_design *shared) {
+    if (--shared->references == 0) {
+        dt_design_destroy(shared->design);
+        free(shared);
+    }
+}

@@ -1,0 +1,229 @@
+// Objects coming, going and being redefined, with every index that holds them.
+#include "space/grid.h"
+#include "world/apply.h"
+
+#include <stdlib.h>
+
+// A cell is about twice the default gather radius, so a gather looks at eight or so.
+enum { CELL_CM = 1000 };
+
+dt_object *dt_object_find(const dt_world *world, dt_bytes id) {
+    for (dt_node *node = dt_table_first(&world->objects, dt_world_hash(world, id)); node;
+         node = dt_table_next(node)) {
+        dt_object *object = DT_CONTAINER(node, dt_object, node);
+        if (dt_bytes_equal(dt_spec_id(object->spec), id)) {
+            return object;
+        }
+    }
+    return NULL;
+}
+
+uint32_t dt_next_handle(dt_world *world) {
+    size_t count = DT_LENGTH(world->free_handles, uint32_t);
+    if (!count) {
+        return (uint32_t)DT_LENGTH(world->slots, dt_object *);
+    }
+    world->free_handles.size -= sizeof(uint32_t);
+    return DT_ARRAY(world->free_handles, uint32_t)[count - 1];
+}
+
+dt_activity *dt_activity_of(dt_world *world, dt_object *object) {
+    if (!object->activity) {
+        object->activity = dt_allocate(world, sizeof *object->activity);
+    }
+    return object->activity;
+}
+
+void dt_activity_tidy(dt_object *object) {
+    dt_activity *activity = object->activity;
+    if (activity && !activity->runs.count && !activity->timers.count &&
+        !activity->disabled_commands && !activity->progress) {
+        free(activity);
+        object->activity = NULL;
+    }
+}
+
+static dt_spec *create_spec(dt_world *world, const dt_object_record *record) {
+    dt_shared_design *shared = dt_design_numbered(world, record->design);
+    if (!shared || record->own.size > UINT16_MAX) {
+        return NULL;
+    }
+    dt_spec *spec = dt_allocate(world, sizeof *spec + record->id.size + record->own.size);
+    if (!spec) {
+        return NULL;
+    }
+    *spec = (dt_spec){.shared = shared,
+                      .position = shared->design->fields.position,
+                      .references = 1,
+                      .own_size = (uint16_t)record->own.size,
+                      .id_size = (uint8_t)record->id.size};
+    spec->has_position =
+        dt_bag_read_vector(dt_bag_bytes(record->own, DT_FIELD_POSITION), &spec->position) ||
+        DT_GIVEN(&shared->design->fields, DT_FIELD_POSITION);
+    char *space = spec->storage;
+    dt_bytes_place(&space, record->id);
+    dt_bytes_place(&space, record->own);
+    shared->references++;
+    return spec;
+}
+
+void dt_spec_release(dt_spec *spec) {
+    if (spec && --spec->references == 0) {
+        dt_design_release(spec->shared);
+        free(spec);
+    }
+}
+
+static bool is_repeated(dt_bytes tags, dt_bytes tag) {
+    return dt_items_contain((dt_bytes){tags.data, (size_t)(tag.data - tags.data)}, tag);
+}
+
+static bool join_indexes(dt_world *world, dt_object *object) {
+    const dt_spec *spec = object->spec;
+    const dt_design *design = dt_design_of(object);
+    spec->shared->objects++;
+    world->content_bytes += spec->id_size + spec->own_size;
+    size_t count = dt_items_count(design->fields.tags) + spec->has_position + design->point_count;
+    if (!count) {
+        return true;
+    }
+    dt_member *member = object->members = dt_allocate(world, count * sizeof *member);
+    if (!member) {
+        return false;
+    }
+    object->member_count = (uint8_t)count;
+    bool ok = true;
+    DT_EACH_ITEM (tag, design->fields.tags) {
+        ok &= is_repeated(design->fields.tags, tag) ||
+              dt_group_join(world, &world->tag_groups, tag, member, object);
+        member++;
+    }
+    for (size_t i = !spec->has_position; i <= design->point_count; i++) {
+        dt_vector at = i ? design->points[i - 1].position : spec->position;
+        ok &= dt_grid_join(world, &world->object_grid, at, 0, CELL_CM * design->scale, member++,
+                           object);
+    }
+    return ok;
+}
+
+static void leave_indexes(dt_world *world, dt_object *object) {
+    size_t tag_count = dt_items_count(dt_design_of(object)->fields.tags);
+    for (size_t i = 0; i < object->member_count; i++) {
+        dt_group_leave(world, i < tag_count ? &world->tag_groups : &world->object_grid.cells,
+                       &object->members[i]);
+    }
+    free(object->members);
+    object->members = NULL;
+    object->member_count = 0;
+    object->spec->shared->objects--;
+    world->content_bytes -= (size_t)object->spec->id_size + object->spec->own_size;
+}
+
+static bool make_slot(dt_world *world, uint32_t handle) {
+    size_t size = ((size_t)handle + 1) * sizeof(dt_object *);
+    if (size > world->slots.size) {
+        char *space = dt_buffer_reserve(&world->slots, size - world->slots.size);
+        if (!space) {
+            return dt_expect(world, false);
+        }
+        memset(space, 0, size - world->slots.size);
+        world->slots.size = size;
+    }
+    return true;
+}
+
+static dt_object *create_object(dt_world *world, uint32_t handle, dt_spec *spec) {
+    dt_object *object = make_slot(world, handle) ? dt_allocate(world, sizeof *object) : NULL;
+    if (!object || !dt_expect(world, dt_table_insert(&world->objects, &object->node,
+                                                     dt_world_hash(world, dt_spec_id(spec))))) {
+        free(object);
+        return NULL;
+    }
+    object->spec = spec;
+    object->handle = handle;
+    DT_ARRAY(world->slots, dt_object *)[handle] = object;
+    dt_tree_insert(&world->object_tree, object);
+    return object;
+}
+
+void dt_apply_state(dt_object *object, const dt_state *state) {
+    object->state = *state;
+    object->value = state->value;
+    object->enabled = state->phase != DT_PHASE_DISABLED;
+}
+
+bool dt_apply_object(dt_world *world, const dt_object_record *record) {
+    dt_object *object = dt_object_at(world, record->handle);
+    dt_spec *spec = object == dt_object_find(world, record->id) ? create_spec(world, record) : NULL;
+    if (!spec) {
+        return false;
+    }
+    dt_spec *old = object ? object->spec : NULL;
+    if (object) {
+        leave_indexes(world, object);
+        object->spec = spec;
+    } else if (!(object = create_object(world, record->handle, spec))) {
+        dt_spec_release(spec);
+        return false;
+    }
+    object->origin = (uint8_t)record->origin;
+    object->listed = record->listed;
+    dt_apply_state(object, &record->state);
+    bool ok = join_indexes(world, object);
+    if (old) {
+        dt_design_drop_if_unused(world, old->shared);
+        dt_spec_release(old);
+    }
+    return ok;
+}
+
+bool dt_apply_marks(dt_world *world, const dt_marks_record *record) {
+    dt_object *object = dt_object_at(world, record->handle);
+    if (!object) {
+        return true;
+    }
+    dt_activity *activity = dt_activity_of(world, object);
+    bool ok = activity &&
+              dt_block_set(world, &activity->disabled_commands, record->disabled_commands) &&
+              dt_block_set(world, &activity->progress, record->progress);
+    dt_activity_tidy(object);
+    return ok;
+}
+
+bool dt_apply_removal(dt_world *world, const dt_marks_record *record) {
+    dt_object *object = dt_object_at(world, record->handle);
+    if (!object) {
+        return true;
+    }
+    for (dt_run *run; (run = dt_run_of(dt_first_run(object)));) {
+        run->stored.detached = true;
+        dt_run_unlink_object(run);
+    }
+    while (object->activity && object->activity->timers.first) {
+        dt_timer_drop(world, DT_CONTAINER(object->activity->timers.first, dt_timer, object_link));
+    }
+    bool ok = !object->activity || dt_apply_marks(world, &(dt_marks_record){record->handle});
+    leave_indexes(world, object);
+    dt_design_drop_if_unused(world, object->spec->shared);
+    dt_tree_remove(&world->object_tree, object);
+    dt_table_remove(&world->objects, &object->node);
+    DT_ARRAY(world->slots, dt_object *)[object->handle] = NULL;
+    object->node.next = world->object_litter;
+    world->object_litter = &object->node;
+    if (!world->loading) {
+        dt_buffer_add(&world->free_handles, &object->handle, sizeof object->handle);
+    }
+    return ok && dt_expect(world, !world->free_handles.failed);
+}
+
+void dt_object_free(dt_node *node) {
+    dt_object *object = DT_CONTAINER(node, dt_object, node);
+    if (object->activity) {
+        free(object->activity->disabled_commands);
+        free(object->activity->progress);
+        free(object->activity);
+    }
+    free(object->members);
+    dt_spec_release(object->spec);
+    free(object);
+}

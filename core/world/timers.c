@@ -1,0 +1,102 @@
+// Cooldowns, travel, respawns and delayed effects: one entry for each key, in a heap by deadline.
+#include "world/apply.h"
+
+#include <stdlib.h>
+
+static uint64_t hash_of(const dt_world *world, const dt_timer_key *key) {
+    return dt_hash(key->actor, dt_hash(key->scope, dt_world_hash(world, key->object) + key->kind));
+}
+
+dt_timer *dt_timer_find(const dt_world *world, const dt_timer_key *key) {
+    for (dt_node *node = dt_table_first(&world->timers.table, hash_of(world, key)); node;
+         node = dt_table_next(node)) {
+        dt_timer *timer = DT_CONTAINER(node, dt_timer, node);
+        if (timer->key.kind == key->kind && dt_bytes_equal(timer->key.object, key->object) &&
+            dt_bytes_equal(timer->key.scope, key->scope) &&
+            dt_bytes_equal(timer->key.actor, key->actor)) {
+            return timer;
+        }
+    }
+    return NULL;
+}
+
+static bool is_own(const dt_timer_key *key) {
+    return (int)key->kind < DT_OWN_TIMER_KINDS && !key->actor.size && !key->scope.size;
+}
+
+void dt_timer_drop(dt_world *world, dt_timer *timer) {
+    if (timer->object) {
+        dt_activity *activity = timer->object->activity;
+        if (is_own(&timer->key)) {
+            activity->own_timers[timer->key.kind] = NULL;
+        } else {
+            activity->scoped_cooldowns--;
+        }
+        dt_list_remove(&activity->timers, &timer->object_link);
+        dt_activity_tidy(timer->object);
+    }
+    if (timer->actor) {
+        dt_list_remove(&timer->actor->timers, &timer->actor_link);
+        dt_actor_tidy(world, timer->actor);
+    }
+    dt_heap_remove(&world->timer_deadlines, &timer->deadline);
+    dt_table_remove(&world->timers.table, &timer->node);
+    dt_list_remove(&world->timers.list, &timer->link);
+    dt_discard(world, &timer->node);
+}
+
+static dt_timer *create(dt_world *world, const dt_timer_key *key, dt_object *object) {
+    dt_actor *actor = key->actor.size ? dt_actor_ensure(world, key->actor) : NULL;
+    dt_activity *activity = object ? dt_activity_of(world, object) : NULL;
+    dt_timer *timer =
+        dt_allocate(world, sizeof *timer + key->object.size + key->scope.size + key->actor.size);
+    if (!timer || (key->actor.size && !actor) || (object && !activity) ||
+        !dt_expect(world,
+                   dt_table_insert(&world->timers.table, &timer->node, hash_of(world, key)))) {
+        free(timer);
+        return NULL;
+    }
+    char *space = (char *)(timer + 1);
+    timer->key.kind = key->kind;
+    timer->key.object = dt_bytes_place(&space, key->object);
+    timer->key.scope = dt_bytes_place(&space, key->scope);
+    timer->key.actor = dt_bytes_place(&space, key->actor);
+    dt_list_append(&world->timers.list, &timer->link);
+    if ((timer->actor = actor)) {
+        dt_list_append(&actor->timers, &timer->actor_link);
+    }
+    if ((timer->object = object)) {
+        dt_list_append(&activity->timers, &timer->object_link);
+        if (is_own(key)) {
+            activity->own_timers[key->kind] = timer;
+        } else {
+            activity->scoped_cooldowns++;
+        }
+    }
+    return timer;
+}
+
+bool dt_apply_timer(dt_world *world, const dt_timer_record *record) {
+    const dt_timer_key *key = &record->key;
+    dt_raise(&world->counters.deadlines, record->order);
+    dt_timer *timer = dt_timer_find(world, key);
+    if (!record->order) {
+        if (timer) {
+            dt_timer_drop(world, timer);
+        }
+        return true;
+    }
+    if (!timer) {
+        bool is_effect = key->kind == DT_TIMER_EFFECT;
+        dt_object *object = is_effect ? NULL : dt_object_find(world, key->object);
+        if (!is_effect && !object) {
+            return true;
+        }
+        if ((is_effect && !dt_bag_is_sound(&dt_effect_shape, key->scope)) ||
+            !(timer = create(world, key, object))) {
+            return false;
+        }
+    }
+    return dt_expect(world, dt_heap_set(&world->timer_deadlines, &timer->deadline, record->due,
+                                        (uint64_t)record->order));
+}
