@@ -2,14 +2,6 @@
 
 enum { BATCH_OPS = 1000 };
 
-server *server_with_key(void) {
-    static server *started;
-    if (!started) {
-        started = server_start(.key = A_KEY);
-    }
-    return started;
-}
-
 websocket *follow(const client *caller, const char *query) {
     websocket *socket = ws_open(caller, NULL, "stream%s%s", *query ? "?" : "", query);
     ws_await(socket, "{'type':'snapshot','last':true}");

@@ -5,10 +5,6 @@
 #include "blackbox.h"
 
 #define A_DOOR "{'id':'door','preset':'door'}"
-#define A_KEY "0123456789abcdef0123456789abcdef"
-
-// One server with a key, for the tests that need roles.
-server *server_with_key(void);
 
 // A JSON subscriber that has read its snapshot: follow(world, "types=state").
 websocket *follow(const client *caller, const char *query);

@@ -26,8 +26,7 @@ static int64_t read_in_order(websocket *socket, int64_t seq, int64_t last) {
     return seq;
 }
 
-static void a_reader_that_stalls_and_recovers_has_its_frames_intact(void **state) {
-    (void)state;
+TEST(a_reader_that_stalls_and_recovers_has_its_frames_intact) {
     server *own = server_start(.flags = "--history-events 10");
     client *world = world_on(own, A_DOOR);
     websocket *stalled = follow_narrowly(world);
@@ -47,8 +46,7 @@ static void a_reader_that_stalls_and_recovers_has_its_frames_intact(void **state
     server_stop(own);
 }
 
-static void a_reader_that_is_given_up_on_gets_4008_after_a_whole_prefix(void **state) {
-    (void)state;
+TEST(a_reader_that_is_given_up_on_gets_4008_after_a_whole_prefix) {
     static const char *const flags[] = {"--stall-timeout-ms 50",
                                         "--history-events 10 --max-lag-bytes 100000"};
     for (size_t i = 0; i < COUNT(flags); i++) {
@@ -65,8 +63,7 @@ static void a_reader_that_is_given_up_on_gets_4008_after_a_whole_prefix(void **s
     }
 }
 
-static void an_idle_socket_gets_only_pings_and_is_closed_if_it_ignores_them(void **state) {
-    (void)state;
+TEST(an_idle_socket_gets_only_pings_and_is_closed_if_it_ignores_them) {
     server *own = server_start(.flags = "--ping-interval-ms 200");
     client *world = world_on(own, A_DOOR);
     websocket *socket = follow(world, "");
@@ -82,8 +79,7 @@ static void an_idle_socket_gets_only_pings_and_is_closed_if_it_ignores_them(void
     server_stop(own);
 }
 
-static void deleting_a_world_closes_its_sockets_with_4004(void **state) {
-    (void)state;
+TEST(deleting_a_world_closes_its_sockets_with_4004) {
     client *world = world_with(A_DOOR);
     websocket *socket = follow(world, "");
     websocket *elsewhere = follow(world_with(A_DOOR), "");
@@ -93,8 +89,7 @@ static void deleting_a_world_closes_its_sockets_with_4004(void **state) {
     ws_close(elsewhere, 1000);
 }
 
-static void a_clean_stop_sends_what_is_durable_and_then_1012(void **state) {
-    (void)state;
+TEST(a_clean_stop_sends_what_is_durable_and_then_1012) {
     server *own = server_start();
     client *world = world_on(own, A_DOOR);
     websocket *socket = follow(world, "");
@@ -104,9 +99,8 @@ static void a_clean_stop_sends_what_is_durable_and_then_1012(void **state) {
     assert_int_equal(socket->close_code, 1012);
 }
 
-static void a_socket_does_not_outlive_its_token(void **state) {
-    (void)state;
-    client *world = world_on(server_with_key(), A_DOOR);
+TEST(a_socket_does_not_outlive_its_token) {
+    client *world = world_on(shared_server_with_key(), A_DOOR);
     const answer *minted = call(world, "POST tokens {'actor':'ada','ttlMs':2000}");
     websocket *socket =
         ws_open(with_token(world, NULL), NULL, "stream?token=%s", string_at(minted, "token"));
@@ -117,9 +111,8 @@ static void a_socket_does_not_outlive_its_token(void **state) {
     ws_close(lasting, 1000);
 }
 
-static void a_players_fifth_socket_waits_for_one_to_close(void **state) {
-    (void)state;
-    client *world = world_on(server_with_key(), A_DOOR);
+TEST(a_players_fifth_socket_waits_for_one_to_close) {
+    client *world = world_on(shared_server_with_key(), A_DOOR);
     const client *ada = as_role(world, "player", "ada");
     websocket *first = follow(ada, "");
     for (int i = 1; i < 4; i++) {
@@ -132,17 +125,4 @@ static void a_players_fifth_socket_waits_for_one_to_close(void **state) {
     assert_int_equal(ws_close(first, 1000), 1000);
     follow(ada, "");
     await_subscriber_count(world, 5);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_reader_that_stalls_and_recovers_has_its_frames_intact),
-        cmocka_unit_test(a_reader_that_is_given_up_on_gets_4008_after_a_whole_prefix),
-        cmocka_unit_test(an_idle_socket_gets_only_pings_and_is_closed_if_it_ignores_them),
-        cmocka_unit_test(deleting_a_world_closes_its_sockets_with_4004),
-        cmocka_unit_test(a_clean_stop_sends_what_is_durable_and_then_1012),
-        cmocka_unit_test(a_socket_does_not_outlive_its_token),
-        cmocka_unit_test(a_players_fifth_socket_waits_for_one_to_close),
-    };
-    return RUN_TESTS(tests);
 }

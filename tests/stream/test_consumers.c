@@ -8,8 +8,7 @@ static const answer *acknowledge(const client *world, const char *cursor) {
     return call(world, "PUT consumers/bank {'cursor':'%s'}", cursor);
 }
 
-static void a_consumer_starts_at_the_present_and_reads_only_commits_with_items(void **state) {
-    (void)state;
+TEST(a_consumer_starts_at_the_present_and_reads_only_commits_with_items) {
     client *world = world_with(LOOT);
     expect_problem(call(world, "GET consumers/bank"), 404, "unknown_consumer");
     press(world, "chest", "early");
@@ -26,8 +25,7 @@ static void a_consumer_starts_at_the_present_and_reads_only_commits_with_items(v
     }
 }
 
-static void a_consumer_moves_only_forward_and_only_in_its_own_history(void **state) {
-    (void)state;
+TEST(a_consumer_moves_only_forward_and_only_in_its_own_history) {
     client *world = world_with(LOOT);
     const char *start = string_at(call(world, "PUT consumers/bank"), "cursor");
     expect(call(world, "PUT consumers/audit"), "{}");
@@ -42,8 +40,7 @@ static void a_consumer_moves_only_forward_and_only_in_its_own_history(void **sta
     expect(call(world, "GET consumers/audit"), "{'backlog':2}");
 }
 
-static void a_waiting_consumer_wakes_for_a_grant_and_not_for_a_door(void **state) {
-    (void)state;
+TEST(a_waiting_consumer_wakes_for_a_grant_and_not_for_a_door) {
     client *world = world_with(LOOT);
     expect(call(world, "PUT consumers/bank"), "{}");
     tcp *connection = tcp_open(world->server);
@@ -55,8 +52,7 @@ static void a_waiting_consumer_wakes_for_a_grant_and_not_for_a_door(void **state
     expect(tcp_response(connection), "{'events':[{'actor':'bob'}]}");
 }
 
-static void a_grant_outlasts_history_checkpoints_and_crashes(void **state) {
-    (void)state;
+TEST(a_grant_outlasts_history_checkpoints_and_crashes) {
     server *own = server_start(.flags = "--history-events 2 --checkpoint-bytes 256");
     client *world = world_on(own, LOOT);
     expect(call(world, "PUT consumers/bank"), "{}");
@@ -74,8 +70,7 @@ static void a_grant_outlasts_history_checkpoints_and_crashes(void **state) {
     server_stop(own);
 }
 
-static void a_full_backlog_refuses_loot_and_nothing_else(void **state) {
-    (void)state;
+TEST(a_full_backlog_refuses_loot_and_nothing_else) {
     server *own = server_start(.flags = "--max-backlog 2 --max-consumers 1");
     client *world = world_on(own, LOOT);
     expect(call(world, "PUT consumers/bank"), "{}");
@@ -89,8 +84,7 @@ static void a_full_backlog_refuses_loot_and_nothing_else(void **state) {
     server_stop(own);
 }
 
-static void unacknowledged_grants_are_deleted_only_by_force(void **state) {
-    (void)state;
+TEST(unacknowledged_grants_are_deleted_only_by_force) {
     static const char *const rows[][2] = {{".", "unknown_world"},
                                           {"consumers/bank", "unknown_consumer"}};
     for (size_t i = 0; i < COUNT(rows); i++) {
@@ -116,8 +110,7 @@ static void await_expiry(const client *world) {
     }
 }
 
-static void a_world_expires_unless_a_subscriber_or_a_grant_keeps_it(void **state) {
-    (void)state;
+TEST(a_world_expires_unless_a_subscriber_or_a_grant_keeps_it) {
     server *own = server_start();
     client *watched = world_from(own, EXPIRING);
     websocket *socket = follow(watched, "");
@@ -136,17 +129,4 @@ static void a_world_expires_unless_a_subscriber_or_a_grant_keeps_it(void **state
     server_restart(own);
     expect(call(owing, "GET /v1/worlds"), "{'worlds':[]}");
     server_stop(own);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_consumer_starts_at_the_present_and_reads_only_commits_with_items),
-        cmocka_unit_test(a_consumer_moves_only_forward_and_only_in_its_own_history),
-        cmocka_unit_test(a_waiting_consumer_wakes_for_a_grant_and_not_for_a_door),
-        cmocka_unit_test(a_grant_outlasts_history_checkpoints_and_crashes),
-        cmocka_unit_test(a_full_backlog_refuses_loot_and_nothing_else),
-        cmocka_unit_test(unacknowledged_grants_are_deleted_only_by_force),
-        cmocka_unit_test(a_world_expires_unless_a_subscriber_or_a_grant_keeps_it),
-    };
-    return RUN_TESTS(tests);
 }

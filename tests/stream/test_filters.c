@@ -27,8 +27,7 @@ static const answer *snapshot_of(const client *caller, const char *query) {
     return page;
 }
 
-static void objects_and_tags_choose_as_a_union(void **state) {
-    (void)state;
+TEST(objects_and_tags_choose_as_a_union) {
     client *world = world_with(ZONES);
     const char *cursor = cursor_now(world);
     press(world, "a", "ada");
@@ -43,8 +42,7 @@ static void objects_and_tags_choose_as_a_union(void **state) {
     expect_seen(world, cursor, "types=committed,removed", "[{'seq':2},{'seq':4},{'seq':6}]");
 }
 
-static void an_object_that_changes_zones_leaves_one_view_and_enters_the_other(void **state) {
-    (void)state;
+TEST(an_object_that_changes_zones_leaves_one_view_and_enters_the_other) {
     client *world = world_with(ZONES);
     const char *cursor = cursor_now(world);
     websocket *north = follow(world, "tags=north");
@@ -65,9 +63,8 @@ static void an_object_that_changes_zones_leaves_one_view_and_enters_the_other(vo
     expect_seen(world, cursor, "tags=north&types=spawned", "[]");
 }
 
-static void another_players_runs_tags_and_loot_stay_hidden(void **state) {
-    (void)state;
-    client *world = world_on(server_with_key(), CHEST);
+TEST(another_players_runs_tags_and_loot_stay_hidden) {
+    client *world = world_on(shared_server_with_key(), CHEST);
     const client *ada = as_role(world, "player", "ada");
     const client *others[] = {as_role(world, "player", "bob"), as_role(world, "viewer", NULL)};
     const char *cursor = cursor_now(world);
@@ -93,10 +90,9 @@ static void another_players_runs_tags_and_loot_stay_hidden(void **state) {
     }
 }
 
-static void public_runs_show_who_but_not_the_item_or_the_tags(void **state) {
-    (void)state;
+TEST(public_runs_show_who_but_not_the_item_or_the_tags) {
     client *world =
-        world_from(server_with_key(),
+        world_from(shared_server_with_key(),
                    "{'settings':{'clock':'manual','publicRuns':true},'objects':[" CHEST "]}");
     const client *bob = as_role(world, "player", "bob");
     const char *cursor = cursor_now(world);
@@ -108,10 +104,9 @@ static void public_runs_show_who_but_not_the_item_or_the_tags(void **state) {
                 "[{'type':'started'},{'type':'committed','actor':'ada','item':null}]");
 }
 
-static void each_participant_sees_a_shared_commit_and_its_item(void **state) {
-    (void)state;
-    client *world =
-        world_on(server_with_key(), "{'id':'gate','preset':'hold','item':'gold','coop':{'min':2}}");
+TEST(each_participant_sees_a_shared_commit_and_its_item) {
+    client *world = world_on(shared_server_with_key(),
+                             "{'id':'gate','preset':'hold','item':'gold','coop':{'min':2}}");
     const char *cursor = cursor_now(world);
     press(world, "gate", "ada");
     press(world, "gate", "bob");
@@ -121,9 +116,8 @@ static void each_participant_sees_a_shared_commit_and_its_item(void **state) {
     expect_seen(as_role(world, "player", "eve"), cursor, "types=committed", "[]");
 }
 
-static void live_players_who_ask_alike_do_not_share_their_runs(void **state) {
-    (void)state;
-    client *world = world_on(server_with_key(), A_DOOR);
+TEST(live_players_who_ask_alike_do_not_share_their_runs) {
+    client *world = world_on(shared_server_with_key(), A_DOOR);
     websocket *ada = follow(as_role(world, "player", "ada"), "");
     websocket *bob = follow(as_role(world, "player", "bob"), "");
     press(world, "door", "ada");
@@ -133,9 +127,9 @@ static void live_players_who_ask_alike_do_not_share_their_runs(void **state) {
     expect_nothing_more(ada);
 }
 
-static void refusals_are_live_and_only_for_servers_who_ask(void **state) {
-    (void)state;
-    client *world = world_on(server_with_key(), "{'id':'door','preset':'door','locked':true}");
+TEST(refusals_are_live_and_only_for_servers_who_ask) {
+    client *world =
+        world_on(shared_server_with_key(), "{'id':'door','preset':'door','locked':true}");
     const char *cursor = cursor_now(world);
     websocket *asking = follow(world, "types=refused");
     websocket *binary = ws_open(world, "detent.v1.bin", "stream?types=state,refused");
@@ -155,17 +149,4 @@ static void refusals_are_live_and_only_for_servers_who_ask(void **state) {
     const char *op = "{'op':'press','object':'door','actor':'a#'}";
     expect(call(world, "POST batch {'ops':[%s]}", repeated(500, op, ",")), "{}");
     assert_string_equal(string_at(next_events(asking, 500), "499.actor"), "a499");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(objects_and_tags_choose_as_a_union),
-        cmocka_unit_test(an_object_that_changes_zones_leaves_one_view_and_enters_the_other),
-        cmocka_unit_test(another_players_runs_tags_and_loot_stay_hidden),
-        cmocka_unit_test(public_runs_show_who_but_not_the_item_or_the_tags),
-        cmocka_unit_test(each_participant_sees_a_shared_commit_and_its_item),
-        cmocka_unit_test(live_players_who_ask_alike_do_not_share_their_runs),
-        cmocka_unit_test(refusals_are_live_and_only_for_servers_who_ask),
-    };
-    return RUN_TESTS(tests);
 }

@@ -11,8 +11,7 @@ static void expect_live(websocket *socket, const client *world) {
     assert_int_equal(ws_close(socket, 1000), 1000);
 }
 
-static void a_connection_that_has_served_requests_can_be_upgraded(void **state) {
-    (void)state;
+TEST(a_connection_that_has_served_requests_can_be_upgraded) {
     client *world = world_with(A_DOOR);
     tcp *connection = tcp_open(world->server);
     for (int i = 0; i < 3; i++) {
@@ -22,8 +21,7 @@ static void a_connection_that_has_served_requests_can_be_upgraded(void **state) 
     expect_live(ws_upgrade(connection, world, NULL, "stream"), world);
 }
 
-static void an_upgrade_pipelined_behind_a_request_is_answered_after_it(void **state) {
-    (void)state;
+TEST(an_upgrade_pipelined_behind_a_request_is_answered_after_it) {
     client *world = world_with(A_DOOR);
     tcp *connection = tcp_open(world->server);
     tcp_print(connection, "%s%s", request_head(world, "GET", "objects/door", ""),
@@ -32,8 +30,7 @@ static void an_upgrade_pipelined_behind_a_request_is_answered_after_it(void **st
     expect_live(ws_await_handshake(connection), world);
 }
 
-static void an_upgrade_that_comes_byte_by_byte_works(void **state) {
-    (void)state;
+TEST(an_upgrade_that_comes_byte_by_byte_works) {
     client *world = world_with(A_DOOR);
     tcp *connection = tcp_open(world->server);
     for (const char *byte = ws_request(world, NULL, "stream"); *byte; byte++) {
@@ -44,8 +41,7 @@ static void an_upgrade_that_comes_byte_by_byte_works(void **state) {
     expect_live(ws_await_handshake(connection), world);
 }
 
-static void a_refused_upgrade_leaves_the_connection_usable(void **state) {
-    (void)state;
+TEST(a_refused_upgrade_leaves_the_connection_usable) {
     client *world = world_with(A_DOOR);
     tcp *connection = tcp_open(world->server);
     const client *nowhere = client_of(world->server, "nowhere");
@@ -56,8 +52,7 @@ static void a_refused_upgrade_leaves_the_connection_usable(void **state) {
     expect_live(ws_upgrade(connection, world, NULL, "stream"), world);
 }
 
-static void a_head_larger_than_libwebsockets_takes_is_not_dropped(void **state) {
-    (void)state;
+TEST(a_head_larger_than_libwebsockets_takes_is_not_dropped) {
     client *world = world_with(A_DOOR);
     const client *browser = with_headers(world, "Cookie: %s", repeated(5000, "c", ""));
     websocket *socket = ws_open(
@@ -66,8 +61,7 @@ static void a_head_larger_than_libwebsockets_takes_is_not_dropped(void **state) 
     expect_live(socket, world);
 }
 
-static void only_an_offered_subprotocol_is_answered(void **state) {
-    (void)state;
+TEST(only_an_offered_subprotocol_is_answered) {
     client *world = world_with(A_DOOR);
     assert_null(ws_open(world, NULL, "stream")->protocol);
     websocket *socket = ws_open(world, "detent.v1.bin", "stream");
@@ -75,8 +69,7 @@ static void only_an_offered_subprotocol_is_answered(void **state) {
     expect(ws_next(socket), "{'type':'hello','cursorPrefix':'*','seq':0,'at':0}");
 }
 
-static void clients_who_vanish_at_any_point_leave_nothing_behind(void **state) {
-    (void)state;
+TEST(clients_who_vanish_at_any_point_leave_nothing_behind) {
     server *own = server_start();
     client *world = world_on(own, A_DOOR);
     for (int i = 0; i < 60; i++) {
@@ -93,17 +86,4 @@ static void clients_who_vanish_at_any_point_leave_nothing_behind(void **state) {
     server_stop(own);
     // Both libraries call a hand-over an error.
     assert_null(strcasestr(server_log(own), "error"));
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_connection_that_has_served_requests_can_be_upgraded),
-        cmocka_unit_test(an_upgrade_pipelined_behind_a_request_is_answered_after_it),
-        cmocka_unit_test(an_upgrade_that_comes_byte_by_byte_works),
-        cmocka_unit_test(a_refused_upgrade_leaves_the_connection_usable),
-        cmocka_unit_test(a_head_larger_than_libwebsockets_takes_is_not_dropped),
-        cmocka_unit_test(only_an_offered_subprotocol_is_answered),
-        cmocka_unit_test(clients_who_vanish_at_any_point_leave_nothing_behind),
-    };
-    return RUN_TESTS(tests);
 }

@@ -7,8 +7,7 @@ static websocket *resume(const client *world, const char *cursor, bool is_resume
     return socket;
 }
 
-static void a_late_joiner_sees_doors_as_they_are_and_a_hold_from_its_start(void **state) {
-    (void)state;
+TEST(a_late_joiner_sees_doors_as_they_are_and_a_hold_from_its_start) {
     client *world = world_with("{'id':'a','preset':'door'},{'id':'b','preset':'door'},"
                                "{'id':'c','preset':'door','holdMs':4000}");
     press(world, "a", "ada");
@@ -30,8 +29,7 @@ static void a_late_joiner_sees_doors_as_they_are_and_a_hold_from_its_start(void 
                                    "{'type':'committed'},{'type':'ended'}]");
 }
 
-static void a_destroyed_object_stays_gone_for_every_joiner(void **state) {
-    (void)state;
+TEST(a_destroyed_object_stays_gone_for_every_joiner) {
     const char *objects = "{'id':'gem','preset':'pickup','mode':'destroy','item':'gem'}";
     client *world = world_with("%s", objects);
     const char *before = cursor_now(world);
@@ -46,8 +44,7 @@ static void a_destroyed_object_stays_gone_for_every_joiner(void **state) {
     expect_nothing_more(returning);
 }
 
-static void changes_between_a_list_and_a_subscribe_are_not_missed(void **state) {
-    (void)state;
+TEST(changes_between_a_list_and_a_subscribe_are_not_missed) {
     client *world = world_with(A_DOOR);
     set_state(world, "door", "'value':9");
     const char *cursor = string_at(call(world, "GET objects"), "cursor");
@@ -59,8 +56,7 @@ static void changes_between_a_list_and_a_subscribe_are_not_missed(void **state) 
     expect_nothing_more(socket);
 }
 
-static void a_cursor_from_a_deleted_world_gets_a_snapshot_of_its_namesake(void **state) {
-    (void)state;
+TEST(a_cursor_from_a_deleted_world_gets_a_snapshot_of_its_namesake) {
     client *world = world_with(A_DOOR);
     const char *cursors[] = {cursor_now(world), string_at(press(world, "door", "ada"), "cursor")};
     expect_outcome(call(world, "DELETE ."), "changed");
@@ -72,8 +68,7 @@ static void a_cursor_from_a_deleted_world_gets_a_snapshot_of_its_namesake(void *
     }
 }
 
-static void a_cursor_from_after_a_restored_backup_gets_a_snapshot(void **state) {
-    (void)state;
+TEST(a_cursor_from_after_a_restored_backup_gets_a_snapshot) {
     const char *directory = temporary_directory();
     const char *live = text("%s/live.db", directory);
     const char *backup = text("%s/backup.db", directory);
@@ -94,8 +89,7 @@ static void a_cursor_from_after_a_restored_backup_gets_a_snapshot(void **state) 
     server_stop(own);
 }
 
-static void a_resume_spans_crashes_and_checkpoints(void **state) {
-    (void)state;
+TEST(a_resume_spans_crashes_and_checkpoints) {
     server *own = server_start(.flags = "--checkpoint-bytes 256");
     client *world = world_on(own, A_DOOR);
     const char *first = string_at(press(world, "door", "ada"), "cursor");
@@ -135,8 +129,7 @@ static void expect_edges(const client *world, const char *const cursors[11]) {
     }
 }
 
-static void a_replay_is_whole_or_not_at_all_at_each_edge_of_history(void **state) {
-    (void)state;
+TEST(a_replay_is_whole_or_not_at_all_at_each_edge_of_history) {
     server *own = server_start(.flags = "--history-events 4");
     client *world = world_on(own, A_DOOR);
     const char *cursors[11] = {cursor_now(world)};
@@ -150,8 +143,7 @@ static void a_replay_is_whole_or_not_at_all_at_each_edge_of_history(void **state
     server_kill(own);
 }
 
-static void the_largest_entries_still_fit_a_message(void **state) {
-    (void)state;
+TEST(the_largest_entries_still_fit_a_message) {
     const char *large = text("'preset':'door','public':'%s'", repeated(7900, "x", ""));
     client *world = world_with("%s", repeated(9, text("{'id':'d#',%s}", large), ","));
     websocket *socket = ws_open(world, NULL, "stream");
@@ -164,18 +156,4 @@ static void the_largest_entries_still_fit_a_message(void **state) {
         is_last = matches(page, "{'last':true}");
     }
     assert_int_equal(count, 9);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_late_joiner_sees_doors_as_they_are_and_a_hold_from_its_start),
-        cmocka_unit_test(a_destroyed_object_stays_gone_for_every_joiner),
-        cmocka_unit_test(changes_between_a_list_and_a_subscribe_are_not_missed),
-        cmocka_unit_test(a_cursor_from_a_deleted_world_gets_a_snapshot_of_its_namesake),
-        cmocka_unit_test(a_cursor_from_after_a_restored_backup_gets_a_snapshot),
-        cmocka_unit_test(a_resume_spans_crashes_and_checkpoints),
-        cmocka_unit_test(a_replay_is_whole_or_not_at_all_at_each_edge_of_history),
-        cmocka_unit_test(the_largest_entries_still_fit_a_message),
-    };
-    return RUN_TESTS(tests);
 }

@@ -5,8 +5,7 @@
 // Nothing here emits `tags`, so only replies come.
 #define QUIET "types=tags"
 
-static void replies_keep_their_order_whatever_each_waits_for(void **state) {
-    (void)state;
+TEST(replies_keep_their_order_whatever_each_waits_for) {
     websocket *socket = follow(world_with(A_DOOR), QUIET);
     static const char *const rows[][2] = {
         {"'op':'press','object':'door','actor':'ada'", "'outcome':'committed'"},
@@ -24,8 +23,7 @@ static void replies_keep_their_order_whatever_each_waits_for(void **state) {
     }
 }
 
-static void every_operation_is_reachable(void **state) {
-    (void)state;
+TEST(every_operation_is_reachable) {
     websocket *socket = follow(
         world_with("{'id':'chest','preset':'instant','payload':{'kind':'manual'}}"), "types=turn");
     static const char *const rows[][2] = {
@@ -53,8 +51,7 @@ static void every_operation_is_reachable(void **state) {
     }
 }
 
-static void a_bad_message_gets_an_error_and_the_socket_stays_open(void **state) {
-    (void)state;
+TEST(a_bad_message_gets_an_error_and_the_socket_stays_open) {
     websocket *socket = follow(world_with(A_DOOR), QUIET);
     static const char *const messages[] = {"", "{", "[1]", "\xff\xfe", "{\"op\":7}", (PRESS "x")};
     for (size_t i = 0; i < COUNT(messages); i++) {
@@ -65,8 +62,7 @@ static void a_bad_message_gets_an_error_and_the_socket_stays_open(void **state) 
     expect(ws_next(socket), "{'outcome':'committed','object':{'serial':2}}");
 }
 
-static void binary_frames_and_fragments_are_read_like_text(void **state) {
-    (void)state;
+TEST(binary_frames_and_fragments_are_read_like_text) {
     websocket *socket = follow(world_with(A_DOOR), QUIET);
     assert_true(ws_send_frame(socket, WS_FINAL | WS_BINARY, PRESS, strlen(PRESS)));
     assert_true(ws_send_fragments(socket, WS_TEXT, PRESS, strlen(PRESS), 1));
@@ -82,8 +78,7 @@ static void binary_frames_and_fragments_are_read_like_text(void **state) {
     assert_string_equal(pong.data->body, "hi");
 }
 
-static void one_byte_over_the_limit_closes_with_1009_after_the_replies_owed(void **state) {
-    (void)state;
+TEST(one_byte_over_the_limit_closes_with_1009_after_the_replies_owed) {
     enum { LIMIT = 65536 };
     const char *padded = text("%-*s", LIMIT + 1, PRESS);
     static const size_t fragment_sizes[] = {LIMIT + 1, 1000};
@@ -99,8 +94,7 @@ static void one_byte_over_the_limit_closes_with_1009_after_the_replies_owed(void
     }
 }
 
-static void a_client_that_does_not_read_is_not_read_and_then_loses_nothing(void **state) {
-    (void)state;
+TEST(a_client_that_does_not_read_is_not_read_and_then_loses_nothing) {
     client *world = world_with(A_DOOR ",%s", repeated(300, "{'id':'d#','preset':'door'}", ","));
     websocket *socket = ws_upgrade(tcp_open_narrow(world->server), world, NULL, "stream?" QUIET);
     ws_await(socket, "{'last':true}");
@@ -121,8 +115,7 @@ static void a_client_that_does_not_read_is_not_read_and_then_loses_nothing(void 
     }
 }
 
-static void no_route_skips_the_range_check(void **state) {
-    (void)state;
+TEST(no_route_skips_the_range_check) {
     static const char *const presets[] = {
         "'instant'", "'hold'", "'toggle'", "'door'", "'lever'", "'pickup'", "'door','locked':true"};
     const char *far = "'pose':{'position':[5000,0,0]}";
@@ -137,17 +130,4 @@ static void no_route_skips_the_range_check(void **state) {
         expect_refused(ws_next(socket), "out_of_range");
         expect_events(world, "[]");
     }
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(replies_keep_their_order_whatever_each_waits_for),
-        cmocka_unit_test(every_operation_is_reachable),
-        cmocka_unit_test(a_bad_message_gets_an_error_and_the_socket_stays_open),
-        cmocka_unit_test(binary_frames_and_fragments_are_read_like_text),
-        cmocka_unit_test(one_byte_over_the_limit_closes_with_1009_after_the_replies_owed),
-        cmocka_unit_test(a_client_that_does_not_read_is_not_read_and_then_loses_nothing),
-        cmocka_unit_test(no_route_skips_the_range_check),
-    };
-    return RUN_TESTS(tests);
 }

@@ -13,8 +13,7 @@ static tcp *start_waiting(const client *world, const char *query) {
     return connection;
 }
 
-static void a_long_poll_waits_through_events_that_it_did_not_ask_for(void **state) {
-    (void)state;
+TEST(a_long_poll_waits_through_events_that_it_did_not_ask_for) {
     client *world = world_with(A_DOOR);
     tcp *any = start_waiting(world, "");
     tcp *commits = start_waiting(world, "&types=committed");
@@ -25,8 +24,7 @@ static void a_long_poll_waits_through_events_that_it_did_not_ask_for(void **stat
     expect(tcp_response(commits), "{'events':[{'seq':3}],'cursor':'%s'}", cursor_now(world));
 }
 
-static void a_long_poll_that_times_out_still_moves_past_what_it_skipped(void **state) {
-    (void)state;
+TEST(a_long_poll_that_times_out_still_moves_past_what_it_skipped) {
     client *world = world_with(A_DOOR);
     const char *before = cursor_now(world);
     press(world, "door", "ada");
@@ -35,8 +33,7 @@ static void a_long_poll_that_times_out_still_moves_past_what_it_skipped(void **s
     expect(call(world, "GET events"), "{'events':[],'cursor':'%s'}", cursor_now(world));
 }
 
-static void pages_of_events_join_without_gap_or_overlap(void **state) {
-    (void)state;
+TEST(pages_of_events_join_without_gap_or_overlap) {
     client *world = world_with(A_DOOR);
     const char *start = cursor_now(world);
     press_many_times(world, "door", 6);
@@ -53,16 +50,14 @@ static void pages_of_events_join_without_gap_or_overlap(void **state) {
     }
 }
 
-static void a_bad_poll_is_told_what_is_wrong(void **state) {
-    (void)state;
+TEST(a_bad_poll_is_told_what_is_wrong) {
     client *world = world_with(A_DOOR);
     expect_problem(call(world, "GET events?after=41"), 400, "bad_cursor");
     expect_problem(call(world, "GET events?waitMs=60001"), 400, "out_of_bounds");
     expect_problem(call(world, "GET events?types=state,opened"), 400, "wrong_type");
 }
 
-static void a_long_poll_whose_caller_has_gone_frees_its_connection(void **state) {
-    (void)state;
+TEST(a_long_poll_whose_caller_has_gone_frees_its_connection) {
     server *own = server_start(.flags = "--max-connections 6");
     client *world = world_on(own, A_DOOR);
     for (int i = 0; i < 20; i++) {
@@ -77,8 +72,7 @@ static void a_long_poll_whose_caller_has_gone_frees_its_connection(void **state)
     server_stop(own);
 }
 
-static void a_long_poll_ends_with_its_world_or_the_service(void **state) {
-    (void)state;
+TEST(a_long_poll_ends_with_its_world_or_the_service) {
     server *own = server_start();
     client *world = world_on(own, A_DOOR);
     tcp *connection = start_waiting(world, "");
@@ -89,8 +83,7 @@ static void a_long_poll_ends_with_its_world_or_the_service(void **state) {
     expect(tcp_response(connection), "{'events':[]}");
 }
 
-static void a_bad_operation_spoils_only_its_own_place_in_a_batch(void **state) {
-    (void)state;
+TEST(a_bad_operation_spoils_only_its_own_place_in_a_batch) {
     client *world = world_with(A_DOOR);
     const answer *got = call(world, "POST batch {'ops':[" PRESS ",{'op':'dance'},7,"
                                     "{'op':'get','object':'gate'},{'op':'batch'}," PRESS "]}");
@@ -101,8 +94,7 @@ static void a_bad_operation_spoils_only_its_own_place_in_a_batch(void **state) {
            cursor_now(world));
 }
 
-static void a_batch_brings_its_own_events_and_those_that_came_before(void **state) {
-    (void)state;
+TEST(a_batch_brings_its_own_events_and_those_that_came_before) {
     client *world = world_with(A_DOOR);
     const char *before = cursor_now(world);
     press(world, "door", "bob");
@@ -116,8 +108,7 @@ static void a_batch_brings_its_own_events_and_those_that_came_before(void **stat
         "{'results':[{'outcome':'committed'}],'events':[],'reset':true}");
 }
 
-static void a_batchs_cursor_never_passes_events_that_it_left_out(void **state) {
-    (void)state;
+TEST(a_batchs_cursor_never_passes_events_that_it_left_out) {
     client *world = world_with(A_DOOR);
     const char *cursor = cursor_now(world);
     press_many_times(world, "door", 6000);
@@ -129,8 +120,7 @@ static void a_batchs_cursor_never_passes_events_that_it_left_out(void **state) {
     }
 }
 
-static void a_batch_sent_again_repeats_nothing(void **state) {
-    (void)state;
+TEST(a_batch_sent_again_repeats_nothing) {
     client *world = world_with(A_DOOR);
     const char *ops =
         repeated(3, "{'op':'press','object':'door','actor':'a','requestId':'r#'}", ",");
@@ -140,17 +130,15 @@ static void a_batch_sent_again_repeats_nothing(void **state) {
     expect_object(world, "door", "{'serial':4}");
 }
 
-static void a_batch_over_its_limit_runs_none_of_its_operations(void **state) {
-    (void)state;
+TEST(a_batch_over_its_limit_runs_none_of_its_operations) {
     client *world = world_with(A_DOOR);
     expect_problem(call(world, "POST batch {'ops':[%s]}", repeated(1001, PRESS, ",")), 413,
                    "too_large");
     expect_object(world, "door", "{'serial':1}");
 }
 
-static void a_players_batch_is_authorised_one_operation_at_a_time(void **state) {
-    (void)state;
-    client *world = world_on(server_with_key(), A_DOOR);
+TEST(a_players_batch_is_authorised_one_operation_at_a_time) {
+    client *world = world_on(shared_server_with_key(), A_DOOR);
     const char *before = cursor_now(world);
     press(world, "door", "bob");
     expect(call(as_role(world, "player", "ada"),
@@ -160,22 +148,4 @@ static void a_players_batch_is_authorised_one_operation_at_a_time(void **state) 
                 before),
            "{'results':[{'error':{'status':403}},{'error':{'status':403}},{'outcome':'committed'}],"
            "'events':[{'actor':'ada'}]}");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_long_poll_waits_through_events_that_it_did_not_ask_for),
-        cmocka_unit_test(a_long_poll_that_times_out_still_moves_past_what_it_skipped),
-        cmocka_unit_test(pages_of_events_join_without_gap_or_overlap),
-        cmocka_unit_test(a_bad_poll_is_told_what_is_wrong),
-        cmocka_unit_test(a_long_poll_whose_caller_has_gone_frees_its_connection),
-        cmocka_unit_test(a_long_poll_ends_with_its_world_or_the_service),
-        cmocka_unit_test(a_bad_operation_spoils_only_its_own_place_in_a_batch),
-        cmocka_unit_test(a_batch_brings_its_own_events_and_those_that_came_before),
-        cmocka_unit_test(a_batchs_cursor_never_passes_events_that_it_left_out),
-        cmocka_unit_test(a_batch_sent_again_repeats_nothing),
-        cmocka_unit_test(a_batch_over_its_limit_runs_none_of_its_operations),
-        cmocka_unit_test(a_players_batch_is_authorised_one_operation_at_a_time),
-    };
-    return RUN_TESTS(tests);
 }
