@@ -31,7 +31,7 @@ static const dt_scan_plan whole = {.levels_within = DT_SCAN_DEPTH_MAX};
 dt_decoder *dt_decoder_create(const dt_limits *limits) {
     dt_decoder *decoder = calloc(1, sizeof *decoder);
     if (!decoder ||
-        !dt_random(&decoder->checker.catalog.seed, sizeof decoder->checker.catalog.seed)) {
+        !dt_random(&decoder->checker.roster.seed, sizeof decoder->checker.roster.seed)) {
         free(decoder);
         return NULL;
     }

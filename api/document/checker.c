@@ -7,7 +7,7 @@
 enum { PLACE_DEPTH_MAX = DT_SCAN_DEPTH_MAX + 2, WORK_PER_PARSED_BYTE = 8 };
 
 void dt_checker_reset(dt_checker *checker) {
-    dt_catalog_free(&checker->catalog);
+    dt_roster_free(&checker->roster);
     dt_buffer_clear(&checker->path);
     dt_buffer_clear(&checker->resolved);
     dt_buffer_clear(&checker->scratch);
@@ -22,19 +22,19 @@ void dt_checker_reset(dt_checker *checker) {
 }
 
 void dt_checker_free(dt_checker *checker) {
-    dt_catalog_free(&checker->catalog);
+    dt_roster_free(&checker->roster);
     dt_tree_free(&checker->tree);
     dt_buffer_free(&checker->scanner.spans);
     dt_buffer_free(&checker->resolved);
     dt_buffer_free(&checker->scratch);
     dt_buffer_free(&checker->path);
-    for (size_t i = 0; checker->verdicts && i < DT_VERDICTS; i++) {
-        dt_buffer_free(&checker->verdicts[i].likeness);
+    for (size_t i = 0; checker->precedents && i < DT_PRECEDENTS; i++) {
+        dt_buffer_free(&checker->precedents[i].likeness);
     }
 }
 
 bool dt_checker_failed(const dt_checker *checker) {
-    return checker->failed || checker->catalog.failed || checker->path.failed;
+    return checker->failed || checker->roster.failed || checker->path.failed;
 }
 
 void dt_checker_turn_to(dt_checker *checker, const dt_listing *listing) {
@@ -43,9 +43,9 @@ void dt_checker_turn_to(dt_checker *checker, const dt_listing *listing) {
 }
 
 dt_listing *dt_checker_list(dt_checker *checker, dt_space space, dt_part part, dt_bytes id) {
-    const dt_listing *first = id.size ? dt_catalog_find(&checker->catalog, space, id) : NULL;
+    const dt_listing *first = id.size ? dt_roster_find(&checker->roster, space, id) : NULL;
     dt_listing *listing =
-        dt_catalog_add(&checker->catalog, id.size && !first ? space : DT_SPACE_NONE, id);
+        dt_roster_add(&checker->roster, id.size && !first ? space : DT_SPACE_NONE, id);
     if (!listing) {
         return NULL;
     }

@@ -5,9 +5,9 @@
 
 #include "codec/read.h"
 #include "core/world.h"
-#include "document/catalog.h"
+#include "document/roster.h"
 
-enum { DT_VERDICTS = 256 };
+enum { DT_PRECEDENTS = 256 };
 
 // A way down from the part that is being checked: by a field's name, or else by an item's index.
 typedef struct dt_place {
@@ -20,11 +20,11 @@ typedef struct dt_place {
 #define DT_ITEM_OF(parent, index) (&(const dt_place){parent, NULL, index})
 
 // What is known of the objects that were authored alike and had nothing wrong with them.
-typedef struct dt_verdict {
+typedef struct dt_precedent {
     dt_buffer likeness;
     size_t resolved_size;
     bool has_effects;
-} dt_verdict;
+} dt_precedent;
 
 typedef struct dt_checker {
     // The owner sets these; the rest starts at zero.
@@ -32,11 +32,11 @@ typedef struct dt_checker {
     const dt_limits *limits;
     const dt_world *world; // NULL for a new one.
     const dt_presets *presets;
-    const dt_buffer *bags; // What each part's `bag_at` refers to.
-    dt_verdict *verdicts;  // DT_VERDICTS of them, or NULL.
+    const dt_buffer *bags;    // What each part's `bag_at` refers to.
+    dt_precedent *precedents; // DT_PRECEDENTS of them, or NULL.
     bool prune;
 
-    dt_catalog catalog;
+    dt_roster roster;
     size_t work; // Roughly nanoseconds; the owner resets it.
     bool failed;
     bool has_broken_preset;
@@ -66,7 +66,7 @@ void dt_checker_reset(dt_checker *checker);
 void dt_checker_free(dt_checker *checker);
 bool dt_checker_failed(const dt_checker *checker);
 
-// Turns to a part. If it is the first with its id in `space`, the catalog lists it; if not, that
+// Turns to a part. If it is the first with its id in `space`, the roster lists it; if not, that
 // is reported. NULL if memory ran out.
 dt_listing *dt_checker_list(dt_checker *checker, dt_space space, dt_part part, dt_bytes id);
 void dt_checker_turn_to(dt_checker *checker, const dt_listing *listing);

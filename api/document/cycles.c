@@ -62,12 +62,12 @@ static void enter(dt_checker *checker, dt_listing *listing) {
 }
 
 static dt_listing *object_named(dt_checker *checker, dt_bytes id) {
-    dt_listing *listing = dt_catalog_find(&checker->catalog, DT_SPACE_OBJECT, id);
+    dt_listing *listing = dt_roster_find(&checker->roster, DT_SPACE_OBJECT, id);
     if (listing || !dt_surviving_object(checker, id)) {
         return listing;
     }
-    listing = dt_catalog_find(&checker->catalog, DT_SPACE_WORLD_OBJECT, id);
-    return listing ? listing : dt_catalog_add(&checker->catalog, DT_SPACE_WORLD_OBJECT, id);
+    listing = dt_roster_find(&checker->roster, DT_SPACE_WORLD_OBJECT, id);
+    return listing ? listing : dt_roster_add(&checker->roster, DT_SPACE_WORLD_OBJECT, id);
 }
 
 static void follow(dt_checker *checker, visit *from, dt_bytes bag) {
@@ -103,7 +103,7 @@ dt_progress dt_search_for_cycles(dt_checker *checker) {
     } else if (top->target_tag.size) {
         dt_bytes tag = top->target_tag;
         top->target_tag = (dt_bytes){0};
-        enter(checker, dt_catalog_find(&checker->catalog, DT_SPACE_TAG, tag));
+        enter(checker, dt_roster_find(&checker->roster, DT_SPACE_TAG, tag));
     } else if (top->member) {
         dt_listing *object = top->member->object;
         top->member = top->member->next;

@@ -153,7 +153,7 @@ static void check_design(dt_checker *checker, const dt_listing *listing, const d
     if (!entry_surely_fits(checker, design->resolved.size)) {
         check_entry_size(checker, fields, design->kind, design->commands[0].terms.prompt);
     }
-    dt_catalog_note_tags(&checker->catalog, fields->tags);
+    dt_roster_note_tags(&checker->roster, fields->tags);
     if (!listing) {
         return;
     }
@@ -229,21 +229,22 @@ static bool write_likeness(dt_buffer *out, dt_bytes authored) {
 
 // Remembers the object as sound if checking it finds nothing. Returns whether it has effects.
 static bool check_and_remember(dt_checker *checker, const dt_listing *listing, dt_buffer *object,
-                               dt_verdict *verdict) {
+                               dt_precedent *precedent) {
     size_t before = dt_findings_total(checker->reading->findings);
     if (!check_in_full(checker, listing, object)) {
         return false;
     }
     bool has_effects = dt_bag_bytes(dt_buffer_bytes(&checker->resolved), DT_FIELD_EFFECTS).size;
-    if (verdict && listing && object->size <= LIKENESS_BYTES_MAX &&
+    if (precedent && listing && object->size <= LIKENESS_BYTES_MAX &&
         dt_findings_total(checker->reading->findings) == before) {
-        write_likeness(&verdict->likeness, dt_buffer_bytes(object));
-        checker->failed |= verdict->likeness.failed;
+        write_likeness(&precedent->likeness, dt_buffer_bytes(object));
+        checker->failed |= precedent->likeness.failed;
         // An inherited field that this object replaces may be larger, and show in the next one.
         dt_buffer_clear(&checker->scratch);
-        dt_presets_layer(checker->presets, dt_buffer_bytes(&verdict->likeness), &checker->scratch);
-        verdict->resolved_size = checker->scratch.size;
-        verdict->has_effects = has_effects;
+        dt_presets_layer(checker->presets, dt_buffer_bytes(&precedent->likeness),
+                         &checker->scratch);
+        precedent->resolved_size = checker->scratch.size;
+        precedent->has_effects = has_effects;
     }
     return has_effects;
 }
@@ -252,13 +253,14 @@ void dt_check_object(dt_checker *checker, dt_listing *listing, dt_buffer *object
     bool names_others = write_likeness(&checker->scratch, dt_buffer_bytes(object));
     dt_bytes likeness = dt_buffer_bytes(&checker->scratch);
     checker->failed |= checker->scratch.failed;
-    dt_verdict *verdict =
-        checker->verdicts ? &checker->verdicts[dt_hash(likeness, 0) % DT_VERDICTS] : NULL;
-    if (verdict && likeness.size && dt_bytes_equal(dt_buffer_bytes(&verdict->likeness), likeness) &&
-        entry_surely_fits(checker, verdict->resolved_size + object->size)) {
-        names_others |= verdict->has_effects;
+    dt_precedent *precedent =
+        checker->precedents ? &checker->precedents[dt_hash(likeness, 0) % DT_PRECEDENTS] : NULL;
+    if (precedent && likeness.size &&
+        dt_bytes_equal(dt_buffer_bytes(&precedent->likeness), likeness) &&
+        entry_surely_fits(checker, precedent->resolved_size + object->size)) {
+        names_others |= precedent->has_effects;
     } else {
-        names_others |= check_and_remember(checker, listing, object, verdict);
+        names_others |= check_and_remember(checker, listing, object, precedent);
     }
     if (listing && names_others) {
         dt_checker_defer(checker, listing);

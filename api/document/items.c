@@ -16,7 +16,7 @@ void dt_count_object(dt_reader *reader, const dt_value *value) {
 static bool is_new_object(const dt_checker *checker, dt_bytes id) {
     return !dt_surviving_object(checker, id) &&
            !(checker->world && dt_world_is_destroyed(checker->world, id)) &&
-           !dt_catalog_find(&checker->catalog, DT_SPACE_DESTROYED, id);
+           !dt_roster_find(&checker->roster, DT_SPACE_DESTROYED, id);
 }
 
 static void take_destroyed(dt_reader *reader, const dt_value *value) {
@@ -25,8 +25,8 @@ static void take_destroyed(dt_reader *reader, const dt_value *value) {
         if (is_new_object(checker, id)) {
             dt_count_object(reader, value);
         }
-        if (!dt_catalog_find(&checker->catalog, DT_SPACE_DESTROYED, id)) {
-            dt_catalog_add(&checker->catalog, DT_SPACE_DESTROYED, id);
+        if (!dt_roster_find(&checker->roster, DT_SPACE_DESTROYED, id)) {
+            dt_roster_add(&checker->roster, DT_SPACE_DESTROYED, id);
             dt_items_add(&reader->document, id);
         }
     }

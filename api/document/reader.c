@@ -89,7 +89,7 @@ static dt_progress check_preset(dt_reader *reader) {
         return DT_DONE;
     }
     dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
-    const dt_listing *listing = dt_catalog_find(&reader->checker.catalog, DT_SPACE_PRESET, id);
+    const dt_listing *listing = dt_roster_find(&reader->checker.roster, DT_SPACE_PRESET, id);
     if (listing) {
         dt_checker_turn_to(&reader->checker, listing);
     } else {
@@ -117,9 +117,9 @@ static dt_progress check_world_object(dt_reader *reader) {
     bool is_single = dt_object_origin(object) == DT_ORIGIN_SINGLE;
     if (checker->prune && is_single) {
         dt_count_object(reader, dt_section_value(reader, DT_DOCUMENT_OBJECTS));
-        dt_catalog_note_tags(&checker->catalog, dt_object_design(object)->fields.tags);
+        dt_roster_note_tags(&checker->roster, dt_object_design(object)->fields.tags);
     } else if (!checker->prune && !is_single &&
-               !dt_catalog_find(&checker->catalog, DT_SPACE_OBJECT, id)) {
+               !dt_roster_find(&checker->roster, DT_SPACE_OBJECT, id)) {
         turn_to_unlisted(reader, &dt_object_shape, id);
         dt_buffer_clear(&reader->item);
         dt_object_authored(object, &reader->item);
@@ -179,7 +179,7 @@ static const struct {
 dt_reader *dt_reader_create(dt_bytes text, const dt_world *world, bool prune,
                             const dt_limits *limits) {
     dt_reader *reader = calloc(1, sizeof *reader);
-    if (!reader || !dt_random(&reader->checker.catalog.seed, sizeof reader->checker.catalog.seed)) {
+    if (!reader || !dt_random(&reader->checker.roster.seed, sizeof reader->checker.roster.seed)) {
         free(reader);
         return NULL;
     }
@@ -197,7 +197,7 @@ dt_reader *dt_reader_create(dt_bytes text, const dt_world *world, bool prune,
     checker->limits = limits;
     checker->presets = &reader->presets;
     checker->bags = &reader->document;
-    checker->verdicts = reader->verdicts;
+    checker->precedents = reader->precedents;
     checker->prune = prune;
     if (world && dt_world_exists(world)) {
         dt_world_view view = dt_world_describe(world);

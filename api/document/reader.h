@@ -23,7 +23,7 @@ struct dt_reader {
     dt_tree tree;
     dt_reading reading;
     dt_checker checker;
-    dt_verdict verdicts[DT_VERDICTS];
+    dt_precedent precedents[DT_PRECEDENTS];
 
     size_t stage;
     bool stage_has_begun;

@@ -25,8 +25,8 @@ const dt_object *dt_surviving_object(const dt_checker *checker, dt_bytes id) {
 // Naming an object that has been destroyed is no mistake.
 static void check_object_named(dt_checker *checker, dt_bytes id, const dt_place *place) {
     checker->work += WORK_PER_LOOKUP;
-    if (id.size && !dt_catalog_find(&checker->catalog, DT_SPACE_OBJECT, id) &&
-        !dt_catalog_find(&checker->catalog, DT_SPACE_DESTROYED, id) &&
+    if (id.size && !dt_roster_find(&checker->roster, DT_SPACE_OBJECT, id) &&
+        !dt_roster_find(&checker->roster, DT_SPACE_DESTROYED, id) &&
         !dt_surviving_object(checker, id) &&
         !(checker->world && dt_world_is_destroyed(checker->world, id))) {
         dt_checker_report(checker, place, DT_FINDING_UNKNOWN_TARGET,
@@ -38,7 +38,7 @@ static void check_object_named(dt_checker *checker, dt_bytes id, const dt_place 
 
 // True also if the object is unknown, which has its own finding.
 static bool has_command(dt_checker *checker, dt_bytes id, dt_bytes command) {
-    const dt_listing *listing = dt_catalog_find(&checker->catalog, DT_SPACE_OBJECT, id);
+    const dt_listing *listing = dt_roster_find(&checker->roster, DT_SPACE_OBJECT, id);
     if (!listing) {
         const dt_object *object = dt_surviving_object(checker, id);
         return !object || dt_design_command(dt_object_design(object), command);
@@ -79,7 +79,7 @@ static void check_effect(dt_checker *checker, dt_bytes bag, const dt_place *plac
     check_condition(checker, effect.when, DT_MEMBER_OF(place, "when"));
     check_object_named(checker, effect.target, DT_MEMBER_OF(place, "target"));
     if (effect.target_tag.size &&
-        !dt_catalog_find(&checker->catalog, DT_SPACE_TAG, effect.target_tag) &&
+        !dt_roster_find(&checker->roster, DT_SPACE_TAG, effect.target_tag) &&
         !(checker->world && !checker->prune &&
           dt_world_has_tag(checker->world, effect.target_tag))) {
         dt_checker_report(checker, DT_MEMBER_OF(place, "targetTag"), DT_FINDING_UNKNOWN_TARGET,
@@ -128,9 +128,9 @@ static void join_tags(dt_checker *checker, dt_listing *listing, dt_bytes bag) {
         return;
     }
     DT_EACH_ITEM (name, dt_inherited(checker->presets, bag, DT_FIELD_TAGS)) {
-        dt_listing *tag = dt_catalog_find(&checker->catalog, DT_SPACE_TAG, name);
+        dt_listing *tag = dt_roster_find(&checker->roster, DT_SPACE_TAG, name);
         if (tag) {
-            dt_catalog_join(&checker->catalog, tag, listing);
+            dt_roster_join(&checker->roster, tag, listing);
             checker->member_count++;
         }
         checker->work += WORK_PER_LOOKUP;

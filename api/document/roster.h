@@ -1,6 +1,6 @@
 // The ids and tags that a document names, each with where it was given.
-#ifndef DT_DOCUMENT_CATALOG_H
-#define DT_DOCUMENT_CATALOG_H
+#ifndef DT_DOCUMENT_ROSTER_H
+#define DT_DOCUMENT_ROSTER_H
 
 #include "codec/tree.h"
 #include "core/containers.h"
@@ -47,20 +47,20 @@ struct dt_member {
     dt_member *next;
 };
 
-// Zero is an empty catalog. Its memory is in large blocks, so that freeing it is quick.
-typedef struct dt_catalog {
+// Zero is an empty roster. Its memory is in large blocks, so that freeing it is quick.
+typedef struct dt_roster {
     dt_table by_id;
-    struct dt_catalog_block *blocks;
+    struct dt_roster_block *blocks;
     size_t used;
     uint64_t seed;
     bool failed;
-} dt_catalog;
+} dt_roster;
 
-dt_listing *dt_catalog_find(const dt_catalog *catalog, dt_space space, dt_bytes id);
+dt_listing *dt_roster_find(const dt_roster *roster, dt_space space, dt_bytes id);
 // These three copy what they are given, and set `failed` if memory runs out.
-dt_listing *dt_catalog_add(dt_catalog *catalog, dt_space space, dt_bytes id);
-void dt_catalog_note_tags(dt_catalog *catalog, dt_bytes tags);
-void dt_catalog_join(dt_catalog *catalog, dt_listing *tag, dt_listing *object);
-void dt_catalog_free(dt_catalog *catalog);
+dt_listing *dt_roster_add(dt_roster *roster, dt_space space, dt_bytes id);
+void dt_roster_note_tags(dt_roster *roster, dt_bytes tags);
+void dt_roster_join(dt_roster *roster, dt_listing *tag, dt_listing *object);
+void dt_roster_free(dt_roster *roster);
 
 #endif
