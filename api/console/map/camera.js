@@ -3,7 +3,10 @@
 const SCALE_LEAST = 1e-4;
 const SCALE_MOST = 400;
 const FITTED_SCALE_MOST = 90;
-const MARGIN_PX = 56;
+const MARGIN_PX = 40;
+// The controls float over the top of the map, and the prompt over its bottom.
+const TOP_PX = 76;
+const BOTTOM_PX = 130;
 
 /** Between the floor and the canvas. `scale` is pixels a metre. */
 export class Camera {
@@ -66,20 +69,21 @@ export class Camera {
     /** @param {{least: Point, most: Point}} bounds */
     fit({ least, most }) {
         const across = Math.max(this.width - 2 * MARGIN_PX, 1) / (most.x - least.x);
-        const down = Math.max(this.height - 2 * MARGIN_PX, 1) / (most.y - least.y);
+        const down = Math.max(this.height - TOP_PX - BOTTOM_PX, 1) / (most.y - least.y);
         this.scale = Math.max(Math.min(across, down, FITTED_SCALE_MOST), SCALE_LEAST);
         this.x = (least.x + most.x) / 2;
-        this.y = (least.y + most.y) / 2;
+        this.y = (least.y + most.y - (BOTTOM_PX - TOP_PX) / this.scale) / 2;
     }
 
     /**
-     * Moves just enough to keep the point a margin inside the edges.
+     * Moves just enough to keep the point clear of the edges.
      * @param {Point} point
      */
     follow({ x, y }) {
-        const reachX = Math.max(this.width / 2 - MARGIN_PX, 0) / this.scale;
-        const reachY = Math.max(this.height / 2 - MARGIN_PX, 0) / this.scale;
-        this.x = Math.min(Math.max(this.x, x - reachX), x + reachX);
-        this.y = Math.min(Math.max(this.y, y - reachY), y + reachY);
+        const reach = (/** @type {number} */ px) => Math.max(px, 0) / this.scale;
+        const across = reach(this.width / 2 - MARGIN_PX);
+        const [up, down] = [reach(this.height / 2 - TOP_PX), reach(this.height / 2 - BOTTOM_PX)];
+        this.x = Math.min(Math.max(this.x, x - across), x + across);
+        this.y = Math.min(Math.max(this.y, y - up), y + down);
     }
 }

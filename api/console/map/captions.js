@@ -7,6 +7,8 @@ import { color, font, paint, stroke } from './paint.js';
 /** @import { Point } from './plane.js' */
 /** @import { Sprite } from './scene.js' */
 
+/** @typedef {Point & {width: number}} Box A line of text, by its middle. */
+
 const LETTERS_MOST = 24;
 const LINE_PX = 19;
 const CHIPS_MOST = 5;
@@ -20,7 +22,7 @@ function shortened(text) {
 /**
  * @param {Pen} pen
  * @param {string} text
- * @param {Point & {width: number}} box By its middle.
+ * @param {Box} box
  * @param {{ink: string, edge?: string}} tones
  */
 function drawChip(pen, text, { x, y, width }, { ink, edge }) {
@@ -33,31 +35,30 @@ function drawChip(pen, text, { x, y, width }, { ink, edge }) {
 }
 
 /**
- * A name that would cover an earlier one is left out.
+ * Below the object, or else above it. A name that would cover an earlier one is left out.
  * @param {Frame} frame
  * @param {Sprite[]} sprites The most wanted first.
  * @param {string | undefined} selected
  */
 export function drawNames({ pen, camera, size }, sprites, selected) {
-    /** @type {(Point & {width: number})[]} */
+    /** @type {Box[]} */
     const taken = [];
+    const isFree = (/** @type {Box} */ { x, y, width }) =>
+        taken.every(
+            (box) =>
+                Math.abs(box.y - y) >= LINE_PX || Math.abs(box.x - x) >= (box.width + width) / 2,
+        );
     pen.font = font(11);
     pen.textAlign = 'center';
     for (const sprite of sprites) {
         const text = shortened(titleOf(sprite.object));
-        const [x, y] = [camera.screenX(sprite.x), camera.screenY(sprite.y) + size * 1.4 + 13];
+        const { x, y } = camera.toScreen(sprite);
         const width = pen.measureText(text).width + 10;
-        const collides = taken.some(
-            (box) => Math.abs(box.y - y) < LINE_PX && Math.abs(box.x - x) < (box.width + width) / 2,
-        );
-        if (collides) continue;
-        taken.push({ x, y, width });
-        drawChip(
-            pen,
-            text,
-            { x, y, width },
-            { ink: sprite.object.id === selected ? 'text' : 'soft' },
-        );
+        const gap = size * 1.4 + 13;
+        const box = [y + gap, y - gap].map((row) => ({ x, y: row, width })).find(isFree);
+        if (!box) continue;
+        taken.push(box);
+        drawChip(pen, text, box, { ink: sprite.object.id === selected ? 'text' : 'soft' });
     }
 }
 

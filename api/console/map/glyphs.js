@@ -59,23 +59,16 @@ function drawDoor(frame, sprite, at, pose) {
 }
 
 /** @type {Glyph} */
-function drawLever(frame, { object }, at, pose) {
+function drawLever(frame, _sprite, at, pose) {
     const { pen, size } = frame;
-    const { positions = 2 } = object;
     const pivot = { x: at.x, y: at.y + size * 0.5 };
-    const angleAt = (/** @type {number} */ share) => UP + (share - 0.5) * 1.25;
+    const knob = along(pivot, UP + (pose - 0.5) * 1.1, size * 0.85);
     disc(frame, at, 'lever');
-    pen.fillStyle = color('muted');
-    for (let notch = 0; notch < positions; notch++) {
-        const { x, y } = along(pivot, angleAt(notch / (positions - 1)), size * 0.95);
-        pen.fillRect(x - 1, y - 1, 2, 2);
-    }
-    const knob = along(pivot, angleAt(pose), size * 0.95);
     segment(pen, pivot, knob);
-    stroke(pen, 'lever', size * 0.13);
-    arc(pen, knob, size * 0.22);
-    paint(pen, 'lever');
-    arc(pen, pivot, size * 0.28, TURN / 2, TURN);
+    stroke(pen, 'lever', size * 0.12);
+    segment(pen, along(pivot, 0, -size * 0.35), along(pivot, 0, size * 0.35));
+    stroke(pen, 'lever', size * 0.18);
+    arc(pen, knob, size * 0.21);
     paint(pen, 'lever');
 }
 

@@ -7,6 +7,7 @@ import { watchGestures } from './gestures.js';
 import { drawSprite } from './glyphs.js';
 import { drawGrid, drawScaleBar, drawWalls } from './ground.js';
 import { drawAvatar, drawBrackets, drawRange, drawView } from './markers.js';
+import { drawPoints, fetchPoints } from './points.js';
 
 /** @import { Player } from '../play/player.js' */
 /** @import { Session } from '../session.js' */
@@ -19,7 +20,7 @@ const GLYPHS_MOST = 300;
 const NAMES_MOST = 80;
 const GLYPH_SCALE_LEAST = 9;
 const CLOSE_UP_SCALE = 45;
-const DISC_METERS = 0.36;
+const DISC_METERS = 0.42;
 const ZOOM_STEP = 1.5;
 
 export class MapView {
@@ -176,18 +177,22 @@ export class MapView {
             player.focus?.focus,
         ].map((id) => this.scene.sprites.get(id ?? ''));
         if (selected) drawRange(frame, selected);
-        if (player.isPlaying) drawView(frame, player.walker, focus);
+        const aim = focus?.points?.find(({ id }) => id === player.focus?.point) ?? focus;
+        const wanted = [hovered, selected, focus].flatMap((sprite) => sprite ?? []);
+        const detailed = [
+            ...new Set(visible.length > NAMES_MOST ? wanted : [...wanted, ...visible]),
+        ];
+        void fetchPoints(session.world, frame.scene.plane, detailed).then(
+            (isNew) => isNew && this.#redraw(),
+        );
+        if (player.isPlaying) drawView(frame, player.walker, aim);
         drawWalls(frame);
+        for (const sprite of detailed) drawPoints(frame, sprite);
         if (this.#showsDots) drawDots(frame, visible);
         else for (const sprite of visible) drawSprite(frame, sprite);
         if (selected) drawBrackets(frame, selected, 'accent');
-        if (focus) drawBrackets(frame, focus, 'text');
-        const wanted = [hovered, selected, focus].flatMap((sprite) => sprite ?? []);
-        drawNames(
-            frame,
-            visible.length > NAMES_MOST ? wanted : [...wanted, ...visible],
-            session.selected,
-        );
+        if (aim) drawBrackets(frame, aim, 'text');
+        drawNames(frame, detailed, session.selected);
         if (!this.#showsDots) drawRuns(frame, session.runs);
         if (player.isPlaying) drawAvatar(frame, player.walker);
         drawScaleBar(frame);

@@ -4,6 +4,7 @@ import { along } from './plane.js';
 
 /** @import { Walker } from '../play/walker.js' */
 /** @import { Frame } from './paint.js' */
+/** @import { Point } from './plane.js' */
 /** @import { Sprite } from './scene.js' */
 
 const VIEW_METERS = 2.5;
@@ -23,11 +24,11 @@ export function drawRange({ pen, camera, scene }, sprite) {
 /**
  * Four corners around an object.
  * @param {Frame} frame
- * @param {Sprite} sprite
+ * @param {Point} point
  * @param {string} tone
  */
-export function drawBrackets({ pen, camera, size }, sprite, tone) {
-    const { x, y } = camera.toScreen(sprite);
+export function drawBrackets({ pen, camera, size }, point, tone) {
+    const { x, y } = camera.toScreen(point);
     const [far, near] = [size * 1.4 + 3, size * 0.9 + 2];
     pen.beginPath();
     for (const across of [-1, 1]) {
@@ -43,7 +44,7 @@ export function drawBrackets({ pen, camera, size }, sprite, tone) {
 /**
  * @param {Frame} frame
  * @param {Walker} walker
- * @param {Sprite | undefined} focus
+ * @param {Point | undefined} focus
  */
 export function drawView({ pen, camera }, walker, focus) {
     const at = camera.toScreen(walker);

@@ -18,6 +18,7 @@ import { Wall } from './wall.js';
  * @property {number} to
  * @property {number} startMs
  * @property {number} endMs
+ * @property {(Point & {id: string})[]} [points] Once they have been asked for.
  */
 
 const MOVE_MS = 320;

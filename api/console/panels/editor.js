@@ -35,16 +35,22 @@ export function mountEditor() {
     }
 
     /** @param {Finding} finding */
-    function jumpTo({ line: number = 1, column = 1 }) {
+    function scrollTo({ line: number = 1 }) {
+        text.scrollTop = number * LINE_PX - text.clientHeight / 2;
+    }
+
+    /** @param {Finding} finding */
+    function jumpTo(finding) {
+        const { line: number = 1, column = 1 } = finding;
         const before = text.value.split('\n', number - 1);
         const offset = before.reduce((sum, { length }) => sum + length + 1, column - 1);
         text.focus();
         text.setSelectionRange(offset, offset);
-        text.scrollTop = number * LINE_PX - text.clientHeight / 2;
+        scrollTo(finding);
     }
 
     text.addEventListener('scroll', draw);
     text.addEventListener('input', draw);
     new ResizeObserver(draw).observe(text);
-    return { text, mark, jumpTo };
+    return { text, mark, scrollTo, jumpTo };
 }

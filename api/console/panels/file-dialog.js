@@ -53,9 +53,10 @@ class FileDialog {
         this.service = service;
         this.actionLog = actionLog;
         this.#editor.text.placeholder = HINT;
-        this.#editor.text.addEventListener('input', () => {
+        this.#editor.text.addEventListener('input', (event) => {
             this.#file = undefined;
-            void this.#check(TYPING_PAUSE_MS);
+            const isPaste = event instanceof InputEvent && event.inputType === 'insertFromPaste';
+            void this.#check(isPaste ? 0 : TYPING_PAUSE_MS);
         });
         byId('file-close').addEventListener('click', () => this.#dialog.close());
         byId('file-export').hidden = true;
@@ -121,7 +122,7 @@ class FileDialog {
         return this.#file ?? this.#editor.text.value;
     }
 
-    /** @param {number} delayMs */
+    /** @param {number} delayMs Without one, nobody is typing, so the view may move to an error. */
     async #check(delayMs) {
         const edition = ++this.#edition;
         this.#applier.disabled = true;
@@ -135,7 +136,9 @@ class FileDialog {
             const findings = await this.service.check(this.#source());
             if (edition !== this.#edition) return;
             this.#show(findings, summary(findings));
-            this.#applier.disabled = findings.some(({ severity }) => severity === 'error');
+            const error = findings.find(({ severity }) => severity === 'error');
+            if (error && delayMs === 0) this.#editor.scrollTo(error);
+            this.#applier.disabled = error !== undefined;
         } catch (error) {
             if (edition !== this.#edition) return;
             // A token may apply a document though it may not check one.

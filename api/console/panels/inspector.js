@@ -99,9 +99,13 @@ function definitionSections(player, details) {
         makePressable(node, player, () => player.press(details.id, command));
         return node;
     }
+    const points = (details.points ?? []).map(({ id, position }) =>
+        button('', () => player.visit(details, position), id),
+    );
     const source = element('pre', '', JSON.stringify(details, null, 2));
     return [
         section('Press a command', ...details.commands.map(row)),
+        points.length > 0 && section('Go to a point', element('div', 'points', ...points)),
         element('details', '', element('summary', '', 'As the service has it'), source),
     ];
 }
@@ -123,7 +127,8 @@ export function mountInspector(session, player) {
         mark.dataset.kind = object.kind;
         const subtitle = element('small', '', `${object.kind} · ${object.id}`);
         const names = element('span', 'names', element('b', '', titleOf(object)), subtitle);
-        const visitor = object.position && button('', () => player.visit(object.id), 'Go to');
+        const { position } = object;
+        const visitor = position && button('', () => player.visit(object, position), 'Go to');
         const definition = element('div');
         fill(
             root,

@@ -9,6 +9,10 @@ import { grouped, statusText, titleOf } from '../wording.js';
 const ROW_PX = 44;
 const REST_MS = 100;
 
+const collator = new Intl.Collator(undefined, { numeric: true });
+/** @type {(a: Entry, b: Entry) => number} */
+const byTitle = (a, b) => collator.compare(titleOf(a), titleOf(b));
+
 /**
  * @param {Entry} object
  * @param {string[]} words In lower case; all must be found.
@@ -56,8 +60,11 @@ export function mountObjectList(session, reveal) {
     const [viewport, canvas] = [byId('object-list'), byId('object-rows')];
     /** @type {ReturnType<typeof createRow>[]} */
     const rows = [];
-    /** @type {Entry[] | undefined} */
-    let sorted;
+    /** @type {Entry[]} */
+    let sorted = [];
+    /** @type {Entry[]} */
+    const added = [];
+    let isSorted = true;
     /** @type {Entry[]} */
     let found = [];
 
@@ -78,8 +85,15 @@ export function mountObjectList(session, reveal) {
         for (const row of rows.splice(shown.length)) row.node.remove();
     }
 
+    // Sorting what is nearly in order is quick, so a stream of spawns stays cheap.
+    function sort() {
+        const isCurrent = (/** @type {Entry} */ object) => mirror.objects.get(object.id) === object;
+        sorted = sorted.concat(added.splice(0)).filter(isCurrent).sort(byTitle);
+        isSorted = true;
+    }
+
     function filter() {
-        sorted ??= [...mirror.objects.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+        if (!isSorted || added.length > 0) sort();
         const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
         found = words.length > 0 ? sorted.filter((object) => matches(object, words)) : sorted;
         canvas.style.height = `${found.length * ROW_PX}px`;
@@ -96,8 +110,8 @@ export function mountObjectList(session, reveal) {
         draw();
     }
 
-    mirror.on('defined', () => (sorted = undefined));
-    mirror.on('removed', () => (sorted = undefined));
+    mirror.on('defined', (object) => added.push(object));
+    mirror.on('removed', () => (isSorted = false));
     session.on('change', coalesced(filter, REST_MS));
     session.on('select', scrollToSelected);
     search.addEventListener('input', filter);

@@ -4,7 +4,7 @@ import { newRequestId } from '../detent.js';
 import { coalesced } from '../dom.js';
 import { Walker } from './walker.js';
 
-/** @import { Command, Focus, Run } from '../detent.js' */
+/** @import { Command, Entry, Focus, Run, Vector } from '../detent.js' */
 /** @import { Point } from '../map/plane.js' */
 /** @import { Scene } from '../map/scene.js' */
 /** @import { Session } from '../session.js' */
@@ -56,7 +56,9 @@ export class Player extends Emitter {
 
     start() {
         const [first] = this.#scene.sprites.values();
-        if (first && !this.#isPlaced) this.walker.standBy(first);
+        if (first?.object.position && !this.#isPlaced) {
+            this.walker.standBy(first.object, first.object.position);
+        }
         this.#isPlaced = this.isPlaying = true;
         this.emit('playing');
         this.emit('jump');
@@ -71,10 +73,12 @@ export class Player extends Emitter {
         this.emit('surface');
     }
 
-    /** @param {string} id */
-    visit(id) {
-        const sprite = this.#scene.sprites.get(id);
-        if (sprite) this.walker.standBy(sprite);
+    /**
+     * @param {Entry} object
+     * @param {Vector} position Its own, or that of one of its points.
+     */
+    visit(object, position) {
+        this.walker.standBy(object, position);
         this.jumpTo(this.walker);
     }
 

@@ -1,9 +1,9 @@
 // The avatar's body: where it stands and looks, and what stops it.
 import { along, bearing, distance } from '../map/plane.js';
 
-/** @import { Pose } from '../detent.js' */
+/** @import { Entry, Pose, Vector } from '../detent.js' */
 /** @import { Point } from '../map/plane.js' */
-/** @import { Scene, Sprite } from '../map/scene.js' */
+/** @import { Scene } from '../map/scene.js' */
 
 const METERS_PER_SECOND = 3.5;
 const TURN_PER_SECOND = 12;
@@ -80,21 +80,20 @@ export class Walker {
 
     /**
      * Stands in sight of the object, in front of it if there is room, and looks at it.
-     * @param {Sprite} sprite
+     * @param {Entry} object
+     * @param {Vector} position
      */
-    standBy(sprite) {
+    standBy({ facing, range = Infinity }, position) {
         const { plane } = this.#scene;
-        const front = plane.angleOf(sprite.object.facing) ?? -Math.PI / 2;
-        const gap = Math.min(
-            STANDING_METERS,
-            (0.8 * (sprite.object.range ?? Infinity)) / plane.unitsPerMeter,
-        );
-        this.height = sprite.height;
+        const spot = plane.toFloor(position);
+        const front = plane.angleOf(facing) ?? -Math.PI / 2;
+        const gap = Math.min(STANDING_METERS, (0.8 * range) / plane.unitsPerMeter);
+        this.height = plane.heightOf(position);
         const isClear = (/** @type {number} */ angle) =>
-            [0.4, 0.6, 0.8, 1].every((share) => !this.#collides(along(sprite, angle, share * gap)));
+            [0.4, 0.6, 0.8, 1].every((share) => !this.#collides(along(spot, angle, share * gap)));
         const sides = [0, 1, -1, 2, -2, 3, -3, 4].map((eighths) => front + (eighths * Math.PI) / 4);
-        Object.assign(this, along(sprite, sides.find(isClear) ?? front, gap));
-        this.angle = bearing(this, sprite);
+        Object.assign(this, along(spot, sides.find(isClear) ?? front, gap));
+        this.angle = bearing(this, spot);
     }
 
     /** @param {Point} point */
