@@ -130,7 +130,7 @@ void dt_connection_free(dt_connection *connection);
 // plan.c
 
 // Reads the head, and sets the connection's target and either its call or its reply. False if
-// there is no telling where the request ends.
+// the connection can carry no more, as when there is no telling where the request ends.
 bool dt_plan_request(dt_connection *connection, const char *path, const char *method,
                      const char *version);
 // Makes the reply a refusal if a body of this size is too much, and says whether it is not.

@@ -110,6 +110,16 @@ static bool plan_call(dt_connection *connection, const dt_head *head, const dt_m
     return true;
 }
 
+static bool check_head_size(const dt_connection *connection, dt_problem *problem) {
+    size_t limit = connection->server->config.head_bytes_max;
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(connection->http, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE);
+    return !info || info->header_size <= limit ||
+           dt_fail(problem, DT_ERROR_TOO_LARGE, NULL,
+                   "The URL and headers are over the limit of %zu bytes (--max-head-bytes).",
+                   limit);
+}
+
 static bool plan(dt_connection *connection, const dt_head *head, const char *path, unsigned method,
                  const char *version, dt_problem *problem) {
     dt_server *server = connection->server;
@@ -140,15 +150,16 @@ bool dt_plan_request(dt_connection *connection, const char *path, const char *me
     connection->reply = (dt_reply){.status = 200};
     dt_head head;
     dt_problem problem;
-    bool is_framed = dt_head_read(connection->http, version, &head, &problem);
+    bool can_go_on = dt_head_read(connection->http, version, &head, &problem) &&
+                     check_head_size(connection, &problem);
     connection->declared_bytes = head.body_bytes;
     if (head.origin.size && dt_origin_is_allowed(&connection->server->config, head.origin)) {
         connection->origin = head.origin.data;
     }
-    if (!is_framed || !plan(connection, &head, path, method, version, &problem)) {
+    if (!can_go_on || !plan(connection, &head, path, method, version, &problem)) {
         dt_refuse(connection, &problem);
     }
-    return is_framed;
+    return can_go_on;
 }
 
 // Those who may not call an operation get no more room than an ordinary request has.

@@ -10,7 +10,7 @@
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " \
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 #define OUT_OF_MEMORY \
-    "{\"type\":\"about:blank\",\"title\":\"Service Unavailable\",\"status\":503," \
+    "{\"type\":\"urn:detent:error:unavailable\",\"title\":\"Service Unavailable\",\"status\":503," \
     "\"code\":\"unavailable\",\"detail\":\"Memory ran out.\"}"
 
 enum { HEADERS_MAX = 16 };

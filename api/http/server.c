@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 enum {
-    // Holds a request's head and a piece of its body, and is cleared after every request.
-    POOL_BYTES = 16 * 1024,
+    // A connection's pool holds a request's head and then this, for the parsed headers and those of
+    // the answer. It is cleared after every request, so its size is felt in the rate of presses.
+    POOL_SLACK_BYTES = 2048,
     // The longest that work can wait which libmicrohttpd could not report.
     PARKED_PATIENCE_MS = 2,
 };
@@ -32,9 +33,10 @@ static void on_daemon_ready(uv_poll_t *poll, int status, int events) {
 static struct MHD_Daemon *start_daemon(dt_server *server) {
     unsigned flags = MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME |
                      MHD_USE_NO_LISTEN_SOCKET | MHD_USE_SUPPRESS_DATE_NO_CLOCK;
+    size_t pool_bytes = server->config.head_bytes_max + POOL_SLACK_BYTES;
     // clang-format off
     return MHD_start_daemon(flags, 0, NULL, NULL, dt_exchange_handle, server,
-                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)POOL_BYTES,
+                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, pool_bytes,
                             MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
                             MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
                             MHD_OPTION_NOTIFY_CONNECTION, dt_connection_notify, server,

@@ -48,7 +48,7 @@ static void announce(dt_process *process) {
     dt_log(DT_LOG_INFO, (dt_bytes){0}, "detent " DT_VERSION " serves %s on %s, %s",
            process->options.store, address,
            key_count ? "with credentials" : "with no key: every local caller is a server");
-    if (process->connections_max < process->options.limits.connections) {
+    if (process->connections_max < process->options.limits.connections / 10 * 9) {
         dt_log(DT_LOG_WARN, (dt_bytes){0},
                "the limit on file descriptors allows only %" PRId64 " connections",
                process->connections_max);

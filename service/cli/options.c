@@ -76,6 +76,9 @@ static const flag flags[] = {
     {"drain-timeout-ms", "N", FLAG_NUMBER, AT(drain_timeout_ms),
      "After that, how long the last flush and the last answers may take.",
      .usual = 10000, .least = 10, .most = 3600000},
+    {"max-head-bytes", "N", FLAG_NUMBER, AT(head_bytes),
+     "A request's URL and headers together. Each HTTP connection holds this much memory.",
+     .usual = 8192, .least = 1024, .most = 262144},
     DT_LIMITS(LIMIT_FLAG)
 };
 // clang-format on
@@ -252,8 +255,8 @@ void dt_options_describe(FILE *out) {
             snprintf(help, sizeof help, "%s%s", row->help,
                      row->kind == FLAG_LIST ? " May be repeated." : "");
         }
-        fprintf(out, "%s  --%s %s  (%s)", row->offset == AT(limits) ? "\nLimits:\n" : "", row->name,
-                row->placeholder, variable);
+        fprintf(out, "%s  --%s %s  (%s)", row->offset == AT(head_bytes) ? "\nLimits:\n" : "",
+                row->name, row->placeholder, variable);
         print_wrapped(out, help);
     }
 }

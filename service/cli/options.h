@@ -26,6 +26,7 @@ typedef struct dt_options {
     int log_format;
     int64_t drain_delay_ms;
     int64_t drain_timeout_ms;
+    int64_t head_bytes;
     dt_limits limits;
 } dt_options;
 

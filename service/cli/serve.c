@@ -100,6 +100,7 @@ static bool create_server(dt_process *process) {
         .observer = &metrics->observer,
         .listener = process->listener,
         .connections_max = process->connections_max,
+        .head_bytes_max = (size_t)options->head_bytes,
         .origins = options->origins.items,
         .origin_count = options->origins.count,
         .proxies = process->proxies,
