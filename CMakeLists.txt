@@ -31,6 +31,7 @@ find_package(Threads REQUIRED)
 add_subdirectory(core)
 add_subdirectory(api)
 add_subdirectory(service)
+add_subdirectory(deploy)
 
 if(DETENT_TESTS)
   enable_testing()

@@ -1,0 +1,25 @@
+# The keys are not kept here. Make their secret first:
+#
+#   kubectl create secret generic detent-keys --from-literal=keys="$(openssl rand -hex 32)"
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+
+resources:
+  - service.yaml
+  - statefulset.yaml
+
+labels:
+  - pairs:
+      app.kubernetes.io/name: detent
+    includeSelectors: true
+
+# Add newName and newTag for the registry that you pushed the image to.
+images:
+  - name: detent
+
+configMapGenerator:
+  - name: detent-settings
+    literals:
+      - DETENT_KEY_FILE=/etc/detent/keys
+      # Long enough for the pod to be taken out of the service before it stops answering.
+      - DETENT_DRAIN_DELAY_MS=3000

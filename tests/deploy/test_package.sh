@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Makes the Debian package, unpacks it outside the checkout, and uses what is in it.
+# deploy/container/try.sh goes further, and installs it on a bare system.
+set -euo pipefail
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+root=$work/root
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+cpack --config "${DETENT_BUILD_DIR:?}/CPackConfig.cmake" -B "$work" >/dev/null
+dpkg-deb --raw-extract "$work"/detent_*.deb "$root"
+
+for library in libmicrohttpd libwebsockets-evlib-uv libcjson libuv libsqlite3 libssl; do
+    grep -q "^Depends:.*$library" "$root/DEBIAN/control" || fail "it does not depend on $library"
+done
+shellcheck "$root"/DEBIAN/{postinst,prerm,postrm}
+grep -qx 'ExecStart=/usr/bin/detent serve' "$root/usr/lib/systemd/system/detent.service" ||
+    fail "the unit does not start the installed program"
+
+page=$root/usr/share/man/man1/detent.1.gz
+warnings=$(LC_ALL=C man --warnings --local-file "$page" 2>&1 >/dev/null)
+[[ -z $warnings ]] || fail "$warnings"
+for flag in $("$root/usr/bin/detent" --help | grep -o -e '--[a-z-]*' | sort -u); do
+    zgrep -qF -- "${flag//-/\\-}" "$page" || fail "the man page lacks $flag"
+done
+
+cd "$work"
+DETENT_BINARY=$root/usr/bin/detent DETENT_WORLD=$root/usr/share/detent/schemas/examples/demo.json \
+    bash "${DETENT_SOURCE_DIR:?}/tests/curl/test_scripts.sh"
