@@ -1,31 +1,22 @@
 // What is done with each item of the document's lists once it has been read.
 #include "document/reader.h"
 
-void dt_count_object(dt_reader *reader, const dt_value *value) {
+static void count_object(dt_reader *reader, const dt_value *value) {
     int64_t limit = reader->checker.limits->objects;
     if (++reader->object_count > limit) {
         dt_report(&reader->reading, value, DT_FINDING_TOO_LARGE,
-                  "The world would have more than the %lld objects that --max-objects allows, "
+                  "The document has more than the %lld objects that --max-objects allows, "
                   "counting destroyed ids. Remove some, or split the world.",
                   (long long)limit);
         reader->stops = true;
     }
 }
 
-// Whether the id adds to what the world has and keeps.
-static bool is_new_object(const dt_checker *checker, dt_bytes id) {
-    return !dt_surviving_object(checker, id) &&
-           !(checker->world && dt_world_is_destroyed(checker->world, id)) &&
-           !dt_roster_find(&checker->roster, DT_SPACE_DESTROYED, id);
-}
-
 static void take_destroyed(dt_reader *reader, const dt_value *value) {
     dt_checker *checker = &reader->checker;
     DT_EACH_ITEM (id, dt_buffer_bytes(&reader->item)) {
-        if (is_new_object(checker, id)) {
-            dt_count_object(reader, value);
-        }
         if (!dt_roster_find(&checker->roster, DT_SPACE_DESTROYED, id)) {
+            count_object(reader, value);
             dt_roster_add(&checker->roster, DT_SPACE_DESTROYED, id);
             dt_items_add(&reader->document, id);
         }
@@ -46,19 +37,6 @@ static void take_preset(dt_reader *reader, dt_listing *listing) {
     } else if (listing->space == DT_SPACE_PRESET && !reader->item.failed) {
         reader->failed |= !dt_presets_put(&reader->presets, dt_buffer_bytes(&reader->item));
     }
-}
-
-static void take_blocker(dt_reader *reader, dt_listing *listing) {
-    dt_checker *checker = &reader->checker;
-    double limit = dt_document_shape.fields[DT_DOCUMENT_BLOCKERS - 1].maximum;
-    bool is_counted =
-        checker->world && !checker->prune && dt_world_has_blocker(checker->world, listing->id);
-    if (!is_counted && (double)++reader->blocker_count > limit) {
-        dt_checker_report(checker, NULL, DT_FINDING_TOO_LARGE,
-                          "the world would pass its limit of %.0f blockers. Remove some.", limit);
-        reader->stops = true;
-    }
-    dt_checker_defer(checker, listing);
 }
 
 static void take_timer(dt_reader *reader, dt_listing *listing) {
@@ -101,14 +79,15 @@ void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
         return;
     }
     if (tag == DT_DOCUMENT_OBJECTS) {
-        if (is_new_object(checker, listing->id)) {
-            dt_count_object(reader, value);
+        if (!dt_roster_find(&checker->roster, DT_SPACE_DESTROYED, id)) {
+            count_object(reader, value);
         }
         dt_check_object(checker, listing, &reader->item);
     } else if (tag == DT_DOCUMENT_PRESETS) {
         take_preset(reader, listing);
     } else if (tag == DT_DOCUMENT_BLOCKERS) {
-        take_blocker(reader, listing);
+        reader->blocker_count++;
+        dt_checker_defer(checker, listing);
     } else if (tag == DT_DOCUMENT_TIMERS) {
         take_timer(reader, listing);
     } else {

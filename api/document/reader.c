@@ -101,6 +101,26 @@ static dt_progress check_preset(dt_reader *reader) {
     return DT_MORE;
 }
 
+static dt_progress count_world_blocker(dt_reader *reader) {
+    dt_checker *checker = &reader->checker;
+    dt_bytes bag;
+    checker->work += WORK_PER_WORLD_ITEM;
+    if (!checker->world || checker->prune || !reader->blocker_count ||
+        !dt_world_next_blocker(checker->world, &reader->blocker_place, &bag)) {
+        return DT_DONE;
+    }
+    reader->blocker_count +=
+        !dt_roster_find(&checker->roster, DT_SPACE_BLOCKER, dt_bag_bytes(bag, DT_BLOCKER_ID));
+    double limit = dt_document_shape.fields[DT_DOCUMENT_BLOCKERS - 1].maximum;
+    if ((double)reader->blocker_count > limit) {
+        dt_report(&reader->reading, dt_section_value(reader, DT_DOCUMENT_BLOCKERS),
+                  DT_FINDING_TOO_LARGE,
+                  "The world would pass its limit of %.0f blockers. Apply with prune=true.", limit);
+        reader->stops = true;
+    }
+    return DT_MORE;
+}
+
 static dt_progress check_world_object(dt_reader *reader) {
     dt_checker *checker = &reader->checker;
     if (!checker->world || !(checker->prune || reader->presets_changed)) {
@@ -116,7 +136,6 @@ static dt_progress check_world_object(dt_reader *reader) {
     dt_bytes id = dt_object_id(object);
     bool is_single = dt_object_origin(object) == DT_ORIGIN_SINGLE;
     if (checker->prune && is_single) {
-        dt_count_object(reader, dt_section_value(reader, DT_DOCUMENT_OBJECTS));
         dt_roster_note_tags(&checker->roster, dt_object_design(object)->fields.tags);
     } else if (!checker->prune && !is_single &&
                !dt_roster_find(&checker->roster, DT_SPACE_OBJECT, id)) {
@@ -165,6 +184,7 @@ static const struct {
     {inherit_preset},
     {check_preset},
     {.section = DT_DOCUMENT_BLOCKERS},
+    {count_world_blocker},
     {.section = DT_DOCUMENT_DESTROYED},
     {.section = DT_DOCUMENT_OBJECTS},
     {.section = DT_DOCUMENT_ACTORS},
@@ -199,12 +219,7 @@ dt_reader *dt_reader_create(dt_bytes text, const dt_world *world, bool prune,
     checker->bags = &reader->document;
     checker->precedents = reader->precedents;
     checker->prune = prune;
-    if (world && dt_world_exists(world)) {
-        dt_world_view view = dt_world_describe(world);
-        checker->world = world;
-        reader->object_count = (int64_t)(view.destroyed_count + (prune ? 0 : view.object_count));
-        reader->blocker_count = prune ? 0 : (int64_t)view.blocker_count;
-    }
+    checker->world = world && dt_world_exists(world) ? world : NULL;
     return reader;
 }
 

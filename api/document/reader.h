@@ -42,11 +42,12 @@ struct dt_reader {
     dt_presets presets;
     int64_t version;
     bool presets_changed;
-    // What the world will have once the document is applied.
-    int64_t object_count;
+    int64_t object_count; // With the destroyed ids. The applier adds what the world keeps.
     int64_t blocker_count;
 
+    // How far the walks through the world have come.
     const dt_link *preset_link;
+    const void *blocker_place;
     const dt_object *world_object;
 };
 
@@ -58,6 +59,5 @@ const dt_value *dt_section_value(const dt_reader *reader, uint32_t tag);
 
 // items.c: takes in the item in `reader->item`, and adds it to the document.
 void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value);
-void dt_count_object(dt_reader *reader, const dt_value *value);
 
 #endif
