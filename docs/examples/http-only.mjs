@@ -58,8 +58,9 @@ function apply({ type, object: id, entry, ...state }) {
     if (type === 'spawned') objects.set(id, entry);
     if (type === 'removed') objects.delete(id);
     if (type === 'state' && known && state.serial > known.serial) {
-        if (state.value !== known.value)
+        if (state.value !== known.value) {
             console.log(`${id} goes from ${known.value} to ${state.value}`);
+        }
         objects.set(id, { ...known, ...state });
     }
 }

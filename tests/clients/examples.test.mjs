@@ -15,10 +15,12 @@ const key = 'a-key-for-the-examples-0123456789abcdef';
 const server = await startServer({ key });
 after(() => server.stop());
 
+const node = (path) => [process.execPath, sourcePath(path)];
 const COMMANDS = {
-    js: (url) => [process.execPath, sourcePath('api/clients/js/examples/watch.mjs'), url],
-    csharp: (url) => ['mono', built('Watch.exe'), url],
-    c: (url) => [built('c/detent_subscriber'), '127.0.0.1', new URL(url).port],
+    js: (url, { id }) => [...node('api/clients/js/examples/watch.mjs'), url, id],
+    csharp: (url, { id }) => ['mono', built('Watch.exe'), url, id],
+    c: (url, { id }) => [built('c/detent_subscriber'), '127.0.0.1', new URL(url).port, id],
+    http: (url, { path }) => [...node('docs/examples/http-only.mjs'), url + path],
 };
 const CONNECTION_LINE = /^(live|reconnecting|closed|connected|disconnected|snapshot)|ms left$/i;
 
@@ -26,9 +28,9 @@ const CONNECTION_LINE = /^(live|reconnecting|closed|connected|disconnected|snaps
 async function launch(t, language, token = key) {
     const world = await createWorld(server);
     const proxy = await startProxy(t, server);
-    const [program, ...args] = COMMANDS[language](proxy.url);
-    const env = { ...process.env, DETENT_TOKEN: token };
-    const child = spawn(program, [...args, world.id], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+    const [program, ...args] = COMMANDS[language](proxy.url, world);
+    const env = { ...process.env, DETENT_TOKEN: token, DETENT_KEY: token };
+    const child = spawn(program, args, { env, stdio: ['pipe', 'pipe', 'inherit'] });
     const closed = once(child, 'close');
     const [lines, statuses] = [[], []];
     createInterface(child.stdout).on('line', (line) => {
@@ -61,7 +63,7 @@ async function launchLive(t, language) {
     return example;
 }
 
-for (const language of Object.keys(COMMANDS)) {
+for (const language of ['js', 'csharp', 'c']) {
     test(`${language}: a kill and a clean restart lose no change and repeat none`, async (t) => {
         const { world, proxy, expect, finish } = await launchLive(t, language);
         await world.press('door');
@@ -140,3 +142,30 @@ for (const language of ['js', 'csharp']) {
         assert.equal(proxy.posts.length, 1);
     });
 }
+
+test('the loop for HTTP-only hosts survives a lost reply, a restart and a new world', async (t) => {
+    const { world, proxy, type, expect, finish } = await launch(t, 'http');
+    await expect('2 objects');
+    await world.press('door');
+    await expect('door goes from 0 to 1');
+    const loseThePress = async (forward, response) => {
+        const reply = await forward();
+        if (proxy.posts.at(-1).includes('press')) {
+            await server.restart();
+            response.destroy();
+        } else {
+            proxy.meddlers.push(loseThePress);
+            reply();
+        }
+    };
+    proxy.meddlers.push(loseThePress);
+    type('door');
+    await expect('door goes from 1 to 0', 'committed');
+    proxy.meddlers.push(async (forward) => {
+        await world.call('DELETE', '');
+        await world.call('PUT', '', { objects: [] });
+        (await forward())();
+    });
+    await expect('0 objects');
+    await finish();
+});

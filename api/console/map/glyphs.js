@@ -1,6 +1,6 @@
 // Each kind of object, up close.
 import { countdown, decodeDoor } from '../detent.js';
-import { TURN, arc, color, drawIcon, faded, paint, segment, stroke } from './paint.js';
+import { TURN, arc, drawIcon, faded, paint, segment, stroke } from './paint.js';
 import { along, bearing, distance } from './plane.js';
 import { poseOf } from './scene.js';
 
