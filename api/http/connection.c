@@ -30,7 +30,7 @@ static void tell_of_lateness(dt_connection *connection) {
     dt_fail(&problem, DT_ERROR_BAD_REQUEST, NULL,
             "The request did not arrive whole within %" PRId64 " ms (--%s-timeout-ms).",
             connection->deadline_ms - connection->started_ms, is_document ? "document" : "request");
-    dt_refuse(connection, &problem);
+    dt_reply_refuse(connection, &problem);
     dt_reply_send_last(connection->fd, &connection->reply, connection->origin);
     server->stats.timed_out++;
 }

@@ -49,7 +49,7 @@ static enum MHD_Result take_body(dt_connection *connection, const char *data, si
     if (connection->target == DT_TARGET_OPERATION) {
         dt_buffer_add(&connection->body, data, size);
         if (connection->body.failed) {
-            dt_refuse_for_memory(connection);
+            dt_reply_no_memory(connection);
             return answer_and_part(connection);
         }
         server->stats.upload_bytes += (int64_t)size;
@@ -169,9 +169,9 @@ static enum MHD_Result answer_call(dt_connection *connection) {
         if (dt_upgrade_hand_over(connection, &problem)) {
             return MHD_NO;
         }
-        dt_refuse(connection, &problem);
+        dt_reply_refuse(connection, &problem);
     } else if (call->answer.failed) {
-        dt_refuse_for_memory(connection);
+        dt_reply_no_memory(connection);
     } else {
         connection->reply = (dt_reply){call->status, .body = dt_buffer_bytes(&call->answer)};
     }

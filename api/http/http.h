@@ -115,11 +115,11 @@ bool dt_listener_start(dt_server *server);
 
 // connection.c
 
-// The callbacks that libmicrohttpd makes about a connection's life.
-void dt_connection_notify(void *server, struct MHD_Connection *http, void **context,
+// The callbacks that libmicrohttpd makes about a connection's life. `context` is the server.
+void dt_connection_notify(void *context, struct MHD_Connection *http, void **socket_context,
                           enum MHD_ConnectionNotificationCode code);
-void *dt_connection_begin_request(void *server, const char *target, struct MHD_Connection *http);
-void dt_connection_end_request(void *server, struct MHD_Connection *http, void **context,
+void *dt_connection_begin_request(void *context, const char *target, struct MHD_Connection *http);
+void dt_connection_end_request(void *context, struct MHD_Connection *http, void **request_context,
                                enum MHD_RequestTerminationCode code);
 void dt_connection_set_deadline(dt_connection *connection, int64_t at_ms);
 // Sheds those whose deadline has passed.
@@ -140,9 +140,9 @@ void dt_plan_status(dt_connection *connection);
 
 // exchange.c
 
-enum MHD_Result dt_exchange_handle(void *server, struct MHD_Connection *http, const char *path,
+enum MHD_Result dt_exchange_handle(void *context, struct MHD_Connection *http, const char *path,
                                    const char *method, const char *version, const char *data,
-                                   size_t *size, void **context);
+                                   size_t *size, void **request_context);
 
 // upgrade.c
 
@@ -155,8 +155,8 @@ bool dt_upgrade_hand_over(dt_connection *connection, dt_problem *problem);
 // The reply for a problem, whose document is written to `space`. It is counted.
 dt_reply dt_reply_problem(dt_server *server, dt_buffer *space, const dt_problem *problem);
 // Makes the problem the connection's answer.
-void dt_refuse(dt_connection *connection, const dt_problem *problem);
-void dt_refuse_for_memory(dt_connection *connection);
+void dt_reply_refuse(dt_connection *connection, const dt_problem *problem);
+void dt_reply_no_memory(dt_connection *connection);
 // Hands the connection's reply to libmicrohttpd.
 enum MHD_Result dt_reply_queue(dt_connection *connection);
 // Writes a short reply straight to a socket that is about to be closed. `origin` may be NULL.

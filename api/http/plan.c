@@ -157,7 +157,7 @@ bool dt_plan_request(dt_connection *connection, const char *path, const char *me
         connection->origin = head.origin.data;
     }
     if (!can_go_on || !plan(connection, &head, path, method, version, &problem)) {
-        dt_refuse(connection, &problem);
+        dt_reply_refuse(connection, &problem);
     }
     return can_go_on;
 }
@@ -210,7 +210,7 @@ bool dt_plan_body(dt_connection *connection, uint64_t bytes, size_t new_bytes) {
     }
     // An earlier refusal says more than this one would.
     if (connection->reply.status < 400) {
-        dt_refuse(connection, &problem);
+        dt_reply_refuse(connection, &problem);
     }
     return false;
 }
@@ -222,7 +222,7 @@ static void report_readiness(dt_connection *connection) {
     if (reason) {
         dt_problem problem;
         dt_fail(&problem, DT_ERROR_UNAVAILABLE, NULL, "The service is not ready: %s.", reason);
-        dt_refuse(connection, &problem);
+        dt_reply_refuse(connection, &problem);
     } else {
         connection->reply.body = DT_LITERAL("{\"status\":\"ready\"}");
     }
@@ -234,7 +234,7 @@ static void report_metrics(dt_connection *connection) {
     dt_buffer_clear(out);
     observer->write_metrics(observer, out);
     if (out->failed) {
-        dt_refuse_for_memory(connection);
+        dt_reply_no_memory(connection);
         return;
     }
     connection->reply.type = "text/plain; version=0.0.4; charset=utf-8";

@@ -85,7 +85,7 @@ dt_reply dt_reply_problem(dt_server *server, dt_buffer *space, const dt_problem 
     return (dt_reply){dt_error_rows[problem->error].status, .body = dt_buffer_bytes(space)};
 }
 
-void dt_refuse(dt_connection *connection, const dt_problem *problem) {
+void dt_reply_refuse(dt_connection *connection, const dt_problem *problem) {
     // Only the code is logged: a detail can quote the request, and so a misplaced secret.
     dt_log(DT_LOG_DEBUG, (dt_bytes){0}, "request from %s refused: %s", connection->client.name,
            dt_name(&dt_error_names, problem->error));
@@ -96,10 +96,10 @@ void dt_refuse(dt_connection *connection, const dt_problem *problem) {
     connection->target = DT_TARGET_REPLY;
 }
 
-void dt_refuse_for_memory(dt_connection *connection) {
+void dt_reply_no_memory(dt_connection *connection) {
     dt_problem problem;
     dt_fail(&problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
-    dt_refuse(connection, &problem);
+    dt_reply_refuse(connection, &problem);
 }
 
 static struct MHD_Response *create_response(const dt_connection *connection) {

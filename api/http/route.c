@@ -103,7 +103,7 @@ static bool keep_decoded(dt_arguments *arguments, dt_bytes text, dt_bytes *out,
 // libmicrohttpd has already turned each + into a space.
 static bool keep_query_field(reading *state, dt_bytes name, dt_bytes value) {
     dt_arguments *arguments = state->arguments;
-    dt_parameter field;
+    dt_parameter field = {0};
     if (!keep_decoded(arguments, name, &field.name, state->problem) ||
         !keep_decoded(arguments, value, &field.value, state->problem)) {
         return false;

@@ -91,8 +91,6 @@ static void run_daemon(dt_server *server) {
 void dt_server_step(dt_server *server) {
     int64_t last_step_ms = server->now_ms;
     server->now_ms = server->config.host->steady_ms(server->config.host);
-    dt_connections_expire(server);
-    dt_partings_expire(server, server->now_ms);
     if (server->listen_again_ms <= server->now_ms) {
         dt_listener_start(server);
     }
@@ -103,6 +101,9 @@ void dt_server_step(dt_server *server) {
     if (server->must_run && server->has_answered) {
         run_daemon(server);
     }
+    // Last, so that a request which came in time is not shed because the loop was held up.
+    dt_connections_expire(server);
+    dt_partings_expire(server, server->now_ms);
 }
 
 static int64_t earlier(int64_t a, int64_t b) {
