@@ -23,8 +23,11 @@ struct dt_decoder {
     dt_value root; // It has no node if the body is empty.
     dt_buffer bag;
     dt_buffer scratch[2];
+    uint64_t required[DT_OPS_COUNT]; // A bit for each tag.
     bool shows_findings;
 };
+
+_Static_assert(DT_REQUEST_DEFINITION < 64, "`required` has a bit for each tag");
 
 static const dt_scan_plan whole = {.levels_within = DT_SCAN_DEPTH_MAX};
 
@@ -38,6 +41,13 @@ dt_decoder *dt_decoder_create(const dt_limits *limits) {
     decoder->scanner.limits = decoder->checker.limits = limits;
     decoder->scanner.findings = &decoder->findings;
     decoder->checker.reading = &decoder->reading;
+    for (int op = 0; op < DT_OPS_COUNT; op++) {
+        dt_shape shape = dt_request_shape((dt_op)op);
+        for (uint32_t tag = 1; tag <= shape.field_count; tag++) {
+            decoder->required[op] |= (uint64_t)dt_shape_requires(&shape, &shape.fields[tag - 1])
+                                     << tag;
+        }
+    }
     return decoder;
 }
 
@@ -127,11 +137,12 @@ static bool finish(dt_decoder *decoder, const dt_shape *shape, dt_request *reque
     if (decoder->bag.failed) {
         return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
     }
-    for (uint32_t i = 0; i < shape->field_count; i++) {
-        if (dt_shape_requires(shape, &shape->fields[i]) && !DT_GIVEN(&request->fields, i + 1) &&
-            !decoder->findings.counts[DT_SEVERITY_ERROR]) {
-            dt_report_missing(&decoder->reading, &decoder->root, &shape->fields[i]);
-        }
+    uint64_t missing = request->op == DT_OPS_COUNT
+                           ? 0
+                           : decoder->required[request->op] & ~request->fields.given.words[0];
+    if (missing && !decoder->findings.counts[DT_SEVERITY_ERROR]) {
+        dt_report_missing(&decoder->reading, &decoder->root,
+                          &shape->fields[__builtin_ctzll(missing) - 1]);
     }
     if (!dt_findings_total(&decoder->findings)) {
         return true;

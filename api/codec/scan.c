@@ -9,8 +9,8 @@
 enum {
     TOKEN_BYTES_MAX = 1 << 20,
     PART_BYTES_MIN = 2 << 20,
-    PART_VALUES_MIN = 1 << 16,
-    EXPORT_GROWTH = 4, // An exported object may be longer than the body that spawned it.
+    PART_VALUES_MIN = 36 * 1024, // The densest raw field has 32,768.
+    EXPORT_GROWTH = 4,           // An exported object may be longer than the body that spawned it.
 };
 
 static size_t at_least(size_t least, int64_t size) {
@@ -25,7 +25,7 @@ void dt_scan_start(dt_scanner *scanner, dt_bytes text, size_t start, dt_scan_pla
     scanner->at = start;
     scanner->root = SIZE_MAX;
     scanner->values_max = plan.is_batch ? PART_VALUES_MIN + (size_t)limits->batch_ops
-                                        : at_least(PART_VALUES_MIN, limits->body_bytes);
+                                        : at_least(PART_VALUES_MIN, limits->body_bytes / 2);
     scanner->next = (dt_span){0};
     scanner->expect = DT_EXPECT_VALUE;
     scanner->depth = 0;
@@ -149,7 +149,7 @@ static bool fail_in_string(dt_scanner *scanner, size_t at) {
                            : dt_not_utf8_message);
 }
 
-static bool scan_string(dt_scanner *scanner, bool *is_odd) {
+static bool scan_any_string(dt_scanner *scanner, bool *is_odd) {
     dt_bytes room = token_room(scanner);
     for (size_t at = 1; at < room.size;) {
         unsigned char byte = (unsigned char)room.data[at];
@@ -169,6 +169,19 @@ static bool scan_string(dt_scanner *scanner, bool *is_odd) {
         at += size;
     }
     return fail_unended(scanner, "This text is never closed. End it with \".");
+}
+
+// Nearly every string is short and plain ASCII.
+static inline bool scan_string(dt_scanner *scanner, bool *is_odd) {
+    dt_bytes room = token_room(scanner);
+    const signed char *bytes = (const signed char *)room.data;
+    for (size_t at = 1; at < room.size && bytes[at] >= ' ' && bytes[at] != '\\'; at++) {
+        if (bytes[at] == '"') {
+            scanner->at += at + 1;
+            return true;
+        }
+    }
+    return scan_any_string(scanner, is_odd);
 }
 
 static size_t skip_digits(dt_bytes text, size_t at) {

@@ -58,10 +58,13 @@ bool dt_is_id(dt_bytes text) {
     }
     while (text.size) {
         unsigned char byte = (unsigned char)text.data[0];
-        size_t size = byte < 0x80 ? 1 : dt_utf8_sequence(text);
+        if (byte >= ' ' && byte < 0x7f) {
+            skip(&text, 1);
+            continue;
+        }
+        size_t size = byte < 0x80 ? 0 : dt_utf8_sequence(text);
         // U+0080 to U+009F are control characters too.
-        if (!size || byte < ' ' || byte == 0x7f ||
-            (byte == 0xc2 && (unsigned char)text.data[1] < 0xa0)) {
+        if (!size || (byte == 0xc2 && (unsigned char)text.data[1] < 0xa0)) {
             return false;
         }
         skip(&text, size);

@@ -3,7 +3,53 @@
 #include "api/json.h"
 #include "codec/spelling.h"
 
+#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+
+enum { ALIGNMENT = _Alignof(cJSON) };
+
+// A third of what cJSON spends on a small message is malloc and free. So during a parse here it
+// takes from one block, and at any other time it uses the heap as usual.
+static _Thread_local dt_buffer *block_in_use;
+
+static void *allocate(size_t size) {
+    dt_buffer *block = block_in_use;
+    if (!block) {
+        return malloc(size);
+    }
+    size += -size % ALIGNMENT;
+    if (size > block->capacity - block->size) {
+        return NULL;
+    }
+    block->size += size;
+    return block->data + block->size - size;
+}
+
+static void release(void *memory) {
+    if (!block_in_use) {
+        free(memory);
+    }
+}
+
+static void install_hooks(void) {
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
+}
+
+static const cJSON *parse_into(dt_buffer *block, dt_bytes json, size_t value_count) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    dt_buffer_clear(block);
+    // Each value has a node and up to two strings, none longer than it is in the text.
+    if (pthread_once(&once, install_hooks) != 0 ||
+        !dt_buffer_reserve(block, json.size +
+                                      value_count * (sizeof(cJSON) + sizeof(char[2][ALIGNMENT])))) {
+        return NULL;
+    }
+    block_in_use = block;
+    const cJSON *root = cJSON_ParseWithLength(json.data, json.size);
+    block_in_use = NULL;
+    return root;
+}
 
 // Writes the spans as JSON that cJSON reads rightly. What is odd becomes a stand-in of its type:
 // either it is inside a raw field, whose text is copied from the source, or it is refused.
@@ -39,16 +85,13 @@ bool dt_tree_parse(dt_tree *tree, const dt_scanner *scanner, dt_value *root) {
         write_plain(&tree->plain, scanner->text.data, span);
         json = dt_buffer_bytes(&tree->plain);
     }
-    cJSON_Delete(tree->root);
-    tree->root = tree->plain.failed ? NULL : cJSON_ParseWithLength(json.data, json.size);
-    root->node = tree->root;
+    root->node = tree->plain.failed ? NULL : parse_into(&tree->nodes, json, span->count);
     root->span = span;
-    return tree->root != NULL;
+    return root->node != NULL;
 }
 
 void dt_tree_free(dt_tree *tree) {
-    cJSON_Delete(tree->root);
-    tree->root = NULL;
+    dt_buffer_free(&tree->nodes);
     dt_buffer_free(&tree->plain);
 }
 

@@ -16,7 +16,7 @@ typedef struct dt_value {
 } dt_value;
 
 typedef struct dt_tree {
-    cJSON *root;
+    dt_buffer nodes; // All that cJSON allocated.
     dt_buffer plain;
 } dt_tree;
 

@@ -11,7 +11,8 @@ enum {
     ENTRY_FIXED_BYTES = 640,
     ESCAPE_BYTES = 6,
     WORK_PER_DESIGN = 2000,
-    WORK_PER_NAME = 300,
+    WORK_PER_NAME = 1000,
+    NAMES_OFFERED_MAX = 500,
 };
 
 static void report_unknown_preset(dt_checker *checker, const char *key, dt_bytes parent) {
@@ -20,11 +21,11 @@ static void report_unknown_preset(dt_checker *checker, const char *key, dt_bytes
     for (int kind = 0; kind < DT_KINDS_COUNT; kind++) {
         dt_nearest_offer(&nearest, dt_string(dt_name(&dt_kind_names, kind)));
     }
-    if (dt_findings_have_room(checker->reading->findings, DT_FINDING_UNKNOWN_PRESET)) {
-        DT_LIST_EACH (link, &checker->presets->in_order) {
-            dt_nearest_offer(&nearest, dt_bag_bytes(dt_preset_bag(link), DT_FIELD_ID));
-            checker->work += WORK_PER_NAME;
-        }
+    bool is_shown = dt_findings_have_room(checker->reading->findings, DT_FINDING_UNKNOWN_PRESET);
+    const dt_link *link = is_shown ? checker->presets->in_order.first : NULL;
+    for (int count = 0; link && count < NAMES_OFFERED_MAX; count++, link = link->next) {
+        dt_nearest_offer(&nearest, dt_bag_bytes(dt_preset_bag(link), DT_FIELD_ID));
+        checker->work += WORK_PER_NAME;
     }
     if (dt_nearest_is_close(&nearest)) {
         dt_checker_report(checker, DT_MEMBER_OF(NULL, key), DT_FINDING_UNKNOWN_PRESET,
