@@ -82,22 +82,20 @@ void dt_connection_free(dt_connection *connection) {
 }
 
 static dt_connection *create(dt_server *server, struct MHD_Connection *http) {
-    const union MHD_ConnectionInfo *socket =
+    // Each answer is good only until the next question.
+    const union MHD_ConnectionInfo *info =
         MHD_get_connection_info(http, MHD_CONNECTION_INFO_CONNECTION_FD);
-    const union MHD_ConnectionInfo *peer =
-        MHD_get_connection_info(http, MHD_CONNECTION_INFO_CLIENT_ADDRESS);
-    if (!socket || !peer) {
-        return NULL;
-    }
-    dt_connection *connection = calloc(1, sizeof *connection);
+    int fd = info ? info->connect_fd : -1;
+    info = MHD_get_connection_info(http, MHD_CONNECTION_INFO_CLIENT_ADDRESS);
+    dt_connection *connection = info && fd >= 0 ? calloc(1, sizeof *connection) : NULL;
     if (!connection) {
-        shutdown(socket->connect_fd, SHUT_RDWR);
+        shutdown(fd, SHUT_RDWR);
         return NULL;
     }
     connection->server = server;
     connection->http = http;
-    connection->fd = socket->connect_fd;
-    dt_client_init(&connection->client, &server->config, peer->client_addr);
+    connection->fd = fd;
+    dt_client_init(&connection->client, &server->config, info->client_addr);
     const dt_limits *limits = server->config.limits;
     int64_t patience_ms = limits->request_timeout_ms < limits->idle_timeout_ms
                               ? limits->request_timeout_ms

@@ -10,14 +10,18 @@
 
 enum { ACCEPTS_A_TURN = 64, PAUSE_MS = 100, COMPLAINT_INTERVAL_MS = 10000 };
 
+static int64_t count_open(const dt_server *server) {
+    return server->stats.connections + server->unseen_count +
+           (int64_t)dt_sockets_count(server->sockets);
+}
+
 static void shed(dt_server *server, int fd) {
     const dt_server_config *config = &server->config;
     bool is_at_flag =
         config->connections_max == config->limits->connections && server->spare_fd >= 0;
     dt_problem problem;
     dt_fail(&problem, DT_ERROR_LIMIT_REACHED, NULL,
-            "There are %" PRId64 " connections, which is all that %s allows.",
-            server->stats.connections + (int64_t)dt_sockets_count(server->sockets),
+            "There are %" PRId64 " connections, which is all that %s allows.", count_open(server),
             is_at_flag ? "--max-connections" : "the limit on file descriptors");
     dt_buffer space = {0};
     dt_reply reply = dt_reply_problem(server, &space, &problem);
@@ -68,12 +72,13 @@ static bool accept_one(dt_server *server) {
         }
         return false;
     }
-    int64_t count = server->stats.connections + (int64_t)dt_sockets_count(server->sockets);
-    if (count >= server->config.connections_max) {
+    int64_t seen_count = server->stats.connections;
+    if (count_open(server) >= server->config.connections_max) {
         shed(server, fd);
         dt_parting_begin(server, fd);
     } else if (MHD_add_connection(server->daemon, fd, (struct sockaddr *)&address, size) ==
                MHD_YES) {
+        server->unseen_count += server->stats.connections == seen_count;
         server->must_run = true;
     }
     return true;

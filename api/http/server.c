@@ -81,6 +81,7 @@ static void run_daemon(dt_server *server) {
     server->must_run = false;
     server->has_answered = false;
     MHD_run(server->daemon);
+    server->unseen_count = 0;
     // A parked request always counts as work, so then the answer says nothing.
     MHD_UNSIGNED_LONG_LONG timeout_ms = 0;
     bool has_work = MHD_get_timeout(server->daemon, &timeout_ms) == MHD_YES && timeout_ms == 0;

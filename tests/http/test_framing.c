@@ -47,6 +47,15 @@ TEST(a_wrong_path_or_method_says_what_is_right) {
     expect_problem(call(world, "POST /metrics {}"), 405, "method_not_allowed");
 }
 
+// libmicrohttpd 1.0 refuses some of these heads itself, with a page of its own.
+static void expect_malformed(const answer *got) {
+    if (strstr(got->body, "<html>")) {
+        assert_true(got->status == 400 || got->status == 501);
+    } else {
+        expect_problem(got, 400, "bad_request");
+    }
+}
+
 TEST(an_ambiguous_head_is_refused_and_ends_the_connection) {
     static const char *const heads[] = {
         "Content-Length: 15\r\nContent-Length: 0\r\n",
@@ -64,12 +73,12 @@ TEST(an_ambiguous_head_is_refused_and_ends_the_connection) {
         tcp *connection = tcp_open(world->server);
         tcp_print(connection, "%s" PRESS "%s" PRESS, press_head(world, heads[i]),
                   press_head(world, "Content-Length: 15\r\n"));
-        expect_problem(tcp_response(connection), 400, "bad_request");
+        expect_malformed(tcp_response(connection));
         assert_int_equal(tcp_drain(connection)->size, 0);
     }
     tcp *hostless = tcp_open(world->server);
     tcp_print(hostless, "GET /healthz HTTP/1.1\r\n\r\n");
-    expect_problem(tcp_response(hostless), 400, "bad_request");
+    expect_malformed(tcp_response(hostless));
     expect_events(world, "[]");
 }
 
