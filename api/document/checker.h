@@ -99,6 +99,8 @@ void dt_check_commands(dt_checker *checker, const dt_design *design);
 dt_progress dt_check_next_references(dt_checker *checker);
 dt_progress dt_search_for_cycles(dt_checker *checker);
 
+// Once the objects are listed. `id` may be none.
+void dt_check_object_named(dt_checker *checker, dt_bytes id, const dt_place *place);
 // A field of an object as it is layered, without copying it.
 dt_bytes dt_inherited(const dt_presets *presets, dt_bytes authored, uint32_t tag);
 // The world's object, unless this document prunes it.

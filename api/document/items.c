@@ -39,14 +39,18 @@ static void take_preset(dt_reader *reader, dt_listing *listing) {
     }
 }
 
-static void take_timer(dt_reader *reader, dt_listing *listing) {
+// Timers come after the objects and have no ids, so they need no listing.
+static void take_timer(dt_reader *reader, dt_part part) {
+    reader->checker.part = part;
+    reader->checker.id = (dt_bytes){0};
     dt_saved_timer timer;
     dt_unpack(&dt_saved_timer_shape, dt_buffer_bytes(&reader->item), 1, &timer);
     if (timer.kind == DT_TIMER_EFFECT && !DT_GIVEN(&timer, DT_SAVED_TIMER_EFFECT)) {
         dt_checker_report(&reader->checker, NULL, DT_FINDING_MISSING_FIELD,
                           "the kind is effect, but effect is missing. Add it.");
     }
-    dt_checker_defer(&reader->checker, listing);
+    dt_check_object_named(&reader->checker, timer.object, DT_MEMBER_OF(NULL, "object"));
+    dt_items_add(&reader->document, dt_buffer_bytes(&reader->item));
 }
 
 static void take_actor(dt_reader *reader, const dt_value *value) {
@@ -63,8 +67,7 @@ void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
     static const dt_space spaces[] = {[DT_DOCUMENT_PRESETS] = DT_SPACE_PRESET,
                                       [DT_DOCUMENT_BLOCKERS] = DT_SPACE_BLOCKER,
                                       [DT_DOCUMENT_OBJECTS] = DT_SPACE_OBJECT,
-                                      [DT_DOCUMENT_ACTORS] = DT_SPACE_ACTOR,
-                                      [DT_DOCUMENT_TIMERS] = DT_SPACE_NONE};
+                                      [DT_DOCUMENT_ACTORS] = DT_SPACE_ACTOR};
     if (tag == DT_DOCUMENT_DESTROYED) {
         take_destroyed(reader, value);
         return;
@@ -72,7 +75,11 @@ void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
     dt_checker *checker = &reader->checker;
     dt_part part = {dt_document_shape.fields[tag - 1].shape, value->parent, (uint32_t)value->index,
                     value->span->start, value->span->end};
-    // Every shape that has an id has it first; a timer's first field is not bytes.
+    if (tag == DT_DOCUMENT_TIMERS) {
+        take_timer(reader, part);
+        return;
+    }
+    // Every shape that has an id has it first.
     dt_bytes id = dt_bag_bytes(dt_buffer_bytes(&reader->item), DT_FIELD_ID);
     dt_listing *listing = dt_checker_list(checker, spaces[tag], part, id);
     if (!listing) {
@@ -88,8 +95,6 @@ void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
     } else if (tag == DT_DOCUMENT_BLOCKERS) {
         reader->blocker_count++;
         dt_checker_defer(checker, listing);
-    } else if (tag == DT_DOCUMENT_TIMERS) {
-        take_timer(reader, listing);
     } else {
         take_actor(reader, value);
     }

@@ -23,7 +23,7 @@ const dt_object *dt_surviving_object(const dt_checker *checker, dt_bytes id) {
 }
 
 // Naming an object that has been destroyed is no mistake.
-static void check_object_named(dt_checker *checker, dt_bytes id, const dt_place *place) {
+void dt_check_object_named(dt_checker *checker, dt_bytes id, const dt_place *place) {
     checker->work += WORK_PER_LOOKUP;
     if (id.size && !dt_roster_find(&checker->roster, DT_SPACE_OBJECT, id) &&
         !dt_roster_find(&checker->roster, DT_SPACE_DESTROYED, id) &&
@@ -60,7 +60,7 @@ static void check_condition(dt_checker *checker, dt_bytes bag, const dt_place *p
     for (dt_bag_field field; dt_bag_next(&bag, &field);) {
         const dt_place *member = DT_MEMBER_OF(place, dt_condition_shape.fields[field.tag - 1].name);
         if (field.tag == DT_CONDITION_OBJECT) {
-            check_object_named(checker, field.bytes, member);
+            dt_check_object_named(checker, field.bytes, member);
         } else if (field.tag == DT_CONDITION_NOT) {
             check_condition(checker, field.bytes, member);
         } else if (field.tag == DT_CONDITION_ALL || field.tag == DT_CONDITION_ANY) {
@@ -77,9 +77,8 @@ static void check_effect(dt_checker *checker, dt_bytes bag, const dt_place *plac
     dt_effect effect;
     dt_unpack(&dt_effect_shape, bag, 1, &effect);
     check_condition(checker, effect.when, DT_MEMBER_OF(place, "when"));
-    check_object_named(checker, effect.target, DT_MEMBER_OF(place, "target"));
-    if (effect.target_tag.size &&
-        !dt_roster_find(&checker->roster, DT_SPACE_TAG, effect.target_tag) &&
+    dt_check_object_named(checker, effect.target, DT_MEMBER_OF(place, "target"));
+    if (effect.target_tag.size && !dt_roster_may_have_tag(&checker->roster, effect.target_tag) &&
         !(checker->world && !checker->prune &&
           dt_world_has_tag(checker->world, effect.target_tag))) {
         dt_checker_report(checker, DT_MEMBER_OF(place, "targetTag"), DT_FINDING_UNKNOWN_TARGET,
@@ -146,10 +145,9 @@ dt_progress dt_check_next_references(dt_checker *checker) {
     dt_checker_turn_to(checker, listing);
     dt_bytes bag = dt_checker_bag(checker, listing);
     checker->work += WORK_PER_LOOKUP + WORK_PER_BYTE * bag.size;
-    const dt_shape *shape = listing->part.shape;
-    if (shape == &dt_blocker_shape || shape == &dt_saved_timer_shape) {
-        uint32_t tag = shape == &dt_blocker_shape ? DT_BLOCKER_OBJECT : DT_SAVED_TIMER_OBJECT;
-        check_object_named(checker, dt_bag_bytes(bag, tag), DT_MEMBER_OF(NULL, "object"));
+    if (listing->part.shape == &dt_blocker_shape) {
+        dt_check_object_named(checker, dt_bag_bytes(bag, DT_BLOCKER_OBJECT),
+                              DT_MEMBER_OF(NULL, "object"));
     } else {
         check_definition(checker, bag, NULL);
     }

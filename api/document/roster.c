@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { BLOCK_BYTES = 60 * 1024 };
+enum { BLOCK_BYTES = 60 * 1024, TAGS_MAX = 1 << 19 };
 
 typedef struct dt_roster_block {
     struct dt_roster_block *previous;
@@ -51,9 +51,14 @@ dt_listing *dt_roster_add(dt_roster *roster, dt_space space, dt_bytes id) {
     return listing;
 }
 
+bool dt_roster_may_have_tag(const dt_roster *roster, dt_bytes tag) {
+    return roster->tag_count == TAGS_MAX || dt_roster_find(roster, DT_SPACE_TAG, tag);
+}
+
 void dt_roster_note_tags(dt_roster *roster, dt_bytes tags) {
     DT_EACH_ITEM (tag, tags) {
-        if (!dt_roster_find(roster, DT_SPACE_TAG, tag)) {
+        if (!dt_roster_may_have_tag(roster, tag)) {
+            roster->tag_count++;
             dt_roster_add(roster, DT_SPACE_TAG, tag);
         }
     }

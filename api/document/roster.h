@@ -52,11 +52,14 @@ typedef struct dt_roster {
     dt_table by_id;
     struct dt_roster_block *blocks;
     size_t used;
+    size_t tag_count;
     uint64_t seed;
     bool failed;
 } dt_roster;
 
 dt_listing *dt_roster_find(const dt_roster *roster, dt_space space, dt_bytes id);
+// It keeps only so many tags, and past that gives any the benefit of the doubt.
+bool dt_roster_may_have_tag(const dt_roster *roster, dt_bytes tag);
 // These three copy what they are given, and set `failed` if memory runs out.
 dt_listing *dt_roster_add(dt_roster *roster, dt_space space, dt_bytes id);
 void dt_roster_note_tags(dt_roster *roster, dt_bytes tags);

@@ -241,11 +241,16 @@ const parts = {
                 score: number(),
                 usable: boolean(),
                 'reason?': ref('Reason', 'Why it is not usable.'),
-                verdict: string('Whether it won, or why it lost.'),
+                verdict: words(tables.verdicts, 'Whether it won, or why it lost.'),
             }),
         ),
         ...counts('pool candidateCount traces microseconds calls gathers focusChanges'),
-        rejections: list(record('Those left out for one reason.', { reason: string(), count: integer() })),
+        rejections: list(
+            record('Those left out for one reason.', {
+                reason: words(tables.verdicts),
+                count: integer(),
+            }),
+        ),
     }),
     ReasonCount: record('Refusals for one reason.', { reason: ref('Reason'), count: integer() }),
     Finding: record('Something wrong or doubtful in a document.', {

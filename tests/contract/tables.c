@@ -186,6 +186,7 @@ int main(void) {
     add_names(&out, "outcomes", &dt_outcome_names, UINT64_MAX);
     add_names(&out, "eventTypes", &dt_event_type_names, UINT64_MAX);
     add_names(&out, "clocks", &dt_clock_names, UINT64_MAX);
+    add_names(&out, "verdicts", &dt_verdict_names, UINT64_MAX);
     add_names(&out, "roles", &dt_role_names, UINT64_MAX);
     add_operations(&out);
     add_shapes(&out);

@@ -106,6 +106,8 @@ static void each_warning_is_given_only_where_it_applies(void **state) {
          "pickup_without_item /objects/1, pickup_without_item /objects/2"},
         {OBJECTS("{'id':'a','preset':'pickup','item':'i','cooldownMs':5}"),
          "pickup_cooldown /objects/0/cooldownMs"},
+        {"{'timers':[{'kind':'cooldown','object':'x','inMs':1}]}",
+         "unknown_target /timers/0/object"},
         {DOOR("'range':380"), ""},
         {DOOR("'range':381"), "gather_slack /objects/0/range"},
         {"{'objects':[{'id':'a','preset':'door','range':3.8}],'settings':{'unitsPerMeter':1}}", ""},
