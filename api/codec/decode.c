@@ -3,6 +3,7 @@
 
 #include "api/crypto.h"
 #include "api/ops.h"
+#include "api/text.h"
 #include "codec/parameters.h"
 #include "codec/source.h"
 #include "codec/spelling.h"
@@ -174,7 +175,7 @@ static dt_op op_named(const dt_value *member) {
     if (!member->node || member->node->type != cJSON_String) {
         return DT_OPS_COUNT;
     }
-    int op = dt_name_match(&dt_op_names, dt_string(member->node->valuestring));
+    int op = dt_name_match(&dt_op_names, dt_text_trim(dt_string(member->node->valuestring)));
     return op >= 0 && dt_operations[op].in_message ? (dt_op)op : DT_OPS_COUNT;
 }
 
@@ -186,7 +187,7 @@ static bool fail_unknown_op(const dt_decoder *decoder, const dt_value *member,
     }
     char list[DT_FINDING_BYTES_MAX];
     dt_names_list(&(dt_names){allowed, DT_OPS_COUNT}, list, sizeof list);
-    if (!member->node) {
+    if (dt_value_is_blank(member)) {
         return dt_fail(problem, DT_ERROR_UNKNOWN_OP, NULL, "op is missing. Add it: one of %s.",
                        list);
     }

@@ -34,6 +34,7 @@ static const sign signs[] = {
     {"\\\"", "This quote has a backslash before it, so the JSON was escaped once too often. Write "
              "a plain \"."},
     {"#", "A comment starts with // or /*, not with #."},
+    {"```", "This is a Markdown fence, pasted with the JSON. Delete its line."},
     {"<<<<<<<", "This is a merge conflict marker. Resolve the conflict."},
     {"\x1f\x8b", "The text is compressed with gzip. Send it uncompressed."},
 };

@@ -90,6 +90,7 @@ static void a_fault_names_its_field_and_its_cause(void **state) {
         {"{'op':'press','object':''}", "missing_field", "object is missing"},
         {"{'op':'export'}", "unknown_op /op", "press, cancel"},
         {"{'object':'o'}", "unknown_op", "op is missing"},
+        {"{'op':null}", "unknown_op", "op is missing"},
         {"", "unknown_op", "op is missing"},
         {"[1]", "wrong_type", "an object"},
         {"null", "wrong_type", "not null"},

@@ -50,6 +50,7 @@ static void a_syntax_error_has_its_place_and_its_cause(void **state) {
         {"{\xe2\x80\x9cobjects\xe2\x80\x9d:[]}", "1:2", "curly quote"},
         {"{\xc2\xa0}", "1:2", "no-break space"},
         {"{\\'custom\\':1}", "1:2", "escaped once too often"},
+        {"```json\n{}\n```", "1:1", "Markdown fence"},
         {"# a\n{}", "1:1", "not with #"},
         {"{} /* a", "1:4", "never closed"},
         {"{} /", "1:4", "after the end"},
