@@ -151,6 +151,14 @@ size_t dt_feed_subscriber_count(const dt_feed *feed) {
     return feed->subscribers.count;
 }
 
+bool dt_feed_has_audience(const dt_feed *feed) {
+    return feed->subscribers.count || feed->watches.count;
+}
+
+int64_t dt_feed_now(const dt_feed *feed) {
+    return feed->clock(feed->clock_context);
+}
+
 // How far a read had come when a transaction opened.
 typedef struct read_mark {
     int64_t seq;

@@ -56,6 +56,9 @@ dt_stamp dt_feed_cursor(const dt_feed *feed);
 // The oldest position that a cursor may be replayed from.
 int64_t dt_feed_horizon(const dt_feed *feed);
 size_t dt_feed_subscriber_count(const dt_feed *feed);
+// Whether it has a subscriber or a watch.
+bool dt_feed_has_audience(const dt_feed *feed);
+int64_t dt_feed_now(const dt_feed *feed);
 
 // For operations
 

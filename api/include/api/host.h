@@ -21,7 +21,8 @@ typedef enum dt_delivery {
 
 // Jobs for one world run, and are delivered, in the order in which they were submitted.
 typedef struct dt_job {
-    dt_link link;
+    dt_link link;     // The host's,
+    dt_delivery fate; // as is this.
     dt_bytes world_id;
     bool creates;
     size_t held_bytes; // The size of the answer that waits for the flush; `run` sets it.

@@ -68,7 +68,8 @@ struct dt_call {
     dt_api *api;
     dt_errand *errand;
     dt_buffer refusals;
-    bool has_run;
+    bool is_advancing;
+    bool is_abandoned;
 };
 
 void dt_api_call(dt_api *api, dt_call *call);

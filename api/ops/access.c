@@ -1,0 +1,101 @@
+// Who may do what. Whatever the operation table does not grant is refused.
+#include "ops/parts.h"
+
+static bool is_granted(const dt_caller *caller, dt_op op) {
+    return dt_operations[op].roles >> caller->role & 1;
+}
+
+static bool forbid_role(const dt_caller *caller, dt_op op, dt_problem *problem) {
+    if (caller->role == DT_ROLE_NONE) {
+        return dt_fail(
+            problem, DT_ERROR_UNAUTHORIZED, NULL,
+            "This needs credentials: send Authorization: Bearer with the key or a token.");
+    }
+    return dt_fail(problem, DT_ERROR_FORBIDDEN, NULL, "A %s may not call '%s'.",
+                   dt_name(&dt_role_names, caller->role), dt_name(&dt_op_names, op));
+}
+
+bool dt_may_call(const dt_call *call, dt_op op, dt_problem *problem) {
+    const dt_caller *caller = call->caller;
+    if (!is_granted(caller, op)) {
+        return forbid_role(caller, op, problem);
+    }
+    bool in_world = dt_operations[op].in_world;
+    dt_bytes own_world = dt_id_bytes(&caller->world);
+    if (own_world.size && !(in_world && dt_bytes_equal(own_world, call->world_id))) {
+        return dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,
+                       "The token is good for the world '%.*s' alone.", DT_PRINT(own_world));
+    }
+    return !in_world || dt_is_id(call->world_id) ||
+           dt_fail(problem, DT_ERROR_BAD_ID, NULL,
+                   "A world's id is 1 to 128 bytes of UTF-8 with no control characters.");
+}
+
+// Some engines send every field, empty where it is unused. Only an empty `tags` does something.
+static bool check_player_fields(const dt_request *request, dt_problem *problem) {
+    dt_shape shape = dt_request_shape(request->op);
+    dt_bytes bag = request->bag;
+    for (dt_bag_field value; dt_bag_next(&bag, &value);) {
+        const dt_field *field = &shape.fields[value.tag - 1];
+        bool is_empty = value.wire == DT_WIRE_BYTES && !value.bytes.size &&
+                        !(value.tag == DT_REQUEST_TAGS && request->op == DT_OP_ACTOR);
+        if (field->server_only && !is_empty) {
+            char pointer[DT_ID_BYTES_MAX] = "/";
+            strncat(pointer, field->name, sizeof pointer - 2);
+            return dt_fail(problem, DT_ERROR_FORBIDDEN, pointer, "Only a server may send '%s'.",
+                           field->name);
+        }
+    }
+    return true;
+}
+
+bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *problem) {
+    const dt_caller *caller = call->caller;
+    if ((request->trusted = caller->role == DT_ROLE_SERVER)) {
+        return true;
+    }
+    if (!is_granted(caller, request->op)) {
+        return forbid_role(caller, request->op, problem);
+    }
+    if (caller->role == DT_ROLE_PLAYER) {
+        dt_bytes own = dt_id_bytes(&caller->actor);
+        if (request->fields.actor.size && !dt_bytes_equal(request->fields.actor, own)) {
+            return dt_fail(problem, DT_ERROR_FORBIDDEN, "/actor",
+                           "The token is for the actor '%.*s', and cannot act as another.",
+                           DT_PRINT(own));
+        }
+        request->fields.actor = own;
+    }
+    return check_player_fields(request, problem);
+}
+
+bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem) {
+    const dt_caller *caller = call->caller;
+    if (caller->role != DT_ROLE_PLAYER && caller->role != DT_ROLE_VIEWER) {
+        return true;
+    }
+    const dt_limits *limits = call->api->limits;
+    bool is_pose = op == DT_OP_FOCUS || op == DT_OP_ACTOR;
+    dt_bytes who = caller->actor.size ? dt_id_bytes(&caller->actor) : call->client;
+    who.size = who.size < DT_ID_BYTES_MAX ? who.size : DT_ID_BYTES_MAX;
+    char name[3 + 2 * DT_ID_BYTES_MAX] = {is_pose ? 'p' : 'o', (char)caller->role,
+                                          (char)call->world_id.size};
+    char *end = name + 3;
+    dt_bytes_place(&end, call->world_id);
+    dt_bytes_place(&end, who);
+    int64_t rate = is_pose ? limits->player_pose_rate : limits->player_rate;
+    dt_host_interface *host = call->api->host;
+    return dt_throttle_take(call->api->throttle, (dt_bytes){name, (size_t)(end - name)},
+                            (double)rate, (double)(is_pose ? rate : limits->player_burst),
+                            host->steady_ms(host)) ||
+           dt_fail(problem, DT_ERROR_RATE_LIMITED, NULL,
+                   is_pose ? "More than %lld poses and focus calls a second (--player-pose-rate)."
+                           : "More than %lld operations a second (--player-rate, --player-burst).",
+                   (long long)rate);
+}
+
+dt_audience dt_audience_of(const dt_caller *caller) {
+    return (dt_audience){caller->role == DT_ROLE_SERVER, caller->role == DT_ROLE_PLAYER
+                                                             ? dt_id_bytes(&caller->actor)
+                                                             : (dt_bytes){0}};
+}

@@ -1,0 +1,194 @@
+// The members of answers.
+#include "api/present.h"
+#include "ops/parts.h"
+
+// How many objects one page of a list by tag may pass over. Past that it is short, with a `next`.
+enum { LIST_SCAN_MAX = 50000 };
+
+void dt_write_text(dt_buffer *out, const char *key, dt_bytes text) {
+    if (text.size) {
+        dt_json_text(dt_json_key(out, key), text);
+    }
+}
+
+void dt_write_raw(dt_buffer *out, const char *key, dt_bytes json) {
+    if (json.size) {
+        dt_buffer_add_bytes(dt_json_key(out, key), json);
+    }
+}
+
+void dt_write_position(dt_buffer *out, const dt_world *world) {
+    dt_json_integer(DT_KEY(out, "now"), dt_world_now(world));
+    dt_json_cursor(DT_KEY(out, "cursor"), dt_world_cursor(world));
+}
+
+void dt_write_refusal(dt_buffer *out, dt_reason reason, dt_reason cause, dt_bytes text,
+                      int64_t retry_after_ms) {
+    if (!reason) {
+        return;
+    }
+    dt_json_name(DT_KEY(out, "reason"), &dt_reason_names, reason);
+    if (cause) {
+        dt_json_name(DT_KEY(out, "cause"), &dt_reason_names, cause);
+    }
+    dt_write_text(out, "text", text);
+    if (retry_after_ms) {
+        dt_json_integer(DT_KEY(out, "retryAfterMs"), retry_after_ms);
+    }
+}
+
+// Writes the fields of the definition whose tags are in `shown`, as members.
+static void write_chosen(dt_buffer *out, const dt_shape *shape, dt_definition fields,
+                         dt_given shown, bool is_server) {
+    fields.given.words[0] &= shown.words[0];
+    fields.given.words[1] &= shown.words[1];
+    dt_buffer bag = {0};
+    dt_pack(shape, &fields, &bag);
+    out->failed |= bag.failed;
+    if (!bag.failed) {
+        dt_present_bag_members(out, shape, dt_buffer_bytes(&bag),
+                               (dt_bag_style){.is_server = is_server});
+    }
+    dt_buffer_free(&bag);
+}
+
+#define BIT(name) (UINT64_C(1) << DT_FIELD_##name)
+
+static void write_command(dt_buffer *out, const dt_object *object, const dt_command *command,
+                          bool is_server) {
+    const uint64_t always = BIT(ID) | BIT(PROMPT) | BIT(BINDING) | BIT(PRIORITY) | BIT(HOLD_MS) |
+                            BIT(TAPS) | BIT(ENABLED);
+    dt_definition terms = command->terms;
+    terms.enabled = dt_object_command_is_enabled(object, terms.id);
+    terms.given.words[0] |= always;
+    dt_given shown = {{is_server ? UINT64_MAX : always | BIT(ICON) | BIT(POINT) | BIT(PUBLIC)}};
+    dt_json_next(out);
+    DT_JSON_RAW(out, "{");
+    write_chosen(out, &dt_command_shape, terms, shown, is_server);
+    DT_JSON_RAW(out, "}");
+}
+
+static void write_detail(dt_buffer *out, const dt_object *object, bool is_server) {
+    const dt_design *design = dt_object_design(object);
+    dt_entry entry;
+    dt_object_entry(object, &entry);
+    dt_present_entry_members(out, &entry, is_server);
+    DT_JSON_RAW(DT_KEY(out, "commands"), "[");
+    for (size_t i = 0; i < design->command_count; i++) {
+        write_command(out, object, &design->commands[i], is_server);
+    }
+    DT_JSON_RAW(out, "]");
+    write_chosen(out, &dt_object_shape, design->fields,
+                 (dt_given){{BIT(POINTS) | BIT(REQUIRES) | BIT(EFFECTS)}}, is_server);
+}
+
+static void write_object(dt_buffer *out, const dt_request *request, const dt_object *object) {
+    DT_JSON_RAW(DT_KEY(out, "object"), "{");
+    if (request->op == DT_OP_GET || request->op == DT_OP_SPAWN) {
+        write_detail(out, object, request->trusted);
+    } else {
+        dt_json_text(DT_KEY(out, "id"), dt_object_id(object));
+        dt_present_state_members(out, dt_object_state(object));
+    }
+    DT_JSON_RAW(out, "}");
+}
+
+static void write_actor(dt_buffer *out, const dt_result *result) {
+    const dt_actor_view *actor = result->actor;
+    DT_JSON_RAW(DT_KEY(out, "actor"), "{");
+    dt_json_text(DT_KEY(out, "id"), actor->id);
+    dt_json_ids(DT_KEY(out, "tags"), actor->tags);
+    if (actor->has_pose) {
+        DT_JSON_RAW(DT_KEY(out, "pose"), "{");
+        dt_json_vector(DT_KEY(out, "position"), actor->pose.position);
+        dt_json_vector(DT_KEY(out, "eye"), actor->pose.eye);
+        if (DT_GIVEN(&actor->pose, DT_POSE_FACING)) {
+            dt_json_vector(DT_KEY(out, "facing"), actor->pose.facing);
+        }
+        dt_json_number(DT_KEY(out, "speed"), actor->pose.speed);
+        DT_JSON_RAW(out, "}");
+    }
+    if (result->has_run) {
+        dt_present_run(DT_KEY(out, "run"), &result->run);
+    }
+    DT_JSON_RAW(out, "}");
+}
+
+static void write_consumer(dt_buffer *out, const dt_world *world, dt_bytes name) {
+    dt_stamp cursor = dt_world_cursor(world);
+    size_t backlog = 0;
+    dt_world_consumer(world, name, &cursor.number, &backlog);
+    DT_JSON_RAW(DT_KEY(out, "consumer"), "{");
+    dt_json_text(DT_KEY(out, "name"), name);
+    dt_json_cursor(DT_KEY(out, "cursor"), cursor);
+    dt_json_integer(DT_KEY(out, "backlog"), (int64_t)backlog);
+    DT_JSON_RAW(out, "}");
+}
+
+void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *request,
+                     const dt_result *result) {
+    if (result->outcome) {
+        dt_json_name(DT_KEY(out, "outcome"), &dt_outcome_names, result->outcome);
+    }
+    dt_write_refusal(out, result->reason, result->cause, result->text, result->retry_after_ms);
+    dt_write_text(out, "item", result->item);
+    if (result->place) {
+        dt_json_integer(DT_KEY(out, "place"), result->place);
+    }
+    if (result->repeat) {
+        dt_json_bool(DT_KEY(out, "repeat"), true);
+    }
+    if (result->object) {
+        write_object(out, request, result->object);
+    }
+    if (result->actor) {
+        write_actor(out, result);
+    } else if (result->has_run) {
+        dt_present_run(DT_KEY(out, "run"), &result->run);
+    }
+    if (result->focus) {
+        dt_write_focus(out, result->focus);
+    }
+    if (request->op == DT_OP_ACK) {
+        write_consumer(out, world, request->fields.consumer);
+    }
+}
+
+void dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *request) {
+    const dt_request_fields *fields = &request->fields;
+    int64_t left = fields->limit ? fields->limit : DT_USUAL_PAGE;
+    size_t size_max = out->size + DT_PAGE_BYTES_MAX;
+    dt_bytes last = fields->after;
+    DT_JSON_RAW(DT_KEY(out, "objects"), "[");
+    const dt_object *object = !fields->tag.size || dt_world_has_tag(world, fields->tag)
+                                  ? dt_world_object_after(world, last)
+                                  : NULL;
+    for (int scanned = 0; object && scanned < LIST_SCAN_MAX; scanned++) {
+        if (!fields->tag.size ||
+            dt_items_contain(dt_object_design(object)->fields.tags, fields->tag)) {
+            if (!left-- || out->size >= size_max) {
+                break;
+            }
+            dt_entry entry;
+            dt_object_entry(object, &entry);
+            dt_json_next(out);
+            DT_JSON_RAW(out, "{");
+            dt_present_entry_members(out, &entry, request->trusted);
+            DT_JSON_RAW(out, "}");
+        }
+        last = dt_object_id(object);
+        object = dt_world_object_after(world, last);
+    }
+    DT_JSON_RAW(out, "]");
+    if (object) {
+        dt_write_text(out, "next", last);
+    }
+}
+
+void dt_write_reason_count(dt_buffer *out, const dt_names *names, int reason, int64_t count) {
+    dt_json_next(out);
+    DT_JSON_RAW(out, "{");
+    dt_json_name(DT_KEY(out, "reason"), names, reason);
+    dt_json_integer(DT_KEY(out, "count"), count);
+    DT_JSON_RAW(out, "}");
+}

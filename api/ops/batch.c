@@ -1,0 +1,97 @@
+// A batch: operations in order, each its own transaction, and then the events since a cursor.
+#include "ops/parts.h"
+
+#include <stdlib.h>
+
+enum { OPS_PER_STEP = 128, ANSWER_BYTES_MAX = 16 * 1024 * 1024 };
+
+typedef struct batch {
+    dt_errand errand;
+    dt_buffer messages;
+    dt_bytes rest;
+    dt_reading *reading; // NULL without `after`.
+} batch;
+
+static void destroy(dt_call *call) {
+    batch *work = (batch *)call->errand;
+    dt_buffer_free(&work->messages);
+    free(work->reading);
+}
+
+static bool conclude(dt_call *call, dt_feed *feed) {
+    batch *work = (batch *)call->errand;
+    if (work->reading) {
+        dt_reading_write(work->reading, feed, &call->answer);
+        DT_JSON_RAW(&call->answer, "}");
+    }
+    return true;
+}
+
+static batch *begin(dt_call *call, dt_turn *turn) {
+    batch *work = dt_call_begin_errand(call, sizeof *work, (dt_errand){conclude, destroy});
+    if (!work) {
+        return NULL;
+    }
+    dt_request request;
+    dt_problem problem;
+    bool ok = dt_decode_batch(call->api->decoder, call->body, call->parameters,
+                              call->parameter_count, &request, &work->messages, &problem);
+    // One that has no operations to count is counted itself.
+    ok = ((ok && work->messages.size) || dt_charge(call, DT_OP_BATCH, &problem)) && ok;
+    if (!ok) {
+        dt_call_fail(call, &problem, NULL);
+        return NULL;
+    }
+    if (work->messages.failed ||
+        (request.fields.after.size && !(work->reading = dt_reading_create(call, turn, &request)))) {
+        dt_call_fail_for_memory(call);
+        return NULL;
+    }
+    call->api->counts.outcomes[DT_OP_BATCH][DT_OUTCOME_NONE]++;
+    work->rest = dt_buffer_bytes(&work->messages);
+    DT_JSON_RAW(&call->answer, "{\"results\":[");
+    return work;
+}
+
+static void decline(dt_call *call) {
+    dt_problem problem;
+    dt_fail(&problem, DT_ERROR_TOO_LARGE, NULL,
+            "The batch's answer is over %d bytes, so this operation was not run.",
+            ANSWER_BYTES_MAX);
+    DT_JSON_RAW(&call->answer, "{\"error\":{");
+    dt_write_problem(call->api, &call->answer, &problem, NULL);
+    DT_JSON_RAW(&call->answer, "}}");
+}
+
+dt_progress dt_run_batch(dt_call *call, dt_turn *turn) {
+    batch *work = call->errand ? (batch *)call->errand : begin(call, turn);
+    if (!work) {
+        return DT_DONE;
+    }
+    if (call->is_advancing && dt_finish_advance(call, turn) == DT_MORE) {
+        return DT_MORE;
+    }
+    dt_buffer *out = &call->answer;
+    size_t pause_size = out->size + DT_PAGE_BYTES_MAX / 16;
+    for (int i = 0; work->rest.size && !dt_world_is_broken(turn->world); i++) {
+        // A timer with no delay falls due before the next operation, as it would between requests.
+        if (i == OPS_PER_STEP || out->size > pause_size ||
+            dt_world_catch_up(turn->world, 0, OPS_PER_STEP) == DT_MORE) {
+            return DT_MORE;
+        }
+        dt_bytes message = {0};
+        dt_items_next(&work->rest, &message);
+        dt_json_next(out);
+        if (out->size > ANSWER_BYTES_MAX) {
+            decline(call);
+        } else if (dt_perform_message(call, turn, message) == DT_MORE) {
+            return DT_MORE;
+        }
+    }
+    DT_JSON_RAW(out, "]");
+    if (!work->reading) {
+        dt_write_position(out, turn->world);
+        DT_JSON_RAW(out, "}");
+    }
+    return DT_DONE;
+}

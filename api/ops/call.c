@@ -1,0 +1,209 @@
+// A call's way from the transport to its world and back.
+#include "ops/parts.h"
+
+#include <stdlib.h>
+
+static dt_route *const routes[DT_OPS_COUNT] = {
+    [DT_OP_READ_CONSUMER] = dt_run_read_consumer,
+    [DT_OP_GET_WORLD] = dt_run_get_world,
+    [DT_OP_APPLY] = dt_run_apply,
+    [DT_OP_DELETE_WORLD] = dt_run_delete_world,
+    [DT_OP_EXPORT] = dt_run_export,
+    [DT_OP_BATCH] = dt_run_batch,
+    [DT_OP_EVENTS] = dt_run_events,
+    [DT_OP_STREAM] = dt_run_stream,
+    [DT_OP_TOKENS] = dt_run_tokens,
+    [DT_OP_STATS] = dt_run_stats,
+};
+
+dt_api *dt_api_create(dt_host_interface *host, const dt_limits *limits, const dt_keys *keys) {
+    dt_api *api = calloc(1, sizeof *api);
+    if (!api) {
+        return NULL;
+    }
+    api->host = host;
+    api->limits = limits;
+    api->keys = keys;
+    api->decoder = dt_decoder_create(limits);
+    api->throttle = dt_throttle_create();
+    if (!api->decoder || !api->throttle) {
+        dt_api_destroy(api);
+        return NULL;
+    }
+    return api;
+}
+
+void dt_api_destroy(dt_api *api) {
+    if (api->decoder) {
+        dt_decoder_destroy(api->decoder);
+    }
+    if (api->throttle) {
+        dt_throttle_destroy(api->throttle);
+    }
+    free(api);
+}
+
+const dt_op_counts *dt_api_counts(const dt_api *api) {
+    return &api->counts;
+}
+
+void dt_write_problem(dt_api *api, dt_buffer *out, const dt_problem *problem,
+                      const dt_findings *findings) {
+    api->counts.errors[problem->error]++;
+    dt_present_problem_members(out, problem);
+    if (dt_findings_count(findings)) {
+        dt_present_findings(DT_KEY(out, "findings"), findings);
+    }
+}
+
+// A message that never had its turn is decoded for its request id alone.
+static void open_error_reply(dt_call *call) {
+    dt_request request;
+    dt_problem ignored;
+    dt_decode_message(call->api->decoder, NULL, call->body, &request, &ignored);
+    DT_JSON_RAW(&call->answer, "{\"type\":\"reply\"");
+    dt_write_text(&call->answer, "requestId", request.fields.request_id);
+    DT_JSON_RAW(&call->answer, ",\"error\":");
+}
+
+dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_findings *findings) {
+    dt_buffer *out = &call->answer;
+    dt_buffer_clear(out);
+    call->status = dt_error_rows[problem->error].status;
+    if (call->is_message) {
+        open_error_reply(call);
+    }
+    DT_JSON_RAW(out, "{");
+    dt_write_problem(call->api, out, problem, findings);
+    dt_buffer_add(out, "}}", call->is_message ? 2 : 1);
+    return DT_DONE;
+}
+
+dt_progress dt_call_fail_for_memory(dt_call *call) {
+    dt_problem problem;
+    dt_fail(&problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
+    return dt_call_fail(call, &problem, NULL);
+}
+
+void *dt_call_begin_errand(dt_call *call, size_t size, dt_errand methods) {
+    if (!(call->errand = calloc(1, size))) {
+        dt_call_fail_for_memory(call);
+        return NULL;
+    }
+    *call->errand = methods;
+    return call->errand;
+}
+
+bool dt_read_request(dt_call *call, const dt_world *world, dt_request *request,
+                     dt_problem *problem) {
+    return dt_charge(call, call->op, problem) &&
+           dt_decode_request(call->api->decoder, world, call->op, call->body, call->parameters,
+                             call->parameter_count, request, problem) &&
+           dt_admit_request(call, request, problem);
+}
+
+bool dt_call_read(dt_call *call, const dt_world *world, dt_request *request) {
+    dt_problem problem;
+    if (!dt_read_request(call, world, request, &problem)) {
+        dt_call_fail(call, &problem, NULL);
+        return false;
+    }
+    call->api->counts.outcomes[call->op][DT_OUTCOME_NONE]++;
+    return true;
+}
+
+void dt_call_finish(dt_call *call) {
+    if (call->errand) {
+        call->errand->destroy(call);
+        free(call->errand);
+        call->errand = NULL;
+    }
+    if (call->answer.failed) {
+        dt_call_fail_for_memory(call);
+    }
+    if (call->subscriber && call->status >= 400) {
+        dt_subscriber_destroy(call->subscriber);
+        call->subscriber = NULL;
+    }
+    call->done(call);
+}
+
+static dt_progress run(dt_job *job, dt_turn *turn) {
+    dt_call *call = DT_CONTAINER(job, dt_call, job);
+    dt_route *route = call->is_message || !routes[call->op] ? dt_run_single : routes[call->op];
+    dt_progress progress = route(call, turn);
+    job->held_bytes = call->answer.size;
+    return progress;
+}
+
+static void explain(const dt_call *call, dt_delivery delivery, dt_problem *problem) {
+    const dt_limits *limits = call->api->limits;
+    if (delivery == DT_DELIVERY_NO_WORLD && call->caller->role == DT_ROLE_NONE) {
+        // A stranger does not learn which worlds there are.
+        dt_may_call(call, DT_OP_STATS, problem);
+    } else if (delivery == DT_DELIVERY_NO_WORLD) {
+        dt_fail(problem, DT_ERROR_UNKNOWN_WORLD, NULL,
+                "There is no world '%.*s'. Create it with PUT /v1/worlds/{world}.",
+                DT_PRINT(call->world_id));
+    } else if (delivery == DT_DELIVERY_FULL) {
+        dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
+                "The service already has %lld worlds (--max-worlds).", (long long)limits->worlds);
+    } else if (delivery == DT_DELIVERY_OVERLOADED) {
+        dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
+                "%lld bytes are waiting for the disk (--max-unflushed-bytes). Nothing was done.",
+                (long long)limits->unflushed_bytes);
+    } else {
+        dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL,
+                "The world is unavailable: its store failed, or the service is stopping. A write "
+                "may or may not have happened, so retry it with the same request id.");
+    }
+}
+
+static void deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
+    dt_call *call = DT_CONTAINER(job, dt_call, job);
+    if (delivery != DT_DELIVERY_DURABLE) {
+        dt_problem problem;
+        explain(call, delivery, &problem);
+        dt_call_fail(call, &problem, NULL);
+    } else if (feed) {
+        if (call->refusals.size) {
+            dt_publish_refusals(call, feed);
+        }
+        if (call->status < 400 && call->errand && call->errand->conclude &&
+            !call->errand->conclude(call, feed)) {
+            return;
+        }
+    }
+    dt_call_finish(call);
+}
+
+void dt_api_call(dt_api *api, dt_call *call) {
+    dt_buffer_clear(&call->answer);
+    dt_buffer_clear(&call->refusals);
+    call->api = api;
+    call->status = 200;
+    call->subscriber = NULL;
+    call->errand = NULL;
+    call->is_advancing = call->is_abandoned = false;
+    dt_problem problem;
+    if (!call->is_message && !dt_may_call(call, call->op, &problem)) {
+        dt_call_fail(call, &problem, NULL);
+        dt_call_finish(call);
+    } else if (call->is_message || dt_operations[call->op].in_world) {
+        call->job = (dt_job){.world_id = call->world_id,
+                             .creates = !call->is_message && call->op == DT_OP_APPLY,
+                             .run = run,
+                             .deliver = deliver};
+        api->host->submit(api->host, &call->job);
+    } else if (call->op == DT_OP_CHECK) {
+        dt_start_check(call);
+    } else {
+        dt_list_worlds(call);
+        dt_call_finish(call);
+    }
+}
+
+void dt_call_release(dt_call *call) {
+    dt_buffer_free(&call->answer);
+    dt_buffer_free(&call->refusals);
+}

@@ -1,0 +1,184 @@
+// Whole documents, in and out, each a step at a time: apply, check and export.
+#include "api/document.h"
+#include "api/log.h"
+#include "api/present.h"
+#include "ops/parts.h"
+
+enum { EXPORT_ITEMS_PER_STEP = 256 };
+
+typedef struct document_errand {
+    dt_errand errand;
+    dt_call *call;
+    dt_reader *reader;
+    dt_applier *applier;
+    bool prune;
+    dt_alarm alarm;
+} document_errand;
+
+static void destroy(dt_call *call) {
+    document_errand *work = (document_errand *)call->errand;
+    dt_applier_destroy(work->applier);
+    if (work->reader) {
+        dt_reader_destroy(work->reader);
+    }
+}
+
+// The body is the document, so the request's own fields come from the query alone.
+static document_errand *begin(dt_call *call, const dt_world *world) {
+    dt_bytes text = call->body;
+    dt_request request;
+    call->body = (dt_bytes){0};
+    bool ok = dt_call_read(call, world, &request);
+    call->body = text;
+    document_errand *work =
+        ok ? dt_call_begin_errand(call, sizeof *work, (dt_errand){.destroy = destroy}) : NULL;
+    if (!work) {
+        return NULL;
+    }
+    work->call = call;
+    work->prune = request.fields.prune;
+    work->reader = dt_reader_create(text, world && dt_world_exists(world) ? world : NULL,
+                                    work->prune, call->api->limits);
+    if (!work->reader) {
+        dt_call_fail_for_memory(call);
+        return NULL;
+    }
+    return work;
+}
+
+static void write_applied(dt_call *call, const dt_world *world, const dt_findings *findings) {
+    dt_buffer *out = &call->answer;
+    DT_JSON_RAW(out, "{");
+    dt_write_text(out, "id", call->world_id);
+    dt_write_position(out, world);
+    dt_json_integer(DT_KEY(out, "objectCount"), (int64_t)dt_world_describe(world).object_count);
+    dt_present_findings(DT_KEY(out, "findings"), findings);
+    DT_JSON_RAW(out, "}");
+    dt_log(DT_LOG_DEBUG, call->world_id, "apply outcome=%s",
+           call->status == 201 ? "created" : "applied");
+}
+
+dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
+    document_errand *work =
+        call->errand ? (document_errand *)call->errand : begin(call, turn->world);
+    if (!work) {
+        return DT_DONE;
+    }
+    dt_problem problem;
+    if (!work->applier) {
+        dt_bytes document;
+        if (dt_reader_step(work->reader) == DT_MORE) {
+            return DT_MORE;
+        }
+        if (!dt_reader_result(work->reader, &document, &problem)) {
+            return dt_call_fail(call, &problem, dt_reader_findings(work->reader));
+        }
+        call->status = dt_world_exists(turn->world) ? 200 : 201;
+        if (!(work->applier = dt_applier_create(turn->world, document, work->prune))) {
+            return dt_call_fail_for_memory(call);
+        }
+    }
+    if (dt_applier_step(work->applier, &problem) == DT_MORE) {
+        return DT_MORE;
+    }
+    if (problem.error) {
+        return dt_call_fail(call, &problem, NULL);
+    }
+    write_applied(call, turn->world, dt_reader_findings(work->reader));
+    return DT_DONE;
+}
+
+static void go_on_checking(dt_alarm *alarm) {
+    document_errand *work = DT_CONTAINER(alarm, document_errand, alarm);
+    dt_call *call = work->call;
+    dt_host_interface *host = call->api->host;
+    dt_bytes document;
+    dt_problem problem;
+    if (dt_reader_step(work->reader) == DT_MORE) {
+        if (host->set_alarm(host, alarm, host->steady_ms(host))) {
+            return;
+        }
+        dt_call_fail_for_memory(call);
+    } else if (!dt_reader_result(work->reader, &document, &problem) &&
+               problem.error == DT_ERROR_UNAVAILABLE) {
+        dt_call_fail(call, &problem, NULL);
+    } else {
+        DT_JSON_RAW(&call->answer, "{\"findings\":");
+        dt_present_findings(&call->answer, dt_reader_findings(work->reader));
+        DT_JSON_RAW(&call->answer, "}");
+    }
+    dt_call_finish(call);
+}
+
+void dt_start_check(dt_call *call) {
+    document_errand *work = begin(call, NULL);
+    if (work) {
+        work->alarm.ring = go_on_checking;
+        go_on_checking(&work->alarm);
+    } else {
+        dt_call_finish(call);
+    }
+}
+
+typedef struct export_errand {
+    dt_errand errand;
+    dt_export walk;
+    uint32_t open_section;
+    dt_buffer item;
+} export_errand;
+
+static void destroy_export(dt_call *call) {
+    dt_buffer_free(&((export_errand *)call->errand)->item);
+}
+
+static export_errand *begin_export(dt_call *call, const dt_world *world) {
+    dt_request request;
+    export_errand *work =
+        dt_call_read(call, world, &request)
+            ? dt_call_begin_errand(call, sizeof *work, (dt_errand){.destroy = destroy_export})
+            : NULL;
+    if (work) {
+        dt_world_view view = dt_world_describe(world);
+        dt_buffer *out = &call->answer;
+        DT_JSON_RAW(out, "{");
+        dt_json_integer(DT_KEY(out, "schemaVersion"), DT_SCHEMA_VERSION);
+        dt_present_bag(DT_KEY(out, "settings"), &dt_settings_shape, view.settings_bag,
+                       (dt_bag_style){.is_server = true});
+        dt_write_raw(out, "custom", view.custom);
+        dt_write_raw(out, "public", view.public_json);
+        work->open_section = DT_DOCUMENT_PRESETS;
+        DT_JSON_RAW(out, ",\"presets\":[");
+    }
+    return work;
+}
+
+static void open_sections(export_errand *work, dt_buffer *out, uint32_t section) {
+    while (work->open_section < section) {
+        DT_JSON_RAW(out, "]");
+        DT_JSON_RAW(dt_json_key(out, dt_document_shape.fields[work->open_section++].name), "[");
+    }
+}
+
+dt_progress dt_run_export(dt_call *call, dt_turn *turn) {
+    export_errand *work =
+        call->errand ? (export_errand *)call->errand : begin_export(call, turn->world);
+    dt_buffer *out = &call->answer;
+    for (int i = 0; work && i < EXPORT_ITEMS_PER_STEP; i++) {
+        if (!dt_export_next(turn->world, &work->walk, &work->item)) {
+            open_sections(work, out, DT_DOCUMENT_TIMERS);
+            DT_JSON_RAW(out, "]}");
+            out->failed |= work->item.failed;
+            return DT_DONE;
+        }
+        open_sections(work, out, work->walk.section);
+        const dt_shape *shape = dt_document_shape.fields[work->walk.section - 1].shape;
+        dt_json_next(out);
+        if (shape) {
+            dt_present_bag(out, shape, dt_buffer_bytes(&work->item),
+                           (dt_bag_style){.is_server = true});
+        } else {
+            dt_json_text(out, dt_buffer_bytes(&work->item));
+        }
+    }
+    return work ? DT_MORE : DT_DONE;
+}

@@ -1,0 +1,109 @@
+// The inside of the operations, shared by their files.
+#ifndef DT_OPS_PARTS_H
+#define DT_OPS_PARTS_H
+
+#include "api/findings.h"
+#include "api/json.h"
+#include "api/ops.h"
+
+enum { DT_USUAL_PAGE = 1000, DT_PAGE_BYTES_MAX = 4 * 1024 * 1024 };
+
+struct dt_api {
+    dt_host_interface *host;
+    const dt_limits *limits;
+    const dt_keys *keys;
+    dt_decoder *decoder;
+    dt_throttle *throttle;
+    dt_list polls; // Those that wait.
+    bool is_draining;
+    dt_op_counts counts;
+};
+
+// The state of a call that takes more than one turn. Each kind starts with this.
+struct dt_errand {
+    // When all that the call saw is durable. It returns false to go on waiting, and then ends the
+    // call itself. May be NULL.
+    bool (*conclude)(dt_call *call, dt_feed *feed);
+    void (*destroy)(dt_call *call);
+};
+
+// A route's turn at its world. It writes the whole answer, unless an errand concludes it.
+typedef dt_progress dt_route(dt_call *call, dt_turn *turn);
+
+dt_route dt_run_single, dt_run_batch;
+dt_route dt_run_apply, dt_run_export;
+dt_route dt_run_events, dt_run_read_consumer, dt_run_stream;
+dt_route dt_run_get_world, dt_run_delete_world, dt_run_stats, dt_run_tokens;
+
+// These two have no world.
+void dt_start_check(dt_call *call);
+void dt_list_worlds(dt_call *call);
+
+// call.c
+
+// Frees the errand and tells the transport.
+void dt_call_finish(dt_call *call);
+// Zeroed, or NULL with the call failed.
+void *dt_call_begin_errand(dt_call *call, size_t size, dt_errand methods);
+// Replaces the answer with the problem. Returns DT_DONE.
+dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_findings *findings);
+dt_progress dt_call_fail_for_memory(dt_call *call);
+// Decodes and authorises a route's own fields.
+bool dt_read_request(dt_call *call, const dt_world *world, dt_request *request,
+                     dt_problem *problem);
+// The same, counting the call or failing it.
+bool dt_call_read(dt_call *call, const dt_world *world, dt_request *request);
+// Writes the problem's members, and counts it.
+void dt_write_problem(dt_api *api, dt_buffer *out, const dt_problem *problem,
+                      const dt_findings *findings);
+
+// access.c
+
+// The checks that need no body: the role, and the token's world.
+bool dt_may_call(const dt_call *call, dt_op op, dt_problem *problem);
+// Holds a player to its own actor and fields, and sets `trusted`.
+bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *problem);
+// Counts one operation against a player's or a viewer's rate.
+bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem);
+dt_audience dt_audience_of(const dt_caller *caller);
+
+// single.c
+
+// Decides one operation of a batch or a socket, and appends its answer or its error. For a clock
+// that has far to go it returns DT_MORE, and dt_finish_advance does the rest.
+dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message);
+dt_progress dt_finish_advance(dt_call *call, dt_turn *turn);
+// Tells the subscribers who listen for refusals, once they are as durable as the answer.
+void dt_publish_refusals(dt_call *call, dt_feed *feed);
+
+// answers.c. These write members into an open object.
+
+void dt_write_position(dt_buffer *out, const dt_world *world);
+void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *request,
+                     const dt_result *result);
+void dt_write_refusal(dt_buffer *out, dt_reason reason, dt_reason cause, dt_bytes text,
+                      int64_t retry_after_ms);
+void dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *request);
+// Leaves the member out if there is no text.
+void dt_write_text(dt_buffer *out, const char *key, dt_bytes text);
+void dt_write_raw(dt_buffer *out, const char *key, dt_bytes json);
+// An element of an open array.
+void dt_write_reason_count(dt_buffer *out, const dt_names *names, int reason, int64_t count);
+
+// focus_answer.c
+
+void dt_write_focus(dt_buffer *out, const dt_focus *focus);
+void dt_write_explanation(dt_buffer *out, const dt_focus *focus, const dt_stats *stats,
+                          int64_t microseconds);
+
+// events.c
+
+// Where a reader stands in a world's history, and what it wants of it. One allocation.
+typedef struct dt_reading dt_reading;
+
+// NULL if memory ran out.
+dt_reading *dt_reading_create(const dt_call *call, const dt_turn *turn, const dt_request *request);
+// Writes events, reset, cursor and now. Returns false if there was nothing to tell.
+bool dt_reading_write(dt_reading *reading, const dt_feed *feed, dt_buffer *out);
+
+#endif

@@ -1,0 +1,195 @@
+// Long polls, of a world's events and of a consumer's commits.
+#include "api/present.h"
+#include "ops/parts.h"
+
+#include <stdlib.h>
+
+// A poll always has an answer ready, which goes out if nothing better comes.
+typedef struct poll {
+    dt_errand errand;
+    dt_call *call;
+    dt_link link;
+    dt_watch watch;
+    dt_alarm alarm;
+    dt_feed *feed; // While it waits.
+    int64_t until_ms;
+    dt_reading *reading; // For events. The rest is for a consumer.
+    dt_id consumer;
+    size_t limit;
+    int64_t seen_seq;
+    bool has_commits;
+} poll;
+
+static void stop_waiting(poll *p) {
+    if (p->feed) {
+        dt_api *api = p->call->api;
+        dt_feed_unwatch(p->feed, &p->watch);
+        api->host->clear_alarm(api->host, &p->alarm);
+        dt_list_remove(&api->polls, &p->link);
+        p->feed = NULL;
+    }
+}
+
+static void destroy(dt_call *call) {
+    poll *p = (poll *)call->errand;
+    stop_waiting(p);
+    free(p->reading);
+}
+
+static bool may_wait(const poll *p) {
+    dt_api *api = p->call->api;
+    return !api->is_draining && !p->call->is_abandoned &&
+           api->host->steady_ms(api->host) < p->until_ms;
+}
+
+// A consumer's commits are in the world, so it needs another turn to look.
+static void ask_again(poll *p) {
+    p->call->api->host->submit(p->call->api->host, &p->call->job);
+}
+
+static bool conclude(dt_call *call, dt_feed *feed) {
+    poll *p = (poll *)call->errand;
+    dt_api *api = call->api;
+    bool has_news = p->has_commits;
+    if (p->reading) {
+        dt_buffer_clear(&call->answer);
+        DT_JSON_RAW(&call->answer, "{");
+        has_news = dt_reading_write(p->reading, feed, &call->answer);
+        DT_JSON_RAW(&call->answer, "}");
+    }
+    if (has_news || call->answer.failed || !may_wait(p)) {
+        return true;
+    }
+    // What was decided after its turn may have become durable in the same flush.
+    if (!p->reading && dt_feed_cursor(feed).number > p->seen_seq) {
+        ask_again(p);
+        return false;
+    }
+    if (!api->host->set_alarm(api->host, &p->alarm, p->until_ms)) {
+        return true;
+    }
+    p->feed = feed;
+    dt_feed_watch(feed, &p->watch);
+    dt_list_append(&api->polls, &p->link);
+    return false;
+}
+
+static void look_again(poll *p) {
+    dt_feed *feed = p->feed;
+    stop_waiting(p);
+    if (!p->reading && !p->call->api->is_draining && !p->call->is_abandoned) {
+        ask_again(p);
+    } else if (conclude(p->call, feed)) {
+        dt_call_finish(p->call);
+    }
+}
+
+static void on_alarm(dt_alarm *alarm) {
+    look_again(DT_CONTAINER(alarm, poll, alarm));
+}
+
+static void on_wake(dt_watch *watch, int close_code) {
+    poll *p = DT_CONTAINER(watch, poll, watch);
+    if (!close_code) {
+        look_again(p);
+        return;
+    }
+    stop_waiting(p);
+    dt_job *job = &p->call->job;
+    job->deliver(
+        job, close_code == DT_CLOSE_WORLD_DELETED ? DT_DELIVERY_NO_WORLD : DT_DELIVERY_UNAVAILABLE,
+        NULL);
+}
+
+static poll *begin(dt_call *call, const dt_turn *turn, dt_request *request) {
+    poll *p = dt_call_read(call, turn->world, request)
+                  ? dt_call_begin_errand(call, sizeof *p, (dt_errand){conclude, destroy})
+                  : NULL;
+    if (p) {
+        int64_t wait_ms = request->fields.wait_ms;
+        p->call = call;
+        p->watch.wake = on_wake;
+        p->alarm.ring = on_alarm;
+        // One more, since the present millisecond is partly gone.
+        p->until_ms = wait_ms ? call->api->host->steady_ms(call->api->host) + wait_ms + 1 : 0;
+    }
+    return p;
+}
+
+dt_progress dt_run_events(dt_call *call, dt_turn *turn) {
+    dt_request request;
+    poll *p = begin(call, turn, &request);
+    if (p && !(p->reading = dt_reading_create(call, turn, &request))) {
+        dt_call_fail_for_memory(call);
+    }
+    return DT_DONE;
+}
+
+// Returns the position of the last one.
+static int64_t write_commits(dt_buffer *out, const dt_world *world, int64_t seq, size_t limit) {
+    dt_bytes record;
+    dt_event event;
+    DT_JSON_RAW(out, "{\"events\":[");
+    for (; limit && out->size < DT_PAGE_BYTES_MAX && dt_world_grant_after(world, seq, &record);
+         limit--) {
+        if (!dt_event_decode(record, &event) || event.seq <= seq) {
+            out->failed = true;
+            break;
+        }
+        dt_json_next(out);
+        dt_present_event(out, &event, &(dt_audience){.is_server = true});
+        seq = event.seq;
+    }
+    DT_JSON_RAW(out, "]");
+    return seq;
+}
+
+dt_progress dt_run_read_consumer(dt_call *call, dt_turn *turn) {
+    poll *p = (poll *)call->errand;
+    dt_request request;
+    if (!p) {
+        if (!(p = begin(call, turn, &request))) {
+            return DT_DONE;
+        }
+        dt_id_set(&p->consumer, request.fields.consumer);
+        p->limit = request.fields.limit ? (size_t)request.fields.limit : DT_USUAL_PAGE;
+    }
+    dt_stamp cursor = dt_world_cursor(turn->world);
+    p->seen_seq = cursor.number;
+    size_t backlog;
+    if (!dt_world_consumer(turn->world, dt_id_bytes(&p->consumer), &cursor.number, &backlog)) {
+        dt_problem problem;
+        dt_fail(&problem, DT_ERROR_UNKNOWN_CONSUMER, NULL,
+                "The world has no consumer '%.*s'. Create it with PUT.",
+                DT_PRINT(dt_id_bytes(&p->consumer)));
+        return dt_call_fail(call, &problem, NULL);
+    }
+    p->has_commits = backlog > 0;
+    dt_buffer *out = &call->answer;
+    dt_buffer_clear(out);
+    cursor.number = write_commits(out, turn->world, cursor.number, p->limit);
+    dt_json_cursor(DT_KEY(out, "cursor"), cursor);
+    dt_json_integer(DT_KEY(out, "now"), dt_world_now(turn->world));
+    dt_json_integer(DT_KEY(out, "backlog"), (int64_t)backlog);
+    DT_JSON_RAW(out, "}");
+    return DT_DONE;
+}
+
+bool dt_call_may_wait(const dt_call *call) {
+    return !call->is_message && (call->op == DT_OP_EVENTS || call->op == DT_OP_READ_CONSUMER);
+}
+
+void dt_call_abandon(dt_call *call) {
+    call->is_abandoned = true;
+    poll *p = dt_call_may_wait(call) ? (poll *)call->errand : NULL;
+    if (p && p->feed) {
+        look_again(p);
+    }
+}
+
+void dt_api_drain(dt_api *api) {
+    api->is_draining = true;
+    while (api->polls.first) {
+        look_again(DT_CONTAINER(api->polls.first, poll, link));
+    }
+}

@@ -1,0 +1,168 @@
+// One operation, whether it came by its own route, in a batch or on a socket.
+#include "api/log.h"
+#include "ops/parts.h"
+
+#include <time.h>
+
+enum { TIMERS_PER_STEP = 512 };
+
+static int64_t processor_us(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+// The list holds, for each refusal, its time and reason and then four texts.
+typedef struct refusal_head {
+    int64_t at;
+    int64_t reason;
+} refusal_head;
+
+static void keep_refusal(dt_call *call, const dt_world *world, const dt_request *request,
+                         const dt_result *result) {
+    refusal_head head = {dt_world_now(world), result->reason};
+    dt_buffer *list = &call->refusals;
+    dt_items_add(list, (dt_bytes){(const char *)&head, sizeof head});
+    dt_items_add(list, request->fields.actor);
+    dt_items_add(list, request->fields.object);
+    dt_items_add(list,
+                 result->object ? dt_object_design(result->object)->fields.tags : (dt_bytes){0});
+    dt_items_add(list, result->text);
+}
+
+void dt_publish_refusals(dt_call *call, dt_feed *feed) {
+    dt_bytes rest = call->refusals.failed ? (dt_bytes){0} : dt_buffer_bytes(&call->refusals);
+    dt_event event = {.type = DT_EVENT_REFUSED};
+    for (dt_bytes item; dt_items_next(&rest, &item) && dt_items_next(&rest, &event.run.actor) &&
+                        dt_items_next(&rest, &event.object) &&
+                        dt_items_next(&rest, &event.object_tags) &&
+                        dt_items_next(&rest, &event.text);) {
+        refusal_head head;
+        memcpy(&head, item.data, sizeof head);
+        event.at = head.at;
+        event.run.reason = (dt_reason)head.reason;
+        event.run.object = event.object;
+        dt_feed_refuse(feed, &event);
+    }
+}
+
+static void log_decision(const dt_call *call, const dt_request *request, const dt_result *result) {
+    const dt_request_fields *fields = &request->fields;
+    if (result->kept_authored_payload) {
+        dt_log(DT_LOG_WARN, call->world_id,
+               "a variant's or an override's payload for '%.*s' is incomplete or of another "
+               "family, so the authored one runs",
+               DT_PRINT(fields->object));
+    }
+    if (dt_log_wants(DT_LOG_DEBUG)) {
+        dt_bytes object = result->focus ? result->focus->object : fields->object;
+        dt_log(DT_LOG_DEBUG, call->world_id, "%s object='%.*s' actor='%.*s' outcome=%s reason=%s%s",
+               dt_name(&dt_op_names, request->op), DT_PRINT(object), DT_PRINT(fields->actor),
+               result->outcome ? dt_name(&dt_outcome_names, result->outcome) : "read",
+               result->reason ? dt_name(&dt_reason_names, result->reason) : "none",
+               result->repeat ? " repeat" : "");
+    }
+}
+
+// Writes the answer's members, all but the position. False, with nothing written, on an error.
+static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_problem *problem) {
+    dt_api *api = call->api;
+    dt_buffer *out = &call->answer;
+    if (request->op == DT_OP_LIST) {
+        api->counts.outcomes[DT_OP_LIST][DT_OUTCOME_NONE]++;
+        dt_write_list(out, turn->world, request);
+        return true;
+    }
+    int64_t started_us = request->fields.explain ? processor_us() : 0;
+    dt_result result;
+    if (!dt_world_decide(turn->world, request, &result, problem)) {
+        return false;
+    }
+    if (request->fields.explain) {
+        dt_write_explanation(out, result.focus, dt_world_stats(turn->world),
+                             processor_us() - started_us);
+    }
+    api->counts.outcomes[request->op][result.outcome]++;
+    if (result.outcome == DT_OUTCOME_REFUSED) {
+        api->counts.refusals[request->op][result.reason]++;
+        if (request->op == DT_OP_PRESS && dt_feed_wants_refusals(turn->feed)) {
+            keep_refusal(call, turn->world, request, &result);
+        }
+    }
+    log_decision(call, request, &result);
+    dt_write_result(out, turn->world, request, &result);
+    const dt_findings *findings =
+        request->op == DT_OP_SPAWN ? dt_decoder_findings(api->decoder) : NULL;
+    if (findings) {
+        dt_present_findings(DT_KEY(out, "findings"), findings);
+    }
+    if (result.created && request->op == call->op && !call->is_message) {
+        call->status = 201;
+    }
+    call->is_advancing = request->op == DT_OP_ADVANCE;
+    return true;
+}
+
+dt_progress dt_finish_advance(dt_call *call, dt_turn *turn) {
+    if (call->is_advancing && dt_world_catch_up(turn->world, 0, TIMERS_PER_STEP) == DT_MORE) {
+        return DT_MORE;
+    }
+    call->is_advancing = false;
+    dt_write_position(&call->answer, turn->world);
+    DT_JSON_RAW(&call->answer, "}");
+    return DT_DONE;
+}
+
+static const dt_findings *findings_for(const dt_call *call, const dt_problem *problem) {
+    return problem->error == DT_ERROR_INVALID_DOCUMENT ? dt_decoder_findings(call->api->decoder)
+                                                       : NULL;
+}
+
+static void log_error(const dt_call *call, dt_op op, const dt_problem *problem) {
+    dt_log(DT_LOG_DEBUG, call->world_id, "%s error=%s",
+           op < DT_OPS_COUNT ? dt_name(&dt_op_names, op) : "message",
+           dt_name(&dt_error_names, problem->error));
+}
+
+dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message) {
+    dt_buffer *out = &call->answer;
+    dt_request request;
+    dt_problem problem;
+    bool ok = dt_decode_message(call->api->decoder, turn->world, message, &request, &problem);
+    DT_JSON_RAW(out, "{");
+    if (call->is_message) {
+        DT_JSON_RAW(out, "\"type\":\"reply\"");
+        dt_write_text(out, "requestId", request.fields.request_id);
+    }
+    // A bad message costs a player as much as a good one, and says no more than its role may know.
+    ok = dt_charge(call, request.op, &problem) &&
+         (request.op == DT_OPS_COUNT || call->caller->role == DT_ROLE_SERVER ||
+          dt_may_call(call, request.op, &problem)) &&
+         ok && dt_admit_request(call, &request, &problem) && decide(call, turn, &request, &problem);
+    if (ok) {
+        return dt_finish_advance(call, turn);
+    }
+    log_error(call, request.op, &problem);
+    DT_JSON_RAW(DT_KEY(out, "error"), "{");
+    dt_write_problem(call->api, out, &problem, findings_for(call, &problem));
+    DT_JSON_RAW(out, "}}");
+    return DT_DONE;
+}
+
+dt_progress dt_run_single(dt_call *call, dt_turn *turn) {
+    if (call->is_advancing) {
+        return dt_finish_advance(call, turn);
+    }
+    if (call->is_message) {
+        return dt_perform_message(call, turn, call->body);
+    }
+    dt_request request;
+    dt_problem problem;
+    DT_JSON_RAW(&call->answer, "{");
+    if (dt_read_request(call, turn->world, &request, &problem) &&
+        decide(call, turn, &request, &problem)) {
+        return dt_finish_advance(call, turn);
+    }
+    log_error(call, call->op, &problem);
+    return dt_call_fail(call, &problem, findings_for(call, &problem));
+}

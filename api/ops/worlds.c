@@ -1,0 +1,148 @@
+// Worlds as wholes: getting, listing, counting and deleting them.
+#include "api/present.h"
+#include "ops/parts.h"
+
+#include <stdlib.h>
+
+dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
+    dt_request request;
+    if (!dt_call_read(call, turn->world, &request)) {
+        return DT_DONE;
+    }
+    dt_world_view view = dt_world_describe(turn->world);
+    dt_bag_style style = {.with_defaults = true, .scale = view.scale, .is_server = request.trusted};
+    dt_buffer *out = &call->answer;
+    DT_JSON_RAW(out, "{");
+    dt_write_text(out, "id", call->world_id);
+    dt_write_position(out, turn->world);
+    dt_json_integer(DT_KEY(out, "objectCount"), (int64_t)view.object_count);
+    dt_present_bag(DT_KEY(out, "settings"), &dt_settings_shape, view.settings_bag, style);
+    DT_JSON_RAW(DT_KEY(out, "blockers"), "[");
+    const void *place = NULL;
+    for (dt_bytes bag; dt_world_next_blocker(turn->world, &place, &bag);) {
+        dt_json_next(out);
+        dt_present_bag(out, &dt_blocker_shape, bag, (dt_bag_style){0});
+    }
+    DT_JSON_RAW(out, "]");
+    dt_write_raw(out, "public", view.public_json);
+    dt_write_raw(out, "custom", request.trusted ? view.custom : (dt_bytes){0});
+    DT_JSON_RAW(out, "}");
+    return DT_DONE;
+}
+
+dt_progress dt_run_delete_world(dt_call *call, dt_turn *turn) {
+    dt_request request;
+    if (!dt_call_read(call, turn->world, &request)) {
+        return DT_DONE;
+    }
+    size_t backlog = dt_world_describe(turn->world).backlog;
+    if (backlog && !request.fields.force) {
+        dt_problem problem;
+        dt_fail(&problem, DT_ERROR_BACKLOG_PENDING, NULL,
+                "A consumer has %zu commits that it has not acknowledged. Add ?force=true to "
+                "delete them with the world.",
+                backlog);
+        return dt_call_fail(call, &problem, NULL);
+    }
+    DT_JSON_RAW(&call->answer, "{\"outcome\":\"changed\"}");
+    turn->erase = true;
+    return DT_DONE;
+}
+
+typedef struct count {
+    const char *name;
+    int64_t value;
+} count;
+
+static void write_counts(dt_buffer *out, const count *counts, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        dt_json_integer(dt_json_key(out, counts[i].name), counts[i].value);
+    }
+}
+
+#define WRITE_COUNTS(out, ...) \
+    write_counts(out, (count[]){__VA_ARGS__}, DT_COUNT(((count[]){__VA_ARGS__})))
+
+dt_progress dt_run_stats(dt_call *call, dt_turn *turn) {
+    dt_request request;
+    if (!dt_call_read(call, turn->world, &request)) {
+        return DT_DONE;
+    }
+    dt_world_view view = dt_world_describe(turn->world);
+    const dt_stats *stats = dt_world_stats(turn->world);
+    dt_buffer *out = &call->answer;
+    DT_JSON_RAW(out, "{");
+    dt_write_position(out, turn->world);
+    WRITE_COUNTS(
+        out, {"objects", (int64_t)view.object_count}, {"destroyed", (int64_t)view.destroyed_count},
+        {"actors", (int64_t)view.actor_count}, {"runs", (int64_t)view.run_count},
+        {"timers", (int64_t)view.timer_count}, {"consumers", (int64_t)view.consumer_count},
+        {"backlog", (int64_t)view.backlog},
+        {"subscribers", (int64_t)dt_feed_subscriber_count(turn->feed)}, {"presses", stats->presses},
+        {"commits", stats->commits}, {"cancels", stats->cancels}, {"refusals", stats->refusals},
+        {"repeats", stats->repeats});
+    DT_JSON_RAW(out, ",\"refusalsByReason\":[");
+    for (int reason = 0; reason < DT_REASONS_COUNT; reason++) {
+        if (stats->refusals_by_reason[reason]) {
+            dt_write_reason_count(out, &dt_reason_names, reason, stats->refusals_by_reason[reason]);
+        }
+    }
+    DT_JSON_RAW(out, "],\"pickups\":{");
+    WRITE_COUNTS(out, {"taken", stats->taken}, {"alreadyTaken", stats->already_taken},
+                 {"resolved", stats->resolved}, {"respawned", stats->respawned},
+                 {"disabled", stats->disabled}, {"destroyed", stats->destroyed},
+                 {"healed", stats->healed});
+    DT_JSON_RAW(out, "},\"focus\":{");
+    WRITE_COUNTS(out, {"calls", stats->focus_calls}, {"gathers", stats->gathers},
+                 {"changes", stats->focus_changes});
+    DT_JSON_RAW(out, "}}");
+    return DT_DONE;
+}
+
+typedef struct listing {
+    dt_bytes after;
+    dt_buffer worlds;
+} listing;
+
+static void collect(void *context, const dt_world_summary *world) {
+    listing *list = context;
+    if (dt_bytes_compare(world->id, list->after) > 0) {
+        dt_buffer_add(&list->worlds, world, sizeof *world);
+    }
+}
+
+static int by_id(const void *a, const void *b) {
+    return dt_bytes_compare(((const dt_world_summary *)a)->id, ((const dt_world_summary *)b)->id);
+}
+
+void dt_list_worlds(dt_call *call) {
+    dt_request request;
+    if (!dt_call_read(call, NULL, &request)) {
+        return;
+    }
+    listing list = {.after = request.fields.after};
+    call->api->host->each_world(call->api->host, collect, &list);
+    dt_world_summary *worlds = (void *)list.worlds.data;
+    size_t total = list.worlds.size / sizeof *worlds;
+    size_t shown = request.fields.limit ? (size_t)request.fields.limit : DT_USUAL_PAGE;
+    if (total > 1) {
+        qsort(worlds, total, sizeof *worlds, by_id);
+    }
+    dt_buffer *out = &call->answer;
+    DT_JSON_RAW(out, "{\"worlds\":[");
+    for (size_t i = 0; i < total && i < shown; i++) {
+        dt_json_next(out);
+        DT_JSON_RAW(out, "{");
+        dt_write_text(out, "id", worlds[i].id);
+        WRITE_COUNTS(out, {"now", worlds[i].now}, {"objectCount", (int64_t)worlds[i].object_count},
+                     {"subscriberCount", (int64_t)worlds[i].subscriber_count});
+        DT_JSON_RAW(out, "}");
+    }
+    DT_JSON_RAW(out, "]");
+    if (total > shown) {
+        dt_write_text(out, "next", worlds[shown - 1].id);
+    }
+    DT_JSON_RAW(out, "}");
+    out->failed |= list.worlds.failed;
+    dt_buffer_free(&list.worlds);
+}

@@ -1,0 +1,239 @@
+// The host as a whole: its interface, its step, and its stop.
+#include "host/parts.h"
+
+#include <stdlib.h>
+
+// At a stop, how long subscribers are given to take what is durable.
+enum { PARTING_MS = 1000 };
+
+static dt_host *host_of(dt_host_interface *interface) {
+    return DT_CONTAINER(interface, dt_host, interface);
+}
+
+static void submit(dt_host_interface *interface, dt_job *job) {
+    dt_host_submit(host_of(interface), job);
+}
+
+static int64_t steady_ms(dt_host_interface *interface) {
+    return dt_host_ms(host_of(interface));
+}
+
+static int64_t wall_ms(dt_host_interface *interface) {
+    dt_platform *platform = host_of(interface)->platform;
+    return platform->wall_ms(platform);
+}
+
+static bool set_alarm(dt_host_interface *interface, dt_alarm *alarm, int64_t at_ms) {
+    dt_host *host = host_of(interface);
+    return dt_heap_set(&host->alarms, &alarm->deadline, at_ms, ++host->alarm_order);
+}
+
+static void clear_alarm(dt_host_interface *interface, dt_alarm *alarm) {
+    dt_heap_remove(&host_of(interface)->alarms, &alarm->deadline);
+}
+
+static bool is_serving(const dt_seat *seat) {
+    return seat->state == DT_SEAT_READY && dt_world_exists(seat->world);
+}
+
+static void each_world(dt_host_interface *interface,
+                       void (*visit)(void *context, const dt_world_summary *world), void *context) {
+    DT_LIST_EACH (link, &host_of(interface)->seats) {
+        const dt_seat *seat = DT_CONTAINER(link, dt_seat, link);
+        if (is_serving(seat) && seat->head > (seat->row != NULL)) {
+            visit(context,
+                  &(dt_world_summary){seat->id, dt_feed_now(seat->feed), seat->durable_object_count,
+                                      dt_feed_subscriber_count(seat->feed)});
+        }
+    }
+}
+
+static const char *unready_reason(dt_host_interface *interface) {
+    const dt_host *host = host_of(interface);
+    if (host->phase != DT_HOST_SERVING) {
+        return host->phase < DT_HOST_SERVING ? "the worlds are loading" : "the service is stopping";
+    }
+    return host->failed_count ? "the store has failed for some worlds" : NULL;
+}
+
+dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits *limits) {
+    dt_host *host = malloc(sizeof *host);
+    if (!host) {
+        return NULL;
+    }
+    *host = (dt_host){.interface = {submit, steady_ms, wall_ms, set_alarm, clear_alarm, each_world,
+                                    unready_reason},
+                      .platform = platform,
+                      .store = store,
+                      .limits = limits,
+                      .commons = {.limits = limits},
+                      .fanout = dt_fanout_create(limits)};
+    if (!host->fanout || !platform->random(platform, &host->commons.hash_seed) ||
+        !dt_host_list(host)) {
+        dt_host_destroy(host);
+        return NULL;
+    }
+    return host;
+}
+
+dt_host_interface *dt_host_as_interface(dt_host *host) {
+    return &host->interface;
+}
+
+// One that sets itself again for the present rings on the next step.
+static void ring_alarms(dt_host *host, int64_t now_ms) {
+    uint64_t last_order = host->alarm_order;
+    for (dt_deadline *first; (first = dt_heap_first(&host->alarms)) && first->at_ms <= now_ms &&
+                             first->order <= last_order;) {
+        dt_heap_remove(&host->alarms, first);
+        dt_alarm *alarm = DT_CONTAINER(first, dt_alarm, deadline);
+        alarm->ring(alarm);
+    }
+}
+
+static void work_on_seats(dt_host *host, int64_t now_us) {
+    for (dt_deadline *first; host->phase <= DT_HOST_SERVING &&
+                             (first = dt_heap_first(&host->wakes)) &&
+                             first->at_ms <= now_us / 1000;) {
+        dt_seat_wake(DT_CONTAINER(first, dt_seat, wake));
+    }
+    int64_t until_us = now_us + DT_SLICE_US;
+    for (size_t left = host->busy.count; left && host->busy.first; left--) {
+        dt_seat *seat = DT_CONTAINER(host->busy.first, dt_seat, busy.link);
+        dt_ticket_return(&host->busy, &seat->busy);
+        if (seat->state == DT_SEAT_LOADING) {
+            dt_seat_replay(seat, until_us);
+        } else {
+            dt_seat_work(seat, until_us);
+        }
+        if (dt_host_us(host) >= until_us) {
+            break;
+        }
+    }
+}
+
+static void sweep(dt_host *host, int64_t now_ms) {
+    if (host->next_sweep_ms && now_ms >= host->next_sweep_ms) {
+        dt_fanout_sweep(host->fanout, now_ms);
+        host->next_sweep_ms =
+            dt_fanout_describe(host->fanout).subscribers ? now_ms + DT_SWEEP_MS : 0;
+    }
+}
+
+static void close_seats(dt_host *host, bool releases) {
+    while (host->seats.first) {
+        dt_seat *seat = DT_CONTAINER(host->seats.first, dt_seat, link);
+        if (releases && seat->state == DT_SEAT_READY) {
+            dt_post_release(host, seat->lease);
+        }
+        dt_seat_close(seat, DT_CLOSE_RESTART);
+    }
+}
+
+static void go_on_stopping(dt_host *host, bool has_fanout_left, int64_t now_ms) {
+    if (host->chores.count || host->dirty.count || host->busy.count || host->unloaded.count) {
+        return;
+    }
+    if (host->phase == DT_HOST_DRAINING) {
+        host->parting_ends_ms = host->parting_ends_ms ? host->parting_ends_ms : now_ms + PARTING_MS;
+        if (has_fanout_left && now_ms < host->parting_ends_ms) {
+            return;
+        }
+        host->phase = DT_HOST_RELEASING;
+        close_seats(host, true);
+    }
+    host->phase = host->chores.count ? DT_HOST_RELEASING : DT_HOST_STOPPED;
+}
+
+static int64_t patience_ms(const dt_host *host, int64_t now_ms) {
+    const dt_deadline *wake = host->phase <= DT_HOST_SERVING ? dt_heap_first(&host->wakes) : NULL;
+    const dt_deadline *alarm = dt_heap_first(&host->alarms);
+    int64_t next_ms = host->next_sweep_ms ? host->next_sweep_ms : DT_NEVER;
+    next_ms = wake && wake->at_ms < next_ms ? wake->at_ms : next_ms;
+    next_ms = alarm && alarm->at_ms < next_ms ? alarm->at_ms : next_ms;
+    if (next_ms == DT_NEVER) {
+        return -1;
+    }
+    return next_ms > now_ms ? next_ms - now_ms : 0;
+}
+
+int64_t dt_host_step(dt_host *host) {
+    int64_t now_us = dt_host_us(host);
+    ring_alarms(host, now_us / 1000);
+    work_on_seats(host, now_us);
+    dt_host_load(host);
+    dt_host_flush(host);
+    sweep(host, now_us / 1000);
+    bool has_fanout_left = dt_fanout_step(host->fanout, now_us / 1000) == DT_MORE;
+    if (host->phase > DT_HOST_SERVING) {
+        go_on_stopping(host, has_fanout_left, now_us / 1000);
+    }
+    bool can_load = host->unloaded.count && !host->load_count && !host->fatal_error[0];
+    if (has_fanout_left || host->busy.count || can_load ||
+        (host->dirty.count && !host->is_flushing)) {
+        return 0;
+    }
+    return patience_ms(host, now_us / 1000);
+}
+
+bool dt_host_has_started(const dt_host *host) {
+    return host->has_started;
+}
+
+const char *dt_host_fatal_error(const dt_host *host) {
+    return host->fatal_error[0] ? host->fatal_error : NULL;
+}
+
+void dt_host_stop(dt_host *host) {
+    if (host->phase > DT_HOST_SERVING) {
+        return;
+    }
+    host->phase = DT_HOST_DRAINING;
+    dt_deliver_all(&host->early_jobs, DT_DELIVERY_UNAVAILABLE);
+    if (!host->has_started) {
+        close_seats(host, false);
+    }
+}
+
+bool dt_host_has_stopped(const dt_host *host) {
+    return host->phase == DT_HOST_STOPPED;
+}
+
+void dt_host_destroy(dt_host *host) {
+    host->phase = DT_HOST_STOPPED;
+    dt_deliver_all(&host->early_jobs, DT_DELIVERY_UNAVAILABLE);
+    close_seats(host, false);
+    // With the host gone for good, whoever waits for an alarm has to give up now.
+    while (dt_heap_first(&host->alarms)) {
+        ring_alarms(host, DT_NEVER);
+    }
+    for (dt_link *link; (link = dt_list_pop(&host->chores));) {
+        dt_chore *chore = DT_CONTAINER(link, dt_chore, link);
+        chore->discard(chore);
+    }
+    if (host->fanout) {
+        dt_fanout_destroy(host->fanout);
+    }
+    dt_table_free(&host->seats_by_id, NULL);
+    dt_heap_free(&host->wakes);
+    dt_heap_free(&host->alarms);
+    free(host);
+}
+
+dt_host_stats dt_host_describe(const dt_host *host) {
+    dt_host_stats stats = host->stats;
+    stats.worlds_unavailable = (int64_t)host->failed_count;
+    stats.receipt_bytes = host->commons.receipt_bytes;
+    stats.fanout = dt_fanout_describe(host->fanout);
+    DT_LIST_EACH (link, &host->seats) {
+        const dt_seat *seat = DT_CONTAINER(link, dt_seat, link);
+        if (is_serving(seat)) {
+            dt_world_view view = dt_world_describe(seat->world);
+            stats.worlds++;
+            stats.objects += (int64_t)view.object_count;
+            stats.backlog_max = (int64_t)view.backlog > stats.backlog_max ? (int64_t)view.backlog
+                                                                          : stats.backlog_max;
+        }
+    }
+    return stats;
+}

@@ -1,0 +1,187 @@
+// The inside of the host, shared by its files.
+#ifndef DT_SERVICE_HOST_PARTS_H
+#define DT_SERVICE_HOST_PARTS_H
+
+#include "host/host.h"
+
+// How long one world, or one step's share of long work, may hold the loop.
+enum { DT_SLICE_US = 1000, DT_TIMERS_PER_TURN = 256, DT_SWEEP_MS = 1000 };
+
+// Work for the store thread. The host frees one that is still out when it is destroyed.
+typedef struct dt_chore {
+    dt_task task;
+    dt_link link;
+    dt_host *host;
+    dt_store_status status;
+    char message[DT_STORE_MESSAGE_BYTES];
+    dt_store_status (*work)(struct dt_chore *chore, dt_store *store);
+    void (*finish)(struct dt_chore *chore); // Frees or posts it.
+    void (*discard)(struct dt_chore *chore);
+} dt_chore;
+
+typedef enum dt_seat_state {
+    DT_SEAT_UNLOADED, // It waits for its turn to load.
+    DT_SEAT_LOADING,
+    DT_SEAT_LOADED, // At the start, it waits for all the others.
+    DT_SEAT_READY,
+    DT_SEAT_ERASING,
+    DT_SEAT_FAILED, // It waits to try again, and turns jobs away meanwhile.
+} dt_seat_state;
+
+// Membership of one of the host's lists.
+typedef struct dt_ticket {
+    dt_link link;
+    bool is_held;
+} dt_ticket;
+
+typedef struct dt_load dt_load;
+
+// A world's place in this process.
+typedef struct dt_seat {
+    dt_node node;
+    dt_link link;
+    dt_host *host;
+    dt_bytes id;
+    dt_seat_state state;
+    dt_world *world;
+    dt_feed *feed;
+    dt_load *load;
+    bool may_create; // At its first load only.
+    dt_lease lease;
+    int64_t head; // The last row that has gone to the store.
+
+    int64_t clock_offset_ms; // World time less steady time.
+    int64_t durable_now;
+    size_t durable_object_count;
+    dt_deadline wake;
+    int64_t used_ms; // When it last had a request or an audience,
+    bool has_audience;
+    int failures; // and how many loads in a row have failed.
+
+    dt_list waiting;    // Jobs that have not run; the first may be under way,
+    bool is_held;       // and then holds the world.
+    dt_list pending;    // Those that ran and wait for the next flush,
+    dt_list flushing;   // and for the one that is out.
+    bool is_delivering; // A job that a callback submits then waits for the next step.
+    dt_job *eraser;
+    dt_ticket dirty, busy, unloaded;
+    struct dt_flush_row *row; // Its part of the flush that is out.
+    bool is_erase_posted;
+    size_t unflushed_bytes; // Of its log and of the answers in `pending`.
+    size_t counted_log_bytes;
+
+    size_t logged_bytes;    // Since the last checkpoint began.
+    int64_t checkpoint_row; // Where the one under way began, or 0.
+} dt_seat;
+
+typedef enum dt_host_phase {
+    DT_HOST_LISTING,
+    DT_HOST_LOADING,
+    DT_HOST_SERVING,
+    DT_HOST_DRAINING,
+    DT_HOST_RELEASING,
+    DT_HOST_STOPPED,
+} dt_host_phase;
+
+struct dt_host {
+    dt_host_interface interface;
+    dt_platform *platform;
+    dt_store *store;
+    const dt_limits *limits;
+    dt_commons commons;
+    dt_fanout *fanout;
+    dt_host_phase phase;
+    bool has_started;
+    char fatal_error[DT_STORE_MESSAGE_BYTES + 2 * DT_ID_BYTES_MAX];
+
+    dt_table seats_by_id;
+    dt_list seats;
+    dt_list dirty;    // Seats with records to flush.
+    dt_list busy;     // Those with more to do on the loop.
+    dt_list unloaded; // Those that wait to load.
+    size_t load_count;
+    size_t failed_count; // Seats that have failed and not loaded since.
+    dt_list early_jobs;  // Those that came before the start.
+    dt_heap wakes;
+    dt_heap alarms;
+    uint64_t alarm_order;
+    dt_list chores;
+    bool is_flushing;
+    int64_t next_sweep_ms; // 0 while there is no subscriber.
+    int64_t parting_ends_ms;
+    dt_host_stats stats;
+};
+
+static inline int64_t dt_host_us(const dt_host *host) {
+    return host->platform->steady_us(host->platform);
+}
+
+static inline int64_t dt_host_ms(const dt_host *host) {
+    return dt_host_us(host) / 1000;
+}
+
+static inline void dt_ticket_take(dt_list *list, dt_ticket *ticket) {
+    if (!ticket->is_held) {
+        ticket->is_held = true;
+        dt_list_append(list, &ticket->link);
+    }
+}
+
+static inline void dt_ticket_return(dt_list *list, dt_ticket *ticket) {
+    if (ticket->is_held) {
+        ticket->is_held = false;
+        dt_list_remove(list, &ticket->link);
+    }
+}
+
+static inline dt_job *dt_pop_job(dt_list *jobs) {
+    dt_link *link = dt_list_pop(jobs);
+    return link ? DT_CONTAINER(link, dt_job, link) : NULL;
+}
+
+// chores.c
+
+void dt_chore_post(dt_host *host, dt_chore *chore);
+// Marks the checkpoint that is now whole, then trims the log.
+void dt_post_upkeep(dt_seat *seat, int64_t checkpoint_row);
+void dt_post_release(dt_host *host, dt_lease lease);
+void dt_post_erase(dt_seat *seat);
+
+// seat.c
+
+dt_seat *dt_seat_find(const dt_host *host, dt_bytes id);
+// NULL if memory ran out. It is queued to load.
+dt_seat *dt_seat_create(dt_host *host, dt_bytes id);
+// Frees it. The jobs that had not run start again as if they had just come.
+void dt_seat_close(dt_seat *seat, int close_code);
+// Drops the world, answers its jobs with 503, and arranges to load it anew.
+void dt_seat_fail(dt_seat *seat, const char *cause);
+int64_t dt_seat_now(const dt_seat *seat);
+// Sets when it next needs the loop.
+void dt_seat_schedule(dt_seat *seat);
+void dt_seat_wake(dt_seat *seat);
+
+// turns.c
+
+void dt_host_submit(dt_host *host, dt_job *job);
+// Fires due timers and runs waiting jobs until the time is up. The seat may be gone afterwards.
+void dt_seat_work(dt_seat *seat, int64_t until_us);
+void dt_deliver(dt_job *job, dt_delivery delivery, dt_feed *feed);
+void dt_deliver_all(dt_list *jobs, dt_delivery delivery);
+
+// flush.c
+
+void dt_host_flush(dt_host *host);
+// The flush that is out goes on without the seat.
+void dt_seat_leave_flush(dt_seat *seat);
+
+// load.c
+
+// Posts the listing of the stored worlds. False if memory ran out.
+bool dt_host_list(dt_host *host);
+// Starts loads while there is room for them, and the service once all are done.
+void dt_host_load(dt_host *host);
+void dt_seat_replay(dt_seat *seat, int64_t until_us);
+void dt_seat_abandon_load(dt_seat *seat);
+
+#endif
