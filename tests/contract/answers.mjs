@@ -11,6 +11,7 @@ const byReason = list(ref('ReasonCount'));
 
 const refusal = {
     'reason?': ref('Reason'),
+    'cause?': ref('Reason', 'What lies behind the reason.'),
     'text?': string('What the player reads.'),
     'retryAfterMs?': integer('How long until it may succeed, where that is known.'),
 };
@@ -28,7 +29,6 @@ const objectWritten = {
     'item?': id('With committed: what to grant, once for the run id.'),
     'place?': integer('With queued: the place, from 1.'),
     ...refusal,
-    'cause?': ref('Reason', 'What lies behind the reason.'),
 };
 
 const objectCount = integer('Objects in the world.');
@@ -50,13 +50,14 @@ const ANSWERS = {
         },
     ],
     Actor: ['An actor, known or not.', { actor: ref('Actor'), ...position }],
+    ActorWrite: ['What a write to an actor did.', { ...written, 'actor?': ref('Actor') }],
     Focus: [
         "An actor's focus and what its prompt shows.",
         {
             'focus?': id('The object in focus; absent for none.'),
             'point?': id('The point in focus.'),
             visible: list(id(), 'Worth a marker, and not necessarily usable.'),
-            'pending?': boolean('Some lines of sight are still to be traced.'),
+            pending: boolean('Some lines of sight are still to be traced.'),
             'surface?': ref('Surface'),
             'explain?': ref('Explanation'),
             ...position,
@@ -157,7 +158,7 @@ const ANSWER_OF = {
     spawn: 'Spawn',
     remove: 'Write',
     get_actor: 'Actor',
-    actor: 'Write',
+    actor: 'ActorWrite',
     leave: 'Write',
     focus: 'Focus',
     get_run: 'Run',
@@ -202,7 +203,7 @@ const parts = {
     }),
     Actor: record('An actor.', {
         id: id(),
-        'tags?': list(id()),
+        tags: list(id()),
         'pose?': ref('Pose'),
         'run?': ref('Run'),
     }),

@@ -198,7 +198,7 @@ test('every kind of error is a problem as OpenAPI says', () =>
         await caller.rest('stats', {}, { token: null, status: 401 });
         await caller.rest('stats', {}, { token, status: 403 });
         await caller.rest('get', { object: 'none' }, { status: 404 });
-        await caller.rest('apply', {}, { body: {}, status: 409 });
+        await caller.rest('apply', {}, { body: { settings: { clock: 'real' } }, status: 409 });
         await caller.rest('spawn', { object: 'a', preset: 'door', custom: 'x'.repeat(9000) }, { status: 413 });
         const invalid = await caller.rest('apply', {}, { body: { objects: 1 }, status: 422 });
         assert.equal(invalid.findings.length, 1);
@@ -236,8 +236,8 @@ test('every message and event on a socket is as AsyncAPI says', () =>
 
 test('the closed schemas refuse a member that they do not list, at any depth', () => {
     const schema = { $ref: '#/components/schemas/ActorAnswer' };
-    const answer = { actor: { id: 'ada' }, cursor: 'c', now: 0 };
+    const answer = { actor: { id: 'ada', tags: [] }, cursor: 'c', now: 0 };
     conforms('openapi', schema, answer);
     assert.throws(() => conforms('openapi', schema, { ...answer, extra: 1 }));
-    assert.throws(() => conforms('openapi', schema, { ...answer, actor: { id: 'ada', extra: 1 } }));
+    assert.throws(() => conforms('openapi', schema, { ...answer, actor: { ...answer.actor, extra: 1 } }));
 });
