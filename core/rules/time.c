@@ -81,6 +81,10 @@ static bool is_manual(const dt_world *world) {
 }
 
 static int64_t target_of(const dt_world *world, int64_t now_ms) {
+    // Until its first document, nothing says that the clock is real, and it must start at 0.
+    if (!dt_world_exists(world)) {
+        return 0;
+    }
     int64_t target = is_manual(world) ? (world->advance_left ? world->advance_to : 0) : now_ms;
     dt_raise(&target, dt_now(world));
     return target;
@@ -188,7 +192,7 @@ static void cancel_unwatched_runs(dt_world *world) {
 
 void dt_world_begin_term(dt_world *world, uint64_t random, int64_t now_ms) {
     finish_loading(world);
-    world->present = is_manual(world) ? 0 : now_ms;
+    world->present = is_manual(world) || !dt_world_exists(world) ? 0 : now_ms;
     dt_put(world, DT_RECORD_TERM, &(dt_term){random >> (64 - TERM_BITS), world->counters.seq});
     cancel_unwatched_runs(world);
 }

@@ -22,6 +22,15 @@ TEST(creating_a_world_emits_nothing_and_starts_its_clock_at_zero) {
     expect_events(world, "[{'seq':1,'at':0,'type':'state'},{'seq':2,'at':0,'type':'committed'}]");
 }
 
+TEST(a_manual_clock_does_not_keep_the_time_that_creating_its_world_took) {
+    for (int round = 0; round < 50; round++) {
+        client *world = world_with("{'id':'o','preset':'door','autoCloseMs':10}");
+        expect(press(world, "o", "ada"), "{'now':0}");
+        advance(world, 10);
+        expect_word(world, "o", 0);
+    }
+}
+
 TEST(settings_have_their_defaults) {
     expect(call(world_from(shared_server(), "{}"), "GET ."),
            "{'objectCount':0,'blockers':[],'settings':{'clock':'real','unitsPerMeter':100,"

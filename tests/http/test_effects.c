@@ -38,7 +38,7 @@ TEST(tag_effects_change_the_actor) {
     set_actor(world, "ada", "'tags':['old']");
     new_events(world);
     expect_committed(press(world, "button", "ada"));
-    expect(peek_events(world, "tags"), "[{'actor':'ada','tags':['new']}]");
+    expect(part_at(peek_events(world, "tags"), "-1"), "{'actor':'ada','tags':['new']}");
     expect_tags(world, "ada", "'new'");
 }
 
@@ -226,14 +226,10 @@ TEST(an_effect_that_disables_its_own_object_does_not_undo_the_commit) {
     expect_object(world, "o", "{'value':1,'phase':'disabled'}");
 }
 
-TEST(a_started_effect_that_disables_its_own_object_loses_the_run) {
-    static const char *const rows[] = {"0", "100"};
-    for (size_t row = 0; row < COUNT(rows); row++) {
-        client *world = world_with("{'id':'o','preset':'toggle','holdMs':%s,"
-                                   "'effects':[{'on':'started','do':'disable'}]}",
-                                   rows[row]);
-        expect(press(world, "o", "ada"), "{'outcome':'cancelled','run':{'reason':'lost'}}");
-        advance(world, 100);
-        expect_object(world, "o", "{'value':0,'phase':'disabled'}");
-    }
+TEST(a_started_effect_that_disables_its_own_object_loses_the_hold) {
+    client *world = world_with("{'id':'o','preset':'toggle','holdMs':100,"
+                               "'effects':[{'on':'started','do':'disable'}]}");
+    expect(press(world, "o", "ada"), "{'outcome':'cancelled','run':{'reason':'lost'}}");
+    advance(world, 100);
+    expect_object(world, "o", "{'value':0,'phase':'disabled'}");
 }

@@ -205,6 +205,6 @@ TEST(a_player_cannot_end_another_players_run) {
     scene now = scene_in(HOLD, "");
     const answer *got =
         cancel(as_role(now.world, "player", "eve"), "o", NULL, "'run':'%s'", now.run);
-    expect(got, "{'reason':'no_run','run':null}");
+    expect_problem(got, 403, "forbidden");
     expect_stage(now.world, now.run, "input");
 }

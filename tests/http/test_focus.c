@@ -88,7 +88,9 @@ TEST(a_gather_is_reused_but_a_lost_object_is_dropped_at_once) {
     client *world = level("", THING("a", "100,0,0", "") "," THING("b", "100,50,0", ""), "");
     expect(look(world, AHEAD, EXPLAIN), "{'focus':'a','explain':{'calls':1,'gathers':1}}");
     advance(world, 99);
-    expect(look(world, AHEAD, EXPLAIN), "{'explain':{'calls':2,'gathers':1,'traces':0}}");
+    expect_focus(look(world, AHEAD, ""), "a");
+    expect(call(world, "GET stats"), "{'focus':{'calls':2,'gathers':1}}");
+    expect(look(world, AHEAD, EXPLAIN), "{'explain':{'calls':3,'gathers':2,'traces':0}}");
     set_state(world, "a", "'enabled':false");
     expect(look(world, AHEAD, ""), "{'focus':'b','visible':['b']}");
     expect_outcome(call(world, "DELETE objects/b"), "changed");
@@ -238,7 +240,7 @@ TEST(explain_says_why_each_candidate_lost) {
     expect(explained(got, "locked"), "{'verdict':'outranked','usable':false,'reason':'locked'}");
     expect(explained(got, "walled"), "{'verdict':'no_line_of_sight','distance':100,'angle':0}");
     expect(explained(got, "far"), "{'verdict':'out_of_range','distance':410}");
-    expect(explained(got, "behind"), "{'verdict':'outside_cone'}");
+    expect(explained(got, "behind"), "{'verdict':'out_of_cone'}");
     expect(explained(got, "off"), "{'verdict':'disabled'}");
 }
 

@@ -65,7 +65,7 @@ TEST(removing_retires_runs_and_timers) {
     new_events(world);
     expect_outcome(call(world, "DELETE objects/o"), "changed");
     expect_cancelled(world, run, "lost");
-    expect_story(world, "removed:o cancelled:ada ended:ada");
+    expect_story(world, "state:o cancelled:ada ended:ada removed:o");
     expect_status(call(world, "PUT objects/o {'preset':'door','open':true}"), 201, "{}");
     advance(world, 1000);
     expect_story(world, "spawned:o");

@@ -86,7 +86,8 @@ TEST(the_turn_waits_for_the_cooldown_and_nobody_jumps_in) {
     advance(world, 699);
     expect_stage(world, run, "queued");
     expect_refused(press(world, "o", "cy"), "cooldown");
-    join(world, "bob", 1);
+    expect_refused(press(world, "o", "bob"), "cooldown");
+    expect_run(world, run, "{'place':1}");
     new_events(world);
     advance(world, 1);
     expect(expect_story(world, "state:o turn:bob"), "[{'phase':'busy','phaseEnd':3700},{}]");

@@ -30,7 +30,8 @@ TEST(commands_come_best_first_with_their_pattern_and_without_the_hidden) {
            "{'id':'pick','prompt':'ui.pick','icon':'pin','binding':'interact','pattern':'hold',"
            "'holdMs':900,'usable':true,'reason':null,'public':[1]},"
            "{'id':'knock','binding':'alt','pattern':'taps','taps':3},"
-           "{'id':'open','pattern':'press','usable':false,'reason':'locked','text':'Locked'}]}");
+           "{'id':'open','pattern':'press','usable':false,'reason':'locked','text':'Locked'},"
+           "{'id':'broken','usable':false,'reason':'invalid_setup'}]}");
 }
 
 TEST(pages_count_from_one_and_markers_are_not_commands) {
