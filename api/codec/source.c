@@ -129,6 +129,9 @@ void dt_source_start(dt_source *source, dt_bytes input) {
     dt_buffer_clear(&source->decoded);
     source->encoding = take_encoding(&input);
     source->text = source->rest = input;
+    if (source->encoding != DT_ENCODING_UTF8) {
+        dt_buffer_reserve(&source->decoded, input.size);
+    }
 }
 
 dt_progress dt_source_step(dt_source *source, size_t budget, dt_findings *findings) {

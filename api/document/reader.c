@@ -24,6 +24,8 @@ static dt_progress settle_version(dt_reader *reader) {
                   "to get it in the current form.",
                   (long long)reader->version, (long long)reader->ledger->version);
     }
+    // A bag is seldom longer than its text, and growing it later would copy megabytes in one step.
+    dt_buffer_reserve(&reader->document, reader->reading.text.size);
     dt_bag_add_integer(&reader->document, DT_DOCUMENT_SCHEMA_VERSION, reader->ledger->version);
     return DT_DONE;
 }

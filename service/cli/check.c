@@ -10,15 +10,6 @@
 
 enum { STATUS_CLEAN, STATUS_ERRORS, STATUS_WRONG_CALL };
 
-static const char usage[] =
-    "Usage: detent check FILE... [--json]\n"
-    "\n"
-    "Checks world files as new worlds, under the default limits. - is standard input.\n"
-    "  --json  Print {\"findings\": [...]}, each finding with its file.\n"
-    "\n"
-    "Exits with 0 if there are no errors, 1 if there are, and 2 if the call is wrong or a file\n"
-    "cannot be read.\n";
-
 typedef struct checking {
     dt_limits limits;
     bool as_json;
@@ -152,21 +143,17 @@ int dt_check_command(int argc, char **argv) {
     checking check = {.limits = dt_limits_default()};
     bool has_file = false;
     for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
-            (void)fputs(usage, stdout);
-            return STATUS_CLEAN;
-        }
         if (strcmp(argv[i], "--json") == 0) {
             check.as_json = true;
         } else if (is_option(argv[i])) {
-            dt_complain("check has no option %s; see detent check --help", argv[i]);
+            dt_complain("check has no option %s; see detent --help", argv[i]);
             return STATUS_WRONG_CALL;
         } else {
             has_file = true;
         }
     }
     if (!has_file) {
-        dt_complain("check needs at least one file; see detent check --help");
+        dt_complain("check needs at least one file; see detent --help");
         return STATUS_WRONG_CALL;
     }
     return check_files(&check, argc, argv);

@@ -51,7 +51,9 @@ class Caller {
         }
         const got = await this.server.call(route.method.toUpperCase(), path, body, { token });
         assert.ok(status ? got.status === status : got.status < 300, JSON.stringify([name, got]));
-        const response = status ? openapi.components.responses.Problem : route.responses[got.status];
+        const response = status
+            ? openapi.components.responses.Problem
+            : route.responses[got.status];
         const { schema } = response.content[got.headers.get('content-type').split(';')[0]];
         if (schema.$ref) conforms('openapi', schema, got.body);
         if (body && !status) {
@@ -100,7 +102,13 @@ function level() {
     const document = read('tests/fixtures/documents/version-1.json');
     document.settings.requirePose = false;
     document.objects.push(
-        { id: 'chest', preset: 'instant', claim: 'queue', payload: { kind: 'manual' }, item: 'gold' },
+        {
+            id: 'chest',
+            preset: 'instant',
+            claim: 'queue',
+            payload: { kind: 'manual' },
+            item: 'gold',
+        },
         { id: 'seat', preset: 'toggle', position: [0, 0, 0], approach: {}, taps: 2, holdMs: 50 },
         { id: 'lift', preset: 'hold', coop: {}, position: [9, 0, 0], cooldownMs: 5000 },
         { id: 'spell', preset: 'instant', payload: { kind: 'ability', name: 'Cast' } },
@@ -187,7 +195,10 @@ test('every route answers as OpenAPI says', () =>
         await caller.rest('delete_consumer', { consumer: 'bank', force: true });
         await caller.rest('delete_world');
         const names = routes.map(({ operationId }) => operationId.replace('_by_post', ''));
-        assert.deepEqual(names.filter((name) => !caller.seen.has(name)), ['stream']);
+        assert.deepEqual(
+            names.filter((name) => !caller.seen.has(name)),
+            ['stream'],
+        );
     }));
 
 test('every kind of error is a problem as OpenAPI says', () =>
@@ -199,7 +210,11 @@ test('every kind of error is a problem as OpenAPI says', () =>
         await caller.rest('stats', {}, { token, status: 403 });
         await caller.rest('get', { object: 'none' }, { status: 404 });
         await caller.rest('apply', {}, { body: { settings: { clock: 'real' } }, status: 409 });
-        await caller.rest('spawn', { object: 'a', preset: 'door', custom: 'x'.repeat(9000) }, { status: 413 });
+        await caller.rest(
+            'spawn',
+            { object: 'a', preset: 'door', custom: 'x'.repeat(9000) },
+            { status: 413 },
+        );
         const invalid = await caller.rest('apply', {}, { body: { objects: 1 }, status: 422 });
         assert.equal(invalid.findings.length, 1);
         const failed = await caller.batch('spawn', { object: 'a', preset: 'none' });
@@ -229,7 +244,9 @@ test('every message and event on a socket is as AsyncAPI says', () =>
         await binary.until(({ type }) => type === 'changes');
 
         const expected = [...eventTypes, ...Object.keys(asyncapi.channels.stream.messages)];
-        const unseen = expected.filter((type) => !stream.types.has(type) && !binary.types.has(type));
+        const unseen = expected.filter(
+            (type) => !stream.types.has(type) && !binary.types.has(type),
+        );
         assert.deepEqual(unseen, ['operation']);
         [stream, binary].forEach(({ socket }) => socket.terminate());
     }));
@@ -239,5 +256,7 @@ test('the closed schemas refuse a member that they do not list, at any depth', (
     const answer = { actor: { id: 'ada', tags: [] }, cursor: 'c', now: 0 };
     conforms('openapi', schema, answer);
     assert.throws(() => conforms('openapi', schema, { ...answer, extra: 1 }));
-    assert.throws(() => conforms('openapi', schema, { ...answer, actor: { ...answer.actor, extra: 1 } }));
+    assert.throws(() =>
+        conforms('openapi', schema, { ...answer, actor: { ...answer.actor, extra: 1 } }),
+    );
 });

@@ -13,7 +13,11 @@ const DESCRIPTION =
     'expired or the key was removed; 4004 the world was deleted; 4008 the subscriber fell out of ' +
     'history or stopped reading; 1009 its message was too large; 1012 resume after a restart.';
 
-const text = (name, schema) => ({ name, summary: schemas[schema].description, payload: ref(schema) });
+const text = (name, schema) => ({
+    name,
+    summary: schemas[schema].description,
+    payload: ref(schema),
+});
 const inChannel = (names) => names.map((name) => ({ $ref: `${CHANNEL}/messages/${name}` }));
 
 const messages = {

@@ -64,7 +64,13 @@ const runDetails = {
     'restrictions?': ref('Restrictions'),
 };
 
-export const runMembers = { id: ref('RunId'), ...parties, ...stage, 'result?': result, ...runDetails };
+export const runMembers = {
+    id: ref('RunId'),
+    ...parties,
+    ...stage,
+    'result?': result,
+    ...runDetails,
+};
 
 const ofRun = (members) => ({ run: ref('RunId'), ...parties, ...runDetails, ...members });
 

@@ -15,7 +15,8 @@ function print(value, indent = '') {
     const inner = `${indent}  `;
     const isList = Array.isArray(value);
     const lines = Object.entries(value).map(
-        ([key, member]) => inner + (isList ? '' : `${JSON.stringify(key)}: `) + print(member, inner),
+        ([key, member]) =>
+            inner + (isList ? '' : `${JSON.stringify(key)}: `) + print(member, inner),
     );
     return `${isList ? '[' : '{'}\n${lines.join(',\n')}\n${indent}${isList ? ']' : '}'}`;
 }

@@ -21,7 +21,10 @@ test('no generated file is stale', () => {
 
 test('the ledger has a row and a fixture for every version', () => {
     const expected = Array.from({ length: tables.schemaVersion }, (_, index) => index + 1);
-    assert.deepEqual(ledger.map((row) => row.version), expected);
+    assert.deepEqual(
+        ledger.map((row) => row.version),
+        expected,
+    );
     for (const row of ledger) {
         assert.equal(row.fixture, `tests/fixtures/documents/version-${row.version}.json`);
         assert.equal(JSON.parse(read(row.fixture)).schemaVersion, row.version);
@@ -37,15 +40,24 @@ test('the fingerprint notices an added, removed or retyped field, and no rewordi
     const changed = (edit) => fingerprint((s) => (s === 'coop' ? edit(fieldsOf(s)) : fieldsOf(s)));
     const retyped = (fields) => fields.map((field) => ({ ...field, type: 'text' }));
     const reworded = (fields) => fields.map((field) => ({ ...field, description: '' }));
-    assert.notEqual(changed((fields) => [...fields, { tag: 99, name: 'extra' }]), fingerprint());
-    assert.notEqual(changed((fields) => fields.slice(1)), fingerprint());
+    assert.notEqual(
+        changed((fields) => [...fields, { tag: 99, name: 'extra' }]),
+        fingerprint(),
+    );
+    assert.notEqual(
+        changed((fields) => fields.slice(1)),
+        fingerprint(),
+    );
     assert.notEqual(changed(retyped), fingerprint());
     assert.equal(changed(reworded), fingerprint());
 });
 
 test('no request field has a default, which the decoder relies on', () => {
     const fields = tables.operations.flatMap((operation) => operation.fields);
-    assert.deepEqual(fields.filter((field) => field.fallback || field.fallbackText), []);
+    assert.deepEqual(
+        fields.filter((field) => field.fallback || field.fallbackText),
+        [],
+    );
 });
 
 const validateWorld = new Ajv({ strictTypes: false }).compile(
@@ -57,7 +69,10 @@ test('the world schema takes the examples and the current fixture', () => {
         .filter((name) => name.endsWith('.json'))
         .map((name) => `schemas/examples/${name}`);
     for (const path of [...examples, ledger.at(-1).fixture]) {
-        assert.ok(validateWorld(JSON.parse(read(path))), path + JSON.stringify(validateWorld.errors));
+        assert.ok(
+            validateWorld(JSON.parse(read(path))),
+            path + JSON.stringify(validateWorld.errors),
+        );
     }
 });
 

@@ -51,7 +51,12 @@ function fieldTable(fields, serverNote) {
 }
 
 // The definition family shares its fields, which are listed once, under the first that has them.
-const BORROWS_FROM = { object: 'command', preset: 'object', variant: 'command', override: 'command' };
+const BORROWS_FROM = {
+    object: 'command',
+    preset: 'object',
+    variant: 'command',
+    override: 'command',
+};
 
 function shapeSection(shape) {
     const lender = BORROWS_FROM[shape];
@@ -71,7 +76,11 @@ function shapeSection(shape) {
 
 function fieldsPage() {
     const first = ['document', 'settings', 'object', 'preset', 'command'];
-    const shapes = new Set([...first, ...shapesWithin('document'), ...tables.shapes.map((s) => s.name)]);
+    const shapes = new Set([
+        ...first,
+        ...shapesWithin('document'),
+        ...tables.shapes.map((s) => s.name),
+    ]);
     return page(
         'Fields',
         'Every field of a [world document](../worlds.md), and of the parts of a request. Times are ' +
@@ -145,7 +154,7 @@ function errorsPage() {
         'Errors',
         'An error is an RFC 9457 problem document with a stable `code`, a `detail` that names the ' +
             'cause, and a JSON `pointer` where one applies. In a batch or on a socket it stands ' +
-            "under `error`. A game's \"no\" is not an error: see [reasons](reasons.md).",
+            'under `error`. A game\'s "no" is not an error: see [reasons](reasons.md).',
         table(
             ['Status', 'Code', 'When'],
             tables.errors.map((row) => [row.status, code(row.name), row.description]),
@@ -155,8 +164,13 @@ function errorsPage() {
 
 function limitsPage() {
     const amount = (row, value) => {
-        const unit = [['MiB', 2 ** 20], ['KiB', 2 ** 10]].find(([, size]) => value % size === 0);
-        return /bytes$/.test(row.name) && unit ? `${figure(value / unit[1])} ${unit[0]}` : figure(value);
+        const unit = [
+            ['MiB', 2 ** 20],
+            ['KiB', 2 ** 10],
+        ].find(([, size]) => value % size === 0);
+        return /bytes$/.test(row.name) && unit
+            ? `${figure(value / unit[1])} ${unit[0]}`
+            : figure(value);
     };
     return page(
         'Limits',

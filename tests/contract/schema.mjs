@@ -6,7 +6,8 @@ const described = (schema, description) => (description ? { ...schema, descripti
 
 export const ref = (name, description) => described({ $ref: LOCAL + name }, description);
 export const string = (description) => described({ type: 'string' }, description);
-export const integer = (description) => described({ type: 'integer', format: 'int64' }, description);
+export const integer = (description) =>
+    described({ type: 'integer', format: 'int64' }, description);
 export const number = (description) => described({ type: 'number' }, description);
 export const boolean = (description) => described({ type: 'boolean' }, description);
 export const list = (items, description) => described({ type: 'array', items }, description);

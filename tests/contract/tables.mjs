@@ -3,7 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import process from 'node:process';
 
-const program = join(process.env.DETENT_BUILD_DIR ?? 'build-asan', 'tests/contract/contract_tables');
+const program = join(
+    process.env.DETENT_BUILD_DIR ?? 'build-asan',
+    'tests/contract/contract_tables',
+);
 
 export const tables = JSON.parse(execFileSync(program, { encoding: 'utf8' }));
 
@@ -28,7 +31,9 @@ export function defaultOf(field) {
     if (field.noDefault || field.required) return undefined;
     if (field.type === 'bool') return field.fallback !== 0;
     if (field.type === 'enum') return field.names[field.fallback];
-    return field.type === 'integer' || field.type === 'number' ? field.fallback : field.fallbackText;
+    return field.type === 'integer' || field.type === 'number'
+        ? field.fallback
+        : field.fallbackText;
 }
 
 /** The request fields that an operation's path holds. */

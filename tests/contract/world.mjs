@@ -29,7 +29,9 @@ export function worldSchema() {
         definitions,
     });
     // int64 is OpenAPI's word, and editors do not know it.
-    return JSON.parse(JSON.stringify(schema), (_, value) => (value === 'int64' ? undefined : value));
+    return JSON.parse(JSON.stringify(schema), (_, value) =>
+        value === 'int64' ? undefined : value,
+    );
 }
 
 /**
