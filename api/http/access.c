@@ -94,3 +94,10 @@ bool dt_authenticate(const dt_server_config *config, const dt_head *head, dt_byt
     }
     return identify(config, dt_text_trim(rest), pass, problem);
 }
+
+bool dt_check_again(const dt_server_config *config, const dt_caller *caller, dt_problem *problem) {
+    return caller->role == DT_ROLE_NONE ||
+           dt_keys_vouch(config->keys, caller, config->host->wall_ms(config->host)) ||
+           dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
+                   "The token expired, or its key was removed, while the request waited.");
+}

@@ -164,11 +164,14 @@ static enum MHD_Result answer_call(dt_connection *connection) {
                dt_name(&dt_op_names, call->op), DT_PRINT(call->client), call->status,
                (long long)duration_us);
     }
+    dt_problem problem;
     if (call->status == MHD_HTTP_SWITCHING_PROTOCOLS) {
-        dt_problem problem;
         if (dt_upgrade_hand_over(connection, &problem)) {
             return MHD_NO;
         }
+        dt_reply_refuse(connection, &problem);
+    } else if (connection->has_waited &&
+               !dt_check_again(&connection->server->config, call->caller, &problem)) {
         dt_reply_refuse(connection, &problem);
     } else if (call->answer.failed) {
         dt_reply_no_memory(connection);
@@ -179,8 +182,14 @@ static enum MHD_Result answer_call(dt_connection *connection) {
 }
 
 static enum MHD_Result take_end(dt_connection *connection) {
+    dt_server *server = connection->server;
     connection->is_owed = true;
-    connection->server->owed_count++;
+    server->owed_count++;
+    dt_problem problem;
+    if (connection->target == DT_TARGET_OPERATION && connection->started_ms != server->now_ms &&
+        !dt_check_again(&server->config, connection->call.caller, &problem)) {
+        dt_reply_refuse(connection, &problem);
+    }
     if (connection->target != DT_TARGET_OPERATION) {
         dt_plan_status(connection);
         return send_reply(connection);

@@ -19,8 +19,9 @@ struct dt_server {
     int64_t next_complaint_ms; // The earliest that shedding is logged again.
     dt_heap deadlines;         // Of connections.
     dt_list partings;
-    int64_t now_ms;       // As of this step.
-    int64_t unseen_count; // Accepted, and not taken up until libmicrohttpd 1.0 next runs.
+    int64_t now_ms;          // As of this step.
+    int64_t unseen_count;    // Accepted, and not taken up until libmicrohttpd 1.0 next runs.
+    int64_t farewell_end_ms; // When stopping, the end of the wait for sockets to close.
     size_t parked_count;
     size_t owed_count; // Connections that await an answer or are being sent one.
     bool must_run;     // libmicrohttpd has work.

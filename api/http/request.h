@@ -80,6 +80,8 @@ bool dt_check_site(const dt_server_config *config, const dt_head *head, dt_probl
 // Sets the pass's caller, which is zero if there are keys and no credentials.
 bool dt_authenticate(const dt_server_config *config, const dt_head *head, dt_bytes query_token,
                      dt_pass *pass, dt_problem *problem);
+// For a request that has waited since it was authenticated.
+bool dt_check_again(const dt_server_config *config, const dt_caller *caller, dt_problem *problem);
 
 typedef struct dt_client {
     dt_network peer;

@@ -13,6 +13,8 @@ enum {
     POOL_SLACK_BYTES = 2048,
     // The longest that work can wait which libmicrohttpd could not report.
     PARKED_PATIENCE_MS = 2,
+    // In a large audience someone is always gone, and a restart waits for this.
+    FAREWELL_MS = 1000,
 };
 
 // Its own decoding would cut an id at %00 and split one at %2F.
@@ -118,6 +120,9 @@ int64_t dt_server_patience_ms(const dt_server *server) {
     const dt_deadline *first = dt_heap_first(&server->deadlines);
     int64_t at_ms = earlier(first ? first->at_ms : DT_NEVER, dt_partings_deadline_ms(server));
     at_ms = earlier(at_ms, server->listen_again_ms);
+    if (server->farewell_end_ms > server->now_ms) {
+        at_ms = earlier(at_ms, server->farewell_end_ms);
+    }
     if (server->may_run) {
         at_ms = earlier(at_ms, server->now_ms + PARKED_PATIENCE_MS);
     }
@@ -136,11 +141,13 @@ void dt_server_drain(dt_server *server) {
 }
 
 void dt_server_stop(dt_server *server) {
+    server->farewell_end_ms = server->now_ms + FAREWELL_MS;
     dt_sockets_stop(server->sockets);
 }
 
 bool dt_server_is_quiet(const dt_server *server) {
-    return server->owed_count == 0 && dt_sockets_count(server->sockets) == 0;
+    return server->owed_count == 0 &&
+           (dt_sockets_count(server->sockets) == 0 || server->now_ms >= server->farewell_end_ms);
 }
 
 static void close_poll(uv_poll_t *poll) {

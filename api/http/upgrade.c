@@ -86,14 +86,6 @@ bool dt_upgrade_check(dt_connection *connection, const char *version, dt_problem
                  : admit(connection, problem);
 }
 
-// The key may have been withdrawn while the call waited for a flush.
-static bool is_still_vouched_for(const dt_connection *connection, dt_problem *problem) {
-    const dt_server_config *config = &connection->server->config;
-    return dt_keys_vouch(config->keys, connection->call.caller,
-                         config->host->wall_ms(config->host)) ||
-           dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL, "The credentials have just ended.");
-}
-
 bool dt_upgrade_hand_over(dt_connection *connection, dt_problem *problem) {
     dt_call *call = &connection->call;
     dt_upgrade upgrade = {
@@ -106,7 +98,8 @@ bool dt_upgrade_hand_over(dt_connection *connection, dt_problem *problem) {
         .subscriber = call->subscriber,
     };
     call->subscriber = NULL;
-    if (is_still_vouched_for(connection, problem) && admit(connection, problem)) {
+    if (dt_check_again(&connection->server->config, call->caller, problem) &&
+        admit(connection, problem)) {
         upgrade.fd = fcntl(connection->fd, F_DUPFD_CLOEXEC, 0);
         if (upgrade.fd < 0) {
             dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL, "File descriptors have run out.");

@@ -101,7 +101,8 @@ TEST(a_flag_wins_over_its_variable) {
 }
 
 TEST(a_world_file_is_pruned_keeps_state_and_is_fatal_when_wrong) {
-    const char *first = file_with("hall.json", "{'objects':[" DOOR ",{'id':'old'}]}");
+    const char *first =
+        file_with("hall.json", "{'objects':[" DOOR ",{'id':'old','preset':'door'}]}");
     const char *other = file_with("yard.v2.json", "{}");
     server *target = server_start(.environment = text("DETENT_WORLD=%s,%s", first, other));
     client *hall = client_of(target, "hall");
@@ -116,8 +117,9 @@ TEST(a_world_file_is_pruned_keeps_state_and_is_fatal_when_wrong) {
     assert_string_equal(got.out, "");
     expect_contains(got.err, "hall.json:2:14: unknown_field");
 
-    target->options.flags = text(
-        "--world %s", file_with("hall.json", "{'objects':[" DOOR ",{'id':'new','holdMs':-5}]}"));
+    target->options.flags =
+        text("--world %s", file_with("hall.json", "{'objects':[" DOOR
+                                                  ",{'id':'new','preset':'hold','holdMs':-5}]}"));
     server_restart(target);
     expect(call(hall, "GET objects"), "{'objects':[{'id':'door','value':1},{'id':'new'}]}");
     expect_contains(server_log(target), "clamped");
@@ -165,7 +167,8 @@ TEST(a_stop_answers_every_write_that_it_kept_and_tells_those_who_wait) {
     expect(tcp_response(poll), "{'events':[]}");
     assert_int_equal(server_wait(target), 0);
     for (size_t i = 0; i < COUNT(callers); i++) {
-        for (const char *at = tcp_drain(callers[i])->body; (at = strstr(at, "committed")); at++) {
+        for (const char *at = tcp_drain(callers[i])->body; (at = strstr(at, "HTTP/1.1 200"));
+             at++) {
             serial++;
         }
     }

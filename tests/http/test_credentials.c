@@ -153,6 +153,12 @@ TEST(rotation_closes_the_old_keys_sockets_and_no_others) {
     press(player, "door", "ada");
     ws_await(old_socket, "{'type':'events'}");
 
+    tcp *poll = tcp_open(target);
+    tcp_request(poll, player, "GET events?waitMs=60000");
+    tcp *upload = tcp_open(target);
+    tcp_print(upload, "%s{", request_head(old, "PUT", "/v1/worlds/late", "Content-Length: 2\r\n"));
+    await_metric(target, "detent_upload_bytes", 1);
+
     // An empty or broken file must not open the service to everyone, or lock everyone out.
     put_keys(path, "");
     server_await_log(target, "keys not reloaded");
@@ -164,6 +170,10 @@ TEST(rotation_closes_the_old_keys_sockets_and_no_others) {
     assert_int_equal(ws_await_close(old_socket), 4001);
     expect_problem(call(old, "GET ."), 401, "unauthorized");
     expect_problem(call(player, "GET ."), 401, "unauthorized");
+    press(fresh, "door", "ada");
+    expect_problem(tcp_response(poll), 401, "unauthorized");
+    tcp_print(upload, "}");
+    expect_problem(tcp_response(upload), 401, "unauthorized");
     ws_send(new_socket, "{'op':'time'}");
     ws_await(new_socket, "{'type':'reply','now':'*'}");
 

@@ -22,7 +22,8 @@ TEST(an_id_in_a_path_is_neither_split_nor_cut) {
 }
 
 TEST(a_query_is_decoded_once_and_never_ignored) {
-    client *world = world_with("{'id':'a','tags':['x y&z=%%41']},{'id':'b'}");
+    client *world =
+        world_with("{'id':'a','preset':'door','tags':['x y&z=%%41']},{'id':'b','preset':'door'}");
     expect(call(world, "GET objects?tag=x+y%%26z%%3D%%2541&"), "{'objects':[{'id':'a'}]}");
     expect(call(world, "GET objects?limit=1.0"), "{'objects':[{'id':'a'}]}");
     expect_problem(call(world, "GET objects?limti=1"), 400, "unknown_field");

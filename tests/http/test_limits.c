@@ -24,8 +24,8 @@ TEST(a_batch_with_one_operation_too_many_does_nothing) {
 }
 
 static const answer *spawn_nested(const client *world, size_t levels) {
-    return call(world, "PUT objects/deep {'custom':%s1%s}", repeated(levels - 1, "{'a':", ""),
-                repeated(levels - 1, "}", ""));
+    return call(world, "PUT objects/deep {'preset':'instant','custom':%s1%s}",
+                repeated(levels - 1, "{'a':", ""), repeated(levels - 1, "}", ""));
 }
 
 TEST(nesting_commands_and_entry_size_are_bounded) {
@@ -34,28 +34,39 @@ TEST(nesting_commands_and_entry_size_are_bounded) {
     expect_limit(spawn_nested(world, 33), 400, "--max-nesting");
     expect_limit(spawn_nested(world, 5000), 400, "--max-nesting");
 
-    expect(call(world, "PUT objects/a {'commands':[%s]}", repeated(64, "{'id':'c#'}", ",")), "{}");
-    expect_contains(
-        call(world, "PUT objects/b {'commands':[%s]}", repeated(65, "{'id':'c#'}", ","))->body,
-        "--max-commands");
-    expect(call(world, "PUT objects/a {'custom':{'a':'%s'}}", repeated(7700, "x", "")), "{}");
-    expect_limit(call(world, "PUT objects/b {'custom':{'a':'%s'}}", repeated(8192, "x", "")), 413,
-                 "--max-entry-bytes");
+    expect(call(world, "PUT objects/a {'preset':'instant','commands':[%s]}",
+                repeated(64, "{'id':'c#'}", ",")),
+           "{}");
+    expect_contains(call(world, "PUT objects/b {'preset':'instant','commands':[%s]}",
+                         repeated(65, "{'id':'c#'}", ","))
+                        ->body,
+                    "--max-commands");
+    expect(call(world, "PUT objects/a {'preset':'instant','custom':{'a':'%s'}}",
+                repeated(7700, "x", "")),
+           "{}");
+    expect_limit(call(world, "PUT objects/b {'preset':'instant','custom':{'a':'%s'}}",
+                      repeated(8192, "x", "")),
+                 413, "--max-entry-bytes");
     expect_problem(call(world, "GET objects/b"), 404, "unknown_object");
 }
 
 TEST(objects_are_bounded_by_document_and_by_spawn) {
-    client *world = world_on(limited("--max-objects 3"), "{'id':'a'},{'id':'b'}");
-    expect_status(call(world, "PUT objects/c {}"), 201, "{}");
-    expect_limit(call(world, "PUT objects/d {}"), 429, "--max-objects");
-    expect(call(world, "PUT objects/c {'name':'Still allowed'}"), "{}");
-    expect_contains(call(world, "PUT . {'objects':[{'id':'e'}]}")->body, "--max-objects");
+    client *world = world_on(limited("--max-objects 3"),
+                             "{'id':'a','preset':'instant'},{'id':'b','preset':'instant'}");
+    expect_status(call(world, "PUT objects/c {'preset':'instant'}"), 201, "{}");
+    expect_limit(call(world, "PUT objects/d {'preset':'instant'}"), 429, "--max-objects");
+    expect(call(world, "PUT objects/c {'preset':'instant','name':'Still allowed'}"), "{}");
+    expect_contains(call(world, "PUT . {'objects':[{'id':'e','preset':'instant'}]}")->body,
+                    "--max-objects");
     expect(call(world, "GET ."), "{'objectCount':3}");
     client *other = client_of(world->server, "other");
-    expect_contains(call(other, "PUT . {'objects':[%s]}", repeated(4, "{'id':'o#'}", ","))->body,
-                    "--max-objects");
-    expect_status(call(other, "PUT . {'objects':[%s]}", repeated(3, "{'id':'o#'}", ",")), 201,
-                  "{}");
+    expect_contains(
+        call(other, "PUT . {'objects':[%s]}", repeated(4, "{'id':'o#','preset':'instant'}", ","))
+            ->body,
+        "--max-objects");
+    expect_status(
+        call(other, "PUT . {'objects':[%s]}", repeated(3, "{'id':'o#','preset':'instant'}", ",")),
+        201, "{}");
 }
 
 TEST(worlds_actors_and_consumers_make_room_when_one_goes) {
@@ -76,8 +87,9 @@ TEST(worlds_actors_and_consumers_make_room_when_one_goes) {
 }
 
 TEST(presses_are_turned_away_while_the_timers_are_full) {
-    client *world = world_on(limited("--max-timers 2"), "%s",
-                             repeated(3, "{'id':'bell#','cooldownMs':1000}", ","));
+    client *world =
+        world_on(limited("--max-timers 2"), "%s",
+                 repeated(3, "{'id':'bell#','preset':'instant','cooldownMs':1000}", ","));
     expect_outcome(press(world, "bell0", "ada"), "committed");
     expect_outcome(press(world, "bell1", "ada"), "committed");
     expect_limit(press(world, "bell2", "ada"), 429, "--max-timers");
@@ -86,7 +98,8 @@ TEST(presses_are_turned_away_while_the_timers_are_full) {
 }
 
 TEST(a_full_backlog_refuses_items_until_it_is_acknowledged) {
-    client *world = world_on(limited("--max-backlog 2"), "{'id':'well','item':'water'}");
+    client *world =
+        world_on(limited("--max-backlog 2"), "{'id':'well','preset':'instant','item':'water'}");
     call(world, "PUT consumers/bank {}");
     const char *first = string_at(press(world, "well", "ada"), "cursor");
     expect_outcome(press(world, "well", "ada"), "committed");

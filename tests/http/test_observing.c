@@ -1,7 +1,7 @@
 // What an operator sees: metrics and logs.
 #include "gauges.h"
 
-#define LOCKED_DOOR "{'id':'vault','preset':'door','initial':2}"
+#define LOCKED_DOOR "{'id':'vault','preset':'door','locked':true}"
 
 TEST(operations_are_counted_once_on_every_transport) {
     server *target = server_start();

@@ -53,7 +53,7 @@ static const row rows[] = {
 
 // Whatever only a server may see has "secret" in it.
 #define SECRETS \
-    "'item':'secret.item','custom':{'secret':1},'requires':{'not':{'hasTag':'secret.tag'}}," \
+    "'item':'secret.item','custom':{'secret':1},'requires':{'not':{'tag':'secret.tag'}}," \
     "'effects':[{'on':'cancelled','do':'add_tag','tag':'secret.effect'}]"
 #define OBJECTS \
     "{'id':'chest','preset':'hold','holdMs':9000,'position':[100,0,0]," SECRETS "}," \
@@ -241,7 +241,7 @@ static const char *seen_by(unsigned role, const char *settings) {
     websocket *socket = ws_open(watcher, NULL, "stream");
     cancel(world, "chest", "bob");
     expect_outcome(press(world, "coin", "bob"), "committed");
-    call(world, "PUT objects/last {" SECRETS "}");
+    call(world, "PUT objects/last {'preset':'door'," SECRETS "}");
     const char *seen = call(watcher, "GET events?after=%s", world->cursor)->body;
     for (const char *message = ""; !strstr(message, "\"object\":\"last\"");) {
         message = ws_next(socket)->body;
@@ -264,5 +264,6 @@ TEST(events_and_snapshots_hide_secrets_and_other_actors) {
         assert_null(strstr(public, "secret"));
     }
     client *world = world_on(keyed(), OBJECTS);
+    set_actor(world, "ada", "'pose':{'position':[0,0,0]}");
     expect(press(in_role(world, PLAYER), "coin", "ada"), "{'item':'secret.item'}");
 }

@@ -61,7 +61,7 @@ void dt_server_check_keys(dt_server *server);
 void dt_server_drain(dt_server *server);
 // Once the host has stopped: closes the sockets that are left.
 void dt_server_stop(dt_server *server);
-// Whether every answer has been written and every socket has closed.
+// Whether every answer has been written and every socket has closed or had time to.
 bool dt_server_is_quiet(const dt_server *server);
 // Closes its handles. Run the loop until it has none left.
 void dt_server_close(dt_server *server);
