@@ -9,10 +9,22 @@ static void write_bit(dt_world *world, dt_object *target, int32_t bit, bool set,
     }
 }
 
+// A grace that an effect starts is one more delay. It ends no sooner than the next millisecond, and
+// counts from the present, or a cycle through it would hold the clock still or replay the downtime.
+static void write_word(dt_world *world, dt_object *target, int32_t value, dt_bytes actor) {
+    const dt_design *design = dt_design_of(target);
+    bool takes = design->kind == DT_KIND_PICKUP && (value & ~target->value & DT_PICKUP_TAKEN);
+    dt_write_value(world, target, value, actor);
+    if (takes) {
+        int64_t grace_ms = design->fields.grace_ms;
+        dt_arm(world, target, DT_TIMER_GRACE, dt_effect_due(world, grace_ms ? grace_ms : 1));
+    }
+}
+
 static void act_on(dt_world *world, const dt_effect *effect, dt_object *target, dt_bytes actor) {
     switch (effect->action) {
     case DT_DO_SET:
-        dt_write_value(world, target, (int32_t)effect->value, actor);
+        write_word(world, target, (int32_t)effect->value, actor);
         break;
     case DT_DO_OPEN:
     case DT_DO_CLOSE:

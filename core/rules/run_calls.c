@@ -141,6 +141,11 @@ static bool find_run(dt_world *world, const dt_request *request, dt_result *resu
         return dt_forestall_press(world, request, problem);
     } else if ((found = receipt.run.number != 0)) {
         dt_run_from_receipt(world, request, &receipt, view);
+        // A press that completed a co-op hold was answered with the longest holder's run.
+        if (!dt_bytes_equal(view->actor, fields->actor)) {
+            found = dt_recall_latest_run(world, fields->actor, fields->object, view) &&
+                    view->result == DT_OUTCOME_COMMITTED;
+        }
     }
     bool is_own = !fields->actor.size || dt_bytes_equal(view->actor, fields->actor);
     if (found && !is_own && !request->trusted && fields->run.size) {
@@ -171,6 +176,13 @@ bool dt_decide_run_call(dt_world *world, const dt_request *request, dt_result *r
     dt_run *run = stage == DT_STAGE_ENDED ? NULL : dt_run_find(world, result->run.id.number);
     dt_bytes actor = run ? run->stored.view.actor : fields->actor;
     dt_pose pose;
+    // The cancel goes first, or its own pose could arrive and commit what it means to stop.
+    if (run && stage == DT_STAGE_APPROACH && request->op == DT_OP_CANCEL &&
+        dt_may_cancel(run, request->trusted, (dt_reason)fields->reason)) {
+        cancel(world, request, run, result);
+        dt_take_pose(world, request, actor, &pose);
+        return true;
+    }
     if (actor.size) {
         dt_take_pose(world, request, actor, &pose);
     }

@@ -1,4 +1,5 @@
 // Time passing: timers falling due, the manual clock, and the start of a term.
+#include "rules/claims.h"
 #include "rules/define.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
@@ -174,6 +175,17 @@ static void finish_loading(dt_world *world) {
     dt_expect(world, !world->free_handles.failed);
 }
 
+// All at once, since those who were left could otherwise turn out to have held for long enough.
+static void drop_fellow_holders(dt_world *world, const dt_run *run) {
+    for (dt_run *other = dt_run_of(dt_first_run(run->object)), *next; other; other = next) {
+        next = dt_run_of(other->object_link.next);
+        if (other != run && other->stored.view.stage == DT_STAGE_INPUT &&
+            dt_is_in_group(other, run->stored.view.command)) {
+            dt_drop_out(world, other, DT_REASON_LOST, DT_REASON_NONE);
+        }
+    }
+}
+
 // A cancel can end other runs, so the walk uses the list's cursor. No checkpoint is under way.
 static void cancel_unwatched_runs(dt_world *world) {
     dt_list *runs = &world->runs.list;
@@ -184,6 +196,9 @@ static void cancel_unwatched_runs(dt_world *world) {
         if (stage == DT_STAGE_APPROACH || stage == DT_STAGE_INPUT ||
             (!run->object && dt_is_uncommitted(run))) {
             dt_begin(world);
+            if (run->object && run->stored.view.is_coop && stage == DT_STAGE_INPUT) {
+                drop_fellow_holders(world, run);
+            }
             dt_cancel_run(world, run, DT_REASON_LOST, DT_REASON_NONE);
             dt_settle(world);
         }

@@ -1,0 +1,255 @@
+// Each stage of a run, against each way to end it.
+#include "core_play.h"
+
+enum { QUEUED, TURN, APPROACH, TAPS, HOLD, COOP, DELAY, MONTAGE, MANUAL, FINISHING, SCENE_COUNT };
+
+// Ada's run is in the stage from time 0. Left alone, it goes no further before 500.
+static const struct {
+    const char *name;
+    const char *fields;
+    dt_stage stage;
+} scenes[SCENE_COUNT] = {
+    {"queued", "'claim':'queue','payload':{'kind':'manual'}", DT_STAGE_QUEUED},
+    {"turn", "'claim':'queue','turnMs':500,'payload':{'kind':'manual'}", DT_STAGE_TURN},
+    {"approach", "'approach':{'spot':[50,0,0]}", DT_STAGE_APPROACH},
+    {"taps", "'taps':3", DT_STAGE_INPUT},
+    {"hold", "'holdMs':500,'cancelOnMove':true", DT_STAGE_INPUT},
+    {"co-op", "'holdMs':100,'coop':{}", DT_STAGE_INPUT},
+    {"delay", "'payload':{'kind':'delay'}", DT_STAGE_PAYLOAD},
+    {"montage", "'payload':{'kind':'montage','durationMs':500}", DT_STAGE_PAYLOAD},
+    {"manual", "'payload':{'kind':'manual'}", DT_STAGE_PAYLOAD},
+    {"finishing", "'payload':{'kind':'montage','durationMs':500,'commitAtMs':0}",
+     DT_STAGE_FINISHING},
+};
+
+static sandbox *enter(int scene, const char *more_fields) {
+    sandbox *box =
+        play_objects("{'id':'it','preset':'toggle','position':[0,0,0],'timeoutMs':500,%s%s},"
+                     "{'id':'bell','preset':'instant'},"
+                     "{'id':'fuse','preset':'instant','effects':[{'do':'disable','target':'it','"
+                     "command':'use'}]}",
+                     scenes[scene].fields, more_fields);
+    if (scene <= TURN) {
+        EXPECT(play_on(box, "press", "it", "bob"), "started");
+    }
+    play(box, "press", "'object':'it','actor':'ada','requestId':'first'");
+    if (scene == TURN) {
+        EXPECT(play_on(box, "cancel", "it", "bob"), "cancelled interrupted");
+    }
+    play(box, "get_actor", "'actor':'ada'");
+    EXPECT_THAT(box->result.has_run && box->result.run.stage == scenes[scene].stage);
+    play_story(box);
+    return box;
+}
+
+typedef enum deed { CALL, PLAYER_CALL, WAIT, RESTART } deed;
+
+typedef struct ending {
+    deed deed;
+    const char *op;
+    const char *members;
+    const char *more_fields;
+    // By scene: what the call answers, a slash, and what has then become of the run, if anything.
+    const char *cells[SCENE_COUNT];
+} ending;
+
+#define ADA "'object':'it','actor':'ada'"
+#define FAR "'pose':{'position':[301,0,0]}"
+#define STUBBORN ",'cancelByAbility':false"
+#define CANCELLED(reason) "cancelled " reason "/" reason
+#define BROKEN_OFF CANCELLED("interrupted")
+#define LET_GO CANCELLED("released")
+#define BY_ABILITY CANCELLED("cancelled_by_ability")
+#define TOO_FAR CANCELLED("out_of_range")
+#define KEPT "refused not_cancellable/"
+#define EARLY "refused too_early/"
+#define DONE "refused already_committed/"
+#define CUT_SHORT DONE "committed"
+#define SAME "unchanged/"
+#define BUSY "refused actor_busy/"
+#define THRICE(cell) cell, cell, cell
+#define BEFORE_COMMIT(cell) THRICE(cell), THRICE(cell), THRICE(cell)
+
+// clang-format off
+static const ending endings[] = {
+    {CALL, "cancel", ADA, "", {THRICE(BROKEN_OFF), THRICE(LET_GO), THRICE(BROKEN_OFF), CUT_SHORT}},
+    {CALL, "cancel", ADA ",'press':'first'", STUBBORN, {THRICE(BROKEN_OFF), THRICE(LET_GO), THRICE(BROKEN_OFF), CUT_SHORT}},
+    {CALL, "cancel", ADA ",'reason':'released'", "", {THRICE(KEPT), THRICE(LET_GO), THRICE(KEPT), DONE}},
+    {CALL, "cancel", ADA ",'reason':'cancelled_by_ability'", "", {BEFORE_COMMIT(BY_ABILITY), CUT_SHORT}},
+    {CALL, "cancel", ADA ",'reason':'cancelled_by_ability'", STUBBORN, {BEFORE_COMMIT(KEPT), CUT_SHORT}},
+    {CALL, "cancel", ADA ",'reason':'approach_superseded'", "", {BEFORE_COMMIT(CANCELLED("approach_superseded")), CUT_SHORT}},
+    {PLAYER_CALL, "cancel", ADA, "", {THRICE(BROKEN_OFF), THRICE(LET_GO), BROKEN_OFF, BROKEN_OFF, KEPT, CUT_SHORT}},
+    {PLAYER_CALL, "cancel", ADA, STUBBORN, {BROKEN_OFF, BROKEN_OFF, KEPT, THRICE(LET_GO), THRICE(KEPT), CUT_SHORT}},
+    {CALL, "commit", ADA, "", {THRICE(EARLY), THRICE(EARLY), EARLY, "committed/finishing", "committed/committed", DONE}},
+    {CALL, "commit", ADA "," FAR, "", {THRICE(EARLY), THRICE(TOO_FAR), THRICE(TOO_FAR), DONE}},
+    {CALL, "arrive", ADA, "", {EARLY, EARLY, "committed/committed", THRICE(SAME), THRICE(SAME), SAME}},
+    {CALL, "renew", ADA, "", {THRICE(SAME), THRICE(SAME), SAME, SAME, "renewed/", SAME}},
+    {CALL, "press", ADA, "", {"queued/", "started/payload", BUSY, "tapped/", BUSY, BUSY, THRICE(BUSY), BUSY}},
+    {CALL, "press", "'object':'bell','actor':'ada'", "", {"committed/interrupted", "committed/interrupted", BUSY, THRICE(BUSY), THRICE(BUSY), BUSY}},
+    {CALL, "actor", "'actor':'ada'," FAR, "", {THRICE("changed/"), THRICE("changed/out_of_range"), THRICE("changed/out_of_range"), "changed/"}},
+    {CALL, "actor", "'actor':'ada','pose':{'position':[300,0,0],'speed':11}", "", {THRICE("changed/"), "changed/", "changed/moved", "changed/", THRICE("changed/"), "changed/"}},
+    {CALL, "leave", "'actor':'ada'", "", {BEFORE_COMMIT("changed/lost"), "changed/committed"}},
+    {CALL, "set", "'object':'it','enabled':false", "", {BEFORE_COMMIT("changed/lost"), "changed/"}},
+    {CALL, "press", "'object':'fuse','actor':'cy'", "", {BEFORE_COMMIT("committed/lost"), "committed/"}},
+    {CALL, "remove", "'object':'it'", "", {BEFORE_COMMIT("changed/lost"), "changed/"}},
+    {CALL, "spawn", "'object':'it','preset':'toggle'", "", {BEFORE_COMMIT("changed/lost"), "changed/"}},
+    {WAIT, "499", "", "", {BEFORE_COMMIT("/"), "/"}},
+    {WAIT, "500", "", "", {"/turn", "/timed_out", "/could_not_reach", "/timed_out", "/committed", "/timed_out", "/committed", "/committed", "/timed_out", "/committed"}},
+    {RESTART, "restart", "", "", {"/", "/", "/lost", THRICE("/lost"), THRICE("/"), "/"}},
+};
+// clang-format on
+
+// The reason if it was cancelled, else its result if it has ended, else its stage if that is new.
+static const char *fate_of(sandbox *box, dt_stamp id, dt_stage stage) {
+    char text[DT_STAMP_BYTES_MAX];
+    play(box, "get_run", "'run':'%.*s'", (int)dt_stamp_write(text, id, DT_RUN_MARK), text);
+    const dt_run_view *run = &box->result.run;
+    EXPECT_THAT(box->result.has_run);
+    if (run->stage != DT_STAGE_ENDED) {
+        return run->stage == stage ? "" : dt_name(&dt_stage_names, run->stage);
+    }
+    return run->reason ? dt_name(&dt_reason_names, run->reason)
+                       : dt_name(&dt_outcome_names, run->result);
+}
+
+static void check_events(sandbox *box, int scene, const dt_run_view *run) {
+    const char *story = play_story(box);
+    bool is_cancelled = run->result == DT_OUTCOME_CANCELLED;
+    bool has_committed = run->result == DT_OUTCOME_COMMITTED;
+    EXPECT_THAT(is_cancelled == (strstr(story, "cancelled:ada") != NULL));
+    EXPECT_THAT((run->stage == DT_STAGE_ENDED) == (strstr(story, "ended:ada") != NULL));
+    EXPECT_THAT(!has_committed || (scene == FINISHING) == !strstr(story, "committed:ada"));
+    const dt_object *object = dt_world_object(box->world, DT_LITERAL("it"));
+    EXPECT_THAT(!object || dt_object_state(object)->value == has_committed);
+}
+
+static void try_ending(const ending *way, int scene) {
+    play_case("%s: %s %s%s", scenes[scene].name, way->op, way->members, way->more_fields);
+    sandbox *box = enter(scene, way->more_fields);
+    dt_stamp id = box->result.run.id;
+    const char *answer = "";
+    if (way->deed == RESTART) {
+        box = play_restart(box, 1000);
+    } else if (way->deed == WAIT) {
+        play(box, "advance", "'advanceMs':%s", way->op);
+    } else {
+        answer = (way->deed == CALL ? play : play_as_player)(box, way->op, "%s", way->members);
+    }
+    const char *slash = strchr(way->cells[scene], '/');
+    EXPECT(answer, "%.*s", (int)(slash - way->cells[scene]), way->cells[scene]);
+    EXPECT(fate_of(box, id, scenes[scene].stage), "%s", slash + 1);
+    check_events(box, scene, &box->result.run);
+
+    // Whatever happened, time alone ends it.
+    play_wait(box, 60000);
+    EXPECT_THAT(dt_world_describe(box->world).run_count == 0);
+    play_finish(box);
+}
+
+static void every_stage_meets_every_ending(void **state) {
+    (void)state;
+    for (size_t i = 0; i < DT_COUNT(endings); i++) {
+        for (int scene = 0; scene < SCENE_COUNT; scene++) {
+            try_ending(&endings[i], scene);
+        }
+    }
+}
+
+static void only_a_started_runs_cancel_has_consequences(void **state) {
+    (void)state;
+    for (int scene = 0; scene < SCENE_COUNT; scene++) {
+        play_case("%s", scenes[scene].name);
+        sandbox *box = enter(scene, ",'effects':[{'on':'cancelled','do':'add_tag','tag':'quit'}]");
+        play_on(box, "cancel", "it", "ada");
+        play(box, "get_actor", "'actor':'ada'");
+        EXPECT_THAT((box->result.actor->tags.size > 0) == (scene > TURN && scene != FINISHING));
+        play_finish(box);
+    }
+}
+
+static void a_check_that_fails_at_the_commit_names_its_cause(void **state) {
+    (void)state;
+    static const char *const spoilers[][3] = {
+        {"set", "'object':'bell','value':1", "requirement"},
+        {"press", "'object':'bell','actor':'bob'", "cooldown"},
+        {"set", "'object':'it','value':1", "already_taken"},
+    };
+    static const char *const waits[] = {
+        "'holdMs':200",
+        "'holdMs':200,'coop':{'min':1}",
+        "'holdMs':100,'coop':{'min':1},'payload':{'kind':'delay','durationMs':100}",
+        "'holdMs':200,'payload':{'kind':'ability','name':'scan'}",
+        "'payload':{'kind':'montage','durationMs':900,'commitAtMs':200}",
+        "'approach':{}",
+    };
+    for (size_t i = 0; i < DT_COUNT(spoilers) * DT_COUNT(waits); i++) {
+        const char *const *spoiler = spoilers[i % DT_COUNT(spoilers)];
+        const char *wait = waits[i / DT_COUNT(spoilers)];
+        play_case("%s: %s", wait, spoiler[2]);
+        sandbox *box = play_objects(
+            "{'id':'it','preset':'pickup','requires':{'object':'bell','equals':0},%s},"
+            "{'id':'bell','preset':'instant','effects':[{'do':'cooldown','target':'it','ms':900}]}",
+            wait);
+        EXPECT(play_on(box, "press", "it", "ada"), "started");
+        play(box, spoiler[0], "%s", spoiler[1]);
+        play_wait(box, 200);
+        play_on(box, "arrive", "it", "ada");
+        EXPECT(play_on(box, "commit", "it", "ada"), "refused already_cancelled");
+        EXPECT(dt_name(&dt_reason_names, box->result.run.reason), "lost");
+        EXPECT(dt_name(&dt_reason_names, box->result.run.cause), "%s", spoiler[2]);
+        EXPECT_THAT(dt_world_stats(box->world)->taken == 0);
+        play_finish(box);
+    }
+}
+
+static void a_cancel_sent_from_the_spot_does_not_commit_the_approach(void **state) {
+    (void)state;
+    play_case("an approach");
+    sandbox *box = enter(APPROACH, "");
+    EXPECT(play(box, "cancel", ADA ",'pose':{'position':[50,0,0],'facing':[-1,0,0]}"),
+           "cancelled interrupted");
+    EXPECT(play_state(box, "it"), "0 idle");
+    play(box, "get_actor", "'actor':'ada'");
+    EXPECT_THAT(box->result.actor->has_pose);
+    play_finish(box);
+}
+
+// Without ada, the others would have held for long enough.
+static void a_restart_does_not_complete_a_coop_hold(void **state) {
+    (void)state;
+    play_case("a co-op hold");
+    sandbox *box = play_objects("{'id':'it','preset':'toggle','holdMs':100,'coop':{'max':3}}");
+    play(box, "press", ADA ",'override':{'holdMs':900}");
+    play_on(box, "press", "it", "bob");
+    play_on(box, "press", "it", "cy");
+    play_wait(box, 500);
+    box = play_restart(box, 0);
+    EXPECT(play_state(box, "it"), "0 idle");
+    EXPECT_THAT(!strstr(play_story(box), "committed"));
+    play_finish(box);
+}
+
+static void a_key_up_after_a_coop_commit_hears_that_it_committed(void **state) {
+    (void)state;
+    play_case("a co-op press");
+    sandbox *box = play_objects("{'id':'it','preset':'toggle','coop':{},"
+                                "'payload':{'kind':'montage','durationMs':500,'commitAtMs':0}}");
+    EXPECT(play_on(box, "press", "it", "bob"), "started");
+    EXPECT(play(box, "press", ADA ",'requestId':'down'"), "committed");
+    play_story(box);
+    EXPECT(play(box, "cancel", ADA ",'press':'down'"), "refused already_committed");
+    EXPECT_THAT(!strstr(play_story(box), "ended:bob"));
+    play_finish(box);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_stage_meets_every_ending),
+        cmocka_unit_test(only_a_started_runs_cancel_has_consequences),
+        cmocka_unit_test(a_check_that_fails_at_the_commit_names_its_cause),
+        cmocka_unit_test(a_cancel_sent_from_the_spot_does_not_commit_the_approach),
+        cmocka_unit_test(a_restart_does_not_complete_a_coop_hold),
+        cmocka_unit_test(a_key_up_after_a_coop_commit_hears_that_it_committed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
