@@ -1,21 +1,14 @@
 #include "cli/backup.h"
 
+#include "cli/options.h"
+#include "observe/logs.h"
 #include "store/store.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-static const char usage[] =
-    "Usage: detent backup [--store STORE] FILE\n"
-    "\n"
-    "Copies the store, as of one moment, to the new file FILE and checks the copy.\n"
-    "The service may be running.\n"
-    "\n"
-    "  --store STORE  The store's file (DETENT_STORE; default detent.db).\n";
-
 static int wrong_call(const char *problem, const char *argument) {
-    fprintf(stderr, "detent backup: %s%s\n\n%s", problem, argument, usage);
-    return 2;
+    dt_complain("%s%s; the call is: detent backup --store STORE FILE", problem, argument);
+    return DT_EXIT_WRONG_CALL;
 }
 
 int dt_backup_command(int argc, char **argv) {
@@ -26,10 +19,6 @@ int dt_backup_command(int argc, char **argv) {
         store = "detent.db";
     }
     for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
-            fputs(usage, stdout);
-            return 0;
-        }
         if (strcmp(argv[i], "--store") == 0) {
             if (++i == argc) {
                 return wrong_call("--store needs a value", "");
@@ -48,8 +37,8 @@ int dt_backup_command(int argc, char **argv) {
     }
     char message[DT_STORE_MESSAGE_BYTES];
     if (!dt_store_backup(store, file, message)) {
-        fprintf(stderr, "detent backup: %s\n", message);
-        return 1;
+        dt_complain("%s", message);
+        return EXIT_FAILURE;
     }
-    return 0;
+    return EXIT_SUCCESS;
 }

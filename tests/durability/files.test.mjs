@@ -124,7 +124,6 @@ test('a backup says what is wrong with its call', async (context) => {
         assert.equal(result.status, status, args.join(' '));
         assert.match(result.err, words);
     }
-    assert.match((await detent(['backup', '--help'])).out, /^Usage: detent backup/);
 });
 
 async function assertRefused(store, words) {
