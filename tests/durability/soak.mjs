@@ -20,8 +20,8 @@ const LIMITS = {
     'retry-window-ms': 3000,
     'checkpoint-bytes': 128 * 1024,
 };
-// The service remembers a destroyed object's id for a minute.
-const WARM_SECONDS = 70;
+// The service remembers a destroyed id for a minute, and the file fills over two checkpoints.
+const WARM_SECONDS = 150;
 
 const flags = Object.entries(LIMITS).flatMap(([name, value]) => [`--${name}`, `${value}`]);
 const server = await startServer({ flags });
