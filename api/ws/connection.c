@@ -13,6 +13,8 @@ enum {
     READS_PER_TURN = 48,
     MISSED_PINGS_MAX = 2,
     CLOSE_PATIENCE_MS = 5000,
+    // For the peer's answer to a 1012, so that one that has gone does not hold up a restart.
+    RESTART_PATIENCE_MS = 500,
 };
 
 static int64_t now_ms(const dt_connection *connection) {
@@ -167,6 +169,9 @@ static void read_on(dt_connection *connection) {
 // Closing from a callback would lose the code. The timeouts that this sets need the wake-up.
 static void send_close_code(dt_connection *connection) {
     connection->state = DT_CONNECTION_ENDING;
+    if (connection->close_code == DT_CLOSE_RESTART) {
+        move_deadline(connection, now_ms(connection) + RESTART_PATIENCE_MS);
+    }
     lws_close_reason(connection->wsi, (enum lws_close_status)connection->close_code, NULL, 0);
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
     lws_cancel_service(connection->sockets->context);
@@ -214,12 +219,19 @@ static void ping(dt_connection *connection) {
     connection->ping_ms = now_ms(connection) + connection->sockets->limits->ping_interval_ms;
 }
 
+// If the kernel has everything, it goes on sending after an ordinary close, the code included.
+static void lose_patience(dt_connection *connection) {
+    if (connection->wsi && connection->state == DT_CONNECTION_ENDING && is_clear(connection)) {
+        lws_set_timeout(connection->wsi, PENDING_TIMEOUT_CLOSE_ACK, LWS_TO_KILL_SYNC);
+    } else if (connection->wsi) {
+        drop(connection);
+    }
+    move_deadline(connection, now_ms(connection) + CLOSE_PATIENCE_MS);
+}
+
 void dt_connection_ring(dt_connection *connection) {
     if (connection->state != DT_CONNECTION_OPEN) {
-        if (connection->wsi) {
-            drop(connection);
-        }
-        move_deadline(connection, now_ms(connection) + CLOSE_PATIENCE_MS);
+        lose_patience(connection);
         return;
     }
     dt_connection_check_key(connection);

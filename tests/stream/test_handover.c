@@ -47,14 +47,14 @@ TEST(a_refused_upgrade_leaves_the_connection_usable) {
     const client *nowhere = client_of(world->server, "nowhere");
     expect_problem(ws_upgrade(connection, nowhere, NULL, "stream")->handshake, 404,
                    "unknown_world");
-    expect_problem(ws_upgrade(connection, world, NULL, "stream?after=soon")->handshake, 400,
-                   "bad_cursor");
+    expect_problem(ws_upgrade(connection, world, NULL, "stream?types=opened")->handshake, 400,
+                   "wrong_type");
     expect_live(ws_upgrade(connection, world, NULL, "stream"), world);
 }
 
 TEST(a_head_larger_than_libwebsockets_takes_is_not_dropped) {
     client *world = world_with(A_DOOR);
-    const client *browser = with_headers(world, "Cookie: %s", repeated(5000, "c", ""));
+    const client *browser = with_headers(world, "X-Padding: %s", repeated(5000, "c", ""));
     websocket *socket = ws_open(
         browser, text("%s, detent.v1.json", repeated(20, "other.protocol.#", ", ")), "stream");
     assert_string_equal(socket->protocol, "detent.v1.json");

@@ -140,7 +140,8 @@ TEST(a_replay_is_whole_or_not_at_all_at_each_edge_of_history) {
     server_restart(own);
     expect_edges(world, cursors);
     resume(world, text("%s0", cursor_now(world)), false);
-    server_kill(own);
+    resume(world, "not-a-cursor", false);
+    server_stop(own);
 }
 
 TEST(the_largest_entries_still_fit_a_message) {

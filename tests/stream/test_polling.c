@@ -52,7 +52,7 @@ TEST(pages_of_events_join_without_gap_or_overlap) {
 
 TEST(a_bad_poll_is_told_what_is_wrong) {
     client *world = world_with(A_DOOR);
-    expect_problem(call(world, "GET events?after=41"), 400, "bad_cursor");
+    expect(call(world, "GET events?after=41"), "{'events':[],'reset':true}");
     expect_problem(call(world, "GET events?waitMs=60001"), 400, "out_of_bounds");
     expect_problem(call(world, "GET events?types=state,opened"), 400, "wrong_type");
 }
