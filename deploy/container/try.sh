@@ -94,7 +94,7 @@ build --tag "$image"
 say "Checking what is in it"
 create "$image"
 [[ $(inside -- id -u) == 10001 ]] || fail "the image runs as the wrong user"
-inside -- sh -c '! command -v cc && ! command -v cmake && ! ls -d /source /package/* /etc/detent \
+inside -- sh -c '! command -v cc && ! command -v cmake && ! ls -d /source /package /etc/detent \
     2>/dev/null | grep .' || fail "something from the build is left in the image"
 
 say "Running the image"

@@ -47,7 +47,10 @@ function writeConfiguration(folder, port, upstreamPort) {
     const kinds = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
     const paths = kinds.map((kind) => `${kind}_temp_path ${kind};`).join('\n');
     const main = 'daemon off; master_process off; pid nginx.pid; error_log error.log; events {}';
-    writeFileSync(join(folder, 'nginx.conf'), `${main}\nhttp { access_log off;\n${paths}\n${site} }`);
+    writeFileSync(
+        join(folder, 'nginx.conf'),
+        `${main}\nhttp { access_log off;\n${paths}\n${site} }`,
+    );
 }
 
 async function startProxy(t, server) {
@@ -112,7 +115,11 @@ test('through nginx', { timeout: 120000 }, async (t) => {
     });
 
     await t.test("a body's limit is Detent's, and so is the refusal", async () => {
-        const many = Array.from({ length: 2000 }, (_, i) => ({ id: `o${i}`, custom: { a: 'x'.repeat(600) } }));
+        const many = Array.from({ length: 2000 }, (_, i) => ({
+            id: `o${i}`,
+            preset: 'door',
+            custom: { a: 'x'.repeat(600) },
+        }));
         assert.equal((await proxy.call('PUT', '/v1/worlds/big', { objects: many })).status, 201);
         assert.equal((await press({ actor: 'a'.repeat(70000) })).body.code, 'too_large');
     });
@@ -131,7 +138,9 @@ test('through nginx', { timeout: 120000 }, async (t) => {
         server.options.key = undefined;
         await server.stop();
         await server.restart();
-        const { status } = await proxy.call('GET', WORLD, undefined, { headers: { host: 'localhost' } });
+        const { status } = await proxy.call('GET', WORLD, undefined, {
+            headers: { host: 'localhost' },
+        });
         assert.equal(status, 403);
     });
 

@@ -12,7 +12,9 @@ function promtool(words, input) {
 }
 
 test('the metrics are clean, and every one that an alert or the manual names exists', async (t) => {
-    const server = await startServer({ flags: ['--world', sourcePath('schemas/examples/demo.json')] });
+    const server = await startServer({
+        flags: ['--world', sourcePath('schemas/examples/demo.json')],
+    });
     t.after(() => server.stop());
     for (const object of ['lever', 'door', 'nothing']) {
         await server.call('POST', `/v1/worlds/demo/objects/${object}/press`, { actor: 'ada' });
@@ -22,7 +24,9 @@ test('the metrics are clean, and every one that an alert or the manual names exi
 
     const read = (path) => readFileSync(sourcePath(path), 'utf8');
     const manual = read('docs/operations.md');
-    const named = (read('deploy/prometheus/alerts.yaml') + manual).match(/\bdetent_[a-z_]+\b({flag.*?})?/g);
+    const named = (read('deploy/prometheus/alerts.yaml') + manual).match(
+        /\bdetent_[a-z_]+\b({flag.*?})?/g,
+    );
     for (const name of named) {
         assert.ok(metrics.includes(`\n${name}`), `${name} is not a metric`);
     }
