@@ -59,7 +59,7 @@ export class Walker {
         const step = [goal, { x: goal.x, y: this.y }, { x: this.x, y: goal.y }].find(
             (point) => isStuck || !this.#collides(point),
         );
-        this.speed = step ? METERS_PER_SECOND : 0;
+        if (seconds > 0) this.speed = distance(this, step ?? this) / seconds;
         if (step) Object.assign(this, step);
     }
 
