@@ -26,6 +26,15 @@ export class Runs {
         return [...this.#runs.values()];
     }
 
+    byObject() {
+        /** @type {Map<string, Run[]>} */
+        const groups = new Map();
+        for (const run of this.#runs.values()) {
+            if (!groups.get(run.object)?.push(run)) groups.set(run.object, [run]);
+        }
+        return groups;
+    }
+
     /** @param {string} object */
     on(object) {
         return this.all().filter((run) => run.object === object);

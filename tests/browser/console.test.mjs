@@ -104,6 +104,32 @@ test('an actor walks, is stopped by a wall, holds, pages and reads a refusal', a
     await window.shows('#prompt', /Order 5$/);
 });
 
+test('an actor waits in a queue, is walked to a spot, taps and commits', async (t) => {
+    const desk = { id: 'desk', preset: 'instant', claim: 'queue', taps: 2, item: 'form', ...at(0) };
+    const steps = { approach: { spot: [60, -60, 100] }, payload: { kind: 'manual', name: 'Sign' } };
+    const world = await worldWith([{ ...desk, ...steps }]);
+    for (const actor of ['bob', 'cyd']) await world.press('desk', actor);
+    const window = await openLive(t, world);
+    const { keyboard } = window.page;
+    await window.visit('desk');
+    await keyboard.press('e');
+    await window.shows('#prompt', 'Waiting in place 2');
+    await world.call('DELETE', '/actors/bob');
+    await window.shows('#prompt', 'Waiting in place 1');
+    await world.call('DELETE', '/actors/cyd');
+    await window.shows('#prompt', 'Your turn');
+    await keyboard.press('e');
+    await window.shows('#prompt', 'Tap 1 of 2');
+    await eventually(async () => {
+        const { position } = (await world.call('GET', '/actors/ada')).actor.pose;
+        assert.deepEqual(position, { x: 60, y: -60, z: 100 });
+    });
+    await keyboard.press('e');
+    await window.shows('#prompt', 'Playing Sign');
+    await keyboard.press('c');
+    await window.shows('#notice', 'Got form');
+});
+
 test('the inspector locks and disables, the log follows, and a copied curl works', async (t) => {
     const world = await worldWith([
         { id: 'door', preset: 'door', ...at(0) },

@@ -12,6 +12,8 @@ import { color, font, paint, stroke } from './paint.js';
 const LETTERS_MOST = 24;
 const LINE_PX = 19;
 const CHIPS_MOST = 5;
+const ACTIVE = { ink: 'busy', edge: 'busy' };
+const WAITING = { ink: 'soft', edge: 'wall-edge' };
 
 /** @param {string} text */
 function shortened(text) {
@@ -68,22 +70,30 @@ export function drawNames({ pen, camera, size }, sprites, selected) {
  * @param {Runs} runs
  */
 export function drawRuns({ pen, camera, scene, size }, runs) {
-    /** @type {Map<string, number>} */
-    const chipsDrawn = new Map();
     pen.font = font(11);
     pen.textAlign = 'center';
-    for (const run of runs.all()) {
-        const sprite = scene.sprites.get(run.object);
-        const row = chipsDrawn.get(run.object) ?? 0;
-        if (!sprite || !camera.sees(sprite, 0) || row > CHIPS_MOST) continue;
-        chipsDrawn.set(run.object, row + 1);
-        const waits = run.stage === 'queued';
-        const name = (waits ? `${runs.placeOf(run)}. ` : '') + shortened(run.actor);
-        const text = row < CHIPS_MOST ? name : `${runs.on(run.object).length - row} more`;
-        const width = pen.measureText(text).width + 14;
-        const x = camera.screenX(sprite.x) + size * 1.5 + 8 + width / 2;
-        const y = camera.screenY(sprite.y) + (row - 1) * (LINE_PX + 1);
-        const tones = waits ? { ink: 'soft', edge: 'wall-edge' } : { ink: 'busy', edge: 'busy' };
-        drawChip(pen, text, { x, y, width }, tones);
+    for (const [id, here] of runs.byObject()) {
+        const sprite = scene.sprites.get(id);
+        if (!sprite || !camera.sees(sprite, 0)) continue;
+        const waiting = here.filter(({ stage }) => stage === 'queued');
+        const chips = [
+            ...here
+                .filter(({ stage }) => stage !== 'queued')
+                .map(({ actor }) => ({ text: shortened(actor), ...ACTIVE })),
+            ...waiting.map(({ actor }, i) => ({
+                text: `${i + 1}. ${shortened(actor)}`,
+                ...WAITING,
+            })),
+        ];
+        const spare = chips.splice(CHIPS_MOST);
+        if (spare.length > 0) chips.push({ text: `${spare.length} more`, ...WAITING });
+        const { x, y } = camera.toScreen(sprite);
+        // The stack grows upwards, away from the name.
+        const top = y + (chips.length > 1 ? 0.5 : 0) * LINE_PX - (chips.length - 1) * (LINE_PX + 1);
+        chips.forEach((chip, row) => {
+            const width = pen.measureText(chip.text).width + 14;
+            const box = { x: x + size * 1.5 + 8 + width / 2, y: top + row * (LINE_PX + 1), width };
+            drawChip(pen, chip.text, box, chip);
+        });
     }
 }

@@ -62,8 +62,8 @@ export function mountObjectList(session, reveal) {
     const rows = [];
     /** @type {Entry[]} */
     let sorted = [];
-    /** @type {Entry[]} */
-    const added = [];
+    /** @type {Map<string, Entry>} */
+    const added = new Map();
     let isSorted = true;
     /** @type {Entry[]} */
     let found = [];
@@ -88,12 +88,13 @@ export function mountObjectList(session, reveal) {
     // Sorting what is nearly in order is quick, so a stream of spawns stays cheap.
     function sort() {
         const isCurrent = (/** @type {Entry} */ object) => mirror.objects.get(object.id) === object;
-        sorted = sorted.concat(added.splice(0)).filter(isCurrent).sort(byTitle);
+        sorted = [...sorted.filter(isCurrent), ...added.values()].sort(byTitle);
+        added.clear();
         isSorted = true;
     }
 
     function filter() {
-        if (!isSorted || added.length > 0) sort();
+        if (!isSorted || added.size > 0) sort();
         const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
         found = words.length > 0 ? sorted.filter((object) => matches(object, words)) : sorted;
         canvas.style.height = `${found.length * ROW_PX}px`;
@@ -110,8 +111,11 @@ export function mountObjectList(session, reveal) {
         draw();
     }
 
-    mirror.on('defined', (object) => added.push(object));
-    mirror.on('removed', () => (isSorted = false));
+    mirror.on('defined', (object) => added.set(object.id, object));
+    mirror.on('removed', ({ id }) => {
+        added.delete(id);
+        isSorted = false;
+    });
     session.on('change', coalesced(filter, REST_MS));
     session.on('select', scrollToSelected);
     search.addEventListener('input', filter);

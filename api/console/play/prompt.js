@@ -31,6 +31,15 @@ function runText(run, { runs }) {
 }
 
 /**
+ * @param {Player} player
+ * @param {SurfaceCommand} command Of the focus.
+ */
+function isRunning({ focus }, command) {
+    const run = focus?.surface?.run;
+    return run?.object === focus?.focus && run?.command === command.id;
+}
+
+/**
  * A row stays the same element while its text changes, so a press on it is not lost.
  * @param {Player} player
  * @param {number} index
@@ -45,9 +54,11 @@ function createRow(player, index) {
     function show(command) {
         const { prompt, usable, text, retryAfterMs } = command;
         const why = `${text}${retryAfterMs ? `, ${seconds(retryAfterMs)}` : ''}`;
-        node.classList.toggle('unusable', !usable);
+        // The service calls the actor busy with it, which the gauge says better.
+        const isLit = usable || (command.reason === 'actor_busy' && isRunning(player, command));
+        node.classList.toggle('unusable', !isLit);
         setText(label, prompt);
-        setText(note, usable ? patternText(command) : why);
+        setText(note, isLit ? patternText(command) : why);
     }
     return { node, show };
 }
