@@ -57,7 +57,7 @@ async function chooseWorld() {
 
 /** @param {string} id */
 function showWorld(id) {
-    const actor = fromAddress('actor') ?? `guest-${Math.random().toString(36).slice(2, 6)}`;
+    const actor = fromAddress('actor') ?? `player-${Math.random().toString(36).slice(2, 6)}`;
     const session = new Session(service, id, actor);
     putInAddress('world', id);
     document.title = `${id} · Detent`;

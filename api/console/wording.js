@@ -75,7 +75,7 @@ export function statusText(object) {
  */
 function stateChangeText({ value = 0, previous = value, phase, phaseEnd, at }, object) {
     const word = (/** @type {number} */ v) => (object && valueText(object, v)) || `value ${v}`;
-    const change = previous === value ? '' : `${word(previous)} → ${word(value)}, `;
+    const change = previous === value ? '' : `${word(previous)} → ${word(value)} · `;
     return `${change}${phase}${phaseEnd ? ` for ${seconds(phaseEnd - at)}` : ''}`;
 }
 

@@ -207,6 +207,15 @@ test('a pasted file shows its findings at their lines, and applies once it is me
     await window.shows('#file-verdict', 'No problems found');
     await window.click('Apply');
     await window.shows('#object-rows', /gate .* locked/);
+
+    const loot = '"custom":{"steam":76561198000000001,"note":"a,\\"[b]"}';
+    await world.call('PUT', '/objects/chest', `{"preset":"instant",${loot}}`);
+    await window.click('World file');
+    await window.click('Load the live world');
+    await eventually(async () => {
+        const lines = (await window.page.inputValue('#file-text')).split('\n');
+        assert.ok(lines.some((line) => line.includes(loot) && !line.includes('gate')));
+    });
 });
 
 test('a y-up world lies on its floor, and the picker leads to another', async (t) => {

@@ -1,6 +1,7 @@
 // Text on the map: the objects' names, and who holds or waits for each.
 import { titleOf } from '../wording.js';
 import { color, font, paint, stroke } from './paint.js';
+import { distance } from './plane.js';
 
 /** @import { Runs } from '../runs.js' */
 /** @import { Frame, Pen } from './paint.js' */
@@ -12,6 +13,7 @@ import { color, font, paint, stroke } from './paint.js';
 const LETTERS_MOST = 24;
 const LINE_PX = 19;
 const CHIPS_MOST = 5;
+const NEAR_METERS = 3;
 const ACTIVE = { ink: 'busy', edge: 'busy' };
 const WAITING = { ink: 'soft', edge: 'wall-edge' };
 
@@ -42,9 +44,9 @@ function drawChip(pen, text, { x, y, width }, { ink, edge }) {
  * @param {Sprite[]} sprites The most wanted first.
  * @param {string | undefined} selected
  */
-export function drawNames({ pen, camera, size }, sprites, selected) {
+export function drawNames({ pen, camera, size, avatar }, sprites, selected) {
     /** @type {Box[]} */
-    const taken = [];
+    const taken = avatar ? [{ ...camera.toScreen(avatar), width: size }] : [];
     const isFree = (/** @type {Box} */ { x, y, width }) =>
         taken.every(
             (box) =>
@@ -69,7 +71,7 @@ export function drawNames({ pen, camera, size }, sprites, selected) {
  * @param {Frame} frame
  * @param {Runs} runs
  */
-export function drawRuns({ pen, camera, scene, size }, runs) {
+export function drawRuns({ pen, camera, scene, size, avatar }, runs) {
     pen.font = font(11);
     pen.textAlign = 'center';
     for (const [id, here] of runs.byObject()) {
@@ -88,11 +90,17 @@ export function drawRuns({ pen, camera, scene, size }, runs) {
         const spare = chips.splice(CHIPS_MOST);
         if (spare.length > 0) chips.push({ text: `${spare.length} more`, ...WAITING });
         const { x, y } = camera.toScreen(sprite);
-        // The stack grows upwards, away from the name.
+        // The stack keeps to the far side from the avatar, and grows away from the name.
+        const side =
+            avatar && avatar.x > sprite.x && distance(avatar, sprite) < NEAR_METERS ? -1 : 1;
         const top = y + (chips.length > 1 ? 0.5 : 0) * LINE_PX - (chips.length - 1) * (LINE_PX + 1);
         chips.forEach((chip, row) => {
             const width = pen.measureText(chip.text).width + 14;
-            const box = { x: x + size * 1.5 + 8 + width / 2, y: top + row * (LINE_PX + 1), width };
+            const box = {
+                x: x + side * (size * 1.5 + 8 + width / 2),
+                y: top + row * (LINE_PX + 1),
+                width,
+            };
             drawChip(pen, chip.text, box, chip);
         });
     }

@@ -144,7 +144,8 @@ export class MapView {
         pen.setTransform(ratio, 0, 0, ratio, 0, 0);
         Object.assign(pen, { lineCap: 'round', lineJoin: 'round', textBaseline: 'middle' });
         const [now, localMs] = [session.now, performance.now()];
-        const frame = { pen, camera, scene, now, localMs, size: this.#discPx() };
+        const avatar = this.player.isPlaying ? this.player.walker : undefined;
+        const frame = { pen, camera, scene, now, localMs, avatar, size: this.#discPx() };
         drawGrid(frame);
         if (!session.info) return;
 

@@ -15,6 +15,7 @@ import { iconPath } from '../icons.js';
  * @property {number} now World time.
  * @property {number} localMs
  * @property {number} size The radius of an object's disc, in pixels.
+ * @property {Point} [avatar] While the user plays.
  */
 
 export const TURN = 2 * Math.PI;

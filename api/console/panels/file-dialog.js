@@ -23,6 +23,21 @@ async function textOf(file) {
     return new TextDecoder(encoding).decode(bytes);
 }
 
+/**
+ * Gives each member of a document, and each item of its lists, a line. It only adds white space,
+ * where parsing and printing would round large numbers.
+ * @param {string} json
+ */
+function inLines(json) {
+    let depth = 0;
+    const newLine = () => `\n${'  '.repeat(depth)}`;
+    return json.replace(/"(?:[^"\\]|\\.)*"|[[\]{},]/g, (token) => {
+        if (token === '{' || token === '[') return ++depth <= 2 ? token + newLine() : token;
+        if (token === '}' || token === ']') return --depth < 2 ? newLine() + token : token;
+        return token === ',' && depth <= 2 ? token + newLine() : token;
+    });
+}
+
 /** @param {Finding[]} findings */
 function summary(findings) {
     const count = (/** @type {string} */ severity) =>
@@ -93,7 +108,8 @@ class FileDialog {
     async loadExport() {
         const id = this.#session?.world.id ?? '';
         try {
-            await this.load(new File([(await this.#session?.world.export()) ?? ''], `${id}.json`));
+            const text = (await this.#session?.world.export()) ?? '';
+            await this.load(new File([inLines(text)], `${id}.json`));
         } catch (error) {
             this.#fail(error);
         }

@@ -4,27 +4,15 @@ import { button, byId, element, fill, setText } from '../dom.js';
 import { icon } from '../icons.js';
 import { makePressable, patternText } from '../play/command-button.js';
 import { coordinates, messageOf, seconds, statusText, titleOf, valueText } from '../wording.js';
+import { factList, heading, section, sourceView } from './facts.js';
+import { overviewOf } from './overview.js';
 
 /** @import { Command, Details, Entry } from '../detent.js' */
-/** @import { Child } from '../dom.js' */
+
 /** @import { Player } from '../play/player.js' */
 /** @import { Session } from '../session.js' */
 
 const TICK_MS = 100;
-
-/** @type {(title: string, ...children: Child[]) => HTMLElement} */
-const section = (title, ...children) =>
-    element('section', '', element('h3', '', title), ...children);
-
-/** @param {Record<string, Child>} facts Those with no value are left out. */
-function factList(facts) {
-    const given = Object.entries(facts).filter(([, value]) => value);
-    const cells = given.flatMap(([name, value]) => [
-        element('dt', '', name),
-        element('dd', '', value),
-    ]);
-    return element('dl', '', ...cells);
-}
 
 /** @param {Entry} object */
 function placeFacts({ position, facing, range, item, tags = [] }) {
@@ -102,11 +90,11 @@ function definitionSections(player, details) {
     const points = (details.points ?? []).map(({ id, position }) =>
         button('', () => player.visit(details, position), id),
     );
-    const source = element('pre', '', JSON.stringify(details, null, 2));
+
     return [
         section('Press a command', ...details.commands.map(row)),
         points.length > 0 && section('Go to a point', element('div', 'points', ...points)),
-        element('details', '', element('summary', '', 'As the service has it'), source),
+        sourceView(details),
     ];
 }
 
@@ -125,14 +113,13 @@ export function mountInspector(session, player) {
         const live = liveParts(session, object);
         const mark = element('span', 'mark', icon(object.kind));
         mark.dataset.kind = object.kind;
-        const subtitle = element('small', '', `${object.kind} · ${object.id}`);
-        const names = element('span', 'names', element('b', '', titleOf(object)), subtitle);
+
         const { position } = object;
         const visitor = position && button('', () => player.visit(object, position), 'Go to');
         const definition = element('div');
         fill(
             root,
-            element('header', '', mark, names, live.status),
+            heading(mark, titleOf(object), `${object.kind} · ${object.id}`, live.status),
             element('div', 'buttons', ...live.setters, visitor),
             section('State', factList({ ...live.facts, ...placeFacts(object) })),
             definition,
@@ -151,16 +138,16 @@ export function mountInspector(session, player) {
         // The mirror replaces an entry only when the object is defined anew.
         if (object && object !== shown) void show(object);
         else if (object) update();
-        else {
-            const hint = session.selected ? `${session.selected} was removed.` : '';
-            const text = hint || 'Pick an object on the map or in the list.';
-            if (root.textContent !== text) fill(root, element('p', 'empty', text));
-        }
+        else if (shown) showOverview();
         shown = object;
+    }
+
+    function showOverview() {
+        if (session.info) fill(root, ...overviewOf(session.info));
     }
 
     session.on('select', refresh);
     session.on('change', refresh);
+    session.on('info', () => shown || showOverview());
     setInterval(() => shown?.phaseEnd && update(), TICK_MS);
-    refresh();
 }
