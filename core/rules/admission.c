@@ -122,8 +122,14 @@ static dt_way way_for(const dt_object *object, const dt_run *run, const dt_offer
 
 static dt_bytes point_for(const dt_world *world, const dt_object *object, const dt_attempt *attempt,
                           const dt_definition *terms) {
-    if (attempt->point.size || !dt_design_of(object)->point_count) {
-        return attempt->point.size ? attempt->point : terms->point;
+    const dt_design *design = dt_design_of(object);
+    if (!design->point_count) {
+        return terms->point;
+    }
+    if (attempt->point.size) {
+        // A command that is used at the object's own position cannot be reached from a far point.
+        bool stays = object->spec->has_position && !dt_terms_roam(design, terms);
+        return stays ? terms->point : attempt->point;
     }
     const dt_run *run = attempt->run;
     if (run && run->object == object && dt_bytes_equal(run->stored.view.command, terms->id)) {

@@ -1,6 +1,7 @@
 // Cancel, commit, arrive and renew: finding the run that a call means, and acting on its stage.
 #include "rules/run_calls.h"
 
+#include "rules/claims.h"
 #include "rules/handlers.h"
 #include "rules/pipeline.h"
 #include "rules/poses.h"
@@ -62,13 +63,25 @@ static void commit(dt_world *world, dt_run *run, dt_result *result) {
     }
 }
 
+static void restart_timeout(dt_world *world, const dt_run *run) {
+    dt_run_record next = run->stored;
+    next.due = dt_now(world) + run->terms.timeout_ms;
+    dt_store_run(world, &next);
+}
+
+// A co-op group commits as one, so it is renewed as one.
 static void renew(dt_world *world, dt_run *run, dt_result *result) {
     bool is_manual = run->stored.view.stage == DT_STAGE_PAYLOAD && !run->stored.view.stage_end &&
                      dt_timing_of(&run->terms).kind == DT_PLAY_MANUAL;
-    if (is_manual) {
-        dt_run_record next = run->stored;
-        next.due = dt_now(world) + run->terms.timeout_ms;
-        dt_store_run(world, &next);
+    if (is_manual && run->stored.view.is_coop) {
+        DT_EACH_RUN (member, run->object) {
+            if (member->stored.view.stage == DT_STAGE_PAYLOAD &&
+                dt_is_in_group(member, run->stored.view.command)) {
+                restart_timeout(world, member);
+            }
+        }
+    } else if (is_manual) {
+        restart_timeout(world, run);
     }
     dt_report_run(world, run, is_manual ? DT_OUTCOME_RENEWED : DT_OUTCOME_UNCHANGED, result);
 }

@@ -120,3 +120,19 @@ TEST(a_cooldown_that_began_meanwhile_loses_the_run) {
     advance(world, 1000);
     expect_run(world, late, "{'result':'cancelled','reason':'lost','cause':'cooldown'}");
 }
+
+TEST(one_command_serves_several_seats_when_points_are_claimed) {
+    client *world =
+        world_with("{'id':'o','preset':'hold','claimScope':'point','position':[0,0,0],"
+                   "'points':[{'id':'l','position':[-900,0,0]},{'id':'r','position':[900,0,0]}]}");
+    expect(press(world, "o", "ada", "'point':'l','pose':{'position':[-900,0,0]}"),
+           "{'run':{'point':'l'}}");
+    expect_refused(press(world, "o", "bob", "'point':'l'"), "in_use");
+    expect_outcome(press(world, "o", "bob", "'point':'r'"), "started");
+}
+
+TEST(naming_another_point_does_not_dodge_a_commands_cooldown) {
+    client *world = bench_with("'cooldownMs':100,'cooldownScope':'point'");
+    expect_committed(press(world, "o", "ada", "'command':'a'"));
+    expect_refused(press(world, "o", "ada", "'command':'a','point':'q'"), "not_available");
+}

@@ -159,3 +159,11 @@ TEST(a_payload_that_was_not_replaced_is_logged) {
     server_await_log(world->server, "odd-chest");
     expect_contains(server_log(world->server), "payload");
 }
+
+TEST(a_runs_own_claim_does_not_fail_its_requirement_of_idle) {
+    client *world =
+        world_with("{'id':'o','preset':'toggle','holdMs':10,'requires':{'phase':'idle'}}");
+    expect_outcome(press(world, "o", "ada"), "started");
+    advance(world, 10);
+    expect_word(world, "o", 1);
+}

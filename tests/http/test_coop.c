@@ -129,6 +129,32 @@ TEST(a_group_with_a_payload_still_commits_once) {
     expect_object(world, "o", "{'value':1,'phase':'idle'}");
 }
 
+TEST(one_renew_keeps_the_whole_groups_reservation) {
+    client *world = vault_with("", ",'timeoutMs':500,'payload':{'kind':'manual'}");
+    const char *ada = hold(world, "ada");
+    hold(world, "bob");
+    advance(world, 1400);
+    expect_outcome(renew(world, "o", "ada"), "renewed");
+    advance(world, 400);
+    expect(commit(world, "o", "bob"), "{'outcome':'committed','item':'gold','run':{'id':'%s'}}",
+           ada);
+    expect_refused(commit(world, "o", "ada"), "already_committed");
+}
+
+TEST(kept_progress_outlasts_every_holder_but_not_the_commit) {
+    client *world = vault_with("'onRelease':'keep'", "");
+    hold(world, "ada");
+    hold(world, "bob");
+    advance(world, 700);
+    expect_outcome(cancel(world, "o", "ada"), "cancelled");
+    expect(cancel(world, "o", "bob"), "{'object':{'phase':'idle'}}");
+    expect(press(world, "o", "cy"), "{'run':{'progressMs':700}}");
+    hold(world, "di");
+    advance(world, 300);
+    expect_word(world, "o", 1);
+    expect(press(world, "o", "cy"), "{'run':{'progressMs':0}}");
+}
+
 TEST(each_participant_sees_the_commit_and_a_bystander_does_not) {
     client *world =
         world_on(shared_server_with_key(), "{'id':'o','preset':'door','holdMs':10,'coop':{}}");

@@ -240,6 +240,19 @@ TEST(redefining_cancels_uncommitted_runs_only) {
     expect_object(world, "b", "{'value':1,'phase':'idle'}");
 }
 
+TEST(redefining_keeps_the_timers_that_still_apply) {
+    client *world = world_with("{'id':'a','preset':'door','autoCloseMs':100},"
+                               "{'id':'b','preset':'door','autoCloseMs':100}");
+    set_state(world, "a", "'open':true");
+    set_state(world, "b", "'open':true");
+    apply(world, "",
+          "'objects':[{'id':'a','preset':'door','autoCloseMs':100,'name':'A'},"
+          "{'id':'b','preset':'door'}]");
+    new_events(world);
+    advance(world, 1000);
+    expect(expect_story(world, "state:a"), "[{'at':100}]");
+}
+
 TEST(a_change_of_kind_starts_afresh_but_the_serial_goes_on) {
     client *world = world_with("{'id':'a','preset':'door','autoCloseMs':100,'cooldownMs':900}");
     expect(press(world, "a", "ada"), "{'object':{'serial':2}}");

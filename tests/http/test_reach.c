@@ -54,6 +54,18 @@ TEST(reach_is_to_the_commands_point_and_is_not_checked_without_a_position) {
     expect_committed(press(world, "menu", "ada"));
 }
 
+TEST(naming_a_point_does_not_bring_the_objects_own_commands_within_reach) {
+    client *world = level("",
+                          "{'id':'o','preset':'instant','position':[0,0,0],'points':[{'id':'tail',"
+                          "'position':[2000,0,0]}],'commands':[{'id':'nose','priority':1},"
+                          "{'id':'tail','point':'tail'}]}",
+                          "");
+    expect(call(world, "POST actors/ada/focus {" AT("2000,0,0") "}"),
+           "{'point':'tail','surface':{'commands':[{'id':'tail'},{'reason':'out_of_range'}]}}");
+    expect_refused(press(world, "o", "ada", "'command':'nose','point':'tail'"), "out_of_range");
+    expect(press(world, "o", "ada", "'point':'tail'"), "{'run':{'command':'tail'}}");
+}
+
 TEST(no_route_skips_the_range_check) {
     static const char *const kinds[] = {
         "instant'", "hold'", "toggle'", "door'", "lever'", "pickup'", "door','locked':true"};

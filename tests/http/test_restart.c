@@ -1,6 +1,8 @@
 // What survives kill -9, from the log alone and from a checkpoint.
 #include "blackbox.h"
 
+#include <stdlib.h>
+
 #define FILLER "{'id':'filler','preset':'toggle'}"
 
 typedef enum recovery { FROM_LOG, FROM_CHECKPOINT, RECOVERY_COUNT } recovery;
@@ -16,15 +18,23 @@ static server *server_for(recovery way) {
     return servers[way];
 }
 
-// Far more log than the world's size follows the state under test, so that a server with a small
-// --checkpoint-bytes has checkpointed it.
-static void crash(client *world) {
+static long checkpoints(const client *world) {
+    static const char name[] = "\ndetent_checkpoints_total ";
+    const char *metrics = call(world, "GET /metrics")->body;
+    expect_contains(metrics, name);
+    return strtol(strstr(metrics, name) + strlen(name), NULL, 10);
+}
+
+// The second of two checkpoints has begun after the state under test.
+static void crash(client *world, recovery way) {
+    long wanted = way == FROM_CHECKPOINT ? checkpoints(world) + 2 : 0;
     const char *writes = repeated(40, "{'op':'set','object':'filler','value':#}", ",");
-    for (int round = 0; round < 6; round++) {
+    for (int64_t deadline_ms = monotonic_ms() + PATIENCE_MS; checkpoints(world) < wanted;) {
         expect(call(world, "POST batch {'ops':[%s]}", writes),
                "{'results':[{'error':null},'...']}");
+        retry_until(deadline_ms, "two checkpoints");
     }
-    new_events(world);
+    world->cursor = string_at(call(world, "GET ."), "cursor");
     server_restart(world->server);
 }
 
@@ -54,7 +64,7 @@ TEST(objects_definitions_and_settings_are_as_they_were) {
         for (size_t index = 0; index < COUNT(ids); index++) {
             before[index] = object_of(world, ids[index])->body;
         }
-        crash(world);
+        crash(world, way);
         for (size_t index = 0; index < COUNT(ids); index++) {
             assert_string_equal(object_of(world, ids[index])->body, before[index]);
         }
@@ -87,7 +97,7 @@ TEST(approach_and_input_are_lost_while_payloads_go_on) {
         const char *manual = expect_started(
             press(world, "manual", "f", "'tags':['t'],'override':{'cooldownMs':77}"));
         const char *anim = expect_started(press(world, "anim", "g"));
-        crash(world);
+        crash(world, way);
         for (size_t index = 0; index < COUNT(lost); index++) {
             expect_cancelled(world, lost[index], "lost");
         }
@@ -99,7 +109,7 @@ TEST(approach_and_input_are_lost_while_payloads_go_on) {
                "{'outcome':'committed','run':{'id':'%s'},'object':{'phaseEnd':77}}", manual);
 
         advance(world, 300);
-        crash(world);
+        crash(world, way);
         expect_run(world, anim, "{'stage':'finishing','stageEnd':900,'payload':{'name':'M'}}");
         advance(world, 5000);
         expect(expect_story(world, "state:anim ended:g"), "[{'value':1,'at':900},{}]");
@@ -114,10 +124,10 @@ TEST(queue_places_and_turns_go_on) {
         const char *first = run_id(press(world, "o", "zed"));
         const char *second = run_id(press(world, "o", "amy"));
         const char *third = run_id(press(world, "o", "max"));
-        crash(world);
+        crash(world, way);
         expect_run(world, first, "{'stage':'turn','stageEnd':3000}");
         advance(world, 1000);
-        crash(world);
+        crash(world, way);
         expect_run(world, first, "{'stage':'turn','stageEnd':3000}");
         expect_run(world, third, "{'stage':'queued','place':2}");
         advance(world, 2000);
@@ -138,11 +148,11 @@ TEST(every_timer_fires_once_and_on_time) {
         expect_committed(press(world, "gem", "ada"));
         expect_committed(press(world, "bell", "ada"));
         expect_committed(press(world, "loot", "ada"));
-        crash(world);
+        crash(world, way);
         advance(world, 260);
         expect_events(world, "[{'at':100,'object':'door'},{'at':200,'value':0},"
                              "{'at':250,'object':'gem','phaseEnd':500}]");
-        crash(world);
+        crash(world, way);
         expect(press(world, "loot", "ada"), "{'reason':'cooldown','retryAfterMs':640}");
         advance(world, 5000);
         expect_events(world,
@@ -158,7 +168,7 @@ TEST(tags_receipts_and_early_cancels_last_but_poses_do_not) {
         set_actor(world, "ada", "'tags':['key'],'pose':{'position':[0,0,0]}");
         const char *run = run_id(press(world, "o", "ada", "'requestId':'r'"));
         expect_refused(cancel(world, "o", "ada", "'press':'late'"), "no_run");
-        crash(world);
+        crash(world, way);
         expect(call(world, "GET actors/ada"), "{'actor':{'tags':['key'],'pose':null}}");
         expect(press(world, "o", "ada", "'requestId':'r'"),
                "{'outcome':'committed','repeat':true,'item':'i','run':{'id':'%s'}}", run);
@@ -172,18 +182,22 @@ TEST(tags_receipts_and_early_cancels_last_but_poses_do_not) {
 TEST(an_old_cursor_replays_the_same_events_and_the_sequence_goes_on) {
     EACH_RECOVERY(way) {
         client *world = world_on(server_for(way), FILLER ",{'id':'o','preset':'door'}");
-        const char *path = text("events?objects=o&after=%s", world->cursor);
+        const char *start = world->cursor;
+        const char *path = text("events?objects=o&after=%s", start);
         expect_committed(press(world, "o", "ada"));
         const char *before = printed(world, path, "events");
-        crash(world);
+        crash(world, way);
         assert_string_equal(printed(world, path, "events"), before);
         expect_committed(press(world, "o", "ada"));
-        expect_events(world, "[{'seq':242,'serial':3,'previous':1},{'seq':243}]");
+        const answer *all =
+            part_at(call(world, "GET events?limit=10000&after=%s", start), "events");
+        expect(part_at(all, "-1"), "{'seq':%zu,'type':'committed'}", length_at(all, ""));
+        expect(part_at(all, "-2"), "{'serial':3,'previous':1}");
     }
 }
 
 TEST(a_real_clock_counts_downtime_and_catches_up_in_order) {
-    enum { HOLD_MS = 1000, CLOSE_MS = 1100, DELAY_MS = 1200, DOWN_MS = 1400 };
+    enum { HOLD_MS = 2000, CLOSE_MS = 2010, DELAY_MS = 2020, DOWN_MS = 2500 };
     client *world =
         world_from(server_start(),
                    "{'objects':[{'id':'hold','preset':'toggle','holdMs':%d},"
@@ -210,6 +224,12 @@ TEST(a_real_clock_counts_downtime_and_catches_up_in_order) {
     assert_true(integer_at(caught_up, "now") >= DOWN_MS);
     expect_cancelled(world, string_at(pressed, "results.0.run.id"), "lost");
     expect_word(world, "hold", 0);
+
+    // The lock was armed during the catch-up, so its minute counts from the restart.
+    const answer *timers = part_at(call(world, "GET export"), "timers");
+    expect(timers, "[{'kind':'effect'}]");
+    int64_t due = integer_at(call(world, "GET ."), "now") + integer_at(timers, "0.inMs");
+    assert_true(due >= integer_at(pressed, "now") + DOWN_MS + 60000 - 2);
 }
 
 TEST(a_clean_stop_keeps_the_same_and_memory_keeps_nothing) {
