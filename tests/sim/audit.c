@@ -1,0 +1,209 @@
+// Looking inside: a job of the simulator's own dumps the live world, and once the host says that
+// all it saw is durable, the disk and the ledger must say the same.
+#include "sim.h"
+#include "world/state.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { ROUNDING_MS = 2, LONGEST_STAGE_MS = 5000 };
+
+typedef struct probe {
+    dt_job job;
+    bool is_out;
+    bool is_awaited; // No request has been sent since, and no time has passed.
+    int64_t now;
+    int64_t compared;
+} probe;
+
+static probe probes[WORLDS_MAX];
+static dt_buffer live_lines, loaded_lines;
+
+static bool waits_for_something(const dt_run *queued) {
+    const dt_activity *activity = queued->object ? queued->object->activity : NULL;
+    if (!activity) {
+        return false;
+    }
+    DT_EACH_RUN (run, queued->object) {
+        if (run->stored.view.stage != DT_STAGE_QUEUED) {
+            return true;
+        }
+    }
+    return activity->own_timers[DT_TIMER_TRAVEL] || activity->own_timers[DT_TIMER_COOLDOWN] ||
+           activity->scoped_cooldowns;
+}
+
+static void check_object_will_move(const dt_object *object, int64_t now) {
+    const dt_state *state = &object->state;
+    bool is_taken = dt_design_of(object)->kind == DT_KIND_PICKUP && (state->value & 1);
+    bool has_no_end =
+        !state->phase_end && (state->phase == DT_PHASE_COOLDOWN ||
+                              (state->phase == DT_PHASE_BUSY && !dt_first_run(object)));
+    CHECK(!has_no_end && (!state->phase_end || state->phase_end >= now) &&
+              (!is_taken || dt_own_timer(object, DT_TIMER_GRACE)),
+          "no object sticks", "at %" PRId64 ", nothing will move %.*s on from value %d, phase %d",
+          now, DT_PRINT(dt_object_id(object)), state->value, state->phase);
+}
+
+static void check_everything_will_move(const dt_world *world, int64_t now) {
+    DT_LIST_EACH (link, &world->timers.list) {
+        const dt_timer *timer = DT_CONTAINER(link, dt_timer, link);
+        CHECK(timer->deadline.position && timer->deadline.at_ms >= now, "no object sticks",
+              "a timer of %.*s is overdue at %" PRId64, DT_PRINT(timer->key.object), now);
+    }
+    for (size_t handle = 0; handle < DT_LENGTH(world->slots, dt_object *); handle++) {
+        if (dt_object_at(world, handle)) {
+            check_object_will_move(dt_object_at(world, handle), now);
+        }
+    }
+    DT_LIST_EACH (link, &world->runs.list) {
+        const dt_run *run = DT_CONTAINER(link, dt_run, link);
+        CHECK(run->stored.view.stage == DT_STAGE_QUEUED
+                  ? waits_for_something(run)
+                  : run->deadline.position && run->deadline.at_ms >= now,
+              "no object sticks", "nothing will move run %" PRId64 " on from stage %d",
+              run->stored.view.id.number, run->stored.view.stage);
+    }
+}
+
+static dt_progress run_probe(dt_job *job, dt_turn *turn) {
+    probe *own = DT_CONTAINER(job, probe, job);
+    if (own->is_awaited && !dt_world_is_broken(turn->world)) {
+        bool was_in_product = enter_product(false);
+        own->now = dt_world_now(turn->world);
+        dump_world(turn->world, own->now, &live_lines);
+        check_everything_will_move(turn->world, own->now);
+        enter_product(was_in_product);
+    }
+    return DT_DONE;
+}
+
+static uint64_t sum_of(const dt_buffer *lines, int64_t *count) {
+    uint64_t sum = 0;
+    *count = 0;
+    DT_EACH_ITEM (line, dt_buffer_bytes(lines)) {
+        sum += dt_hash(line, 0);
+        ++*count;
+    }
+    return sum;
+}
+
+static void print_lines_only_in(const char *name, const dt_buffer *lines, const dt_buffer *other) {
+    int printed = 0;
+    DT_EACH_ITEM (line, dt_buffer_bytes(lines)) {
+        if (printed < 8 && !dt_items_contain(dt_buffer_bytes(other), line)) {
+            (void)fprintf(stderr, "only %s: ", name);
+            for (size_t i = 0; i < line.size; i++) {
+                unsigned char byte = (unsigned char)line.data[i];
+                (void)fprintf(stderr, byte >= ' ' && byte <= '~' ? "%c" : "\\%02x", byte);
+            }
+            (void)fputc('\n', stderr);
+            printed++;
+        }
+    }
+}
+
+static void compare_with_ledger(const dt_world *world, life *truth) {
+    dt_world_view view = dt_world_describe(world);
+    int64_t missing = (int64_t)view.object_count;
+    for (int number = 0; number < OBJECTS_MAX; number++) {
+        const standing *known = standing_at(truth, number, truth->head);
+        const dt_object *object = known->exists ? dt_object_at(world, known->handle) : NULL;
+        CHECK(!known->exists || (object && object_named(dt_object_id(object)) == number &&
+                                 is_same_state(&object->state, &known->state)),
+              "events tell the whole state", "o%d is not as its events leave it", number);
+        missing -= known->exists;
+    }
+    CHECK(!missing && view.cursor.number == truth->head &&
+              (int64_t)view.run_count == truth->live_runs,
+          "events tell the whole state", "the world has other objects, runs or events");
+    DT_LIST_EACH (link, &world->actors.list) {
+        const dt_actor *actor = DT_CONTAINER(link, dt_actor, named.link);
+        const actor_story *story = story_of_actor(truth, number_in(actor->named.id, 'a'));
+        CHECK(story->run == (actor->run ? actor->run->stored.view.id.number : 0) &&
+                  (!story->tagged || story->tags == numbers_in(dt_block_bytes(actor->tags), 't')),
+              "events tell the whole state", "%.*s is not as its events leave it",
+              DT_PRINT(actor->named.id));
+    }
+}
+
+static void compare_with_disk(probe *own, int world) {
+    CHECK(sim.places[world].life, "nothing is shown before it is durable", "w%d is not on disk",
+          world);
+    dt_commons commons = {&sim.limits};
+    dt_world *loaded = load_from_disk(world, &commons);
+    dump_world(loaded, own->now, &loaded_lines);
+    if (sum_of(&live_lines, &own->compared) != sum_of(&loaded_lines, &own->compared)) {
+        print_lines_only_in("live", &live_lines, &loaded_lines);
+        print_lines_only_in("loaded", &loaded_lines, &live_lines);
+        violated("recovery gives the live state", "w%d differs", world);
+    }
+    compare_with_ledger(loaded, sim.places[world].life);
+    dt_world_destroy(loaded);
+    tally->audits++;
+    tally->audits_mid_checkpoint += is_mid_checkpoint(world);
+}
+
+static void deliver_probe(dt_job *job, dt_delivery delivery, dt_feed *feed) {
+    probe *own = DT_CONTAINER(job, probe, job);
+    int world = (int)(own - probes);
+    own->is_out = false;
+    if (!own->is_awaited || sim.is_dying) {
+        return;
+    }
+    bool was_in_product = enter_product(false);
+    evidence = (dt_bytes){0};
+    if (delivery == DT_DELIVERY_DURABLE && feed) {
+        compare_with_disk(own, world);
+    } else if (delivery == DT_DELIVERY_NO_WORLD) {
+        CHECK(!sim.places[world].life, "nothing durable is undone", "w%d has gone", world);
+        own->compared = 0;
+    }
+    enter_product(was_in_product);
+}
+
+int64_t audit(int world) {
+    probe *own = &probes[world];
+    if (own->is_out) {
+        return -1;
+    }
+    TRACE("audit of w%d", world);
+    *own = (probe){{.world_id = world_id(world), .run = run_probe, .deliver = deliver_probe},
+                   .is_out = true,
+                   .is_awaited = true,
+                   .compared = -1};
+    int slow_step_odds = sim.slow_step_odds;
+    sim.slow_step_odds = 0;
+    dt_host_interface *host = dt_host_as_interface(sim.host);
+    host->submit(host, &own->job);
+    wake_loop();
+    // No further than need be, so that a checkpoint may be caught half written.
+    for (int steps = 0; own->is_out && steps < 100000; steps++) {
+        bool has_stepped = step_loop();
+        if (own->is_out && !finish_task() && !step_store_thread() && !has_stepped) {
+            break;
+        }
+    }
+    own->is_awaited = false;
+    sim.slow_step_odds = slow_step_odds;
+    return own->compared;
+}
+
+// It reads only the disk, since a request would wake a host that had overslept.
+void check_nothing_sticks(int world) {
+    life *truth = sim.places[world].life;
+    dt_commons commons = {&sim.limits};
+    dt_world *loaded = load_from_disk(world, &commons);
+    int64_t now = truth->is_manual ? dt_world_now(loaded) : time_on_disk(world) - ROUNDING_MS;
+    check_everything_will_move(loaded, now);
+    // Effects with delays may set each other off for ever, and so keep a queue waiting.
+    CHECK(!truth->live_runs || loaded->timers.list.count ||
+              fact_at(truth, truth->head)->at > now - LONGEST_STAGE_MS,
+          "no object sticks", "w%d has a run that does not end", world);
+    dt_world_destroy(loaded);
+}
+
+void free_audits(void) {
+    dt_buffer_free(&live_lines);
+    dt_buffer_free(&loaded_lines);
+}
