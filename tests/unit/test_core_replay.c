@@ -1,0 +1,167 @@
+// The log gives the world back: from its start, from a checkpoint, and never from damage.
+#include "core_wander.h"
+
+#include "record/records.h"
+
+enum { SEEDS = 12, STEPS = 400 };
+
+static int checkpoints_done;
+
+// Each piece is a record or two, so most changes fall inside a checkpoint.
+static void replay_property(void) {
+    sandbox *box = wander_start();
+    for (int step = 0; step < STEPS; step++) {
+        wander_step(box);
+        if (sandbox_checkpoint(box, (size_t)play_roll(150)) == DT_DONE) {
+            checkpoints_done++;
+            EXPECT_PASS(sandbox_compare_load(box, sandbox_flush(box)));
+        } else if (play_roll(30) == 0) {
+            EXPECT_PASS(sandbox_compare_load(box, sandbox_flush(box)));
+        } else if (play_roll(150) == 0) {
+            box = play_restart(box, 0);
+        }
+    }
+    sandbox_flush(box);
+    EXPECT_PASS(sandbox_compare_load(box, dt_buffer_bytes(&box->history)));
+    play_finish(box);
+}
+
+static void a_checkpoint_between_live_changes_gives_the_same_world(void **state) {
+    (void)state;
+    play_seeds(SEEDS, replay_property);
+    assert_true(checkpoints_done > 0);
+}
+
+static dt_buffer restore(const dt_buffer *exported) {
+    sandbox *box = sandbox_create();
+    EXPECT_THAT(sandbox_apply(box, dt_buffer_bytes(exported), false));
+    EXPECT(play_story(box), "%s", "");
+    dt_buffer again = {0};
+    sandbox_export(box, &again);
+    play_finish(box);
+    return again;
+}
+
+static void export_property(void) {
+    sandbox *box = wander_start();
+    for (int step = 1; step <= STEPS / 2; step++) {
+        wander_step(box);
+        if (step % 40 == 0) {
+            dt_buffer first = {0};
+            sandbox_export(box, &first);
+            dt_buffer second = restore(&first);
+            dt_buffer_add_char(&second, '\0');
+            EXPECT(second.data, "%.*s", (int)first.size, first.data);
+            dt_buffer_free(&first);
+            dt_buffer_free(&second);
+        }
+    }
+    play_finish(box);
+}
+
+static void a_restored_export_exports_the_same(void **state) {
+    (void)state;
+    play_seeds(SEEDS, export_property);
+}
+
+static void a_capture_outlives_changes_and_its_world(void **state) {
+    (void)state;
+    sandbox *box = play_objects("{'id':'it','preset':'door','name':'Gate','tags':['a'],'holdMs':9,"
+                                "'claim':'queue','open':true}");
+    play_on(box, "press", "it", "ada");
+    play_on(box, "press", "it", "bob");
+    dt_capture *capture = dt_world_capture(box->world);
+    play(box, "spawn", "'object':'it','preset':'lever'");
+    play_finish(box);
+    dt_entry entry;
+    dt_run_view run;
+    dt_bytes tags;
+    assert_true(dt_capture_object_count(capture) == 1 && dt_capture_run_count(capture) == 2);
+    dt_capture_object(capture, 0, &entry);
+    dt_capture_run(capture, 1, &run, &tags);
+    assert_true(entry.kind == DT_KIND_DOOR && dt_bytes_equal(entry.name, DT_LITERAL("Gate")));
+    assert_true(entry.state.value == 1 && entry.state.phase_end == 9);
+    assert_true(dt_bytes_equal(run.actor, DT_LITERAL("bob")) && run.place == 1);
+    assert_true(dt_items_contain(tags, DT_LITERAL("a")));
+    dt_capture_destroy(capture);
+}
+
+static void a_cursor_is_good_for_its_own_history_and_1024_terms(void **state) {
+    (void)state;
+    sandbox *box = play_objects("{'id':'it','preset':'toggle'}");
+    dt_stamp early = dt_world_cursor(box->world);
+    sandbox *backup = sandbox_load(sandbox_flush(box));
+    play_on(box, "press", "it", "ada");
+    dt_stamp late = dt_world_cursor(box->world);
+    sandbox_begin_term(backup, 0);
+    play_on(backup, "press", "it", "bob");
+    assert_true(dt_world_owns_cursor(backup->world, early));
+    assert_false(dt_world_owns_cursor(backup->world, late));
+    play_finish(backup);
+    for (uint64_t term = 1; term <= 1024; term++) {
+        assert_true(dt_world_owns_cursor(box->world, late));
+        dt_world_begin_term(box->world, term << 8, 0);
+    }
+    assert_false(dt_world_owns_cursor(box->world, late));
+    sandbox_checkpoint(box, INT32_MAX);
+    play_finish(box);
+}
+
+static void add_record(dt_buffer *log, dt_record_type type, const void *record) {
+    size_t mark = dt_bag_open(log, type);
+    dt_layout_write(log, &dt_record_layouts[type], record);
+    dt_bag_close(log, mark);
+}
+
+static bool loads_with(dt_record_type type, const void *record, dt_bytes raw) {
+    sandbox *box = play_objects("{'id':'it','preset':'hold'}");
+    play_on(box, "press", "it", "ada");
+    sandbox_flush(box);
+    if (record) {
+        add_record(&box->history, type, record);
+    }
+    dt_buffer_add_bytes(&box->history, raw);
+    sandbox *loaded = sandbox_load(dt_buffer_bytes(&box->history));
+    bool loads = loaded != NULL;
+    sandbox_destroy(loaded);
+    sandbox_destroy(box);
+    return loads;
+}
+
+#define LOADS(type, name, ...) loads_with(DT_RECORD_##type, &(name){__VA_ARGS__}, (dt_bytes){0})
+#define LOADS_RAW(text) loads_with(DT_RECORD_EVENT, NULL, DT_LITERAL(text))
+
+static void a_record_that_cannot_be_true_is_refused(void **state) {
+    (void)state;
+    const dt_bytes it = DT_LITERAL("it");
+    const dt_bytes other = DT_LITERAL("other");
+    assert_true(LOADS(EVENT, dt_event, .seq = 3));
+    assert_false(LOADS(EVENT, dt_event, .seq = 4));
+    assert_false(LOADS(EVENT, dt_event, .seq = 3, .at = -1));
+    assert_false(LOADS(EVENT, dt_event, .seq = 3, .state.phase = DT_PHASES_COUNT));
+    assert_true(LOADS(OBJECT, dt_object_record, .handle = 1, .id = other, .design = 1));
+    assert_false(LOADS(OBJECT, dt_object_record, .handle = 1, .id = other, .design = 2));
+    assert_false(LOADS(OBJECT, dt_object_record, .handle = 1, .id = it, .design = 1));
+    assert_false(LOADS(OBJECT, dt_object_record, .handle = 0, .id = other, .design = 1));
+    assert_false(LOADS(RUN, dt_run_record, .view = {.id.number = 2, .actor = DT_LITERAL("ada")}));
+    assert_false(LOADS(TIMER, dt_timer_record, {DT_TIMER_EFFECT, it, other}, 1, 1));
+    assert_false(LOADS(MEMO, dt_memo_record, .value = it));
+    assert_false(LOADS(DESIGN, dt_design_record, .number = 2, .scale = -1));
+    // A field from a later version is passed over. A record from one, or a wrong wire, is not.
+    assert_true(LOADS_RAW("\x0a\x02\x7c\x01"));
+    assert_false(LOADS_RAW("\x7e\x00"));
+    assert_false(LOADS_RAW("\x0a\x02\x06\x00"));
+    assert_false(LOADS_RAW("\x16\x02\x04\x00"));
+    assert_false(LOADS_RAW("\x0a\x05\x04"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_checkpoint_between_live_changes_gives_the_same_world),
+        cmocka_unit_test(a_restored_export_exports_the_same),
+        cmocka_unit_test(a_capture_outlives_changes_and_its_world),
+        cmocka_unit_test(a_cursor_is_good_for_its_own_history_and_1024_terms),
+        cmocka_unit_test(a_record_that_cannot_be_true_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
