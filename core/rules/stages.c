@@ -188,6 +188,10 @@ void dt_run_falls_due(dt_world *world, dt_run *run) {
                       DT_REASON_NONE);
     } else if (view->is_coop) {
         dt_complete_group(world, run);
+        // Only a stored run that does not fit its group is still due, and it would be so for ever.
+        if (run->deadline.position && run->deadline.at_ms <= dt_now(world)) {
+            dt_drop_out(world, run, DT_REASON_LOST, DT_REASON_NONE);
+        }
     } else if (view->stage == DT_STAGE_INPUT) {
         dt_advance_run(world, run);
     } else {

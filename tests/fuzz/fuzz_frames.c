@@ -37,7 +37,7 @@ static void on_phase(void *context, dt_mirror_object *object, dt_mirror_phase pr
 
 static void on_event(void *context, const dt_mirror_event *event) {
     ((watcher *)context)->calls++;
-    MUST(event->json || event->object);
+    MUST(event->type && (event->json || event->object));
 }
 
 static dt_mirror_result feed(dt_mirror *mirror, dt_bytes message) {

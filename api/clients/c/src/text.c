@@ -27,7 +27,7 @@ static bool is_entry(const cJSON *json) {
 static bool is_event(const cJSON *json) {
     dt_mirror_state state;
     if (has_text(json, "type", "state")) {
-        return dt_mirror_read_state(json, &state);
+        return dt_mirror_read_text(json, "object") && dt_mirror_read_state(json, &state);
     }
     if (has_text(json, "type", "spawned")) {
         return is_entry(dt_mirror_member(json, "entry"));
