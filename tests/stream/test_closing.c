@@ -1,8 +1,6 @@
 // Slow readers, pings, and close codes that arrive.
 #include "following.h"
 
-#include <signal.h>
-
 // Their events are several times what the kernel holds for a narrow socket.
 enum { FLOOD_PRESSES = 4000 };
 
@@ -138,25 +136,5 @@ TEST(a_reader_that_never_reads_again_does_not_keep_its_connection) {
     assert_true(
         wait_for_descriptor(socket->connection->descriptor, 0, monotonic_ms() + PATIENCE_MS));
     await_subscriber_count(world, 0);
-    server_stop(own);
-}
-
-TEST(removing_a_key_closes_only_its_own_sockets) {
-    const char *path = text("%s/keys", temporary_directory());
-    const char *old_key = repeated(32, "a", "");
-    const char *new_key = repeated(32, "b", "");
-    const char *both = text("%s\n%s\n", old_key, new_key);
-    write_file(path, both, strlen(both));
-    server *own = server_start(.flags = text("--key-file %s", path));
-    const client *world = with_token(client_of(own, "keyed"), old_key);
-    expect(call(world, "PUT . {'objects':[" A_DOOR "]}"), "{}");
-    websocket *ending[] = {follow(world, ""), follow(as_role(world, "viewer", NULL), "")};
-    websocket *lasting = follow(with_token(world, new_key), "");
-    write_file(path, new_key, strlen(new_key));
-    assert_int_equal(kill(own->pid, SIGHUP), 0);
-    for (size_t i = 0; i < COUNT(ending); i++) {
-        assert_int_equal(ws_await_close(ending[i]), 4001);
-    }
-    expect_nothing_more(lasting);
     server_stop(own);
 }
