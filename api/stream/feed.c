@@ -73,14 +73,13 @@ void dt_feed_reclaim(dt_feed *feed) {
         next = link->next;
         dt_subscriber *subscriber = DT_CONTAINER(link, dt_subscriber, feed_link);
         int64_t seq = dt_subscriber_seq(subscriber);
-        if (seq >= oldest) {
+        if (seq < oldest && bytes_beyond_history(history, seq) > feed->fanout->limits->lag_bytes) {
+            dt_subscriber_close(subscriber, DT_CLOSE_BEHIND);
             continue;
         }
-        if (bytes_beyond_history(history, seq) > feed->fanout->limits->lag_bytes) {
-            dt_subscriber_close(subscriber, DT_CLOSE_BEHIND);
-        } else {
-            oldest = seq;
-        }
+        int64_t ring_seq = subscriber->view->ring.end.position.seq;
+        seq = subscriber->follows && ring_seq < seq ? ring_seq : seq;
+        oldest = seq < oldest ? seq : oldest;
     }
     dt_history_drop(history, oldest);
     feed->reclaimed_at_bytes = history->added_bytes;

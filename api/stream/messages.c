@@ -110,13 +110,14 @@ static bool has_aging_cursor(const dt_source *source, const dt_position *positio
 }
 
 void dt_messages_add_events(dt_buffer *out, const dt_source *source, const dt_selector *selector,
-                            dt_position *position) {
+                            dt_position *position, const dt_position *goal) {
     packer p = {.out = out, .source = source, .position = position};
+    int64_t last_seq = goal ? goal->seq : source->history->head;
     size_t size_max = out->size + DT_TURN_BYTES;
     int64_t seq_max = position->seq + DT_TURN_ITEMS;
     size_t hint = 0;
     dt_event event;
-    while (position->seq < source->history->head && !out->failed) {
+    while (position->seq < last_seq && !out->failed) {
         dt_bytes record = dt_history_record(source->history, position->seq + 1, &hint);
         dt_choice choice = dt_selector_choose(selector, record, &event);
         if (choice == DT_CHOICE_DAMAGED) {
@@ -135,9 +136,9 @@ void dt_messages_add_events(dt_buffer *out, const dt_source *source, const dt_se
             position->seq++;
         }
     }
-    p.in_transaction = false;
+    p.in_transaction = p.in_transaction && goal && goal->is_mid_transaction;
     close_message(&p);
-    if (has_aging_cursor(source, position)) {
+    if (!position->is_mid_transaction && has_aging_cursor(source, position)) {
         open_message(&p, DT_OPCODE_TEXT);
         close_message(&p);
     }

@@ -33,9 +33,10 @@ typedef struct dt_source {
 // Ends a message's JSON with `cursor` and `now`.
 void dt_messages_add_ending(dt_buffer *out, const dt_source *source, int64_t seq);
 
-// Adds one turn's worth of the events after the position, and moves it.
+// Adds one turn's worth of the events after the position, and moves it. It goes no further than
+// `goal`, a position that the same selector has reached, or if that is NULL than the head.
 void dt_messages_add_events(dt_buffer *out, const dt_source *source, const dt_selector *selector,
-                            dt_position *position);
+                            dt_position *position, const dt_position *goal);
 // Adds messages that hold a list of events' JSON, and leave the client at the position.
 void dt_messages_add_listed(dt_buffer *out, const dt_source *source, dt_position *position,
                             dt_bytes list);

@@ -1,8 +1,9 @@
 // The parts of the fan-out, and what they ask of each other.
 //
 // The fan-out gives turns to feeds, a feed to its views, and a view to its subscribers. A view
-// encodes new events once, into its ring. A subscriber that has caught up with its view follows
-// it, and is then only an offset into the ring. Any other is encoded for alone, from history.
+// encodes new events once, into its ring. A subscriber that is past its snapshot follows the view.
+// As a rule it is then only an offset into the ring. If it is not (it has resumed, or been too
+// slow), it is encoded for alone, from history, up to the next stop at which it can get on.
 #ifndef DT_API_STREAM_PARTS_H
 #define DT_API_STREAM_PARTS_H
 
@@ -65,14 +66,13 @@ struct dt_subscriber {
     dt_link link; // In the list that its standing names.
     dt_standing standing;
     bool follows;
-    bool shares_base; // With the ring; if not, it follows only to be woken.
     bool is_greeted;
     bool is_resumed;
     bool is_binary;
     dt_view *view; // NULL once it has been closed before its start, with `close_code`.
     dt_sink *sink;
-    int64_t ring_offset;
-    dt_position position; // While it waits, the ring's `seq` stands for this one's.
+    int64_t ring_offset;  // Before the ring's start if it is not on it.
+    dt_position position; // While it waits, it moves with the ring: see dt_subscriber_seq.
     dt_buffer refusals;   // A list of their JSON.
     dt_pager pager;
     int64_t blocked_ms;
@@ -82,6 +82,10 @@ struct dt_subscriber {
     dt_clock clock;
     char actor[];
 };
+
+static inline bool dt_subscriber_is_on_ring(const dt_subscriber *subscriber) {
+    return subscriber->follows && subscriber->ring_offset >= subscriber->view->ring.start;
+}
 
 // feed.c
 
@@ -96,15 +100,15 @@ void dt_feed_reclaim(dt_feed *feed);
 dt_view *dt_view_hold(dt_feed *feed, const dt_filter *filter, bool binary);
 void dt_view_release(dt_view *view);
 void dt_view_make_due(dt_view *view);
+// Counts in a follower, which may take the ring to its position.
+void dt_view_add_follower(dt_view *view, const dt_position *position);
 // Gives a due view its turn, until the fan-out's work reaches `work_us_max`.
 void dt_view_serve(dt_view *view, int64_t work_us_max);
 
 // subscriber.c
 
 void dt_subscriber_stand(dt_subscriber *subscriber, dt_standing standing);
-// The position after which it still needs history.
 int64_t dt_subscriber_seq(const dt_subscriber *subscriber);
-void dt_subscriber_unfollow(dt_subscriber *subscriber);
 // Frees it and tells its sink; or, before its start, takes it off the feed.
 void dt_subscriber_close(dt_subscriber *subscriber, int close_code);
 
@@ -113,6 +117,6 @@ void dt_subscriber_close(dt_subscriber *subscriber, int close_code);
 // Gives a ready subscriber one write. It may be closed.
 void dt_subscriber_serve(dt_subscriber *subscriber);
 // Encodes into the fan-out's scratch buffer, and counts the work.
-void dt_view_encode(const dt_view *view, dt_position *position);
+void dt_view_encode(const dt_view *view, dt_position *position, const dt_position *goal);
 
 #endif

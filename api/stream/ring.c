@@ -70,6 +70,21 @@ dt_bytes dt_ring_read(const dt_ring *ring, int64_t *offset, dt_position *positio
     return frames;
 }
 
+const dt_ring_stop *dt_ring_stop_from(const dt_ring *ring, int64_t seq) {
+    const dt_ring_stop *found = ring->end.position.seq >= seq ? &ring->end : NULL;
+    size_t count;
+    const dt_ring_stop *stops = stops_of(ring, &count);
+    while (count && stops[count - 1].position.seq >= seq) {
+        found = &stops[--count];
+    }
+    return found;
+}
+
+void dt_ring_restart(dt_ring *ring, const dt_position *position) {
+    ring->end = (dt_ring_stop){ring->end.offset + 1, *position};
+    dt_ring_empty(ring);
+}
+
 void dt_ring_empty(dt_ring *ring) {
     dt_buffer_free(&ring->frames);
     dt_buffer_free(&ring->stops);

@@ -23,6 +23,10 @@ typedef struct dt_ring {
 bool dt_ring_add(dt_ring *ring, dt_bytes frames, const dt_position *position, size_t bytes_max);
 // One turn's worth of the frames after `*offset`, which is not before the start. Moves the reader.
 dt_bytes dt_ring_read(const dt_ring *ring, int64_t *offset, dt_position *position);
+// The first stop at or after `seq`, or NULL if the ring has not come that far.
+const dt_ring_stop *dt_ring_stop_from(const dt_ring *ring, int64_t seq);
+// Goes on from another position. No offset that was in it is any longer.
+void dt_ring_restart(dt_ring *ring, const dt_position *position);
 // Frees everything but the end.
 void dt_ring_empty(dt_ring *ring);
 

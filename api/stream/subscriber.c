@@ -12,8 +12,9 @@ static dt_list *list_of(const dt_subscriber *subscriber) {
 }
 
 int64_t dt_subscriber_seq(const dt_subscriber *subscriber) {
-    return subscriber->standing == DT_STANDING_WAITING ? subscriber->view->ring.end.position.seq
-                                                       : subscriber->position.seq;
+    int64_t own = subscriber->position.seq;
+    int64_t shared = subscriber->view->ring.end.position.seq;
+    return subscriber->standing == DT_STANDING_WAITING && shared > own ? shared : own;
 }
 
 void dt_subscriber_stand(dt_subscriber *subscriber, dt_standing standing) {
@@ -35,13 +36,6 @@ void dt_subscriber_stand(dt_subscriber *subscriber, dt_standing standing) {
     }
 }
 
-void dt_subscriber_unfollow(dt_subscriber *subscriber) {
-    if (subscriber->follows && --subscriber->view->follower_count == 0) {
-        dt_ring_empty(&subscriber->view->ring);
-    }
-    subscriber->follows = false;
-}
-
 static bool listens(const dt_subscriber *subscriber) {
     return dt_selector_has_type(subscriber->view->selector, DT_EVENT_REFUSED);
 }
@@ -60,7 +54,9 @@ static void enter_feed(dt_subscriber *subscriber, dt_feed *feed) {
 static void leave_feed(dt_subscriber *subscriber) {
     dt_feed *feed = subscriber->view->feed;
     dt_subscriber_stand(subscriber, DT_STANDING_APART);
-    dt_subscriber_unfollow(subscriber);
+    if (subscriber->follows && --subscriber->view->follower_count == 0) {
+        dt_ring_empty(&subscriber->view->ring);
+    }
     dt_pager_close(&subscriber->pager);
     dt_buffer_free(&subscriber->refusals);
     if (listens(subscriber)) {

@@ -11,23 +11,34 @@ enum {
     ENCODED_BYTES_PER_US = 512
 };
 
-void dt_view_encode(const dt_view *view, dt_position *position) {
+// Leaves room in the one byte of a change's seq step.
+enum { SHORT_SEQ_STEP = 32 };
+
+void dt_view_encode(const dt_view *view, dt_position *position, const dt_position *goal) {
     dt_fanout *fanout = view->feed->fanout;
     dt_source source = dt_feed_source(view->feed);
     int64_t seq = position->seq;
-    dt_messages_add_events(&fanout->scratch, &source, view->selector, position);
+    dt_messages_add_events(&fanout->scratch, &source, view->selector, position, goal);
     fanout->work_us += 1 + (position->seq - seq) / SCANNED_PER_US +
                        (int64_t)fanout->scratch.size / ENCODED_BYTES_PER_US;
 }
 
-static void add_base(dt_buffer *out, dt_position *position, const dt_source *source) {
-    // The base has the time of the join, but a replay starts earlier.
+// Any base that is not after the next event will do. The ring's lets it get on at once.
+static void choose_base(dt_position *position, const dt_view *view) {
+    const dt_history *history = &view->feed->history;
+    const dt_position *shared = &view->ring.end.position;
     size_t hint = 0;
     dt_event next;
-    if (position->seq < source->history->head &&
-        dt_event_peek(dt_history_record(source->history, position->seq + 1, &hint), &next)) {
+    if (view->follower_count && shared->seq == position->seq &&
+        position->seq - shared->base.seq < SHORT_SEQ_STEP) {
+        position->base = shared->base;
+    } else if (position->seq < history->head &&
+               dt_event_peek(dt_history_record(history, position->seq + 1, &hint), &next)) {
         position->base.at = next.at;
     }
+}
+
+static void add_base(dt_buffer *out, const dt_position *position, const dt_source *source) {
     char cursor[DT_STAMP_BYTES_MAX];
     dt_stamp_write(cursor, (dt_stamp){source->term, 0}, DT_CURSOR_MARK);
     dt_json_text(DT_KEY(out, "cursorPrefix"), (dt_bytes){cursor, DT_TERM_CHARS + 1});
@@ -42,6 +53,7 @@ static void add_hello(dt_buffer *out, dt_subscriber *subscriber, const dt_source
     dt_json_integer(DT_KEY(out, "now"), source->now);
     dt_json_name(DT_KEY(out, "clock"), &dt_clock_names, subscriber->clock);
     if (subscriber->is_binary) {
+        choose_base(&subscriber->position, subscriber->view);
         add_base(out, &subscriber->position, source);
     }
     DT_JSON_RAW(out, "}");
@@ -49,57 +61,69 @@ static void add_hello(dt_buffer *out, dt_subscriber *subscriber, const dt_source
     subscriber->is_greeted = true;
 }
 
-static void follow_if_level(dt_subscriber *subscriber) {
+static void add_opening(dt_buffer *out, dt_subscriber *subscriber) {
     dt_view *view = subscriber->view;
-    const dt_position *own = &subscriber->position;
-    dt_position *shared = &view->ring.end.position;
-    if (subscriber->pager.snapshot || own->seq != view->feed->history.head) {
-        return;
-    }
-    if (!view->follower_count) {
-        *shared = *own;
-    }
-    if (shared->seq == own->seq) {
-        view->follower_count++;
-        subscriber->follows = true;
-        subscriber->shares_base = !view->selector->binary || (shared->base.seq == own->base.seq &&
-                                                              shared->base.at == own->base.at);
-        subscriber->ring_offset = view->ring.end.offset;
-        shared->told_seq = own->told_seq < shared->told_seq ? own->told_seq : shared->told_seq;
-    }
-}
-
-static void encode_alone(dt_subscriber *subscriber, dt_buffer *out) {
-    dt_view *view = subscriber->view;
-    dt_subscriber_unfollow(subscriber);
-    if (!subscriber->is_greeted || subscriber->pager.snapshot) {
-        dt_source source = dt_feed_source(view->feed);
-        if (!subscriber->is_greeted) {
-            add_hello(out, subscriber, &source);
-        }
-        if (subscriber->pager.snapshot) {
-            dt_pager_add_pages(&subscriber->pager, out, &source, view->selector);
-        }
+    dt_source source = dt_feed_source(view->feed);
+    if (!subscriber->is_greeted) {
+        add_hello(out, subscriber, &source);
     }
     if (subscriber->pager.snapshot) {
-        view->feed->fanout->work_us += DT_TURN_BYTES / ENCODED_BYTES_PER_US;
-        return;
+        dt_pager_add_pages(&subscriber->pager, out, &source, view->selector);
+        view->feed->fanout->work_us +=
+            (int64_t)(subscriber->pager.snapshot ? DT_TURN_BYTES : out->size) /
+            ENCODED_BYTES_PER_US;
     }
-    dt_view_encode(view, &subscriber->position);
-    follow_if_level(subscriber);
+    if (!subscriber->pager.snapshot) {
+        dt_view_add_follower(view, &subscriber->position);
+        subscriber->follows = true;
+        subscriber->ring_offset = -1;
+    }
 }
 
+static bool get_on_ring(dt_subscriber *subscriber) {
+    dt_ring *ring = &subscriber->view->ring;
+    const dt_position *own = &subscriber->position;
+    const dt_ring_stop *stop = dt_ring_stop_from(ring, own->seq);
+    if (!stop || stop->position.seq != own->seq ||
+        (subscriber->view->selector->binary &&
+         (stop->position.base.seq != own->base.seq || stop->position.base.at != own->base.at))) {
+        return false;
+    }
+    subscriber->ring_offset = stop->offset;
+    if (own->told_seq < ring->end.position.told_seq && stop->offset == ring->end.offset) {
+        ring->end.position.told_seq = own->told_seq;
+    }
+    return true;
+}
+
+static void approach_ring(dt_subscriber *subscriber) {
+    const dt_ring_stop *stop =
+        dt_ring_stop_from(&subscriber->view->ring, subscriber->position.seq + 1);
+    if (!get_on_ring(subscriber) && stop) {
+        dt_view_encode(subscriber->view, &subscriber->position, &stop->position);
+        get_on_ring(subscriber);
+    }
+}
+
+// Whether it has had all that the ring has.
 static bool is_level(const dt_subscriber *subscriber) {
-    return subscriber->follows && subscriber->ring_offset == subscriber->view->ring.end.offset;
+    const dt_ring_stop *end = &subscriber->view->ring.end;
+    return dt_subscriber_is_on_ring(subscriber)
+               ? subscriber->ring_offset == end->offset
+               : subscriber->follows && subscriber->position.seq >= end->position.seq;
 }
 
 static dt_bytes take_frames(dt_subscriber *subscriber, dt_buffer *scratch) {
-    const dt_ring *ring = &subscriber->view->ring;
+    if (!subscriber->follows) {
+        add_opening(scratch, subscriber);
+    }
+    if (subscriber->follows && !dt_subscriber_is_on_ring(subscriber)) {
+        approach_ring(subscriber);
+    }
     dt_bytes shared = {0};
-    if (subscriber->follows && subscriber->shares_base && subscriber->ring_offset >= ring->start) {
-        shared = dt_ring_read(ring, &subscriber->ring_offset, &subscriber->position);
-    } else {
-        encode_alone(subscriber, scratch);
+    if (!scratch->size && dt_subscriber_is_on_ring(subscriber)) {
+        shared =
+            dt_ring_read(&subscriber->view->ring, &subscriber->ring_offset, &subscriber->position);
     }
     if (subscriber->refusals.size && is_level(subscriber) &&
         !subscriber->position.is_mid_transaction) {

@@ -7,6 +7,7 @@ enum {
     RING_BYTES_MIN = 256 * 1024,
     RING_BYTES_PER_FOLLOWER = 16 * 1024,
     RING_BYTES_MAX = 2 * 1024 * 1024,
+    FEW_FOLLOWERS = 4,
 };
 
 static dt_view *find(const dt_feed *feed, const dt_selector *selector, uint64_t hash) {
@@ -81,31 +82,58 @@ static bool is_behind(const dt_view *view) {
     return view->follower_count && view->ring.end.position.seq < view->feed->history.head;
 }
 
+// They leave with the ring's position as it is now.
+static void wake_waiting(dt_view *view) {
+    while (view->waiting.count) {
+        dt_subscriber_stand(first_of(&view->waiting), DT_STANDING_READY);
+    }
+}
+
+static int64_t end_of_transaction(const dt_history *history, int64_t seq) {
+    size_t hint = 0;
+    dt_event event;
+    while (seq < history->head &&
+           dt_event_peek(dt_history_record(history, seq + 1, &hint), &event) && !event.opens) {
+        seq++;
+    }
+    return seq;
+}
+
+// A newcomer who is ahead of the ring waits for it, unless only a few would be left behind.
+void dt_view_add_follower(dt_view *view, const dt_position *position) {
+    if (!view->follower_count ||
+        (view->follower_count <= FEW_FOLLOWERS && position->seq > view->ring.end.position.seq)) {
+        dt_position start = *position;
+        start.seq = end_of_transaction(&view->feed->history, start.seq);
+        wake_waiting(view);
+        dt_ring_restart(&view->ring, &start);
+    }
+    view->follower_count++;
+}
+
 // A burst is encoded no faster than it is handed out, or it would push its own readers off the
 // ring, and each would then be encoded for alone.
 static bool is_wanted(const dt_view *view) {
     const dt_subscriber *next = first_of(&view->ready);
-    if (!next) {
-        return view->waiting.count != 0;
+    if (next && dt_subscriber_is_on_ring(next)) {
+        return view->ring.end.offset - next->ring_offset < DT_TURN_BYTES;
     }
-    return !next->follows || view->ring.end.offset - next->ring_offset < DT_TURN_BYTES;
+    return view->waiting.count || (next && next->position.seq >= view->ring.end.position.seq);
 }
 
 static void extend_ring(dt_view *view) {
     dt_buffer *frames = &view->feed->fanout->scratch;
     dt_position position = view->ring.end.position;
     dt_buffer_clear(frames);
-    dt_view_encode(view, &position);
-    // Those who wait leave with the position from before the new frames. If these cannot be kept,
-    // they go on alone, and so meet any lasting failure themselves.
-    while ((frames->size || frames->failed) && view->waiting.count) {
-        dt_subscriber_stand(first_of(&view->waiting), DT_STANDING_READY);
+    dt_view_encode(view, &position, NULL);
+    if (frames->size || frames->failed) {
+        wake_waiting(view);
     }
     size_t bytes_max = RING_BYTES_MIN + RING_BYTES_PER_FOLLOWER * view->follower_count;
     if (frames->failed || !dt_ring_add(&view->ring, dt_buffer_bytes(frames), &position,
                                        bytes_max < RING_BYTES_MAX ? bytes_max : RING_BYTES_MAX)) {
-        DT_LIST_EACH (link, &view->ready) {
-            dt_subscriber_unfollow(DT_CONTAINER(link, dt_subscriber, link));
+        while (view->ready.count) {
+            dt_subscriber_close(first_of(&view->ready), DT_CLOSE_RESTART);
         }
     }
 }

@@ -67,15 +67,9 @@ static void readers_with_one_view_are_handed_the_same_bytes(void **state) {
     feed_reader_join(&readers[0], &rig, (feed_join){.types = STATE, .binary = true});
     feed_rig_press(&rig, 1);
     feed_rig_settle(&rig);
-    // This one starts from another base, and shares only once a change has levelled the two.
     feed_reader_join(&readers[1], &rig, (feed_join){.types = STATE, .binary = true});
     feed_reader_join(&other, &rig, (feed_join){.types = STATE});
     feed_rig_settle(&rig);
-    feed_rig_press(&rig, 1);
-    feed_rig_settle(&rig);
-    assert_int_equal(readers[0].binary.data[readers[0].binary.size - 1], 2);
-    assert_int_equal(readers[1].binary.data[readers[1].binary.size - 1], 1);
-    assert_ptr_not_equal(readers[0].last_write, readers[1].last_write);
 
     readers[0].is_choked = true; // Keeps the ring's memory from being used again.
     feed_rig_press(&rig, 1);
@@ -85,6 +79,57 @@ static void readers_with_one_view_are_handed_the_same_bytes(void **state) {
     feed_reader_leave(&readers[0]);
     feed_reader_leave(&readers[1]);
     feed_rig_close(&rig);
+}
+
+// Each round brings more events than one reader's turn looks at, so none could catch up alone.
+static void a_crowd_that_resumes_under_load_gets_onto_the_ring(void **state) {
+    (void)state;
+    enum { COUNT = 200, ROUNDS = 300, PRESSES = 100 };
+    feed_rig rig;
+    feed_rig_open(&rig, dt_limits_default(), 1);
+    feed_rig_press(&rig, 3000);
+    feed_reader *crowd = calloc(COUNT, sizeof *crowd);
+    assert_non_null(crowd);
+    for (int64_t i = 0; i < COUNT; i++) {
+        int64_t after = i * 37 % 6000;
+        feed_reader_join(&crowd[i], &rig,
+                         (feed_join){.after = &after, .types = STATE, .binary = true});
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+        feed_rig_press(&rig, PRESSES);
+        dt_fanout_step(rig.fanout, 0);
+        dt_fanout_step(rig.fanout, 0);
+    }
+    assert_in_range(dt_fanout_describe(rig.fanout).lag_events_max, 0, ROUNDS * PRESSES / 4);
+    for (size_t i = 0; i < COUNT; i++) {
+        feed_reader_leave(&crowd[i]);
+    }
+    feed_rig_close(&rig);
+    free(crowd);
+}
+
+static void a_slow_reader_does_not_hold_back_one_who_joins_after_it(void **state) {
+    (void)state;
+    feed_rig rig;
+    feed_rig_open(&rig, dt_limits_default(), 1);
+    feed_reader *slow = join_crowd(&rig, 1);
+    slow->is_choked = true;
+    feed_rig_press(&rig, 5000);
+    feed_rig_settle(&rig);
+    feed_reader fresh;
+    feed_reader_join(&fresh, &rig, (feed_join){0});
+    feed_rig_press(&rig, 1);
+    dt_fanout_step(rig.fanout, 0);
+    dt_fanout_step(rig.fanout, 0);
+    assert_int_equal(fresh.event_count, 2);
+
+    slow->is_choked = false;
+    dt_subscriber_drained(slow->subscriber);
+    feed_rig_settle(&rig);
+    assert_int_equal(slow->event_count, 10002);
+    assert_int_equal(slow->split_count, 0);
+    feed_rig_close(&rig);
+    free(slow);
 }
 
 static void a_burst_beyond_history_drops_no_healthy_reader(void **state) {
@@ -184,34 +229,40 @@ static void disturb(feed_rig *rig, feed_reader *reader, uint64_t *seed) {
 }
 
 // Each reader checks for itself that it gets every seq once and in order.
-static void no_mix_of_bursts_stalls_and_resumes_skips_an_event(void **state) {
-    (void)state;
+static void play_at_random(size_t count, int rounds) {
     dt_limits limits = dt_limits_default();
     limits.history_events = 500;
     feed_rig rig;
     feed_rig_open(&rig, limits, 200);
-    feed_reader *readers = join_crowd(&rig, 4);
+    feed_reader *readers = join_crowd(&rig, count);
     uint64_t seed = 5;
-    for (int round = 0; round < 1500; round++) {
+    for (int round = 0; round < rounds; round++) {
         uint32_t choice = next_random(&seed, 100);
         if (choice < 2) {
             feed_rig_do(&rig, "{'op':'press','object':'alarm','actor':'ada'}");
             feed_rig_do(&rig, "{'op':'press','object':'alarm','actor':'ada'}");
         }
         feed_rig_press(&rig, choice == 2 ? 400 : (int)(choice % 2));
-        disturb(&rig, &readers[next_random(&seed, 4)], &seed);
+        disturb(&rig, &readers[next_random(&seed, (uint32_t)count)], &seed);
         dt_fanout_step(rig.fanout, 0);
     }
-    for (size_t i = 0; i < 4; i++) {
+    for (size_t i = 0; i < count; i++) {
         readers[i].is_choked = false;
         dt_subscriber_drained(readers[i].subscriber);
     }
     feed_rig_settle(&rig);
-    for (size_t i = 0; i < 4; i++) {
+    for (size_t i = 0; i < count; i++) {
         assert_int_equal(readers[i].last_seq, feed_rig_head(&rig));
+        assert_false(readers[i].awaits_more);
     }
     feed_rig_close(&rig);
     free(readers);
+}
+
+static void no_mix_of_bursts_stalls_and_resumes_skips_an_event(void **state) {
+    (void)state;
+    play_at_random(3, 1200);
+    play_at_random(8, 500);
 }
 
 int main(void) {
@@ -219,6 +270,8 @@ int main(void) {
         cmocka_unit_test(a_large_audience_delays_neither_requests_nor_another_world),
         cmocka_unit_test(a_busy_loop_does_not_starve_a_large_audience),
         cmocka_unit_test(readers_with_one_view_are_handed_the_same_bytes),
+        cmocka_unit_test(a_crowd_that_resumes_under_load_gets_onto_the_ring),
+        cmocka_unit_test(a_slow_reader_does_not_hold_back_one_who_joins_after_it),
         cmocka_unit_test(a_burst_beyond_history_drops_no_healthy_reader),
         cmocka_unit_test(a_stalled_reader_is_closed_on_time_and_not_before),
         cmocka_unit_test(the_lag_limit_holds_to_the_byte),
