@@ -151,9 +151,9 @@ static void flush(dt_connection *connection) {
     }
 }
 
-// A busy client would otherwise get one small read for each turn of the loop.
+// A busy client would otherwise get one small read for each turn of the loop. Many share these.
 static void read_on(dt_connection *connection) {
-    for (int reads = 0; reads < READS_PER_TURN; reads++) {
+    for (size_t reads = READS_PER_TURN / (connection->sockets->marked.count + 1); reads; reads--) {
         if (connection->received_bytes < DT_SOCKET_READ_BYTES / 2 || connection->is_paused ||
             connection->state != DT_CONNECTION_OPEN) {
             break;

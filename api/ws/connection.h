@@ -33,6 +33,7 @@ struct dt_sockets {
     uint64_t hash_seed;
     dt_connection *adopting; // During the handshake.
     size_t open_count;
+    size_t arriving_bytes; // In messages that have not come whole yet.
     bool is_stopping;
     bool is_closed;
 };

@@ -22,7 +22,6 @@ static dt_message *message_of(dt_link *link) {
 
 static void destroy(dt_message *message) {
     dt_call_release(&message->call);
-    dt_buffer_free(&message->call.answer);
     dt_buffer_free(&message->body);
     free(message);
 }
@@ -55,6 +54,7 @@ static void give_back(dt_sockets *sockets, dt_message *message) {
 
 void dt_message_forget_arriving(dt_connection *connection) {
     if (connection->arriving) {
+        connection->sockets->arriving_bytes -= connection->arriving->body.size;
         give_back(connection->sockets, connection->arriving);
         connection->arriving = NULL;
     }
@@ -105,6 +105,28 @@ static void submit(dt_connection *connection, dt_message *message) {
     reply(connection);
 }
 
+// Returns the close code if the piece cannot be taken, or else 0.
+static int gather(dt_connection *connection, dt_bytes piece, size_t bytes_left, bool is_last) {
+    dt_sockets *sockets = connection->sockets;
+    if (!connection->arriving && !(connection->arriving = take(sockets))) {
+        return DT_CLOSE_RESTART;
+    }
+    dt_buffer *body = &connection->arriving->body;
+    size_t size_max = (size_t)sockets->limits->body_bytes;
+    if (bytes_left > size_max || body->size + piece.size + bytes_left > size_max) {
+        return DT_CLOSE_TOO_LARGE;
+    }
+    if (!is_last && sockets->arriving_bytes + piece.size > (size_t)sockets->limits->upload_bytes) {
+        return DT_CLOSE_RESTART;
+    }
+    dt_buffer_add_bytes(body, piece);
+    if (body->failed) {
+        return DT_CLOSE_RESTART;
+    }
+    sockets->arriving_bytes += piece.size;
+    return 0;
+}
+
 void dt_message_receive(dt_connection *connection, dt_bytes piece, size_t bytes_left,
                         bool is_last) {
     if (connection->state != DT_CONNECTION_OPEN) {
@@ -112,23 +134,13 @@ void dt_message_receive(dt_connection *connection, dt_bytes piece, size_t bytes_
     }
     connection->received_bytes += (uint32_t)piece.size;
     dt_connection_mark(connection);
-    if (!connection->arriving) {
-        connection->arriving = take(connection->sockets);
-    }
-    dt_message *message = connection->arriving;
-    size_t size_max = (size_t)connection->sockets->limits->body_bytes;
-    if (message &&
-        (bytes_left > size_max || message->body.size + piece.size + bytes_left > size_max)) {
-        dt_connection_close(connection, DT_CLOSE_TOO_LARGE);
-        return;
-    }
-    if (message) {
-        dt_buffer_add_bytes(&message->body, piece);
-    }
-    if (!message || message->body.failed) {
-        dt_connection_close(connection, DT_CLOSE_RESTART);
+    int close_code = gather(connection, piece, bytes_left, is_last);
+    if (close_code) {
+        dt_connection_close(connection, close_code);
     } else if (is_last) {
+        dt_message *message = connection->arriving;
         connection->arriving = NULL;
+        connection->sockets->arriving_bytes -= message->body.size;
         submit(connection, message);
         dt_connection_pace(connection);
     }

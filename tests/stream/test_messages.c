@@ -131,3 +131,44 @@ TEST(no_route_skips_the_range_check) {
         expect_events(world, "[]");
     }
 }
+
+TEST(unfinished_messages_share_one_budget_and_give_it_back) {
+    server *own = server_start(.flags = "--max-upload-bytes 1000");
+    client *world = world_on(own, A_DOOR);
+    const char *spaces = repeated(600, " ", "");
+    websocket *first = follow(world, QUIET);
+    for (int i = 0; i < 2; i++) {
+        assert_true(ws_send_frame(first, WS_TEXT, spaces, 600));
+        assert_true(ws_send_frame(first, WS_FINAL | WS_PING, "", 0));
+        assert_int_equal(ws_receive(first).opcode, WS_PONG);
+        websocket *second = follow(world, QUIET);
+        assert_true(ws_send_frame(second, WS_TEXT, spaces, 600));
+        assert_int_equal(ws_await_close(second), 1012);
+        assert_true(ws_send_frame(first, WS_FINAL | WS_CONTINUATION, PRESS, strlen(PRESS)));
+        expect_outcome(ws_next(first), "committed");
+    }
+    server_stop(own);
+}
+
+TEST(a_frame_that_breaks_the_protocol_ends_only_its_own_socket) {
+    client *world = world_with(A_DOOR);
+    websocket *bystander = follow(world, QUIET);
+    static const int first_bytes[] = {WS_FINAL | 3, WS_FINAL | WS_CONTINUATION, WS_PING,
+                                      WS_FINAL | 0x40 | WS_TEXT};
+    for (size_t i = 0; i < COUNT(first_bytes); i++) {
+        trying("first byte %#x", (unsigned)first_bytes[i]);
+        websocket *socket = follow(world, "");
+        assert_true(ws_send_frame(socket, first_bytes[i], PRESS, strlen(PRESS)));
+        ws_await_close(socket);
+        await_subscriber_count(world, 1);
+    }
+    expect_object(world, "door", "{'serial':1}");
+    expect_nothing_more(bystander);
+}
+
+TEST(a_length_near_the_top_of_64_bits_is_too_large_and_does_not_wrap) {
+    websocket *socket = follow(world_with(A_DOOR), QUIET);
+    static const char frame[] = "\x81\xff\x7f\xff\xff\xff\xff\xff\xff\xff\0\0\0\0{}";
+    assert_true(tcp_send(socket->connection, frame, sizeof frame - 1));
+    assert_int_equal(ws_await_close(socket), 1009);
+}
