@@ -88,7 +88,7 @@ static bool build(owned_design *owned) {
     if (owned->command_bags.failed || !command_count) {
         return false;
     }
-    design->commands = malloc(command_count * sizeof *design->commands);
+    design->commands = calloc(command_count, sizeof *design->commands);
     design->points = point_count ? malloc(point_count * sizeof *design->points) : NULL;
     if (!design->commands || (point_count && !design->points)) {
         return false;

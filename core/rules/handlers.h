@@ -24,6 +24,6 @@ void dt_refuse(dt_result *result, dt_reason reason);
 // commit, and otherwise `outcome`.
 void dt_report_run(dt_world *world, const dt_run *run, dt_outcome outcome, dt_result *result);
 // Fills in `result->actor`.
-void dt_report_actor(dt_world *world, dt_bytes actor, dt_result *result);
+void dt_report_actor(dt_world *world, dt_bytes id, dt_result *result);
 
 #endif

@@ -73,7 +73,7 @@ dt_contender dt_locate(const dt_survey *survey, const dt_object *object, int32_t
 // Judges the command as a press from this point's prompt would be. False if it is not shown there.
 bool dt_offer_at(const dt_survey *survey, const dt_contender *at, const dt_command *command,
                  bool for_ranking, dt_offer *offer);
-// `focus` is NULL when there is none.
-void dt_draw_surface(dt_survey *survey, const dt_contender *focus);
+// `at` is NULL when nothing has the focus.
+void dt_draw_surface(dt_survey *survey, const dt_contender *at);
 
 #endif

@@ -242,6 +242,37 @@ static void a_key_up_after_a_coop_commit_hears_that_it_committed(void **state) {
     play_finish(box);
 }
 
+static void a_payload_is_replaced_only_within_its_family(void **state) {
+    (void)state;
+    static const struct {
+        const char *json;
+        int family; // Negative for an incomplete one.
+        dt_outcome outcome;
+    } payloads[] = {
+        {"{'kind':'none'}", 0, DT_OUTCOME_COMMITTED},
+        {"{'kind':'ability','name':'a'}", 1, DT_OUTCOME_HANDED_OFF},
+        {"{'kind':'ability','name':'b'}", 2, DT_OUTCOME_HANDED_OFF},
+        {"{'kind':'event','name':'a'}", 3, DT_OUTCOME_COMMITTED},
+        {"{'kind':'manual'}", 3, DT_OUTCOME_STARTED},
+        {"{'kind':'montage'}", -1, DT_OUTCOME_REFUSED},
+        {"{'kind':'ability'}", -2, DT_OUTCOME_REFUSED},
+    };
+    for (size_t i = 0; i < DT_COUNT(payloads) * DT_COUNT(payloads); i++) {
+        size_t authored = i / DT_COUNT(payloads);
+        size_t other = i % DT_COUNT(payloads);
+        play_case("%s by %s", payloads[authored].json, payloads[other].json);
+        sandbox *box = play_objects("{'id':'it','preset':'instant','payload':%s,"
+                                    "'variants':[{'payload':%s}]}",
+                                    payloads[authored].json, payloads[other].json);
+        play_on(box, "press", "it", "ada");
+        bool is_replaced = payloads[authored].family == payloads[other].family;
+        EXPECT_THAT(box->result.outcome == payloads[is_replaced ? other : authored].outcome);
+        EXPECT_THAT(box->result.kept_authored_payload ==
+                    (!is_replaced && payloads[authored].family >= 0));
+        play_finish(box);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_stage_meets_every_ending),
@@ -250,6 +281,7 @@ int main(void) {
         cmocka_unit_test(a_cancel_sent_from_the_spot_does_not_commit_the_approach),
         cmocka_unit_test(a_restart_does_not_complete_a_coop_hold),
         cmocka_unit_test(a_key_up_after_a_coop_commit_hears_that_it_committed),
+        cmocka_unit_test(a_payload_is_replaced_only_within_its_family),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -134,9 +134,12 @@ typedef struct dt_names {
 enum { DT_REFUSES = 1, DT_CANCELS = 2 };
 
 #define DT_ENUM_MEMBER(member, ...) member,
+// A type's name cannot stand in parentheses.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define DT_DECLARE_NAMES(type, list) \
     typedef enum type { list(DT_ENUM_MEMBER) list##_COUNT } type; \
     extern const dt_names type##_names
+// NOLINTEND(bugprone-macro-parentheses)
 
 DT_DECLARE_NAMES(dt_kind, DT_KINDS);
 DT_DECLARE_NAMES(dt_phase, DT_PHASES);

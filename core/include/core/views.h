@@ -80,21 +80,21 @@ typedef struct dt_run_view {
 // An event holds all that showing and filtering it needs, so history outlives the objects in it.
 typedef struct dt_event {
     dt_event_type type;
+    bool opens; // The first of its transaction.
     int64_t seq;
     int64_t at;
-    bool opens;           // The first of its transaction.
     dt_bytes object;      // All but `tags`.
     dt_bytes object_tags; // The object's tags at the time.
 
     // state; `committed` has `state.value`, and `removed` has `handle`.
-    uint32_t handle;
     dt_state state;
+    uint32_t handle;
     int32_t previous;
     bool restamped; // The phase or its end changed, so phaseStart is `at`.
 
     // spawned
-    dt_bytes entry; // For dt_entry_decode.
     bool redefined;
+    dt_bytes entry;         // For dt_entry_decode.
     dt_bytes previous_tags; // When redefined.
 
     // Run events. `run.actor` is also the actor of `tags` and `refused`.
