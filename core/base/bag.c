@@ -2,25 +2,34 @@
 
 enum { NUMBER_BYTES = 8 };
 
+// Readers work on offsets and write `rest` once, since copying it about stalls the processor.
 static dt_bytes take(dt_bytes *rest, size_t size) {
-    dt_bytes taken = {rest->data, size};
-    rest->data += size;
+    const char *data = rest->data;
+    rest->data = data + size;
     rest->size -= size;
-    return taken;
+    return (dt_bytes){data, size};
 }
 
-bool dt_varint_read(dt_bytes *rest, uint64_t *value) {
+static inline bool varint_at(const dt_bytes *bytes, size_t *at, uint64_t *value) {
     uint64_t sum = 0;
-    for (size_t i = 0; i < rest->size && i < DT_VARINT_BYTES_MAX; i++) {
-        unsigned char byte = (unsigned char)rest->data[i];
+    for (size_t i = 0; *at < bytes->size && i < DT_VARINT_BYTES_MAX; i++) {
+        unsigned char byte = (unsigned char)bytes->data[(*at)++];
         sum |= (uint64_t)(byte & 0x7f) << (7 * i);
         if (byte < 0x80) {
-            take(rest, i + 1);
             *value = sum;
             return true;
         }
     }
     return false;
+}
+
+bool dt_varint_read(dt_bytes *rest, uint64_t *value) {
+    size_t at = 0;
+    if (!varint_at(rest, &at, value)) {
+        return false;
+    }
+    take(rest, at);
+    return true;
 }
 
 static double read_number(const char *at) {
@@ -55,32 +64,35 @@ static void add_key(dt_buffer *bag, uint32_t tag, dt_wire wire) {
 }
 
 bool dt_items_next(dt_bytes *rest, dt_bytes *item) {
-    dt_bytes after = *rest;
+    size_t at = 0;
     uint64_t size;
-    if (!dt_varint_read(&after, &size) || size > after.size) {
+    if (!varint_at(rest, &at, &size) || size > rest->size - at) {
         return false;
     }
-    *item = take(&after, size);
-    *rest = after;
+    *item = (dt_bytes){take(rest, at + size).data + at, size};
     return true;
 }
 
 bool dt_bag_next(dt_bytes *rest, dt_bag_field *field) {
-    dt_bytes after = *rest;
+    size_t at = 0;
     uint64_t key;
-    if (!dt_varint_read(&after, &key) || key >> 2 > UINT32_MAX) {
+    if (!varint_at(rest, &at, &key) || key >> 2 > UINT32_MAX) {
         return false;
     }
     *field = (dt_bag_field){.tag = (uint32_t)(key >> 2), .wire = (dt_wire)(key & 3)};
     uint64_t raw;
-    if ((key & 3) == DT_WIRE_INTEGER && dt_varint_read(&after, &raw)) {
+    if ((key & 3) == DT_WIRE_INTEGER && varint_at(rest, &at, &raw)) {
         field->integer = (int64_t)((raw >> 1) ^ (0 - (raw & 1)));
-    } else if ((key & 3) == DT_WIRE_NUMBER && after.size >= NUMBER_BYTES) {
-        field->number = read_number(take(&after, NUMBER_BYTES).data);
-    } else if ((key & 3) != DT_WIRE_BYTES || !dt_items_next(&after, &field->bytes)) {
+    } else if ((key & 3) == DT_WIRE_BYTES && varint_at(rest, &at, &raw) && raw <= rest->size - at) {
+        field->bytes = (dt_bytes){rest->data + at, raw};
+        at += raw;
+    } else if ((key & 3) == DT_WIRE_NUMBER && rest->size - at >= NUMBER_BYTES) {
+        field->number = read_number(rest->data + at);
+        at += NUMBER_BYTES;
+    } else {
         return false;
     }
-    field->encoded = take(rest, rest->size - after.size);
+    field->encoded = take(rest, at);
     return true;
 }
 

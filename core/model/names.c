@@ -47,7 +47,8 @@ const char *dt_name(const dt_names *names, int64_t value) {
 
 int dt_name_find(const dt_names *names, dt_bytes name) {
     for (int value = 0; name.size && value < names->count; value++) {
-        if (dt_bytes_equal(dt_string(names->names[value]), name)) {
+        const char *known = names->names[value];
+        if (known[0] == name.data[0] && dt_bytes_equal(dt_string(known), name)) {
             return value;
         }
     }

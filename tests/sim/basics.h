@@ -56,7 +56,6 @@ typedef struct heap_plan {
 
 extern heap_plan allocator;
 
-void watch_json_allocations(void);
 // Says whose code runs from here on, and returns what to restore.
 bool enter_product(bool in_product);
 

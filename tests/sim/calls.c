@@ -13,6 +13,13 @@ static call calls[CALLS_MAX];
 static request *unsure[UNSURE_MAX];
 static int unsure_count;
 
+static void count_deletion(const request *sent, int step) {
+    if (sent->op == DT_OP_DELETE_WORLD) {
+        sim.places[sent->world].deletions += step;
+        sim.places[sent->world].forced += sent->is_forced ? step : 0;
+    }
+}
+
 static void hear(dt_call *answered) {
     bool was_in_product = enter_product(false);
     call *done = DT_CONTAINER(answered, call, call);
@@ -31,7 +38,7 @@ static void hear(dt_call *answered) {
     for (size_t i = 0; i < done->count; i++) {
         request *sent = done->requests[i];
         sent->calls--;
-        sim.places[sent->world].deletions -= sent->op == DT_OP_DELETE_WORLD;
+        count_deletion(sent, -1);
         if ((sim.is_dying || answered->status == 503) && unsure_count < UNSURE_MAX) {
             unsure[unsure_count++] = sent;
         }
@@ -104,7 +111,7 @@ static void note_how_things_stand(call *new) {
     for (size_t i = 0; i < new->count; i++) {
         request *sent = new->requests[i];
         sent->calls++;
-        sim.places[sent->world].deletions += sent->op == DT_OP_DELETE_WORLD;
+        count_deletion(sent, 1);
         life *acked =
             sent->op == DT_OP_ACK && !sent->consumer ? life_of_term(sent->after.term) : NULL;
         if (acked) {

@@ -205,14 +205,28 @@ static void empty(volume *on) {
     *on = (volume){0};
 }
 
+static void check_may_erase(const place *at) {
+    if (!at->life || at->forced) {
+        return;
+    }
+    bool was_in_product = enter_product(false);
+    dt_commons commons = {&sim.limits};
+    dt_world *doomed = load_from_disk((int)(at - sim.places), &commons);
+    CHECK(at->deletions || dt_world_settings(doomed)->expire_after_ms, "nothing durable is undone",
+          "a world was deleted that nobody asked to delete");
+    CHECK(!dt_world_describe(doomed).backlog, "a consumer misses nothing",
+          "a world was deleted with commits that were not acknowledged");
+    dt_world_destroy(doomed);
+    enter_product(was_in_product);
+}
+
 static dt_store_status erase(dt_store *store, dt_lease lease) {
     (void)store;
     dt_store_status status;
     volume *on = begin_call("erase", lease, &status);
     if (on) {
         place *at = &sim.places[on - volumes];
-        CHECK(at->deletions || sim.worlds_expire || !on->head, "nothing durable is undone",
-              "a world was deleted that nobody asked to delete");
+        check_may_erase(at);
         tally->worlds_deleted += on->head != 0;
         at->life = NULL;
         empty(on);

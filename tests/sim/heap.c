@@ -1,7 +1,6 @@
 // Allocations that fail to order, by way of the linker's --wrap.
 #include "basics.h"
 
-#include <cJSON.h>
 #include <stdlib.h>
 
 heap_plan allocator;
@@ -58,9 +57,4 @@ void *watched_realloc(void *memory, size_t size) {
 void watched_free(void *memory) {
     allocator.blocks -= memory != NULL;
     real_free(memory);
-}
-
-// The linker cannot reach into a shared library.
-void watch_json_allocations(void) {
-    cJSON_InitHooks(&(cJSON_Hooks){watched_malloc, watched_free});
 }

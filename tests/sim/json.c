@@ -21,6 +21,7 @@ void free_json(void) {
 json find_member(json object, dt_bytes key) {
     EACH_ELEMENT (member, object) {
         if (member->key_end - member->key_start == key.size + 2 &&
+            scanner.text.data[member->key_start + 1] == key.data[0] &&
             memcmp(scanner.text.data + member->key_start + 1, key.data, key.size) == 0) {
             return member;
         }

@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { JOBS_MAX = 64, SEED_CPU_SECONDS_MAX = 60 };
+enum { JOBS_MAX = 64, SEED_CPU_SECONDS_MAX = 60, PROGRESS_OPERATIONS = 5000000 };
 
 static const char usage[] =
     "usage: detent_sim [--seed FIRST] [--seeds COUNT | --operations COUNT] [--jobs COUNT]\n"
@@ -74,7 +74,11 @@ static void work(const plan *todo, shared *all, worker *own) {
         uint64_t digest = run_seed((uint64_t)own->seed);
         CHECK(!todo->twice || run_seed((uint64_t)own->seed) == digest, "a seed replays exactly",
               "the second run differs");
-        all->operations += tally->operations - before;
+        int64_t added = tally->operations - before;
+        int64_t total = all->operations += added;
+        if (total % PROGRESS_OPERATIONS < added) {
+            (void)fprintf(stderr, "%" PRId64 " operations\n", total);
+        }
     }
 }
 
@@ -140,7 +144,6 @@ int main(int argc, char **argv) {
     shared *all =
         mmap(NULL, sizeof *all, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(all != MAP_FAILED, "simulator", "out of memory");
-    watch_json_allocations();
     time_t start = time(NULL);
     if (!run_workers(&todo, all, argv[0])) {
         return 1;

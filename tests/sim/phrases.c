@@ -41,8 +41,8 @@ static const char *say_one_of(dt_buffer *out, const char *at, bool is_wanted) {
 static const char *say_phrase(dt_buffer *out, const char *name) {
     size_t size = strcspn(name, ">");
     const phrase *found = grammar;
-    while (found->name && (found->name[0] != name[0] || strncmp(found->name, name, size) != 0 ||
-                           found->name[size])) {
+    while (found->name && (found->name[0] != name[0] || found->name[1] != name[1] ||
+                           strncmp(found->name, name, size) != 0 || found->name[size])) {
         found++;
     }
     CHECK(found->name, "simulator", "there is no phrase <%s", name);

@@ -245,7 +245,7 @@ static void make_document(request *new) {
 }
 
 static void make_deletion(request *new) {
-    if (one_in(2)) {
+    if ((new->is_forced = one_in(2))) {
         add_parameter(new, "force", "true");
     }
 }

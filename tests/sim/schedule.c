@@ -99,7 +99,13 @@ static void let_the_service_work(const climate *weather) {
 }
 
 static void make_trouble(const climate *weather) {
-    if (one_in(weather->crash_odds)) {
+    // A checkpoint is soon over, so it gets more than its share.
+    int world = below(sim.world_count);
+    bool is_delicate = is_mid_checkpoint(world);
+    if (is_delicate && one_in(30)) {
+        audit(world);
+    }
+    if (one_in(is_delicate && weather->crash_odds ? 40 : weather->crash_odds)) {
         (one_in(5) ? stop_and_restart : crash_and_restart)(PICK(0, 5, 300, 5000, 400000));
     }
     if (one_in(weather->allocation_odds)) {

@@ -11,7 +11,8 @@ enum { WORLDS_MAX = 3 };
 // What callers know of one world id.
 typedef struct place {
     life *life;        // NULL while the disk has no such world.
-    int deletions;     // Calls under way that may delete it.
+    int deletions;     // Calls under way that may delete it,
+    int forced; // and those of them that say `force`.
     dt_stamp consumed; // The cursor of the last read of the consumer c0.
 } place;
 
