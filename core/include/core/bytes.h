@@ -85,8 +85,9 @@ static inline void dt_buffer_clear(dt_buffer *buffer) {
     buffer->failed = false;
 }
 
+// None once it has failed: what it holds then has holes, and must not be read as if it were whole.
 static inline dt_bytes dt_buffer_bytes(const dt_buffer *buffer) {
-    return (dt_bytes){buffer->data, buffer->size};
+    return (dt_bytes){buffer->data, buffer->failed ? 0 : buffer->size};
 }
 
 // How far a piece of work has come that is done a little at a time, to keep the loop responsive.
