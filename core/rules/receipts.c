@@ -41,9 +41,10 @@ static void remember(dt_world *world, dt_bytes name, dt_bytes value, int64_t for
     dt_put(world, DT_RECORD_MEMO, &(dt_memo_record){name, value, dt_now(world) + for_ms});
 }
 
-static void remember_scratch(dt_world *world, dt_bytes name) {
+static void remember_scratch(dt_world *world, dt_bytes name, int64_t extra_ms) {
     if (dt_expect(world, !world->scratch.failed)) {
-        remember(world, name, dt_buffer_bytes(&world->scratch), world->limits->retry_window_ms);
+        remember(world, name, dt_buffer_bytes(&world->scratch),
+                 world->limits->retry_window_ms + extra_ms);
     }
 }
 
@@ -85,8 +86,9 @@ static void put_receipt(dt_world *world, const dt_request *request, dt_bytes req
     key name;
     dt_buffer_clear(&world->scratch);
     dt_layout_write(&world->scratch, &dt_receipt_layout, receipt);
-    remember_scratch(world,
-                     receipt_key(&name, request->trusted, request->fields.actor, request_id));
+    // An advance's window opens where it ends, or a long one would outrun its own receipt.
+    remember_scratch(world, receipt_key(&name, request->trusted, request->fields.actor, request_id),
+                     request->fields.advance_ms);
 }
 
 void dt_run_from_receipt(const dt_world *world, const dt_request *request,
@@ -188,7 +190,7 @@ void dt_remember_run(dt_world *world, const dt_run *run) {
     dt_bytes own_key = run_key(&name, view.id);
     dt_buffer_clear(&world->scratch);
     dt_run_view_write(&world->scratch, &view, (dt_bytes){0});
-    remember_scratch(world, own_key);
+    remember_scratch(world, own_key, 0);
     remember(world, make_key(&latest, LATEST_RUN, view.actor, view.object), own_key,
              world->limits->retry_window_ms);
     world->has_past_runs = true;

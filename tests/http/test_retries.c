@@ -21,6 +21,13 @@ TEST(a_repeat_gets_the_first_outcome_and_the_present_state) {
     expect_story(world, "");
 }
 
+TEST(an_advance_longer_than_the_retry_window_is_not_made_twice) {
+    client *world = world_with(ROOM);
+    call(world, "POST clock {'advanceMs':400000,'requestId':'r'}");
+    expect(call(world, "POST clock {'advanceMs':400000,'requestId':'r'}"),
+           "{'repeat':true,'now':400000}");
+}
+
 TEST(a_repeated_take_names_the_same_run_and_item_after_the_pickup_is_gone) {
     client *world = world_with("{'id':'gem','preset':'pickup','item':'ruby','mode':'destroy'}");
     const char *run = run_id(press(world, "gem", "ada", "'requestId':'r'"));
