@@ -43,7 +43,8 @@ static void check_run(const answer *got, json run) {
 
 static void check_retry(const answer *got, dt_outcome outcome, dt_stamp run, bool is_repeat) {
     receipt *first = &got->request->first;
-    if (first->life == got->life && got->latest <= first->good_until) {
+    int64_t began = got->latest - (is_repeat ? 0 : got->request->advance_ms);
+    if (first->life == got->life && began <= first->good_until) {
         CHECK(is_repeat && outcome == first->outcome && run.term == first->run.term &&
                   run.number == first->run.number,
               "a retry gets the first answer", "that was %s, with run %" PRId64,

@@ -11,6 +11,7 @@ static tallies own_tally;
 
 tallies *tally = &own_tally;
 dt_bytes evidence;
+char replay_hint[256];
 bool is_tracing;
 
 void seed_chance(uint64_t seed) {
@@ -41,7 +42,7 @@ void violated(const char *property, const char *format, ...) {
     va_start(arguments, format);
     (void)vfprintf(stderr, format, arguments);
     va_end(arguments);
-    (void)fprintf(stderr, "\n%.*s\n", DT_PRINT(evidence));
+    (void)fprintf(stderr, "\n%.*s\n%s\n", DT_PRINT(evidence), replay_hint);
     _Exit(1);
 }
 

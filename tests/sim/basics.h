@@ -21,6 +21,7 @@ __attribute__((format(printf, 2, 3))) _Noreturn void violated(const char *proper
 #define CHECK(holds, property, ...) ((holds) ? (void)0 : violated(property, __VA_ARGS__))
 // What was being looked at, for `violated` to show.
 extern dt_bytes evidence;
+extern char replay_hint[256];
 
 extern bool is_tracing;
 #define TRACE(...) (is_tracing ? trace(__VA_ARGS__) : (void)0)

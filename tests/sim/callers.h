@@ -74,11 +74,12 @@ typedef struct request {
     dt_stamp after;   // Its `after` or `cursor`.
     int consumer;     // Only c0 is never deleted.
     bool has_receipt; // It has a request id, and is a write.
+    int64_t advance_ms;
     bool is_forced;
-    bool is_wrong;    // It may be answered with any 4xx.
-    int calls;        // That carry it now.
-    receipt first;    // The answer that every retry must repeat.
-    dt_buffer body;   // An object, or nothing.
+    bool is_wrong;  // It may be answered with any 4xx.
+    int calls;      // That carry it now.
+    receipt first;  // The answer that every retry must repeat.
+    dt_buffer body; // An object, or nothing.
     size_t parameter_count;
     struct {
         const char *name;

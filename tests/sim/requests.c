@@ -244,6 +244,11 @@ static void make_document(request *new) {
     }
 }
 
+static void make_advance(request *new) {
+    new->advance_ms = below(PICK(1, 100, 100, 400, 2000));
+    dt_json_integer(DT_KEY(&new->body, "advanceMs"), new->advance_ms);
+}
+
 static void make_deletion(request *new) {
     if ((new->is_forced = one_in(2))) {
         add_parameter(new, "force", "true");
@@ -277,7 +282,7 @@ static const habit habits[DT_OPS_COUNT] = {
                      "?80(,'pose':<pose>)?10(,'page':2|,'candidates':[<self>,<any>])"},
     [DT_OP_GET_RUN] = {150, false, make_get_run},
     [DT_OP_ACK] = {200, true, make_consumer_call},
-    [DT_OP_ADVANCE] = {500, true, NULL, ",'advanceMs':(0|~100|~100|~400|<ms>)"},
+    [DT_OP_ADVANCE] = {500, true, make_advance},
     [DT_OP_TIME] = {50},
     [DT_OP_READ_CONSUMER] = {200, false, make_consumer_call},
     [DT_OP_DELETE_CONSUMER] = {15, false, make_consumer_call},

@@ -12,7 +12,7 @@ enum { WORLDS_MAX = 3 };
 typedef struct place {
     life *life;        // NULL while the disk has no such world.
     int deletions;     // Calls under way that may delete it,
-    int forced; // and those of them that say `force`.
+    int forced;        // and those of them that say `force`.
     dt_stamp consumed; // The cursor of the last read of the consumer c0.
 } place;
 
