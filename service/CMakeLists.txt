@@ -1,11 +1,13 @@
 # The process. It is a library too, so that tests can drive the host and the stores.
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
+pkg_check_modules(PQ REQUIRED IMPORTED_TARGET GLOBAL libpq)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.c host/*.c observe/*.c store/*.c)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.c cluster/*.c host/*.c observe/*.c store/*.c)
 list(FILTER sources EXCLUDE REGEX "cli/main\\.c$")
 add_library(detent_service STATIC ${sources})
 target_include_directories(detent_service PUBLIC .)
-target_link_libraries(detent_service PUBLIC detent_api PRIVATE PkgConfig::SQLITE Threads::Threads)
+target_link_libraries(detent_service PUBLIC detent_api
+                      PRIVATE PkgConfig::SQLITE PkgConfig::PQ Threads::Threads)
 
 add_executable(detent cli/main.c)
 target_link_libraries(detent PRIVATE detent_service)

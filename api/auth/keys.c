@@ -30,8 +30,7 @@ static uint32_t serial_of(const dt_keys *keys, dt_bytes text) {
     return serial;
 }
 
-static bool add_key(dt_keys *next, const dt_keys *live, dt_bytes text, int line,
-                    dt_problem *problem) {
+static bool add_key(dt_keys *next, dt_bytes text, int line, dt_problem *problem) {
     if (text.size < DT_KEY_BYTES_MIN || text.size > DT_KEY_BYTES_MAX) {
         return dt_fail(problem, DT_ERROR_OUT_OF_BOUNDS, NULL,
                        "the key on line %d is too %s: it has %zu characters and needs %d to %d "
@@ -54,21 +53,26 @@ static bool add_key(dt_keys *next, const dt_keys *live, dt_bytes text, int line,
                        DT_KEYS_MAX);
     }
     dt_key *key = &next->items[next->count++];
-    uint32_t serial = serial_of(live, text);
-    key->serial = serial ? serial : ++next->last_serial;
+    // The serial follows from the key, so that it means the same on every node of a cluster.
+    unsigned char digest[DT_DIGEST_BYTES];
+    if (!dt_digest((dt_bytes[]){DT_LITERAL("detent key serial"), text}, 2, digest)) {
+        return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "memory ran out");
+    }
+    key->serial = (uint32_t)digest[0] << 24 | (uint32_t)digest[1] << 16 | (uint32_t)digest[2] << 8 |
+                  digest[3] | 1;
     key->size = text.size;
     memcpy(key->data, text.data, text.size);
     return true;
 }
 
 bool dt_keys_replace(dt_keys *keys, dt_bytes text, dt_problem *problem) {
-    dt_keys next = {.last_serial = keys->last_serial};
+    dt_keys next = {0};
     dt_text_skip(&text, DT_LITERAL("\xEF\xBB\xBF"));
     bool ok = true;
     for (int line = 1; ok && text.size; line++) {
         dt_bytes key = dt_text_trim(dt_text_take(&text, '\n'));
         if (key.size && key.data[0] != '#') {
-            ok = add_key(&next, keys, key, line, problem);
+            ok = add_key(&next, key, line, problem);
         }
     }
     if (ok && next.count == 0) {

@@ -12,7 +12,6 @@ typedef struct dt_key {
 
 struct dt_keys {
     size_t count;
-    uint32_t last_serial;
     dt_key items[DT_KEYS_MAX];
 };
 

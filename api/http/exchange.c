@@ -182,6 +182,10 @@ static enum MHD_Result answer_call(dt_connection *connection) {
 }
 
 static enum MHD_Result take_end(dt_connection *connection) {
+    if (connection->target == DT_TARGET_PEER) {
+        dt_upgrade_hand_over_peer(connection);
+        return MHD_NO;
+    }
     dt_server *server = connection->server;
     connection->is_owed = true;
     server->owed_count++;

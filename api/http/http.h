@@ -66,6 +66,7 @@ typedef enum dt_target {
     DT_TARGET_OPERATION,
     DT_TARGET_READINESS,
     DT_TARGET_METRICS,
+    DT_TARGET_PEER, // Another node's link.
 } dt_target;
 
 // A connection and its one request. It outlives the socket if its call is not done.
@@ -151,6 +152,9 @@ enum MHD_Result dt_exchange_handle(void *context, struct MHD_Connection *http, c
 bool dt_upgrade_check(dt_connection *connection, const char *version, dt_problem *problem);
 // Gives the socket and the call's subscriber to the WebSocket side, or destroys the subscriber.
 bool dt_upgrade_hand_over(dt_connection *connection, dt_problem *problem);
+// The same two steps for another node's link.
+bool dt_upgrade_check_peer(dt_connection *connection, const dt_head *head, dt_problem *problem);
+void dt_upgrade_hand_over_peer(dt_connection *connection);
 
 // reply.c
 

@@ -1,6 +1,7 @@
 // Decides from a request's head what will answer it, and how much body it may have.
 #include "http/http.h"
 
+#include "api/peers.h"
 #include "api/text.h"
 
 #include <inttypes.h>
@@ -123,6 +124,9 @@ static bool check_head_size(const dt_connection *connection, dt_problem *problem
 static bool plan(dt_connection *connection, const dt_head *head, const char *path, unsigned method,
                  const char *version, dt_problem *problem) {
     dt_server *server = connection->server;
+    if (server->config.peers && strcmp(path, DT_PEER_PATH) == 0) {
+        return dt_upgrade_check_peer(connection, head, problem);
+    }
     if (!dt_check_site(&server->config, head, problem)) {
         return false;
     }

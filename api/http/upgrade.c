@@ -1,6 +1,7 @@
 // The WebSocket handshake (RFC 6455), and the hand-over of its socket.
 #include "http/http.h"
 
+#include "api/peers.h"
 #include "api/text.h"
 
 #include <fcntl.h>
@@ -112,4 +113,21 @@ bool dt_upgrade_hand_over(dt_connection *connection, dt_problem *problem) {
     // Even if this fails the socket may have been written to, so it can only be closed.
     dt_sockets_adopt(connection->server->sockets, &upgrade);
     return true;
+}
+
+bool dt_upgrade_check_peer(dt_connection *connection, const dt_head *head, dt_problem *problem) {
+    if (!dt_peers_admit(connection->server->config.peers, head->authorization) ||
+        !find_key(connection).size) {
+        return dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
+                       "This route is for the other nodes of the cluster.");
+    }
+    connection->target = DT_TARGET_PEER;
+    return true;
+}
+
+void dt_upgrade_hand_over_peer(dt_connection *connection) {
+    int fd = fcntl(connection->fd, F_DUPFD_CLOEXEC, 0);
+    if (fd >= 0) {
+        dt_peers_adopt(connection->server->config.peers, fd, find_key(connection));
+    }
 }

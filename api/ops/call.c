@@ -133,6 +133,7 @@ static dt_progress run(dt_job *job, dt_turn *turn) {
     dt_route *route = call->is_message || !routes[call->op] ? dt_run_single : routes[call->op];
     dt_progress progress = route(call, turn);
     job->held_bytes = call->answer.size;
+    job->refusals = call->refusals.failed ? (dt_bytes){0} : dt_buffer_bytes(&call->refusals);
     return progress;
 }
 
@@ -161,14 +162,14 @@ static void explain(const dt_call *call, dt_delivery delivery, dt_problem *probl
 
 static void deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     dt_call *call = DT_CONTAINER(job, dt_call, job);
-    if (delivery != DT_DELIVERY_DURABLE) {
+    if (delivery == DT_DELIVERY_MOVED) {
+        call->status = DT_STATUS_MOVED;
+    } else if (delivery != DT_DELIVERY_DURABLE && delivery != DT_DELIVERY_ANSWERED) {
         dt_problem problem;
         explain(call, delivery, &problem);
         dt_call_fail(call, &problem, NULL);
     } else if (feed) {
-        if (call->refusals.size) {
-            dt_publish_refusals(call, feed);
-        }
+        dt_publish_refusals(feed, job->refusals);
         if (call->status < 400 && call->errand && call->errand->conclude &&
             !call->errand->conclude(call, feed)) {
             return;
@@ -192,6 +193,9 @@ void dt_api_call(dt_api *api, dt_call *call) {
     } else if (call->is_message || dt_operations[call->op].in_world) {
         call->job = (dt_job){.world_id = call->world_id,
                              .creates = !call->is_message && call->op == DT_OP_APPLY,
+                             .is_relayed = call->is_relayed,
+                             .only_follows = !call->is_message && call->op == DT_OP_STREAM,
+                             .call = call,
                              .run = run,
                              .deliver = deliver};
         api->host->submit(api->host, &call->job);
@@ -199,7 +203,6 @@ void dt_api_call(dt_api *api, dt_call *call) {
         dt_start_check(call);
     } else {
         dt_list_worlds(call);
-        dt_call_finish(call);
     }
 }
 

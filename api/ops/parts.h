@@ -73,8 +73,11 @@ dt_audience dt_audience_of(const dt_caller *caller);
 // that has far to go it returns DT_MORE, and dt_finish_advance does the rest.
 dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message);
 dt_progress dt_finish_advance(dt_call *call, dt_turn *turn);
-// Tells the subscribers who listen for refusals, once they are as durable as the answer.
-void dt_publish_refusals(dt_call *call, dt_feed *feed);
+
+// refusals.c
+
+void dt_keep_refusal(dt_buffer *list, const dt_world *world, const dt_request *request,
+                     const dt_result *result);
 
 // answers.c. These write members into an open object.
 

@@ -184,6 +184,8 @@ void dt_call_abandon(dt_call *call) {
     poll *p = dt_call_may_wait(call) ? (poll *)call->errand : NULL;
     if (p && p->feed) {
         look_again(p);
+    } else if (call->job.relay) {
+        call->api->host->abandon(call->api->host, &call->job);
     }
 }
 

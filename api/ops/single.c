@@ -12,40 +12,6 @@ static int64_t processor_us(void) {
     return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-// The list holds, for each refusal, its time and reason and then four texts.
-typedef struct refusal_head {
-    int64_t at;
-    int64_t reason;
-} refusal_head;
-
-static void keep_refusal(dt_call *call, const dt_world *world, const dt_request *request,
-                         const dt_result *result) {
-    refusal_head head = {dt_world_now(world), result->reason};
-    dt_buffer *list = &call->refusals;
-    dt_items_add(list, (dt_bytes){(const char *)&head, sizeof head});
-    dt_items_add(list, request->fields.actor);
-    dt_items_add(list, request->fields.object);
-    dt_items_add(list,
-                 result->object ? dt_object_design(result->object)->fields.tags : (dt_bytes){0});
-    dt_items_add(list, result->text);
-}
-
-void dt_publish_refusals(dt_call *call, dt_feed *feed) {
-    dt_bytes rest = call->refusals.failed ? (dt_bytes){0} : dt_buffer_bytes(&call->refusals);
-    dt_event event = {.type = DT_EVENT_REFUSED};
-    for (dt_bytes item; dt_items_next(&rest, &item) && dt_items_next(&rest, &event.run.actor) &&
-                        dt_items_next(&rest, &event.object) &&
-                        dt_items_next(&rest, &event.object_tags) &&
-                        dt_items_next(&rest, &event.text);) {
-        refusal_head head;
-        memcpy(&head, item.data, sizeof head);
-        event.at = head.at;
-        event.run.reason = (dt_reason)head.reason;
-        event.run.object = event.object;
-        dt_feed_refuse(feed, &event);
-    }
-}
-
 static void log_decision(const dt_call *call, const dt_request *request, const dt_result *result) {
     const dt_request_fields *fields = &request->fields;
     if (result->kept_authored_payload) {
@@ -85,8 +51,9 @@ static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_p
     api->counts.outcomes[request->op][result.outcome]++;
     if (result.outcome == DT_OUTCOME_REFUSED) {
         api->counts.refusals[request->op][result.reason]++;
-        if (request->op == DT_OP_PRESS && dt_feed_wants_refusals(turn->feed)) {
-            keep_refusal(call, turn->world, request, &result);
+        if (request->op == DT_OP_PRESS &&
+            (turn->is_followed || dt_feed_wants_refusals(turn->feed))) {
+            dt_keep_refusal(&call->refusals, turn->world, request, &result);
         }
     }
     log_decision(call, request, &result);

@@ -99,15 +99,17 @@ dt_progress dt_run_stats(dt_call *call, dt_turn *turn) {
     return DT_DONE;
 }
 
-typedef struct listing {
-    dt_bytes after;
+typedef struct world_list {
+    dt_errand errand;
+    dt_world_listing listing;
+    dt_call *call;
+    dt_id after;
     dt_buffer worlds;
-} listing;
+} world_list;
 
-static void collect(void *context, const dt_world_summary *world) {
-    listing *list = context;
-    if (dt_bytes_compare(world->id, list->after) > 0) {
-        dt_buffer_add(&list->worlds, world, sizeof *world);
+static void collect(dt_world_listing *listing, const dt_world_summary *world) {
+    if (dt_bytes_compare(world->id, listing->after) > 0) {
+        dt_buffer_add(&DT_CONTAINER(listing, world_list, listing)->worlds, world, sizeof *world);
     }
 }
 
@@ -115,20 +117,10 @@ static int by_id(const void *a, const void *b) {
     return dt_bytes_compare(((const dt_world_summary *)a)->id, ((const dt_world_summary *)b)->id);
 }
 
-void dt_list_worlds(dt_call *call) {
-    dt_request request;
-    if (!dt_call_read(call, NULL, &request)) {
-        return;
-    }
-    listing list = {.after = request.fields.after};
-    call->api->host->each_world(call->api->host, collect, &list);
-    dt_world_summary *worlds = (void *)list.worlds.data;
-    size_t total = list.worlds.size / sizeof *worlds;
-    size_t shown = request.fields.limit ? (size_t)request.fields.limit : DT_USUAL_PAGE;
+static void write_worlds(dt_buffer *out, dt_world_summary *worlds, size_t total, size_t shown) {
     if (total > 1) {
         qsort(worlds, total, sizeof *worlds, by_id);
     }
-    dt_buffer *out = &call->answer;
     DT_JSON_RAW(out, "{\"worlds\":[");
     for (size_t i = 0; i < total && i < shown; i++) {
         dt_json_next(out);
@@ -143,6 +135,40 @@ void dt_list_worlds(dt_call *call) {
         dt_write_text(out, "next", worlds[shown - 1].id);
     }
     DT_JSON_RAW(out, "}");
-    out->failed |= list.worlds.failed;
-    dt_buffer_free(&list.worlds);
+}
+
+static void answer_list(dt_world_listing *listing, bool ok) {
+    world_list *list = DT_CONTAINER(listing, world_list, listing);
+    dt_call *call = list->call;
+    if (ok && !list->worlds.failed) {
+        write_worlds(&call->answer, (void *)list->worlds.data,
+                     list->worlds.size / sizeof(dt_world_summary), listing->limit - 1);
+    } else {
+        dt_problem problem;
+        dt_fail(&problem, DT_ERROR_UNAVAILABLE, NULL, "The worlds cannot be listed just now.");
+        dt_call_fail(call, &problem, NULL);
+    }
+    dt_call_finish(call);
+}
+
+static void destroy_list(dt_call *call) {
+    dt_buffer_free(&((world_list *)call->errand)->worlds);
+}
+
+// One more than the page is asked for, to learn whether there is a next.
+void dt_list_worlds(dt_call *call) {
+    dt_request request;
+    world_list *list =
+        dt_call_read(call, NULL, &request)
+            ? dt_call_begin_errand(call, sizeof *list, (dt_errand){.destroy = destroy_list})
+            : NULL;
+    if (!list) {
+        dt_call_finish(call);
+        return;
+    }
+    size_t page = request.fields.limit ? (size_t)request.fields.limit : DT_USUAL_PAGE;
+    dt_id_set(&list->after, request.fields.after);
+    list->call = call;
+    list->listing = (dt_world_listing){dt_id_bytes(&list->after), page + 1, collect, answer_list};
+    call->api->host->list_worlds(call->api->host, &list->listing);
 }

@@ -1,10 +1,7 @@
-// libwebsockets: its context on our loop, the hand-over of a connection, and its callbacks.
-#include "api/log.h"
+// The subscribers' side of libwebsockets: its callbacks, and taking on a connection.
 #include "ws/connection.h"
+#include "ws/handover.h"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -13,7 +10,6 @@ enum {
     SEND_BUFFER_BYTES = 128 * 1024,
     // The default would split writes at the size of the read buffer.
     WRITE_BYTES_MAX = 16 * 1024 * 1024,
-    HEAD_BYTES_MAX = 512,
 };
 
 static void lose(dt_connection *connection) {
@@ -82,84 +78,23 @@ static int handle(struct lws *wsi, enum lws_callback_reasons reason, void *user,
 static const struct lws_protocols protocols[] = {
     PROTOCOL(DT_PROTOCOL_JSON), PROTOCOL(DT_PROTOCOL_BINARY), {0}};
 
-// Its own pings cost a walk of a sorted list for each socket.
-static const lws_retry_bo_t no_pings = {0};
-
-static void log_line(dt_log_level level, const char *line) {
-    dt_log(level, (dt_bytes){0}, "libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
-}
-
-static void log_as_error(int level, const char *line) {
-    (void)level;
-    log_line(DT_LOG_ERROR, line);
-}
-
-// Once it runs, what it calls errors are peers' mistakes, and a line for every hand-over.
-static void log_as_debug(int level, const char *line) {
-    (void)level;
-    if (!strstr(line, "calling service")) {
-        log_line(DT_LOG_DEBUG, line);
-    }
-}
-
 bool dt_library_start(dt_sockets *sockets) {
-    void *loops[] = {sockets->loop};
-    struct lws_context_creation_info info = {
-        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
-        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
-        .protocols = protocols,
-        .foreign_loops = loops,
-        .pcontext = &sockets->context,
-        .retry_and_idle_policy = &no_pings,
-        .user = sockets,
-        .gid = -1,
-        .uid = -1,
-    };
-    lws_set_log_level(LLL_ERR, log_as_error);
-    sockets->context = lws_create_context(&info);
-    sockets->vhost = sockets->context ? lws_create_vhost(sockets->context, &info) : NULL;
-    lws_set_log_level(LLL_ERR | LLL_WARN, log_as_debug);
-    if (!sockets->vhost) {
-        dt_log(DT_LOG_ERROR, (dt_bytes){0},
-               "libwebsockets could not start; is its libuv plug-in (libwebsockets-evlib-uv) "
-               "installed?");
-    }
+    sockets->vhost = dt_handover_start(sockets->loop, protocols, 0, sockets, &sockets->context);
     return sockets->vhost != NULL;
 }
 
-// The real head has been read, and may hold more than libwebsockets would take.
-static int write_head(char head[HEAD_BYTES_MAX], const dt_upgrade *upgrade) {
-    static const char *const offers[] = {
-        [DT_SUBPROTOCOL_NONE] = "",
-        [DT_SUBPROTOCOL_JSON] = "Sec-WebSocket-Protocol: " DT_PROTOCOL_JSON "\r\n",
-        [DT_SUBPROTOCOL_BINARY] = "Sec-WebSocket-Protocol: " DT_PROTOCOL_BINARY "\r\n",
-    };
-    return snprintf(head, HEAD_BYTES_MAX,
-                    "GET / HTTP/1.1\r\nHost: detent\r\nConnection: Upgrade\r\n"
-                    "Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
-                    "Sec-WebSocket-Key: %.*s\r\n%s\r\n",
-                    DT_PRINT(upgrade->key), offers[upgrade->subprotocol]);
-}
-
-static bool set_option(int fd, int level, int name, int value) {
-    return setsockopt(fd, level, name, &value, sizeof value) == 0;
-}
-
 void dt_library_adopt(dt_connection *connection, const dt_upgrade *upgrade) {
-    dt_sockets *sockets = connection->sockets;
-    char head[HEAD_BYTES_MAX];
-    int size = write_head(head, upgrade);
-    if (size < 0 || size >= HEAD_BYTES_MAX ||
-        !set_option(upgrade->fd, IPPROTO_TCP, TCP_NODELAY, 1) ||
-        !set_option(upgrade->fd, SOL_SOCKET, SO_SNDBUF, SEND_BUFFER_BYTES)) {
+    static const char *const names[] = {[DT_SUBPROTOCOL_NONE] = NULL,
+                                        [DT_SUBPROTOCOL_JSON] = DT_PROTOCOL_JSON,
+                                        [DT_SUBPROTOCOL_BINARY] = DT_PROTOCOL_BINARY};
+    const int send_bytes = SEND_BUFFER_BYTES;
+    if (setsockopt(upgrade->fd, SOL_SOCKET, SO_SNDBUF, &send_bytes, sizeof send_bytes) != 0) {
         close(upgrade->fd);
         return;
     }
+    dt_sockets *sockets = connection->sockets;
     sockets->adopting = connection;
-    struct lws *wsi =
-        lws_adopt_socket_vhost_readbuf(sockets->vhost, upgrade->fd, head, (size_t)size);
+    dt_handover_adopt(sockets->vhost, upgrade->fd, upgrade->key, names[upgrade->subprotocol],
+                      &connection->wsi);
     sockets->adopting = NULL;
-    if (wsi && !connection->wsi) {
-        lws_set_timeout(wsi, PENDING_TIMEOUT_KILLED_BY_PARENT, LWS_TO_KILL_SYNC);
-    }
 }

@@ -110,6 +110,11 @@ dt_bytes dt_bag_bytes(dt_bytes bag, uint32_t tag) {
     return dt_bag_find(bag, tag, &field) ? field.bytes : (dt_bytes){0};
 }
 
+int64_t dt_bag_integer(dt_bytes bag, uint32_t tag) {
+    dt_bag_field field;
+    return dt_bag_find(bag, tag, &field) ? field.integer : 0;
+}
+
 void dt_bag_add_integer(dt_buffer *bag, uint32_t tag, int64_t value) {
     add_key(bag, tag, DT_WIRE_INTEGER);
     add_varint(bag, dt_zigzag(value));

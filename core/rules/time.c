@@ -175,6 +175,13 @@ static void finish_loading(dt_world *world) {
     dt_expect(world, !world->free_handles.failed);
 }
 
+void dt_world_be_replica(dt_world *world, bool is_loaded) {
+    world->is_replica = world->loading = true;
+    if (is_loaded) {
+        finish_loading(world);
+    }
+}
+
 // All at once, since those who were left could otherwise turn out to have held for long enough.
 static void drop_fellow_holders(dt_world *world, const dt_run *run) {
     for (dt_run *other = dt_run_of(dt_first_run(run->object)), *next; other; other = next) {

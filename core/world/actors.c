@@ -58,3 +58,9 @@ const dt_pose *dt_known_pose(const dt_world *world, const dt_actor *actor) {
     return actor && actor->presence && is_known(world, actor->presence) ? &actor->presence->pose
                                                                         : NULL;
 }
+
+bool dt_world_knows_a_pose(const dt_world *world, int64_t now_ms) {
+    const dt_link *newest = world->presences.last;
+    return newest &&
+           now_ms - DT_CONTAINER(newest, dt_presence, link)->at < world->settings.pose_ttl_ms;
+}

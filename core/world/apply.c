@@ -124,7 +124,7 @@ static bool apply(dt_world *world, dt_record_type type, const void *record) {
     case DT_RECORD_TIMER:
         return dt_apply_timer(world, record);
     case DT_RECORD_MEMO:
-        return dt_apply_memo(world, record);
+        return world->is_replica || dt_apply_memo(world, record);
     case DT_RECORD_CONSUMER:
         return dt_apply_consumer(world, record);
     case DT_RECORD_GRANT:
@@ -146,7 +146,7 @@ bool dt_put(dt_world *world, dt_record_type type, const void *record) {
 }
 
 bool dt_world_replay(dt_world *world, dt_bytes *records) {
-    world->loading = true;
+    world->loading |= !world->is_replica;
     dt_clear_litter(world);
     dt_bag_field field;
     any_record record;

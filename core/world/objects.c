@@ -210,7 +210,7 @@ bool dt_apply_removal(dt_world *world, const dt_marks_record *record) {
     DT_ARRAY(world->slots, dt_object *)[object->handle] = NULL;
     object->node.next = world->object_litter;
     world->object_litter = &object->node;
-    if (!world->loading) {
+    if (!world->loading && !world->is_replica) {
         dt_buffer_add(&world->free_handles, &object->handle, sizeof object->handle);
     }
     return ok && dt_expect(world, !world->free_handles.failed);

@@ -206,6 +206,7 @@ struct dt_world {
     bool broken;
     bool exists;
     bool loading;
+    bool is_replica;
     bool has_past_runs;
     dt_counters counters;
     int64_t present;      // Ahead of `now` while the world catches up on downtime.

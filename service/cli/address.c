@@ -70,3 +70,24 @@ int dt_address_listen(dt_address *address) {
     }
     return -1;
 }
+
+bool dt_address_advertise(const dt_address *address, const char *given, char *out,
+                          size_t capacity) {
+    if (given) {
+        const char *colon = strrchr(given, ':');
+        return (colon && colon > given && is_port(colon + 1) && strtol(colon + 1, NULL, 10) > 0 &&
+                !strchr(given, '/') && dt_text_terminate(dt_string(given), out, capacity)) ||
+               dt_complain("--advertise takes HOST:PORT, as in 10.0.0.5:7770, not '%s'", given);
+    }
+    bool is_four = address->any.sa_family == AF_INET;
+    char text[NI_MAXHOST] = "";
+    if (is_four ? address->four.sin_addr.s_addr != INADDR_ANY
+                : !IN6_IS_ADDR_UNSPECIFIED(&address->six.sin6_addr)) {
+        dt_address_write(address, text);
+        return dt_text_terminate(dt_string(text), out, capacity);
+    }
+    unsigned port = ntohs(is_four ? address->four.sin_port : address->six.sin6_port);
+    return (gethostname(text, sizeof text - 1) == 0 &&
+            (size_t)snprintf(out, capacity, "%s:%u", text, port) < capacity) ||
+           dt_complain("this machine's name cannot be used for the cluster; give --advertise");
+}

@@ -19,6 +19,9 @@ enum { DT_ADDRESS_TEXT_BYTES = 80 };
 // Reads HOST:PORT or [HOST]:PORT. False after a complaint.
 bool dt_address_parse(const char *text, dt_address *address);
 void dt_address_write(const dt_address *address, char out[DT_ADDRESS_TEXT_BYTES]);
+// What other nodes should dial: `given` if it is not NULL, or else the address that is listened
+// on. False after a complaint.
+bool dt_address_advertise(const dt_address *address, const char *given, char *out, size_t capacity);
 // A listening socket that does not block, or -1 after a complaint. Port 0 becomes the one chosen.
 int dt_address_listen(dt_address *address);
 

@@ -46,7 +46,7 @@ static void announce(dt_process *process) {
     dt_address_write(&process->address, address);
     size_t key_count = dt_keys_count(process->key_source.keys);
     dt_log(DT_LOG_INFO, (dt_bytes){0}, "detent " DT_VERSION " serves %s on %s, %s",
-           process->options.store, address,
+           process->cluster ? "PostgreSQL" : process->options.store, address,
            key_count ? "with credentials" : "with no key: every local caller is a server");
     if (process->connections_max < process->options.limits.connections / 10 * 9) {
         dt_log(DT_LOG_WARN, (dt_bytes){0},
@@ -58,16 +58,27 @@ static void announce(dt_process *process) {
     tell_systemd("READY=1");
 }
 
-static void go_on_starting(dt_process *process) {
-    if (!dt_host_has_started(process->host) ||
-        dt_world_files_apply(&process->world_files, process->api, &process->has_failed) ==
-            DT_MORE) {
-        return;
-    }
-    if (!process->has_failed && !dt_server_open(process->server)) {
+static void open_server(dt_process *process) {
+    if (!process->is_open && !process->has_failed &&
+        !(process->is_open = dt_server_open(process->server))) {
         dt_complain("cannot watch the listening socket");
         process->has_failed = true;
     }
+}
+
+static void go_on_starting(dt_process *process) {
+    if (!dt_host_has_started(process->host)) {
+        return;
+    }
+    // A node accepts at once, since two that start together may each own a world of the other's.
+    if (process->cluster) {
+        open_server(process);
+    }
+    if (dt_world_files_apply(&process->world_files, process->api, &process->has_failed) ==
+        DT_MORE) {
+        return;
+    }
+    open_server(process);
     if (process->has_failed) {
         begin_flushing(process);
     } else {
@@ -113,6 +124,9 @@ static int64_t take_turn(void *context) {
     dt_process *process = context;
     dt_server_step(process->server);
     int64_t sleep_ms = dt_host_step(process->host);
+    if (process->cluster) {
+        sleep_ms = shorter(sleep_ms, dt_cluster_step(process->cluster));
+    }
     dt_life life = process->life;
     size_t started_count = process->world_files.started_count;
     advance(process);

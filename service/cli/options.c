@@ -55,7 +55,7 @@ static const flag flags[] = {
      "The address for HTTP and WebSocket. Any but a loopback address needs a key. Port 0 picks a free one.",
      .usual_text = "127.0.0.1:7770"},
     {"store", "STORE", FLAG_TEXT, AT(store),
-     "A SQLite file, which is created if need be, or `memory`, which keeps nothing.",
+     "A SQLite file, which is created if need be; `memory`, which keeps nothing; or a postgres:// URL, which makes this a node of a cluster.",
      .usual_text = "detent.db"},
     {"world", "FILE", FLAG_LIST, AT(worlds),
      "A document to apply at the start, with prune, to the world named after the file."},
@@ -79,6 +79,14 @@ static const flag flags[] = {
     {"max-head-bytes", "N", FLAG_NUMBER, AT(head_bytes),
      "A request's URL and headers together. Each HTTP connection holds this much memory.",
      .usual = 8192, .least = 1024, .most = 262144},
+    {"advertise", "HOST:PORT", FLAG_TEXT, AT(advertise),
+     "In a cluster, the address at which the other nodes reach this one. The default is that of --listen, with this machine's name in place of a wildcard."},
+    {"lease-ms", "N", FLAG_NUMBER, AT(lease_ms),
+     "In a cluster, how long after a node falls silent the others may take its worlds.",
+     .usual = 6000, .least = 600, .most = 600000},
+    {"idle-unload-ms", "N", FLAG_NUMBER, AT(idle_unload_ms),
+     "In a cluster, how long a world with no timers may go unused before it is unloaded; 0 is never.",
+     .usual = 60000, .most = 86400000},
     DT_LIMITS(LIMIT_FLAG)
 };
 // clang-format on

@@ -18,7 +18,8 @@ typedef struct dt_flag_list {
 typedef struct dt_options {
     const char *listen;
     const char *store;
-    const char *key_file; // NULL if there is none.
+    const char *advertise; // NULL for the address that it listens on.
+    const char *key_file;  // NULL if there is none.
     dt_flag_list worlds;
     dt_flag_list origins;
     dt_flag_list proxies;
@@ -27,6 +28,8 @@ typedef struct dt_options {
     int64_t drain_delay_ms;
     int64_t drain_timeout_ms;
     int64_t head_bytes;
+    int64_t lease_ms;
+    int64_t idle_unload_ms;
     dt_limits limits;
 } dt_options;
 

@@ -5,6 +5,7 @@
 #include "cli/address.h"
 #include "cli/key_source.h"
 #include "cli/world_files.h"
+#include "cluster/cluster.h"
 #include "host/loop.h"
 #include "observe/metrics.h"
 
@@ -31,12 +32,14 @@ typedef struct dt_process {
     bool has_loop;
     dt_host *host;
     dt_api *api;
+    dt_cluster *cluster; // NULL unless the store is shared.
     dt_server *server;
     int64_t connections_max;
     dt_metrics metrics;
     uv_signal_t signals[DT_SIGNALS_COUNT];
     dt_life life;
     int64_t deadline_ms; // Of the present stage of stopping.
+    bool is_open;        // The server accepts.
     bool has_failed;
 } dt_process;
 

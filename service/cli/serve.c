@@ -84,6 +84,25 @@ static bool create_host(dt_process *process) {
     return process->api || dt_complain("memory ran out");
 }
 
+static bool join_cluster(dt_process *process) {
+    const dt_options *options = &process->options;
+    dt_cluster_config config = {.loop = &process->loop.uv,
+                                .host = process->host,
+                                .api = process->api,
+                                .lease_ms = options->lease_ms,
+                                .idle_unload_ms = options->idle_unload_ms};
+    if (!process->store->sharing) {
+        return !options->advertise || dt_complain("--advertise needs a postgres:// store");
+    }
+    if (!dt_address_advertise(&process->address, options->advertise, config.self.address,
+                              sizeof config.self.address)) {
+        return false;
+    }
+    char message[DT_STORE_MESSAGE_BYTES];
+    process->cluster = dt_cluster_join(&config, message);
+    return process->cluster || dt_complain("%s", message);
+}
+
 static bool create_server(dt_process *process) {
     const dt_options *options = &process->options;
     for (size_t i = 0; i < options->proxies.count; i++) {
@@ -98,6 +117,7 @@ static bool create_server(dt_process *process) {
         .limits = &options->limits,
         .keys = process->key_source.keys,
         .observer = &metrics->observer,
+        .peers = process->cluster ? dt_cluster_peers(process->cluster) : NULL,
         .listener = process->listener,
         .connections_max = process->connections_max,
         .head_bytes_max = (size_t)options->head_bytes,
@@ -121,7 +141,7 @@ static bool assemble(dt_process *process) {
     process->connections_max = make_room_for_connections(process->options.limits.connections);
     process->listener = dt_address_listen(&process->address);
     return process->listener >= 0 && open_store(process) && create_host(process) &&
-           create_server(process);
+           join_cluster(process) && create_server(process);
 }
 
 // The host goes before the server and the API, because it answers the calls that it still holds.
@@ -129,6 +149,9 @@ static void dismantle(dt_process *process) {
     if (process->server) {
         dt_api_drain(process->api);
         dt_server_close(process->server);
+    }
+    if (process->cluster) {
+        dt_cluster_close(process->cluster);
     }
     if (process->has_loop) {
         dt_loop_settle(&process->loop);
@@ -138,6 +161,7 @@ static void dismantle(dt_process *process) {
         dt_loop_settle(&process->loop);
     }
     dt_server_destroy(process->server);
+    dt_cluster_destroy(process->cluster);
     if (process->api) {
         dt_api_destroy(process->api);
     }

@@ -17,7 +17,8 @@ static void finish(dt_task *task) {
     dt_chore *chore = DT_CONTAINER(task, dt_chore, task);
     dt_host *host = chore->host;
     dt_list_remove(&host->chores, &chore->link);
-    host->stats.store_failures += chore->status != DT_STORE_OK && chore->status != DT_STORE_ABSENT;
+    host->stats.store_failures +=
+        chore->status && chore->status != DT_STORE_ABSENT && chore->status != DT_STORE_OWNED;
     chore->finish(chore);
 }
 

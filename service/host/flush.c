@@ -14,7 +14,6 @@ enum {
 typedef struct dt_flush_row {
     dt_seat *seat; // NULL once it has left.
     dt_buffer records;
-    size_t object_count;
     int64_t checkpoint_row; // Where the checkpoint began that this row completes, or 0.
 } flush_row;
 
@@ -55,12 +54,17 @@ static dt_store_status append(dt_chore *chore, dt_store *store) {
 
 static void publish(dt_seat *seat, const flush_row *row, const dt_append *done) {
     seat->durable_now = done->row.clock_ms;
-    seat->durable_object_count = row->object_count;
+    seat->durable_object_count = done->object_count;
+    seat->durable_head = done->row.index;
+    seat->durable_checkpoint = row->checkpoint_row ? row->checkpoint_row : seat->durable_checkpoint;
+    if (seat->followers.count) {
+        seat->host->partner->publish(seat, &done->row);
+    }
     seat->is_delivering = true;
     bool is_fed = dt_feed_append(seat->feed, done->row.records);
     dt_seat_leave_flush(seat);
     for (dt_job *job; is_fed && (job = dt_pop_job(&seat->flushing));) {
-        dt_deliver(job, DT_DELIVERY_DURABLE, seat->feed);
+        dt_deliver_durable(seat, job);
     }
     seat->is_delivering = false;
     if (!is_fed) {
@@ -127,7 +131,7 @@ static void plan_checkpoint(dt_seat *seat) {
 
 static void seal(flush *f, dt_seat *seat) {
     dt_world *world = seat->world;
-    flush_row row = {.seat = seat, .object_count = dt_world_describe(world).object_count};
+    flush_row row = {.seat = seat};
     if (seat->checkpoint_row && may_checkpoint(seat) &&
         dt_world_continue_checkpoint(world, checkpoint_piece_bytes(seat)) == DT_DONE) {
         row.checkpoint_row = seat->checkpoint_row;
@@ -141,6 +145,7 @@ static void seal(flush *f, dt_seat *seat) {
     if (!row.records.size) {
         // The checkpoint's last piece was empty, and its earlier ones are durable.
         if (row.checkpoint_row) {
+            seat->durable_checkpoint = row.checkpoint_row;
             dt_post_upkeep(seat, row.checkpoint_row);
         }
         dt_ticket_take(&seat->host->busy, &seat->busy);
@@ -149,9 +154,10 @@ static void seal(flush *f, dt_seat *seat) {
     *dt_world_log(world) = (dt_buffer){0};
     int64_t seq = dt_world_cursor(world).number;
     bool has_events = seq != dt_feed_cursor(seat->feed).number;
-    f->appends[f->count] = (dt_append){
-        seat->lease,
-        {++seat->head, has_events ? seq : 0, dt_seat_now(seat), dt_buffer_bytes(&row.records)}};
+    f->appends[f->count] = (dt_append){.lease = seat->lease,
+                                       .row = {++seat->head, has_events ? seq : 0,
+                                               dt_seat_now(seat), dt_buffer_bytes(&row.records)},
+                                       .object_count = dt_world_describe(world).object_count};
     f->rows[f->count] = row;
     seat->row = &f->rows[f->count++];
     seat->flushing = seat->pending;

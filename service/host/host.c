@@ -36,22 +36,36 @@ static bool is_serving(const dt_seat *seat) {
     return seat->state == DT_SEAT_READY && dt_world_exists(seat->world);
 }
 
-static void each_world(dt_host_interface *interface,
-                       void (*visit)(void *context, const dt_world_summary *world), void *context) {
-    DT_LIST_EACH (link, &host_of(interface)->seats) {
+static void list_worlds(dt_host_interface *interface, dt_world_listing *listing) {
+    dt_host *host = host_of(interface);
+    if (host->partner) {
+        host->partner->list_worlds(host->partner, listing);
+        return;
+    }
+    DT_LIST_EACH (link, &host->seats) {
         const dt_seat *seat = DT_CONTAINER(link, dt_seat, link);
-        if (is_serving(seat) && seat->head > (seat->row != NULL)) {
-            visit(context,
-                  &(dt_world_summary){seat->id, dt_feed_now(seat->feed), seat->durable_object_count,
-                                      dt_feed_subscriber_count(seat->feed)});
+        if (is_serving(seat) && seat->durable_head) {
+            listing->visit(listing, &(dt_world_summary){seat->id, dt_feed_now(seat->feed),
+                                                        seat->durable_object_count,
+                                                        dt_feed_subscriber_count(seat->feed)});
         }
     }
+    listing->done(listing, true);
+}
+
+static void abandon(dt_host_interface *interface, dt_job *job) {
+    dt_partner *partner = host_of(interface)->partner;
+    partner->abandon(partner, job);
 }
 
 static const char *unready_reason(dt_host_interface *interface) {
     const dt_host *host = host_of(interface);
     if (host->phase != DT_HOST_SERVING) {
         return host->phase < DT_HOST_SERVING ? "the worlds are loading" : "the service is stopping";
+    }
+    // In a cluster one damaged world must not take the node that was asked for it out of service.
+    if (host->partner) {
+        return host->partner->is_cut_off ? "the database cannot be reached" : NULL;
     }
     return host->failed_count ? "the store has failed for some worlds" : NULL;
 }
@@ -61,15 +75,17 @@ dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits 
     if (!host) {
         return NULL;
     }
-    *host = (dt_host){.interface = {submit, steady_ms, wall_ms, set_alarm, clear_alarm, each_world,
-                                    unready_reason},
+    *host = (dt_host){.interface = {submit, steady_ms, wall_ms, set_alarm, clear_alarm, list_worlds,
+                                    abandon, unready_reason},
+                      // A shared store's worlds are loaded when they are asked for.
+                      .phase = store->sharing ? DT_HOST_LOADING : DT_HOST_LISTING,
                       .platform = platform,
                       .store = store,
                       .limits = limits,
                       .commons = {.limits = limits},
                       .fanout = dt_fanout_create(limits)};
     if (!host->fanout || !platform->random(platform, &host->commons.hash_seed) ||
-        !dt_host_list(host)) {
+        !(store->sharing || dt_host_list(host))) {
         dt_host_destroy(host);
         return NULL;
     }
@@ -112,6 +128,27 @@ static void work_on_seats(dt_host *host, int64_t now_us) {
     }
 }
 
+void dt_host_check_lease(dt_host *host) {
+    dt_partner *partner = host->partner;
+    if (dt_host_ms(host) < partner->lease_ends_ms) {
+        return;
+    }
+    partner->is_cut_off = true;
+    partner->lease_ends_ms = DT_NEVER;
+    DT_LIST_EACH (link, &host->seats) {
+        dt_seat *seat = DT_CONTAINER(link, dt_seat, link);
+        if (!seat->is_erase_posted) {
+            dt_seat_fail(seat, "this node's lease could not be renewed in time");
+        }
+    }
+}
+
+void dt_host_want_sweep(dt_host *host) {
+    if (!host->next_sweep_ms) {
+        host->next_sweep_ms = dt_host_ms(host) + DT_SWEEP_MS;
+    }
+}
+
 static void sweep(dt_host *host, int64_t now_ms) {
     if (host->next_sweep_ms && now_ms >= host->next_sweep_ms) {
         dt_fanout_sweep(host->fanout, now_ms);
@@ -131,7 +168,9 @@ static void close_seats(dt_host *host, bool releases) {
 }
 
 static void go_on_stopping(dt_host *host, bool has_fanout_left, int64_t now_ms) {
-    if (host->chores.count || host->dirty.count || host->busy.count || host->unloaded.count) {
+    dt_partner *partner = host->partner;
+    if ((partner && !partner->wind_down(partner)) || host->chores.count || host->dirty.count ||
+        host->busy.count || dt_host_can_load(host)) {
         return;
     }
     if (host->phase == DT_HOST_DRAINING) {
@@ -140,7 +179,10 @@ static void go_on_stopping(dt_host *host, bool has_fanout_left, int64_t now_ms) 
             return;
         }
         host->phase = DT_HOST_RELEASING;
-        close_seats(host, true);
+        close_seats(host, !partner);
+        if (partner) {
+            partner->leave(partner);
+        }
     }
     host->phase = host->chores.count ? DT_HOST_RELEASING : DT_HOST_STOPPED;
 }
@@ -158,6 +200,9 @@ static int64_t patience_ms(const dt_host *host, int64_t now_ms) {
 }
 
 int64_t dt_host_step(dt_host *host) {
+    if (host->partner) {
+        dt_host_check_lease(host);
+    }
     int64_t now_us = dt_host_us(host);
     ring_alarms(host, now_us / 1000);
     work_on_seats(host, now_us);
@@ -168,8 +213,7 @@ int64_t dt_host_step(dt_host *host) {
     if (host->phase > DT_HOST_SERVING) {
         go_on_stopping(host, has_fanout_left, now_us / 1000);
     }
-    bool can_load = host->unloaded.count && !host->load_count && !host->fatal_error[0];
-    if (has_fanout_left || host->busy.count || can_load ||
+    if (has_fanout_left || host->busy.count || dt_host_can_load(host) ||
         (host->dirty.count && !host->is_flushing)) {
         return 0;
     }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LOADS_AT_ONCE = 8, FETCH_BYTES = 4 * 1024 * 1024, RECORDS_PER_CLOCK_READ = 256 };
+enum { LOADS_AT_ONCE = 8 };
 
 struct dt_load {
     dt_chore chore;
@@ -13,21 +13,14 @@ struct dt_load {
     bool is_out;
     bool may_create;
     bool has_lease;
-    dt_holding holding;
-    int64_t next_index; // The first row that has not been fetched.
-    bool has_gap;       // A row after the checkpoint is missing.
-    dt_buffer history;  // Fetched rows from before the checkpoint, which only the feed needs,
-    dt_buffer records;  // and those from it on.
-    dt_bytes unfed;     // What the loop has yet to take of each.
-    dt_bytes unreplayed;
+    size_t asking_count; // The jobs that were waiting when it began.
+    dt_fetch fetch;
     dt_bytes id;
 };
 
 static void discard(dt_chore *chore) {
-    dt_load *load = (dt_load *)chore;
-    dt_buffer_free(&load->history);
-    dt_buffer_free(&load->records);
-    free(load);
+    dt_fetch_free(&((dt_load *)chore)->fetch);
+    free(chore);
 }
 
 void dt_seat_abandon_load(dt_seat *seat) {
@@ -42,31 +35,13 @@ void dt_seat_abandon_load(dt_seat *seat) {
     }
 }
 
-static bool keep_row(void *context, const dt_row *row) {
-    dt_load *load = context;
-    int64_t checkpoint = load->holding.checkpoint;
-    if (row->index >= checkpoint) {
-        load->has_gap |=
-            row->index != (load->next_index > checkpoint ? load->next_index : checkpoint);
-    }
-    dt_buffer_add_bytes(row->index < checkpoint ? &load->history : &load->records, row->records);
-    load->next_index = row->index + 1;
-    return load->history.size + load->records.size < FETCH_BYTES;
-}
-
 static dt_store_status fetch(dt_chore *chore, dt_store *store) {
     dt_load *load = (dt_load *)chore;
-    if (!load->has_lease) {
-        dt_store_status status =
-            store->methods->acquire(store, load->id, load->may_create, &load->holding);
-        if (status || !load->holding.head) {
-            return status;
-        }
-    }
-    int64_t from = load->next_index;
-    dt_store_status status = store->methods->read(store, load->holding.lease, from, keep_row, load);
-    load->has_gap |= load->next_index == from;
-    return status;
+    dt_store_status status =
+        load->has_lease
+            ? DT_STORE_OK
+            : store->methods->acquire(store, load->id, load->may_create, &load->fetch.holding);
+    return status ? status : dt_fetch_rows(&load->fetch, store);
 }
 
 // Before the start nothing has been written, and the store is left as it was found.
@@ -80,6 +55,41 @@ static void refuse_damaged(dt_seat *seat, const char *cause) {
     dt_seat_fail(seat, cause);
 }
 
+// A job that came after the store was asked may know of a creation since, and so asks again.
+static void find_absent(dt_seat *seat) {
+    size_t left = seat->load->asking_count;
+    seat->state = DT_SEAT_ERASING;
+    for (dt_job *job; left-- && (job = dt_first_job(&seat->waiting)) && !job->creates;) {
+        dt_deliver(dt_pop_job(&seat->waiting), DT_DELIVERY_NO_WORLD, NULL);
+    }
+    dt_seat_close(seat, DT_CLOSE_WORLD_DELETED);
+}
+
+static void find_owned(dt_seat *seat) {
+    dt_partner *partner = seat->host->partner;
+    if (!partner || !partner->refer(partner, seat->id, &seat->load->fetch.holding.owner)) {
+        dt_seat_fail(seat, "its owner cannot be reached");
+        return;
+    }
+    seat->state = DT_SEAT_ERASING;
+    for (dt_link *link = seat->waiting.first, *next; link; link = next) {
+        next = link->next;
+        dt_job *job = DT_CONTAINER(link, dt_job, link);
+        if (job->is_relayed) {
+            dt_list_remove(&seat->waiting, link);
+            dt_deliver(job, DT_DELIVERY_MOVED, NULL);
+        }
+    }
+    dt_seat_close(seat, DT_CLOSE_RESTART);
+}
+
+static void take_lease(dt_seat *seat, const dt_holding *holding) {
+    seat->lease = holding->lease;
+    seat->head = seat->durable_head = holding->head;
+    seat->durable_checkpoint = holding->checkpoint;
+    seat->clock_offset_ms = holding->clock_ms + holding->elapsed_ms - dt_host_ms(seat->host);
+}
+
 static void fetched(dt_chore *chore) {
     dt_load *load = (dt_load *)chore;
     dt_seat *seat = load->seat;
@@ -89,32 +99,24 @@ static void fetched(dt_chore *chore) {
     if (!seat) {
         discard(chore);
     } else if (chore->status == DT_STORE_ABSENT) {
-        dt_seat_close(seat, DT_CLOSE_WORLD_DELETED);
+        find_absent(seat);
+    } else if (chore->status == DT_STORE_OWNED) {
+        find_owned(seat);
     } else if (chore->status == DT_STORE_DAMAGED) {
         refuse_damaged(seat, cause);
-    } else if (chore->status || load->history.failed || load->records.failed) {
-        dt_seat_fail(seat, chore->status ? cause : "memory ran out");
-    } else if (load->has_gap) {
-        refuse_damaged(seat, "a row of its log is missing");
+    } else if (chore->status) {
+        dt_seat_fail(seat, cause);
     } else {
         if (!load->has_lease) {
-            const dt_holding *holding = &load->holding;
-            seat->lease = holding->lease;
-            seat->head = holding->head;
-            seat->durable_now = holding->clock_ms;
-            seat->clock_offset_ms =
-                holding->clock_ms + holding->elapsed_ms - dt_host_ms(seat->host);
+            take_lease(seat, &load->fetch.holding);
             load->has_lease = true;
         }
-        seat->logged_bytes += load->records.size;
-        load->unfed = dt_buffer_bytes(&load->history);
-        load->unreplayed = dt_buffer_bytes(&load->records);
+        seat->logged_bytes += load->fetch.records.size;
         dt_ticket_take(&seat->host->busy, &seat->busy);
     }
 }
 
 static void post_fetch(dt_load *load) {
-    load->history.size = load->records.size = 0;
     load->is_out = true;
     dt_chore_post(load->seat->host, &load->chore);
 }
@@ -141,7 +143,7 @@ static void start_load(dt_seat *seat) {
     load->id = dt_bytes_place(&space, seat->id);
     load->chore = (dt_chore){.work = fetch, .finish = fetched, .discard = discard};
     load->seat = seat;
-    load->next_index = 1;
+    load->asking_count = seat->waiting.count;
     load->may_create = seat->may_create;
     seat->may_create = false;
     seat->load = load;
@@ -176,6 +178,7 @@ static void finish_load(dt_seat *seat) {
         return;
     }
     dt_seat_abandon_load(seat);
+    seat->durable_now = dt_world_now(seat->world);
     seat->durable_object_count = dt_world_describe(seat->world).object_count;
     seat->state = DT_SEAT_LOADED;
     if (seat->host->has_started) {
@@ -183,43 +186,34 @@ static void finish_load(dt_seat *seat) {
     }
 }
 
-// Takes up to a number of records off `rest`, for the feed and, if `replays`, for the world.
-static bool take_records(dt_seat *seat, dt_bytes *rest, bool replays) {
-    dt_bytes start = *rest;
-    dt_bag_field skipped;
-    for (int i = 0; i < RECORDS_PER_CLOCK_READ && rest->size; i++) {
-        if (!(replays ? dt_world_replay(seat->world, rest) : dt_bag_next(rest, &skipped))) {
-            if (dt_world_is_broken(seat->world)) {
-                dt_seat_fail(seat, "memory ran out");
-            } else {
-                refuse_damaged(seat, "a record of its log cannot be read");
-            }
-            return false;
-        }
+void dt_seat_replay(dt_seat *seat, int64_t until_us) {
+    dt_fetch_state state;
+    do {
+        state = dt_fetch_replay(&seat->load->fetch, seat->world, seat->feed);
+    } while (state == DT_FETCH_HAS_RECORDS && dt_host_us(seat->host) < until_us);
+    if (state == DT_FETCH_HAS_RECORDS) {
+        dt_ticket_take(&seat->host->busy, &seat->busy);
+    } else if (state == DT_FETCH_NEEDS_ROWS) {
+        post_fetch(seat->load);
+    } else if (state == DT_FETCH_WHOLE) {
+        finish_load(seat);
+    } else if (state == DT_FETCH_DAMAGED) {
+        refuse_damaged(seat, "a record of its log cannot be read");
+    } else {
+        dt_seat_fail(seat, "memory ran out");
     }
-    if (!dt_feed_append(seat->feed, (dt_bytes){start.data, start.size - rest->size})) {
-        dt_seat_fail(seat, "its history cannot be held");
-        return false;
-    }
-    return true;
 }
 
-void dt_seat_replay(dt_seat *seat, int64_t until_us) {
-    dt_load *load = seat->load;
-    while (load->unfed.size || load->unreplayed.size) {
-        bool replays = !load->unfed.size;
-        if (!take_records(seat, replays ? &load->unreplayed : &load->unfed, replays)) {
-            return;
+void dt_seat_hurry(dt_seat *seat) {
+    dt_list *unloaded = &seat->host->unloaded;
+    if (seat->unloaded.is_held && !seat->waiting.count) {
+        dt_list_remove(unloaded, &seat->unloaded.link);
+        dt_link *first_unasked = unloaded->first;
+        while (first_unasked &&
+               DT_CONTAINER(first_unasked, dt_seat, unloaded.link)->waiting.count) {
+            first_unasked = first_unasked->next;
         }
-        if (dt_host_us(seat->host) >= until_us) {
-            dt_ticket_take(&seat->host->busy, &seat->busy);
-            return;
-        }
-    }
-    if (load->next_index <= load->holding.head) {
-        post_fetch(load);
-    } else {
-        finish_load(seat);
+        dt_list_insert(unloaded, &seat->unloaded.link, first_unasked);
     }
 }
 
@@ -243,12 +237,18 @@ static bool is_all_loaded(const dt_host *host) {
     return true;
 }
 
+// While the database is away, loads that hang would keep the renewal from its turn.
+bool dt_host_can_load(const dt_host *host) {
+    return host->unloaded.first && host->load_count < LOADS_AT_ONCE && !host->fatal_error[0] &&
+           !dt_host_is_cut_off(host);
+}
+
 void dt_host_load(dt_host *host) {
     if (host->phase == DT_HOST_LOADING && !host->fatal_error[0] && !host->load_count &&
         !host->unloaded.count && is_all_loaded(host)) {
         start_serving(host);
     }
-    while (host->unloaded.first && host->load_count < LOADS_AT_ONCE && !host->fatal_error[0]) {
+    while (dt_host_can_load(host)) {
         start_load(DT_CONTAINER(host->unloaded.first, dt_seat, unloaded.link));
     }
 }
@@ -258,13 +258,8 @@ typedef struct listing {
     dt_buffer ids;
 } listing;
 
-static bool keep_id(void *context, dt_bytes id) {
-    dt_items_add(context, id);
-    return true;
-}
-
 static dt_store_status list(dt_chore *chore, dt_store *store) {
-    return store->methods->list(store, keep_id, &((listing *)chore)->ids);
+    return store->methods->list(store, dt_store_collect_id, &((listing *)chore)->ids);
 }
 
 static void discard_listing(dt_chore *chore) {

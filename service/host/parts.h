@@ -2,6 +2,7 @@
 #ifndef DT_SERVICE_HOST_PARTS_H
 #define DT_SERVICE_HOST_PARTS_H
 
+#include "host/fetch.h"
 #include "host/host.h"
 
 // How long one world, or one step's share of long work, may hold the loop.
@@ -48,7 +49,10 @@ typedef struct dt_seat {
     dt_load *load;
     bool may_create; // At its first load only.
     dt_lease lease;
-    int64_t head; // The last row that has gone to the store.
+    int64_t head;               // The last row that has gone to the store,
+    int64_t durable_head;       // and the last that is there.
+    int64_t durable_checkpoint; // Where loading up to that row can start.
+    dt_list followers;          // The partner's.
 
     int64_t clock_offset_ms; // World time less steady time.
     int64_t durable_now;
@@ -74,6 +78,29 @@ typedef struct dt_seat {
     int64_t checkpoint_row; // Where the one under way began, or 0.
 } dt_seat;
 
+// The rest of the cluster, as the host sees it.
+typedef struct dt_partner dt_partner;
+struct dt_partner {
+    // Takes the job if its world is known to be another node's.
+    bool (*take)(dt_partner *partner, dt_job *job);
+    // The store has named another node as the world's owner. False if memory ran out.
+    bool (*refer)(dt_partner *partner, dt_bytes world_id, const dt_node_name *owner);
+    void (*abandon)(dt_partner *partner, dt_job *job);
+    void (*list_worlds)(dt_partner *partner, dt_world_listing *listing);
+    // For the followers of a seat that has any: a durable row, refusals, and the seat's end.
+    void (*publish)(dt_seat *seat, const dt_row *row);
+    void (*refuse)(dt_seat *seat, dt_bytes refusals);
+    void (*dismiss)(dt_seat *seat, int close_code);
+    // While the host stops: whether every job that it took has been delivered,
+    bool (*wind_down)(dt_partner *partner);
+    // and then the end of this node's lease.
+    void (*leave)(dt_partner *partner);
+
+    int64_t lease_ends_ms; // From then on no world may answer, since another node may have it.
+    bool is_cut_off;       // The last renewal failed.
+    int64_t idle_unload_ms;
+};
+
 typedef enum dt_host_phase {
     DT_HOST_LISTING,
     DT_HOST_LOADING,
@@ -90,6 +117,7 @@ struct dt_host {
     const dt_limits *limits;
     dt_commons commons;
     dt_fanout *fanout;
+    dt_partner *partner; // NULL unless the store is shared.
     dt_host_phase phase;
     bool has_started;
     char fatal_error[DT_STORE_MESSAGE_BYTES + 2 * DT_ID_BYTES_MAX];
@@ -134,10 +162,25 @@ static inline void dt_ticket_return(dt_list *list, dt_ticket *ticket) {
     }
 }
 
+static inline dt_job *dt_first_job(const dt_list *jobs) {
+    return jobs->first ? DT_CONTAINER(jobs->first, dt_job, link) : NULL;
+}
+
 static inline dt_job *dt_pop_job(dt_list *jobs) {
     dt_link *link = dt_list_pop(jobs);
     return link ? DT_CONTAINER(link, dt_job, link) : NULL;
 }
+
+static inline bool dt_host_is_cut_off(const dt_host *host) {
+    return host->partner && host->partner->is_cut_off;
+}
+
+// host.c
+
+// Gives up every world if the node's lease may have run out.
+void dt_host_check_lease(dt_host *host);
+// There is a subscriber, so the fan-out needs its sweep.
+void dt_host_want_sweep(dt_host *host);
 
 // chores.c
 
@@ -167,6 +210,7 @@ void dt_host_submit(dt_host *host, dt_job *job);
 // Fires due timers and runs waiting jobs until the time is up. The seat may be gone afterwards.
 void dt_seat_work(dt_seat *seat, int64_t until_us);
 void dt_deliver(dt_job *job, dt_delivery delivery, dt_feed *feed);
+void dt_deliver_durable(dt_seat *seat, dt_job *job);
 void dt_deliver_all(dt_list *jobs, dt_delivery delivery);
 
 // flush.c
@@ -177,8 +221,11 @@ void dt_seat_leave_flush(dt_seat *seat);
 
 // load.c
 
+// Puts the seat, if it waits to load, ahead of those that nobody has asked for.
+void dt_seat_hurry(dt_seat *seat);
 // Posts the listing of the stored worlds. False if memory ran out.
 bool dt_host_list(dt_host *host);
+bool dt_host_can_load(const dt_host *host);
 // Starts loads while there is room for them, and the service once all are done.
 void dt_host_load(dt_host *host);
 void dt_seat_replay(dt_seat *seat, int64_t until_us);

@@ -60,6 +60,9 @@ static void vacate(dt_seat *seat, int close_code, dt_delivery eraser_fate) {
     if (seat->is_held) {
         dt_deliver(dt_pop_job(&seat->waiting), DT_DELIVERY_UNAVAILABLE, NULL);
     }
+    if (seat->followers.count) {
+        host->partner->dismiss(seat, close_code);
+    }
     dt_feed_destroy(seat->feed, close_code);
     dt_world_destroy(seat->world);
     host->stats.unflushed_bytes -= (int64_t)seat->unflushed_bytes;
@@ -114,14 +117,24 @@ int64_t dt_seat_now(const dt_seat *seat) {
                            : dt_host_ms(seat->host) + seat->clock_offset_ms;
 }
 
+// How long it may go unused before it is deleted, or in a cluster unloaded; 0 for ever.
+static int64_t life_ms(const dt_seat *seat) {
+    const dt_settings *settings = dt_world_settings(seat->world);
+    const dt_partner *partner = seat->host->partner;
+    if (settings->expire_after_ms || !partner) {
+        return settings->expire_after_ms;
+    }
+    return partner->idle_unload_ms;
+}
+
 // Nothing says when the last subscriber leaves, so a world that can expire looks now and then.
 static int64_t expiry_check_ms(const dt_seat *seat) {
-    int64_t life_ms = dt_world_settings(seat->world)->expire_after_ms;
-    if (!life_ms) {
+    int64_t life = life_ms(seat);
+    if (!life) {
         return DT_NEVER;
     }
     return seat->used_ms +
-           (seat->has_audience && life_ms > AUDIENCE_CHECK_MS ? AUDIENCE_CHECK_MS : life_ms);
+           (seat->has_audience && life > AUDIENCE_CHECK_MS ? AUDIENCE_CHECK_MS : life);
 }
 
 void dt_seat_schedule(dt_seat *seat) {
@@ -138,19 +151,34 @@ void dt_seat_schedule(dt_seat *seat) {
     }
 }
 
-static void check_expiry(dt_seat *seat) {
+// Loading it again would cancel a hold and forget a pose, and nobody would fire its timers.
+static bool can_unload(dt_seat *seat) {
+    dt_world_view view = dt_world_describe(seat->world);
+    return !view.run_count && (!view.timer_count || is_manual(seat)) && !seat->row &&
+           !seat->dirty.is_held && !dt_world_knows_a_pose(seat->world, dt_seat_now(seat));
+}
+
+// False if the seat is gone.
+static bool check_expiry(dt_seat *seat) {
     int64_t now_ms = dt_host_ms(seat->host);
     if (now_ms < expiry_check_ms(seat)) {
-        return;
+        return true;
     }
+    bool expires = dt_world_settings(seat->world)->expire_after_ms;
     bool had_audience = seat->has_audience;
-    seat->has_audience = dt_feed_has_audience(seat->feed);
+    seat->has_audience = dt_feed_has_audience(seat->feed) || seat->followers.count;
     if (had_audience || seat->has_audience || seat->waiting.count ||
-        dt_world_describe(seat->world).backlog) {
+        (expires ? dt_world_describe(seat->world).backlog > 0 : !can_unload(seat))) {
         seat->used_ms = now_ms;
-    } else {
+    } else if (expires) {
         seat->state = DT_SEAT_ERASING;
+    } else {
+        dt_log(DT_LOG_DEBUG, seat->id, "unloaded");
+        dt_post_release(seat->host, seat->lease);
+        dt_seat_close(seat, DT_CLOSE_RESTART);
+        return false;
     }
+    return true;
 }
 
 void dt_seat_wake(dt_seat *seat) {
@@ -159,8 +187,7 @@ void dt_seat_wake(dt_seat *seat) {
     if (seat->state == DT_SEAT_FAILED) {
         seat->state = DT_SEAT_UNLOADED;
         dt_ticket_take(&host->unloaded, &seat->unloaded);
-    } else if (seat->state == DT_SEAT_READY) {
-        check_expiry(seat);
+    } else if (seat->state == DT_SEAT_READY && check_expiry(seat)) {
         dt_ticket_take(&host->busy, &seat->busy);
     }
 }

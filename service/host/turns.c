@@ -6,6 +6,13 @@ void dt_deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     job->deliver(job, delivery, delivery == DT_DELIVERY_DURABLE ? feed : NULL);
 }
 
+void dt_deliver_durable(dt_seat *seat, dt_job *job) {
+    if (job->refusals.size && seat->followers.count) {
+        seat->host->partner->refuse(seat, job->refusals);
+    }
+    dt_deliver(job, DT_DELIVERY_DURABLE, seat->feed);
+}
+
 void dt_deliver_all(dt_list *jobs, dt_delivery delivery) {
     for (dt_job *job; (job = dt_pop_job(jobs));) {
         dt_deliver(job, delivery, NULL);
@@ -34,7 +41,7 @@ static void await_durability(dt_seat *seat, dt_job *job) {
     } else if (seat->row || seat->flushing.count) {
         dt_list_append(&seat->flushing, &job->link);
     } else {
-        dt_deliver(job, DT_DELIVERY_DURABLE, seat->feed);
+        dt_deliver_durable(seat, job);
     }
 }
 
@@ -42,8 +49,8 @@ static void note_use(dt_seat *seat, int64_t now_ms) {
     seat->used_ms = now_ms;
     // A long poll starts to watch only when it is delivered, so the next check always looks.
     seat->has_audience = true;
-    if (!seat->host->next_sweep_ms && dt_feed_subscriber_count(seat->feed)) {
-        seat->host->next_sweep_ms = now_ms + DT_SWEEP_MS;
+    if (dt_feed_subscriber_count(seat->feed)) {
+        dt_host_want_sweep(seat->host);
     }
 }
 
@@ -70,7 +77,7 @@ static turn_end take_turn(dt_seat *seat, int64_t now_ms) {
     if (!job->fate && !job->creates && !dt_world_exists(seat->world)) {
         job->fate = DT_DELIVERY_NO_WORLD;
     }
-    dt_turn turn = {seat->world, seat->feed};
+    dt_turn turn = {seat->world, seat->feed, seat->followers.count > 0};
     seat->is_held = !job->fate && job->run(job, &turn) == DT_MORE;
     if (dt_world_is_broken(seat->world)) {
         seat->is_held = true;
@@ -136,17 +143,21 @@ void dt_seat_work(dt_seat *seat, int64_t until_us) {
     }
 }
 
-static dt_seat *seat_for(dt_host *host, dt_job *job) {
-    dt_seat *seat = dt_seat_find(host, job->world_id);
-    if (seat || job->fate) {
-        return seat;
-    }
-    if (!job->creates) {
+// Another node can try elsewhere with a job that has not run.
+static dt_delivery turned_away(const dt_job *job) {
+    return job->is_relayed ? DT_DELIVERY_MOVED : DT_DELIVERY_UNAVAILABLE;
+}
+
+// Only a shared store has worlds that this process does not know of.
+static dt_seat *make_seat(dt_host *host, dt_job *job) {
+    if (!job->creates && !host->partner) {
         job->fate = DT_DELIVERY_NO_WORLD;
     } else if ((int64_t)host->seats.count >= host->limits->worlds) {
         job->fate = DT_DELIVERY_FULL;
-    } else if ((seat = dt_seat_create(host, job->world_id))) {
-        seat->may_create = true;
+    }
+    dt_seat *seat = job->fate ? NULL : dt_seat_create(host, job->world_id);
+    if (seat) {
+        seat->may_create = job->creates;
     }
     return seat;
 }
@@ -159,16 +170,27 @@ void dt_host_submit(dt_host *host, dt_job *job) {
         dt_list_append(&host->early_jobs, &job->link);
         return;
     }
-    if (host->phase > DT_HOST_SERVING) {
-        job->fate = DT_DELIVERY_UNAVAILABLE;
+    dt_partner *partner = host->partner;
+    if (partner && host->phase == DT_HOST_SERVING) {
+        dt_host_check_lease(host);
+    }
+    dt_seat *seat = dt_seat_find(host, job->world_id);
+    if (!seat && partner && !job->is_relayed && host->phase == DT_HOST_SERVING &&
+        partner->take(partner, job)) {
+        return;
+    }
+    bool is_stranded = dt_host_is_cut_off(host) && (!seat || seat->state != DT_SEAT_READY);
+    if (host->phase > DT_HOST_SERVING || is_stranded) {
+        job->fate = turned_away(job);
     } else if (host->stats.unflushed_bytes >= host->limits->unflushed_bytes) {
         job->fate = DT_DELIVERY_OVERLOADED;
     }
-    dt_seat *seat = seat_for(host, job);
-    if (!seat || seat->state == DT_SEAT_FAILED) {
-        dt_deliver(job, DT_DELIVERY_UNAVAILABLE, NULL);
+    seat = seat || job->fate ? seat : make_seat(host, job);
+    if (!seat || seat->state == DT_SEAT_FAILED || is_stranded) {
+        dt_deliver(job, turned_away(job), NULL);
         return;
     }
+    dt_seat_hurry(seat);
     dt_list_append(&seat->waiting, &job->link);
     if (seat->state != DT_SEAT_READY || seat->waiting.count > 1) {
         return;

@@ -6,7 +6,12 @@
 
 dt_store *dt_memory_store_open(char message[DT_STORE_MESSAGE_BYTES]);
 dt_store *dt_sqlite_store_open(const char *path, char message[DT_STORE_MESSAGE_BYTES]);
+bool dt_is_postgres_url(const char *address);
+dt_store *dt_postgres_store_open(const char *url, char message[DT_STORE_MESSAGE_BYTES]);
 bool dt_sqlite_backup(const char *source, const char *target, char message[DT_STORE_MESSAGE_BYTES]);
+
+// The first eight bytes of the SHA-256 of up to eight integers and then the bytes, all big-endian.
+bool dt_store_checksum(const int64_t *integers, size_t count, dt_bytes bytes, int64_t *checksum);
 
 // Sets the store's message and returns `status`.
 __attribute__((format(printf, 3, 4))) dt_store_status

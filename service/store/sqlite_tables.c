@@ -1,8 +1,6 @@
 // The three tables, and the checksum that each of their rows carries.
 #include "store/sqlite.h"
 
-#include "api/crypto.h"
-
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -112,25 +110,8 @@ void dt_sqlite_roll_back(dt_sqlite *store) {
     }
 }
 
-// The first eight bytes of the SHA-256 of the integers and then the bytes, all big-endian.
 static bool checksum_of(const columns *row, int64_t *checksum) {
-    char integers[LOG_INTEGERS * 8];
-    size_t size = 0;
-    for (int i = 0; i < row->count; i++) {
-        for (int shift = 56; shift >= 0; shift -= 8) {
-            integers[size++] = (char)((uint64_t)row->integers[i] >> shift);
-        }
-    }
-    unsigned char digest[DT_DIGEST_BYTES];
-    if (!dt_digest((dt_bytes[]){{integers, size}, row->bytes}, 2, digest)) {
-        return false;
-    }
-    uint64_t value = 0;
-    for (int i = 0; i < 8; i++) {
-        value = value << 8 | digest[i];
-    }
-    *checksum = (int64_t)value;
-    return true;
+    return dt_store_checksum(row->integers, (size_t)row->count, row->bytes, checksum);
 }
 
 static bool put(dt_sqlite *store, dt_statement statement, columns *row) {

@@ -1,5 +1,8 @@
 #include "store/backends.h"
 
+#include "api/crypto.h"
+#include "core/bag.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -19,15 +22,49 @@ bool dt_store_explain(char message[DT_STORE_MESSAGE_BYTES], const char *format, 
     return false;
 }
 
+bool dt_store_checksum(const int64_t *integers, size_t count, dt_bytes bytes, int64_t *checksum) {
+    char head[8 * 8];
+    size_t size = 0;
+    for (size_t i = 0; i < count && size < sizeof head; i++) {
+        for (int shift = 56; shift >= 0; shift -= 8) {
+            head[size++] = (char)((uint64_t)integers[i] >> shift);
+        }
+    }
+    unsigned char digest[DT_DIGEST_BYTES];
+    if (!dt_digest((dt_bytes[]){{head, size}, bytes}, 2, digest)) {
+        return false;
+    }
+    uint64_t value = 0;
+    for (int i = 0; i < 8; i++) {
+        value = value << 8 | digest[i];
+    }
+    *checksum = (int64_t)value;
+    return true;
+}
+
+bool dt_store_collect_id(void *context, dt_bytes world_id) {
+    dt_items_add(context, world_id);
+    return true;
+}
+
 // A URL is not repeated in the message, since it may hold a password.
 static bool is_path(const char *address, char message[DT_STORE_MESSAGE_BYTES]) {
     return (address[0] && !strstr(address, "://")) ||
-           dt_store_explain(message, "the store must be \"memory\" or the path of a file");
+           dt_store_explain(
+               message, "the store must be \"memory\", the path of a file or a postgres:// URL");
+}
+
+bool dt_is_postgres_url(const char *address) {
+    return strncmp(address, "postgres://", strlen("postgres://")) == 0 ||
+           strncmp(address, "postgresql://", strlen("postgresql://")) == 0;
 }
 
 dt_store *dt_store_open(const char *address, char message[DT_STORE_MESSAGE_BYTES]) {
     if (strcmp(address, "memory") == 0) {
         return dt_memory_store_open(message);
+    }
+    if (dt_is_postgres_url(address)) {
+        return dt_postgres_store_open(address, message);
     }
     return is_path(address, message) ? dt_sqlite_store_open(address, message) : NULL;
 }
@@ -35,6 +72,9 @@ dt_store *dt_store_open(const char *address, char message[DT_STORE_MESSAGE_BYTES
 bool dt_store_backup(const char *address, const char *path, char message[DT_STORE_MESSAGE_BYTES]) {
     if (strcmp(address, "memory") == 0) {
         return dt_store_explain(message, "the memory store has nothing to back up");
+    }
+    if (dt_is_postgres_url(address)) {
+        return dt_store_explain(message, "back up a PostgreSQL store with pg_dump");
     }
     return is_path(address, message) && dt_sqlite_backup(address, path, message);
 }

@@ -13,6 +13,7 @@ typedef enum dt_store_status {
     DT_STORE_FENCED,  // The lease is not the world's latest. Nothing was written.
     DT_STORE_UNKNOWN, // It failed, and a write may or may not have happened. Worth trying again.
     DT_STORE_DAMAGED, // What is stored is not what was written.
+    DT_STORE_OWNED,   // Another node has the world: the holding names it.
 } dt_store_status;
 
 // The right to write one world. Acquiring again fences every earlier lease.
@@ -21,7 +22,16 @@ typedef struct dt_lease {
     int64_t epoch;
 } dt_lease;
 
+enum { DT_NODE_ADDRESS_BYTES = 264, DT_SECRET_BYTES = 32 };
+
+// One process of a cluster. Each start has a new id.
+typedef struct dt_node_name {
+    int64_t id;
+    char address[DT_NODE_ADDRESS_BYTES];
+} dt_node_name;
+
 typedef struct dt_holding {
+    dt_node_name owner; // Only with DT_STORE_OWNED.
     dt_lease lease;
     int64_t head;       // The last row's index; 0 for a new world. Rows count from 1.
     int64_t checkpoint; // Every row from this one to the head is there. 1 for a new world.
@@ -40,11 +50,15 @@ typedef struct dt_append {
     dt_lease lease;
     dt_row row; // Its index is the head plus one, or it is fenced.
     dt_store_status status;
+    size_t object_count; // For a shared store's directory.
 } dt_append;
 
 // What a visitor is given is good only during the visit. It returns false to stop early.
 typedef bool dt_world_visitor(void *context, dt_bytes world_id);
 typedef bool dt_row_visitor(void *context, const dt_row *row);
+
+// A visitor that adds each id to the list in the dt_buffer that is its context.
+dt_world_visitor dt_store_collect_id;
 
 typedef struct dt_store dt_store;
 
@@ -75,19 +89,54 @@ typedef struct dt_store_methods {
     void (*close)(dt_store *store);
 } dt_store_methods;
 
+typedef struct dt_directory_entry {
+    dt_bytes id;
+    int64_t clock_ms; // As of its last row, as is the count.
+    size_t object_count;
+} dt_directory_entry;
+
+typedef void dt_directory_visitor(void *context, const dt_directory_entry *entry);
+
+// What a store that several nodes share has besides. There `acquire` takes a world only from
+// nobody, from this node, or from one whose lease has run out; `renew` extends this node's lease;
+// and `read` needs only the owner's present lease, so that another node can follow a world.
+typedef struct dt_sharing_methods {
+    // Takes out this node's lease, and fills in its id and the secret that the nodes share.
+    dt_store_status (*join)(dt_store *store, dt_node_name *self, int64_t lease_ms,
+                            unsigned char secret[DT_SECRET_BYTES]);
+    // Ends the lease, which leaves the node's worlds to the others.
+    dt_store_status (*leave)(dt_store *store);
+    // Some of the worlds whose owner's lease has ended. One that was released has no owner.
+    dt_store_status (*orphans)(dt_store *store, dt_world_visitor *visit, void *context);
+    // Up to `limit` worlds whose ids come after `after`, in order.
+    dt_store_status (*directory)(dt_store *store, dt_bytes after, size_t limit,
+                                 dt_directory_visitor *visit, void *context);
+    // What is done between these two becomes visible all at once, or not at all.
+    dt_store_status (*begin)(dt_store *store);
+    dt_store_status (*commit)(dt_store *store);
+    // What an operator should know about its durability, or NULL.
+    const char *(*caveat)(dt_store *store);
+} dt_sharing_methods;
+
 enum { DT_STORE_MESSAGE_BYTES = 512 };
 
 struct dt_store {
     const dt_store_methods *methods;
+    const dt_sharing_methods *sharing;    // NULL unless it is shared.
     bool never_blocks;                    // Then the host needs no thread for it.
     char message[DT_STORE_MESSAGE_BYTES]; // Why the last call was not OK.
 };
 
-// `address` is "memory" or a file's path. NULL, with one line in `message`, if it cannot be used.
+// `address` is "memory", a PostgreSQL URL or a file's path. NULL, with one line in `message`, if it
+// cannot be used.
 dt_store *dt_store_open(const char *address, char message[DT_STORE_MESSAGE_BYTES]);
 
 // Copies the store as of one moment to a new file, whether or not a service is using it, and checks
 // the copy. False, with one line in `message`, leaves no file.
 bool dt_store_backup(const char *address, const char *path, char message[DT_STORE_MESSAGE_BYTES]);
+
+// Copies every world of a SQLite store that no service is using into PostgreSQL, all or none.
+bool dt_store_copy(const char *from, const char *to, size_t *world_count,
+                   char message[DT_STORE_MESSAGE_BYTES]);
 
 #endif

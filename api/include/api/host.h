@@ -8,7 +8,8 @@
 typedef struct dt_turn {
     dt_world *world; // Not yet existing only for a job that `creates`.
     dt_feed *feed;
-    bool erase; // The job sets this to delete the world.
+    bool is_followed; // By another node, whose subscribers may be listening for refusals.
+    bool erase;       // The job sets this to delete the world.
 } dt_turn;
 
 typedef enum dt_delivery {
@@ -17,15 +18,25 @@ typedef enum dt_delivery {
     DT_DELIVERY_FULL,        // It did not run: the process has all the worlds that it may.
     DT_DELIVERY_OVERLOADED,  // It did not run: too much is waiting for the disk.
     DT_DELIVERY_UNAVAILABLE, // It may have run, and what it did may or may not be on disk.
+    DT_DELIVERY_MOVED,    // Another node relayed it, and it did not run: that node should ask anew.
+    DT_DELIVERY_ANSWERED, // The world's owner ran it, and its call has the answer.
 } dt_delivery;
 
 // Jobs for one world run, and are delivered, in the order in which they were submitted.
 typedef struct dt_job {
-    dt_link link;     // The host's,
-    dt_delivery fate; // as is this.
+    // These four are the host's, and start as zero.
+    dt_link link;
+    dt_delivery fate;
+    int64_t gives_up_ms; // While its world is between owners.
+    struct dt_relay *relay;
+
     dt_bytes world_id;
     bool creates;
-    size_t held_bytes; // The size of the answer that waits for the flush; `run` sets it.
+    bool is_relayed;      // It came from another node, and goes no further.
+    bool only_follows;    // It changes nothing, and can run on a copy of the world.
+    struct dt_call *call; // What to send to the owner if the world is elsewhere.
+    dt_bytes refusals;    // For dt_publish_refusals on the nodes that follow; `run` sets it.
+    size_t held_bytes;    // The size of the answer that waits for the flush; `run` sets it.
     // While this returns DT_MORE it is called again later; the world does nothing else meanwhile,
     // and flushes none of it.
     dt_progress (*run)(struct dt_job *job, dt_turn *turn);
@@ -47,6 +58,15 @@ typedef struct dt_world_summary {
     size_t subscriber_count;
 } dt_world_summary;
 
+// A page of the durable worlds. At least the first `limit` after `after` are visited, in no order,
+// and what a visit is given lasts until `done` returns, which may be inside the call.
+typedef struct dt_world_listing {
+    dt_bytes after;
+    size_t limit;
+    void (*visit)(struct dt_world_listing *listing, const dt_world_summary *world);
+    void (*done)(struct dt_world_listing *listing, bool ok);
+} dt_world_listing;
+
 typedef struct dt_host_interface dt_host_interface;
 struct dt_host_interface {
     void (*submit)(dt_host_interface *host, dt_job *job);
@@ -56,9 +76,9 @@ struct dt_host_interface {
     // False if memory ran out. A time that has passed rings on the next turn of the loop.
     bool (*set_alarm)(dt_host_interface *host, dt_alarm *alarm, int64_t steady_ms);
     void (*clear_alarm)(dt_host_interface *host, dt_alarm *alarm);
-    // Visits the durable worlds, in no order.
-    void (*each_world)(dt_host_interface *host,
-                       void (*visit)(void *context, const dt_world_summary *world), void *context);
+    void (*list_worlds)(dt_host_interface *host, dt_world_listing *listing);
+    // The job's caller has gone, so another node need not go on waiting for it.
+    void (*abandon)(dt_host_interface *host, dt_job *job);
     // NULL when every world can be served; otherwise a few words on why not.
     const char *(*unready_reason)(dt_host_interface *host);
 };

@@ -40,6 +40,8 @@ void dt_api_destroy(dt_api *api);
 void dt_api_drain(dt_api *api);
 const dt_op_counts *dt_api_counts(const dt_api *api);
 
+enum { DT_STATUS_MOVED = 421 };
+
 typedef struct dt_call dt_call;
 typedef struct dt_errand dt_errand;
 
@@ -49,6 +51,7 @@ struct dt_call {
     dt_op op;
     bool is_message; // From a socket: `body` names the operation, and the answer is a `reply`.
     bool binary;     // For DT_OP_STREAM: the subprotocol.
+    bool is_relayed; // From another node. If it did not run here, the status is DT_STATUS_MOVED.
     const dt_caller *caller;
     dt_bytes client; // The client's address, for the rates of those who have no name.
     dt_bytes world_id;
@@ -79,5 +82,8 @@ bool dt_call_may_wait(const dt_call *call);
 void dt_call_abandon(dt_call *call);
 // Frees what a finished call holds.
 void dt_call_release(dt_call *call);
+
+// Tells the subscribers who listen for refusals of those that a job has collected.
+void dt_publish_refusals(dt_feed *feed, dt_bytes refusals);
 
 #endif

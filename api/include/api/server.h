@@ -32,6 +32,7 @@ typedef struct dt_server_config {
     const dt_limits *limits;
     const dt_keys *keys;
     dt_observer *observer;
+    struct dt_peers *peers;  // NULL unless it is a node of a cluster.
     int listener;            // A listening socket that does not block. The caller closes it.
     int64_t connections_max; // The limit, or fewer if there are not the descriptors for it.
     size_t head_bytes_max;

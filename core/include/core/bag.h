@@ -56,6 +56,8 @@ bool dt_items_next(dt_bytes *rest, dt_bytes *item);
 bool dt_bag_find(dt_bytes bag, uint32_t tag, dt_bag_field *field);
 // The bytes of a field, or none.
 dt_bytes dt_bag_bytes(dt_bytes bag, uint32_t tag);
+// The integer of a field, or 0.
+int64_t dt_bag_integer(dt_bytes bag, uint32_t tag);
 
 void dt_bag_add_integer(dt_buffer *bag, uint32_t tag, int64_t value);
 void dt_bag_add_number(dt_buffer *bag, uint32_t tag, double value);

@@ -120,6 +120,8 @@ dt_world_view dt_world_describe(const dt_world *world);
 int64_t dt_world_now(const dt_world *world);
 dt_stamp dt_world_cursor(const dt_world *world);
 const dt_settings *dt_world_settings(const dt_world *world);
+// Whether any actor's pose would still be known at that time.
+bool dt_world_knows_a_pose(const dt_world *world, int64_t now_ms);
 // Whether the cursor is a position in this world's own history, however old.
 bool dt_world_owns_cursor(const dt_world *world, dt_stamp cursor);
 // NULL if memory ran out.
@@ -166,6 +168,11 @@ dt_buffer *dt_world_log(dt_world *world);
 // Applies the first record of `records` and takes it off. Loading starts at a checkpoint's first
 // record, or at the world's first. False if the record is damaged or memory ran out.
 bool dt_world_replay(dt_world *world, dt_bytes *records);
+
+// Instead of a term: the world is a copy that goes on replaying what its owner logs, to serve
+// snapshots. It keeps no receipts. Call it with `is_loaded` false first, and true once it has
+// replayed the whole checkpoint.
+void dt_world_be_replica(dt_world *world, bool is_loaded);
 
 // Starts an ownership under a random id, at world time `now_ms`. After a load, it also cancels
 // the runs whose release may have been missed; dt_world_catch_up then fires what fell due.

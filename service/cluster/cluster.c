@@ -1,0 +1,121 @@
+// The node as a whole: joining, its step, and stopping.
+#include "api/log.h"
+#include "cluster/parts.h"
+#include "store/backends.h"
+
+#include <stdlib.h>
+
+// A long poll or a subscriber would otherwise hold the stop up.
+static bool wind_down(dt_partner *partner) {
+    dt_cluster *cluster = dt_cluster_of(partner);
+    if (!cluster->is_stopping) {
+        cluster->is_stopping = true;
+        dt_remotes_sweep(cluster, DT_NEVER);
+        DT_LIST_EACH (link, &cluster->owners) {
+            dt_relays_abandon_polls(DT_CONTAINER(link, dt_owner, link));
+        }
+    }
+    dt_deliver_all(&cluster->retries, DT_DELIVERY_UNAVAILABLE);
+    return !cluster->relays.count;
+}
+
+static const dt_partner methods = {.take = dt_remote_take,
+                                   .refer = dt_remote_refer,
+                                   .abandon = dt_relay_abandon,
+                                   .list_worlds = dt_cluster_list_worlds,
+                                   .publish = dt_followers_publish,
+                                   .refuse = dt_followers_refuse,
+                                   .dismiss = dt_followers_dismiss,
+                                   .wind_down = wind_down,
+                                   .leave = dt_cluster_leave};
+
+dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STORE_MESSAGE_BYTES]) {
+    dt_cluster *cluster = malloc(sizeof *cluster);
+    if (!cluster) {
+        dt_store_explain(message, "memory ran out");
+        return NULL;
+    }
+    *cluster = (dt_cluster){
+        .partner = methods, .host = config->host, .api = config->api, .lease_ms = config->lease_ms};
+    cluster->partner.idle_unload_ms = config->idle_unload_ms;
+    dt_store *store = config->host->store;
+    dt_node_name self = config->self;
+    int64_t asked_ms = dt_host_ms(config->host);
+    if (store->sharing->join(store, &self, config->lease_ms, cluster->secret)) {
+        dt_store_explain(message, "%s", store->message);
+        free(cluster);
+        return NULL;
+    }
+    const char *caveat = store->sharing->caveat(store);
+    if (caveat) {
+        dt_log(DT_LOG_WARN, (dt_bytes){0}, "%s", caveat);
+    }
+    cluster->peers = dt_peers_create(&(dt_peers_config){
+        .loop = config->loop,
+        .secret = {(const char *)cluster->secret, sizeof cluster->secret},
+        .node_id = self.id,
+        // Shorter than the lease, so that callers are not still waiting when the world has moved.
+        .silence_ms = config->lease_ms * 2 / 3,
+        .accepted = dt_visitor_accept,
+        .context = cluster});
+    if (!cluster->peers) {
+        dt_store_explain(message, "the links to other nodes could not be set up");
+        free(cluster);
+        return NULL;
+    }
+    dt_cluster_note_lease(cluster, asked_ms);
+    config->host->partner = &cluster->partner;
+    dt_log(DT_LOG_INFO, (dt_bytes){0}, "joined the cluster at %s", self.address);
+    return cluster;
+}
+
+dt_peers *dt_cluster_peers(dt_cluster *cluster) {
+    return cluster->peers;
+}
+
+static void retry_jobs(dt_cluster *cluster, int64_t now_ms) {
+    if (!cluster->retries.count || now_ms < cluster->next_retry_ms) {
+        return;
+    }
+    dt_list due = cluster->retries;
+    cluster->retries = (dt_list){0};
+    for (dt_job *job; (job = dt_pop_job(&due));) {
+        dt_host_submit(cluster->host, job);
+    }
+    cluster->needs_step = true;
+}
+
+int64_t dt_cluster_step(dt_cluster *cluster) {
+    int64_t now_ms = dt_host_ms(cluster->host);
+    cluster->needs_step = false;
+    if (now_ms >= cluster->next_renewal_ms) {
+        dt_cluster_renew(cluster, now_ms);
+        dt_remotes_sweep(cluster, now_ms);
+    }
+    retry_jobs(cluster, now_ms);
+    dt_replicas_load(cluster);
+    int64_t peers_ms = dt_peers_step(cluster->peers);
+    int64_t next_ms = cluster->next_renewal_ms;
+    if (cluster->retries.count && cluster->next_retry_ms < next_ms) {
+        next_ms = cluster->next_retry_ms;
+    }
+    if (cluster->needs_step || cluster->loading.count || next_ms <= now_ms) {
+        return 0;
+    }
+    return peers_ms >= 0 && peers_ms < next_ms - now_ms ? peers_ms : next_ms - now_ms;
+}
+
+void dt_cluster_close(dt_cluster *cluster) {
+    wind_down(&cluster->partner);
+    dt_peers_close(cluster->peers);
+}
+
+void dt_cluster_destroy(dt_cluster *cluster) {
+    if (cluster) {
+        dt_peers_destroy(cluster->peers);
+        dt_table_free(&cluster->remotes, NULL);
+        dt_table_free(&cluster->relays, NULL);
+        dt_buffer_free(&cluster->scratch);
+        free(cluster);
+    }
+}

@@ -1,0 +1,75 @@
+// The list of worlds, which only the store knows in full.
+#include "cluster/parts.h"
+
+#include <stdlib.h>
+
+typedef struct page {
+    dt_chore chore;
+    dt_cluster *cluster;
+    dt_world_listing *listing; // NULL once it is done.
+    dt_buffer ids;
+    dt_buffer entries; // Without their ids.
+} page;
+
+static void discard(dt_chore *chore) {
+    page *own = (page *)chore;
+    if (own->listing) {
+        own->listing->done(own->listing, false);
+    }
+    dt_buffer_free(&own->ids);
+    dt_buffer_free(&own->entries);
+    free(own);
+}
+
+static void keep(void *context, const dt_directory_entry *entry) {
+    page *own = context;
+    dt_items_add(&own->ids, entry->id);
+    dt_buffer_add(&own->entries, entry, sizeof *entry);
+}
+
+static dt_store_status fetch(dt_chore *chore, dt_store *store) {
+    page *own = (page *)chore;
+    return store->sharing->directory(store, own->listing->after, own->listing->limit, keep, own);
+}
+
+// Subscribers are counted for this node alone.
+static void add_what_is_known(const dt_cluster *cluster, dt_world_summary *world) {
+    const dt_seat *seat = dt_seat_find(cluster->host, world->id);
+    const dt_remote *remote = dt_remote_find(cluster, world->id);
+    if (seat && seat->state == DT_SEAT_READY) {
+        world->now = dt_feed_now(seat->feed);
+        world->subscriber_count = dt_feed_subscriber_count(seat->feed);
+    } else if (remote && remote->replica) {
+        world->subscriber_count = dt_replica_subscriber_count(remote->replica);
+    }
+}
+
+static void fetched(dt_chore *chore) {
+    page *own = (page *)chore;
+    dt_world_listing *listing = own->listing;
+    if (!chore->status && !own->ids.failed && !own->entries.failed) {
+        const dt_directory_entry *entry = (const void *)own->entries.data;
+        DT_EACH_ITEM (id, dt_buffer_bytes(&own->ids)) {
+            dt_world_summary world = {id, entry->clock_ms, entry->object_count};
+            add_what_is_known(own->cluster, &world);
+            listing->visit(listing, &world);
+            entry++;
+        }
+        own->listing = NULL;
+        listing->done(listing, true);
+    }
+    discard(chore);
+}
+
+void dt_cluster_list_worlds(dt_partner *partner, dt_world_listing *listing) {
+    dt_cluster *cluster = dt_cluster_of(partner);
+    page *own = partner->is_cut_off || cluster->is_stopping ? NULL : malloc(sizeof *own);
+    if (!own) {
+        listing->done(listing, false);
+        return;
+    }
+    *own = (page){.chore = {.work = fetch, .finish = fetched, .discard = discard},
+                  .cluster = cluster,
+                  .listing = listing};
+    dt_chore_post(cluster->host, &own->chore);
+}

@@ -1,0 +1,263 @@
+// A copy of another node's world, for this node's subscribers. It is read from the store up to the
+// row that the owner names, and the owner sends each row after that, once, however many subscribe.
+#include "api/log.h"
+#include "cluster/parts.h"
+
+#include <stdlib.h>
+
+typedef struct reading {
+    dt_chore chore;
+    dt_replica *replica; // NULL once that is gone.
+    bool is_out;
+    dt_fetch fetch;
+} reading;
+
+struct dt_replica {
+    dt_remote *remote;
+    dt_cluster *cluster;
+    int64_t number; // Tells this spell of following from the messages of an earlier one.
+    dt_world *world;
+    dt_feed *feed;
+    reading *reading;
+    dt_ticket loading;
+    bool is_live;
+    int64_t head;
+    int64_t clock_offset_ms;
+    dt_buffer early_records; // Those that the owner sent during the reading.
+    // A joiner must see all that was acknowledged before it asked, so it waits for the answer to a
+    // FOLLOW that was sent after it came.
+    dt_list unasked, asked, answered;
+};
+
+static int64_t replica_clock(void *context) {
+    const dt_replica *replica = context;
+    return dt_world_settings(replica->world)->clock == DT_CLOCK_MANUAL
+               ? dt_world_now(replica->world)
+               : dt_host_ms(replica->cluster->host) + replica->clock_offset_ms;
+}
+
+static void say(const dt_replica *replica, dt_wire_kind kind) {
+    const dt_remote *remote = replica->remote;
+    if (remote->owner->peer) {
+        dt_wire_send(
+            remote->owner->peer,
+            &(dt_wire_message){.kind = kind, .number = replica->number, .world = remote->id});
+    }
+}
+
+static void discard(dt_chore *chore) {
+    dt_fetch_free(&((reading *)chore)->fetch);
+    free(chore);
+}
+
+static void end_reading(dt_replica *replica) {
+    dt_ticket_return(&replica->cluster->loading, &replica->loading);
+    if (replica->reading && replica->reading->is_out) {
+        replica->reading->replica = NULL;
+    } else if (replica->reading) {
+        discard(&replica->reading->chore);
+    }
+    replica->reading = NULL;
+}
+
+void dt_replica_destroy(dt_replica *replica, int close_code) {
+    dt_cluster *cluster = replica->cluster;
+    replica->remote->replica = NULL;
+    say(replica, DT_SAY_UNFOLLOW);
+    end_reading(replica);
+    dt_feed_destroy(replica->feed, close_code);
+    dt_world_destroy(replica->world);
+    dt_cluster_retry_all(cluster, &replica->answered);
+    dt_cluster_retry_all(cluster, &replica->asked);
+    dt_cluster_retry_all(cluster, &replica->unasked);
+    dt_buffer_free(&replica->early_records);
+    free(replica);
+}
+
+static void give_up(dt_replica *replica, const char *cause) {
+    dt_log(DT_LOG_WARN, replica->remote->id, "cannot follow it: %s", cause);
+    dt_remote_drop(replica->remote, DT_CLOSE_RESTART);
+}
+
+static void ask(dt_replica *replica) {
+    if (!replica->asked.count && replica->unasked.count) {
+        replica->asked = replica->unasked;
+        replica->unasked = (dt_list){0};
+        say(replica, DT_SAY_FOLLOW);
+    }
+}
+
+static dt_replica *create(dt_remote *remote) {
+    dt_cluster *cluster = remote->owner->cluster;
+    dt_replica *replica = remote->replica = calloc(1, sizeof *replica);
+    if (!replica) {
+        return NULL;
+    }
+    replica->remote = remote;
+    replica->cluster = cluster;
+    replica->number = ++cluster->last_number;
+    replica->world = dt_world_create(&cluster->host->commons);
+    replica->feed = dt_feed_create(cluster->host->fanout, replica_clock, replica);
+    if (!replica->world || !replica->feed) {
+        dt_replica_destroy(replica, DT_CLOSE_RESTART);
+        return NULL;
+    }
+    dt_world_be_replica(replica->world, false);
+    return replica;
+}
+
+void dt_replica_join(dt_remote *remote, dt_job *job) {
+    dt_replica *replica = remote->replica ? remote->replica : create(remote);
+    if (replica) {
+        dt_list_append(&replica->unasked, &job->link);
+        ask(replica);
+    } else {
+        dt_deliver(job, DT_DELIVERY_UNAVAILABLE, NULL);
+    }
+}
+
+static void admit_joiners(dt_replica *replica) {
+    for (dt_job *job; replica->is_live && (job = dt_pop_job(&replica->answered));) {
+        job->run(job, &(dt_turn){.world = replica->world, .feed = replica->feed});
+        dt_host_want_sweep(replica->cluster->host);
+        dt_deliver(job, DT_DELIVERY_DURABLE, replica->feed);
+        replica->cluster->needs_step = true;
+    }
+}
+
+// The feed gets whole rows, so that it knows where transactions end.
+static bool take_rows(dt_replica *replica, dt_bytes records) {
+    for (dt_bytes rest = records; rest.size;) {
+        if (!dt_world_replay(replica->world, &rest)) {
+            return false;
+        }
+    }
+    return dt_feed_append(replica->feed, records);
+}
+
+static void go_live(dt_replica *replica) {
+    end_reading(replica);
+    dt_world_be_replica(replica->world, true);
+    dt_feed_open(replica->feed, dt_world_cursor(replica->world));
+    if (!take_rows(replica, dt_buffer_bytes(&replica->early_records))) {
+        give_up(replica, "a row cannot be replayed");
+        return;
+    }
+    dt_buffer_free(&replica->early_records);
+    replica->is_live = true;
+    admit_joiners(replica);
+}
+
+static dt_store_status read_rows(dt_chore *chore, dt_store *store) {
+    return dt_fetch_rows(&((reading *)chore)->fetch, store);
+}
+
+// The owner may have trimmed the log meanwhile. The next try starts from its newer checkpoint.
+static void rows_read(dt_chore *chore) {
+    reading *own = (reading *)chore;
+    own->is_out = false;
+    if (!own->replica) {
+        discard(chore);
+    } else if (chore->status) {
+        give_up(own->replica, chore->message);
+    } else {
+        dt_ticket_take(&own->replica->cluster->loading, &own->replica->loading);
+    }
+}
+
+static void post_reading(dt_replica *replica) {
+    replica->reading->is_out = true;
+    dt_chore_post(replica->cluster->host, &replica->reading->chore);
+}
+
+void dt_replicas_load(dt_cluster *cluster) {
+    if (!cluster->loading.first) {
+        return;
+    }
+    dt_replica *replica = DT_CONTAINER(cluster->loading.first, dt_replica, loading.link);
+    dt_ticket_return(&cluster->loading, &replica->loading);
+    int64_t until_us = dt_host_us(cluster->host) + DT_SLICE_US;
+    dt_fetch_state state;
+    do {
+        state = dt_fetch_replay(&replica->reading->fetch, replica->world, replica->feed);
+    } while (state == DT_FETCH_HAS_RECORDS && dt_host_us(cluster->host) < until_us);
+    if (state == DT_FETCH_HAS_RECORDS) {
+        dt_ticket_take(&cluster->loading, &replica->loading);
+    } else if (state == DT_FETCH_NEEDS_ROWS) {
+        post_reading(replica);
+    } else if (state == DT_FETCH_WHOLE) {
+        go_live(replica);
+    } else {
+        give_up(replica, "its log cannot be replayed");
+    }
+}
+
+static void start_reading(dt_replica *replica, const dt_wire_message *message) {
+    if (!(replica->reading = malloc(sizeof *replica->reading))) {
+        give_up(replica, "memory ran out");
+        return;
+    }
+    *replica->reading =
+        (reading){.chore = {.work = read_rows, .finish = rows_read, .discard = discard},
+                  .replica = replica,
+                  .fetch = {.holding = {.lease = {message->key, message->epoch},
+                                        .head = message->head,
+                                        .checkpoint = message->checkpoint}}};
+    replica->head = message->head;
+    post_reading(replica);
+}
+
+static void hear_following(dt_replica *replica, const dt_wire_message *message) {
+    for (dt_link *link; (link = dt_list_pop(&replica->asked));) {
+        dt_list_append(&replica->answered, link);
+    }
+    ask(replica);
+    if (!replica->head) {
+        start_reading(replica, message);
+    } else if (message->head != replica->head) {
+        give_up(replica, "its owner has loaded it anew");
+    } else {
+        admit_joiners(replica);
+    }
+}
+
+static void hear_row(dt_replica *replica, const dt_wire_message *message) {
+    if (!replica->is_live) {
+        dt_buffer_add_bytes(&replica->early_records, message->body);
+    }
+    if (message->head != ++replica->head || replica->early_records.failed ||
+        (replica->is_live && !take_rows(replica, message->body))) {
+        give_up(replica, "a row cannot be replayed");
+    }
+}
+
+void dt_replica_receive(dt_remote *remote, const dt_wire_message *message) {
+    dt_replica *replica = remote->replica;
+    if (message->number != replica->number) {
+        return;
+    }
+    // Every message is late by its journey, so the one that says the most is nearest the truth.
+    int64_t offset_ms = message->now - dt_host_ms(replica->cluster->host);
+    if (!replica->head || (message->now && offset_ms > replica->clock_offset_ms)) {
+        replica->clock_offset_ms = offset_ms;
+    }
+    if (message->kind == DT_SAY_FOLLOWING) {
+        hear_following(replica, message);
+    } else if (message->kind == DT_SAY_ROW) {
+        hear_row(replica, message);
+    } else if (message->kind == DT_SAY_REFUSALS && replica->is_live) {
+        dt_publish_refusals(replica->feed, message->body);
+    } else if (message->kind == DT_SAY_GONE) {
+        bool is_deleted = message->status == DT_CLOSE_WORLD_DELETED;
+        dt_remote_drop(remote, is_deleted ? DT_CLOSE_WORLD_DELETED : DT_CLOSE_RESTART);
+    }
+}
+
+size_t dt_replica_subscriber_count(const dt_replica *replica) {
+    return dt_feed_subscriber_count(replica->feed);
+}
+
+bool dt_replica_is_wanted(const dt_replica *replica) {
+    return dt_replica_subscriber_count(replica) || replica->unasked.count || replica->asked.count ||
+           replica->answered.count;
+}

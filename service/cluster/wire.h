@@ -1,0 +1,40 @@
+// What nodes say to each other. A message is a bag, whose first field is its kind. Nodes of two
+// releases meet in a rolling upgrade, so numbers are never reused and unknown kinds are ignored.
+#ifndef DT_SERVICE_CLUSTER_WIRE_H
+#define DT_SERVICE_CLUSTER_WIRE_H
+
+#include "api/ops.h"
+#include "api/peers.h"
+
+typedef enum dt_wire_kind {
+    // To the owner, from the node that dialled it.
+    DT_SAY_CALL = 1,
+    DT_SAY_ABANDON, // The call with this number need not wait any longer.
+    DT_SAY_FOLLOW,  // Answered once all that the world has done so far has been sent.
+    DT_SAY_UNFOLLOW,
+    // Back.
+    DT_SAY_ANSWER,
+    DT_SAY_FOLLOWING, // With how to read the log up to here; each later row is sent.
+    DT_SAY_ROW,
+    DT_SAY_REFUSALS,
+    DT_SAY_GONE, // The world is not here; `status` is the close code for its subscribers.
+} dt_wire_kind;
+
+// It borrows from the bytes that it was read from.
+typedef struct dt_wire_message {
+    int64_t kind;
+    int64_t number; // Of a call, or of one spell of following.
+    int64_t status;
+    int64_t now;
+    int64_t key, epoch, head, checkpoint;
+    int64_t op, is_message, role, key_serial, expires_ms;
+    dt_bytes world;
+    dt_bytes body; // A call's, an answer's, a row's records, or refusals.
+    dt_bytes client, actor, token_world;
+    dt_bytes parameters; // A list of name, value and raw value, three items for each.
+} dt_wire_message;
+
+void dt_wire_send(dt_peer *peer, const dt_wire_message *message);
+bool dt_wire_read(dt_bytes bytes, dt_wire_message *message);
+
+#endif

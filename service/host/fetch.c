@@ -1,0 +1,60 @@
+#include "host/fetch.h"
+
+#include "store/backends.h"
+
+enum { FETCH_BYTES = 4 * 1024 * 1024, RECORDS_AT_ONCE = 256 };
+
+static bool keep_row(void *context, const dt_row *row) {
+    dt_fetch *fetch = context;
+    int64_t checkpoint = fetch->holding.checkpoint;
+    if (row->index >= checkpoint) {
+        fetch->has_gap |=
+            row->index != (fetch->last_index < checkpoint ? checkpoint : fetch->last_index + 1);
+    }
+    dt_buffer_add_bytes(row->index < checkpoint ? &fetch->history : &fetch->records, row->records);
+    fetch->last_index = row->index;
+    return row->index < fetch->holding.head &&
+           fetch->history.size + fetch->records.size < FETCH_BYTES;
+}
+
+dt_store_status dt_fetch_rows(dt_fetch *fetch, dt_store *store) {
+    int64_t before = fetch->last_index;
+    if (before == fetch->holding.head) {
+        return DT_STORE_OK;
+    }
+    fetch->history.size = fetch->records.size = 0;
+    dt_store_status status =
+        store->methods->read(store, fetch->holding.lease, before + 1, keep_row, fetch);
+    fetch->unfed = dt_buffer_bytes(&fetch->history);
+    fetch->unreplayed = dt_buffer_bytes(&fetch->records);
+    if (!status && (fetch->history.failed || fetch->records.failed)) {
+        return dt_store_fail(store, DT_STORE_UNKNOWN, "memory ran out");
+    }
+    if (!status && (fetch->has_gap || fetch->last_index == before)) {
+        return dt_store_fail(store, DT_STORE_DAMAGED, "a row of its log is missing");
+    }
+    return status;
+}
+
+dt_fetch_state dt_fetch_replay(dt_fetch *fetch, dt_world *world, dt_feed *feed) {
+    bool replays = !fetch->unfed.size;
+    dt_bytes *rest = replays ? &fetch->unreplayed : &fetch->unfed;
+    if (!rest->size) {
+        return fetch->last_index < fetch->holding.head ? DT_FETCH_NEEDS_ROWS : DT_FETCH_WHOLE;
+    }
+    dt_bytes start = *rest;
+    dt_bag_field skipped;
+    for (int i = 0; i < RECORDS_AT_ONCE && rest->size; i++) {
+        if (!(replays ? dt_world_replay(world, rest) : dt_bag_next(rest, &skipped))) {
+            return dt_world_is_broken(world) ? DT_FETCH_NO_MEMORY : DT_FETCH_DAMAGED;
+        }
+    }
+    return dt_feed_append(feed, (dt_bytes){start.data, start.size - rest->size})
+               ? DT_FETCH_HAS_RECORDS
+               : DT_FETCH_NO_MEMORY;
+}
+
+void dt_fetch_free(dt_fetch *fetch) {
+    dt_buffer_free(&fetch->history);
+    dt_buffer_free(&fetch->records);
+}

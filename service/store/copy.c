@@ -1,0 +1,92 @@
+// Copying a SQLite store into PostgreSQL, in one transaction.
+#include "core/bag.h"
+#include "store/backends.h"
+
+#include <unistd.h>
+
+typedef struct copying {
+    dt_store *from, *to;
+    dt_holding source, target;
+    int64_t checkpoint; // Rows are numbered anew, since trimming has left holes.
+    int64_t due_index;  // The source's next row, once past its checkpoint.
+    dt_store_status status;
+    char *message;
+} copying;
+
+static bool copy_row(void *context, const dt_row *row) {
+    copying *c = context;
+    dt_append append = {.lease = c->target.lease, .row = *row};
+    append.row.index = ++c->target.head;
+    if (row->index == c->source.checkpoint) {
+        c->checkpoint = append.row.index;
+    }
+    c->due_index += row->index == c->due_index;
+    // The target counts the time down from this write, so what has passed so far goes in here.
+    if (row->index == c->source.head) {
+        append.row.clock_ms += c->source.elapsed_ms;
+    }
+    c->to->methods->append(c->to, &append, 1);
+    c->status = append.status;
+    return c->status == DT_STORE_OK;
+}
+
+static bool fail(const copying *c, dt_bytes id, const char *cause) {
+    return dt_store_explain(c->message, "world '%.*s': %s; nothing was copied", DT_PRINT(id),
+                            cause);
+}
+
+static bool copy_world(copying *c, dt_bytes id) {
+    if (c->from->methods->acquire(c->from, id, false, &c->source)) {
+        return fail(c, id, c->from->message);
+    }
+    c->status = c->to->methods->acquire(c->to, id, true, &c->target);
+    if (c->status == DT_STORE_OWNED || (!c->status && c->target.head)) {
+        return fail(c, id, "the target already has a world with this id");
+    }
+    c->due_index = c->source.checkpoint;
+    if (!c->status && c->from->methods->read(c->from, c->source.lease, 1, copy_row, c)) {
+        return fail(c, id, c->from->message);
+    }
+    if (!c->status && c->due_index != c->source.head + 1) {
+        return fail(c, id, "a row of its log is missing");
+    }
+    // It is not released: with no living owner, a node takes it up, and its timers go on.
+    return (!c->status && !c->to->methods->checkpoint(c->to, c->target.lease, c->checkpoint)) ||
+           fail(c, id, c->to->message);
+}
+
+static bool copy_worlds(copying *c, size_t *count) {
+    dt_buffer ids = {0};
+    bool ok = (!c->from->methods->list(c->from, dt_store_collect_id, &ids) && !ids.failed) ||
+              dt_store_explain(c->message, "%s", ids.failed ? "memory ran out" : c->from->message);
+    ok =
+        ok && (!c->to->sharing->begin(c->to) || dt_store_explain(c->message, "%s", c->to->message));
+    DT_EACH_ITEM (id, dt_buffer_bytes(&ids)) {
+        ok = ok && copy_world(c, id);
+        ++*count;
+    }
+    dt_buffer_free(&ids);
+    return ok &&
+           (!c->to->sharing->commit(c->to) || dt_store_explain(c->message, "%s", c->to->message));
+}
+
+bool dt_store_copy(const char *from, const char *to, size_t *world_count,
+                   char message[DT_STORE_MESSAGE_BYTES]) {
+    *world_count = 0;
+    if (strstr(from, "://") || !dt_is_postgres_url(to)) {
+        return dt_store_explain(message, "--from takes a SQLite file, and --to a postgres:// URL");
+    }
+    if (access(from, F_OK) != 0) {
+        return dt_store_explain(message, "there is no store at %s", from);
+    }
+    copying c = {.from = dt_sqlite_store_open(from, message), .message = message};
+    c.to = c.from ? dt_postgres_store_open(to, message) : NULL;
+    bool ok = c.to && copy_worlds(&c, world_count);
+    if (c.to) {
+        c.to->methods->close(c.to);
+    }
+    if (c.from) {
+        c.from->methods->close(c.from);
+    }
+    return ok;
+}

@@ -1,0 +1,196 @@
+// The PostgreSQL store as a whole: opening it, and this node's place in the cluster.
+#include "store/postgres.h"
+
+#include "api/crypto.h"
+
+#include <stdlib.h>
+
+// Before it has joined there is no lease to protect, and a migration or a copy may be slow.
+enum { USUAL_PATIENCE_MS = 60000 };
+
+static const dt_values no_values = {0};
+
+dt_store_status dt_postgres_do(dt_store *store, dt_pg_statement statement,
+                               const dt_values *values) {
+    PGresult *result = dt_postgres_run(store, statement, values);
+    PQclear(result);
+    return result ? DT_STORE_OK : DT_STORE_UNKNOWN;
+}
+
+static dt_store_status visit_ids(dt_store *store, dt_pg_statement statement,
+                                 dt_world_visitor *visit, void *context) {
+    PGresult *result = dt_postgres_run(store, statement, &no_values);
+    for (int i = 0;
+         result && i < PQntuples(result) && visit(context, dt_result_bytes(result, i, 0));) {
+        i++;
+    }
+    PQclear(result);
+    return result ? DT_STORE_OK : DT_STORE_UNKNOWN;
+}
+
+static dt_store_status list(dt_store *store, dt_world_visitor *visit, void *context) {
+    return visit_ids(store, DT_PG_LIST, visit, context);
+}
+
+static dt_store_status orphans(dt_store *store, dt_world_visitor *visit, void *context) {
+    return visit_ids(store, DT_PG_ORPHANS, visit, context);
+}
+
+static dt_store_status directory(dt_store *store, dt_bytes after, size_t limit,
+                                 dt_directory_visitor *visit, void *context) {
+    dt_values values = {0};
+    dt_values_add_bytes(&values, after);
+    dt_values_add_integer(&values, (int64_t)limit);
+    PGresult *result = dt_postgres_run(store, DT_PG_DIRECTORY, &values);
+    for (int i = 0; result && i < PQntuples(result); i++) {
+        visit(context,
+              &(dt_directory_entry){dt_result_bytes(result, i, 0), dt_result_integer(result, i, 1),
+                                    (size_t)dt_result_integer(result, i, 2)});
+    }
+    PQclear(result);
+    return result ? DT_STORE_OK : DT_STORE_UNKNOWN;
+}
+
+static dt_store_status renew(dt_store *store) {
+    dt_postgres *own = (dt_postgres *)store;
+    dt_values values = {0};
+    dt_values_add_integer(&values, own->self.id);
+    dt_values_add_bytes(&values, dt_string(own->self.address));
+    dt_values_add_integer(&values, own->lease_ms);
+    return dt_postgres_do(store, DT_PG_RENEW, &values);
+}
+
+static dt_store_status join(dt_store *store, dt_node_name *self, int64_t lease_ms,
+                            unsigned char secret[DT_SECRET_BYTES]) {
+    dt_postgres *own = (dt_postgres *)store;
+    self->id = own->self.id;
+    own->self = *self;
+    own->lease_ms = lease_ms;
+    // A call that hangs must leave time to renew on a new connection.
+    own->session.patience_ms = lease_ms / 2;
+    memcpy(secret, own->secret, DT_SECRET_BYTES);
+    return renew(store);
+}
+
+static dt_store_status leave(dt_store *store) {
+    dt_values values = {0};
+    dt_values_add_integer(&values, ((dt_postgres *)store)->self.id);
+    return dt_postgres_do(store, DT_PG_LEAVE, &values);
+}
+
+static dt_store_status begin(dt_store *store) {
+    dt_session *session = &((dt_postgres *)store)->session;
+    session->is_in_transaction = dt_session_run_script(session, "BEGIN");
+    return session->is_in_transaction ? DT_STORE_OK : DT_STORE_UNKNOWN;
+}
+
+static dt_store_status commit(dt_store *store) {
+    dt_session *session = &((dt_postgres *)store)->session;
+    bool ok = dt_session_run_script(session, "COMMIT");
+    session->is_in_transaction = false;
+    return ok ? DT_STORE_OK : DT_STORE_UNKNOWN;
+}
+
+static const char *caveat(dt_store *store) {
+    PGresult *result = dt_postgres_run(store, DT_PG_DURABILITY, &no_values);
+    const char *text = NULL;
+    if (result && !dt_result_integer(result, 0, 0)) {
+        text = "PostgreSQL runs with fsync off, so its crash can lose acknowledged writes";
+    } else if (result && !dt_result_integer(result, 0, 1)) {
+        text = "PostgreSQL has no synchronous standby, so a failover can lose acknowledged writes";
+    }
+    PQclear(result);
+    return text;
+}
+
+static void close_store(dt_store *store) {
+    dt_postgres *own = (dt_postgres *)store;
+    dt_session_close(&own->session);
+    free(own->session.url);
+    free(own);
+}
+
+static const dt_store_methods methods = {.list = list,
+                                         .acquire = dt_postgres_acquire,
+                                         .renew = renew,
+                                         .release = dt_postgres_release,
+                                         .append = dt_postgres_append,
+                                         .read = dt_postgres_read,
+                                         .checkpoint = dt_postgres_checkpoint,
+                                         .trim = dt_postgres_trim,
+                                         .erase = dt_postgres_erase,
+                                         .close = close_store};
+static const dt_sharing_methods sharing = {join, leave, orphans, directory, begin, commit, caveat};
+
+// A new database is at version 0, and gets the secret that `own` holds.
+static bool read_format(dt_postgres *own, int64_t *version) {
+    PGresult *result = dt_postgres_run(&own->store, DT_PG_FORMAT, &no_values);
+    bool ok = result != NULL;
+    *version = 0;
+    if (ok && PQntuples(result)) {
+        dt_bytes secret = dt_result_bytes(result, 0, 1);
+        *version = dt_result_integer(result, 0, 0);
+        if (secret.size == DT_SECRET_BYTES && *version > 0) {
+            memcpy(own->secret, secret.data, DT_SECRET_BYTES);
+        } else {
+            ok = dt_store_explain(own->store.message, "the table detent_format is damaged");
+        }
+    }
+    PQclear(result);
+    return ok;
+}
+
+// On failure the connection is closed, which undoes the transaction.
+static bool prepare_tables(dt_postgres *own) {
+    dt_session *session = &own->session;
+    int64_t version;
+    if (!dt_session_run_script(session, dt_pg_begin_preparing) || !read_format(own, &version)) {
+        return false;
+    }
+    if (version > DT_STORE_FORMAT_VERSION) {
+        return dt_store_explain(own->store.message,
+                                "the PostgreSQL store has format %lld, which is newer than this "
+                                "build reads (%d); upgrade detent",
+                                (long long)version, DT_STORE_FORMAT_VERSION);
+    }
+    for (; version < DT_STORE_FORMAT_VERSION; version++) {
+        dt_values values = {0};
+        dt_values_add_integer(&values, version + 1);
+        dt_values_add_bytes(&values, (dt_bytes){(const char *)own->secret, DT_SECRET_BYTES});
+        if (!dt_session_run_script(session, dt_pg_migrations[version]) ||
+            dt_postgres_do(&own->store, DT_PG_SET_FORMAT, &values)) {
+            return false;
+        }
+    }
+    return dt_session_run_script(session, "COMMIT");
+}
+
+// libpq's own complaint about a URL quotes it, password and all.
+static bool check_url(const char *url, char message[DT_STORE_MESSAGE_BYTES]) {
+    PQconninfoOption *options = PQconninfoParse(url, NULL);
+    PQconninfoFree(options);
+    return options || dt_store_explain(message, "the PostgreSQL URL is malformed; percent-encode "
+                                                "special characters in its password");
+}
+
+dt_store *dt_postgres_store_open(const char *url, char message[DT_STORE_MESSAGE_BYTES]) {
+    if (!check_url(url, message)) {
+        return NULL;
+    }
+    dt_postgres *own = calloc(1, sizeof *own);
+    if (!own) {
+        dt_store_explain(message, "memory ran out");
+        return NULL;
+    }
+    own->store = (dt_store){.methods = &methods, .sharing = &sharing, .message = "memory ran out"};
+    own->session =
+        (dt_session){.store = &own->store, .url = strdup(url), .patience_ms = USUAL_PATIENCE_MS};
+    if (own->session.url && dt_random(&own->self.id, sizeof own->self.id) &&
+        dt_random(own->secret, sizeof own->secret) && prepare_tables(own)) {
+        own->self.id &= INT64_MAX;
+        return &own->store;
+    }
+    dt_store_explain(message, "%s", own->store.message);
+    close_store(&own->store);
+    return NULL;
+}

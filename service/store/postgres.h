@@ -1,0 +1,37 @@
+// The PostgreSQL store, shared by its files.
+#ifndef DT_STORE_POSTGRES_H
+#define DT_STORE_POSTGRES_H
+
+#include "store/postgres_session.h"
+#include "store/postgres_sql.h"
+
+typedef struct dt_postgres {
+    dt_store store;
+    dt_session session;
+    dt_node_name self;
+    int64_t lease_ms; // 0 until it joins: its worlds are then anyone's for the taking.
+    unsigned char secret[DT_SECRET_BYTES];
+} dt_postgres;
+
+static inline PGresult *dt_postgres_run(dt_store *store, dt_pg_statement statement,
+                                        const dt_values *values) {
+    return dt_session_run(&((dt_postgres *)store)->session, (int)statement,
+                          dt_pg_statements[statement], values);
+}
+
+// Runs a statement whose result is not needed.
+dt_store_status dt_postgres_do(dt_store *store, dt_pg_statement statement, const dt_values *values);
+
+// postgres_worlds.c
+
+dt_store_status dt_postgres_acquire(dt_store *store, dt_bytes world_id, bool create,
+                                    dt_holding *holding);
+dt_store_status dt_postgres_release(dt_store *store, dt_lease lease);
+void dt_postgres_append(dt_store *store, dt_append *appends, size_t count);
+dt_store_status dt_postgres_read(dt_store *store, dt_lease lease, int64_t index,
+                                 dt_row_visitor *visit, void *context);
+dt_store_status dt_postgres_checkpoint(dt_store *store, dt_lease lease, int64_t index);
+dt_store_status dt_postgres_trim(dt_store *store, dt_lease lease, int64_t horizon_seq, bool *more);
+dt_store_status dt_postgres_erase(dt_store *store, dt_lease lease);
+
+#endif

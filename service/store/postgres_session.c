@@ -1,0 +1,202 @@
+#include "store/postgres_session.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <time.h>
+
+enum { REDIAL_PAUSE_MS = 200, BIGINT_OID = 20, BYTEA_OID = 17, BINARY = 1 };
+
+static void write_big_endian(char *out, uint64_t value, int size) {
+    for (int i = 0; i < size; i++) {
+        out[i] = (char)(value >> (8 * (size - 1 - i)));
+    }
+}
+
+void dt_values_add_bytes(dt_values *values, dt_bytes bytes) {
+    values->data[values->count] = bytes.size ? bytes.data : "";
+    values->sizes[values->count++] = bytes.size < INT_MAX ? (int)bytes.size : -1;
+}
+
+void dt_values_add_integer(dt_values *values, int64_t integer) {
+    char *space = values->integers[values->count];
+    write_big_endian(space, (uint64_t)integer, 8);
+    dt_values_add_bytes(values, (dt_bytes){space, 8});
+}
+
+static void add_number(dt_buffer *out, uint64_t value, int size) {
+    char bytes[8];
+    write_big_endian(bytes, value, size);
+    dt_buffer_add(out, bytes, (size_t)size);
+}
+
+void dt_array_open(dt_buffer *array, bool of_integers, size_t count) {
+    // Dimensions, whether it has nulls, the elements' type, their count and the first index.
+    const uint64_t head[] = {1, 0, of_integers ? BIGINT_OID : BYTEA_OID, count, 1};
+    for (size_t i = 0; i < DT_COUNT(head); i++) {
+        add_number(array, head[i], 4);
+    }
+}
+
+void dt_array_add_integer(dt_buffer *array, int64_t integer) {
+    add_number(array, 8, 4);
+    add_number(array, (uint64_t)integer, 8);
+}
+
+void dt_array_add_bytes(dt_buffer *array, dt_bytes bytes) {
+    add_number(array, bytes.size, 4);
+    dt_buffer_add_bytes(array, bytes);
+}
+
+dt_bytes dt_result_bytes(const PGresult *result, int row, int column) {
+    return (dt_bytes){PQgetvalue(result, row, column), (size_t)PQgetlength(result, row, column)};
+}
+
+int64_t dt_result_integer(const PGresult *result, int row, int column) {
+    dt_bytes bytes = dt_result_bytes(result, row, column);
+    uint64_t value = 0;
+    for (size_t i = 0; i < bytes.size; i++) {
+        value = value << 8 | (unsigned char)bytes.data[i];
+    }
+    return (int64_t)value;
+}
+
+static int64_t now_ms(void) {
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void dt_session_close(dt_session *session) {
+    PQfinish(session->connection);
+    session->connection = NULL;
+    memset(session->is_prepared, 0, sizeof session->is_prepared);
+}
+
+static bool explain(dt_session *session, const char *cause) {
+    return dt_store_explain(session->store->message, "PostgreSQL: %.*s", (int)strcspn(cause, "\n"),
+                            cause);
+}
+
+static bool give_up(dt_session *session, const char *cause) {
+    explain(session, cause ? cause : PQerrorMessage(session->connection));
+    dt_session_close(session);
+    return false;
+}
+
+static bool await(dt_session *session, short events) {
+    struct pollfd wanted = {.fd = PQsocket(session->connection), .events = events};
+    int ready;
+    while ((ready = poll(&wanted, 1, (int)session->patience_ms)) < 0 && errno == EINTR) {
+    }
+    return ready > 0 || give_up(session, "it did not answer in time");
+}
+
+// A commit whose wait for the standby was cancelled reports success, with a warning.
+static void take_notice(void *context, const PGresult *notice) {
+    const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
+    ((dt_session *)context)->was_warned |= severity && strcmp(severity, "WARNING") == 0;
+}
+
+// The statement's last result is not its commit: that is done only when there are no more.
+static PGresult *drain(dt_session *session) {
+    PGconn *connection = session->connection;
+    int unsent;
+    while ((unsent = PQflush(connection)) == 1) {
+        if (!await(session, POLLIN | POLLOUT) ||
+            !(PQconsumeInput(connection) || give_up(session, NULL))) {
+            return NULL;
+        }
+    }
+    PGresult *last = NULL;
+    bool ok = unsent == 0 || give_up(session, NULL);
+    while (ok) {
+        if (PQisBusy(connection)) {
+            ok = await(session, POLLIN) && (PQconsumeInput(connection) || give_up(session, NULL));
+            continue;
+        }
+        PGresult *result = PQgetResult(connection);
+        if (!result) {
+            break;
+        }
+        PQclear(last);
+        last = result;
+        ExecStatusType status = PQresultStatus(result);
+        // A new connection also finds the new primary, if this one has stopped being it.
+        ok = status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK ||
+             give_up(session, PQresultErrorMessage(result));
+    }
+    if (ok && !session->was_warned) {
+        return last;
+    }
+    if (ok) {
+        give_up(session, "a commit may not have reached the standby");
+    }
+    PQclear(last);
+    return NULL;
+}
+
+static bool finish(dt_session *session, int was_sent) {
+    PGresult *result = was_sent || give_up(session, NULL) ? drain(session) : NULL;
+    PQclear(result);
+    return result != NULL;
+}
+
+// The blocking call is used because only it gives each host of a list its own connect_timeout.
+// The URL comes last, so that what it says wins.
+static bool dial(dt_session *session) {
+    if (session->is_in_transaction) {
+        return explain(session, "the connection was lost");
+    }
+    if (now_ms() < session->next_dial_ms) {
+        return explain(session, "it could not be reached a moment ago");
+    }
+    const char *names[] = {"connect_timeout", "target_session_attrs", "fallback_application_name",
+                           "dbname", NULL};
+    const char *values[] = {"2", "read-write", "detent", session->url, NULL};
+    session->connection = PQconnectdbParams(names, values, true);
+    if (PQstatus(session->connection) != CONNECTION_OK ||
+        PQsetnonblocking(session->connection, true) != 0) {
+        session->next_dial_ms = now_ms() + REDIAL_PAUSE_MS;
+        return give_up(session, NULL);
+    }
+    PQsetNoticeReceiver(session->connection, take_notice, session);
+    // The fences rely on read committed. A server that is set not to wait for the disk or the
+    // standby would lose acknowledged writes.
+    return finish(session,
+                  PQsendQuery(session->connection,
+                              "SET default_transaction_isolation = 'read committed';"
+                              "SET client_min_messages = warning; SET jit = off;"
+                              "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;"
+                              "SELECT set_config('synchronous_commit', 'on', false) WHERE "
+                              "current_setting('synchronous_commit') <> 'remote_apply'"));
+}
+
+static bool get_ready(dt_session *session) {
+    session->was_warned = false;
+    return session->connection || dial(session);
+}
+
+bool dt_session_run_script(dt_session *session, const char *sql) {
+    return get_ready(session) && finish(session, PQsendQuery(session->connection, sql));
+}
+
+PGresult *dt_session_run(dt_session *session, int number, const char *sql,
+                         const dt_values *values) {
+    static const int formats[DT_VALUES_MAX] = {BINARY, BINARY, BINARY, BINARY,
+                                               BINARY, BINARY, BINARY, BINARY};
+    char name[16];
+    (void)snprintf(name, sizeof name, "detent%d", number);
+    if (!get_ready(session) ||
+        (!session->is_prepared[number] &&
+         !finish(session, PQsendPrepare(session->connection, name, sql, 0, NULL)))) {
+        return NULL;
+    }
+    session->is_prepared[number] = true;
+    return PQsendQueryPrepared(session->connection, name, values->count, values->data,
+                               values->sizes, formats, BINARY) ||
+                   give_up(session, NULL)
+               ? drain(session)
+               : NULL;
+}

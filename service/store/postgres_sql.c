@@ -1,0 +1,111 @@
+#include "store/postgres_sql.h"
+
+#include "store/store.h"
+
+// clang-format off
+#define NOW_MS "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
+#define LEASE "key = $1::bigint AND epoch = $2::bigint"
+#define OWNER_LIVES "EXISTS (SELECT FROM detent_nodes n WHERE n.id = w.owner AND n.expires_ms > " NOW_MS ")"
+
+const char dt_pg_begin_preparing[] =
+    "BEGIN; SELECT pg_advisory_xact_lock(hashtext('detent'));"
+    "CREATE TABLE IF NOT EXISTS detent_format ("
+    "  only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),"
+    "  version bigint NOT NULL, secret bytea NOT NULL)";
+
+const char *const dt_pg_migrations[DT_STORE_FORMAT_VERSION] = {
+    "CREATE TABLE detent_nodes ("
+    "  id bigint PRIMARY KEY, address bytea NOT NULL, expires_ms bigint NOT NULL);"
+    // Each append updates a world's row, so its pages keep room for that and no index covers
+    // a column that the append changes.
+    "CREATE TABLE detent_worlds ("
+    "  key bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, id bytea NOT NULL UNIQUE,"
+    "  owner bigint, epoch bigint NOT NULL DEFAULT 0, head bigint NOT NULL DEFAULT 0,"
+    "  checkpoint bigint NOT NULL DEFAULT 1, clock_ms bigint NOT NULL DEFAULT 0,"
+    "  written_ms bigint, object_count bigint NOT NULL DEFAULT 0) WITH (fillfactor = 50);"
+    "CREATE INDEX ON detent_worlds (owner) WHERE owner IS NOT NULL;"
+    "CREATE TABLE detent_log ("
+    "  world bigint NOT NULL, number bigint NOT NULL, last_seq bigint NOT NULL,"
+    "  clock_ms bigint NOT NULL, checksum bigint NOT NULL, records bytea NOT NULL,"
+    "  PRIMARY KEY (world, number));"
+    // Compressing a row would cost more time than writing it.
+    "ALTER TABLE detent_log ALTER records SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)",
+};
+
+const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT] = {
+    [DT_PG_FORMAT] = "SELECT version, secret FROM detent_format",
+    [DT_PG_SET_FORMAT] =
+        "INSERT INTO detent_format (version, secret) VALUES ($1::bigint, $2::bytea) "
+        "ON CONFLICT (only_row) DO UPDATE SET version = excluded.version",
+    [DT_PG_DURABILITY] =
+        "SELECT (current_setting('fsync') = 'on')::int::bigint,"
+        "       (current_setting('synchronous_standby_names') <> '')::int::bigint",
+    [DT_PG_RENEW] =
+        "WITH forgotten AS (DELETE FROM detent_nodes WHERE id IN ("
+        "  SELECT id FROM detent_nodes WHERE id <> $1::bigint AND expires_ms < " NOW_MS " - 3600000"
+        "  FOR UPDATE SKIP LOCKED)) "
+        "INSERT INTO detent_nodes VALUES ($1::bigint, $2::bytea, " NOW_MS " + $3::bigint) "
+        "ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms",
+    [DT_PG_LEAVE] = "DELETE FROM detent_nodes WHERE id = $1::bigint",
+    [DT_PG_LIST] = "SELECT id FROM detent_worlds WHERE head > 0",
+    // The owners are found by skipping through their index, so that this costs little however
+    // many worlds there are. The order is random, so that the survivors share the work.
+    [DT_PG_ORPHANS] =
+        "WITH RECURSIVE owners (owner) AS (SELECT min(owner) FROM detent_worlds UNION ALL"
+        "  SELECT (SELECT min(owner) FROM detent_worlds WHERE owner > o.owner) FROM owners o"
+        "  WHERE o.owner IS NOT NULL) "
+        "SELECT id FROM detent_worlds WHERE owner IN ("
+        "  SELECT owner FROM owners w WHERE NOT " OWNER_LIVES ") ORDER BY random() LIMIT 512",
+    [DT_PG_DIRECTORY] =
+        "SELECT id, clock_ms, object_count FROM detent_worlds WHERE id > $1::bytea AND head > 0 "
+        "ORDER BY id LIMIT $2::bigint",
+    [DT_PG_LOOK_UP] =
+        "SELECT n.id, n.address FROM detent_worlds w LEFT JOIN detent_nodes n"
+        "  ON n.id = w.owner AND n.id <> $2::bigint AND n.expires_ms > " NOW_MS " "
+        "WHERE w.id = $1::bytea",
+    [DT_PG_CREATE] = "INSERT INTO detent_worlds (id) VALUES ($1::bytea) ON CONFLICT (id) DO NOTHING",
+    // It waits for an append that is still committing, and then sees that row too. The owner is
+    // compared with the one in this statement's snapshot, in which a newer node may be missing.
+    [DT_PG_ACQUIRE] =
+        "WITH seen AS MATERIALIZED (SELECT key, epoch FROM detent_worlds w WHERE id = $1::bytea"
+        "  AND (owner IS NULL OR owner = $2::bigint OR NOT " OWNER_LIVES ")) "
+        "UPDATE detent_worlds w SET owner = $2::bigint, epoch = w.epoch + 1 FROM seen "
+        "WHERE w.key = seen.key AND w.epoch = seen.epoch "
+        "RETURNING w.key, w.epoch, head, checkpoint, clock_ms, greatest(0, " NOW_MS " - written_ms)",
+    [DT_PG_RELEASE] =
+        "WITH unused AS (DELETE FROM detent_worlds WHERE " LEASE " AND head = 0 RETURNING key),"
+        "used AS (UPDATE detent_worlds SET owner = NULL, epoch = epoch + 1"
+        "  WHERE " LEASE " AND head > 0 RETURNING key) "
+        "SELECT key FROM unused UNION ALL SELECT key FROM used",
+    [DT_PG_APPEND] =
+        "WITH incoming AS (SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bigint[],"
+        "    $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bytea[]) WITH ORDINALITY"
+        "  AS i (key, epoch, number, last_seq, clock_ms, checksum, object_count, records, place)),"
+        "moved AS (UPDATE detent_worlds w SET head = i.number, clock_ms = i.clock_ms,"
+        "    object_count = i.object_count, written_ms = " NOW_MS " FROM incoming i"
+        "  WHERE w.key = i.key AND w.epoch = i.epoch AND w.head = i.number - 1 RETURNING i.*),"
+        "written AS (INSERT INTO detent_log"
+        "  SELECT key, number, last_seq, clock_ms, checksum, records FROM moved) "
+        "SELECT place FROM moved",
+    // With the lease and no rows, it returns one row of nulls. A page ends after about a mebibyte.
+    [DT_PG_READ] =
+        "SELECT number, last_seq, page.clock_ms, checksum, records FROM detent_worlds LEFT JOIN ("
+        "  SELECT *, sum(octet_length(records)) OVER (ORDER BY number) AS bytes FROM detent_log"
+        "  WHERE world = $1::bigint AND number >= $3::bigint ORDER BY number LIMIT 2048) page"
+        "  ON bytes - octet_length(records) < 1048576 WHERE " LEASE " ORDER BY number",
+    [DT_PG_CHECKPOINT] =
+        "UPDATE detent_worlds SET checkpoint = greatest(checkpoint, $3::bigint) "
+        "WHERE " LEASE " AND head >= $3::bigint RETURNING key",
+    [DT_PG_TRIM] =
+        "WITH held AS (SELECT checkpoint FROM detent_worlds WHERE " LEASE "),"
+        "gone AS (DELETE FROM detent_log WHERE world = $1::bigint AND number = ANY (ARRAY("
+        "  SELECT number FROM detent_log WHERE world = $1::bigint AND last_seq <= $3::bigint"
+        "    AND number < (SELECT checkpoint FROM held) ORDER BY number LIMIT $4::bigint))"
+        "  RETURNING number) "
+        "SELECT (SELECT count(*) FROM gone) FROM held",
+    [DT_PG_ERASE] =
+        "WITH erased AS (DELETE FROM detent_worlds WHERE " LEASE " RETURNING key),"
+        "gone AS (DELETE FROM detent_log WHERE world = (SELECT key FROM erased)) "
+        "SELECT key FROM erased",
+};
+// clang-format on

@@ -1,0 +1,36 @@
+// The PostgreSQL store's tables and statements. Every write to a world is fenced, in the same
+// statement, by the world's epoch.
+#ifndef DT_STORE_POSTGRES_SQL_H
+#define DT_STORE_POSTGRES_SQL_H
+
+typedef enum dt_pg_statement {
+    DT_PG_FORMAT,
+    DT_PG_SET_FORMAT,
+    DT_PG_DURABILITY,
+    DT_PG_RENEW,
+    DT_PG_LEAVE,
+    DT_PG_LIST,
+    DT_PG_ORPHANS,
+    DT_PG_DIRECTORY,
+    DT_PG_LOOK_UP,
+    DT_PG_CREATE,
+    DT_PG_ACQUIRE,
+    DT_PG_RELEASE,
+    DT_PG_APPEND,
+    DT_PG_READ,
+    DT_PG_CHECKPOINT,
+    DT_PG_TRIM,
+    DT_PG_ERASE,
+    DT_PG_STATEMENT_COUNT,
+} dt_pg_statement;
+
+enum { DT_PG_TRIM_ROWS = 1024 };
+
+extern const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT];
+// Starts a transaction in which no other node prepares the tables, and makes the one that holds
+// the format's version.
+extern const char dt_pg_begin_preparing[];
+// By format version, from 0: what brings the tables to the next. Steps are kept for good.
+extern const char *const dt_pg_migrations[];
+
+#endif

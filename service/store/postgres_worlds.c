@@ -1,0 +1,211 @@
+// What the PostgreSQL store does with one world's lease and log.
+#include "api/text.h"
+#include "store/postgres.h"
+
+enum { ACQUIRE_TRIES = 4 };
+
+static dt_store_status fenced(dt_store *store) {
+    return dt_store_fail(store, DT_STORE_FENCED, "another lease on the world has begun");
+}
+
+static dt_store_status try_to_take(dt_store *store, const dt_values *values, dt_holding *holding) {
+    PGresult *result = dt_postgres_run(store, DT_PG_ACQUIRE, values);
+    dt_store_status status = !result             ? DT_STORE_UNKNOWN
+                             : PQntuples(result) ? DT_STORE_OK
+                                                 : DT_STORE_FENCED;
+    if (status == DT_STORE_OK) {
+        *holding = (dt_holding){
+            .lease = {dt_result_integer(result, 0, 0), dt_result_integer(result, 0, 1)},
+            .head = dt_result_integer(result, 0, 2),
+            .checkpoint = dt_result_integer(result, 0, 3),
+            .clock_ms = dt_result_integer(result, 0, 4),
+            .elapsed_ms = dt_result_integer(result, 0, 5)};
+    }
+    PQclear(result);
+    return status;
+}
+
+// OK if the world is there and no other node has it.
+static dt_store_status look_up(dt_store *store, const dt_values *values, dt_node_name *owner) {
+    PGresult *result = dt_postgres_run(store, DT_PG_LOOK_UP, values);
+    dt_store_status status = !result             ? DT_STORE_UNKNOWN
+                             : PQntuples(result) ? DT_STORE_OK
+                                                 : DT_STORE_ABSENT;
+    if (status == DT_STORE_OK && !PQgetisnull(result, 0, 0)) {
+        *owner = (dt_node_name){.id = dt_result_integer(result, 0, 0)};
+        dt_text_terminate(dt_result_bytes(result, 0, 1), owner->address, sizeof owner->address);
+        status = DT_STORE_OWNED;
+    }
+    PQclear(result);
+    return status;
+}
+
+dt_store_status dt_postgres_acquire(dt_store *store, dt_bytes world_id, bool create,
+                                    dt_holding *holding) {
+    dt_values id = {0};
+    dt_values values = {0};
+    dt_values_add_bytes(&id, world_id);
+    dt_values_add_bytes(&values, world_id);
+    dt_values_add_integer(&values, ((dt_postgres *)store)->self.id);
+    // Between two statements another node may create, take or erase it.
+    for (int i = 0; i < ACQUIRE_TRIES; i++) {
+        dt_store_status status = look_up(store, &values, &holding->owner);
+        if (status == DT_STORE_ABSENT && create) {
+            status = dt_postgres_do(store, DT_PG_CREATE, &id);
+        }
+        status = status ? status : try_to_take(store, &values, holding);
+        if (status == DT_STORE_OK && !holding->head && !create) {
+            status = dt_postgres_release(store, holding->lease);
+            return status == DT_STORE_UNKNOWN ? status : DT_STORE_ABSENT;
+        }
+        if (status != DT_STORE_FENCED) {
+            return status;
+        }
+    }
+    return dt_store_fail(store, DT_STORE_UNKNOWN, "the world keeps changing hands");
+}
+
+static void add_lease(dt_values *values, dt_lease lease) {
+    dt_values_add_integer(values, lease.key);
+    dt_values_add_integer(values, lease.epoch);
+}
+
+// For a statement that returns a row if the lease held. `first` gets its first column.
+static dt_store_status run_fenced(dt_store *store, dt_pg_statement statement, dt_lease lease,
+                                  const int64_t *integers, size_t count, int64_t *first) {
+    dt_values values = {0};
+    add_lease(&values, lease);
+    for (size_t i = 0; i < count; i++) {
+        dt_values_add_integer(&values, integers[i]);
+    }
+    PGresult *result = dt_postgres_run(store, statement, &values);
+    dt_store_status status = !result             ? DT_STORE_UNKNOWN
+                             : PQntuples(result) ? DT_STORE_OK
+                                                 : fenced(store);
+    if (first && status == DT_STORE_OK) {
+        *first = dt_result_integer(result, 0, 0);
+    }
+    PQclear(result);
+    return status;
+}
+
+dt_store_status dt_postgres_release(dt_store *store, dt_lease lease) {
+    return run_fenced(store, DT_PG_RELEASE, lease, NULL, 0, NULL);
+}
+
+dt_store_status dt_postgres_checkpoint(dt_store *store, dt_lease lease, int64_t index) {
+    return run_fenced(store, DT_PG_CHECKPOINT, lease, &index, 1, NULL);
+}
+
+dt_store_status dt_postgres_trim(dt_store *store, dt_lease lease, int64_t horizon_seq, bool *more) {
+    int64_t deleted = 0;
+    dt_store_status status = run_fenced(store, DT_PG_TRIM, lease,
+                                        (int64_t[]){horizon_seq, DT_PG_TRIM_ROWS}, 2, &deleted);
+    *more = deleted == DT_PG_TRIM_ROWS;
+    return status;
+}
+
+dt_store_status dt_postgres_erase(dt_store *store, dt_lease lease) {
+    return run_fenced(store, DT_PG_ERASE, lease, NULL, 0, NULL);
+}
+
+static bool checksum_of(int64_t key, const dt_row *row, int64_t *checksum) {
+    return dt_store_checksum((int64_t[]){key, row->index, row->last_seq, row->clock_ms}, 4,
+                             row->records, checksum);
+}
+
+enum { INTEGER_COLUMNS = 7 };
+
+static bool build_columns(dt_buffer *columns, const dt_append *appends, size_t count) {
+    bool ok = true;
+    for (size_t column = 0; column <= INTEGER_COLUMNS; column++) {
+        dt_array_open(&columns[column], column < INTEGER_COLUMNS, count);
+    }
+    for (const dt_append *at = appends; at < appends + count; at++) {
+        int64_t checksum = 0;
+        ok &= checksum_of(at->lease.key, &at->row, &checksum);
+        const int64_t integers[INTEGER_COLUMNS] = {at->lease.key,
+                                                   at->lease.epoch,
+                                                   at->row.index,
+                                                   at->row.last_seq,
+                                                   at->row.clock_ms,
+                                                   checksum,
+                                                   (int64_t)at->object_count};
+        for (size_t column = 0; column < INTEGER_COLUMNS; column++) {
+            dt_array_add_integer(&columns[column], integers[column]);
+        }
+        dt_array_add_bytes(&columns[INTEGER_COLUMNS], at->row.records);
+    }
+    for (size_t column = 0; column <= INTEGER_COLUMNS; column++) {
+        ok &= !columns[column].failed;
+    }
+    return ok;
+}
+
+void dt_postgres_append(dt_store *store, dt_append *appends, size_t count) {
+    dt_buffer columns[INTEGER_COLUMNS + 1] = {{0}};
+    dt_values values = {0};
+    PGresult *result = NULL;
+    if (build_columns(columns, appends, count)) {
+        for (size_t column = 0; column < DT_COUNT(columns); column++) {
+            dt_values_add_bytes(&values, dt_buffer_bytes(&columns[column]));
+        }
+        result = dt_postgres_run(store, DT_PG_APPEND, &values);
+    } else {
+        dt_store_explain(store->message, "memory ran out");
+    }
+    dt_store_status otherwise = DT_STORE_UNKNOWN;
+    if (result && (size_t)PQntuples(result) != count) {
+        otherwise = fenced(store);
+    }
+    for (size_t i = 0; i < count; i++) {
+        appends[i].status = otherwise;
+    }
+    for (int i = 0; result && i < PQntuples(result); i++) {
+        size_t place = (size_t)dt_result_integer(result, i, 0) - 1;
+        if (place < count) {
+            appends[place].status = DT_STORE_OK;
+        }
+    }
+    PQclear(result);
+    for (size_t column = 0; column < DT_COUNT(columns); column++) {
+        dt_buffer_free(&columns[column]);
+    }
+}
+
+// Moves `*index` past the page, or to 0 at the end of the log or of the visitor's interest.
+static dt_store_status visit_page(dt_store *store, const PGresult *page, int64_t key,
+                                  int64_t *index, dt_row_visitor *visit, void *context) {
+    *index = 0;
+    for (int i = 0; i < PQntuples(page) && !PQgetisnull(page, i, 0); i++) {
+        dt_row row = {dt_result_integer(page, i, 0), dt_result_integer(page, i, 1),
+                      dt_result_integer(page, i, 2), dt_result_bytes(page, i, 4)};
+        int64_t checksum;
+        if (!checksum_of(key, &row, &checksum)) {
+            return dt_store_fail(store, DT_STORE_UNKNOWN, "memory ran out");
+        }
+        if (checksum != dt_result_integer(page, i, 3)) {
+            return dt_store_fail(store, DT_STORE_DAMAGED, "row %lld does not match its checksum",
+                                 (long long)row.index);
+        }
+        if (!(*index = visit(context, &row) ? row.index + 1 : 0)) {
+            break;
+        }
+    }
+    return PQntuples(page) ? DT_STORE_OK : fenced(store);
+}
+
+dt_store_status dt_postgres_read(dt_store *store, dt_lease lease, int64_t index,
+                                 dt_row_visitor *visit, void *context) {
+    dt_store_status status;
+    do {
+        dt_values values = {0};
+        add_lease(&values, lease);
+        dt_values_add_integer(&values, index);
+        PGresult *page = dt_postgres_run(store, DT_PG_READ, &values);
+        status =
+            page ? visit_page(store, page, lease.key, &index, visit, context) : DT_STORE_UNKNOWN;
+        PQclear(page);
+    } while (status == DT_STORE_OK && index);
+    return status;
+}
