@@ -15,7 +15,8 @@ for_building() {
     need libwebsockets-dev has_library libwebsockets
     need libcjson-dev has_library libcjson
     need libuv1-dev has_library libuv
-    need libsqlite3-dev libpq-dev has_library sqlite3
+    need libsqlite3-dev has_library sqlite3
+    need libpq-dev has_library libpq
     need libssl-dev has_library libcrypto
     need curl has curl
 }
