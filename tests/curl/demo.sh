@@ -35,9 +35,9 @@ call POST /objects/key/press '{"actor":"bob"}'
 expect '.outcome == "committed" and .item == "key.gold"'
 call POST /objects/key/press '{"actor":"ada"}'
 expect '.reason == "already_taken"'
-pass 250
+pass 2000
 call GET /objects/key
-expect '.object.phase == "disabled" and .object.phaseEnd == 5250'
+expect '.object.phase == "disabled" and .object.phaseEnd == 7000'
 pass 5000
 call GET /objects/key
 expect '.object.phase == "idle"'
