@@ -3,6 +3,7 @@
 #include "rules/cooldowns.h"
 #include "rules/effects.h"
 #include "rules/pipeline.h"
+#include "rules/write.h"
 
 #include <math.h>
 
@@ -209,7 +210,9 @@ void dt_move_queue(dt_world *world, dt_object *object) {
         const dt_run_view *view = &run->stored.view;
         if (view->stage == DT_STAGE_QUEUED && dt_is_next_in_line(run) &&
             !dt_cooldown_left(world, object, view->command, view->point, view->actor)) {
-            dt_enter_stage(world, run, DT_STAGE_TURN, fields->turn_ms);
+            // A turn that is given in the downtime counts from the present, when it can be taken.
+            dt_enter_stage(world, run, DT_STAGE_TURN,
+                           dt_effect_due(world, fields->turn_ms) - dt_now(world));
             dt_announce(world, DT_EVENT_TURN, run);
         }
     }

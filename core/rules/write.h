@@ -17,7 +17,8 @@ void dt_set_timer(dt_world *world, dt_timer_key key, int64_t due);
 void dt_retire_timer(dt_world *world, dt_timer *timer);
 // One of the object's own timers.
 void dt_arm(dt_world *world, dt_object *object, dt_timer_kind kind, int64_t due);
-// When a delayed effect that is armed now falls due.
+// When a delay that starts now ends. While a world catches up on downtime, it counts from the
+// present.
 int64_t dt_effect_due(const dt_world *world, int64_t delay_ms);
 
 // An actor's tags must fit in one message, with room for effects to add some past the limit.

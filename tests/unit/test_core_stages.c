@@ -71,6 +71,7 @@ typedef struct ending {
 #define BEFORE_COMMIT(cell) THRICE(cell), THRICE(cell), THRICE(cell)
 
 // clang-format off
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): some cells are joined from two texts.
 static const ending endings[] = {
     {CALL, "cancel", ADA, "", {THRICE(BROKEN_OFF), THRICE(LET_GO), THRICE(BROKEN_OFF), CUT_SHORT}},
     {CALL, "cancel", ADA ",'press':'first'", STUBBORN, {THRICE(BROKEN_OFF), THRICE(LET_GO), THRICE(BROKEN_OFF), CUT_SHORT}},
@@ -97,6 +98,7 @@ static const ending endings[] = {
     {WAIT, "500", "", "", {"/turn", "/timed_out", "/could_not_reach", "/timed_out", "/committed", "/timed_out", "/committed", "/committed", "/timed_out", "/committed"}},
     {RESTART, "restart", "", "", {"/", "/", "/lost", THRICE("/lost"), THRICE("/"), "/"}},
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 // clang-format on
 
 // The reason if it was cancelled, else its result if it has ended, else its stage if that is new.
@@ -229,6 +231,23 @@ static void a_restart_does_not_complete_a_coop_hold(void **state) {
     play_finish(box);
 }
 
+static void a_queue_does_not_run_out_while_nobody_can_press(void **state) {
+    (void)state;
+    play_case("a queue");
+    sandbox *box = sandbox_create();
+    play_apply(box, false, "{'objects':[{'id':'it','preset':'hold','claim':'queue'}]}");
+    play_on(box, "press", "it", "cy");
+    play_on(box, "press", "it", "ada");
+    play_on(box, "press", "it", "bob");
+    box = play_restart(box, 60000);
+    EXPECT(play_story(box), "state:it cancelled:cy:lost ended:cy turn:ada");
+    EXPECT(play_state(box, "it"), "0 busy 63000");
+    play_wait(box, 3000);
+    EXPECT(play_state(box, "it"), "0 busy 66000");
+    EXPECT(play_on(box, "press", "it", "bob"), "started");
+    play_finish(box);
+}
+
 static void a_key_up_after_a_coop_commit_hears_that_it_committed(void **state) {
     (void)state;
     play_case("a co-op press");
@@ -280,6 +299,7 @@ int main(void) {
         cmocka_unit_test(a_check_that_fails_at_the_commit_names_its_cause),
         cmocka_unit_test(a_cancel_sent_from_the_spot_does_not_commit_the_approach),
         cmocka_unit_test(a_restart_does_not_complete_a_coop_hold),
+        cmocka_unit_test(a_queue_does_not_run_out_while_nobody_can_press),
         cmocka_unit_test(a_key_up_after_a_coop_commit_hears_that_it_committed),
         cmocka_unit_test(a_payload_is_replaced_only_within_its_family),
     };
