@@ -90,7 +90,6 @@ static void write_route(call *new, const request *from) {
 
 static void identify(dt_caller *caller, const request *from) {
     caller->role = from->who.role;
-    caller->key_serial = 1;
     caller->expires_ms = caller->world.size = caller->actor.size = 0;
     if (caller->role != DT_ROLE_SERVER) {
         caller->expires_ms = INT64_C(1) << 50;

@@ -93,7 +93,8 @@ static dt_store_status acquire(dt_store *store, dt_bytes id, bool create, dt_hol
     if (status || (!on->head && !create)) {
         return status ? status : DT_STORE_ABSENT;
     }
-    *holding = (dt_holding){{world + 1, on->epoch}, on->head, larger(on->checkpoint, 1)};
+    *holding = (dt_holding){
+        .lease = {world + 1, on->epoch}, .head = on->head, .checkpoint = larger(on->checkpoint, 1)};
     if (on->head) {
         holding->clock_ms = row_at(on, on->head)->row.clock_ms;
         holding->elapsed_ms = (sim.now_us - on->written_us) / 1000;
@@ -247,8 +248,15 @@ static void bring_back_rows(volume *on) {
 }
 
 dt_store *open_disk(void) {
-    static const dt_store_methods methods = {list,      acquire,    renew, release, append,
-                                             read_rows, checkpoint, trim,  erase};
+    static const dt_store_methods methods = {.list = list,
+                                             .acquire = acquire,
+                                             .renew = renew,
+                                             .release = release,
+                                             .append = append,
+                                             .read = read_rows,
+                                             .checkpoint = checkpoint,
+                                             .trim = trim,
+                                             .erase = erase};
     static dt_store store = {.methods = &methods, .message = "a simulated fault"};
     for (volume *on = volumes; on < volumes + WORLDS_MAX; on++) {
         on->epoch = 0;

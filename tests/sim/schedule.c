@@ -51,6 +51,7 @@ static climate choose_climate(void) {
     chosen.loop_odds = (int)PICK(1, 1, 3);
     chosen.pause_us = (int)PICK(2000, 20000, 20000, 100000);
     chosen.audit_spacing = (int)PICK(30, 300, 300, 1000);
+    sim.is_fault_free = !sim.store_fault_odds && !chosen.crash_odds && !chosen.allocation_odds;
     return chosen;
 }
 

@@ -22,6 +22,7 @@ typedef struct simulation {
     uint64_t edition; // What the objects of documents are drawn from.
     bool worlds_expire;
     bool connections_break;
+    bool is_fault_free;
     int slow_step_odds;   // For each reading of the clock.
     int store_fault_odds; // For each call to the store.
 
