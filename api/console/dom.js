@@ -59,6 +59,20 @@ export function setText(node, text) {
 }
 
 /**
+ * A word whose colour the style sheet chooses.
+ * @param {HTMLElement} node
+ * @param {string} word
+ */
+export function setBadge(node, word) {
+    setText(node, word);
+    if (node.dataset.tone !== word) node.dataset.tone = word;
+    return node;
+}
+
+/** @param {string} word */
+export const badge = (word) => setBadge(element('span', 'badge'), word);
+
+/**
  * Any number of calls to the result run `work` once, before the next frame.
  * @param {() => void} work
  * @param {number} [restMs] The least time between two runs.

@@ -151,10 +151,10 @@ test('the inspector locks and disables, the log follows, and a copied curl works
     await window.shows('#object-count', '1 of 2');
     await window.page.click('.object-row');
     await window.page.click('#inspector .command');
-    await window.shows('#object-rows', /ledger .* on$/);
+    await window.shows('#object-list', /ledger .* on$/);
     const { answer } = await runCopiedCurl(window);
     assert.deepEqual([answer.outcome, answer.object.value], ['committed', 0]);
-    await window.shows('#object-rows', /ledger .* off$/);
+    await window.shows('#object-list', /ledger .* off$/);
 });
 
 test('names and prompts stay text, on the page and in a shell', async (t) => {
@@ -176,7 +176,7 @@ test('names and prompts stay text, on the page and in a shell', async (t) => {
     const places = [
         '#notice',
         '#world-picker',
-        '#object-rows',
+        '#object-list',
         '#inspector dl',
         '#inspector .command',
         '#prompt-commands',
@@ -206,7 +206,7 @@ test('a pasted file shows its findings at their lines, and applies once it is me
     await window.page.fill('#file-text', text('locked'));
     await window.shows('#file-verdict', 'No problems found');
     await window.click('Apply');
-    await window.shows('#object-rows', /gate .* locked/);
+    await window.shows('#object-list', /gate .* locked/);
 
     const loot = '"custom":{"steam":76561198000000001,"note":"a,\\"[b]"}';
     await world.call('PUT', '/objects/chest', `{"preset":"instant",${loot}}`);
@@ -278,7 +278,7 @@ test('it asks for a key, takes a dropped file, and resumes after a restart', asy
     await window.shows('#file-verdict', 'No problems found');
     assert.match(await page.inputValue('#file-text'), /^\{.*tür/);
     await window.click('Apply');
-    await window.shows('#object-rows', /tür .* closed/);
+    await window.shows('#object-list', /tür .* closed/);
 
     await guarded.kill();
     await window.shows('#connection', 'Disconnected');

@@ -3,6 +3,7 @@ import { countdown, decodeDoor } from '../detent.js';
 import { TURN, arc, drawIcon, faded, paint, segment, stroke } from './paint.js';
 import { along, bearing, distance } from './plane.js';
 import { poseOf } from './scene.js';
+import { stamp } from './stamps.js';
 
 /** @import { Frame } from './paint.js' */
 /** @import { Point } from './plane.js' */
@@ -12,6 +13,9 @@ import { poseOf } from './scene.js';
 
 const DOOR_METERS = 1;
 const UP = -TURN / 4;
+
+/** @param {Sprite} sprite */
+const isLocked = ({ object }) => object.kind === 'door' && decodeDoor(object.value).locked;
 
 /** @type {(frame: Frame, at: Point, colorName: string, radius?: number) => void} */
 function disc({ pen, size }, at, colorName, radius = size) {
@@ -39,12 +43,11 @@ function leafOf({ scene, camera }, sprite) {
     };
 }
 
-/** @type {Glyph} */
-function drawDoor(frame, sprite, at, pose) {
+/** @type {(frame: Frame, sprite: Sprite, pose: number) => void} */
+function drawLeaf(frame, sprite, pose) {
     const { pen, size } = frame;
     const { hinge, angle, length } = leafOf(frame, sprite);
-    const { locked } = decodeDoor(sprite.object.value);
-    const tone = locked ? 'danger' : 'door';
+    const tone = isLocked(sprite) ? 'danger' : 'door';
     const swung = angle - (pose * TURN) / 4;
     if (pose > 0) {
         arc(pen, hinge, length, swung, angle);
@@ -54,8 +57,13 @@ function drawDoor(frame, sprite, at, pose) {
     }
     segment(pen, hinge, along(hinge, swung, length));
     stroke(pen, tone, size * 0.3);
-    disc(frame, at, tone, size * 0.8);
-    drawIcon(pen, locked ? 'lock' : 'door', at, size, tone);
+}
+
+/** @type {Glyph} */
+function drawDoor(frame, sprite, at) {
+    const [name, tone] = isLocked(sprite) ? ['lock', 'danger'] : ['door', 'door'];
+    disc(frame, at, tone, frame.size * 0.8);
+    drawIcon(frame.pen, name, at, frame.size, tone);
 }
 
 /** @type {Glyph} */
@@ -126,9 +134,17 @@ function drawPhaseRing({ pen, size, now }, { object }, at) {
  */
 export function drawSprite(frame, sprite) {
     const { kind, phase } = sprite.object;
-    const at = frame.camera.toScreen(sprite);
+    const { x, y } = frame.camera.toScreen(sprite);
+    // On whole pixels, as a stamp is, so that its ring is centred on it.
+    const at = { x: Math.round(x), y: Math.round(y) };
     const glyph = GLYPHS.get(kind) ?? drawButton;
     const alpha = phase === 'disabled' && kind !== 'pickup' ? 0.35 : 1;
-    faded(frame.pen, alpha, () => glyph(frame, sprite, at, poseOf(sprite, frame.localMs)));
+    const pose = poseOf(sprite, frame.localMs);
+    faded(frame.pen, alpha, () => {
+        if (kind === 'door') drawLeaf(frame, sprite, pose);
+        const name = `${kind} ${pose} ${isLocked(sprite)}`;
+        if (pose !== sprite.to) glyph(frame, sprite, at, pose);
+        else stamp(frame, name, at, (own, middle) => glyph(own, sprite, middle, pose));
+    });
     drawPhaseRing(frame, sprite, at);
 }

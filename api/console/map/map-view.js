@@ -132,20 +132,20 @@ export class MapView {
     }
 
     #discPx() {
-        return Math.min(Math.max(this.#camera.scale * DISC_METERS, 7), 20);
+        return Math.round(Math.min(Math.max(this.#camera.scale * DISC_METERS, 7), 20));
     }
 
     #draw() {
         const { scene, session } = this;
         const camera = this.#camera;
         const pen = this.#canvas.getContext('2d', { alpha: false });
-        if (!pen) return;
+        if (!pen || camera.width === 0 || camera.height === 0) return;
         const ratio = this.#canvas.width / camera.width;
         pen.setTransform(ratio, 0, 0, ratio, 0, 0);
         Object.assign(pen, { lineCap: 'round', lineJoin: 'round', textBaseline: 'middle' });
         const [now, localMs] = [session.now, performance.now()];
         const avatar = this.player.isPlaying ? this.player.walker : undefined;
-        const frame = { pen, camera, scene, now, localMs, avatar, size: this.#discPx() };
+        const frame = { pen, camera, scene, now, localMs, avatar, ratio, size: this.#discPx() };
         drawGrid(frame);
         if (!session.info) return;
 
@@ -183,9 +183,11 @@ export class MapView {
         const detailed = [
             ...new Set(visible.length > NAMES_MOST ? wanted : [...wanted, ...visible]),
         ];
-        void fetchPoints(session.world, frame.scene.plane, detailed).then(
-            (isNew) => isNew && this.#redraw(),
-        );
+        if (!this.#showsDots) {
+            void fetchPoints(session.world, frame.scene.plane, detailed).then(
+                (isNew) => isNew && this.#redraw(),
+            );
+        }
         if (player.isPlaying) drawView(frame, player.walker, aim);
         drawWalls(frame);
         for (const sprite of detailed) drawPoints(frame, sprite);

@@ -15,6 +15,7 @@ import { iconPath } from '../icons.js';
  * @property {number} now World time.
  * @property {number} localMs
  * @property {number} size The radius of an object's disc, in pixels.
+ * @property {number} ratio The screen's pixels to one of the page's.
  * @property {Point} [avatar] While the user plays.
  */
 
@@ -31,7 +32,9 @@ const paths = new Map();
  * @param {string} name
  */
 export function color(name) {
-    if (!colors.has(name)) colors.set(name, style.getPropertyValue(`--${name}`).trim() || '#888');
+    if (!colors.has(name)) {
+        colors.set(name, style.getPropertyValue(`--${name}`).trim() || '#888888');
+    }
     return colors.get(name) ?? '';
 }
 

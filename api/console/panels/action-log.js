@@ -1,7 +1,7 @@
 // What the user did, each with the curl command that does the same.
 import { curlCommand } from '../curl.js';
 import { routeOf } from '../detent.js';
-import { button, byId, element } from '../dom.js';
+import { badge, button, byId, element } from '../dom.js';
 import { icon } from '../icons.js';
 import { storedKey } from './key-dialog.js';
 
@@ -36,14 +36,13 @@ export function mountActionLog(service) {
      */
     function add(title, outcome, request) {
         const code = element('code', '', curlCommand(service.url, request, storedKey() !== ''));
-        const badge = element('span', 'badge', outcome);
-        badge.dataset.tone = outcome;
+
         const label = element('span', '', 'Copy curl');
         const onCopy = async () =>
             (label.textContent = (await copy(code)) ? 'Copied' : 'Press Ctrl+C');
         const copier = button('quiet', onCopy, icon('copy'), label);
         copier.addEventListener('pointerleave', () => (label.textContent = 'Copy curl'));
-        list.prepend(element('li', '', element('b', '', title), badge, copier, code));
+        list.prepend(element('li', '', element('b', '', title), badge(outcome), copier, code));
         list.children[KEPT]?.remove();
     }
 

@@ -2,7 +2,7 @@
 import { openWorld } from '../address.js';
 import { queryOf, worldPath } from '../detent-routes.js';
 import { DetentError, World } from '../detent.js';
-import { button, byId, element, fill, find } from '../dom.js';
+import { badge, button, byId, element, fill, find } from '../dom.js';
 import { counted, messageOf } from '../wording.js';
 import { mountEditor } from './editor.js';
 
@@ -184,15 +184,13 @@ class FileDialog {
 
     /** @param {Finding} finding */
     #row(finding) {
-        const badge = element('span', 'badge', finding.severity);
-        badge.dataset.tone = finding.severity;
         const place = element(
             'span',
             'mono',
             finding.line ? `${finding.line}:${finding.column}` : '',
         );
         const parts = [
-            badge,
+            badge(finding.severity),
             place,
             element('span', '', finding.message),
             element('code', '', finding.code),

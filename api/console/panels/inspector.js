@@ -1,6 +1,6 @@
 // One object: its live state, what can be done to it, and how it is defined.
 import { decodeDoor } from '../detent.js';
-import { button, byId, element, fill, setText } from '../dom.js';
+import { button, byId, element, fill, setBadge, setText } from '../dom.js';
 import { icon } from '../icons.js';
 import { makePressable, patternText } from '../play/command-button.js';
 import { coordinates, messageOf, seconds, statusText, titleOf, valueText } from '../wording.js';
@@ -57,8 +57,7 @@ function liveParts(session, object) {
     function update() {
         const left = object.phaseEnd ? `, ${seconds(session.mirror.countdown(object))} left` : '';
         const live = session.runs.on(object.id).map((run) => `${run.actor} · ${run.stage}`);
-        setText(status, statusText(object));
-        status.dataset.tone = statusText(object);
+        setBadge(status, statusText(object));
         setText(value, [object.value, valueText(object)].filter((part) => part !== '').join(' · '));
         setText(phase, object.phase + left);
         setText(serial, String(object.serial));

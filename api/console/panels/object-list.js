@@ -1,7 +1,8 @@
-// The searchable list. Only the rows in view exist, so its cost does not grow with the world.
-import { button, byId, coalesced, element, fill, find, setText } from '../dom.js';
+// The searchable list of objects.
+import { button, byId, coalesced, element, fill, find, setBadge, setText } from '../dom.js';
 import { icon } from '../icons.js';
 import { grouped, statusText, titleOf } from '../wording.js';
+import { LongList } from './long-list.js';
 
 /** @import { Entry } from '../detent.js' */
 /** @import { Session } from '../session.js' */
@@ -25,27 +26,29 @@ function matches(object, words) {
     return words.every((word) => lowered.includes(word));
 }
 
-/** @param {(id: string) => void} choose */
-function createRow(choose) {
+/**
+ * @param {Session} session
+ * @param {(id: string) => void} choose
+ */
+function createRow(session, choose) {
     const [mark, title, subtitle] = [element('span', 'mark'), element('b'), element('small')];
     const status = element('span', 'badge');
     const names = element('span', 'names', title, subtitle);
     const node = button('object-row', () => choose(node.dataset.id ?? ''), mark, names, status);
 
-    /** @type {(object: Entry, index: number, isSelected: boolean) => void} */
-    const show = (object, index, isSelected) => {
+    /** @param {Entry} object */
+    const show = (object) => {
         if (mark.dataset.kind !== object.kind) fill(mark, icon(object.kind));
         mark.dataset.kind = object.kind;
         node.dataset.id = object.id;
-        node.style.top = `${index * ROW_PX}px`;
-        node.setAttribute('aria-current', String(isSelected));
+
+        node.setAttribute('aria-current', String(object.id === session.selected));
         setText(title, titleOf(object));
         setText(
             subtitle,
             (object.name ? object.id : object.kind) + (object.position ? '' : ' · unplaced'),
         );
-        setText(status, statusText(object));
-        status.dataset.tone = statusText(object);
+        setBadge(status, statusText(object));
     };
     return { node, show };
 }
@@ -57,9 +60,7 @@ function createRow(choose) {
 export function mountObjectList(session, reveal) {
     const { mirror } = session;
     const search = find('object-search', HTMLInputElement);
-    const [viewport, canvas] = [byId('object-list'), byId('object-rows')];
-    /** @type {ReturnType<typeof createRow>[]} */
-    const rows = [];
+    const list = new LongList(byId('object-list'), ROW_PX, () => createRow(session, choose));
     /** @type {Entry[]} */
     let sorted = [];
     /** @type {Map<string, Entry>} */
@@ -74,17 +75,6 @@ export function mountObjectList(session, reveal) {
         reveal(id);
     }
 
-    function draw() {
-        const first = Math.floor(viewport.scrollTop / ROW_PX);
-        const shown = found.slice(first, first + Math.ceil(viewport.clientHeight / ROW_PX) + 1);
-        shown.forEach((object, slot) => {
-            const row = (rows[slot] ??= createRow(choose));
-            if (!row.node.isConnected) canvas.append(row.node);
-            row.show(object, first + slot, object.id === session.selected);
-        });
-        for (const row of rows.splice(shown.length)) row.node.remove();
-    }
-
     // Sorting what is nearly in order is quick, so a stream of spawns stays cheap.
     function sort() {
         const isCurrent = (/** @type {Entry} */ object) => mirror.objects.get(object.id) === object;
@@ -97,18 +87,10 @@ export function mountObjectList(session, reveal) {
         if (!isSorted || added.size > 0) sort();
         const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
         found = words.length > 0 ? sorted.filter((object) => matches(object, words)) : sorted;
-        canvas.style.height = `${found.length * ROW_PX}px`;
+
         const part = words.length > 0 ? `${grouped(found.length)} of ` : '';
         setText(byId('object-count'), part + grouped(sorted.length));
-        draw();
-    }
-
-    function scrollToSelected() {
-        const top = found.findIndex(({ id }) => id === session.selected) * ROW_PX;
-        const isHidden =
-            top < viewport.scrollTop - ROW_PX || top > viewport.scrollTop + viewport.clientHeight;
-        if (top >= 0 && isHidden) viewport.scrollTop = top - viewport.clientHeight / 2;
-        draw();
+        list.show(found);
     }
 
     mirror.on('defined', (object) => added.set(object.id, object));
@@ -117,12 +99,10 @@ export function mountObjectList(session, reveal) {
         isSorted = false;
     });
     session.on('change', coalesced(filter, REST_MS));
-    session.on('select', scrollToSelected);
+    session.on('select', () => list.scrollTo(({ id }) => id === session.selected));
     search.addEventListener('input', filter);
     search.addEventListener(
         'keydown',
         ({ key }) => key === 'Enter' && found[0] && choose(found[0].id),
     );
-    viewport.addEventListener('scroll', draw);
-    new ResizeObserver(draw).observe(viewport);
 }

@@ -7,7 +7,7 @@ import { factList, heading, section, sourceView } from './facts.js';
 /** @import { WorldInfo } from '../detent.js' */
 
 const FIRST_STEPS = [
-    'Pick an object on the map or in the list to inspect it.',
+    'Pick an object on the map or in the list.',
     'Press Play, or double-click the map, to walk in as an actor.',
     'Open a second window to race it.',
 ];
