@@ -33,6 +33,7 @@ for_testing() {
     need clang-tidy-14 has_llvm clang-tidy
     need openssl has openssl
     need file has file
+    need util-linux has setpriv
     need dpkg-dev has dpkg-shlibdeps
     need man-db has man
     need mono-devel has mcs
@@ -89,7 +90,7 @@ install_missing() {
     echo "Installing ${missing[*]}"
     update_package_lists
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
-        -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
+        -o DPkg::Lock::Timeout=300 "$@" "${missing[@]}" >/dev/null
 }
 
 # Installing a server's package would start it and enable it at boot, so its one program is taken
@@ -111,6 +112,29 @@ unpack_program() {
     done
     rm -rf "$folder"
     [[ -x build-tools/$program ]] || fail "cannot get $program from the packages ${*:2}"
+}
+
+# The same for PostgreSQL, which needs its libraries and data files too, and finds them by where
+# its programs are.
+unpack_postgresql() {
+    local server folder root=build-tools/postgresql
+    if has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || [[ -d $root ]]; then
+        return
+    fi
+    has apt-get || fail "install PostgreSQL, with initdb on the PATH"
+    update_package_lists
+    server=$(apt-cache depends postgresql | sed -n 's/^ *Depends: \(postgresql-[0-9]*\)$/\1/p')
+    mapfile -t missing < <(apt-cache depends "$server" "${server/-/-client-}" |
+        sed -n '/llvm/d; s/^ *Depends: \(lib.*\)/\1/p' | sort -u)
+    install_missing --no-upgrade
+    folder=$(mktemp -d)
+    (cd "$folder" && apt-get download -qq "$server" "${server/-/-client-}") 2>/dev/null ||
+        fail "cannot get the package $server"
+    find "$folder" -maxdepth 1 -name '*.deb' -exec dpkg-deb --extract {} "$folder/root" \;
+    rm -rf "$folder"/root/usr/{share/{doc,locale},lib/postgresql/*/lib/bitcode}
+    mkdir -p build-tools
+    mv "$folder/root" "$root"
+    rm -rf "$folder"
 }
 
 install_node_modules() {
@@ -146,5 +170,6 @@ fi
 if (($#)); then
     unpack_program nginx nginx nginx-core
     unpack_program promtool promtool prometheus
+    unpack_postgresql
     install_node_modules
 fi

@@ -1,14 +1,28 @@
-// What store.h promises, on every back end.
+// What store.h promises, on every back end. With no argument it tests memory and SQLite. Given
+// the URL of a PostgreSQL database, it tests that, and drops everything in it.
 #include "store_rig.h"
 
+#include <libpq-fe.h>
 #include <stdio.h>
 
 static const char *address;
 static dt_store *store;
 static const dt_store_methods *methods;
 
+static void drop_tables(void) {
+    PGconn *connection = PQconnectdb(address);
+    PGresult *result = PQexec(connection, "SET client_min_messages = error;"
+                                          "DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+    assert_int_equal(PQresultStatus(result), PGRES_COMMAND_OK);
+    PQclear(result);
+    PQfinish(connection);
+}
+
 static int open_store(void **state) {
     int status = rig_enter_folder(state);
+    if (strstr(address, "://")) {
+        drop_tables();
+    }
     store = rig_open(address);
     methods = store->methods;
     return status;
@@ -256,7 +270,7 @@ static void worlds_that_share_flushes_stay_apart(void **state) {
 
 #define STORE_TEST(test) cmocka_unit_test_setup_teardown(test, open_store, close_store)
 
-int main(void) {
+int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         STORE_TEST(a_world_exists_only_from_its_first_row),
         STORE_TEST(rows_of_any_size_come_back_whole),
@@ -269,8 +283,12 @@ int main(void) {
         STORE_TEST(erasing_takes_one_world_and_all_of_it),
         STORE_TEST(worlds_that_share_flushes_stay_apart),
     };
-    static const char *const addresses[] = {"memory", "test.db"};
+    if (argc == 2) {
+        address = argv[1];
+        return cmocka_run_group_tests_name("postgres", tests, NULL, NULL);
+    }
     int failures = 0;
+    static const char *const addresses[] = {"memory", "test.db"};
     for (size_t i = 0; i < DT_COUNT(addresses); i++) {
         address = addresses[i];
         failures += cmocka_run_group_tests_name(address, tests, NULL, NULL);
