@@ -76,9 +76,6 @@ static const flag flags[] = {
     {"drain-timeout-ms", "N", FLAG_NUMBER, AT(drain_timeout_ms),
      "After that, how long the last flush and the last answers may take.",
      .usual = 10000, .least = 10, .most = 3600000},
-    {"max-head-bytes", "N", FLAG_NUMBER, AT(head_bytes),
-     "A request's URL and headers together. Each HTTP connection holds this much memory.",
-     .usual = 8192, .least = 1024, .most = 262144},
     {"advertise", "HOST:PORT", FLAG_TEXT, AT(advertise),
      "In a cluster, the address at which the other nodes reach this one. The default is that of --listen, with this machine's name in place of a wildcard."},
     {"lease-ms", "N", FLAG_NUMBER, AT(lease_ms),
@@ -87,6 +84,9 @@ static const flag flags[] = {
     {"idle-unload-ms", "N", FLAG_NUMBER, AT(idle_unload_ms),
      "In a cluster, how long a world with no timers may go unused before it is unloaded; 0 is never.",
      .usual = 60000, .most = 86400000},
+    {"max-head-bytes", "N", FLAG_NUMBER, AT(head_bytes),
+     "A request's URL and headers together, in which cookies may count twice. Each HTTP connection holds this much memory.",
+     .usual = 8192, .least = 1024, .most = 262144},
     DT_LIMITS(LIMIT_FLAG)
 };
 // clang-format on

@@ -15,7 +15,7 @@ fail() {
 cpack --config "${DETENT_BUILD_DIR:?}/CPackConfig.cmake" -B "$work" >/dev/null
 dpkg-deb --raw-extract "$work"/detent_*.deb "$root"
 
-for library in libmicrohttpd libwebsockets-evlib-uv libcjson libuv libsqlite3 libssl; do
+for library in libmicrohttpd libwebsockets-evlib-uv libcjson libuv libsqlite3 libpq libssl; do
     grep -q "^Depends:.*$library" "$root/DEBIAN/control" || fail "it does not depend on $library"
 done
 shellcheck "$root"/DEBIAN/{postinst,prerm,postrm}
