@@ -1,4 +1,4 @@
-// Measures the console with 10,000 objects, 1,000 of which change each second.
+// Measures the console with 10,000 objects, 1,000 of which are pressed each second.
 //
 //     DETENT_BINARY=build/detent node tests/browser/frames.mjs
 import { setTimeout as pause } from 'node:timers/promises';
@@ -8,7 +8,7 @@ import { startServer } from '../support/server.mjs';
 import { launchBrowser, openWindow } from './browser.mjs';
 
 const SIDE = 100;
-const FRAMES = 300;
+const SCENE_MS = 5000;
 const KINDS = ['door', 'lever', 'pickup', 'toggle', 'instant'];
 
 const objects = Array.from({ length: SIDE * SIDE }, (_, i) => ({
@@ -19,26 +19,33 @@ const objects = Array.from({ length: SIDE * SIDE }, (_, i) => ({
 }));
 
 /** Runs in the page. It zooms a little each frame, so that every frame is drawn anew. */
-async function measure(frames) {
+async function frameGaps(sceneMs) {
     const map = document.getElementById('map');
     const { left, top, width, height } = map.getBoundingClientRect();
     const middle = { clientX: left + width / 2, clientY: top + height / 2 };
-    const stamps = [];
-    while (stamps.length <= frames) {
+    const stamps = [await new Promise(requestAnimationFrame)];
+    while (stamps.at(-1) - stamps[0] < sceneMs) {
         map.dispatchEvent(
             new WheelEvent('wheel', { ...middle, deltaY: stamps.length % 2 ? 4 : -4 }),
         );
         stamps.push(await new Promise(requestAnimationFrame));
     }
-    const gaps = stamps
-        .slice(1)
-        .map((stamp, i) => stamp - stamps[i])
-        .sort((a, b) => a - b);
+    return stamps.slice(1).map((stamp, i) => stamp - stamps[i]);
+}
+
+/** The main thread's CPU time depends far less than the rate on what else the machine is doing. */
+async function measure(page) {
+    const devtools = await page.context().newCDPSession(page);
+    await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
+    const gaps = (await page.evaluate(frameGaps, SCENE_MS)).sort((a, b) => a - b);
+    const { metrics } = await devtools.send('Performance.getMetrics');
+    await devtools.detach();
+    const cpuMs = 1000 * metrics.find(({ name }) => name === 'TaskDuration').value;
     const rounded = (number) => Number(number.toFixed(1));
     return {
-        'frames a second': rounded((frames * 1000) / (stamps.at(-1) - stamps[0])),
-        'median ms': rounded(gaps[frames >> 1]),
-        'p99 ms': rounded(gaps[Math.floor(frames * 0.99)]),
+        'frames a second': rounded((gaps.length * 1000) / gaps.reduce((sum, gap) => sum + gap)),
+        'p99 frame ms': rounded(gaps[Math.floor(gaps.length * 0.99)]),
+        'main thread ms a frame': rounded(cpuMs / gaps.length),
     };
 }
 
@@ -67,12 +74,12 @@ console.log(
 
 const done = new AbortController();
 const pressing = keepPressing(world, done.signal);
-const results = { 'all in view': await window.page.evaluate(measure, FRAMES) };
+const results = { 'all in view': await measure(window.page) };
 await window.visit('object-5050');
-results['playing, close up'] = await window.page.evaluate(measure, FRAMES);
+results['playing, close up'] = await measure(window.page);
 await window.click('Zoom out');
 await window.click('Zoom out');
-results['playing, most glyphs'] = await window.page.evaluate(measure, FRAMES);
+results['playing, further out'] = await measure(window.page);
 console.table(results);
 done.abort();
 await pressing;
