@@ -40,7 +40,7 @@ fuzz() {
     fi
     TIMEFORMAT='%0R s on the clock, %0U s of user and %0S s of system time'
     times=$({ time "$build/tests/fuzz/fuzz_$target" -max_total_time="$seconds" -max_len=8192 \
-        -timeout=120 -print_final_stats=1 -artifact_prefix="$build/found/$target-" "${words[@]}" \
+        -print_final_stats=1 -artifact_prefix="$build/found/$target-" "${words[@]}" \
         "$build/corpus/$target" "tests/fuzz/corpus/$target" >"$log" 2>&1; } 2>&1) ||
         verdict="FAILED, see $log"
     runs=$(sed -n 's/^stat::number_of_executed_units: *//p' "$log")

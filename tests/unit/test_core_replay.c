@@ -32,6 +32,60 @@ static void a_checkpoint_between_live_changes_gives_the_same_world(void **state)
     assert_true(checkpoints_done > 0);
 }
 
+// Makes the change after each number of a checkpoint's records in turn, then loads and checks.
+static void interrupt_checkpoints(const char *fields, void (*change)(sandbox *box),
+                                  void (*check)(sandbox *box)) {
+    for (int pieces = 1, done = 0; !done; pieces++) {
+        play_case("%s, after %d pieces", fields, pieces);
+        sandbox *box = play_objects("{'id':'bell','preset':'instant'},{'id':'it',%s}", fields);
+        play_on(box, "press", "it", "ada");
+        play_on(box, "press", "it", "bob");
+        for (int i = 0; i < pieces && !done; i++) {
+            done = sandbox_checkpoint(box, 1) == DT_DONE;
+        }
+        change(box);
+        while (box->is_checkpointing) {
+            sandbox_checkpoint(box, 1);
+        }
+        box = play_restart(box, 0);
+        check(box);
+        play_finish(box);
+    }
+}
+
+static void join_the_queue(sandbox *box) {
+    EXPECT(play_on(box, "press", "it", "cy"), "queued");
+}
+
+static void check_the_queue(sandbox *box) {
+    play_on(box, "cancel", "it", "ada");
+    EXPECT(play_on(box, "press", "it", "cy"), "queued");
+    EXPECT(play_on(box, "press", "it", "bob"), "started");
+}
+
+static void joining_during_a_checkpoint_does_not_jump_the_queue(void **state) {
+    (void)state;
+    interrupt_checkpoints("'preset':'door','claim':'queue','payload':{'kind':'manual'}",
+                          join_the_queue, check_the_queue);
+}
+
+static void replace_the_object(sandbox *box) {
+    play(box, "remove", "'object':'it'");
+    EXPECT(play(box, "spawn", "'object':'it','preset':'door'"), "changed");
+}
+
+static void check_the_new_object(sandbox *box) {
+    EXPECT(play_on(box, "press", "bell", "ada"), "refused actor_busy");
+    EXPECT(play_on(box, "press", "it", "cy"), "committed");
+}
+
+static void a_finishing_run_does_not_claim_a_new_object_with_the_same_id(void **state) {
+    (void)state;
+    interrupt_checkpoints(
+        "'preset':'door','payload':{'kind':'montage','durationMs':500,'commitAtMs':0}",
+        replace_the_object, check_the_new_object);
+}
+
 static dt_buffer restore(const dt_buffer *exported) {
     sandbox *box = sandbox_create();
     EXPECT_THAT(sandbox_apply(box, dt_buffer_bytes(exported), false));
@@ -158,6 +212,8 @@ static void a_record_that_cannot_be_true_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_checkpoint_between_live_changes_gives_the_same_world),
+        cmocka_unit_test(joining_during_a_checkpoint_does_not_jump_the_queue),
+        cmocka_unit_test(a_finishing_run_does_not_claim_a_new_object_with_the_same_id),
         cmocka_unit_test(a_restored_export_exports_the_same),
         cmocka_unit_test(a_capture_outlives_changes_and_its_world),
         cmocka_unit_test(a_cursor_is_good_for_its_own_history_and_1024_terms),
