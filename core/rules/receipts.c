@@ -37,8 +37,9 @@ static dt_bytes receipt_key(key *out, bool trusted, dt_bytes actor, dt_bytes req
     return make_key(out, trusted ? SERVER_RECEIPT : PLAYER_RECEIPT, actor, request_id);
 }
 
+// A run that ended during downtime is kept from the restart, when its callers can first ask.
 static void remember(dt_world *world, dt_bytes name, dt_bytes value, int64_t for_ms) {
-    dt_put(world, DT_RECORD_MEMO, &(dt_memo_record){name, value, dt_now(world) + for_ms});
+    dt_put(world, DT_RECORD_MEMO, &(dt_memo_record){name, value, dt_present(world) + for_ms});
 }
 
 static void remember_scratch(dt_world *world, dt_bytes name, int64_t extra_ms) {

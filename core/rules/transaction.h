@@ -45,4 +45,9 @@ static inline int64_t dt_now(const dt_world *world) {
     return world->counters.now;
 }
 
+// Later than dt_now while the world catches up on downtime.
+static inline int64_t dt_present(const dt_world *world) {
+    return world->present > dt_now(world) ? world->present : dt_now(world);
+}
+
 #endif

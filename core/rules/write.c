@@ -21,7 +21,7 @@ void dt_arm(dt_world *world, dt_object *object, dt_timer_kind kind, int64_t due)
 
 // Counting from the present keeps a cycle of delays from replaying the whole downtime.
 int64_t dt_effect_due(const dt_world *world, int64_t delay_ms) {
-    return (world->present > dt_now(world) ? world->present : dt_now(world)) + delay_ms;
+    return dt_present(world) + delay_ms;
 }
 
 static void follow_door(dt_world *world, dt_object *object, dt_timer_kind kind, bool arm,

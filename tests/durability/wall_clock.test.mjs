@@ -92,3 +92,36 @@ test('downtime counts forward by the wall clock, and never back', async (context
     const late = await get(server, 'slow');
     assert.deepEqual([late.object.value, Math.round(late.now / DAY_MS)], [0, 1]);
 });
+
+test('after downtime an overdue hold is lost, and the rest fires once, in order', async (context) => {
+    const { server, setDays } = await startWithOwnClock(context);
+    const relock = { on: 'changed', when: { equals: 0 }, do: 'lock', afterMs: HOUR_MS };
+    const objects = [
+        { id: 'hold', preset: 'toggle', holdMs: HOUR_MS },
+        { id: 'door', preset: 'door', autoCloseMs: 2 * HOUR_MS, effects: [relock] },
+        { id: 'chest', preset: 'toggle', payload: { kind: 'delay', durationMs: 3 * HOUR_MS } },
+    ];
+    await server.call('PUT', WORLD, { objects });
+    const ops = objects.map(({ id }) => ({ op: 'press', object: id, actor: id }));
+    const { results, cursor } = await call(server, 'POST', `${WORLD}/batch`, { ops });
+    await server.kill();
+    setDays(1);
+    await server.restart();
+
+    const poll = `${WORLD}/events?types=state&objects=door,chest&after=${cursor}`;
+    const { events } = await call(server, 'GET', poll);
+    assert.deepEqual(
+        events.map(({ object, value, at }) => ({ object, value, at })),
+        [
+            { object: 'door', value: 0, at: results[1].now + 2 * HOUR_MS },
+            { object: 'chest', value: 1, at: results[2].now + 3 * HOUR_MS },
+        ],
+    );
+    const { run } = await call(server, 'GET', `${WORLD}/runs/${results[0].run.id}`);
+    assert.deepEqual([run.result, run.reason], ['cancelled', 'lost']);
+    assert.equal((await get(server, 'hold')).object.value, 0);
+
+    // The lock was armed during the catch-up, so its hour counts from the restart.
+    const { timers } = await call(server, 'GET', `${WORLD}/export`);
+    assert.deepEqual(timers.map(({ kind, inMs }) => [kind, Math.round(inMs / HOUR_MS)]), [['effect', 1]]);
+});

@@ -196,42 +196,6 @@ TEST(an_old_cursor_replays_the_same_events_and_the_sequence_goes_on) {
     }
 }
 
-TEST(a_real_clock_counts_downtime_and_catches_up_in_order) {
-    enum { HOLD_MS = 2000, CLOSE_MS = 2010, DELAY_MS = 2020, DOWN_MS = 2500 };
-    client *world =
-        world_from(server_start(),
-                   "{'objects':[{'id':'hold','preset':'toggle','holdMs':%d},"
-                   "{'id':'door','preset':'door','autoCloseMs':%d,'effects':[{'on':'changed',"
-                   "'when':{'equals':0},'do':'lock','afterMs':60000}]},"
-                   "{'id':'chest','preset':'toggle','payload':{'kind':'delay','durationMs':%d}}]}",
-                   HOLD_MS, CLOSE_MS, DELAY_MS);
-    const answer *pressed =
-        call(world, "POST batch {'ops':[{'op':'press','object':'hold','actor':'a'},"
-                    "{'op':'press','object':'door','actor':'b'},"
-                    "{'op':'press','object':'chest','actor':'c'}]}");
-    server_kill(world->server);
-    // The time that passes while it is down is the input of this test.
-    for (int64_t back_ms = monotonic_ms() + DOWN_MS; monotonic_ms() < back_ms;) {
-        retry_until(INT64_MAX, "the downtime");
-    }
-    server_restart(world->server);
-
-    const answer *caught_up = call(world, "GET events?types=state&objects=door,chest&after=%s",
-                                   string_at(pressed, "cursor"));
-    expect(caught_up, "{'events':[{'object':'door','value':0,'at':%.0f},{'value':1,'at':%.0f}]}",
-           number_at(pressed, "results.1.now") + CLOSE_MS,
-           number_at(pressed, "results.2.now") + DELAY_MS);
-    assert_true(integer_at(caught_up, "now") >= DOWN_MS);
-    expect_cancelled(world, string_at(pressed, "results.0.run.id"), "lost");
-    expect_word(world, "hold", 0);
-
-    // The lock was armed during the catch-up, so its minute counts from the restart.
-    const answer *timers = part_at(call(world, "GET export"), "timers");
-    expect(timers, "[{'kind':'effect'}]");
-    int64_t due = integer_at(call(world, "GET ."), "now") + integer_at(timers, "0.inMs");
-    assert_true(due >= integer_at(pressed, "now") + DOWN_MS + 60000 - 2);
-}
-
 TEST(a_clean_stop_keeps_the_same_and_memory_keeps_nothing) {
     client *world = world_on(server_start(), FILLER);
     expect_committed(press(world, "filler", "ada"));
