@@ -1,5 +1,4 @@
-// A world's beginning and end, and what can be read of it as a whole.
-#include "space/focus.h"
+// A world's beginning, and what can be read of it as a whole.
 #include "world/state.h"
 
 #include <stdlib.h>
@@ -13,67 +12,6 @@ dt_world *dt_world_create(dt_commons *commons) {
         dt_unpack(&dt_settings_shape, (dt_bytes){0}, 1, &world->settings);
     }
     return world;
-}
-
-static void free_parts(dt_world *world) {
-    DT_LIST_EACH (link, &world->actors.list) {
-        dt_actor *actor = DT_CONTAINER(link, dt_actor, named.link);
-        free(actor->tags);
-        free(actor->presence ? actor->presence->gaze : NULL);
-        free(actor->presence);
-    }
-    DT_LIST_EACH (link, &world->runs.list) {
-        free(DT_CONTAINER(link, dt_run, link)->storage);
-    }
-    DT_LIST_EACH (link, &world->blockers.list) {
-        free(DT_CONTAINER(link, dt_placed_blocker, named.link)->bag);
-    }
-    for (size_t i = world->first_grant; i < DT_LENGTH(world->grants, dt_grant); i++) {
-        free(DT_ARRAY(world->grants, dt_grant)[i].event);
-    }
-    free(world->settings_bag);
-    free(world->custom);
-    free(world->public_json);
-}
-
-void dt_world_destroy(dt_world *world) {
-    if (!world) {
-        return;
-    }
-    world->commons->receipt_bytes -= world->memo_bytes;
-    dt_clear_litter(world);
-    free_parts(world);
-    dt_table_free(&world->objects, dt_object_free);
-    dt_table_free(&world->designs_by_content, NULL);
-    dt_table_free(&world->designs_by_number, NULL);
-    for (dt_link *link; (link = dt_list_pop(&world->designs));) {
-        dt_design_release(DT_CONTAINER(link, dt_shared_design, link));
-    }
-    dt_registry *registries[] = {&world->destroyed, &world->tag_groups, &world->object_grid.cells,
-                                 &world->blockers,  &world->actors,     &world->blocker_grid.cells,
-                                 &world->runs,      &world->timers,     &world->memos,
-                                 &world->consumers};
-    for (size_t i = 0; i < DT_COUNT(registries); i++) {
-        dt_registry_free(registries[i]);
-    }
-    dt_transaction *transaction = &world->transaction;
-    dt_buffer *buffers[] = {&world->terms,
-                            &world->slots,
-                            &world->free_handles,
-                            &world->grants,
-                            &world->log,
-                            &world->scratch,
-                            &transaction->touches,
-                            &transaction->worklist,
-                            &transaction->late_events};
-    for (size_t i = 0; i < DT_COUNT(buffers); i++) {
-        dt_buffer_free(buffers[i]);
-    }
-    dt_heap_free(&world->run_deadlines);
-    dt_heap_free(&world->timer_deadlines);
-    dt_presets_free(&world->presets);
-    dt_survey_destroy(world->survey);
-    free(world);
 }
 
 bool dt_world_is_broken(const dt_world *world) {

@@ -66,7 +66,7 @@ void dt_replica_destroy(dt_replica *replica, int close_code) {
     say(replica, DT_SAY_UNFOLLOW);
     end_reading(replica);
     dt_feed_destroy(replica->feed, close_code);
-    dt_world_destroy(replica->world);
+    dt_host_discard_world(cluster->host, replica->world);
     dt_cluster_retry_all(cluster, &replica->answered);
     dt_cluster_retry_all(cluster, &replica->asked);
     dt_cluster_retry_all(cluster, &replica->unasked);

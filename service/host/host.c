@@ -149,6 +149,26 @@ void dt_host_want_sweep(dt_host *host) {
     }
 }
 
+void dt_host_discard_world(dt_host *host, dt_world *world) {
+    if (!world || dt_world_demolish(world) == DT_DONE) {
+        return;
+    }
+    if (dt_buffer_reserve(&host->ruins, sizeof world)) {
+        dt_buffer_add(&host->ruins, &world, sizeof world);
+    } else {
+        host->ruins.failed = false;
+        dt_world_destroy(world);
+    }
+}
+
+static void clear_ruins(dt_host *host) {
+    dt_world *last;
+    if (host->ruins.size) {
+        memcpy(&last, host->ruins.data + host->ruins.size - sizeof last, sizeof last);
+        host->ruins.size -= dt_world_demolish(last) == DT_DONE ? sizeof last : 0;
+    }
+}
+
 static void sweep(dt_host *host, int64_t now_ms) {
     if (host->next_sweep_ms && now_ms >= host->next_sweep_ms) {
         dt_fanout_sweep(host->fanout, now_ms);
@@ -209,11 +229,12 @@ int64_t dt_host_step(dt_host *host) {
     dt_host_load(host);
     dt_host_flush(host);
     sweep(host, now_us / 1000);
+    clear_ruins(host);
     bool has_fanout_left = dt_fanout_step(host->fanout, now_us / 1000) == DT_MORE;
     if (host->phase > DT_HOST_SERVING) {
         go_on_stopping(host, has_fanout_left, now_us / 1000);
     }
-    if (has_fanout_left || host->busy.count || dt_host_can_load(host) ||
+    if (has_fanout_left || host->busy.count || host->ruins.size || dt_host_can_load(host) ||
         (host->dirty.count && !host->is_flushing)) {
         return 0;
     }
@@ -255,6 +276,10 @@ void dt_host_destroy(dt_host *host) {
         dt_chore *chore = DT_CONTAINER(link, dt_chore, link);
         chore->discard(chore);
     }
+    while (host->ruins.size) {
+        clear_ruins(host);
+    }
+    dt_buffer_free(&host->ruins);
     if (host->fanout) {
         dt_fanout_destroy(host->fanout);
     }

@@ -133,6 +133,7 @@ struct dt_host {
     dt_heap wakes;
     dt_heap alarms;
     uint64_t alarm_order;
+    dt_buffer ruins; // dt_world *: large worlds that are being freed.
     dt_list chores;
     bool is_flushing;
     int64_t next_sweep_ms; // 0 while there is no subscriber.
@@ -179,6 +180,8 @@ static inline bool dt_host_is_cut_off(const dt_host *host) {
 
 // Gives up every world if the node's lease may have run out.
 void dt_host_check_lease(dt_host *host);
+// Frees the world, over the next steps if it is large. Takes NULL.
+void dt_host_discard_world(dt_host *host, dt_world *world);
 // There is a subscriber, so the fan-out needs its sweep.
 void dt_host_want_sweep(dt_host *host);
 

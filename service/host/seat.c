@@ -64,7 +64,7 @@ static void vacate(dt_seat *seat, int close_code, dt_delivery eraser_fate) {
         host->partner->dismiss(seat, close_code);
     }
     dt_feed_destroy(seat->feed, close_code);
-    dt_world_destroy(seat->world);
+    dt_host_discard_world(host, seat->world);
     host->stats.unflushed_bytes -= (int64_t)seat->unflushed_bytes;
     seat->feed = NULL;
     seat->world = NULL;

@@ -26,6 +26,8 @@ typedef struct dt_commons {
 // NULL if memory ran out. The world does not exist until it is loaded or given a document.
 dt_world *dt_world_create(dt_commons *commons);
 void dt_world_destroy(dt_world *world);
+// The same, a part at a time. After the first call nothing else may be done with the world.
+dt_progress dt_world_demolish(dt_world *world);
 bool dt_world_is_broken(const dt_world *world);
 bool dt_world_exists(const dt_world *world);
 
