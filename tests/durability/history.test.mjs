@@ -8,17 +8,31 @@ import { recordHistory } from './history_record.mjs';
 
 const kills = Number(process.env.HISTORY_KILLS ?? 12);
 const seed = Number(process.env.HISTORY_SEED ?? 1);
+// A world checkpoints less often as it grows, so a long run is many short games.
+const KILLS_PER_GAME = 20;
 let sound;
 
 async function recordAndCheck(context, program) {
     process.env.DETENT_BINARY = join(process.env.DETENT_BUILD_DIR, program);
-    const history = await recordHistory({ kills, seed, isDiskFaulty: program !== 'detent' });
-    const { calls, log, counts } = history;
-    const repeats = calls.filter(({ answer }) => answer.repeat).length;
-    context.diagnostic(JSON.stringify({ calls: calls.length, events: log.length, repeats, ...counts }));
-    checkHistory(history);
-    assert.ok(counts.retries > 0 && repeats > 0, 'no kill met a call');
-    sound = history;
+    const totals = {};
+    for (let done = 0; done < kills; done += KILLS_PER_GAME) {
+        const history = await recordHistory({
+            kills: Math.min(KILLS_PER_GAME, kills - done),
+            seed: seed + done,
+            isDiskFaulty: program !== 'detent',
+        });
+        checkHistory(history);
+        sound = history;
+        const { calls, log, counts } = history;
+        const repeats = calls.filter(({ answer }) => answer.repeat).length;
+        const figures = { calls: calls.length, events: log.length, repeats, ...counts };
+        for (const [name, count] of Object.entries(figures)) {
+            totals[name] = (totals[name] ?? 0) + count;
+        }
+    }
+    context.diagnostic(JSON.stringify(totals));
+    assert.ok(totals.retries > 0 && totals.repeats > 0, 'no kill met a call');
+    assert.ok(totals.checkpoints > 0, 'no restart was from a checkpoint');
 }
 
 test('kill -9 undoes nothing', (context) => recordAndCheck(context, 'detent'));
@@ -46,6 +60,7 @@ test('the checker notices a history that is wrong', () => {
             answeredAt: 1e9 + 1,
         })],
         [/left the log/, (h) => h.subscribers[1].events.splice(3, 1)],
+        [/did not find every grant/, (h) => h.backlog.shift()],
         [/was not given/, (h) => h.consumer.push({ delivered: [grant(h)] })],
     ];
     assert.ok(sound, 'there is no sound history to spoil');

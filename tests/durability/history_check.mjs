@@ -124,8 +124,9 @@ function checkSubscribers({ log, subscribers }) {
 }
 
 // Each delivery starts at the first grant that is not acknowledged, and skips none.
-function checkConsumer({ log, consumer }) {
+function checkConsumer({ log, consumer, backlog }) {
     const grants = log.filter(isGrant);
+    assert.deepEqual(backlog, grants, 'a consumer that slept did not find every grant');
     let next = 0;
     for (const { delivered, acknowledgedSeq } of consumer) {
         if (delivered) {

@@ -10,6 +10,7 @@ const CALLERS = 8;
 const PATIENCE_MS = 60000;
 // Small, so that kills land in checkpoints and trims.
 const FLAGS = ['--checkpoint-bytes', '4096', '--history-events', '3000'];
+const LONG_RETRY_WINDOW = ['--retry-window-ms', '3600000'];
 
 const several = (count, name, fields) =>
     Array.from({ length: count }, (_, index) => ({ id: `${name}-${index}`, ...fields }));
@@ -47,10 +48,11 @@ class Game {
         sightings: [],
         subscribers: [],
         consumer: [],
+        backlog: [], // What a consumer finds that has slept through the whole game.
         finalObjects: [],
-        counts: { kills: 0, retries: 0, unavailable: 0, resumes: 0 },
+        counts: { kills: 0, retries: 0, unavailable: 0, resumes: 0, checkpoints: 0 },
     };
-    server = new Server({ flags: FLAGS });
+    server = new Server({ flags: [...FLAGS, ...LONG_RETRY_WINDOW] });
     isUp = false;
     isPlaying = true;
     isWatching = true;
@@ -91,9 +93,8 @@ class Game {
         const { random, history } = this;
         const dice = random(20);
         const earlier = history.calls[random(history.calls.length + 1)];
-        const recent = history.calls.at(-1 - random(200)) ?? earlier;
-        if (dice < 2 && recent) {
-            await this.record(recent.op, recent.object, recent.request);
+        if (dice < 2 && earlier) {
+            await this.record(earlier.op, earlier.object, earlier.request);
         } else if (dice < 3) {
             const chest = { preset: 'pickup', mode: 'disable', item: 'crown', graceMs: 5 };
             const id = `chest-${actor}`;
@@ -101,7 +102,11 @@ class Game {
             history.sightings.push(object);
             const take = (racer) => this.record('press', id, { actor: racer, requestId: 'take' });
             await Promise.all(['a', 'b', 'c'].map((racer) => take(`${actor}-${racer}`)));
-        } else if (dice < 6) {
+        } else if (dice < 5) {
+            // A world checkpoints once its log is several times its own size.
+            const tags = several(60, actor.padEnd(100, '.')).map(({ id }) => id);
+            await this.call('PUT', '/actors/ballast', { tags });
+        } else if (dice < 8) {
             await this.record('get', earlier?.object ?? 'door-0');
         } else {
             const { id } = OBJECTS[random(OBJECTS.length)];
@@ -176,6 +181,15 @@ class Game {
         }
     }
 
+    async wakeSleeper() {
+        const { events = [], cursor } = await this.call('GET', '/consumers/sleeper');
+        if (events.length) {
+            this.history.backlog.push(...events);
+            await this.call('PUT', '/consumers/sleeper', { cursor });
+            await this.wakeSleeper();
+        }
+    }
+
     async readLog() {
         for (let isBehind = true; isBehind; ) {
             const page = await this.call('GET', `/events?after=${this.cursor}&limit=500`);
@@ -205,6 +219,16 @@ class Game {
         this.history.counts.kills++;
     }
 
+    // The service is quicker than its callers, so a kill would mostly find it idle. Here requests
+    // pile up while it is paused, and it dies within 2 ms of going on.
+    async killAtWork() {
+        process.kill(this.server.pid, 'SIGSTOP');
+        await sleep(20);
+        process.kill(this.server.pid, 'SIGCONT');
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, this.random(2000) / 1000);
+        await this.kill();
+    }
+
     async killDuringStart() {
         const starting = this.start().catch(() => {});
         await sleep(5 + this.random(60));
@@ -216,8 +240,11 @@ class Game {
         const { history, random } = this;
         while (history.counts.kills < kills) {
             const target = history.calls.length + 5 + random(120);
+            await until(() => history.calls.length >= target - 5, 'the callers');
+            const { body } = await this.server.call('GET', '/metrics');
+            history.counts.checkpoints += Number(/^detent_\w*checkpoints_total (\d+)/m.exec(body)[1]);
             await until(() => history.calls.length >= target, 'the callers');
-            await this.kill();
+            await (random(3) ? this.killAtWork() : this.kill());
             if (history.counts.kills < kills && random(8) === 0) {
                 await this.killDuringStart();
             }
@@ -246,6 +273,7 @@ class Game {
         this.isUp = true;
         await this.readLog();
         history.finalObjects = await list();
+        await this.wakeSleeper();
         const lastSeq = history.log.at(-1).seq;
         const lastGrant = history.log.findLast(({ type, item }) => type === 'committed' && item).seq;
         const haveAll = () =>
@@ -260,6 +288,7 @@ class Game {
         this.isUp = true;
         this.cursor = (await this.call('PUT', '', { objects: OBJECTS })).cursor;
         await this.call('PUT', '/consumers/bank', {});
+        await this.call('PUT', '/consumers/sleeper', {});
         const callers = several(CALLERS, 'caller').map(({ id }) => this.play(id));
         await Promise.all([
             this.follow(this.cursor, 1000),
