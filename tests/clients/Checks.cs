@@ -67,6 +67,22 @@ static class Checks
         Expect(world.Mirror.Objects.Count, 2);
     }
 
+    // The test's proxy stalls the stream when the press passes.
+    public static void ASilentLinkIsNoticedAndResumed()
+    {
+        var statuses = new List<Status>();
+        bool heardCommit = false;
+        world.Options.Heartbeat = TimeSpan.FromMilliseconds(200);
+        world.StatusChanged += (status, cause) => statuses.Add(status);
+        world.Mirror.EventReceived += it => heardCommit |= it["type"].Text == "committed";
+        world.Subscribe();
+        PumpUntil(() => world.Status == Status.Live);
+        world.Options.Timeout = TimeSpan.FromSeconds(1);
+        world.Press("door", new Fields { ["actor"] = "ada" });
+        PumpUntil(() => heardCommit);
+        Expect(statuses.Contains(Status.Reconnecting), true);
+    }
+
     public static void ACommaDecimalCultureDoesNotReachTheWire()
     {
         CultureInfo.DefaultThreadCurrentCulture = CultureInfo.CurrentCulture = new CultureInfo("de-DE");

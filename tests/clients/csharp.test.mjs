@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 
 import { sourcePath, startServer } from '../support/server.mjs';
 import { built } from './drivers.mjs';
+import { startProxy } from './proxy.mjs';
 import { createWorld } from './worlds.mjs';
 
 const source = readFileSync(sourcePath('tests/clients/Checks.cs'), 'utf8');
@@ -15,10 +16,16 @@ const server = await startServer();
 after(() => server.stop());
 
 for (const name of names) {
-    test(name, async () => {
+    test(name, async (t) => {
         const { id } = await createWorld(server);
+        const proxy = await startProxy(t, server);
+        if (name.includes('Silent'))
+            {proxy.meddlers.push(async (forward) => {
+                proxy.stallStreams();
+                (await forward())();
+            });}
         await assert.doesNotReject(
-            promisify(execFile)('mono', [built('Checks.exe'), server.url, id, name]),
+            promisify(execFile)('mono', [built('Checks.exe'), proxy.url, id, name]),
         );
     });
 }

@@ -28,7 +28,8 @@ class Proxy {
 
     close() {
         this.cutStreams();
-        this.#listener.close().closeAllConnections();
+        this.#listener.close();
+        this.#listener.closeAllConnections();
     }
 
     cutStreams() {
