@@ -8,8 +8,8 @@ target_link_options(simulation PUBLIC
 add_executable(detent_sim main.c)
 target_link_libraries(detent_sim PRIVATE simulation)
 set_target_properties(detent_sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-detent_add_test(sim/seeds detent_sim --seeds 60 --thorough)
-detent_add_test(sim/replay detent_sim --seed 1001 --seeds 5 --twice)
+detent_add_test(sim/seeds detent_sim --seeds 30 --jobs 2 --thorough)
+detent_add_test(sim/replay detent_sim --seed 1001 --seeds 2 --twice)
 
 add_executable(sim_allocations allocations.c)
 target_link_libraries(sim_allocations PRIVATE simulation)

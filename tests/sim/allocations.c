@@ -13,11 +13,11 @@ enum { NEVER = -1, TRIES_MAX = 20, PAUSE_MS = 100, FOLLOWERS = 4 };
 enum { CRASH = DT_OPS_COUNT, STOP };
 
 typedef struct step {
-    int op;
+    int64_t op;
     const char *body;
     transport by;
     int object; // Plus one, if it names one.
-    int actor;
+    int64_t actor;
 } step;
 
 #define ON(object_number) .object = ((object_number) + 1)
@@ -108,13 +108,13 @@ static request *request_for(const step *next) {
     request *new = blank_request(0, (dt_op)next->op);
     dt_shape shape = dt_request_shape(new->op);
     say(&new->body, next->body ? next->body : "");
-    new->who.actor = next->actor;
+    new->who.actor = (int)next->actor;
     new->is_forced = new->op == DT_OP_DELETE_WORLD;
     if (next->object) {
         add_parameter(new, "object", "o%d", new->object = next->object - 1);
     }
     if (dt_shape_has(&shape, &shape.fields[DT_REQUEST_ACTOR - 1])) {
-        add_parameter(new, "actor", "a%d", next->actor);
+        add_parameter(new, "actor", "a%d", new->who.actor);
     }
     if (new->op == DT_OP_ACK || new->op == DT_OP_READ_CONSUMER) {
         add_parameter(new, "consumer", "c%d", new->consumer = 0);

@@ -72,7 +72,7 @@ int number_in(dt_bytes id, char letter);
 // A bit for the number of each id in the list that has the letter.
 uint64_t numbers_in(dt_bytes list, char letter);
 
-static inline bool has_bit(uint64_t bits, int index) {
+static inline bool has_bit(uint64_t bits, int64_t index) {
     return index >= 0 && index < 64 && (bits >> index & 1);
 }
 

@@ -67,18 +67,18 @@ typedef struct receipt {
 
 // What a caller means to do. It may be sent any number of times, by any transport.
 typedef struct request {
+    reader who;
+    dt_stamp after; // Its `after` or `cursor`.
+    int64_t advance_ms;
+    receipt first; // The answer that every retry must repeat.
     dt_op op;
     int world;
-    reader who;
     int object;
-    dt_stamp after;   // Its `after` or `cursor`.
     int consumer;     // Only c0 is never deleted.
+    int calls;        // That carry it now.
     bool has_receipt; // It has a request id, and is a write.
-    int64_t advance_ms;
     bool is_forced;
     bool is_wrong;  // It may be answered with any 4xx.
-    int calls;      // That carry it now.
-    receipt first;  // The answer that every retry must repeat.
     dt_buffer body; // An object, or nothing.
     size_t parameter_count;
     struct {
@@ -116,15 +116,15 @@ typedef struct call {
     dt_buffer body;
     request *requests[BATCH_MAX];
     size_t count;
-    transport by;
     reader who;     // Of a batch that asks for events,
     dt_stamp after; // after this.
     follower *follower;
+    transport by;
     bool is_out;
     // As things stood when it was sent.
+    bool had_consumer;
     life *life;
     int64_t head, not_before, acknowledged;
-    bool had_consumer;
 } call;
 
 // NULL if too many are under way. The call is good until the next is sent.

@@ -2,6 +2,7 @@
 #include "callers.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,9 +33,17 @@ typedef struct worker {
 
 typedef struct shared {
     atomic_llong seeds_begun, operations;
-    atomic_bool has_failed;
+    atomic_bool has_failed, is_interrupted;
     worker workers[JOBS_MAX];
 } shared;
+
+static shared *all;
+
+// The seeds under way are finished, and what has run is reported.
+static void interrupt(int number) {
+    (void)number;
+    all->is_interrupted = true;
+}
 
 static bool read_plan(int argc, char **argv, plan *out) {
     const char *names[] = {"--seed",  "--seeds", "--operations", "--jobs",
@@ -61,10 +70,11 @@ static bool read_plan(int argc, char **argv, plan *out) {
     return out->jobs <= JOBS_MAX;
 }
 
-static void work(const plan *todo, shared *all, worker *own) {
+static void work(const plan *todo, worker *own) {
     tally = &own->tally;
-    while (!all->has_failed && (!todo->operations || all->operations < todo->operations)) {
-        int64_t index = all->seeds_begun++;
+    while (!all->has_failed && !all->is_interrupted &&
+           (!todo->operations || all->operations < todo->operations)) {
+        int64_t index = atomic_fetch_add(&all->seeds_begun, 1);
         if (!todo->operations && index >= todo->seeds) {
             return;
         }
@@ -75,19 +85,19 @@ static void work(const plan *todo, shared *all, worker *own) {
         CHECK(!todo->twice || run_seed((uint64_t)own->seed) == digest, "a seed replays exactly",
               "the second run differs");
         int64_t added = tally->operations - before;
-        int64_t total = all->operations += added;
+        int64_t total = atomic_fetch_add(&all->operations, added) + added;
         if (total % PROGRESS_OPERATIONS < added) {
             (void)fprintf(stderr, "%" PRId64 " operations\n", total);
         }
     }
 }
 
-static bool run_workers(const plan *todo, shared *all, const char *program) {
+static bool run_workers(const plan *todo, const char *program) {
     pid_t children[JOBS_MAX];
     for (int64_t i = 0; i < todo->jobs; i++) {
         CHECK((children[i] = fork()) >= 0, "simulator", "it cannot fork");
         if (!children[i]) {
-            work(todo, all, &all->workers[i]);
+            work(todo, &all->workers[i]);
             exit(0);
         }
     }
@@ -117,7 +127,7 @@ static int count_missing(const int64_t *counts, const dt_names *names) {
 }
 
 // Returns how many things never came up.
-static int report(const shared *all) {
+static int report(void) {
     tallies sum = {0};
     for (size_t i = 0; i < JOBS_MAX; i++) {
         for (size_t j = 0; j < sizeof sum / sizeof(int64_t); j++) {
@@ -141,14 +151,14 @@ int main(int argc, char **argv) {
         (void)fputs(usage, stderr);
         return 2;
     }
-    shared *all =
-        mmap(NULL, sizeof *all, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    all = mmap(NULL, sizeof *all, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     CHECK(all != MAP_FAILED, "simulator", "out of memory");
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
     time_t start = time(NULL);
-    if (!run_workers(&todo, all, argv[0])) {
+    if (!run_workers(&todo, argv[0])) {
         return 1;
     }
-    int missing = report(all);
+    int missing = report();
     printf("No violation, in %lld s.\n", (long long)(time(NULL) - start));
-    return todo.thorough && missing;
+    return all->is_interrupted || (todo.thorough && missing);
 }

@@ -232,7 +232,7 @@ static void make_poll(request *new) {
 
 static void make_document(request *new) {
     dt_buffer_clear(&new->body);
-    if (!life_of(new) && exported.size && one_in(2)) {
+    if (!life_of(new) && exported.size && !one_in(4)) {
         dt_buffer_add_bytes(&new->body, dt_buffer_bytes(&exported));
         tally->worlds_restored++;
     } else {
@@ -263,7 +263,7 @@ typedef struct habit {
 } habit;
 
 static const habit habits[DT_OPS_COUNT] = {
-    [DT_OP_PRESS] = {5000, true, make_press},
+    [DT_OP_PRESS] = {4985, true, make_press},
     [DT_OP_CANCEL] = {500, true, make_run_call},
     [DT_OP_COMMIT] = {650, true, make_run_call},
     [DT_OP_ARRIVE] = {350, true, make_run_call},
@@ -289,7 +289,7 @@ static const habit habits[DT_OPS_COUNT] = {
     [DT_OP_GET_WORLD] = {20},
     [DT_OP_APPLY] = {10, false, make_document},
     [DT_OP_DELETE_WORLD] = {3, false, make_deletion},
-    [DT_OP_EXPORT] = {5},
+    [DT_OP_EXPORT] = {15},
     [DT_OP_EVENTS] = {130, false, make_poll},
     [DT_OP_TOKENS] = {10, false, NULL, "(,'role':'viewer'|,'actor':'a0')?50(,'ttlMs':<ms>)"},
     [DT_OP_STATS] = {10},

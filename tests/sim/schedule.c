@@ -181,7 +181,7 @@ uint64_t run_seed(uint64_t seed) {
         // An audit costs as much as the world is large, so large worlds get fewer.
         if (until_audit <= 0) {
             int64_t compared = audit(below(sim.world_count));
-            until_audit = below(weather.audit_spacing * 2) + compared;
+            until_audit = below(weather.audit_spacing * INT64_C(2)) + compared;
         }
     }
     calm_down(&weather);
