@@ -56,15 +56,15 @@ test('a link that goes silent is noticed and resumed', async (t) => {
 
 test('a token that expires is renewed through the function', async (t) => {
     const world = await createWorld(server);
-    const lifetimes = [1500];
-    const token = async () =>
-        (await world.call('POST', '/tokens', { role: 'viewer', ttlMs: lifetimes.pop() })).token;
+    const seen = [];
+    async function token() {
+        const ttlMs = seen.includes('token_expired') ? undefined : 1500;
+        return (await world.call('POST', '/tokens', { role: 'viewer', ttlMs })).token;
+    }
     const subscription = clientOf(world, server.url, { token }).subscribe();
     t.after(() => subscription.close());
-    const seen = [];
     subscription.on('status', (status, cause) => seen.push(cause?.code ?? status));
-    await eventually(() => assert.equal(seen.at(-1) === 'live' && seen.length > 1, true));
-    assert.match(seen.at(-2), /token_expired|unauthorized/);
+    await eventually(() => assert.deepEqual(seen.slice(-2), ['token_expired', 'live']));
 });
 
 test('giving up names the request id, under which the write can still be settled', async (t) => {
