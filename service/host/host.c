@@ -130,7 +130,7 @@ static void work_on_seats(dt_host *host, int64_t now_us) {
 
 void dt_host_check_lease(dt_host *host) {
     dt_partner *partner = host->partner;
-    if (dt_host_ms(host) < partner->lease_ends_ms) {
+    if (!dt_host_lease_has_lapsed(host)) {
         return;
     }
     partner->is_cut_off = true;
@@ -220,9 +220,7 @@ static int64_t patience_ms(const dt_host *host, int64_t now_ms) {
 }
 
 int64_t dt_host_step(dt_host *host) {
-    if (host->partner) {
-        dt_host_check_lease(host);
-    }
+    dt_host_check_lease(host);
     int64_t now_us = dt_host_us(host);
     ring_alarms(host, now_us / 1000);
     work_on_seats(host, now_us);

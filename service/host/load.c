@@ -12,6 +12,7 @@ struct dt_load {
     dt_seat *seat; // NULL once the seat has given it up.
     bool is_out;
     bool may_create;
+    bool is_surplus;
     bool has_lease;
     size_t asking_count; // The jobs that were waiting when it began.
     dt_fetch fetch;
@@ -37,6 +38,9 @@ void dt_seat_abandon_load(dt_seat *seat) {
 
 static dt_store_status fetch(dt_chore *chore, dt_store *store) {
     dt_load *load = (dt_load *)chore;
+    if (load->is_surplus) {
+        return store->sharing->locate(store, load->id, &load->fetch.holding.owner);
+    }
     dt_store_status status =
         load->has_lease
             ? DT_STORE_OK
@@ -83,6 +87,12 @@ static void find_owned(dt_seat *seat) {
     dt_seat_close(seat, DT_CLOSE_RESTART);
 }
 
+static void find_no_room(dt_seat *seat) {
+    seat->state = DT_SEAT_ERASING;
+    dt_deliver_all(&seat->waiting, DT_DELIVERY_FULL);
+    dt_seat_close(seat, DT_CLOSE_RESTART);
+}
+
 static void take_lease(dt_seat *seat, const dt_holding *holding) {
     seat->lease = holding->lease;
     seat->head = seat->durable_head = holding->head;
@@ -98,6 +108,9 @@ static void fetched(dt_chore *chore) {
     load->is_out = false;
     if (!seat) {
         discard(chore);
+    } else if (load->is_surplus &&
+               (!chore->status || (chore->status == DT_STORE_ABSENT && load->may_create))) {
+        find_no_room(seat);
     } else if (chore->status == DT_STORE_ABSENT) {
         find_absent(seat);
     } else if (chore->status == DT_STORE_OWNED) {
@@ -145,6 +158,7 @@ static void start_load(dt_seat *seat) {
     load->seat = seat;
     load->asking_count = seat->waiting.count;
     load->may_create = seat->may_create;
+    load->is_surplus = seat->is_surplus;
     seat->may_create = false;
     seat->load = load;
     host->load_count++;

@@ -48,6 +48,7 @@ typedef struct dt_seat {
     dt_feed *feed;
     dt_load *load;
     bool may_create; // At its first load only.
+    bool is_surplus; // Past the limit on worlds: it only asks whether another node has this one.
     dt_lease lease;
     int64_t head;               // The last row that has gone to the store,
     int64_t durable_head;       // and the last that is there.
@@ -176,9 +177,13 @@ static inline bool dt_host_is_cut_off(const dt_host *host) {
     return host->partner && host->partner->is_cut_off;
 }
 
+static inline bool dt_host_lease_has_lapsed(const dt_host *host) {
+    return host->partner && dt_host_ms(host) >= host->partner->lease_ends_ms;
+}
+
 // host.c
 
-// Gives up every world if the node's lease may have run out.
+// Gives up every world if the node's lease may have run out. Not for a world's callbacks.
 void dt_host_check_lease(dt_host *host);
 // Frees the world, over the next steps if it is large. Takes NULL.
 void dt_host_discard_world(dt_host *host, dt_world *world);

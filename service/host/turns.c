@@ -150,14 +150,16 @@ static dt_delivery turned_away(const dt_job *job) {
 
 // Only a shared store has worlds that this process does not know of.
 static dt_seat *make_seat(dt_host *host, dt_job *job) {
-    if (!job->creates && !host->partner) {
+    bool is_full = (int64_t)host->seats.count >= host->limits->worlds;
+    if (!host->partner && !job->creates) {
         job->fate = DT_DELIVERY_NO_WORLD;
-    } else if ((int64_t)host->seats.count >= host->limits->worlds) {
+    } else if (!host->partner && is_full) {
         job->fate = DT_DELIVERY_FULL;
     }
     dt_seat *seat = job->fate ? NULL : dt_seat_create(host, job->world_id);
     if (seat) {
         seat->may_create = job->creates;
+        seat->is_surplus = is_full;
     }
     return seat;
 }
@@ -171,15 +173,14 @@ void dt_host_submit(dt_host *host, dt_job *job) {
         return;
     }
     dt_partner *partner = host->partner;
-    if (partner && host->phase == DT_HOST_SERVING) {
-        dt_host_check_lease(host);
-    }
     dt_seat *seat = dt_seat_find(host, job->world_id);
     if (!seat && partner && !job->is_relayed && host->phase == DT_HOST_SERVING &&
         partner->take(partner, job)) {
         return;
     }
-    bool is_stranded = dt_host_is_cut_off(host) && (!seat || seat->state != DT_SEAT_READY);
+    // The worlds are given up only at the next step, since this may be a callback of one of them.
+    bool is_stranded = dt_host_lease_has_lapsed(host) ||
+                       (dt_host_is_cut_off(host) && (!seat || seat->state != DT_SEAT_READY));
     if (host->phase > DT_HOST_SERVING || is_stranded) {
         job->fate = turned_away(job);
     } else if (host->stats.unflushed_bytes >= host->limits->unflushed_bytes) {

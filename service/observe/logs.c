@@ -85,12 +85,21 @@ void dt_logs_start(dt_log_level least, dt_log_format format) {
     dt_log_configure(least, is_text ? write_text : write_json);
 }
 
+// An argument that is quoted back may be a URL in the wrong place.
+static void hide_password(char *message) {
+    char *rest = strstr(message, "://");
+    if (rest && (strchr(rest, '@') || strstr(rest, "password="))) {
+        memcpy(rest, "...", sizeof "...");
+    }
+}
+
 bool dt_complain(const char *format, ...) {
     char message[1024] = "";
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    hide_password(message);
     dt_buffer line = {0};
     dt_buffer_add_bytes(&line, DT_LITERAL("detent: "));
     add_printable(&line, dt_string(message));

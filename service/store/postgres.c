@@ -66,10 +66,9 @@ static dt_store_status join(dt_store *store, dt_node_name *self, int64_t lease_m
     self->id = own->self.id;
     own->self = *self;
     own->lease_ms = lease_ms;
-    // A call that hangs must leave time to renew on a new connection.
-    own->session.patience_ms = lease_ms / 2;
     memcpy(secret, own->secret, DT_SECRET_BYTES);
-    return renew(store);
+    // A call that hangs must leave time to renew on a new connection.
+    return dt_session_limit_waits(&own->session, lease_ms / 2) ? renew(store) : DT_STORE_UNKNOWN;
 }
 
 static dt_store_status leave(dt_store *store) {
@@ -120,7 +119,8 @@ static const dt_store_methods methods = {.list = list,
                                          .trim = dt_postgres_trim,
                                          .erase = dt_postgres_erase,
                                          .close = close_store};
-static const dt_sharing_methods sharing = {join, leave, orphans, directory, begin, commit, caveat};
+static const dt_sharing_methods sharing = {
+    join, leave, dt_postgres_locate, orphans, directory, begin, commit, caveat};
 
 // A new database is at version 0, and gets the secret that `own` holds.
 static bool read_format(dt_postgres *own, int64_t *version) {
@@ -165,12 +165,23 @@ static bool prepare_tables(dt_postgres *own) {
     return dt_session_run_script(session, "COMMIT");
 }
 
-// libpq's own complaint about a URL quotes it, password and all.
+// After a bare @ or / in a password, libpq takes part of it for one of these.
+static bool is_misread(const PQconninfoOption *option) {
+    const char *name = option->keyword;
+    return option->val && strchr(option->val, '@') &&
+           (strcmp(name, "host") == 0 || strcmp(name, "port") == 0 || strcmp(name, "dbname") == 0);
+}
+
+// libpq's own complaints would quote the password.
 static bool check_url(const char *url, char message[DT_STORE_MESSAGE_BYTES]) {
     PQconninfoOption *options = PQconninfoParse(url, NULL);
+    bool ok = options != NULL;
+    for (const PQconninfoOption *option = options; ok && option->keyword; option++) {
+        ok = !is_misread(option);
+    }
     PQconninfoFree(options);
-    return options || dt_store_explain(message, "the PostgreSQL URL is malformed; percent-encode "
-                                                "special characters in its password");
+    return ok || dt_store_explain(message, "the PostgreSQL URL is malformed; percent-encode "
+                                           "special characters in its password");
 }
 
 dt_store *dt_postgres_store_open(const char *url, char message[DT_STORE_MESSAGE_BYTES]) {

@@ -26,6 +26,7 @@ dt_store_status dt_postgres_do(dt_store *store, dt_pg_statement statement, const
 
 dt_store_status dt_postgres_acquire(dt_store *store, dt_bytes world_id, bool create,
                                     dt_holding *holding);
+dt_store_status dt_postgres_locate(dt_store *store, dt_bytes world_id, dt_node_name *owner);
 dt_store_status dt_postgres_release(dt_store *store, dt_lease lease);
 void dt_postgres_append(dt_store *store, dt_append *appends, size_t count);
 dt_store_status dt_postgres_read(dt_store *store, dt_lease lease, int64_t index,

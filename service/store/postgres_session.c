@@ -143,6 +143,18 @@ static bool finish(dt_session *session, int was_sent) {
     return result != NULL;
 }
 
+// A server process does not notice that its client has given up while it waits for a lock, so each
+// new try would leave one more behind. Nor does it notice for hours that a machine has gone.
+static bool send_limits(dt_session *session) {
+    char sql[256];
+    (void)snprintf(sql, sizeof sql,
+                   "SET lock_timeout = %d; SET idle_in_transaction_session_timeout = '60s';"
+                   "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2;"
+                   "SET tcp_keepalives_count = 3",
+                   (int)session->patience_ms);
+    return finish(session, PQsendQuery(session->connection, sql));
+}
+
 // The blocking call is used because only it gives each host of a list its own connect_timeout.
 // The URL comes last, so that what it says wins.
 static bool dial(dt_session *session) {
@@ -164,7 +176,8 @@ static bool dial(dt_session *session) {
     PQsetNoticeReceiver(session->connection, take_notice, session);
     // The fences rely on read committed. A server that is set not to wait for the disk or the
     // standby would lose acknowledged writes.
-    return finish(session,
+    return send_limits(session) &&
+           finish(session,
                   PQsendQuery(session->connection,
                               "SET default_transaction_isolation = 'read committed';"
                               "SET client_min_messages = warning; SET jit = off;"
@@ -176,6 +189,11 @@ static bool dial(dt_session *session) {
 static bool get_ready(dt_session *session) {
     session->was_warned = false;
     return session->connection || dial(session);
+}
+
+bool dt_session_limit_waits(dt_session *session, int64_t patience_ms) {
+    session->patience_ms = patience_ms;
+    return get_ready(session) && send_limits(session);
 }
 
 bool dt_session_run_script(dt_session *session, const char *sql) {

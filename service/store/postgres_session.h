@@ -40,6 +40,7 @@ void dt_array_add_bytes(dt_buffer *array, dt_bytes bytes);
 PGresult *dt_session_run(dt_session *session, int number, const char *sql, const dt_values *values);
 // The same for statements with no parameters, whose results are not needed.
 bool dt_session_run_script(dt_session *session, const char *sql);
+bool dt_session_limit_waits(dt_session *session, int64_t patience_ms);
 void dt_session_close(dt_session *session);
 
 // Of a bigint column, and of a bytea or text one. NULL is 0, or none.

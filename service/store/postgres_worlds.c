@@ -8,8 +8,15 @@ static dt_store_status fenced(dt_store *store) {
     return dt_store_fail(store, DT_STORE_FENCED, "another lease on the world has begun");
 }
 
-static dt_store_status try_to_take(dt_store *store, const dt_values *values, dt_holding *holding) {
-    PGresult *result = dt_postgres_run(store, DT_PG_ACQUIRE, values);
+static PGresult *run_as_node(dt_store *store, dt_pg_statement statement, dt_bytes world_id) {
+    dt_values values = {0};
+    dt_values_add_bytes(&values, world_id);
+    dt_values_add_integer(&values, ((dt_postgres *)store)->self.id);
+    return dt_postgres_run(store, statement, &values);
+}
+
+static dt_store_status try_to_take(dt_store *store, dt_bytes world_id, dt_holding *holding) {
+    PGresult *result = run_as_node(store, DT_PG_ACQUIRE, world_id);
     dt_store_status status = !result             ? DT_STORE_UNKNOWN
                              : PQntuples(result) ? DT_STORE_OK
                                                  : DT_STORE_FENCED;
@@ -25,9 +32,8 @@ static dt_store_status try_to_take(dt_store *store, const dt_values *values, dt_
     return status;
 }
 
-// OK if the world is there and no other node has it.
-static dt_store_status look_up(dt_store *store, const dt_values *values, dt_node_name *owner) {
-    PGresult *result = dt_postgres_run(store, DT_PG_LOOK_UP, values);
+dt_store_status dt_postgres_locate(dt_store *store, dt_bytes world_id, dt_node_name *owner) {
+    PGresult *result = run_as_node(store, DT_PG_LOOK_UP, world_id);
     dt_store_status status = !result             ? DT_STORE_UNKNOWN
                              : PQntuples(result) ? DT_STORE_OK
                                                  : DT_STORE_ABSENT;
@@ -43,17 +49,14 @@ static dt_store_status look_up(dt_store *store, const dt_values *values, dt_node
 dt_store_status dt_postgres_acquire(dt_store *store, dt_bytes world_id, bool create,
                                     dt_holding *holding) {
     dt_values id = {0};
-    dt_values values = {0};
     dt_values_add_bytes(&id, world_id);
-    dt_values_add_bytes(&values, world_id);
-    dt_values_add_integer(&values, ((dt_postgres *)store)->self.id);
     // Between two statements another node may create, take or erase it.
     for (int i = 0; i < ACQUIRE_TRIES; i++) {
-        dt_store_status status = look_up(store, &values, &holding->owner);
+        dt_store_status status = dt_postgres_locate(store, world_id, &holding->owner);
         if (status == DT_STORE_ABSENT && create) {
             status = dt_postgres_do(store, DT_PG_CREATE, &id);
         }
-        status = status ? status : try_to_take(store, &values, holding);
+        status = status ? status : try_to_take(store, world_id, holding);
         if (status == DT_STORE_OK && !holding->head && !create) {
             status = dt_postgres_release(store, holding->lease);
             return status == DT_STORE_UNKNOWN ? status : DT_STORE_ABSENT;

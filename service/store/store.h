@@ -106,6 +106,8 @@ typedef struct dt_sharing_methods {
                             unsigned char secret[DT_SECRET_BYTES]);
     // Ends the lease, which leaves the node's worlds to the others.
     dt_store_status (*leave)(dt_store *store);
+    // What `acquire` would find, without taking the world.
+    dt_store_status (*locate)(dt_store *store, dt_bytes world_id, dt_node_name *owner);
     // Some of the worlds whose owner's lease has ended. One that was released has no owner.
     dt_store_status (*orphans)(dt_store *store, dt_world_visitor *visit, void *context);
     // Up to `limit` worlds whose ids come after `after`, in order.
