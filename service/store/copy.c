@@ -2,31 +2,53 @@
 #include "core/bag.h"
 #include "store/backends.h"
 
-#include <unistd.h>
+#include <sys/stat.h>
+
+// Rows are joined up to this size. Each append leaves a version of the world's row that the later
+// ones must pass over until the transaction ends, so many small ones would take quadratic time.
+enum { ROW_BYTES = 256 * 1024 };
 
 typedef struct copying {
     dt_store *from, *to;
     dt_holding source, target;
-    int64_t checkpoint; // Rows are numbered anew, since trimming has left holes.
+    int64_t checkpoint; // Rows are numbered anew.
     int64_t due_index;  // The source's next row, once past its checkpoint.
+    dt_row joined;
+    dt_buffer records;
     dt_store_status status;
     char *message;
 } copying;
 
+static void write_joined(copying *c) {
+    dt_append append = {.lease = c->target.lease, .row = c->joined};
+    append.row.index = ++c->target.head;
+    append.row.records = dt_buffer_bytes(&c->records);
+    if (c->records.failed) {
+        append.status = dt_store_fail(c->to, DT_STORE_UNKNOWN, "memory ran out");
+    } else {
+        c->to->methods->append(c->to, &append, 1);
+    }
+    c->status = append.status;
+    c->joined = (dt_row){0};
+    dt_buffer_clear(&c->records);
+}
+
 static bool copy_row(void *context, const dt_row *row) {
     copying *c = context;
-    dt_append append = {.lease = c->target.lease, .row = *row};
-    append.row.index = ++c->target.head;
-    if (row->index == c->source.checkpoint) {
-        c->checkpoint = append.row.index;
+    bool is_checkpoint = row->index == c->source.checkpoint;
+    if (c->records.size >= ROW_BYTES || (is_checkpoint && c->records.size)) {
+        write_joined(c);
     }
+    c->checkpoint = is_checkpoint ? c->target.head + 1 : c->checkpoint;
     c->due_index += row->index == c->due_index;
-    // The target counts the time down from this write, so what has passed so far goes in here.
-    if (row->index == c->source.head) {
-        append.row.clock_ms += c->source.elapsed_ms;
+    dt_buffer_add_bytes(&c->records, row->records);
+    c->joined.last_seq = row->last_seq ? row->last_seq : c->joined.last_seq;
+    c->joined.clock_ms = row->clock_ms;
+    if (!c->status && row->index == c->source.head) {
+        // The target counts the time from this write, so what has passed so far goes in here.
+        c->joined.clock_ms += c->source.elapsed_ms;
+        write_joined(c);
     }
-    c->to->methods->append(c->to, &append, 1);
-    c->status = append.status;
     return c->status == DT_STORE_OK;
 }
 
@@ -76,12 +98,15 @@ bool dt_store_copy(const char *from, const char *to, size_t *world_count,
     if (strstr(from, "://") || !dt_is_postgres_url(to)) {
         return dt_store_explain(message, "--from takes a SQLite file, and --to a postgres:// URL");
     }
-    if (access(from, F_OK) != 0) {
+    // Opening an empty file would make a store of it.
+    struct stat file;
+    if (stat(from, &file) != 0 || !file.st_size) {
         return dt_store_explain(message, "there is no store at %s", from);
     }
     copying c = {.from = dt_sqlite_store_open(from, message), .message = message};
     c.to = c.from ? dt_postgres_store_open(to, message) : NULL;
     bool ok = c.to && copy_worlds(&c, world_count);
+    dt_buffer_free(&c.records);
     if (c.to) {
         c.to->methods->close(c.to);
     }
