@@ -73,7 +73,7 @@ static void receive(dt_peer *peer, dt_bytes piece) {
             peer->is_broken = true;
         }
     }
-    if (rest.size != inbox->size) {
+    if (!peer->is_broken && rest.size != inbox->size) {
         memmove(inbox->data, rest.data, rest.size);
         inbox->size = rest.size;
     }
@@ -232,7 +232,9 @@ int64_t dt_peers_step(dt_peers *peers) {
     for (dt_link *link = peers->links.first, *next; link; link = next) {
         next = link->next;
         dt_peer *peer = DT_CONTAINER(link, dt_peer, link);
-        peer->is_broken |= now - peer->heard_ms > peers->config.silence_ms;
+        // A dial may begin just before a dead node's lease ends, and so is given less.
+        peer->is_broken |=
+            now - peer->heard_ms > peers->config.silence_ms / (peer->is_open ? 1 : 2);
         if (peer->is_open && !peer->is_broken) {
             send_queued(peer, now);
         }
