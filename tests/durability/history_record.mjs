@@ -10,7 +10,7 @@ const CALLERS = 8;
 const PATIENCE_MS = 60000;
 // Small, so that kills land in checkpoints and trims.
 const FLAGS = ['--checkpoint-bytes', '4096', '--history-events', '3000'];
-const LONG_RETRY_WINDOW = ['--retry-window-ms', '3600000'];
+export const LONG_RETRY_WINDOW = ['--retry-window-ms', '3600000'];
 
 const several = (count, name, fields) =>
     Array.from({ length: count }, (_, index) => ({ id: `${name}-${index}`, ...fields }));
@@ -41,7 +41,9 @@ async function until(condition, what) {
     }
 }
 
-class Game {
+// A subclass says what serves the game and what goes wrong: it has `pick` (the server to ask next),
+// `start` (anew, if it is running), `disturb`, `stop`, `discard` and `log`.
+export class Game {
     history = {
         log: [], // Each part is read back from the service after the kill that followed it.
         calls: [],
@@ -52,22 +54,20 @@ class Game {
         finalObjects: [],
         counts: { kills: 0, retries: 0, unavailable: 0, resumes: 0, checkpoints: 0 },
     };
-    server = new Server({ flags: [...FLAGS, ...LONG_RETRY_WINDOW] });
     isUp = false;
     isPlaying = true;
     isWatching = true;
     moment = 0;
 
-    constructor(seed, isDiskFaulty) {
+    constructor(seed) {
         this.random = randomFrom(seed);
-        this.isDiskFaulty = isDiskFaulty;
     }
 
     // Tries until there is an answer, as a caller with a request id may.
-    async call(method, path, body) {
+    async call(method, path, body, server) {
         for (const deadline = Date.now() + PATIENCE_MS; ; this.history.counts.retries++) {
             await until(() => this.isUp, 'the service');
-            const answer = await this.server.call(method, WORLD + path, body).catch(() => null);
+            const answer = await (server ?? this.pick()).call(method, WORLD + path, body).catch(() => null);
             if (answer && answer.status !== 503) {
                 assert.ok(answer.status < 500, JSON.stringify(answer.body));
                 return answer.body;
@@ -78,11 +78,11 @@ class Game {
         }
     }
 
-    async record(op, object, request) {
+    async record(op, object, request, server) {
         const sentAt = ++this.moment;
         const answer = await (op === 'get'
-            ? this.call('GET', `/objects/${object}`)
-            : this.call('POST', `/objects/${object}/${op}`, request));
+            ? this.call('GET', `/objects/${object}`, undefined, server)
+            : this.call('POST', `/objects/${object}/${op}`, request, server));
         const call = { op, object, request, answer, sentAt, answeredAt: ++this.moment };
         this.history.calls.push(call);
         return call;
@@ -127,7 +127,7 @@ class Game {
     // One connection. `hear` returns true to hang up.
     async listen(query, hear) {
         await until(() => this.isUp, 'the service');
-        const socket = new WebSocket(`${this.server.url.replace('http', 'ws')}${WORLD}/stream${query}`);
+        const socket = new WebSocket(`${this.pick().url.replace('http', 'ws')}${WORLD}/stream${query}`);
         const watch = setInterval(() => this.isWatching || socket.terminate(), 20);
         let hasHungUp = false;
         socket.on('error', () => {});
@@ -200,6 +200,63 @@ class Game {
         }
     }
 
+    // Once the timers have run out, and after one more start, the log is final.
+    async finish() {
+        const { history } = this;
+        const list = async (after = '') => {
+            const { objects, next } = await this.call('GET', `/objects?limit=500${after}`);
+            return next ? [...objects, ...(await list(`&after=${next}`))] : objects;
+        };
+        const isAtRest = ({ id, phase, value }) =>
+            id.startsWith('door') || (id.startsWith('chest') ? phase === 'disabled' : phase === 'idle') && !(value & 1);
+        for (const deadline = Date.now() + PATIENCE_MS; !(await list()).every(isAtRest); ) {
+            assert.ok(Date.now() < deadline, 'an object is stuck');
+            await sleep(20);
+        }
+        this.isUp = false;
+        await this.start();
+        this.isUp = true;
+        await this.readLog();
+        history.finalObjects = await list();
+        await this.wakeSleeper();
+        const lastSeq = history.log.at(-1).seq;
+        const lastGrant = history.log.findLast(({ type, item }) => type === 'committed' && item).seq;
+        const haveAll = () =>
+            history.subscribers.every(({ events }) => events.at(-1)?.seq >= lastSeq) &&
+            history.consumer.some(({ acknowledgedSeq }) => acknowledgedSeq >= lastGrant);
+        await until(haveAll, 'the subscribers and the consumer to catch up');
+        this.isWatching = false;
+    }
+
+    async run() {
+        await this.start();
+        this.isUp = true;
+        this.cursor = (await this.call('PUT', '', { objects: OBJECTS })).cursor;
+        await this.call('PUT', '/consumers/bank', {});
+        await this.call('PUT', '/consumers/sleeper', {});
+        const callers = several(CALLERS, 'caller').map(({ id }) => this.play(id));
+        await Promise.all([
+            this.follow(this.cursor, 1000),
+            this.follow(this.cursor, 10),
+            this.keepJoining(),
+            this.consume(),
+            Promise.all([...callers, this.disturb().then(() => (this.isPlaying = false))]).then(() => this.finish()),
+        ]);
+        await this.stop();
+    }
+}
+
+class GameOnOneServer extends Game {
+    server = new Server({ flags: [...FLAGS, ...LONG_RETRY_WINDOW] });
+
+    get log() {
+        return this.server.log.slice(-3000);
+    }
+
+    pick() {
+        return this.server;
+    }
+
     async start() {
         const { random, server } = this;
         const fails = this.isDiskFaulty && this.isPlaying && this.cursor && random(4) === 0;
@@ -236,8 +293,8 @@ class Game {
         await starting;
     }
 
-    async keepKilling(kills) {
-        const { history, random } = this;
+    async disturb() {
+        const { history, random, kills } = this;
         while (history.counts.kills < kills) {
             const target = history.calls.length + 5 + random(120);
             await until(() => history.calls.length >= target - 5, 'the callers');
@@ -252,65 +309,30 @@ class Game {
             this.isUp = true;
             await this.readLog();
         }
-        this.isPlaying = false;
     }
 
-    // Once the timers have run out, and after one more kill, the log is final.
-    async finish() {
-        const { history } = this;
-        const list = async (after = '') => {
-            const { objects, next } = await this.call('GET', `/objects?limit=500${after}`);
-            return next ? [...objects, ...(await list(`&after=${next}`))] : objects;
-        };
-        const isAtRest = ({ id, phase, value }) =>
-            id.startsWith('door') || (id.startsWith('chest') ? phase === 'disabled' : phase === 'idle') && !(value & 1);
-        for (const deadline = Date.now() + PATIENCE_MS; !(await list()).every(isAtRest); ) {
-            assert.ok(Date.now() < deadline, 'an object is stuck');
-            await sleep(20);
-        }
-        this.isUp = false;
-        await this.start();
-        this.isUp = true;
-        await this.readLog();
-        history.finalObjects = await list();
-        await this.wakeSleeper();
-        const lastSeq = history.log.at(-1).seq;
-        const lastGrant = history.log.findLast(({ type, item }) => type === 'committed' && item).seq;
-        const haveAll = () =>
-            history.subscribers.every(({ events }) => events.at(-1)?.seq >= lastSeq) &&
-            history.consumer.some(({ acknowledgedSeq }) => acknowledgedSeq >= lastGrant);
-        await until(haveAll, 'the subscribers and the consumer to catch up');
-        this.isWatching = false;
+    stop() {
+        return this.server.stop();
     }
 
-    async run(kills) {
-        await this.start();
-        this.isUp = true;
-        this.cursor = (await this.call('PUT', '', { objects: OBJECTS })).cursor;
-        await this.call('PUT', '/consumers/bank', {});
-        await this.call('PUT', '/consumers/sleeper', {});
-        const callers = several(CALLERS, 'caller').map(({ id }) => this.play(id));
-        await Promise.all([
-            this.follow(this.cursor, 1000),
-            this.follow(this.cursor, 10),
-            this.keepJoining(),
-            this.consume(),
-            Promise.all([...callers, this.keepKilling(kills)]).then(() => this.finish()),
-        ]);
-        await this.server.stop();
+    discard() {
+        return this.server.kill();
     }
 }
 
-export async function recordHistory({ kills, seed, isDiskFaulty }) {
-    const game = new Game(seed, isDiskFaulty);
+export async function record(game) {
     try {
-        await game.run(kills);
+        await game.run();
         return game.history;
     } catch (error) {
-        error.message += `\nThe end of the service's log:\n${game.server.log.slice(-3000)}`;
+        console.error(`The end of the service's log:\n${game.log}`);
         throw error;
     } finally {
         game.isPlaying = game.isWatching = false;
-        await game.server.kill();
+        await game.discard();
     }
+}
+
+export function recordHistory({ kills, seed, isDiskFaulty }) {
+    return record(Object.assign(new GameOnOneServer(seed), { kills, isDiskFaulty }));
 }
