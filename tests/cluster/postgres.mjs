@@ -157,10 +157,10 @@ export class Postgres {
         await this.until('SELECT NOT pg_is_in_recovery()');
     }
 
-    /** Every commit then waits for the standby. */
-    async addStandby() {
+    /** Every commit then waits for the standby, which may reach this server through a proxy. */
+    async addStandby(port = this.port) {
         const standby = new Postgres();
-        const source = ['--dbname', urlOf('postgres', this.port), '--checkpoint', 'fast'];
+        const source = ['--dbname', urlOf('postgres', port), '--checkpoint', 'fast'];
         await runProgram('pg_basebackup', ...source, '--no-sync', '-R', '-D', standby.directory);
         await standby.start();
         this.standby = standby;

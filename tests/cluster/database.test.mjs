@@ -1,0 +1,150 @@
+// What nodes do when the database is away, unsafe, newer or damaged.
+import assert from 'node:assert/strict';
+import { after, before, test } from 'node:test';
+import { SHORT_LEASE, call, insist, isReady, runDetent, startNodes, until } from './nodes.mjs';
+import { PASSWORD, startPostgres } from './postgres.mjs';
+
+const objects = [{ id: 'coin', preset: 'pickup', item: 'coin', mode: 'disable', graceMs: 1 }];
+const TAKE = ['POST w/objects/coin/press', { actor: 'ada', requestId: 'take' }];
+const WAITING = "FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+let postgres;
+
+before(async () => (postgres = await startPostgres()));
+after(() => postgres.stop());
+
+async function startWithWorld(context, count, flags) {
+    const database = await postgres.createDatabase();
+    const nodes = await startNodes(context, Array(count).fill(postgres.url(database)), { flags });
+    await insist(nodes[0], 'PUT w', { objects });
+    return { database, nodes };
+}
+
+const serve = (store, ...flags) => runDetent('serve', '--listen', '127.0.0.1:0', '--store', store, ...flags);
+
+test('while the database is away calls get 503, and then the nodes recover', async (context) => {
+    const { nodes } = await startWithWorld(context, 3, SHORT_LEASE);
+    await postgres.crash();
+    for (const node of nodes) {
+        const { status, headers } = await call(node, ...TAKE);
+        assert.deepEqual([status, headers.has('retry-after')], [503, true]);
+        await until('it to be unready', async () => !(await isReady(node)));
+        assert.equal((await node.call('GET', '/v1/worlds')).status, 503);
+        assert.equal((await call(node, 'GET absent')).status, 503);
+        assert.equal((await node.call('GET', '/healthz')).status, 200);
+    }
+    await nodes.pop().stop();
+    const refusal = serve(postgres.url());
+    assert.equal(refusal.status, 1);
+    assert.match(refusal.stderr, /^detent: PostgreSQL: .*refused\n$/);
+
+    await postgres.start();
+    await until('them to be ready', async () => (await Promise.all(nodes.map(isReady))).every(Boolean));
+    const taken = await insist(nodes[1], ...TAKE);
+    assert.equal(taken.outcome, 'committed');
+    assert.equal((await insist(nodes[0], ...TAKE)).run.id, taken.run.id);
+});
+
+test('a newer or damaged format is refused and left as it is', async (context) => {
+    const { database, nodes } = await startWithWorld(context, 1);
+    await nodes[0].stop();
+    const tables = ['format', 'nodes', 'worlds', 'log'].map((name) => `TABLE detent_${name}`).join(';');
+    for (const [change, complaint] of [
+        ['UPDATE detent_format SET version = 2', /format 2, which is newer/],
+        ["UPDATE detent_format SET version = 1, secret = 'short'", /detent_format is damaged/],
+        ['DELETE FROM detent_format', /already exists/],
+    ]) {
+        const before = await postgres.sql(`${change};${tables}`, database);
+        const { status, stderr } = serve(postgres.url(database));
+        assert.equal(status, 1);
+        assert.match(stderr, complaint);
+        assert.equal(await postgres.sql(tables, database), before);
+    }
+});
+
+test('a damaged world is not served, and the others are', async (context) => {
+    const { database, nodes: [node] } = await startWithWorld(context, 1);
+    for (const world of ['altered', 'holed']) {
+        await insist(node, `PUT ${world}`, { objects });
+        await insist(node, `POST ${world}/objects/coin/press`, { actor: 'ada' });
+    }
+    await node.stop();
+    const row = (id) => `WHERE number = 2 AND world = (SELECT key FROM detent_worlds WHERE id = '${id}')`;
+    await postgres.sql(`UPDATE detent_log SET clock_ms = clock_ms + 1 ${row('altered')};
+        DELETE FROM detent_log ${row('holed')}`, database);
+    await node.restart();
+    for (const [world, cause] of [['altered', 'does not match its checksum'], ['holed', 'is missing']]) {
+        assert.equal((await call(node, `GET ${world}`)).status, 503);
+        assert.equal((await call(node, `PUT ${world}`, { objects })).status, 503);
+        await until('the cause to be logged', () => node.log.includes(cause));
+    }
+    assert.equal((await insist(node, ...TAKE)).outcome, 'committed');
+    assert.equal(await isReady(node), true);
+    await postgres.sql(`UPDATE detent_log SET clock_ms = clock_ms - 1 ${row('altered')}`, database);
+    assert.equal((await insist(node, 'GET altered/objects/coin')).object.value >> 1, 1);
+});
+
+// runDetent looks for the password in all that is printed.
+test('no message has the password in it', () => {
+    const place = `127.0.0.1:${postgres.port}`;
+    for (const [url, complaint] of [
+        [`postgres://detent:${PASSWORD}x@${place}/postgres`, /authentication failed/],
+        [`postgres://detent@${place}/absent?password=${PASSWORD}`, /does not exist/],
+        [`postgres://detent:${PASSWORD}%@${place}/postgres`, /malformed/],
+        [`postgres://detent:x@${PASSWORD}@${place}/postgres`, /malformed/],
+        [`postgres://127.0.0.1:${PASSWORD}/x@${place}/postgres`, /malformed/],
+        [`postgre://detent:${PASSWORD}@${place}/postgres`, /must be/],
+    ]) {
+        const { status, stderr } = serve(url);
+        assert.equal(status, 1);
+        assert.match(stderr, complaint);
+    }
+    const url = postgres.url();
+    for (const mistake of [
+        [url],
+        ['serve', url],
+        ['serve', `--stor=${url}`],
+        ['serve', '--listen', url],
+        ['backup', '--store', url, 'copy.db'],
+        ['copy', '--from', url, '--to', 'copy.db'],
+        ['copy', 'copy.db', url],
+    ]) {
+        assert.notEqual(runDetent(...mistake).status, 0);
+    }
+});
+
+test('it warns of a missing standby, and only then', async (context) => {
+    const { nodes: [node] } = await startWithWorld(context, 1);
+    assert.match(node.log, /"warn".*no synchronous standby/);
+    await node.stop();
+    await postgres.addStandby();
+    node.log = '';
+    await node.restart();
+    await node.stop();
+    assert.match(node.log, /joined the cluster/);
+    assert.doesNotMatch(node.log, /standby/);
+});
+
+// The node renews too seldom here for any commit but the press to be waiting.
+test('a commit whose wait for the standby is cancelled is not acknowledged', async (context) => {
+    const { nodes: [node] } = await startWithWorld(context, 1, ['--lease-ms', '600000']);
+    await postgres.standby.crash();
+    const answer = call(node, ...TAKE);
+    await postgres.until(`SELECT bool_or(pg_cancel_backend(pid)) ${WAITING}`);
+    const { status } = await answer;
+    await postgres.standby.start();
+    assert.equal(status, 503);
+    const again = await insist(node, ...TAKE);
+    assert.deepEqual([again.outcome, again.repeat], ['committed', true]);
+});
+
+test('a node does not use up connections while commits wait for the standby', async (context) => {
+    const { database, nodes: [node] } = await startWithWorld(context, 1, ['--lease-ms', '900']);
+    await postgres.standby.crash();
+    const failures = () => node.log.split('cannot renew').length;
+    const before = failures();
+    await until('several renewals to fail', () => failures() > before + 6);
+    const count = await postgres.sql(`SELECT count(*) FROM pg_stat_activity WHERE datname = '${database}'`);
+    await postgres.standby.start();
+    assert.ok(Number(count) <= 4, `it has ${count} connections`);
+    await until('it to be ready', () => isReady(node));
+});

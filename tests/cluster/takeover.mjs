@@ -1,0 +1,52 @@
+// Measures how long a node's worlds take to answer again after it goes, with default settings.
+//     DETENT_BINARY=build-release/detent node tests/cluster/takeover.mjs [ROUNDS [WORLDS]]
+import process from 'node:process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Server } from '../support/server.mjs';
+import { insist } from './nodes.mjs';
+import { startPostgres } from './postgres.mjs';
+
+const [rounds = 5, worldCount = 100] = process.argv.slice(2).map(Number);
+const objects = Array.from({ length: 100 }, (_, index) => ({ id: `door-${index}`, preset: 'door' }));
+const worlds = Array.from({ length: worldCount }, (_, index) => `world-${index}`);
+const postgres = await startPostgres({ standby: true });
+
+// SIGSTOP stands for a machine that has gone, since no connection is closed or refused.
+const ENDS = {
+    'kill -9': { signal: 'SIGKILL', targetMs: 10000 },
+    silent: { signal: 'SIGSTOP', targetMs: 10000 },
+    drained: { signal: 'SIGTERM', targetMs: 1000 },
+};
+
+// From the signal until a press has been answered in every world.
+async function measure(signal) {
+    const store = postgres.url(await postgres.createDatabase());
+    const [owner, ...others] = [1, 2, 3].map(() => new Server({ store }));
+    await Promise.all([owner, ...others].map((node) => node.restart()));
+    const pressAll = () =>
+        Promise.all(worlds.map((world, index) =>
+            insist(others[index % 2], `POST ${world}/objects/door-0/press`, { actor: 'ada' })));
+    await Promise.all(worlds.map((world) => insist(owner, `PUT ${world}`, { objects })));
+    await pressAll();
+    // So that the rounds end at different points between two renewals.
+    await sleep(Math.random() * 1000);
+    const started = performance.now();
+    process.kill(owner.pid, signal);
+    while (signal === 'SIGTERM' && !owner.log.includes('stopping')) {
+        await sleep(1);
+    }
+    await pressAll();
+    const elapsedMs = Math.round(performance.now() - started);
+    await Promise.all([owner.kill(), ...others.map((node) => node.stop())]);
+    return elapsedMs;
+}
+
+for (const [name, { signal, targetMs }] of Object.entries(ENDS)) {
+    const times = [];
+    while (times.length < rounds) {
+        times.push(await measure(signal));
+    }
+    times.sort((a, b) => a - b);
+    console.log(`${name}: ${times.join(' ')} ms for ${worldCount} worlds; the target is ${targetMs}`);
+}
+await postgres.stop();
