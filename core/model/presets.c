@@ -62,15 +62,6 @@ bool dt_presets_put(dt_presets *presets, dt_bytes bag) {
     return true;
 }
 
-bool dt_presets_copy(dt_presets *to, const dt_presets *from) {
-    DT_LIST_EACH (link, &from->in_order) {
-        if (!dt_presets_put(to, dt_preset_bag(link))) {
-            return false;
-        }
-    }
-    return true;
-}
-
 void dt_presets_remove(dt_presets *presets, dt_bytes id) {
     drop(presets, find(presets, id));
 }

@@ -35,10 +35,6 @@ bool dt_apply_blocker(dt_world *world, const dt_named_record *record) {
                         &blocker->member, blocker);
 }
 
-bool dt_world_has_blocker(const dt_world *world, dt_bytes id) {
-    return dt_registry_find(world, &world->blockers, id) != NULL;
-}
-
 bool dt_world_next_blocker(const dt_world *world, const void **place, dt_bytes *bag) {
     const dt_link *link = *place ? ((const dt_link *)*place)->next : world->blockers.list.first;
     if (link) {

@@ -22,7 +22,6 @@ enum { DT_PRESET_CHAIN_MAX = 64, DT_DELAY_USUAL_MS = 500 };
 bool dt_preset_is_built_in(dt_bytes id);
 // Adds or replaces a preset, copying its bag. False if memory ran out.
 bool dt_presets_put(dt_presets *presets, dt_bytes bag);
-bool dt_presets_copy(dt_presets *to, const dt_presets *from);
 void dt_presets_remove(dt_presets *presets, dt_bytes id);
 // The preset's bag as authored, or none.
 dt_bytes dt_presets_find(const dt_presets *presets, dt_bytes id);

@@ -134,7 +134,6 @@ const dt_object *dt_world_object(const dt_world *world, dt_bytes id);
 const dt_object *dt_world_object_after(const dt_world *world, dt_bytes id);
 bool dt_world_is_destroyed(const dt_world *world, dt_bytes id);
 bool dt_world_has_tag(const dt_world *world, dt_bytes object_tag);
-bool dt_world_has_blocker(const dt_world *world, dt_bytes id);
 // The blockers as bags, one by one: `*place` starts as NULL.
 bool dt_world_next_blocker(const dt_world *world, const void **place, dt_bytes *bag);
 

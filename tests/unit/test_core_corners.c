@@ -1,0 +1,133 @@
+// Where two rules meet.
+#include "core_play.h"
+
+#include <stdio.h>
+
+#define ADA "'object':'it','actor':'ada'"
+
+static bool has_tag(sandbox *box, const char *actor, const char *tag) {
+    play(box, "get_actor", "'actor':'%s'", actor);
+    return dt_items_contain(box->result.actor->tags, dt_string(tag));
+}
+
+static void an_ability_hands_off_after_a_hold_alone_or_together(void **state) {
+    (void)state;
+    for (int min = 0; min <= 2; min++) {
+        char coop[32];
+        snprintf(coop, sizeof coop, min ? ",'coop':{'min':%d}" : ",'priority':%d", min);
+        play_case("an ability%s", coop);
+        sandbox *box = play_objects(
+            "{'id':'it','preset':'toggle','holdMs':9,'payload':{'kind':'ability','name':'a'}%s}",
+            coop);
+        play_on(box, "press", "it", "ada");
+        EXPECT(play_on(box, "press", "it", "bob"), min == 2 ? "started" : "refused in_use");
+        play_story(box);
+        play_wait(box, 9);
+        EXPECT(play_story(box), "state:it handed_off:ada ended:ada%s",
+               min == 2 ? " handed_off:bob ended:bob" : "");
+        EXPECT(play_state(box, "it"), "0 idle");
+        play_finish(box);
+    }
+}
+
+static void two_coop_commands_keep_their_own_progress_and_tag_every_holder(void **state) {
+    (void)state;
+    play_case("two cranks");
+    sandbox *box = play_objects(
+        "{'id':'it','preset':'toggle','holdMs':100,'coop':{'onRelease':'keep'},"
+        "'commands':[{'id':'a'},{'id':'b'}],'effects':[{'do':'add_tag','tag':'strong'}]}");
+    static const struct {
+        const char *command;
+        int held_ms;
+        const char *state;
+    } goes[] = {{"a", 60, "0 busy 100"}, {"b", 30, "0 busy 160"}, {"a", 40, "1 idle"}};
+    for (size_t i = 0; i < DT_COUNT(goes); i++) {
+        EXPECT_THAT(!has_tag(box, "ada", "strong"));
+        play(box, "press", ADA ",'command':'%s'", goes[i].command);
+        play(box, "press", "'object':'it','actor':'bob','command':'%s'", goes[i].command);
+        play_wait(box, goes[i].held_ms);
+        EXPECT(play_state(box, "it"), "%s", goes[i].state);
+        play_on(box, "cancel", "it", "ada");
+        play_on(box, "cancel", "it", "bob");
+    }
+    EXPECT_THAT(has_tag(box, "ada", "strong") && has_tag(box, "bob", "strong"));
+    play_finish(box);
+}
+
+static void a_cancel_by_request_id_may_come_early_twice_or_from_a_server(void **state) {
+    (void)state;
+    play_case("cancels");
+    sandbox *box = play_objects("{'id':'it','preset':'hold'}");
+    for (int i = 0; i < 2; i++) {
+        EXPECT(play(box, "cancel", ADA ",'press':'late','requestId':'up'"), "refused no_run");
+        EXPECT_THAT(box->result.repeat == (i == 1));
+        EXPECT(play(box, "press", ADA ",'requestId':'late'"), "refused already_cancelled");
+    }
+    EXPECT(play_as_player(box, "press", ADA ",'requestId':'late'"), "started");
+    EXPECT(play(box, "cancel", ADA ",'press':'late'"), "cancelled released");
+    play_finish(box);
+}
+
+static void spawning_the_same_object_emits_nothing_and_takes_it_from_documents(void **state) {
+    (void)state;
+    play_case("a spawn that changes nothing");
+    sandbox *box = play_objects("{'id':'it','preset':'hold'}");
+    play_on(box, "press", "it", "ada");
+    play_story(box);
+    play(box, "spawn", "'object':'it','preset':'instant','holdMs':1000");
+    play_apply(box, true, "{}");
+    EXPECT(play_story(box), "%s", "");
+    EXPECT(play_state(box, "it"), "0 busy 1000");
+    play_finish(box);
+}
+
+static void a_live_world_takes_timers_only_for_the_objects_that_it_gains(void **state) {
+    (void)state;
+    play_case("timers");
+    sandbox *box = play_objects("{'id':'old','preset':'door'}");
+    play_wait(box, 100);
+    play_apply(box, false,
+               "{'objects':[{'id':'old','preset':'door'},{'id':'new','preset':'toggle'}],'timers':["
+               "{'kind':'cooldown','object':'old','inMs':50},"
+               "{'kind':'cooldown','object':'new','inMs':50},"
+               "{'kind':'grace','object':'new','inMs':1},"
+               "{'kind':'auto_lock','object':'new','inMs':1}]}");
+    EXPECT(play_story(box), "spawned:new state:new");
+    EXPECT(play_state(box, "old"), "0 idle");
+    play_wait(box, 49);
+    EXPECT(play_state(box, "new"), "0 cooldown 150");
+    play_finish(box);
+}
+
+static const char *focus_from(sandbox *box, double x) {
+    static char id[DT_ID_BYTES_MAX + 1];
+    play(box, "focus", "'actor':'ada','pose':{'position':[%g,0,0]}", x);
+    snprintf(id, sizeof id, "%.*s", DT_PRINT(box->result.focus->object));
+    return id;
+}
+
+static void with_no_facing_a_rival_must_be_a_centimetre_nearer(void **state) {
+    (void)state;
+    play_case("no facing");
+    sandbox *box = play_objects("{'id':'west','preset':'instant','position':[-100,0,0]},"
+                                "{'id':'east','preset':'instant','position':[100,0,0],"
+                                "'lineOfSight':false}");
+    play_apply(box, false, "{'blockers':[{'id':'glass','center':[50,0,0],'size':[9,9,9]}]}");
+    EXPECT(focus_from(box, -1), "west");
+    play_wait(box, 150);
+    EXPECT(focus_from(box, 0.4), "west");
+    EXPECT(focus_from(box, 0.6), "east");
+    play_finish(box);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
+        cmocka_unit_test(two_coop_commands_keep_their_own_progress_and_tag_every_holder),
+        cmocka_unit_test(a_cancel_by_request_id_may_come_early_twice_or_from_a_server),
+        cmocka_unit_test(spawning_the_same_object_emits_nothing_and_takes_it_from_documents),
+        cmocka_unit_test(a_live_world_takes_timers_only_for_the_objects_that_it_gains),
+        cmocka_unit_test(with_no_facing_a_rival_must_be_a_centimetre_nearer),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
