@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+static bool awaits_hang_ups(const dt_cluster *cluster) {
+    return cluster->visitors.count && dt_host_ms(cluster->host) < cluster->goodbye_ends_ms;
+}
+
 // A long poll or a subscriber would otherwise hold the stop up.
 static bool wind_down(dt_partner *partner) {
     dt_cluster *cluster = dt_cluster_of(partner);
@@ -16,7 +20,7 @@ static bool wind_down(dt_partner *partner) {
         }
     }
     dt_deliver_all(&cluster->retries, DT_DELIVERY_UNAVAILABLE);
-    return !cluster->relays.count;
+    return !cluster->relays.count && !awaits_hang_ups(cluster);
 }
 
 static const dt_partner methods = {.take = dt_remote_take,
@@ -98,6 +102,10 @@ int64_t dt_cluster_step(dt_cluster *cluster) {
     int64_t next_ms = cluster->next_renewal_ms;
     if (cluster->retries.count && cluster->next_retry_ms < next_ms) {
         next_ms = cluster->next_retry_ms;
+    }
+    if (cluster->host->phase == DT_HOST_RELEASING && cluster->visitors.count &&
+        cluster->goodbye_ends_ms < next_ms) {
+        next_ms = cluster->goodbye_ends_ms;
     }
     if (cluster->needs_step || cluster->loading.count || next_ms <= now_ms) {
         return 0;

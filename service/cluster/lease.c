@@ -99,6 +99,7 @@ static dt_store_status leave(dt_chore *chore, dt_store *store) {
 
 // If this fails, the lease runs out by itself.
 void dt_cluster_leave(dt_partner *partner) {
+    dt_visitors_say_goodbye(dt_cluster_of(partner));
     renewal *own = partner->is_cut_off ? NULL : malloc(sizeof *own);
     if (own) {
         *own = (renewal){.chore = {.work = leave, .finish = discard, .discard = discard}};

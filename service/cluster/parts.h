@@ -14,6 +14,7 @@ typedef struct dt_owner {
     dt_peer *peer;
     int64_t node_id;
     bool is_open;
+    bool has_said_goodbye;
     dt_list remotes;
     dt_list relays; // Calls that it has not answered, oldest first.
 } dt_owner;
@@ -43,6 +44,9 @@ struct dt_cluster {
     bool is_stopping;
     bool needs_step; // Something was submitted to the host after its step.
 
+    int64_t goodbye_ends_ms; // 0 until it has said goodbye.
+
+    dt_list visitors; // Those whose link is open.
     dt_list owners;
     dt_table remotes;
     dt_table relays; // By number.
@@ -104,6 +108,7 @@ void dt_replica_destroy(dt_replica *replica, int close_code);
 // A node that has dialled this one. It is freed once its link has ended and its jobs are done.
 typedef struct dt_visitor {
     dt_peer_user user;
+    dt_link link;
     dt_cluster *cluster;
     dt_peer *peer; // NULL once it has ended.
     dt_list polls;
@@ -114,6 +119,8 @@ typedef struct dt_visitor {
 dt_peer_user *dt_visitor_accept(void *context, dt_peer *peer);
 void dt_visitor_send(const dt_visitor *visitor, const dt_wire_message *message);
 void dt_visitor_release(dt_visitor *visitor);
+// Once every job that ran has been answered.
+void dt_visitors_say_goodbye(dt_cluster *cluster);
 
 // For a FOLLOW or an UNFOLLOW. False if memory ran out.
 bool dt_follower_ask(dt_visitor *visitor, const dt_wire_message *message);

@@ -108,7 +108,8 @@ void dt_relays_abandon_polls(dt_owner *owner) {
 void dt_relays_fail(dt_owner *owner) {
     while (owner->relays.first) {
         dt_job *job = finish(DT_CONTAINER(owner->relays.first, dt_relay, link));
-        if (!job->call->is_message && dt_operations[job->call->op].methods == DT_METHOD_GET) {
+        if (owner->has_said_goodbye ||
+            (!job->call->is_message && dt_operations[job->call->op].methods == DT_METHOD_GET)) {
             dt_cluster_retry(owner->cluster, job);
         } else {
             dt_deliver(job, DT_DELIVERY_UNAVAILABLE, NULL);

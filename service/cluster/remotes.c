@@ -96,6 +96,10 @@ static bool received(dt_peer_user *user, dt_bytes bytes) {
     if (message.kind == DT_SAY_ANSWER) {
         return dt_relay_answer(owner, &message);
     }
+    if (message.kind == DT_SAY_GOODBYE) {
+        owner->has_said_goodbye = true;
+        return false;
+    }
     dt_remote *remote = dt_remote_find(owner->cluster, message.world);
     if (remote && remote->owner == owner && remote->replica) {
         dt_replica_receive(remote, &message);

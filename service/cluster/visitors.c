@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { PARAMETERS_MAX = 32 };
+enum { PARAMETERS_MAX = 32, GOODBYE_MS = 500 };
 
 // One allocation, which ends with the parameters and then the message's bytes.
 typedef struct visit {
@@ -120,6 +120,7 @@ static bool received(dt_peer_user *user, dt_bytes bytes) {
 static void closed(dt_peer_user *user) {
     dt_visitor *visitor = DT_CONTAINER(user, dt_visitor, user);
     visitor->peer = NULL;
+    dt_list_remove(&visitor->cluster->visitors, &visitor->link);
     dt_followers_drop(visitor);
     abandon(visitor, 0);
     dt_visitor_release(visitor);
@@ -135,5 +136,18 @@ dt_peer_user *dt_visitor_accept(void *context, dt_peer *peer) {
                             .cluster = context,
                             .peer = peer,
                             .job_count = 1};
+    dt_list_append(&visitor->cluster->visitors, &visitor->link);
+    if (visitor->cluster->goodbye_ends_ms) {
+        dt_visitor_send(visitor, &(dt_wire_message){.kind = DT_SAY_GOODBYE});
+    }
     return &visitor->user;
+}
+
+// They are given time to hang up first, since a reset could overtake the last messages.
+void dt_visitors_say_goodbye(dt_cluster *cluster) {
+    cluster->goodbye_ends_ms = dt_host_ms(cluster->host) + GOODBYE_MS;
+    DT_LIST_EACH (link, &cluster->visitors) {
+        dt_visitor_send(DT_CONTAINER(link, dt_visitor, link),
+                        &(dt_wire_message){.kind = DT_SAY_GOODBYE});
+    }
 }

@@ -17,7 +17,9 @@ typedef enum dt_wire_kind {
     DT_SAY_FOLLOWING, // With how to read the log up to here; each later row is sent.
     DT_SAY_ROW,
     DT_SAY_REFUSALS,
-    DT_SAY_GONE, // The world is not here; `status` is the close code for its subscribers.
+    DT_SAY_GONE,    // The world is not here; `status` is the close code for its subscribers.
+    DT_SAY_GOODBYE, // The node is stopping. Calls that it has not answered have not run, and will
+                    // not.
 } dt_wire_kind;
 
 // It borrows from the bytes that it was read from.

@@ -94,6 +94,23 @@ test('calls through other nodes wait out a hand-over instead of failing', async 
     assert.equal((await insist(others[0], 'GET w/objects/door')).object.serial, count + 1);
 });
 
+test('a write that reaches a stopping owner too late is made at the next', async (context) => {
+    const url = postgres.url(await postgres.createDatabase());
+    const link = await startProxy();
+    context.after(() => link.close());
+    const [owner] = await startNodes(context, [url], { flags: ['--advertise', `127.0.0.1:${link.port}`] });
+    const [other] = await startNodes(context, [url]);
+    link.target = owner.port;
+    await insist(owner, 'PUT w', { objects });
+    await press(other, 'door');
+    link.cut();
+    const late = call(other, 'POST w/objects/door/press', { actor: 'ada' });
+    await until('the write to be on its way', () => link.holdsAnything);
+    await owner.stop();
+    link.mend();
+    assert.equal((await late).body.object?.serial, 3);
+});
+
 test("a dead owner's timers go on at a survivor, with nobody asking", async (context) => {
     const database = await postgres.createDatabase();
     const nodes = await startNodes(context, Array(3).fill(postgres.url(database)), { flags: SHORT_LEASE });

@@ -38,6 +38,10 @@ class Proxy {
         this.#held ??= [];
     }
 
+    get holdsAnything() {
+        return this.#held?.length > 0;
+    }
+
     /** What was sent meanwhile arrives now, however late. */
     mend() {
         const held = this.#held ?? [];
