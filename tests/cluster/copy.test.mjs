@@ -6,13 +6,13 @@ import { after, before, test } from 'node:test';
 import { checkAnswers, savedStores } from '../durability/fixture.mjs';
 import { Server, startServer } from '../support/server.mjs';
 import { insist, ownerAmong, runDetent, startNodes } from './nodes.mjs';
-import { startPostgres } from './postgres.mjs';
+import { UNSYNCED, startPostgres } from './postgres.mjs';
 
 const objects = [{ id: 'lamp', preset: 'toggle' }];
 const fileOf = (server) => join(server.directory, 'detent.db');
 let postgres;
 
-before(async () => (postgres = await startPostgres()));
+before(async () => (postgres = await startPostgres(UNSYNCED)));
 after(() => postgres.stop());
 
 const copy = (file, database) => runDetent('copy', '--from', file, '--to', postgres.url(database));

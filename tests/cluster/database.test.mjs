@@ -2,15 +2,19 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { SHORT_LEASE, call, insist, isReady, runDetent, startNodes, until } from './nodes.mjs';
-import { PASSWORD, runProgram, startPostgres } from './postgres.mjs';
+import { PASSWORD, UNSYNCED, runProgram, startPostgres } from './postgres.mjs';
+import { startProxy } from './proxy.mjs';
 
 const objects = [{ id: 'coin', preset: 'pickup', item: 'coin', mode: 'disable', graceMs: 1 }];
 const TAKE = ['POST w/objects/coin/press', { actor: 'ada', requestId: 'take' }];
 const WAITING = "FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
-let postgres;
+let postgres, replication;
 
-before(async () => (postgres = await startPostgres()));
-after(() => postgres.stop());
+before(async () => {
+    postgres = await startPostgres(UNSYNCED);
+    replication = await startProxy(postgres.port);
+});
+after(() => postgres.stop().then(() => replication.close()));
 
 async function startWithWorld(context, count, flags) {
     const database = await postgres.createDatabase();
@@ -125,26 +129,33 @@ test('no message has the password in it', () => {
     }
 });
 
-test('it warns of a missing standby, and only then', async (context) => {
+test('it warns of a database that can lose writes, and only of that', async (context) => {
     const { nodes: [node] } = await startWithWorld(context, 1);
-    assert.match(node.log, /"warn".*no synchronous standby/);
-    await node.stop();
-    await postgres.addStandby();
-    node.log = '';
-    await node.restart();
-    await node.stop();
-    assert.match(node.log, /joined the cluster/);
-    assert.doesNotMatch(node.log, /standby/);
+    const warningsAtStart = async () => {
+        await node.stop();
+        node.log = '';
+        await node.restart();
+        await until('its log', () => node.log.includes('serves PostgreSQL'));
+        return node.log.split('\n').filter((line) => /"warn".*PostgreSQL/.test(line)).join();
+    };
+    assert.match(await warningsAtStart(), /fsync off/);
+    await postgres.addStandby(replication.port);
+    await postgres.set('fsync', 'on');
+    assert.equal(await warningsAtStart(), '');
+    await postgres.set('synchronous_standby_names', '');
+    assert.match(await warningsAtStart(), /no synchronous standby/);
+    await postgres.set('synchronous_standby_names', '*');
+    await postgres.set('fsync', 'off');
 });
 
 // The node renews too seldom here for any commit but the press to be waiting.
 test('a commit whose wait for the standby is cancelled is not acknowledged', async (context) => {
     const { nodes: [node] } = await startWithWorld(context, 1, ['--lease-ms', '600000']);
-    await postgres.standby.crash();
+    replication.cut();
     const answer = call(node, ...TAKE);
     await postgres.until(`SELECT bool_or(pg_cancel_backend(pid)) ${WAITING}`);
     const { status } = await answer;
-    await postgres.standby.start();
+    replication.mend();
     assert.equal(status, 503);
     const again = await insist(node, ...TAKE);
     assert.deepEqual([again.outcome, again.repeat], ['committed', true]);
@@ -152,12 +163,12 @@ test('a commit whose wait for the standby is cancelled is not acknowledged', asy
 
 test('a node does not use up connections while commits wait for the standby', async (context) => {
     const { database, nodes: [node] } = await startWithWorld(context, 1, ['--lease-ms', '900']);
-    await postgres.standby.crash();
+    replication.cut();
     const failures = () => node.log.split('cannot renew').length;
     const before = failures();
     await until('several renewals to fail', () => failures() > before + 6);
     const count = await postgres.sql(`SELECT count(*) FROM pg_stat_activity WHERE datname = '${database}'`);
-    await postgres.standby.start();
+    replication.mend();
     assert.ok(Number(count) <= 4, `it has ${count} connections`);
     await until('it to be ready', () => isReady(node));
 });

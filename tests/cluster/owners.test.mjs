@@ -6,7 +6,7 @@ import { after, before, test } from 'node:test';
 import { Follower } from '../stream/follower.mjs';
 import { sourcePath } from '../support/server.mjs';
 import { SHORT_LEASE, call, insist, isReady, loadedWorlds, metric, ownerAmong, startNodes, until } from './nodes.mjs';
-import { startPostgres, urlOf } from './postgres.mjs';
+import { UNSYNCED, startPostgres, urlOf } from './postgres.mjs';
 import { startProxy } from './proxy.mjs';
 
 const objects = [
@@ -15,7 +15,7 @@ const objects = [
 ];
 let postgres;
 
-before(async () => (postgres = await startPostgres()));
+before(async () => (postgres = await startPostgres(UNSYNCED)));
 after(() => postgres.stop());
 
 async function startCluster(context, flags, count = 3) {

@@ -11,6 +11,8 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 export const PASSWORD = 'not-for-the-logs';
+/** Much quicker, and as safe as ever when only processes crash. */
+export const UNSYNCED = { settings: ['fsync = off'] };
 const PATIENCE_MS = 60000;
 const NOBODY = 65534;
 const UNPACKED = fileURLToPath(new URL('../../build-tools/postgresql', import.meta.url));
@@ -107,6 +109,12 @@ export class Postgres {
         }
     }
 
+    async set(setting, value) {
+        await this.sql(`ALTER SYSTEM SET ${setting} = '${value}'`);
+        await this.sql('SELECT pg_reload_conf()');
+        await this.until(`SELECT current_setting('${setting}') = '${value}'`);
+    }
+
     /** On the same port as before. Another program may have that for a moment. */
     async start() {
         const isNew = !this.port;
@@ -164,8 +172,7 @@ export class Postgres {
         await runProgram('pg_basebackup', ...source, '--no-sync', '-R', '-D', standby.directory);
         await standby.start();
         this.standby = standby;
-        await this.sql("ALTER SYSTEM SET synchronous_standby_names = '*'");
-        await this.sql('SELECT pg_reload_conf()');
+        await this.set('synchronous_standby_names', '*');
         await this.until("SELECT count(*) = 1 FROM pg_stat_replication WHERE sync_state = 'sync'");
     }
 }

@@ -5,7 +5,7 @@ import { after, before, test } from 'node:test';
 import WebSocket from 'ws';
 import { Follower } from '../stream/follower.mjs';
 import { call, createNode, insist, loadedWorlds, metric, stopNodes, until } from './nodes.mjs';
-import { startPostgres } from './postgres.mjs';
+import { UNSYNCED, startPostgres } from './postgres.mjs';
 import { startProxy } from './proxy.mjs';
 
 const key = 'k'.repeat(40);
@@ -22,7 +22,7 @@ let postgres, link, owner, second, third;
 
 // The others reach the owner through a proxy, which counts what passes.
 before(async () => {
-    [postgres, link] = await Promise.all([startPostgres(), startProxy()]);
+    [postgres, link] = await Promise.all([startPostgres(UNSYNCED), startProxy()]);
     const environment = { http_proxy: `http://127.0.0.1:${postgres.port}` };
     const flags = ['--checkpoint-bytes', '4096'];
     const advertise = ['--advertise', `localhost:${link.port}`];

@@ -137,7 +137,7 @@ const ANSWERS = {
                     id: id(),
                     now: position.now,
                     objectCount,
-                    subscriberCount: integer('Open streams.'),
+                    subscriberCount: integer('Open streams, on the node that answers.'),
                 }),
             ),
             'next?': id('The after of the next page; absent on the last.'),
