@@ -73,8 +73,8 @@ static void a_second_opening_is_refused_under_any_name(void **state) {
 
 static void an_unusable_address_is_named(void **state) {
     (void)state;
-    assert_refused("", "\"memory\" or the path of a file");
-    assert_refused("postgres://ada:secret@db/game", "\"memory\" or the path of a file");
+    assert_refused("", "the store must be \"memory\"");
+    assert_refused("mysql://ada:secret@db/game", "the store must be \"memory\"");
     assert_refused("no/such/folder.db", "cannot open no/such/folder.db: No such file");
     assert_refused(".", "Is a directory");
     assert_int_equal(mkfifo("pipe", 0600), 0);
