@@ -229,8 +229,7 @@ int64_t dt_peers_step(dt_peers *peers) {
     }
     int64_t now = now_ms();
     bool has_ended = false;
-    for (dt_link *link = peers->links.first, *next; link; link = next) {
-        next = link->next;
+    DT_LIST_EACH_REMOVABLE (link, &peers->links) {
         dt_peer *peer = DT_CONTAINER(link, dt_peer, link);
         // A dial may begin just before a dead node's lease ends, and so is given less.
         peer->is_broken |=
@@ -251,8 +250,8 @@ void dt_peers_close(dt_peers *peers) {
         return;
     }
     peers->is_closed = true;
-    while (peers->links.first) {
-        end(DT_CONTAINER(peers->links.first, dt_peer, link));
+    DT_LIST_EACH_REMOVABLE (link, &peers->links) {
+        end(DT_CONTAINER(link, dt_peer, link));
     }
     lws_context_destroy(peers->context);
 }

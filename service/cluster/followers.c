@@ -103,8 +103,8 @@ bool dt_follower_ask(dt_visitor *visitor, const dt_wire_message *message) {
 }
 
 void dt_followers_drop(dt_visitor *visitor) {
-    while (visitor->follows.first) {
-        drop(DT_CONTAINER(visitor->follows.first, follower, visitor_link));
+    DT_LIST_EACH_REMOVABLE (link, &visitor->follows) {
+        drop(DT_CONTAINER(link, follower, visitor_link));
     }
 }
 
@@ -130,7 +130,7 @@ void dt_followers_refuse(dt_seat *seat, dt_bytes refusals) {
 
 void dt_followers_dismiss(dt_seat *seat, int close_code) {
     tell_all(seat, (dt_wire_message){.kind = DT_SAY_GONE, .status = close_code});
-    while (seat->followers.first) {
-        drop(DT_CONTAINER(seat->followers.first, follower, seat_link));
+    DT_LIST_EACH_REMOVABLE (link, &seat->followers) {
+        drop(DT_CONTAINER(link, follower, seat_link));
     }
 }

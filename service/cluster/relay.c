@@ -106,8 +106,8 @@ void dt_relays_abandon_polls(dt_owner *owner) {
 // A read can simply be made again. A write may have happened, and only its caller can know
 // whether it is safe to repeat.
 void dt_relays_fail(dt_owner *owner) {
-    while (owner->relays.first) {
-        dt_job *job = finish(DT_CONTAINER(owner->relays.first, dt_relay, link));
+    DT_LIST_EACH_REMOVABLE (link, &owner->relays) {
+        dt_job *job = finish(DT_CONTAINER(link, dt_relay, link));
         if (owner->has_said_goodbye ||
             (!job->call->is_message && dt_operations[job->call->op].methods == DT_METHOD_GET)) {
             dt_cluster_retry(owner->cluster, job);

@@ -113,8 +113,8 @@ static void closed(dt_peer_user *user) {
     owner->is_open = false;
     owner->peer = NULL;
     dt_relays_fail(owner);
-    while (owner->remotes.first) {
-        dt_remote_drop(DT_CONTAINER(owner->remotes.first, dt_remote, link), DT_CLOSE_RESTART);
+    DT_LIST_EACH_REMOVABLE (link, &owner->remotes) {
+        dt_remote_drop(DT_CONTAINER(link, dt_remote, link), DT_CLOSE_RESTART);
     }
     free(owner);
 }
@@ -163,8 +163,7 @@ bool dt_remote_refer(dt_partner *partner, dt_bytes world_id, const dt_node_name 
 }
 
 static void sweep_owner(dt_owner *owner, int64_t now_ms) {
-    for (dt_link *link = owner->remotes.first, *next; link; link = next) {
-        next = link->next;
+    DT_LIST_EACH_REMOVABLE (link, &owner->remotes) {
         dt_remote *remote = DT_CONTAINER(link, dt_remote, link);
         bool is_unused =
             !remote->waiting.count && !remote->replica && now_ms - remote->used_ms >= UNUSED_MS;

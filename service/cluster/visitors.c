@@ -94,8 +94,7 @@ static bool run_call(dt_visitor *visitor, const dt_wire_message *message) {
 
 // With the number 0, all of them. A poll may be answered, and freed, as it is abandoned.
 static void abandon(dt_visitor *visitor, int64_t number) {
-    for (dt_link *link = visitor->polls.first, *next; link; link = next) {
-        next = link->next;
+    DT_LIST_EACH_REMOVABLE (link, &visitor->polls) {
         visit *own = DT_CONTAINER(link, visit, link);
         if (!number || own->number == number) {
             dt_call_abandon(&own->call);

@@ -76,8 +76,7 @@ static void find_owned(dt_seat *seat) {
         return;
     }
     seat->state = DT_SEAT_ERASING;
-    for (dt_link *link = seat->waiting.first, *next; link; link = next) {
-        next = link->next;
+    DT_LIST_EACH_REMOVABLE (link, &seat->waiting) {
         dt_job *job = DT_CONTAINER(link, dt_job, link);
         if (job->is_relayed) {
             dt_list_remove(&seat->waiting, link);

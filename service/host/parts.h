@@ -43,10 +43,10 @@ typedef struct dt_seat {
     dt_link link;
     dt_host *host;
     dt_bytes id;
-    dt_seat_state state;
     dt_world *world;
     dt_feed *feed;
     dt_load *load;
+    dt_seat_state state;
     bool may_create; // At its first load only.
     bool is_surplus; // Past the limit on worlds: it only asks whether another node has this one.
     dt_lease lease;
@@ -63,16 +63,16 @@ typedef struct dt_seat {
     bool has_audience;
     int failures; // and how many loads in a row have failed.
 
-    dt_list waiting;    // Jobs that have not run; the first may be under way,
-    bool is_held;       // and then holds the world.
+    dt_list waiting;    // Jobs that have not run, or not to their end.
     dt_list pending;    // Those that ran and wait for the next flush,
     dt_list flushing;   // and for the one that is out.
+    bool is_held;       // By the first waiting job, which is under way.
     bool is_delivering; // A job that a callback submits then waits for the next step.
+    bool is_erase_posted;
     dt_job *eraser;
     dt_ticket dirty, busy, unloaded;
     struct dt_flush_row *row; // Its part of the flush that is out.
-    bool is_erase_posted;
-    size_t unflushed_bytes; // Of its log and of the answers in `pending`.
+    size_t unflushed_bytes;   // Of its log and of the answers in `pending`.
     size_t counted_log_bytes;
 
     size_t logged_bytes;    // Since the last checkpoint began.

@@ -1,5 +1,5 @@
 // Measures how long a node's worlds take to answer again after it goes, with default settings.
-//     DETENT_BINARY=build-release/detent node tests/cluster/takeover.mjs [ROUNDS [WORLDS]]
+//     DETENT_BINARY=build/detent node tests/cluster/takeover.mjs [ROUNDS [WORLDS]]
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Server } from '../support/server.mjs';

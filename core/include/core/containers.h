@@ -18,6 +18,10 @@ typedef struct dt_list {
 
 #define DT_LIST_EACH(link, list) \
     for (dt_link * (link) = (list)->first; (link); (link) = (link)->next)
+// The body may remove and free the present link, but no other.
+#define DT_LIST_EACH_REMOVABLE(link, list) \
+    for (dt_link * (link) = (list)->first, *link##_next; \
+         (link) && (link##_next = (link)->next, true); (link) = link##_next)
 
 // Before `next`, or at the end if that is NULL.
 void dt_list_insert(dt_list *list, dt_link *link, dt_link *next);
