@@ -163,6 +163,24 @@ test('an idle world is unloaded, unless it has a timer, a subscriber or a poll',
     assert.equal(unloadings('timed'), before[0]);
 });
 
+test('a subscriber gets what is written while its node reads the log', async (context) => {
+    const database = await postgres.createDatabase();
+    const proxy = await startProxy(postgres.port);
+    const [owner, other] = await startNodes(context, [postgres.url(database), urlOf(database, proxy.port)]);
+    context.after(() => proxy.close());
+    await insist(owner, 'PUT w', { objects });
+    await insist(other, 'GET w');
+    proxy.cut();
+    const joining = new Follower(other, 'w').connect();
+    await until('the reading to begin', () => proxy.holdsAnything);
+    const { cursor } = await press(other, 'door');
+    proxy.mend();
+    const follower = await joining;
+    await follower.until(() => follower.cursor === cursor);
+    assert.equal(follower.objects.get('door').serial, 2);
+    follower.drop();
+});
+
 test('a node that is full of worlds still answers for those of others', async (context) => {
     const [full, other] = await startCluster(context, ['--max-worlds', '1'], 2);
     await insist(full, 'PUT mine', { objects });
