@@ -106,7 +106,8 @@ test('an actor walks, is stopped by a wall, holds, pages and reads a refusal', a
 
 test('an actor waits in a queue, is walked to a spot, taps and commits', async (t) => {
     const desk = { id: 'desk', preset: 'instant', claim: 'queue', taps: 2, item: 'form', ...at(0) };
-    const steps = { approach: { spot: [60, -60, 100] }, payload: { kind: 'manual', name: 'Sign' } };
+    const approach = { spot: [60, -60, 100], facing: [1, 0, 0] };
+    const steps = { approach, payload: { kind: 'manual', name: 'Sign' } };
     const world = await worldWith([{ ...desk, ...steps }]);
     for (const actor of ['bob', 'cyd']) await world.press('desk', actor);
     const window = await openLive(t, world);
@@ -119,7 +120,8 @@ test('an actor waits in a queue, is walked to a spot, taps and commits', async (
     await world.call('DELETE', '/actors/cyd');
     await window.shows('#prompt', 'Your turn');
     await keyboard.press('e');
-    await window.shows('#prompt', 'Tap 1 of 2');
+    // It now faces away, so the prompt has no command left, and the taps must still count.
+    await window.shows('#prompt', 'desk Tap 1 of 2');
     await eventually(async () => {
         const { position } = (await world.call('GET', '/actors/ada')).actor.pose;
         assert.deepEqual(position, { x: 60, y: -60, z: 100 });

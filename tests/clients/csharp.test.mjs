@@ -19,11 +19,12 @@ for (const name of names) {
     test(name, async (t) => {
         const { id } = await createWorld(server);
         const proxy = await startProxy(t, server);
-        if (name.includes('Silent'))
-            {proxy.meddlers.push(async (forward) => {
+        if (name.includes('Silent')) {
+            proxy.meddlers.push(async (forward) => {
                 proxy.stallStreams();
                 (await forward())();
-            });}
+            });
+        }
         await assert.doesNotReject(
             promisify(execFile)('mono', [built('Checks.exe'), proxy.url, id, name]),
         );

@@ -2,9 +2,10 @@
 import { Emitter } from '../detent-emitter.js';
 import { newRequestId } from '../detent.js';
 import { coalesced } from '../dom.js';
+import { bearing } from '../map/plane.js';
 import { Walker } from './walker.js';
 
-/** @import { Command, Entry, Focus, Run, Vector } from '../detent.js' */
+/** @import { Entry, Focus, Run, Vector } from '../detent.js' */
 /** @import { Point } from '../map/plane.js' */
 /** @import { Scene } from '../map/scene.js' */
 /** @import { Session } from '../session.js' */
@@ -105,6 +106,12 @@ export class Player extends Emitter {
 
     /** @param {number} index Of a command on the prompt. */
     pressPrompt(index) {
+        const { run } = this;
+        // Taps go to their run, though an approach or a turn of the head has taken the focus away.
+        if (run?.stage === 'input' && run.tapsNeeded) {
+            this.press(run.object, { id: run.command, point: run.point });
+            return;
+        }
         const { focus, point, surface } = this.focus ?? {};
         const command = surface?.commands[index];
         if (focus && command) this.press(focus, { point, ...command }, surface?.layout);
@@ -112,7 +119,7 @@ export class Player extends Emitter {
 
     /**
      * @param {string} object
-     * @param {Command} command
+     * @param {{id: string, point?: string}} command
      * @param {string} [layout]
      */
     press(object, { id: command, point }, layout) {
@@ -185,7 +192,9 @@ export class Player extends Emitter {
         const { spot, facing, mode } = run.approach ?? {};
         const walks = spot && mode !== 'face_only';
         if (walks && !this.walker.approach(plane.toFloor(spot), seconds)) return;
-        this.walker.angle = plane.angleOf(facing) ?? this.walker.angle;
+        const sprite = this.#scene.sprites.get(run.object);
+        this.walker.angle =
+            plane.angleOf(facing) ?? (sprite ? bearing(this.walker, sprite) : this.walker.angle);
         this.#arrivedRun = run.id;
         this.#callRun('arrive', run);
     }
