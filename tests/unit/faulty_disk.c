@@ -42,7 +42,7 @@ static sqlite3_file *real_of(sqlite3_file *file) {
 }
 
 static void resize(cached_file *file, int64_t size) {
-    if (size >= file->capacity) {
+    if (!file->image || size >= file->capacity) {
         size_t old_sectors = (size_t)file->capacity / SECTOR_BYTES;
         size_t sectors = (size_t)size / SECTOR_BYTES * 2 + 1;
         char *image = realloc(file->image, sectors * SECTOR_BYTES);
