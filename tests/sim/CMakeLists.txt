@@ -14,3 +14,6 @@ detent_add_test(sim/replay detent_sim --seed 1001 --seeds 2 --twice)
 add_executable(sim_allocations allocations.c)
 target_link_libraries(sim_allocations PRIVATE simulation)
 detent_add_test(sim/allocations sim_allocations)
+
+# Optimised together with the product, an allocation could move past the switch that fails it.
+set_target_properties(simulation PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)

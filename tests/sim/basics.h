@@ -30,7 +30,7 @@ __attribute__((format(printf, 1, 2))) void trace(const char *format, ...);
 // clang-format off
 #define TALLIES(X) \
     X(seeds) X(operations) X(duplicates) X(repeats) X(unavailable) X(events) X(commits) \
-    X(contested_takes) X(group_commits) X(worlds_created) X(worlds_restored) X(worlds_deleted) \
+    X(contested_takes) X(group_commits) X(worlds_created) X(exports_sent) X(worlds_deleted) \
     X(flushes) X(failed_flushes) X(unknown_flushes) X(fenced_flushes) X(other_store_faults) \
     X(failed_allocations) X(checkpoints) X(trimmed_rows) X(crashes) X(crashes_mid_checkpoint) \
     X(clean_stops) X(audits) X(audits_mid_checkpoint) X(snapshots) X(resumes) X(pushed_events) \

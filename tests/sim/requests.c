@@ -234,7 +234,7 @@ static void make_document(request *new) {
     dt_buffer_clear(&new->body);
     if (!life_of(new) && exported.size && !one_in(4)) {
         dt_buffer_add_bytes(&new->body, dt_buffer_bytes(&exported));
-        tally->worlds_restored++;
+        tally->exports_sent++;
     } else {
         sim.edition = one_in(3) ? draw() : sim.edition;
         say(&new->body, life_of(new) && !one_in(10) ? "<revision>" : "<document>");
