@@ -1,0 +1,91 @@
+// The table. A line names the trials that it needs, and judges their medians.
+
+export function rounded(value) {
+    return Number(value.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 4 });
+}
+
+const perSecond = ({ rate }) => `${rounded(rate)}/s`;
+const ms = (value) => `${rounded(value)} ms`;
+
+const atLeast = (bound) => ({ target: `at least ${bound} ×`, holds: (ratio) => ratio >= bound });
+const atMost = (bound) => ({ target: `at most ${bound} ×`, holds: (ratio) => ratio <= bound });
+
+/** Compares one figure of two trials. With `lagMs`, subscribers must also have stayed within it. */
+function ratio(row, work, needs, figure, unit, { target, holds }, lagMs) {
+    const judge = (ours, other) => {
+        const show = (trial) =>
+            rounded(trial[figure]) + unit + (lagMs && trial.pushP99 ? ` (${ms(trial.pushP99)})` : '');
+        const times = ours[figure] / other[figure];
+        return {
+            result: `${show(ours)} against ${show(other)}: ${times.toFixed(2)} ×`,
+            isMet: holds(times) && !(ours.pushP99 > lagMs),
+        };
+    };
+    return { row, work, needs, target: target + (lagMs ? `, within ${lagMs} ms` : ''), judge };
+}
+
+const faster = (row, work, needs, bound, lagMs) =>
+    ratio(row, work, needs, 'rate', '/s', atLeast(bound), lagMs);
+
+function under(row, work, trial, figure, unit, bound) {
+    const judge = (ours) => ({ result: rounded(ours[figure]) + unit, isMet: ours[figure] <= bound });
+    return { row, work, needs: [trial], target: `at most ${rounded(bound)}${unit}`, judge };
+}
+
+const shown = (row, work, trial, show) => ({
+    row,
+    work,
+    needs: [trial],
+    judge: (ours) => ({ result: show(ours) }),
+});
+
+const withLag = (trial) => `${perSecond(trial)} (${ms(trial.pushP99)})`;
+
+// prettier-ignore
+export const lines = [
+    faster('rest', 'REST presses, against Bun', ['rest', 'restBun'], 1.3),
+    shown('rest', 'The same on bare epoll, with no disk', 'restBare', perSecond),
+    faster('keyed', 'With a key and request ids for 10 s, against without', ['keyed', 'rest'], 0.8),
+    faster('bulk', "Batches of 100, against Bun's REST", ['batches', 'restBun'], 8),
+    faster('bulk', "Pipelined over sockets, against Bun's REST", ['pipelined', 'restBun'], 8),
+    faster('audience', 'REST with 1,000 binary subscribers, against Bun', ['audienceBinary', 'audienceBun'], 5, 250),
+    faster('audience', 'REST with 1,000 JSON subscribers, against Bun', ['audienceJson', 'audienceBun'], 1.5, 250),
+    shown('audience', 'The same on bare epoll, with no disk', 'audienceBare', withLag),
+    ratio('push', 'Press to push, p50, against Bun', ['push', 'pushBun'], 'pushP50', ' ms', atMost(1)),
+    ratio('push', 'Press to push, p99, against Bun', ['push', 'pushBun'], 'pushP99', ' ms', atMost(1)),
+    ratio('crowd', 'p99 of a press at 1,000/s, 10,000 binary subscribers against none', ['crowd', 'crowdNone'], 'answerP99', ' ms', atMost(3), 500),
+    faster('worlds', '1,000 worlds of 100 doors, against one world', ['worlds', 'rest'], 0.7),
+    shown('worlds', 'The same with 8 binary subscribers each', 'worldsWatched', withLag),
+    under('memory', 'Memory of a subscriber', 'subscriberMemory', 'bytes', ' B', 3000),
+    under('memory', 'Memory of a door', 'loading', 'bytes', ' B', 256),
+    under('memory', 'Memory of an idle world of 100 doors', 'worldMemory', 'bytes', ' B', 32000),
+    under('core', 'Instructions of a door press, core alone', 'instructions', 'count', '', 1500),
+    ratio('growth', 'CPU of a batched press, 100,000 doors against 10,000', ['objectsMany', 'batches'], 'serverUs', ' µs', atMost(1.5)),
+    ratio('growth', 'CPU of a delivered change, 10,000 subscribers against 1,000', ['crowd', 'crowdSmall'], 'deliveryNs', ' ns', atMost(1.5)),
+    ratio('growth', 'CPU of a REST press, 1,000 worlds against 100', ['worlds', 'worldsFew'], 'serverUs', ' µs', atMost(1.5)),
+    ratio('growth', 'CPU of a press in core, 100,000 timers against 10,000', ['timersMany', 'timersFew'], 'ns', ' ns', atMost(1.5)),
+    ratio('focus', 'CPU of a focus call in core, 100,000 doors against 1,000', ['focus', 'focusSmall'], 'ns', ' ns', atMost(1.5)),
+    ratio('focus', 'CPU of a pose update in core, 100,000 doors against 1,000', ['pose', 'poseSmall'], 'ns', ' ns', atMost(1.1)),
+    ratio('loading', 'Loading 250,000 doors, against 25,000', ['loading', 'loadingSmall'], 'ms', ' ms', atMost(12)),
+    shown('loading', 'The slowest press in another world meanwhile', 'loading', (trial) => ms(trial.answerMax)),
+    ratio('restart', 'Restart after 10 million presses, against 1 million', ['restartLong', 'restartShort'], 'ms', ' ms', atMost(2)),
+    under('idle', 'Written to disk in 21 idle seconds', 'idle', 'diskBytes', ' B', 0),
+    under('idle', 'Sent to 100 subscribers meanwhile, pings aside', 'idle', 'pushedBytes', ' B', 0),
+    faster('postgres', 'REST presses on PostgreSQL, against SQLite', ['postgres', 'rest'], 0.5),
+    ratio('postgres', "The nodes' CPU for a relayed press, against a local one", ['relayed', 'postgres'], 'serverUs', ' µs', atMost(2)),
+];
+
+/** The chart's groups of bars, by trial. */
+export const chart = {
+    'No subscribers': {
+        pipelined: 'Detent, over sockets',
+        batches: 'Detent, in batches',
+        rest: 'Detent, REST',
+        restBun: 'Bun, REST',
+    },
+    'REST with 1,000 subscribers': {
+        audienceBinary: 'Detent, binary',
+        audienceJson: 'Detent, JSON',
+        audienceBun: 'Bun',
+    },
+};

@@ -1,0 +1,243 @@
+// One trial of each thing that is measured. Each starts its own server, and gives named figures.
+import fs from 'node:fs';
+import { performance } from 'node:perf_hooks';
+import { startPostgres } from '../cluster/postgres.mjs';
+import {
+    built,
+    execute,
+    figureOf,
+    onServerCore,
+    residentBytes,
+    runLoad,
+    scratchPath,
+    startBaseline,
+    startDetent,
+    startLoad,
+} from './machine.mjs';
+
+const DOORS = 10000;
+const KEY = 'a-key-for-the-benchmark-and-nothing-else';
+const HOUR_MS = 3600000;
+const SPACING_CM = 200;
+const [BATCHES, SOCKET] = [1, 2];
+
+const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+const sideOf = (count) => Math.ceil(Math.sqrt(count));
+
+function placeOf(i, count) {
+    return [(i % sideOf(count)) * SPACING_CM, Math.floor(i / sideOf(count)) * SPACING_CM, 100];
+}
+
+// They stand on a square grid, so a larger world is no denser.
+function doors(count, more = {}) {
+    return range(count, (i) => ({
+        id: `d${i}`,
+        preset: 'door',
+        position: placeOf(i, count),
+        ...more,
+    }));
+}
+
+const documents = new Map();
+function documentOf(count) {
+    if (!documents.has(count)) {
+        documents.set(count, JSON.stringify({ objects: doors(count) }));
+    }
+    return documents.get(count);
+}
+
+async function call(server, method, path, body) {
+    const answer = await server.call(method, `/v1/worlds/${path}`, body);
+    if (answer.status >= 300) {
+        throw new Error(`${method} ${path}: ${JSON.stringify(answer.body)}`);
+    }
+    return answer.body;
+}
+
+/** Gives what the load tool must know of the worlds. Only a small world is sent as a snapshot. */
+async function populate(server, { worlds = 1, doors = DOORS }) {
+    const create = (i) => call(server, 'PUT', `w${i}`, documentOf(doors));
+    for (let first = 0; first < worlds; first += 10) {
+        await Promise.all(range(Math.min(10, worlds - first), (i) => create(first + i)));
+    }
+    const { object, cursor } = await call(server, 'GET', 'w0/objects/d0');
+    return { firstHandle: object.handle, after: doors > 100 ? cursor : undefined };
+}
+
+async function detent(plan, options) {
+    const server = await startDetent({ key: plan.key, ...options });
+    return runLoad(server, { ...plan, ...(await populate(server, plan)) });
+}
+
+const baseline = async (name, plan) => runLoad(await startBaseline(name), plan);
+
+let postgres;
+async function newDatabase() {
+    postgres ??= await onServerCore(startPostgres);
+    return postgres.url(await postgres.createDatabase());
+}
+
+async function relayed() {
+    const store = await newDatabase();
+    const [owner, relay] = [await startDetent({ store }), await startDetent({ store })];
+    await populate(owner, {});
+    return runLoad(relay, { otherPid: owner.pid });
+}
+
+async function subscriberMemory() {
+    const plan = { doors: 100, subscribers: 5000, binary: 1, connections: 0 };
+    const server = await startDetent();
+    const known = await populate(server, plan);
+    const before = residentBytes(server);
+    await startLoad(server, { ...plan, ...known });
+    return { bytes: (residentBytes(server) - before) / plan.subscribers };
+}
+
+async function worldMemory() {
+    const server = await startDetent();
+    const before = residentBytes(server);
+    await populate(server, { worlds: 1000, doors: 100 });
+    return { bytes: (residentBytes(server) - before) / 1000 };
+}
+
+async function loading(count) {
+    const [server, document] = [await startDetent(), documentOf(count)];
+    await populate(server, { doors: 100 });
+    const plan = { doors: 100, rate: 200, warmMs: 0, measureMs: 60000 };
+    const bystander = await startLoad(server, plan);
+    const [before, start] = [residentBytes(server), performance.now()];
+    await call(server, 'PUT', 'large', document);
+    const ms = performance.now() - start;
+    bystander.interrupt();
+    const { answerMax } = await bystander.figures();
+    return { ms, answerMax, bytes: (residentBytes(server) - before) / count };
+}
+
+// Each restart follows a kill -9, and ends when the world answers.
+async function restarts(presses, count) {
+    const server = await startDetent();
+    await populate(server, {});
+    await runLoad(server, { way: BATCHES, connections: 8, presses, measureMs: HOUR_MS });
+    const results = [];
+    while (results.length < count) {
+        await server.kill();
+        const ms = await onServerCore(async () => {
+            const start = performance.now();
+            await server.restart();
+            return performance.now() - start;
+        });
+        const { object } = await call(server, 'GET', 'w0/objects/d0');
+        if (object.serial < presses / DOORS) {
+            throw new Error('a restart lost presses');
+        }
+        results.push({ ms });
+    }
+    return results;
+}
+
+// Long enough for a round of pings.
+async function idle() {
+    const plan = { doors: 100, subscribers: 100, connections: 0, measureMs: 21000 };
+    const server = await startDetent();
+    const load = await startLoad(server, { ...plan, ...(await populate(server, plan)) });
+    const stamp = () => figureOf(server.pid, 'io', 'write_bytes');
+    const before = stamp();
+    const { pushedBytes } = await load.figures();
+    return { pushedBytes, diskBytes: stamp() - before };
+}
+
+function coreCommand(world, operations, rounds, stepMs) {
+    const [document, lines] = [scratchPath(), scratchPath()];
+    fs.writeFileSync(document, JSON.stringify(world));
+    fs.writeFileSync(lines, operations.map((operation) => JSON.stringify(operation)).join('\n'));
+    return [built('bench_core'), document, lines, String(rounds), String(stepMs)];
+}
+
+async function core(...what) {
+    const [program, ...rest] = coreCommand(...what);
+    return { ns: Number((await execute(program, rest)).stdout) };
+}
+
+const pressOf = (i) => ({ op: 'press', object: `d${(i * 7919) % DOORS}`, actor: `p${i % 1000}` });
+
+async function instructions() {
+    const [out, rounds] = [scratchPath(), 2];
+    const flags = ['--tool=callgrind', '--toggle-collect=decide_all*', `--callgrind-out-file=${out}`];
+    const command = coreCommand({ objects: doors(DOORS) }, range(DOORS, pressOf), rounds, 1);
+    const { stderr } = await execute('valgrind', [...flags, ...command]);
+    return { count: Number(/Collected : ([1-9]\d*)/.exec(stderr)[1]) / rounds / DOORS };
+}
+
+// 100 actors, spread over the whole world, each walk a circle of 3 m. A call comes every 2 ms, so
+// each is too long after that actor's last to reuse what it gathered.
+function walking(op, count, rounds) {
+    const width = sideOf(count) * SPACING_CM;
+    const calls = range(10000, (i) => {
+        const [actor, angle] = [i % 100, (Math.floor(i / 100) * Math.PI) / 50];
+        const [x, y] = [actor % 10, Math.floor(actor / 10)].map((n) => (width * (n + 2)) / 13);
+        const position = [x + 300 * Math.cos(angle), y + 300 * Math.sin(angle), 100];
+        const facing = [-Math.sin(angle), Math.cos(angle), 0];
+        return { op, actor: `p${actor}`, pose: { position, facing } };
+    });
+    return core({ objects: doors(count) }, calls, rounds, 2);
+}
+
+// Both worlds are of one size. `count` doors are open and wait to close, and each
+// press of a further 10,000 arms or retires a timer.
+function timers(count) {
+    const objects = doors(110000, { autoCloseMs: HOUR_MS });
+    const timers = objects.slice(DOORS, DOORS + count).map((object, i) => {
+        object.open = true;
+        return { kind: 'auto_close', object: object.id, inMs: HOUR_MS + ((i * 7919) % count) };
+    });
+    return core({ objects, timers }, range(DOORS, pressOf), 20, 1);
+}
+
+const AUDIENCE = { subscribers: 1000, lagMs: 150, warmMs: 600 };
+const LONE = { subscribers: 1, connections: 8, rate: 200, measureMs: 2500 };
+const CROWD = { rate: 1000, binary: 1, measureMs: 3000 };
+const MANY = { worlds: 1000, doors: 100 };
+
+export const trials = {
+    rest: () => detent({}),
+    restBun: () => baseline('bun', {}),
+    restBare: () => baseline('bare', { measureMs: 1000 }),
+    keyed: () => detent({ key: KEY, requestIds: 1, measureMs: 10000 }),
+    batches: () => detent({ way: BATCHES, connections: 16 }),
+    pipelined: () => detent({ way: SOCKET, connections: 16 }),
+    audienceBinary: () => detent({ ...AUDIENCE, binary: 1 }),
+    audienceJson: () => detent(AUDIENCE),
+    audienceBun: () => baseline('bun', AUDIENCE),
+    audienceBare: () => baseline('bare', { ...AUDIENCE, measureMs: 1000 }),
+    push: () => detent(LONE),
+    pushBun: () => baseline('bun', LONE),
+    crowdNone: () => detent(CROWD),
+    crowdSmall: () => detent({ ...CROWD, subscribers: 1000, measureMs: 1500 }),
+    crowd: () => detent({ ...CROWD, subscribers: 10000 }),
+    worldsFew: () => detent({ ...MANY, worlds: 100 }),
+    worlds: () => detent(MANY),
+    worldsWatched: () => detent({ ...MANY, subscribers: 8, binary: 1 }),
+    objectsMany: () => detent({ way: BATCHES, connections: 16, doors: 100000 }),
+    postgres: async () => detent({}, { store: await newDatabase() }),
+    relayed,
+    subscriberMemory,
+    worldMemory,
+    loadingSmall: () => loading(25000),
+    loading: () => loading(250000),
+    timersFew: () => timers(10000),
+    timersMany: () => timers(100000),
+    focusSmall: () => walking('focus', 1000, 5),
+    focus: () => walking('focus', 100000, 5),
+    poseSmall: () => walking('actor', 1000, 50),
+    pose: () => walking('actor', 100000, 50),
+};
+
+/** These run once: they give exact counts, or all of their trials from one long preparation. */
+export const singles = {
+    instructions,
+    idle,
+    restartShort: (count) => restarts(1e6, count),
+    restartLong: (count) => restarts(1e7, count),
+};
+
+export const stopPostgres = () => postgres?.stop();
