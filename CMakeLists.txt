@@ -25,6 +25,18 @@ if(DETENT_SANITIZE)
   add_link_options(-fsanitize=${DETENT_SANITIZE})
 endif()
 
+# A press runs through dozens of small functions in other files.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+endif()
+# On x86, GCC clears and copies a struct with `rep`, which is slow to start; the C library is not.
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-mstringop-strategy=libcall DETENT_CAN_AVOID_REP)
+if(DETENT_CAN_AVOID_REP AND CMAKE_BUILD_TYPE STREQUAL Release)
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
