@@ -1,6 +1,6 @@
 #include "core/bag.h"
 
-enum { NUMBER_BYTES = 8 };
+enum { NUMBER_BYTES = 8, FIELD_HEAD_BYTES_MAX = 2 * DT_VARINT_BYTES_MAX };
 
 // Readers work on offsets and write `rest` once, since copying it about stalls the processor.
 static dt_bytes take(dt_bytes *rest, size_t size) {
@@ -34,22 +34,26 @@ bool dt_varint_read(dt_bytes *rest, uint64_t *value) {
 
 static double read_number(const char *at) {
     uint64_t bits = 0;
-    for (int i = NUMBER_BYTES - 1; i >= 0; i--) {
-        bits = bits << 8 | (unsigned char)at[i];
-    }
+    memcpy(&bits, at, sizeof bits);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    bits = __builtin_bswap64(bits);
+#endif
     double number;
     memcpy(&number, &bits, sizeof number);
     return number;
 }
 
-static void add_number(dt_buffer *out, double number) {
+static char *write_number(char *at, double number) {
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
-    char bytes[NUMBER_BYTES];
     for (int i = 0; i < NUMBER_BYTES; i++) {
-        bytes[i] = (char)(bits >> (8 * i));
+        *at++ = (char)(bits >> (8 * i));
     }
-    dt_buffer_add(out, bytes, sizeof bytes);
+    return at;
+}
+
+char *dt_field_write_number(char *at, uint32_t tag, double value) {
+    return write_number(dt_varint_write(at, (uint64_t)tag << 2 | DT_WIRE_NUMBER), value);
 }
 
 static void add_varint(dt_buffer *out, uint64_t value) {
@@ -57,10 +61,6 @@ static void add_varint(dt_buffer *out, uint64_t value) {
     if (space) {
         out->size += (size_t)(dt_varint_write(space, value) - space);
     }
-}
-
-static void add_key(dt_buffer *bag, uint32_t tag, dt_wire wire) {
-    add_varint(bag, (uint64_t)tag << 2 | wire);
 }
 
 bool dt_items_next(dt_bytes *rest, dt_bytes *item) {
@@ -96,7 +96,7 @@ bool dt_bag_next(dt_bytes *rest, dt_bag_field *field) {
     return true;
 }
 
-bool dt_bag_find(dt_bytes bag, uint32_t tag, dt_bag_field *field) {
+DT_APART bool dt_bag_find(dt_bytes bag, uint32_t tag, dt_bag_field *field) {
     while (dt_bag_next(&bag, field)) {
         if (field->tag == tag) {
             return true;
@@ -116,25 +116,33 @@ int64_t dt_bag_integer(dt_bytes bag, uint32_t tag) {
 }
 
 void dt_bag_add_integer(dt_buffer *bag, uint32_t tag, int64_t value) {
-    add_key(bag, tag, DT_WIRE_INTEGER);
-    add_varint(bag, dt_zigzag(value));
+    char *at = dt_buffer_reserve(bag, FIELD_HEAD_BYTES_MAX);
+    if (at) {
+        bag->size += (size_t)(dt_field_write_integer(at, tag, value) - at);
+    }
 }
 
 void dt_bag_add_number(dt_buffer *bag, uint32_t tag, double value) {
-    add_key(bag, tag, DT_WIRE_NUMBER);
-    add_number(bag, value);
+    char *at = dt_buffer_reserve(bag, FIELD_HEAD_BYTES_MAX);
+    if (at) {
+        bag->size += (size_t)(dt_field_write_number(at, tag, value) - at);
+    }
 }
 
 void dt_bag_add_bytes(dt_buffer *bag, uint32_t tag, dt_bytes value) {
-    add_key(bag, tag, DT_WIRE_BYTES);
-    dt_items_add(bag, value);
+    char *at = dt_buffer_reserve(bag, FIELD_HEAD_BYTES_MAX + value.size);
+    if (at) {
+        bag->size += (size_t)(dt_field_write_bytes(at, tag, value) - at);
+    }
 }
 
 void dt_bag_add_numbers(dt_buffer *bag, uint32_t tag, const double *values, size_t count) {
-    add_key(bag, tag, DT_WIRE_BYTES);
+    add_varint(bag, (uint64_t)tag << 2 | DT_WIRE_BYTES);
     add_varint(bag, count * NUMBER_BYTES);
     for (size_t i = 0; i < count; i++) {
-        add_number(bag, values[i]);
+        char bytes[NUMBER_BYTES];
+        write_number(bytes, values[i]);
+        dt_buffer_add(bag, bytes, sizeof bytes);
     }
 }
 
@@ -162,14 +170,24 @@ bool dt_bag_read_vector(dt_bytes bytes, dt_vector *value) {
 }
 
 size_t dt_bag_open(dt_buffer *bag, uint32_t tag) {
-    add_key(bag, tag, DT_WIRE_BYTES);
-    return dt_items_open(bag);
+    dt_bag_add_bytes(bag, tag, (dt_bytes){0});
+    return bag->size;
 }
 
 // One byte is left for the length; closing makes more room in the rare case that it needs it.
 size_t dt_items_open(dt_buffer *list) {
     dt_buffer_add_char(list, 0);
     return list->size;
+}
+
+DT_APART static void widen_length(dt_buffer *bag, size_t mark, size_t size) {
+    char length[DT_VARINT_BYTES_MAX];
+    size_t extra = (size_t)(dt_varint_write(length, size) - length) - 1;
+    if (dt_buffer_reserve(bag, extra)) {
+        memmove(bag->data + mark + extra, bag->data + mark, size);
+        memcpy(bag->data + mark - 1, length, extra + 1);
+        bag->size += extra;
+    }
 }
 
 void dt_bag_close(dt_buffer *bag, size_t mark) {
@@ -179,14 +197,8 @@ void dt_bag_close(dt_buffer *bag, size_t mark) {
     size_t size = bag->size - mark;
     if (size < 0x80) {
         bag->data[mark - 1] = (char)size;
-        return;
-    }
-    char length[DT_VARINT_BYTES_MAX];
-    size_t extra = (size_t)(dt_varint_write(length, size) - length) - 1;
-    if (dt_buffer_reserve(bag, extra)) {
-        memmove(bag->data + mark + extra, bag->data + mark, size);
-        memcpy(bag->data + mark - 1, length, extra + 1);
-        bag->size += extra;
+    } else {
+        widen_length(bag, mark, size);
     }
 }
 

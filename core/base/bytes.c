@@ -14,10 +14,12 @@ static uint64_t fold(uint64_t a, uint64_t b) {
 }
 
 // Spelt out so that the value is the same on any byte order; compilers make it one load.
+static uint64_t load_half(const unsigned char *at) {
+    return (uint32_t)at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
 static uint64_t load_word(const unsigned char *at) {
-    return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |
-           (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 |
-           (uint64_t)at[7] << 56;
+    return load_half(at) | load_half(at + 4) << 32;
 }
 
 uint64_t dt_hash(dt_bytes bytes, uint64_t seed) {
@@ -29,13 +31,20 @@ uint64_t dt_hash(dt_bytes bytes, uint64_t seed) {
         state = fold(state ^ load_word(at), odd) + seed;
     }
     uint64_t tail = 0;
+    if (left >= 4) {
+        tail = load_half(at) | load_half(at + left - 4) << 8 * (left - 4);
+        left = 0;
+    }
     while (left) {
         tail = tail << 8 | at[--left];
     }
     return fold(fold(state ^ tail, odd), 0xd6e8feb86659fd93);
 }
 
-char *dt_buffer_grow(dt_buffer *buffer, size_t extra) {
+DT_APART char *dt_buffer_grow(dt_buffer *buffer, size_t extra) {
+    if (buffer->data && !extra) {
+        return buffer->data + buffer->size;
+    }
     if (buffer->failed || extra > SIZE_MAX / 4 - buffer->size) {
         buffer->failed = true;
         return NULL;

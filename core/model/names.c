@@ -55,7 +55,8 @@ int dt_name_find(const dt_names *names, dt_bytes name) {
     return -1;
 }
 
-bool dt_fail(dt_problem *problem, dt_error error, const char *pointer, const char *format, ...) {
+DT_APART bool dt_fail(dt_problem *problem, dt_error error, const char *pointer, const char *format,
+                      ...) {
     problem->error = error;
     (void)snprintf(problem->pointer, sizeof problem->pointer, "%s", pointer ? pointer : "");
     va_list arguments;

@@ -45,7 +45,7 @@ static const dt_field *field_of(const dt_shape *shape, const dt_bag_field *value
                                                                : NULL;
 }
 
-void dt_unpack_over(const dt_shape *shape, dt_bytes bag, void *out) {
+DT_APART void dt_unpack_over(const dt_shape *shape, dt_bytes bag, void *out) {
     dt_given *given = out;
     dt_bag_field value;
     while (dt_bag_next(&bag, &value)) {
@@ -57,7 +57,7 @@ void dt_unpack_over(const dt_shape *shape, dt_bytes bag, void *out) {
     }
 }
 
-void dt_unpack(const dt_shape *shape, dt_bytes bag, double scale, void *out) {
+DT_APART void dt_unpack(const dt_shape *shape, dt_bytes bag, double scale, void *out) {
     memset(out, 0, shape->struct_size);
     for (uint32_t i = 0; i < shape->field_count; i++) {
         const dt_field *field = &shape->fields[i];

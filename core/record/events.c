@@ -25,18 +25,3 @@ bool dt_event_decode(dt_bytes record, dt_event *event) {
     event->run.object = event->object;
     return sound;
 }
-
-// Most runs end inside their press with nothing to play, and then the later tags are all zero.
-static bool is_instant(const dt_run_view *run) {
-    return run->result == DT_OUTCOME_COMMITTED && run->scale == 0;
-}
-
-void dt_run_view_write(dt_buffer *out, const dt_run_view *run, dt_bytes object_tags) {
-    dt_bag_add_bytes(out, DT_EVENT_TAG_OBJECT, run->object);
-    if (object_tags.size) {
-        dt_bag_add_bytes(out, DT_EVENT_TAG_OBJECT_TAGS, object_tags);
-    }
-    dt_layout_write_part(out, EVENT_LAYOUT, DT_EVENT_TAG_RUN_FIRST,
-                         is_instant(run) ? DT_EVENT_TAG_INSTANT_RUN_LAST : DT_EVENT_TAG_RUN_LAST,
-                         run, offsetof(dt_event, run));
-}

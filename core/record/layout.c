@@ -1,45 +1,15 @@
 #include "record/layout.h"
 
-enum { KEY_BYTES_MAX = 2, FIELD_BYTES_MAX = KEY_BYTES_MAX + DT_VARINT_BYTES_MAX };
-
 #define COUNT_MAX (INT64_C(1) << 53)
 
-void dt_layout_write_part(dt_buffer *out, const dt_layout *layout, uint32_t first, uint32_t last,
-                          const void *part, size_t part_offset) {
-    // Room for every integer is taken at once, and again after each field that may be longer.
-    const size_t room = (size_t)(last - first + 1) * FIELD_BYTES_MAX;
-    char *at = dt_buffer_reserve(out, room);
-    const dt_slot *slot = &layout->slots[first];
-    for (uint64_t key = (uint64_t)first << 2; at && key <= (uint64_t)last << 2; key += 4, slot++) {
-        const void *member = (const char *)part + (slot->offset - part_offset);
-        int64_t integer = 0;
-        if (slot->type == DT_SLOT_COUNT || slot->type == DT_SLOT_WORD) {
-            integer = *(const int64_t *)member;
-        } else if (slot->type == DT_SLOT_BYTES) {
-            const dt_bytes *bytes = member;
-            if (bytes->size) {
-                out->size = (size_t)(at - out->data);
-                if (!(at = dt_buffer_reserve(out, room + bytes->size))) {
-                    return;
-                }
-                at = dt_varint_write(dt_varint_write(at, key | DT_WIRE_BYTES), bytes->size);
-                dt_bytes_place(&at, *bytes);
-            }
-        } else if (slot->type == DT_SLOT_INT32 || slot->type == DT_SLOT_SMALL) {
-            integer = *(const int32_t *)member;
-        } else if (slot->type == DT_SLOT_BOOL) {
-            integer = *(const bool *)member;
-        } else if (slot->type == DT_SLOT_NUMBER && *(const double *)member != 0) {
-            out->size = (size_t)(at - out->data);
-            dt_bag_add_number(out, (uint32_t)(key >> 2), *(const double *)member);
-            at = dt_buffer_reserve(out, room);
+void dt_layout_write(dt_buffer *out, const dt_layout *layout, const void *record) {
+    for (uint32_t tag = 1; tag < layout->slot_count; tag++) {
+        const dt_slot *slot = &layout->slots[tag];
+        const char *member = (const char *)record + slot->offset;
+        char *at = dt_buffer_reserve(out, dt_slot_room(slot, member));
+        if (at) {
+            out->size += (size_t)(dt_slot_write(at, slot, tag, member) - at);
         }
-        if (integer && at) {
-            at = dt_varint_write(dt_varint_write(at, key), dt_zigzag(integer));
-        }
-    }
-    if (at) {
-        out->size = (size_t)(at - out->data);
     }
 }
 

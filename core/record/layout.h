@@ -28,14 +28,56 @@ typedef struct dt_layout {
     uint32_t struct_size;
 } dt_layout;
 
-// Appends the fields with tags from `first` to `last`. `part` is the piece of the record's struct
-// that starts at `part_offset` and holds them all.
-void dt_layout_write_part(dt_buffer *out, const dt_layout *layout, uint32_t first, uint32_t last,
-                          const void *part, size_t part_offset);
+enum { DT_TAG_BYTES_MAX = 2 };
 
-static inline void dt_layout_write(dt_buffer *out, const dt_layout *layout, const void *record) {
-    dt_layout_write_part(out, layout, 1, layout->slot_count - 1, record, 0);
+// The most that a member takes as a field.
+static inline size_t dt_slot_room(const dt_slot *slot, const void *member) {
+    size_t content = slot->type == DT_SLOT_BYTES ? ((const dt_bytes *)member)->size : 0;
+    return DT_TAG_BYTES_MAX + DT_VARINT_BYTES_MAX + content;
 }
+
+// Returns the end of what it wrote.
+DT_ALWAYS_INLINE char *dt_slot_write(char *at, const dt_slot *slot, uint32_t tag,
+                                     const void *member) {
+    int64_t integer = 0;
+    if (slot->type == DT_SLOT_COUNT || slot->type == DT_SLOT_WORD) {
+        integer = *(const int64_t *)member;
+    } else if (slot->type == DT_SLOT_BYTES) {
+        const dt_bytes *bytes = member;
+        return bytes->size ? dt_field_write_bytes(at, tag, *bytes) : at;
+    } else if (slot->type == DT_SLOT_INT32 || slot->type == DT_SLOT_SMALL) {
+        integer = *(const int32_t *)member;
+    } else if (slot->type == DT_SLOT_BOOL) {
+        integer = *(const bool *)member;
+    } else if (slot->type == DT_SLOT_NUMBER && *(const double *)member != 0) {
+        return dt_field_write_number(at, tag, *(const double *)member);
+    }
+    return integer ? dt_field_write_integer(at, tag, integer) : at;
+}
+
+// Appends the fields with tags from `first` to `last`. `part` is the piece of the record's struct
+// that starts at `part_offset` and holds them all. The slots and tags must be constants: then the
+// compiler turns the table into straight code, which is a third of the work.
+DT_ALWAYS_INLINE void dt_slots_write(dt_buffer *out, const dt_slot *slots, uint32_t first,
+                                     uint32_t last, const void *part, size_t part_offset) {
+    size_t room = 0;
+#pragma GCC unroll 32
+    for (uint32_t tag = first; tag <= last; tag++) {
+        room += dt_slot_room(&slots[tag], (const char *)part + (slots[tag].offset - part_offset));
+    }
+    char *at = dt_buffer_reserve(out, room);
+    if (at) {
+#pragma GCC unroll 32
+        for (uint32_t tag = first; tag <= last; tag++) {
+            const char *member = (const char *)part + (slots[tag].offset - part_offset);
+            at = dt_slot_write(at, &slots[tag], tag, member);
+        }
+        out->size = (size_t)(at - out->data);
+    }
+}
+
+// The same for a whole record, of a layout that is chosen at run time.
+void dt_layout_write(dt_buffer *out, const dt_layout *layout, const void *record);
 
 // Fills the struct, which borrows from the bag. False if anything is malformed or out of bounds.
 bool dt_layout_read(const dt_layout *layout, dt_bytes bag, void *record);

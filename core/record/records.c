@@ -148,8 +148,34 @@ const dt_layout dt_record_layouts[DT_RECORD_TYPE_COUNT] = {
 };
 // clang-format on
 
+void dt_event_head_write(dt_buffer *out, const dt_event *head) {
+    dt_slots_write(out, event, 1, DT_EVENT_TAG_OPENS, head, 0);
+}
+
+void dt_state_event_write(dt_buffer *out, const dt_event *change) {
+    dt_slots_write(out, event, 1, DT_EVENT_TAG_STATE_LAST, change, 0);
+}
+
+// Most runs end inside their press with nothing to play, and then the later tags are all zero.
+static bool is_instant(const dt_run_view *view) {
+    return view->result == DT_OUTCOME_COMMITTED && view->scale == 0;
+}
+
+void dt_run_view_write(dt_buffer *out, const dt_run_view *view, dt_bytes object_tags) {
+    const size_t offset = offsetof(dt_event, run);
+    dt_bag_add_bytes(out, DT_EVENT_TAG_OBJECT, view->object);
+    if (object_tags.size) {
+        dt_bag_add_bytes(out, DT_EVENT_TAG_OBJECT_TAGS, object_tags);
+    }
+    dt_slots_write(out, event, DT_EVENT_TAG_RUN_FIRST, DT_EVENT_TAG_INSTANT_RUN_LAST, view, offset);
+    if (!is_instant(view)) {
+        dt_slots_write(out, event, DT_EVENT_TAG_INSTANT_RUN_LAST + 1, DT_EVENT_TAG_RUN_LAST, view,
+                       offset);
+    }
+}
+
 void dt_entry_write(dt_buffer *out, const dt_entry *entry) {
-    dt_layout_write_part(out, &entry_layout, 1, ENTRY_TAG_POSITION - 1, entry, 0);
+    dt_slots_write(out, entry_slots, 1, ENTRY_TAG_POSITION - 1, entry, 0);
     if (entry->has_position) {
         dt_bag_add_vector(out, ENTRY_TAG_POSITION, entry->position);
     }

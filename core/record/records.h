@@ -170,8 +170,11 @@ enum {
 extern const dt_layout dt_record_layouts[DT_RECORD_TYPE_COUNT];
 extern const dt_layout dt_progress_layout, dt_receipt_layout;
 
+// The fields that every event starts with.
+void dt_event_head_write(dt_buffer *out, const dt_event *head);
+void dt_state_event_write(dt_buffer *out, const dt_event *change);
 // A run's part of an event's bag. On its own, that is also how an ended run is kept.
-void dt_run_view_write(dt_buffer *out, const dt_run_view *run, dt_bytes object_tags);
+void dt_run_view_write(dt_buffer *out, const dt_run_view *view, dt_bytes object_tags);
 void dt_entry_write(dt_buffer *out, const dt_entry *entry);
 
 #endif

@@ -33,7 +33,7 @@ static bool may_replace(dt_bytes authored_bag, dt_bytes other_bag) {
            !dt_payload_lack(other_bag);
 }
 
-static void vary(dt_offer *offer, dt_bytes bag) {
+DT_APART static void vary(dt_offer *offer, dt_bytes bag) {
     if (offer->terms != &offer->varied) {
         offer->varied = offer->command->terms;
         offer->terms = &offer->varied;

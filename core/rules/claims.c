@@ -21,8 +21,8 @@ static bool is_point_taken(const dt_object *object, dt_bytes command, dt_bytes p
     return false;
 }
 
-dt_bytes dt_free_point(const dt_world *world, const dt_object *object, const dt_definition *terms,
-                       const dt_reacher *reacher) {
+DT_APART dt_bytes dt_free_point(const dt_world *world, const dt_object *object,
+                                const dt_definition *terms, const dt_reacher *reacher) {
     const dt_design *design = dt_design_of(object);
     dt_bytes best = terms->point;
     int best_merit = -1;
@@ -65,7 +65,7 @@ static crowd count_crowd(const dt_object *object, const dt_run *own, const dt_of
     return found;
 }
 
-dt_reason dt_judge_claim(const dt_object *object, const dt_run *own, dt_offer *offer) {
+DT_APART dt_reason dt_judge_claim(const dt_object *object, const dt_run *own, dt_offer *offer) {
     const dt_definition *fields = &dt_design_of(object)->fields;
     crowd found = count_crowd(object, own, offer);
     bool is_held = found.holders || dt_own_timer(object, DT_TIMER_TRAVEL);

@@ -25,7 +25,8 @@ static truth judge_side(const judge *j, const dt_object *object, dt_side side) {
     if (!j->subject->pose || !object->spec->has_position || !dt_object_facing(object, &facing)) {
         return UNKNOWN;
     }
-    double ahead = dt_dot(dt_subtract(j->subject->pose->position, object->spec->position), facing);
+    double ahead =
+        dt_dot(dt_subtract(j->subject->pose->position, dt_spec_position(object->spec)), facing);
     return truth_of((ahead >= 0) == (side == DT_SIDE_FRONT));
 }
 
@@ -75,8 +76,8 @@ static truth judge_bag(const judge *j, dt_bytes bag) {
     return both(result, any);
 }
 
-bool dt_holds(const dt_world *world, dt_bytes condition, const dt_object *object,
-              const dt_subject *subject) {
+DT_APART bool dt_holds(const dt_world *world, dt_bytes condition, const dt_object *object,
+                       const dt_subject *subject) {
     return !condition.size || judge_bag(&(judge){world, object, subject}, condition) == HOLDS;
 }
 

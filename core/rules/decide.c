@@ -64,8 +64,8 @@ static bool decide_anew(dt_world *world, const dt_request *request, bool with_re
     return true;
 }
 
-bool dt_world_decide(dt_world *world, const dt_request *request, dt_result *result,
-                     dt_problem *problem) {
+DT_FLAT bool dt_world_decide(dt_world *world, const dt_request *request, dt_result *result,
+                             dt_problem *problem) {
     *result = (dt_result){0};
     if (request->op >= DT_OPS_COUNT || !rows[request->op].handle) {
         return dt_fail(problem, DT_ERROR_UNKNOWN_OP, NULL, "The rules do not decide '%s'.",

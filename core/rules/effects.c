@@ -98,8 +98,9 @@ static bool applies(const dt_world *world, dt_bytes bag, dt_trigger trigger,
     return effect->on == (int)trigger && dt_holds(world, effect->when, source, subject);
 }
 
-static void fire_list(dt_world *world, dt_bytes effects, dt_trigger trigger, dt_object *source,
-                      const dt_subject *subject, dt_bytes participants) {
+DT_APART static void fire_list(dt_world *world, dt_bytes effects, dt_trigger trigger,
+                               dt_object *source, const dt_subject *subject,
+                               dt_bytes participants) {
     DT_EACH_ITEM (bag, effects) {
         dt_effect effect;
         if (!applies(world, bag, trigger, source, subject, &effect)) {

@@ -133,7 +133,7 @@ void dt_drop_out(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause
     }
 }
 
-void dt_cancel_run(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause) {
+DT_APART void dt_cancel_run(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause) {
     dt_object *object = run->object;
     bool was_holding = run->stored.view.is_coop && run->stored.view.stage == DT_STAGE_INPUT;
     dt_drop_out(world, run, reason, cause);

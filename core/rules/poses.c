@@ -18,7 +18,7 @@ bool dt_has_room_for_actor(const dt_world *world, dt_bytes actor, dt_problem *pr
                    (long long)world->limits->actors);
 }
 
-static void read_pose(dt_bytes bag, dt_pose *pose) {
+DT_APART static void read_pose(dt_bytes bag, dt_pose *pose) {
     *pose = (dt_pose){0};
     dt_unpack_over(&dt_pose_shape, bag, pose);
     if (!DT_GIVEN(pose, DT_POSE_EYE)) {
@@ -26,7 +26,7 @@ static void read_pose(dt_bytes bag, dt_pose *pose) {
     }
 }
 
-static bool keep_pose(dt_world *world, dt_actor *actor, dt_pose *pose) {
+DT_APART static bool keep_pose(dt_world *world, dt_actor *actor, dt_pose *pose) {
     const dt_pose *last = dt_known_pose(world, actor);
     if (last && !DT_GIVEN(pose, DT_POSE_SPEED)) {
         double seconds = fmax(1, (double)(dt_now(world) - actor->presence->at)) / 1000;
@@ -44,7 +44,8 @@ static bool keep_pose(dt_world *world, dt_actor *actor, dt_pose *pose) {
     return true;
 }
 
-static void judge_run(dt_world *world, dt_run *run, const dt_pose *pose, dt_bytes blocked) {
+DT_APART static void judge_run(dt_world *world, dt_run *run, const dt_pose *pose,
+                               dt_bytes blocked) {
     const dt_run_view *view = &run->stored.view;
     if (view->stage == DT_STAGE_APPROACH) {
         if (dt_has_arrived(world, run, pose)) {

@@ -157,8 +157,8 @@ static bool is_within_limits(const dt_world *world, const dt_object *object, con
            dt_has_room_for_actor(world, actor, problem);
 }
 
-static void admit(dt_world *world, dt_object *object, const dt_offer *offer,
-                  const dt_attempt *attempt, dt_result *result) {
+DT_APART static void admit(dt_world *world, dt_object *object, const dt_offer *offer,
+                           const dt_attempt *attempt, dt_result *result) {
     dt_run *run = attempt->run;
     dt_outcome outcome = DT_OUTCOME_QUEUED;
     if (offer->way == DT_WAY_TAP) {
@@ -187,8 +187,8 @@ static void refuse(const dt_offer *offer, dt_result *result) {
     }
 }
 
-bool dt_decide_press(dt_world *world, const dt_request *request, dt_result *result,
-                     dt_problem *problem) {
+DT_FLAT bool dt_decide_press(dt_world *world, const dt_request *request, dt_result *result,
+                             dt_problem *problem) {
     const dt_request_fields *fields = &request->fields;
     dt_object *object = dt_object_find(world, fields->object);
     const dt_command *named = NULL;

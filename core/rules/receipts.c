@@ -109,8 +109,8 @@ void dt_run_from_receipt(const dt_world *world, const dt_request *request,
                           .result = is_result ? receipt->outcome : DT_OUTCOME_NONE};
 }
 
-dt_recall dt_recall_request(dt_world *world, const dt_request *request, dt_result *result,
-                            dt_problem *problem) {
+DT_APART dt_recall dt_recall_request(dt_world *world, const dt_request *request, dt_result *result,
+                                     dt_problem *problem) {
     const dt_request_fields *fields = &request->fields;
     dt_receipt receipt;
     bool found = find_receipt(world, request->trusted, fields->actor, fields->request_id, &receipt);
@@ -145,7 +145,7 @@ dt_recall dt_recall_request(dt_world *world, const dt_request *request, dt_resul
     return DT_RECALL_ANSWERED;
 }
 
-void dt_keep_receipt(dt_world *world, const dt_request *request, const dt_result *result) {
+DT_APART void dt_keep_receipt(dt_world *world, const dt_request *request, const dt_result *result) {
     dt_receipt receipt = {.fingerprint = fingerprint(request),
                           .outcome = result->outcome,
                           .reason = result->reason,
@@ -250,7 +250,7 @@ void dt_remember_destroyed(dt_world *world, dt_bytes object) {
     }
 }
 
-bool dt_was_destroyed(const dt_world *world, dt_bytes object) {
+DT_APART bool dt_was_destroyed(const dt_world *world, dt_bytes object) {
     key name;
     dt_bytes value;
     return dt_world_is_destroyed(world, object) ||

@@ -11,7 +11,7 @@ static int64_t at_rate(int64_t ms, const dt_payload *payload) {
     return llround((double)ms / payload->play_rate);
 }
 
-dt_timing dt_timing_of(const dt_definition *terms) {
+DT_APART dt_timing dt_timing_of(const dt_definition *terms) {
     if (!terms->payload.size) {
         return (dt_timing){0};
     }

@@ -3,7 +3,6 @@
 #include "rules/effects.h"
 #include "rules/pipeline.h"
 
-#define EVENT_LAYOUT (&dt_record_layouts[DT_RECORD_EVENT])
 #define TOUCHES(world) DT_ARRAY((world)->transaction.touches, dt_touch)
 
 void dt_begin(dt_world *world) {
@@ -31,7 +30,7 @@ dt_touch *dt_touch_object(dt_world *world, dt_object *object) {
     return touch;
 }
 
-void dt_drain(dt_world *world) {
+DT_APART void dt_drain(dt_world *world) {
     dt_transaction *transaction = &world->transaction;
     while (transaction->worked < DT_LENGTH(transaction->worklist, uint32_t) && !world->broken) {
         uint32_t place = DT_ARRAY(transaction->worklist, uint32_t)[transaction->worked++];
@@ -93,16 +92,18 @@ dt_phase dt_phase_now(const dt_object *object, bool ignore_runs, int64_t *end) {
     return phase;
 }
 
-// Writes the head and the fields up to `last`, then `rest`, and applies the event.
-static void emit(dt_world *world, dt_event *event, uint32_t last, dt_bytes rest) {
+// Gives the event its place in history, and starts its record.
+static size_t open_event(dt_world *world, dt_event *event) {
     event->seq = world->counters.seq + 1;
     event->at = dt_now(world);
     event->opens = !world->transaction.has_event;
     world->transaction.has_event = true;
+    return dt_bag_open(&world->log, DT_RECORD_EVENT);
+}
+
+// Applies the event, and ends its record.
+static void close_event(dt_world *world, const dt_event *event, size_t mark) {
     dt_buffer *log = &world->log;
-    size_t mark = dt_bag_open(log, DT_RECORD_EVENT);
-    dt_layout_write_part(log, EVENT_LAYOUT, 1, last, event, 0);
-    dt_buffer_add_bytes(log, rest);
     if (!log->failed) {
         dt_expect(world,
                   dt_apply_event(world, event, (dt_bytes){log->data + mark, log->size - mark}));
@@ -112,7 +113,9 @@ static void emit(dt_world *world, dt_event *event, uint32_t last, dt_bytes rest)
 
 void dt_emit_event(dt_world *world, dt_event *event) {
     if (!world->transaction.is_silent) {
-        emit(world, event, EVENT_LAYOUT->slot_count - 1, (dt_bytes){0});
+        size_t mark = open_event(world, event);
+        dt_layout_write(&world->log, &dt_record_layouts[DT_RECORD_EVENT], event);
+        close_event(world, event, mark);
     }
 }
 
@@ -134,7 +137,9 @@ static void publish_state(dt_world *world, dt_object *object) {
                              end, old->serial + 1};
     event.previous = old->value;
     event.restamped = restamped;
-    emit(world, &event, DT_EVENT_TAG_STATE_LAST, (dt_bytes){0});
+    size_t mark = open_event(world, &event);
+    dt_state_event_write(&world->log, &event);
+    close_event(world, &event, mark);
 }
 
 // What applying a late event needs to know, kept in front of its bag.
@@ -155,14 +160,17 @@ static void emit_late_events(dt_world *world) {
         event.type = head.type;
         event.run.id.number = head.run_number;
         event.item = head.grants ? dt_bag_bytes(bag, DT_EVENT_TAG_ITEM) : (dt_bytes){0};
-        emit(world, &event, DT_EVENT_TAG_OPENS, bag);
+        size_t mark = open_event(world, &event);
+        dt_event_head_write(&world->log, &event);
+        dt_buffer_add_bytes(&world->log, bag);
+        close_event(world, &event, mark);
         at += sizeof head + head.size;
     }
     dt_expect(world, !late->failed);
     late->size = 0;
 }
 
-void dt_settle(dt_world *world) {
+DT_FLAT void dt_settle(dt_world *world) {
     dt_transaction *transaction = &world->transaction;
     if (transaction->worklist.size) {
         dt_drain(world);
@@ -188,8 +196,8 @@ static void close_late(dt_buffer *late, size_t mark, late_head head) {
     }
 }
 
-void dt_announce_run(dt_world *world, dt_event_type type, const dt_run_view *run,
-                     dt_bytes object_tags, const dt_commit_facts *facts) {
+DT_FLAT void dt_announce_run(dt_world *world, dt_event_type type, const dt_run_view *run,
+                             dt_bytes object_tags, const dt_commit_facts *facts) {
     dt_buffer *late = &world->transaction.late_events;
     size_t mark = open_late(late);
     dt_run_view_write(late, run, object_tags);

@@ -1,6 +1,6 @@
 #include "rules/write.h"
 
-void dt_set_timer(dt_world *world, dt_timer_key key, int64_t due) {
+DT_APART void dt_set_timer(dt_world *world, dt_timer_key key, int64_t due) {
     dt_put(world, DT_RECORD_TIMER, &(dt_timer_record){key, due, world->counters.deadlines + 1});
 }
 
@@ -14,7 +14,7 @@ void dt_retire_timer(dt_world *world, dt_timer *timer) {
     dt_put(world, DT_RECORD_TIMER, &(dt_timer_record){.key = timer->key});
 }
 
-void dt_arm(dt_world *world, dt_object *object, dt_timer_kind kind, int64_t due) {
+DT_APART void dt_arm(dt_world *world, dt_object *object, dt_timer_kind kind, int64_t due) {
     dt_set_timer(world, (dt_timer_key){.kind = kind, .object = dt_spec_id(object->spec)}, due);
     dt_touch_object(world, object);
 }
@@ -126,7 +126,8 @@ size_t dt_tags_json_size(dt_bytes tags) {
     return size;
 }
 
-bool dt_tags_fit(const dt_world *world, dt_bytes actor, dt_bytes tags, dt_problem *problem) {
+DT_APART bool dt_tags_fit(const dt_world *world, dt_bytes actor, dt_bytes tags,
+                          dt_problem *problem) {
     return (int64_t)dt_tags_json_size(tags) <= world->limits->entry_bytes ||
            dt_fail(problem, DT_ERROR_TOO_LARGE, NULL,
                    "The tags of actor '%.*s' take more than %lld bytes (--max-entry-bytes).",

@@ -30,7 +30,7 @@ dt_contender dt_locate(const dt_survey *survey, const dt_object *object, int32_t
     dt_contender at = {.object = object,
                        .mention = {object->node.hash, object->handle, point},
                        .point = named ? named->id : (dt_bytes){0},
-                       .position = named ? named->position : object->spec->position};
+                       .position = named ? named->position : dt_spec_position(object->spec)};
     dt_vector toward = dt_subtract(at.position, survey->pose->eye);
     at.distance = dt_length(toward);
     at.cosine = dt_cosine(survey->pose->facing, toward);

@@ -5,7 +5,7 @@
 
 bool dt_point_position(const dt_object *object, dt_bytes point, dt_vector *position) {
     const dt_point *named = point.size ? dt_design_point(dt_design_of(object), point) : NULL;
-    *position = named ? named->position : object->spec->position;
+    *position = named ? named->position : dt_spec_position(object->spec);
     return named || object->spec->has_position;
 }
 

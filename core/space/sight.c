@@ -113,8 +113,8 @@ static bool lets_through(void *context, const dt_member *member) {
            !crosses(box, t->eye, t->point) || !is_solid(t, box);
 }
 
-bool dt_is_in_sight(const dt_world *world, dt_vector eye, dt_vector point, const dt_object *object,
-                    dt_bytes channel) {
+DT_APART bool dt_is_in_sight(const dt_world *world, dt_vector eye, dt_vector point,
+                             const dt_object *object, dt_bytes channel) {
     trace t = {world, eye, point, object, channel};
     dt_vector low = {fmin(eye.x, point.x), fmin(eye.y, point.y), fmin(eye.z, point.z)};
     dt_vector high = {fmax(eye.x, point.x), fmax(eye.y, point.y), fmax(eye.z, point.z)};

@@ -140,7 +140,7 @@ void dt_restate(dt_world *world, dt_record_type type, const void *record) {
     dt_bag_close(&world->log, mark);
 }
 
-bool dt_put(dt_world *world, dt_record_type type, const void *record) {
+DT_APART bool dt_put(dt_world *world, dt_record_type type, const void *record) {
     dt_restate(world, type, record);
     return dt_expect(world, apply(world, type, record));
 }

@@ -38,7 +38,7 @@ static int64_t slowest_seq(const dt_world *world) {
     return slowest;
 }
 
-bool dt_apply_grant(dt_world *world, const dt_grant_record *record) {
+DT_APART bool dt_apply_grant(dt_world *world, const dt_grant_record *record) {
     size_t index = index_after(world, record->seq);
     if (record->seq <= slowest_seq(world) ||
         (index > world->first_grant && GRANTS(world)[index - 1].seq == record->seq)) {

@@ -23,7 +23,7 @@ static dt_memo *find(const dt_world *world, dt_bytes key, uint64_t hash) {
     return NULL;
 }
 
-bool dt_memo_find(const dt_world *world, dt_bytes key, dt_bytes *value) {
+DT_APART bool dt_memo_find(const dt_world *world, dt_bytes key, dt_bytes *value) {
     const dt_memo *memo = find(world, key, dt_world_hash(world, key));
     if (!memo || memo->expires < world->counters.now) {
         return false;

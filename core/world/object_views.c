@@ -44,7 +44,7 @@ void dt_spec_entry(const dt_spec *spec, dt_entry *entry) {
         .item = design->fields.item,
         .custom = design->fields.custom,
         .public_json = design->fields.public_json,
-        .position = spec->position,
+        .position = dt_spec_position(spec),
         .has_position = spec->has_position,
         .range = design->fields.range,
         .positions = design->kind == DT_KIND_LEVER ? design->fields.positions : 0,

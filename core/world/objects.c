@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 // A cell is about twice the default gather radius, so a gather looks at eight or so.
-enum { CELL_CM = 1000 };
+enum { CELL_CM = 1000, POSITION_BYTES = 3 * sizeof(double) };
 
 dt_object *dt_object_find(const dt_world *world, dt_bytes id) {
     for (dt_node *node = dt_table_first(&world->objects, dt_world_hash(world, id)); node;
@@ -45,7 +45,7 @@ void dt_activity_tidy(dt_object *object) {
 
 static dt_spec *create_spec(dt_world *world, const dt_object_record *record) {
     dt_shared_design *shared = dt_design_numbered(world, record->design);
-    if (!shared || record->own.size > UINT16_MAX) {
+    if (!shared || record->id.size + record->own.size > UINT16_MAX) {
         return NULL;
     }
     dt_spec *spec = dt_allocate(world, sizeof *spec + record->id.size + record->own.size);
@@ -53,18 +53,29 @@ static dt_spec *create_spec(dt_world *world, const dt_object_record *record) {
         return NULL;
     }
     *spec = (dt_spec){.shared = shared,
-                      .position = shared->design->fields.position,
                       .references = 1,
                       .own_size = (uint16_t)record->own.size,
                       .id_size = (uint8_t)record->id.size};
-    spec->has_position =
-        dt_bag_read_vector(dt_bag_bytes(record->own, DT_FIELD_POSITION), &spec->position) ||
-        DT_GIVEN(&shared->design->fields, DT_FIELD_POSITION);
+    dt_bytes position = dt_bag_bytes(record->own, DT_FIELD_POSITION);
+    if (position.size == POSITION_BYTES) {
+        spec->position_at =
+            (uint16_t)(record->id.size + (size_t)(position.data - record->own.data));
+    }
+    spec->has_position = spec->position_at || DT_GIVEN(&shared->design->fields, DT_FIELD_POSITION);
     char *space = spec->storage;
     dt_bytes_place(&space, record->id);
     dt_bytes_place(&space, record->own);
     shared->references++;
     return spec;
+}
+
+dt_vector dt_spec_position(const dt_spec *spec) {
+    dt_vector position = spec->shared->design->fields.position;
+    if (spec->position_at) {
+        dt_bag_read_vector((dt_bytes){spec->storage + spec->position_at, POSITION_BYTES},
+                           &position);
+    }
+    return position;
 }
 
 void dt_spec_release(dt_spec *spec) {
@@ -84,14 +95,11 @@ static bool join_indexes(dt_world *world, dt_object *object) {
     spec->shared->objects++;
     world->content_bytes += spec->id_size + spec->own_size;
     size_t count = dt_items_count(design->fields.tags) + spec->has_position + design->point_count;
-    if (!count) {
-        return true;
-    }
-    dt_member *member = object->members = dt_allocate(world, count * sizeof *member);
-    if (!member) {
+    if (count > 1 && !(object->members.several = dt_allocate(world, count * sizeof(dt_member)))) {
         return false;
     }
     object->member_count = (uint8_t)count;
+    dt_member *member = dt_members_of(object);
     bool ok = true;
     DT_EACH_ITEM (tag, design->fields.tags) {
         ok &= is_repeated(design->fields.tags, tag) ||
@@ -99,22 +107,28 @@ static bool join_indexes(dt_world *world, dt_object *object) {
         member++;
     }
     for (size_t i = !spec->has_position; i <= design->point_count; i++) {
-        dt_vector at = i ? design->points[i - 1].position : spec->position;
+        dt_vector at = i ? design->points[i - 1].position : dt_spec_position(spec);
         ok &= dt_grid_join(world, &world->object_grid, at, 0, CELL_CM * design->scale, member++,
                            object);
     }
     return ok;
 }
 
+static void forget_members(dt_object *object) {
+    if (object->member_count > 1) {
+        free(object->members.several);
+    }
+    object->members.only = (dt_member){0};
+    object->member_count = 0;
+}
+
 static void leave_indexes(dt_world *world, dt_object *object) {
     size_t tag_count = dt_items_count(dt_design_of(object)->fields.tags);
     for (size_t i = 0; i < object->member_count; i++) {
         dt_group_leave(world, i < tag_count ? &world->tag_groups : &world->object_grid.cells,
-                       &object->members[i]);
+                       &dt_members_of(object)[i]);
     }
-    free(object->members);
-    object->members = NULL;
-    object->member_count = 0;
+    forget_members(object);
     object->spec->shared->objects--;
     world->content_bytes -= (size_t)object->spec->id_size + object->spec->own_size;
 }
@@ -223,7 +237,7 @@ void dt_object_free(dt_node *node) {
         free(object->activity->progress);
         free(object->activity);
     }
-    free(object->members);
+    forget_members(object);
     dt_spec_release(object->spec);
     free(object);
 }

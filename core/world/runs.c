@@ -123,7 +123,7 @@ bool dt_run_covers(const dt_run *run, dt_bytes command, dt_bytes point) {
     }
 }
 
-void dt_show_terms(const dt_definition *terms, double scale, dt_run_view *view) {
+DT_APART void dt_show_terms(const dt_definition *terms, double scale, dt_run_view *view) {
     dt_bag_field kind = {0};
     view->has_payload = dt_bag_find(terms->payload, DT_PAYLOAD_KIND, &kind) && kind.integer;
     bool is_ability = view->has_payload && kind.integer == DT_PLAY_ABILITY;

@@ -60,9 +60,9 @@ typedef struct dt_shared_design {
 // What an object is, as against how it stands. It never changes, so captures share it.
 typedef struct dt_spec {
     dt_shared_design *shared;
-    dt_vector position;
     uint32_t references;
     uint16_t own_size;
+    uint16_t position_at; // Where in `storage` its own position is; 0 if it has none of its own.
     uint8_t id_size;
     bool has_position;
     char storage[]; // The id, then the `own` bag.
@@ -95,9 +95,19 @@ struct dt_object {
     uint8_t origin;
     bool enabled;
     bool listed;
-    dt_member *members; // In the groups of its tags, then in the grid.
     dt_object *lower, *higher;
+    // In the groups of its tags, then in the grid. Most objects are in one, which they hold here.
+    union {
+        dt_member only;
+        dt_member *several;
+    } members;
 };
+
+static inline dt_member *dt_members_of(dt_object *object) {
+    return object->member_count > 1 ? object->members.several : &object->members.only;
+}
+
+dt_vector dt_spec_position(const dt_spec *spec);
 
 typedef struct dt_gaze dt_gaze;
 

@@ -57,7 +57,8 @@ static void dump_object(const dt_object *object) {
         NUMBERS(activity->own_timers[i] ? activity->own_timers[i]->deadline.at_ms : -1);
     }
     for (size_t i = 0; i < object->member_count; i++) {
-        add_text(object->members[i].group ? object->members[i].group->named.id : (dt_bytes){0});
+        const dt_group *group = dt_members_of((dt_object *)object)[i].group;
+        add_text(group ? group->named.id : (dt_bytes){0});
     }
     add_text(dt_block_bytes(activity->disabled_commands));
     add_text(dt_block_bytes(activity->progress));

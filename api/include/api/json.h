@@ -11,7 +11,7 @@ static inline void dt_json_next(dt_buffer *out) {
     }
 }
 
-static inline void dt_json_member(dt_buffer *out, dt_bytes quoted_key) {
+DT_ALWAYS_INLINE void dt_json_member(dt_buffer *out, dt_bytes quoted_key) {
     dt_json_next(out);
     dt_buffer_add_bytes(out, quoted_key);
 }

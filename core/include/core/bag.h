@@ -44,6 +44,25 @@ static inline uint64_t dt_zigzag(int64_t value) {
     return ((uint64_t)value << 1) ^ (value < 0 ? UINT64_MAX : 0);
 }
 
+// These write one field where there is room for it, and return its end.
+static inline char *dt_field_write_integer(char *at, uint32_t tag, int64_t value) {
+    return dt_varint_write(dt_varint_write(at, (uint64_t)tag << 2), dt_zigzag(value));
+}
+
+static inline char *dt_field_write_bytes(char *at, uint32_t tag, dt_bytes value) {
+    at = dt_varint_write(dt_varint_write(at, (uint64_t)tag << 2 | DT_WIRE_BYTES), value.size);
+    // Many ids are this short, and two overlapping words cost less than a call.
+    if (value.size >= 4 && value.size <= 8) {
+        memcpy(at, value.data, 4);
+        memcpy(at + value.size - 4, value.data + value.size - 4, 4);
+        return at + value.size;
+    }
+    dt_bytes_place(&at, value);
+    return at;
+}
+
+char *dt_field_write_number(char *at, uint32_t tag, double value);
+
 // Each reader takes one thing off the front of `rest`. It returns false at the end, and also at
 // damage, which leaves `rest` not empty.
 bool dt_varint_read(dt_bytes *rest, uint64_t *value);

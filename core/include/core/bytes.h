@@ -10,6 +10,12 @@
 #define DT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define DT_CONTAINER(pointer, type, member) \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+// For a helper whose constant arguments fold most of it away.
+#define DT_ALWAYS_INLINE static inline __attribute__((always_inline))
+// For a hot function that is made of small calls: all of them are inlined.
+#define DT_FLAT __attribute__((flatten))
+// For what such a function seldom needs.
+#define DT_APART __attribute__((noinline))
 
 // A borrowed run of bytes, not terminated. Size 0 means "none".
 typedef struct dt_bytes {
@@ -57,14 +63,15 @@ char *dt_buffer_grow(dt_buffer *buffer, size_t extra);
 void dt_buffer_free(dt_buffer *buffer);
 
 // Room for `extra` bytes after the content, or NULL. The caller adds what it used to `size`.
-static inline char *dt_buffer_reserve(dt_buffer *buffer, size_t extra) {
-    if (buffer->data && buffer->capacity - buffer->size >= extra) {
+DT_ALWAYS_INLINE char *dt_buffer_reserve(dt_buffer *buffer, size_t extra) {
+    // One comparison serves, since an `extra` of 0 wraps round and takes the slow way.
+    if (extra - 1 < buffer->capacity - buffer->size) {
         return buffer->data + buffer->size;
     }
     return dt_buffer_grow(buffer, extra);
 }
 
-static inline void dt_buffer_add(dt_buffer *buffer, const void *data, size_t size) {
+DT_ALWAYS_INLINE void dt_buffer_add(dt_buffer *buffer, const void *data, size_t size) {
     char *space = size ? dt_buffer_reserve(buffer, size) : NULL;
     if (space) {
         memcpy(space, data, size);
@@ -72,11 +79,11 @@ static inline void dt_buffer_add(dt_buffer *buffer, const void *data, size_t siz
     }
 }
 
-static inline void dt_buffer_add_bytes(dt_buffer *buffer, dt_bytes bytes) {
+DT_ALWAYS_INLINE void dt_buffer_add_bytes(dt_buffer *buffer, dt_bytes bytes) {
     dt_buffer_add(buffer, bytes.data, bytes.size);
 }
 
-static inline void dt_buffer_add_char(dt_buffer *buffer, char byte) {
+DT_ALWAYS_INLINE void dt_buffer_add_char(dt_buffer *buffer, char byte) {
     dt_buffer_add(buffer, &byte, 1);
 }
 
