@@ -234,7 +234,7 @@ static bool is_kept(const dt_scanner *scanner) {
     return within >= 0 && within <= scanner->plan.levels_within;
 }
 
-static bool keep(dt_scanner *scanner, dt_span span) {
+DT_ALWAYS_INLINE bool keep(dt_scanner *scanner, dt_span span) {
     if (scanner->depth == scanner->plan.level) {
         scanner->spans.size = 0;
         scanner->is_plain = true;
@@ -248,7 +248,11 @@ static bool keep(dt_scanner *scanner, dt_span span) {
                               "values");
     }
     scanner->is_plain &= !span.is_odd && !span.key_is_odd;
-    dt_buffer_add(&scanner->spans, &span, sizeof span);
+    dt_span *kept = (void *)dt_buffer_reserve(&scanner->spans, sizeof span);
+    if (kept) {
+        *kept = span;
+        scanner->spans.size += sizeof span;
+    }
     return !scanner->spans.failed;
 }
 
@@ -291,10 +295,13 @@ static void close_container(dt_scanner *scanner) {
     end_value(scanner);
 }
 
+// Spans are built and stored member by member, since copying one just written stalls the processor.
 static bool scan_value(dt_scanner *scanner, char first) {
-    dt_span span = scanner->next;
-    span.start = (uint32_t)scanner->at;
-    span.count = 1;
+    dt_span span = {.start = (uint32_t)scanner->at,
+                    .key_start = scanner->next.key_start,
+                    .key_end = scanner->next.key_end,
+                    .count = 1,
+                    .key_is_odd = scanner->next.key_is_odd};
     scanner->after_comma = false;
     if (!scanner->depth) {
         scanner->root = scanner->at;
@@ -303,10 +310,11 @@ static bool scan_value(dt_scanner *scanner, char first) {
         scanner->next = (dt_span){0};
         return open_container(scanner, span, first);
     }
-    if (!(first == '"' ? scan_string(scanner, &span.is_odd)
-                       : scan_bare_value(scanner, &span.is_odd))) {
+    bool is_odd = false;
+    if (!(first == '"' ? scan_string(scanner, &is_odd) : scan_bare_value(scanner, &is_odd))) {
         return false;
     }
+    span.is_odd = is_odd;
     span.end = (uint32_t)scanner->at;
     end_value(scanner);
     return keep(scanner, span);
