@@ -4,7 +4,9 @@
 #include "api/present.h"
 #include "ops/parts.h"
 
-enum { EXPORT_ITEMS_PER_STEP = 256 };
+#include <malloc.h>
+
+enum { EXPORT_ITEMS_PER_STEP = 256, LARGE_DOCUMENT_BYTES = 1024 * 1024 };
 
 typedef struct document_errand {
     dt_errand errand;
@@ -12,6 +14,7 @@ typedef struct document_errand {
     dt_reader *reader;
     dt_applier *applier;
     bool prune;
+    bool is_large;
     dt_alarm alarm;
 } document_errand;
 
@@ -21,6 +24,12 @@ static void destroy(dt_call *call) {
     if (work->reader) {
         dt_reader_destroy(work->reader);
     }
+#ifdef __GLIBC__
+    // The reader's memory now lies under the world's, where `free` alone would never give it back.
+    if (work->is_large) {
+        malloc_trim(0);
+    }
+#endif
 }
 
 // The body is the document, so the request's own fields come from the query alone.
@@ -36,6 +45,7 @@ static document_errand *begin(dt_call *call, const dt_world *world) {
         return NULL;
     }
     work->call = call;
+    work->is_large = text.size >= LARGE_DOCUMENT_BYTES;
     work->prune = request.fields.prune;
     work->reader = dt_reader_create(text, world && dt_world_exists(world) ? world : NULL,
                                     work->prune, call->api->limits);

@@ -4,6 +4,7 @@
 #include "cli/process.h"
 #include "observe/logs.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -178,7 +179,17 @@ static void dismantle(dt_process *process) {
     dt_keys_destroy(process->key_source.keys);
 }
 
+// Left alone, glibc raises both thresholds to the size of the largest block that was freed, and
+// then keeps tens of megabytes after one large document.
+static void bound_spare_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 2 * DT_MIB);
+    mallopt(M_TRIM_THRESHOLD, 4 * DT_MIB);
+#endif
+}
+
 int dt_serve_command(int argc, char **argv) {
+    bound_spare_memory();
     dt_process process = {.listener = -1};
     dt_options *options = &process.options;
     if (!dt_options_read(options, argc, argv) ||
