@@ -2,8 +2,12 @@
 
 #include "api/crypto.h"
 
+#include <sched.h>
 #include <signal.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 static int64_t steady_us(dt_platform *platform) {
     (void)platform;
@@ -42,11 +46,28 @@ static dt_task *await_task(dt_loop *loop) {
     return link ? DT_CONTAINER(link, dt_task, link) : NULL;
 }
 
+// A flush wakes this thread several times, for a moment each. Where it shares a core with a busy
+// loop, each waking would wait milliseconds for the loop's time slice to end. Since Linux 6.12 a
+// thread that asks for shorter slices goes first, with no greater share. Failing does no harm.
+static void ask_for_short_slices(void) {
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_ns, deadline, period;
+    } wish = {sizeof wish, SCHED_OTHER, .nice = getpriority(PRIO_PROCESS, 0), .slice_ns = 100000};
+    if (sched_getscheduler(0) == SCHED_OTHER) {
+        syscall(SYS_sched_setattr, 0, &wish, 0);
+    }
+}
+
 static void run_store_thread(void *context) {
     dt_loop *loop = context;
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
+    ask_for_short_slices();
     for (dt_task *task; (task = await_task(loop));) {
         task->work(task);
         uv_mutex_lock(&loop->lock);
