@@ -54,22 +54,35 @@ async function call(server, method, path, body) {
     return answer.body;
 }
 
-/** Gives what the load tool must know of the worlds. Only a small world is sent as a snapshot. */
-async function populate(server, { worlds = 1, doors = DOORS }) {
+async function populate(server, { from = 0, worlds = 1, doors = DOORS }) {
     const create = (i) => call(server, 'PUT', `w${i}`, documentOf(doors));
-    for (let first = 0; first < worlds; first += 10) {
+    for (let first = from; first < worlds; first += 10) {
         await Promise.all(range(Math.min(10, worlds - first), (i) => create(first + i)));
     }
+}
+
+/** What the load tool must know of the worlds. Only a small world is sent as a snapshot. */
+async function bearings(server, { doors = DOORS }) {
     const { object, cursor } = await call(server, 'GET', 'w0/objects/d0');
     return { firstHandle: object.handle, after: doors > 100 ? cursor : undefined };
 }
 
+// A set rate is too low to warm a server up: to let Bun compile its code, and to let SQLite's log
+// reach its full length, before which every sync costs more.
+const warmUp = (server, { rate }) => rate && runLoad(server, { connections: 8, measureMs: 600 });
+
 async function detent(plan, options) {
     const server = await startDetent({ key: plan.key, ...options });
-    return runLoad(server, { ...plan, ...(await populate(server, plan)) });
+    await populate(server, plan);
+    await warmUp(server, plan);
+    return runLoad(server, { ...plan, ...(await bearings(server, plan)) });
 }
 
-const baseline = async (name, plan) => runLoad(await startBaseline(name), plan);
+async function baseline(name, plan) {
+    const server = await startBaseline(name);
+    await warmUp(server, plan);
+    return runLoad(server, plan);
+}
 
 let postgres;
 async function newDatabase() {
@@ -87,17 +100,19 @@ async function relayed() {
 async function subscriberMemory() {
     const plan = { doors: 100, subscribers: 5000, binary: 1, connections: 0 };
     const server = await startDetent();
-    const known = await populate(server, plan);
+    await populate(server, plan);
     const before = residentBytes(server);
-    await startLoad(server, { ...plan, ...known });
+    await startLoad(server, plan);
     return { bytes: (residentBytes(server) - before) / plan.subscribers };
 }
 
+// The first worlds also fill the store's cache, which then stops growing.
 async function worldMemory() {
     const server = await startDetent();
+    await populate(server, { worlds: 300, doors: 100 });
     const before = residentBytes(server);
-    await populate(server, { worlds: 1000, doors: 100 });
-    return { bytes: (residentBytes(server) - before) / 1000 };
+    await populate(server, { from: 300, worlds: 1000, doors: 100 });
+    return { bytes: (residentBytes(server) - before) / 700 };
 }
 
 async function loading(count) {
@@ -139,7 +154,8 @@ async function restarts(presses, count) {
 async function idle() {
     const plan = { doors: 100, subscribers: 100, connections: 0, measureMs: 21000 };
     const server = await startDetent();
-    const load = await startLoad(server, { ...plan, ...(await populate(server, plan)) });
+    await populate(server, plan);
+    const load = await startLoad(server, plan);
     const stamp = () => figureOf(server.pid, 'io', 'write_bytes');
     const before = stamp();
     const { pushedBytes } = await load.figures();
@@ -193,8 +209,8 @@ function timers(count) {
     return core({ objects, timers }, range(DOORS, pressOf), 20, 1);
 }
 
-const AUDIENCE = { subscribers: 1000, lagMs: 150, warmMs: 600 };
-const LONE = { subscribers: 1, connections: 8, rate: 200, measureMs: 2500 };
+const AUDIENCE = { subscribers: 1000, lagMs: 75, warmMs: 600 };
+const LONE = { subscribers: 1, connections: 8, rate: 500, measureMs: 2000 };
 const CROWD = { rate: 1000, binary: 1, measureMs: 3000 };
 const MANY = { worlds: 1000, doors: 100 };
 
@@ -203,8 +219,8 @@ export const trials = {
     restBun: () => baseline('bun', {}),
     restBare: () => baseline('bare', { measureMs: 1000 }),
     keyed: () => detent({ key: KEY, requestIds: 1, measureMs: 10000 }),
-    batches: () => detent({ way: BATCHES, connections: 16 }),
-    pipelined: () => detent({ way: SOCKET, connections: 16 }),
+    batches: () => detent({ way: BATCHES }),
+    pipelined: () => detent({ way: SOCKET }),
     audienceBinary: () => detent({ ...AUDIENCE, binary: 1 }),
     audienceJson: () => detent(AUDIENCE),
     audienceBun: () => baseline('bun', AUDIENCE),
@@ -217,7 +233,7 @@ export const trials = {
     worldsFew: () => detent({ ...MANY, worlds: 100 }),
     worlds: () => detent(MANY),
     worldsWatched: () => detent({ ...MANY, subscribers: 8, binary: 1 }),
-    objectsMany: () => detent({ way: BATCHES, connections: 16, doors: 100000 }),
+    objectsMany: () => detent({ way: BATCHES, doors: 100000 }),
     postgres: async () => detent({}, { store: await newDatabase() }),
     relayed,
     subscriberMemory,
