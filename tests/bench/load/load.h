@@ -71,7 +71,7 @@ void add_head(dt_buffer *out);
 // pressers.c. Presses are numbered from 0, and go round the worlds and, in each, round the doors.
 
 void pressers_open(int poller);
-void presser_read(void *presser);
+void presser_read(void *owner);
 // Sends what may be sent. Returns when more will be due, if the clock decides that, or else 0.
 int64_t pressers_send(int64_t now);
 // When the press was sent that changes this door for the `earlier` + 1st time.
@@ -82,7 +82,7 @@ int64_t sent_at(int64_t world, int64_t door, int64_t earlier);
 void audience_open(int poller);
 // Starts a few more handshakes. False once everybody has joined.
 bool audience_join(void);
-void subscriber_read(void *subscriber);
+void subscriber_read(void *owner);
 // Whether a subscriber still lacks a change that is older than plan.lag_ms.
 bool audience_is_behind(int64_t now);
 bool audience_has_everything(void);
