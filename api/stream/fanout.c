@@ -8,7 +8,8 @@ enum {
     SLICE_US_MAX = 4000,
     FEED_TURN_US = 50,
     // The slices grow when the loop is so busy that a round of the ready would take longer.
-    ROUND_MS = 100,
+    ROUND_US = 100000,
+    USUAL_PAUSE_US = 500,
     SUBSCRIBER_US = 10,
 };
 
@@ -28,15 +29,13 @@ void dt_fanout_destroy(dt_fanout *fanout) {
     }
 }
 
-// A clock of whole milliseconds cannot tell one from none, and the last slice is no part of the
-// pause, so neither counts.
-static int64_t slice_us(const dt_fanout *fanout, int64_t steady_ms) {
-    int64_t pause_ms = steady_ms - fanout->steady_ms - 1 - fanout->work_us / 1000;
-    if (!fanout->left_work || pause_ms <= 0) {
+static int64_t slice_us(const dt_fanout *fanout, int64_t pause_us) {
+    if (!fanout->left_work || pause_us <= USUAL_PAUSE_US) {
         return SLICE_US;
     }
     int64_t owed = (int64_t)(fanout->ready_count + fanout->due.count) * SUBSCRIBER_US;
-    int64_t slice = SLICE_US + (pause_ms < ROUND_MS ? owed * pause_ms / ROUND_MS : owed);
+    int64_t delay_us = pause_us - USUAL_PAUSE_US;
+    int64_t slice = SLICE_US + (delay_us < ROUND_US ? owed * delay_us / ROUND_US : owed);
     return slice < SLICE_US_MAX ? slice : SLICE_US_MAX;
 }
 
@@ -54,8 +53,8 @@ static void serve_feed(dt_feed *feed) {
     }
 }
 
-dt_progress dt_fanout_step(dt_fanout *fanout, int64_t steady_ms) {
-    int64_t work_us_max = slice_us(fanout, steady_ms);
+dt_progress dt_fanout_step(dt_fanout *fanout, int64_t steady_ms, int64_t pause_us) {
+    int64_t work_us_max = slice_us(fanout, pause_us);
     fanout->steady_ms = steady_ms;
     fanout->work_us = 0;
     while (fanout->due.first && fanout->work_us < work_us_max) {

@@ -219,6 +219,16 @@ static int64_t patience_ms(const dt_host *host, int64_t now_ms) {
     return next_ms > now_ms ? next_ms - now_ms : 0;
 }
 
+// The pause is measured, since a slice that ran longer than planned would otherwise pass for a busy
+// loop, and make the next one longer still.
+static dt_progress push_slice(dt_host *host) {
+    int64_t now_us = dt_host_us(host);
+    dt_progress progress =
+        dt_fanout_step(host->fanout, now_us / 1000, now_us - host->slice_ended_us);
+    host->slice_ended_us = progress == DT_MORE ? dt_host_us(host) : now_us;
+    return progress;
+}
+
 int64_t dt_host_step(dt_host *host) {
     dt_host_check_lease(host);
     int64_t now_us = dt_host_us(host);
@@ -228,7 +238,7 @@ int64_t dt_host_step(dt_host *host) {
     dt_host_flush(host);
     sweep(host, now_us / 1000);
     clear_ruins(host);
-    bool has_fanout_left = dt_fanout_step(host->fanout, now_us / 1000) == DT_MORE;
+    bool has_fanout_left = push_slice(host) == DT_MORE;
     if (host->phase > DT_HOST_SERVING) {
         go_on_stopping(host, has_fanout_left, now_us / 1000);
     }

@@ -137,6 +137,7 @@ struct dt_host {
     dt_buffer ruins; // dt_world *: large worlds that are being freed.
     dt_list chores;
     bool is_flushing;
+    int64_t slice_ended_us;
     int64_t next_sweep_ms; // 0 while there is no subscriber.
     int64_t parting_ends_ms;
     dt_host_stats stats;

@@ -120,7 +120,7 @@ void feed_rig_press(feed_rig *rig, int count) {
 }
 
 void feed_rig_settle(feed_rig *rig) {
-    for (int steps = 0; dt_fanout_step(rig->fanout, rig->steady_ms) == DT_MORE; steps++) {
+    for (int steps = 0; dt_fanout_step(rig->fanout, rig->steady_ms, 0) == DT_MORE; steps++) {
         assert_true(steps < STEPS_MAX);
     }
 }

@@ -25,7 +25,7 @@ static void a_large_audience_delays_neither_requests_nor_another_world(void **st
     feed_reader *lone = join_crowd(&quiet, 1);
     feed_rig_press(&busy, 1);
     feed_rig_press(&quiet, 1);
-    assert_int_equal(dt_fanout_step(busy.fanout, 0), DT_MORE);
+    assert_int_equal(dt_fanout_step(busy.fanout, 0, 0), DT_MORE);
     assert_int_equal(lone->event_count, 2);
     assert_int_equal(crowd[0].event_count, 2);
     assert_int_equal(crowd[CROWD / 10].event_count, 0);
@@ -33,7 +33,7 @@ static void a_large_audience_delays_neither_requests_nor_another_world(void **st
     // What comes before a reader's turn is merged into its one write.
     for (int i = 0; i < 5; i++) {
         feed_rig_press(&busy, 1);
-        dt_fanout_step(busy.fanout, 0);
+        dt_fanout_step(busy.fanout, 0, 0);
     }
     feed_rig_settle(&busy);
     assert_int_equal(crowd[CROWD - 1].event_count, 12);
@@ -51,9 +51,24 @@ static void a_busy_loop_does_not_starve_a_large_audience(void **state) {
     feed_reader *crowd = join_crowd(&rig, CROWD);
     for (int turn = 0; turn < 10; turn++) {
         feed_rig_press(&rig, 1);
-        dt_fanout_step(rig.fanout, rig.steady_ms += 20);
+        dt_fanout_step(rig.fanout, rig.steady_ms += 20, 20000);
     }
     assert_true(crowd[CROWD - 1].event_count > 0);
+    feed_rig_close(&rig);
+    free(crowd);
+}
+
+static void slow_slices_are_not_taken_for_a_busy_loop(void **state) {
+    (void)state;
+    feed_rig rig;
+    feed_rig_open(&rig, dt_limits_default(), 1);
+    feed_reader *crowd = join_crowd(&rig, CROWD);
+    feed_rig_press(&rig, 1);
+    for (int turn = 0; turn < 3; turn++) {
+        dt_fanout_step(rig.fanout, rig.steady_ms += 20, 0);
+    }
+    assert_int_equal(crowd[0].event_count, 2);
+    assert_int_equal(crowd[CROWD / 10].event_count, 0);
     feed_rig_close(&rig);
     free(crowd);
 }
@@ -97,8 +112,8 @@ static void a_crowd_that_resumes_under_load_gets_onto_the_ring(void **state) {
     }
     for (int round = 0; round < ROUNDS; round++) {
         feed_rig_press(&rig, PRESSES);
-        dt_fanout_step(rig.fanout, 0);
-        dt_fanout_step(rig.fanout, 0);
+        dt_fanout_step(rig.fanout, 0, 0);
+        dt_fanout_step(rig.fanout, 0, 0);
     }
     assert_in_range(dt_fanout_describe(rig.fanout).lag_events_max, 0, ROUNDS * PRESSES / 4);
     for (size_t i = 0; i < COUNT; i++) {
@@ -119,8 +134,8 @@ static void a_slow_reader_does_not_hold_back_one_who_joins_after_it(void **state
     feed_reader fresh;
     feed_reader_join(&fresh, &rig, (feed_join){0});
     feed_rig_press(&rig, 1);
-    dt_fanout_step(rig.fanout, 0);
-    dt_fanout_step(rig.fanout, 0);
+    dt_fanout_step(rig.fanout, 0, 0);
+    dt_fanout_step(rig.fanout, 0, 0);
     assert_int_equal(fresh.event_count, 2);
 
     slow->is_choked = false;
@@ -244,7 +259,7 @@ static void play_at_random(size_t count, int rounds) {
         }
         feed_rig_press(&rig, choice == 2 ? 400 : (int)(choice % 2));
         disturb(&rig, &readers[next_random(&seed, (uint32_t)count)], &seed);
-        dt_fanout_step(rig.fanout, 0);
+        dt_fanout_step(rig.fanout, 0, 0);
     }
     for (size_t i = 0; i < count; i++) {
         readers[i].is_choked = false;
@@ -269,6 +284,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_large_audience_delays_neither_requests_nor_another_world),
         cmocka_unit_test(a_busy_loop_does_not_starve_a_large_audience),
+        cmocka_unit_test(slow_slices_are_not_taken_for_a_busy_loop),
         cmocka_unit_test(readers_with_one_view_are_handed_the_same_bytes),
         cmocka_unit_test(a_crowd_that_resumes_under_load_gets_onto_the_ring),
         cmocka_unit_test(a_slow_reader_does_not_hold_back_one_who_joins_after_it),

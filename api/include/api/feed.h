@@ -23,8 +23,9 @@ typedef struct dt_subscriber dt_subscriber;
 dt_fanout *dt_fanout_create(const dt_limits *limits);
 // After every feed.
 void dt_fanout_destroy(dt_fanout *fanout);
-// Serves one slice of the subscribers who have something to get. `steady_ms` is monotonic time.
-dt_progress dt_fanout_step(dt_fanout *fanout, int64_t steady_ms);
+// Serves one slice of the subscribers who have something to get. `steady_ms` is monotonic time,
+// and `pause_us` is how long the loop has spent on other work since the last slice ended.
+dt_progress dt_fanout_step(dt_fanout *fanout, int64_t steady_ms, int64_t pause_us);
 // Closes those who have stalled, and frees what is no longer needed. Called about once a second
 // while there are subscribers.
 void dt_fanout_sweep(dt_fanout *fanout, int64_t steady_ms);
