@@ -36,23 +36,38 @@ static inline size_t dt_slot_room(const dt_slot *slot, const void *member) {
     return DT_TAG_BYTES_MAX + DT_VARINT_BYTES_MAX + content;
 }
 
+// The zigzag of what is never negative is its double.
+DT_ALWAYS_INLINE char *dt_slot_write_natural(char *at, uint32_t tag, uint64_t value) {
+    return value ? dt_varint_write(dt_varint_write(at, (uint64_t)tag << 2), value << 1) : at;
+}
+
+DT_ALWAYS_INLINE char *dt_slot_write_signed(char *at, uint32_t tag, int64_t value) {
+    return value ? dt_field_write_integer(at, tag, value) : at;
+}
+
 // Returns the end of what it wrote.
 DT_ALWAYS_INLINE char *dt_slot_write(char *at, const dt_slot *slot, uint32_t tag,
                                      const void *member) {
-    int64_t integer = 0;
-    if (slot->type == DT_SLOT_COUNT || slot->type == DT_SLOT_WORD) {
-        integer = *(const int64_t *)member;
-    } else if (slot->type == DT_SLOT_BYTES) {
-        const dt_bytes *bytes = member;
+    const dt_bytes *bytes = member;
+    const double *number = member;
+    switch (slot->type) {
+    case DT_SLOT_COUNT:
+        return dt_slot_write_natural(at, tag, *(const uint64_t *)member);
+    case DT_SLOT_SMALL:
+        return dt_slot_write_natural(at, tag, *(const uint32_t *)member);
+    case DT_SLOT_BOOL:
+        return dt_slot_write_natural(at, tag, *(const bool *)member);
+    case DT_SLOT_WORD:
+        return dt_slot_write_signed(at, tag, *(const int64_t *)member);
+    case DT_SLOT_INT32:
+        return dt_slot_write_signed(at, tag, *(const int32_t *)member);
+    case DT_SLOT_NUMBER:
+        return *number != 0 ? dt_field_write_number(at, tag, *number) : at;
+    case DT_SLOT_BYTES:
         return bytes->size ? dt_field_write_bytes(at, tag, *bytes) : at;
-    } else if (slot->type == DT_SLOT_INT32 || slot->type == DT_SLOT_SMALL) {
-        integer = *(const int32_t *)member;
-    } else if (slot->type == DT_SLOT_BOOL) {
-        integer = *(const bool *)member;
-    } else if (slot->type == DT_SLOT_NUMBER && *(const double *)member != 0) {
-        return dt_field_write_number(at, tag, *(const double *)member);
+    default:
+        return at;
     }
-    return integer ? dt_field_write_integer(at, tag, integer) : at;
 }
 
 // Appends the fields with tags from `first` to `last`. `part` is the piece of the record's struct

@@ -9,7 +9,7 @@
 // So that a point exactly on the cone's edge is inside, whatever the rounding.
 #define EDGE_MARGIN 1e-12
 
-enum { EXPLANATIONS_MAX = 1024 };
+enum { EXPLANATIONS_MAX = 1024, MET_MAX = 64 };
 
 const dt_object *dt_mentioned(const dt_world *world, dt_mention mention) {
     const dt_object *object = dt_object_at(world, mention.handle);
@@ -45,6 +45,8 @@ typedef struct nearby {
 typedef struct sweep {
     dt_survey *survey;
     double cosine_min;
+    size_t met_count;
+    const dt_object **met;
 } sweep;
 
 static void reject(dt_survey *survey, const nearby *near, dt_verdict verdict) {
@@ -91,11 +93,25 @@ static bool is_first_meeting(dt_survey *survey, const dt_object *object) {
     return true;
 }
 
+// Many at a time, so that in a large world their cache misses overlap.
+static void consider_met(sweep *s) {
+    for (size_t i = 0; i < s->met_count; i++) {
+        __builtin_prefetch(s->met[i]->spec);
+    }
+    for (size_t i = 0; i < s->met_count; i++) {
+        if (!dt_design_of(s->met[i])->point_count || is_first_meeting(s->survey, s->met[i])) {
+            consider(s, s->met[i]);
+        }
+    }
+    s->met_count = 0;
+}
+
 static bool visit(void *context, const dt_member *member) {
-    const sweep *s = context;
-    const dt_object *object = member->owner;
-    if (!dt_design_of(object)->point_count || is_first_meeting(s->survey, object)) {
-        consider(s, object);
+    sweep *s = context;
+    __builtin_prefetch(member->owner);
+    s->met[s->met_count++] = member->owner;
+    if (s->met_count == MET_MAX) {
+        consider_met(s);
     }
     return true;
 }
@@ -138,7 +154,9 @@ void dt_gather(dt_survey *survey) {
         dt_now(world) - gaze->gathered_at < survey->profile.gather_ms) {
         return;
     }
-    sweep s = {survey, cos(survey->profile.cone_degrees / 2 / DT_DEGREES_PER_RADIAN) - EDGE_MARGIN};
+    const dt_object *met[MET_MAX];
+    sweep s = {survey, cos(survey->profile.cone_degrees / 2 / DT_DEGREES_PER_RADIAN) - EDGE_MARGIN,
+               .met = met};
     if (has_candidates) {
         DT_EACH_ITEM (id, fields->candidates) {
             const dt_object *object = dt_object_find(world, id);
@@ -152,6 +170,7 @@ void dt_gather(dt_survey *survey) {
         dt_grid_visit(world, &world->object_grid,
                       dt_subtract(eye, (dt_vector){radius, radius, radius}),
                       dt_subtract(eye, (dt_vector){-radius, -radius, -radius}), visit, &s);
+        consider_met(&s);
     }
     survey->contenders.size = 0;
     keep_nearest(survey);

@@ -7,11 +7,20 @@
 // A cell is about twice the default gather radius, so a gather looks at eight or so.
 enum { CELL_CM = 1000, POSITION_BYTES = 3 * sizeof(double) };
 
+// Many ids are this short, and two overlapping words cost less than a call.
+static bool is_same_id(dt_bytes a, dt_bytes b) {
+    if (a.size == b.size && a.size >= 4 && a.size <= 8) {
+        return memcmp(a.data, b.data, 4) == 0 &&
+               memcmp(a.data + a.size - 4, b.data + a.size - 4, 4) == 0;
+    }
+    return dt_bytes_equal(a, b);
+}
+
 dt_object *dt_object_find(const dt_world *world, dt_bytes id) {
     for (dt_node *node = dt_table_first(&world->objects, dt_world_hash(world, id)); node;
          node = dt_table_next(node)) {
         dt_object *object = DT_CONTAINER(node, dt_object, node);
-        if (dt_bytes_equal(dt_spec_id(object->spec), id)) {
+        if (is_same_id(dt_spec_id(object->spec), id)) {
             return object;
         }
     }

@@ -242,10 +242,10 @@ export const trials = {
     loading: () => loading(250000),
     timersFew: () => timers(10000),
     timersMany: () => timers(100000),
-    focusSmall: () => walking('focus', 1000, 5),
-    focus: () => walking('focus', 100000, 5),
-    poseSmall: () => walking('actor', 1000, 50),
-    pose: () => walking('actor', 100000, 50),
+    focusSmall: () => walking('focus', 1000, 15),
+    focus: () => walking('focus', 100000, 15),
+    poseSmall: () => walking('actor', 1000, 400),
+    pose: () => walking('actor', 100000, 400),
 };
 
 /** These run once: they give exact counts, or all of their trials from one long preparation. */
