@@ -212,6 +212,28 @@ static void a_reply_reaches_the_game_unless_it_is_the_time(void **state) {
     dt_mirror_destroy(mirror);
 }
 
+static void keep_entry(void *context, dt_mirror_object *object, const char *json) {
+    (void)object;
+    (void)snprintf(context, 512, "%s", json);
+}
+
+static void raw_json_that_cjson_refuses_does_not_spoil_a_snapshot(void **state) {
+    (void)state;
+    char entry[512] = "";
+    dt_mirror *mirror =
+        dt_mirror_create(&(dt_mirror_callbacks){.context = entry, .defined = keep_entry});
+    assert_int_equal(feed(mirror, HELLO, "false"), DT_MIRROR_OK);
+    assert_int_equal(feed(mirror,
+                          "{'type':'snapshot','last':true,'cursor':'t.10','objects':[{'id':'d',"
+                          "'handle':1,'kind':'door'," STATE ",'public':['\\ud83d','\\udd11\\ud83d"
+                          "\\udd11','\\\\ud83d\\'',1.%070d,'1%070d',2.5]}]}",
+                          1, 1),
+                     DT_MIRROR_OK);
+    assert_non_null(strstr(entry, "[\"\uFFFD\",\"\uFFFD\U0001F511\",\"\\\\ud83d\\\"\",null,\"10"));
+    assert_non_null(strstr(entry, "01\",2.5]"));
+    dt_mirror_destroy(mirror);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_damaged_binary_message_changes_nothing),
@@ -220,6 +242,7 @@ int main(void) {
         cmocka_unit_test(handles_follow_their_objects_through_growth_removal_and_reuse),
         cmocka_unit_test(a_failed_allocation_never_leaves_a_cursor_past_what_was_missed),
         cmocka_unit_test(a_reply_reaches_the_game_unless_it_is_the_time),
+        cmocka_unit_test(raw_json_that_cjson_refuses_does_not_spoil_a_snapshot),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,8 +7,8 @@ option(DETENT_MIRROR_EXAMPLE "Build the example, which needs libwebsockets" ${PR
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MIRROR_CJSON REQUIRED IMPORTED_TARGET libcjson)
 
-add_library(detent_mirror STATIC src/binary.c src/clock.c src/index.c src/mirror.c src/read.c
-            src/text.c src/words.c)
+add_library(detent_mirror STATIC src/binary.c src/clock.c src/index.c src/mirror.c src/parse.c
+            src/read.c src/text.c src/words.c)
 target_compile_features(detent_mirror PRIVATE c_std_11)
 target_include_directories(detent_mirror PUBLIC include)
 target_link_libraries(detent_mirror PRIVATE PkgConfig::MIRROR_CJSON)

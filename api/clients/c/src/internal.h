@@ -88,6 +88,9 @@ void dt_mirror_remove(dt_mirror *mirror, dt_mirror_slot *slot);
 // Returns the result, after putting the mirror out of step if it is a failure.
 dt_mirror_result dt_mirror_settle(dt_mirror *mirror, dt_mirror_result result);
 
+// NULL if the text is not JSON, or memory ran out.
+cJSON *dt_mirror_parse(const char *text, size_t size);
+
 // The readers of a JSON object's members. NULL or false if it is missing or of another type.
 const cJSON *dt_mirror_member(const cJSON *json, const char *name);
 const char *dt_mirror_read_text(const cJSON *json, const char *name);

@@ -206,7 +206,7 @@ static dt_mirror_result take_message(dt_mirror *mirror, const cJSON *json, doubl
 
 dt_mirror_result dt_mirror_feed_text(dt_mirror *mirror, const char *text, size_t size,
                                      double local_ms) {
-    cJSON *json = cJSON_ParseWithLength(text, size);
+    cJSON *json = dt_mirror_parse(text, size);
     dt_mirror_result result =
         is_message(json) ? take_message(mirror, json, local_ms) : DT_MIRROR_MALFORMED;
     cJSON_Delete(json);
@@ -215,7 +215,7 @@ dt_mirror_result dt_mirror_feed_text(dt_mirror *mirror, const char *text, size_t
 
 dt_mirror_result dt_mirror_apply_answer(dt_mirror *mirror, const char *text, size_t size,
                                         uint64_t mark) {
-    cJSON *json = cJSON_ParseWithLength(text, size);
+    cJSON *json = dt_mirror_parse(text, size);
     bool is_answer = cJSON_IsObject(json);
     const cJSON *result = NULL;
     const cJSON *results = dt_mirror_member(json, "results");
