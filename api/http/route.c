@@ -120,6 +120,11 @@ static bool keep_query_field(reading *state, dt_bytes name, dt_bytes value) {
         arguments->token = field.value;
         return true;
     }
+    // An empty value counts as absent, but a bare `prune` or `force` was surely meant as true.
+    if (!value.data) {
+        return dt_fail(state->problem, DT_ERROR_BAD_REQUEST, NULL,
+                       "A field of the query has no =. Give it a value, as in prune=true.");
+    }
     if (arguments->count == DT_PARAMETERS_MAX) {
         return dt_fail(state->problem, DT_ERROR_BAD_REQUEST, NULL,
                        "The query has too many fields. Write a list as one, with commas.");

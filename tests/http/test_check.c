@@ -121,6 +121,14 @@ TEST(an_empty_body_never_prunes_a_world) {
     expect(call(world, "GET ."), "{'objectCount':1}");
 }
 
+TEST(a_query_field_with_no_value_is_refused_and_not_taken_for_false) {
+    client *world = world_from(shared_server(), "{'objects':[{'id':'a','preset':'door'}]}");
+    expect_problem(call(world, "PUT .?prune {'objects':[{'id':'b','preset':'door'}]}"), 400,
+                   "bad_request");
+    expect_problem(call(world, "DELETE .?force"), 400, "bad_request");
+    expect(call(world, "GET ."), "{'objectCount':1}");
+}
+
 TEST(a_document_is_checked_against_the_world_that_it_is_applied_to) {
     client *world = world_from(
         shared_server(),
