@@ -1,15 +1,21 @@
 // A batch: operations in order, each its own transaction, and then the events since a cursor.
 #include "ops/parts.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { OPS_PER_STEP = 128, ANSWER_BYTES_MAX = 16 * 1024 * 1024 };
+// Leaves room for a # and an operation's place.
+enum { BATCH_ID_BYTES_MAX = DT_ID_BYTES_MAX - 10 };
 
 typedef struct batch {
     dt_errand errand;
     dt_buffer messages;
     dt_bytes rest;
     dt_reading *reading; // NULL without `after`.
+    size_t place;        // Of the next operation.
+    size_t id_size;      // Of the batch's own request id, with which `id` starts.
+    char id[DT_ID_BYTES_MAX + 1];
 } batch;
 
 static void destroy(dt_call *call) {
@@ -27,6 +33,26 @@ static bool conclude(dt_call *call, dt_feed *feed) {
     return true;
 }
 
+static bool keep_id(batch *work, dt_bytes id, dt_problem *problem) {
+    if (id.size > BATCH_ID_BYTES_MAX) {
+        return dt_fail(problem, DT_ERROR_TOO_LARGE, "/requestId",
+                       "A batch's request id may have %d bytes at most.", BATCH_ID_BYTES_MAX);
+    }
+    char *space = work->id;
+    work->id_size = dt_bytes_place(&space, id).size;
+    return true;
+}
+
+// Each operation is a transaction of its own, and so needs a receipt of its own.
+static dt_bytes next_id(batch *work) {
+    if (!work->id_size) {
+        return (dt_bytes){0};
+    }
+    (void)snprintf(work->id + work->id_size, sizeof work->id - work->id_size, "#%zu",
+                   work->place++);
+    return dt_string(work->id);
+}
+
 static batch *begin(dt_call *call, dt_turn *turn) {
     batch *work = dt_call_begin_errand(call, sizeof *work, (dt_errand){conclude, destroy});
     if (!work) {
@@ -35,7 +61,8 @@ static batch *begin(dt_call *call, dt_turn *turn) {
     dt_request request;
     dt_problem problem;
     bool ok = dt_decode_batch(call->api->decoder, call->body, call->parameters,
-                              call->parameter_count, &request, &work->messages, &problem);
+                              call->parameter_count, &request, &work->messages, &problem) &&
+              keep_id(work, request.fields.request_id, &problem);
     // One that has no operations to count is counted itself.
     ok = ((ok && work->messages.size) || dt_charge(call, DT_OP_BATCH, &problem)) && ok;
     if (!ok) {
@@ -84,7 +111,7 @@ dt_progress dt_run_batch(dt_call *call, dt_turn *turn) {
         dt_json_next(out);
         if (out->size > ANSWER_BYTES_MAX) {
             decline(call);
-        } else if (dt_perform_message(call, turn, message) == DT_MORE) {
+        } else if (dt_perform_message(call, turn, message, next_id(work)) == DT_MORE) {
             return DT_MORE;
         }
     }

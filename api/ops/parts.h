@@ -70,8 +70,9 @@ dt_audience dt_audience_of(const dt_caller *caller);
 // single.c
 
 // Decides one operation of a batch or a socket, and appends its answer or its error. For a clock
-// that has far to go it returns DT_MORE, and dt_finish_advance does the rest.
-dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message);
+// that has far to go it returns DT_MORE, and dt_finish_advance does the rest. `usual_id`
+// serves as the request id if the message has none.
+dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message, dt_bytes usual_id);
 dt_progress dt_finish_advance(dt_call *call, dt_turn *turn);
 
 // refusals.c

@@ -91,7 +91,7 @@ static void log_error(const dt_call *call, dt_op op, const dt_problem *problem) 
            dt_name(&dt_error_names, problem->error));
 }
 
-dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message) {
+dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message, dt_bytes usual_id) {
     dt_buffer *out = &call->answer;
     dt_request request;
     dt_problem problem;
@@ -100,6 +100,9 @@ dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message) {
     if (call->is_message) {
         DT_JSON_RAW(out, "\"type\":\"reply\"");
         dt_write_text(out, "requestId", request.fields.request_id);
+    }
+    if (!request.fields.request_id.size) {
+        request.fields.request_id = usual_id;
     }
     // A bad message costs a player as much as a good one, and says no more than its role may know.
     ok = dt_charge(call, request.op, &problem) &&
@@ -121,7 +124,7 @@ dt_progress dt_run_single(dt_call *call, dt_turn *turn) {
         return dt_finish_advance(call, turn);
     }
     if (call->is_message) {
-        return dt_perform_message(call, turn, call->body);
+        return dt_perform_message(call, turn, call->body, (dt_bytes){0});
     }
     dt_request request;
     dt_problem problem;

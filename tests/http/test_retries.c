@@ -201,6 +201,23 @@ TEST(a_cancel_that_overtakes_its_press_stops_it_within_the_window) {
     expect_outcome(press(world, "valve", "ada", "'requestId':'p'"), "started");
 }
 
+TEST(a_batch_lends_its_request_id_to_each_operation_that_has_none) {
+    static const char batch[] = "POST batch {'requestId':'%s','ops':["
+                                "{'op':'press','object':'door','actor':'ada'},"
+                                "{'op':'press','object':'door','actor':'ada'},"
+                                "{'op':'press','object':'door','actor':'ada','requestId':'own'}]}";
+    client *world = world_with(ROOM);
+    expect(call(world, batch, "b"),
+           "{'results':[{'repeat':null},{'repeat':null},{'repeat':null}]}");
+    new_events(world);
+    expect(call(world, batch, "b"),
+           "{'results':[{'repeat':true},{'repeat':true},{'repeat':true}]}");
+    expect_problem(call(world, batch, text("%0119d", 0)), 413, "too_large");
+    expect_story(world, "");
+    expect(call(world, batch, text("%0118d", 0)),
+           "{'results':[{'repeat':null},{'repeat':null},{'repeat':true}]}");
+}
+
 TEST(a_run_id_is_never_used_twice) {
     server *own = server_start();
     client *worlds[] = {client_of(own, "a"), client_of(own, "b")};
