@@ -32,6 +32,22 @@ void dt_messages_free_spare(dt_sockets *sockets) {
     }
 }
 
+// With thousands waiting for each flush, a spare one has left the cache by the time it is needed.
+static void warm(const dt_message *next) {
+    enum { LINE_BYTES = 64 };
+    if (!next) {
+        return;
+    }
+    const char *after_next = (const char *)message_of(next->link.previous);
+    for (size_t at = 0; after_next && at < sizeof *next; at += LINE_BYTES) {
+        __builtin_prefetch(after_next + at, 1);
+    }
+    for (size_t at = 0; at < next->call.answer.size; at += LINE_BYTES) {
+        __builtin_prefetch(next->call.answer.data + at, 1);
+    }
+    __builtin_prefetch(next->body.data, 1);
+}
+
 // The one used last, which is likeliest to be in the cache.
 static dt_message *take(dt_sockets *sockets) {
     dt_message *message = message_of(sockets->spare_messages.last);
@@ -40,6 +56,7 @@ static dt_message *take(dt_sockets *sockets) {
     }
     dt_list_remove(&sockets->spare_messages, &message->link);
     dt_buffer_clear(&message->body);
+    warm(message_of(sockets->spare_messages.last));
     return message;
 }
 

@@ -33,7 +33,10 @@ typedef struct dt_bag_field {
 // Returns the end of what it wrote.
 static inline char *dt_varint_write(char *out, uint64_t value) {
 #pragma GCC unroll 9
-    for (int i = 1; i < DT_VARINT_BYTES_MAX && value >= 0x80; i++) {
+    for (int i = 1; i < DT_VARINT_BYTES_MAX; i++) {
+        if (value < 0x80) {
+            break;
+        }
         *out++ = (char)(value | 0x80);
         value >>= 7;
     }
