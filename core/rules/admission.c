@@ -139,6 +139,14 @@ static dt_bytes point_for(const dt_world *world, const dt_object *object, const 
                                      : terms->point;
 }
 
+// A press that only meant to keep its place may start the run after all, and then ifSerial counts.
+DT_APART static dt_reason judge_claim(const dt_object *object, const dt_attempt *attempt,
+                                      dt_offer *offer) {
+    bool was_waiting = offer->way == DT_WAY_KEEP_PLACE;
+    dt_reason reason = dt_judge_claim(object, attempt->run, offer);
+    return was_waiting && is_stale(object, attempt, offer->way) ? DT_REASON_STALE : reason;
+}
+
 static dt_reason first_refusal(const dt_world *world, const dt_object *object,
                                const dt_attempt *attempt, dt_offer *offer) {
     const dt_design *design = dt_design_of(object);
@@ -179,7 +187,7 @@ static dt_reason first_refusal(const dt_world *world, const dt_object *object,
     if (design->fields.item.size && (int64_t)dt_grant_count(world) >= world->limits->backlog) {
         return DT_REASON_BACKLOG_FULL;
     }
-    return object->activity ? dt_judge_claim(object, attempt->run, offer) : DT_REASON_NONE;
+    return object->activity ? judge_claim(object, attempt, offer) : DT_REASON_NONE;
 }
 
 void dt_judge(const dt_world *world, const dt_object *object, const dt_attempt *attempt,

@@ -1,5 +1,7 @@
 #include "rules/claims.h"
 
+#include "rules/cooldowns.h"
+
 dt_coop dt_coop_of(const dt_definition *terms) {
     dt_coop coop;
     dt_unpack(&dt_coop_shape, terms->coop, 1, &coop);
@@ -69,20 +71,17 @@ DT_APART dt_reason dt_judge_claim(const dt_object *object, const dt_run *own, dt
     const dt_definition *fields = &dt_design_of(object)->fields;
     crowd found = count_crowd(object, own, offer);
     bool is_held = found.holders || dt_own_timer(object, DT_TIMER_TRAVEL);
-    if (found.group) {
-        if (found.group_is_closed || found.group >= dt_coop_of(offer->terms).max ||
-            (dt_needs_own_point(offer->terms) &&
-             is_point_taken(object, offer->terms->id, offer->point))) {
-            return DT_REASON_IN_USE;
-        }
-        // Joining a group passes the queue, which is waiting for that group to end.
-        if (!is_held) {
-            offer->way = offer->way == DT_WAY_KEEP_PLACE ? DT_WAY_TAKE_TURN : offer->way;
-            return DT_REASON_NONE;
-        }
+    if (found.group && (found.group_is_closed || found.group >= dt_coop_of(offer->terms).max ||
+                        (dt_needs_own_point(offer->terms) &&
+                         is_point_taken(object, offer->terms->id, offer->point)))) {
+        return DT_REASON_IN_USE;
     }
-    if (offer->way == DT_WAY_KEEP_PLACE ||
-        (!is_held && (offer->way == DT_WAY_TAKE_TURN || !found.waiting))) {
+    // A turn holds the claim, so whoever still waits for a free one could not be given a turn.
+    if (!is_held) {
+        offer->way = offer->way == DT_WAY_KEEP_PLACE ? DT_WAY_TAKE_TURN : offer->way;
+        return DT_REASON_NONE;
+    }
+    if (offer->way == DT_WAY_KEEP_PLACE) {
         return DT_REASON_NONE;
     }
     if (fields->claim != DT_CLAIM_QUEUE || offer->way == DT_WAY_TAKE_TURN) {
@@ -96,16 +95,13 @@ DT_APART dt_reason dt_judge_claim(const dt_object *object, const dt_run *own, dt
     return DT_REASON_NONE;
 }
 
-bool dt_is_next_in_line(const dt_run *queued) {
+bool dt_may_have_turn(const dt_world *world, const dt_run *queued) {
     const dt_run_view *view = &queued->stored.view;
-    bool is_ahead = true;
     DT_EACH_RUN (run, queued->object) {
-        is_ahead &= run != queued;
-        if (run != queued && run->stored.claims &&
-            (is_ahead || run->stored.view.stage != DT_STAGE_QUEUED) &&
+        if (run->stored.view.stage != DT_STAGE_QUEUED && run->stored.claims &&
             dt_run_covers(run, view->command, view->point)) {
             return false;
         }
     }
-    return true;
+    return !dt_cooldown_left(world, queued->object, view->command, view->point, view->actor);
 }

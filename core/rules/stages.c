@@ -1,6 +1,5 @@
 // A run's way forward, from its turn to its payload.
 #include "rules/claims.h"
-#include "rules/cooldowns.h"
 #include "rules/effects.h"
 #include "rules/pipeline.h"
 #include "rules/write.h"
@@ -207,9 +206,7 @@ void dt_move_queue(dt_world *world, dt_object *object) {
         return;
     }
     DT_EACH_RUN (run, object) {
-        const dt_run_view *view = &run->stored.view;
-        if (view->stage == DT_STAGE_QUEUED && dt_is_next_in_line(run) &&
-            !dt_cooldown_left(world, object, view->command, view->point, view->actor)) {
+        if (run->stored.view.stage == DT_STAGE_QUEUED && dt_may_have_turn(world, run)) {
             // A turn that is given in the downtime counts from the present, when it can be taken.
             dt_enter_stage(world, run, DT_STAGE_TURN,
                            dt_effect_due(world, fields->turn_ms) - dt_now(world));

@@ -292,6 +292,33 @@ static void a_payload_is_replaced_only_within_its_family(void **state) {
     }
 }
 
+static void a_waiter_on_a_cooldown_keeps_its_place_and_blocks_nobody(void **state) {
+    (void)state;
+    play_case("a queue with a cooling head");
+    sandbox *box =
+        play_objects("{'id':'it','preset':'hold','claim':'queue','commands':[{'id':'small'},"
+                     "{'id':'big','cooldownMs':5000,'cooldownScope':'command'}]}");
+    EXPECT(play(box, "press", "'object':'it','actor':'bob','command':'big'"), "started");
+    EXPECT(play(box, "press", ADA ",'command':'big'"), "queued");
+    EXPECT(play(box, "press", "'object':'it','actor':'eve','command':'big'"), "queued");
+    EXPECT(play_on(box, "press", "it", "cy"), "queued");
+    play_story(box);
+    play_wait(box, 1000);
+    EXPECT(play_story(box), "state:it committed:bob ended:bob turn:cy");
+    play_on(box, "cancel", "it", "cy");
+    EXPECT(play_on(box, "press", "it", "di"), "started");
+    play_wait(box, 1000);
+
+    // Nor does it block itself.
+    EXPECT(play(box, "press", "'object':'it','actor':'eve','ifSerial':1"), "refused stale");
+    EXPECT(play_on(box, "press", "it", "eve"), "started");
+    play_wait(box, 3999);
+    play_story(box);
+    play_wait(box, 1);
+    EXPECT(play_story(box), "state:it turn:ada");
+    play_finish(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_stage_meets_every_ending),
@@ -302,6 +329,7 @@ int main(void) {
         cmocka_unit_test(a_queue_does_not_run_out_while_nobody_can_press),
         cmocka_unit_test(a_key_up_after_a_coop_commit_hears_that_it_committed),
         cmocka_unit_test(a_payload_is_replaced_only_within_its_family),
+        cmocka_unit_test(a_waiter_on_a_cooldown_keeps_its_place_and_blocks_nobody),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
