@@ -133,7 +133,7 @@ static dt_bytes point_for(const dt_world *world, const dt_object *object, const 
     }
     const dt_run *run = attempt->run;
     if (run && run->object == object && dt_bytes_equal(run->stored.view.command, terms->id)) {
-        return run->stored.view.point;
+        return dt_point_to_resume(world, run, terms, &attempt->reacher);
     }
     return dt_needs_own_point(terms) ? dt_free_point(world, object, terms, &attempt->reacher)
                                      : terms->point;

@@ -40,6 +40,15 @@ DT_APART dt_bytes dt_free_point(const dt_world *world, const dt_object *object,
     return best;
 }
 
+DT_APART dt_bytes dt_point_to_resume(const dt_world *world, const dt_run *run,
+                                     const dt_definition *terms, const dt_reacher *reacher) {
+    const dt_run_view *view = &run->stored.view;
+    return view->stage <= DT_STAGE_TURN && dt_needs_own_point(terms) &&
+                   is_point_taken(run->object, view->command, view->point)
+               ? dt_free_point(world, run->object, terms, reacher)
+               : view->point;
+}
+
 typedef struct crowd {
     int64_t holders; // Outside the press's own co-op group.
     int64_t waiting;
@@ -95,13 +104,28 @@ DT_APART dt_reason dt_judge_claim(const dt_object *object, const dt_run *own, dt
     return DT_REASON_NONE;
 }
 
+static bool has_point_to_join_at(const dt_world *world, const dt_run *queued) {
+    dt_reacher reacher = {.pose = dt_known_pose(world, queued->actor)};
+    return !is_point_taken(queued->object, queued->stored.view.command,
+                           dt_point_to_resume(world, queued, &queued->terms, &reacher));
+}
+
 bool dt_may_have_turn(const dt_world *world, const dt_run *queued) {
     const dt_run_view *view = &queued->stored.view;
+    int64_t group = 0;
     DT_EACH_RUN (run, queued->object) {
-        if (run->stored.view.stage != DT_STAGE_QUEUED && run->stored.claims &&
-            dt_run_covers(run, view->command, view->point)) {
+        dt_stage stage = run->stored.view.stage;
+        if (view->is_coop && dt_is_in_group(run, view->command)) {
+            if (stage > DT_STAGE_INPUT || ++group >= dt_coop_of(&queued->terms).max) {
+                return false;
+            }
+        } else if (stage != DT_STAGE_QUEUED && run->stored.claims &&
+                   dt_run_covers(run, view->command, view->point)) {
             return false;
         }
+    }
+    if (group && dt_needs_own_point(&queued->terms) && !has_point_to_join_at(world, queued)) {
+        return false;
     }
     return !dt_cooldown_left(world, queued->object, view->command, view->point, view->actor);
 }

@@ -319,6 +319,55 @@ static void a_waiter_on_a_cooldown_keeps_its_place_and_blocks_nobody(void **stat
     play_finish(box);
 }
 
+static void those_who_queue_for_a_coop_hold_are_called_to_join_it(void **state) {
+    (void)state;
+    static const char *const points[] = {"false", "true"};
+    static const char *const actors[] = {"ada", "bob", "cy", "di"};
+    for (size_t i = 0; i < DT_COUNT(points); i++) {
+        play_case("points: %s", points[i]);
+        sandbox *box =
+            play_objects("{'id':'it','preset':'door','claim':'queue','travelMs':500,'holdMs':1000,"
+                         "'coop':{'min':3,'points':%s},'points':[{'id':'a','position':[0,0,0]},"
+                         "{'id':'b','position':[1,0,0]},{'id':'c','position':[2,0,0]}]}",
+                         points[i]);
+        play(box, "set", "'object':'it','value':1");
+        for (size_t k = 0; k < DT_COUNT(actors); k++) {
+            EXPECT(play_on(box, "press", "it", actors[k]), "queued");
+        }
+        play_wait(box, 500);
+        play_story(box);
+        EXPECT(play_on(box, "press", "it", "ada"), "started");
+        EXPECT(play_story(box), "state:it started:ada turn:bob");
+        EXPECT(play_on(box, "press", "it", "bob"), "started");
+        EXPECT(play_story(box), "stage:ada started:bob turn:cy");
+        EXPECT(play_on(box, "press", "it", "cy"), "started");
+        play_wait(box, 1499);
+        EXPECT_THAT(!strstr(play_story(box), "turn:di"));
+        EXPECT(play_state(box, "it"), "0 busy 2000");
+        play_wait(box, 1);
+        EXPECT(play_story(box), "state:it turn:di");
+        play_finish(box);
+    }
+}
+
+static void a_waiter_with_no_free_point_in_reach_is_not_called_to_join(void **state) {
+    (void)state;
+    play_case("far handles");
+    sandbox *box =
+        play_objects("{'id':'it','preset':'door','claim':'queue','travelMs':500,'holdMs':1000,"
+                     "'coop':{'points':true},'points':[{'id':'a','position':[0,0,0]},"
+                     "{'id':'b','position':[900,0,0]}]}");
+    play(box, "set", "'object':'it','value':1");
+    play(box, "press", ADA ",'pose':{'position':[0,0,0]}");
+    play(box, "press", "'object':'it','actor':'bob','pose':{'position':[0,0,0]}");
+    play(box, "press", "'object':'it','actor':'cy','pose':{'position':[900,0,0]}");
+    play_wait(box, 500);
+    play_story(box);
+    play_on(box, "press", "it", "ada");
+    EXPECT(play_story(box), "state:it started:ada turn:cy");
+    play_finish(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_stage_meets_every_ending),
@@ -330,6 +379,8 @@ int main(void) {
         cmocka_unit_test(a_key_up_after_a_coop_commit_hears_that_it_committed),
         cmocka_unit_test(a_payload_is_replaced_only_within_its_family),
         cmocka_unit_test(a_waiter_on_a_cooldown_keeps_its_place_and_blocks_nobody),
+        cmocka_unit_test(those_who_queue_for_a_coop_hold_are_called_to_join_it),
+        cmocka_unit_test(a_waiter_with_no_free_point_in_reach_is_not_called_to_join),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
