@@ -7,12 +7,17 @@
 dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const dt_pose *pose) {
     const dt_request_fields *fields = &request->fields;
     const dt_actor *actor = dt_actor_find(world, fields->actor);
+    dt_run *run = actor ? actor->run : NULL;
+    bool is_running = run && run->stored.view.stage != DT_STAGE_QUEUED;
     return (dt_attempt){
-        .subject = {.actor = fields->actor, .extra_tags = fields->tags, .pose = pose},
+        .subject = {.actor = fields->actor,
+                    .extra_tags = fields->tags,
+                    .pose = pose,
+                    .running_on = is_running ? run->object : NULL},
         .reacher = {.pose = pose,
                     .needs_pose = !request->trusted || world->settings.require_pose,
                     .blocked = fields->blocked},
-        .run = actor ? actor->run : NULL,
+        .run = run,
         .point = fields->point,
         .override = fields->override,
         .layout = fields->layout,
@@ -152,9 +157,8 @@ static dt_reason first_refusal(const dt_world *world, const dt_object *object,
     const dt_design *design = dt_design_of(object);
     const dt_definition *terms = offer->terms;
     bool is_tap = offer->way == DT_WAY_TAP;
-    dt_subject subject = attempt->subject;
-    subject.running_on = offer->way == DT_WAY_TAKE_TURN ? object : NULL;
-    bool meets = is_tap || meets_requirements(world, object, terms, &subject);
+    const dt_subject *subject = &attempt->subject;
+    bool meets = is_tap || meets_requirements(world, object, terms, subject);
     offer->hidden = (terms->hidden && !meets) || !dt_object_command_is_enabled(object, terms->id);
     if (!object->enabled || offer->hidden) {
         return DT_REASON_NOT_AVAILABLE;
@@ -177,7 +181,8 @@ static dt_reason first_refusal(const dt_world *world, const dt_object *object,
     if (!meets) {
         return DT_REASON_REQUIREMENT;
     }
-    offer->retry_after_ms = dt_cooldown_left(world, object, terms->id, offer->point, subject.actor);
+    offer->retry_after_ms =
+        dt_cooldown_left(world, object, terms->id, offer->point, subject->actor);
     if (offer->retry_after_ms) {
         return DT_REASON_COOLDOWN;
     }

@@ -120,6 +120,30 @@ static void with_no_facing_a_rival_must_be_a_centimetre_nearer(void **state) {
     play_finish(box);
 }
 
+static void an_actors_own_turn_does_not_hide_a_variant_for_idle(void **state) {
+    (void)state;
+    play_case("a variant at a turn");
+    sandbox *box = play_objects("{'id':'it','preset':'hold','claim':'queue',"
+                                "'variants':[{'when':{'phase':'idle'},'holdMs':10}]}");
+    play_on(box, "press", "it", "bob");
+    EXPECT(play_on(box, "press", "it", "ada"), "queued");
+    play_wait(box, 10);
+    EXPECT(play_on(box, "press", "it", "ada"), "started");
+    EXPECT(play_state(box, "it"), "0 busy 20");
+    play_finish(box);
+}
+
+static void an_actors_own_hold_does_not_hide_a_command_for_idle(void **state) {
+    (void)state;
+    play_case("a hidden command during its hold");
+    sandbox *box =
+        play_objects("{'id':'it','preset':'hold','hidden':true,'requires':{'phase':'idle'}}");
+    play_on(box, "press", "it", "ada");
+    EXPECT(play_on(box, "press", "it", "ada"), "refused actor_busy");
+    EXPECT(play_on(box, "press", "it", "bob"), "refused not_available");
+    play_finish(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -128,6 +152,8 @@ int main(void) {
         cmocka_unit_test(spawning_the_same_object_emits_nothing_and_takes_it_from_documents),
         cmocka_unit_test(a_live_world_takes_timers_only_for_the_objects_that_it_gains),
         cmocka_unit_test(with_no_facing_a_rival_must_be_a_centimetre_nearer),
+        cmocka_unit_test(an_actors_own_turn_does_not_hide_a_variant_for_idle),
+        cmocka_unit_test(an_actors_own_hold_does_not_hide_a_command_for_idle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
