@@ -8,6 +8,8 @@
 // Less than this is jitter, not progress.
 #define PROGRESS_CM 0.1
 #define PROGRESS_DEGREES 0.1
+// A direction with less than this share of it level is straight up or down.
+#define LEVEL_SHARE_MIN 1e-6
 
 static dt_approach approach_of(const dt_run *run) {
     dt_approach approach;
@@ -28,6 +30,44 @@ static void note_progress(const dt_world *world, dt_run *run, double gap, double
     walk->seen = true;
 }
 
+// No axis is special, so up is from the feet to the eye. This is how many of those `v` rises.
+static double rise_of(const dt_pose *pose, dt_vector v) {
+    dt_vector up = dt_subtract(pose->eye, pose->position);
+    return dt_dot(up, up) > 0 ? dt_dot(v, up) / dt_dot(up, up) : 0;
+}
+
+static dt_vector lower(const dt_pose *pose, dt_vector v, double rise) {
+    return dt_subtract(v, dt_scale(dt_subtract(pose->eye, pose->position), rise));
+}
+
+// False if the direction has no heading.
+static bool make_level(const dt_pose *pose, dt_vector *direction) {
+    double length = dt_length(*direction);
+    *direction = lower(pose, *direction, rise_of(pose, *direction));
+    return dt_length(*direction) > LEVEL_SHARE_MIN * length;
+}
+
+// To anywhere between the feet and the eye, since no one can stand on a raised point.
+static double gap_to_point(const dt_pose *pose, dt_vector point) {
+    dt_vector toward = dt_subtract(point, pose->position);
+    return dt_length(lower(pose, toward, fmax(0, fmin(1, rise_of(pose, toward)))));
+}
+
+static double angle_to(const dt_pose *pose, dt_vector direction) {
+    return DT_GIVEN(pose, DT_POSE_FACING) ? dt_degrees(dt_cosine(pose->facing, direction)) : 360;
+}
+
+// A game may report the view, which looks at the point, or the body, which only heads for it.
+static double angle_to_point(const dt_pose *pose, dt_vector from, dt_vector point) {
+    dt_vector wanted = dt_subtract(point, from);
+    if (!make_level(pose, &wanted)) {
+        return 0;
+    }
+    double angle = angle_to(pose, dt_subtract(point, pose->eye));
+    dt_vector heading = pose->facing;
+    return make_level(pose, &heading) ? fmin(angle, dt_degrees(dt_cosine(heading, wanted))) : angle;
+}
+
 bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose) {
     dt_approach approach = approach_of(run);
     dt_vector point;
@@ -35,16 +75,16 @@ bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose) {
     bool has_spot = DT_GIVEN(&approach, DT_APPROACH_SPOT);
     dt_vector spot = has_spot ? approach.spot : point;
     double gap = 0;
-    if (approach.mode != DT_FACE_ONLY) {
-        gap = has_spot || has_point ? dt_distance(pose->position, spot) : INFINITY;
+    if (approach.mode != DT_FACE_ONLY && has_spot) {
+        gap = dt_distance(pose->position, spot);
+    } else if (approach.mode != DT_FACE_ONLY) {
+        gap = has_point ? gap_to_point(pose, point) : INFINITY;
     }
     double angle = 0;
-    bool has_facing = DT_GIVEN(&approach, DT_APPROACH_FACING);
-    if (approach.mode != DT_MOVE_ONLY && (has_facing || has_point)) {
-        dt_vector from = approach.mode == DT_FACE_ONLY ? pose->position : spot;
-        dt_vector wanted = has_facing ? approach.facing : dt_subtract(point, from);
-        bool can_tell = DT_GIVEN(pose, DT_POSE_FACING) || dt_length(wanted) == 0;
-        angle = can_tell ? dt_degrees(dt_cosine(pose->facing, wanted)) : 360;
+    if (approach.mode != DT_MOVE_ONLY && DT_GIVEN(&approach, DT_APPROACH_FACING)) {
+        angle = angle_to(pose, approach.facing);
+    } else if (approach.mode != DT_MOVE_ONLY && has_point) {
+        angle = angle_to_point(pose, approach.mode == DT_FACE_ONLY ? pose->position : spot, point);
     }
     note_progress(world, run, gap, angle);
 

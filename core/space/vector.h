@@ -12,6 +12,10 @@ static inline dt_vector dt_subtract(dt_vector a, dt_vector b) {
     return (dt_vector){a.x - b.x, a.y - b.y, a.z - b.z};
 }
 
+static inline dt_vector dt_scale(dt_vector a, double factor) {
+    return (dt_vector){a.x * factor, a.y * factor, a.z * factor};
+}
+
 static inline double dt_dot(dt_vector a, dt_vector b) {
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }

@@ -144,6 +144,34 @@ static void an_actors_own_hold_does_not_hide_a_command_for_idle(void **state) {
     play_finish(box);
 }
 
+static void a_raised_object_is_faced_by_looking_at_it_or_level(void **state) {
+    (void)state;
+    static const char *const rows[][3] = {
+        {"'spot':[0,0,0]", "'position':[0,0,0],'eye':[0,0,160],'facing':[100,0,-60]", "committed"},
+        {"'spot':[0,0,0]", "'position':[0,0,0],'eye':[0,0,160],'facing':[1,0,0]", "committed"},
+        {"'spot':[0,0,0]", "'position':[0,0,0],'eye':[0,40,160],'facing':[100,-40,-60]",
+         "committed"},
+        {"'spot':[0,0,0]", "'position':[0,0,0],'facing':[1,0,1]", "committed"},
+        {"'spot':[0,0,0]", "'position':[0,0,0],'eye':[0,0,160],'facing':[1,0.1,0]", "started"},
+        {"'spot':[0,0,0]", "'position':[0,0,0],'eye':[0,0,160],'facing':[-1,0,0]", "started"},
+        {"'spot':[0,0,0]", "'position':[0,0,0],'eye':[0,0,160],'facing':[0,0,-1]", "started"},
+        {"'spot':[0,0,0]", "'position':[0,0,0],'eye':[0,0,160]", "started"},
+        {"'spot':[100,-99,0]", "'position':[100,-99,0],'eye':[100,61,0],'facing':[0,0,1]",
+         "committed"},
+        {"'mode':'face_only'", "'position':[100,90,0],'eye':[100,90,160],'facing':[0,-1,0]",
+         "committed"},
+        {"", "'position':[100,0,0],'eye':[100,0,160],'facing':[0,1,0]", "committed"},
+        {"", "'position':[100,0,-200],'eye':[100,0,-40],'facing':[0,1,0]", "started"},
+    };
+    for (size_t i = 0; i < DT_COUNT(rows); i++) {
+        play_case("{%s} at %s", rows[i][0], rows[i][1]);
+        sandbox *box = play_objects(
+            "{'id':'it','preset':'lever','position':[100,0,100],'approach':{%s}}", rows[i][0]);
+        EXPECT(play(box, "press", ADA ",'pose':{%s}", rows[i][1]), "%s", rows[i][2]);
+        play_finish(box);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -154,6 +182,7 @@ int main(void) {
         cmocka_unit_test(with_no_facing_a_rival_must_be_a_centimetre_nearer),
         cmocka_unit_test(an_actors_own_turn_does_not_hide_a_variant_for_idle),
         cmocka_unit_test(an_actors_own_hold_does_not_hide_a_command_for_idle),
+        cmocka_unit_test(a_raised_object_is_faced_by_looking_at_it_or_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
