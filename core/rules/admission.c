@@ -221,8 +221,8 @@ dt_reason dt_recheck(const dt_world *world, const dt_run *run, bool with_gate) {
         dt_gate(kind, object->value)) {
         return dt_gate(kind, object->value);
     }
-    dt_subject subject = dt_subject_of(world, run);
-    if (!meets_requirements(world, object, &run->terms, &subject)) {
+    if (!dt_still_holds(world, dt_design_of(object)->fields.requirement, run) ||
+        !dt_still_holds(world, run->terms.requirement, run)) {
         return DT_REASON_REQUIREMENT;
     }
     return dt_cooldown_left(world, object, view->command, view->point, view->actor)

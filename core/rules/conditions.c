@@ -10,10 +10,15 @@ typedef struct judge {
     const dt_world *world;
     const dt_object *object;
     const dt_subject *subject;
+    truth unseen_side; // What `side` comes to with no pose.
 } judge;
 
 static truth truth_of(bool holds) {
     return holds ? HOLDS : FAILS;
+}
+
+static truth opposite(truth a) {
+    return a == UNKNOWN ? UNKNOWN : truth_of(a == FAILS);
 }
 
 static truth both(truth a, truth b) {
@@ -22,8 +27,11 @@ static truth both(truth a, truth b) {
 
 static truth judge_side(const judge *j, const dt_object *object, dt_side side) {
     dt_vector facing;
-    if (!j->subject->pose || !object->spec->has_position || !dt_object_facing(object, &facing)) {
+    if (!object->spec->has_position || !dt_object_facing(object, &facing)) {
         return UNKNOWN;
+    }
+    if (!j->subject->pose) {
+        return j->unseen_side;
     }
     double ahead =
         dt_dot(dt_subtract(j->subject->pose->position, dt_spec_position(object->spec)), facing);
@@ -62,8 +70,10 @@ static truth judge_bag(const judge *j, dt_bytes bag) {
                           dt_items_contain(dt_tags_of(j->world, subject->actor), condition.tag)));
     }
     if (condition.negated.size) {
-        truth inner = judge_bag(j, condition.negated);
-        result = both(result, inner == UNKNOWN ? UNKNOWN : truth_of(inner == FAILS));
+        // A side that is taken on trust has to go the actor's way under `not` too.
+        judge inner = *j;
+        inner.unseen_side = opposite(j->unseen_side);
+        result = both(result, opposite(judge_bag(&inner, condition.negated)));
     }
     DT_EACH_ITEM (part, condition.all) {
         result = both(result, judge_bag(j, part));
@@ -78,7 +88,14 @@ static truth judge_bag(const judge *j, dt_bytes bag) {
 
 DT_APART bool dt_holds(const dt_world *world, dt_bytes condition, const dt_object *object,
                        const dt_subject *subject) {
-    return !condition.size || judge_bag(&(judge){world, object, subject}, condition) == HOLDS;
+    return !condition.size ||
+           judge_bag(&(judge){world, object, subject, UNKNOWN}, condition) == HOLDS;
+}
+
+DT_APART bool dt_still_holds(const dt_world *world, dt_bytes condition, const dt_run *run) {
+    dt_subject subject = dt_subject_of(world, run);
+    judge j = {world, run->object, &subject, run->began_unseen ? UNKNOWN : HOLDS};
+    return !condition.size || judge_bag(&j, condition) == HOLDS;
 }
 
 dt_subject dt_subject_of(const dt_world *world, const dt_run *run) {

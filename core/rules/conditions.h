@@ -19,5 +19,8 @@ dt_subject dt_subject_of(const dt_world *world, const dt_run *run);
 // An empty bag holds.
 bool dt_holds(const dt_world *world, dt_bytes condition, const dt_object *object,
               const dt_subject *subject);
+// For a run that was admitted. If the pose that it was admitted with has been forgotten, as in a
+// restart, no `side` counts against it.
+bool dt_still_holds(const dt_world *world, dt_bytes condition, const dt_run *run);
 
 #endif

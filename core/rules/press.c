@@ -168,6 +168,7 @@ DT_APART static void admit(dt_world *world, dt_object *object, const dt_offer *o
         if (!(run = open_run(world, object, offer, attempt))) {
             return;
         }
+        run->began_unseen = !attempt->subject.pose;
         if (offer->way == DT_WAY_QUEUE) {
             dt_announce(world, DT_EVENT_QUEUED, run);
         } else {

@@ -150,6 +150,7 @@ struct dt_run {
     dt_run_record stored;
     dt_definition terms;
     dt_walk walk;
+    bool began_unseen; // Its press had no pose. Never stored.
     // For the call that made it commit: the run that `committed` named, and the item.
     const dt_run *leader;
     dt_bytes item;

@@ -368,6 +368,55 @@ static void a_waiter_with_no_free_point_in_reach_is_not_called_to_join(void **st
     play_finish(box);
 }
 
+static void a_forgotten_pose_does_not_fail_a_side_at_the_commit(void **state) {
+    (void)state;
+    static const struct {
+        const char *requirement;
+        bool commits;
+    } rows[] = {
+        {"{'side':'front'}", true},
+        {"{'not':{'side':'back'}}", true},
+        {"{'not':{'not':{'side':'front'}}}", true},
+        {"{'any':[{'tag':'key'},{'side':'front'}]}", true},
+        {"{'not':{'any':[{'tag':'down'},{'side':'back'}]}}", true},
+        {"{'tag':'key','side':'front'}", false},
+        {"{'not':{'any':[{'not':{'tag':'key'}},{'side':'back'}]}}", false},
+    };
+    for (size_t i = 0; i < 2 * DT_COUNT(rows); i++) {
+        bool restarts = i % 2;
+        play_case("%s after %s", rows[i / 2].requirement, restarts ? "a restart" : "poseTtlMs");
+        sandbox *box =
+            play_objects("{'id':'it','preset':'toggle','position':[0,0,0],'facing':[1,0,0],"
+                         "'payload':{'kind':'delay','durationMs':40000},'requires':%s}",
+                         rows[i / 2].requirement);
+        play(box, "actor", "'actor':'ada','tags':['key']");
+        EXPECT(play(box, "press", ADA ",'pose':{'position':[50,0,0]}"), "started");
+        play(box, "actor", "'actor':'ada','tags':[]");
+        box = restarts ? play_restart(box, 0) : box;
+        play_wait(box, 40000);
+        EXPECT(play_state(box, "it"), "%d idle", rows[i / 2].commits);
+        play_finish(box);
+    }
+}
+
+static void a_side_that_was_left_or_never_known_does_not_save_a_commit(void **state) {
+    (void)state;
+    for (int has_pose = 0; has_pose <= 1; has_pose++) {
+        play_case("pose: %d", has_pose);
+        sandbox *box =
+            play_objects("{'id':'it','preset':'toggle','position':[0,0,0],'facing':[1,0,0],"
+                         "'holdMs':100,'requires':{'any':[{'tag':'key'},{'side':'front'}]}}");
+        play(box, "actor", "'actor':'ada','tags':['key']%s",
+             has_pose ? ",'pose':{'position':[50,0,0]}" : "");
+        EXPECT(play_on(box, "press", "it", "ada"), "started");
+        play(box, "actor", "'actor':'ada','tags':[]%s",
+             has_pose ? ",'pose':{'position':[-50,0,0]}" : "");
+        play_wait(box, 100);
+        EXPECT(play_state(box, "it"), "0 idle");
+        play_finish(box);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_stage_meets_every_ending),
@@ -381,6 +430,8 @@ int main(void) {
         cmocka_unit_test(a_waiter_on_a_cooldown_keeps_its_place_and_blocks_nobody),
         cmocka_unit_test(those_who_queue_for_a_coop_hold_are_called_to_join_it),
         cmocka_unit_test(a_waiter_with_no_free_point_in_reach_is_not_called_to_join),
+        cmocka_unit_test(a_forgotten_pose_does_not_fail_a_side_at_the_commit),
+        cmocka_unit_test(a_side_that_was_left_or_never_known_does_not_save_a_commit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
