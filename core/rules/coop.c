@@ -96,9 +96,6 @@ void dt_regroup(dt_world *world, dt_object *object, const dt_definition *terms, 
     group holders = gather(object, terms->id, DT_STAGE_INPUT);
     dt_progress_record progress = {terms->id, progress_now(world, object, terms->id),
                                    dt_now(world)};
-    if (holders.count && progress.progress_ms > holders.hold_ms) {
-        progress.progress_ms = holders.hold_ms;
-    }
     if ((int64_t)holders.count >= coop.min) {
         progress.rate = 1;
     } else if (coop.on_release == DT_RELEASE_RESET) {
@@ -107,6 +104,10 @@ void dt_regroup(dt_world *world, dt_object *object, const dt_definition *terms, 
         progress.rate = -1;
     }
     store_progress(world, object, &progress);
+    // Only the holders' copy stops at their hold: the rest is owed to any with a longer one.
+    if (progress.rate > 0 && progress.progress_ms > holders.hold_ms) {
+        progress.progress_ms = holders.hold_ms;
+    }
     for (size_t i = 0; i < holders.count; i++) {
         show_progress(world, holders.runs[i], &holders, &progress);
     }

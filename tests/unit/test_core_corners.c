@@ -172,6 +172,26 @@ static void a_raised_object_is_faced_by_looking_at_it_or_level(void **state) {
     }
 }
 
+static void a_shorter_hold_does_not_wipe_kept_progress(void **state) {
+    (void)state;
+    play_case("a quick helper");
+    sandbox *box =
+        play_objects("{'id':'it','preset':'door','holdMs':10000,'coop':{'onRelease':'keep'}}");
+    play_on(box, "press", "it", "ada");
+    play_on(box, "press", "it", "bob");
+    play_wait(box, 9000);
+    play_on(box, "cancel", "it", "ada");
+    play_on(box, "cancel", "it", "bob");
+    play(box, "press", "'object':'it','actor':'cy','override':{'holdMs':0}");
+    play_on(box, "press", "it", "ada");
+    EXPECT(play_state(box, "it"), "0 busy 10000");
+
+    // Those whose holds are all shorter than what was kept are done at once.
+    play_on(box, "cancel", "it", "ada");
+    EXPECT(play(box, "press", ADA ",'override':{'holdMs':500}"), "committed");
+    play_finish(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -183,6 +203,7 @@ int main(void) {
         cmocka_unit_test(an_actors_own_turn_does_not_hide_a_variant_for_idle),
         cmocka_unit_test(an_actors_own_hold_does_not_hide_a_command_for_idle),
         cmocka_unit_test(a_raised_object_is_faced_by_looking_at_it_or_level),
+        cmocka_unit_test(a_shorter_hold_does_not_wipe_kept_progress),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
