@@ -210,22 +210,35 @@ dt_bytes dt_refusal_text(dt_reason reason, const dt_definition *terms) {
                : dt_string(dt_reason_rows[reason].text);
 }
 
-dt_reason dt_recheck(const dt_world *world, const dt_run *run, bool with_gate) {
-    const dt_object *object = run->object;
-    const dt_run_view *view = &run->stored.view;
-    if (!object || !object->enabled || !dt_object_command_is_enabled(object, view->command)) {
+static dt_reason recheck(const dt_world *world, const dt_object *object, const dt_definition *terms,
+                         const dt_run_view *view, bool meets, bool with_gate) {
+    if (!object->enabled || !dt_object_command_is_enabled(object, view->command)) {
         return DT_REASON_NOT_AVAILABLE;
     }
     dt_kind kind = dt_design_of(object)->kind;
-    if (run->terms.operates && (with_gate || kind == DT_KIND_PICKUP) &&
-        dt_gate(kind, object->value)) {
+    if (terms->operates && (with_gate || kind == DT_KIND_PICKUP) && dt_gate(kind, object->value)) {
         return dt_gate(kind, object->value);
     }
-    if (!dt_still_holds(world, dt_design_of(object)->fields.requirement, run) ||
-        !dt_still_holds(world, run->terms.requirement, run)) {
+    if (!meets) {
         return DT_REASON_REQUIREMENT;
     }
     return dt_cooldown_left(world, object, view->command, view->point, view->actor)
                ? DT_REASON_COOLDOWN
                : DT_REASON_NONE;
+}
+
+dt_reason dt_recheck(const dt_world *world, const dt_run *run, bool with_gate) {
+    if (!run->object) {
+        return DT_REASON_NOT_AVAILABLE;
+    }
+    bool meets = dt_still_holds(world, dt_design_of(run->object)->fields.requirement, run) &&
+                 dt_still_holds(world, run->terms.requirement, run);
+    return recheck(world, run->object, &run->terms, &run->stored.view, meets, with_gate);
+}
+
+dt_reason dt_recheck_instant(const dt_world *world, const dt_object *object,
+                             const dt_definition *terms, const dt_run_view *view,
+                             const dt_subject *subject) {
+    return recheck(world, object, terms, view, meets_requirements(world, object, terms, subject),
+                   false);
 }

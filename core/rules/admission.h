@@ -55,6 +55,10 @@ void dt_judge(const dt_world *world, const dt_object *object, const dt_attempt *
 dt_bytes dt_refusal_text(dt_reason reason, const dt_definition *terms);
 // The checks that are made again at the commit. None if they pass.
 dt_reason dt_recheck(const dt_world *world, const dt_run *run, bool with_gate);
+// The same, for a run that is not stored.
+dt_reason dt_recheck_instant(const dt_world *world, const dt_object *object,
+                             const dt_definition *terms, const dt_run_view *view,
+                             const dt_subject *subject);
 void dt_layout_text(const dt_design *design, char text[DT_LAYOUT_CHARS]);
 
 #endif

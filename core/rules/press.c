@@ -64,36 +64,6 @@ static bool ends_inside_press(const dt_offer *offer) {
            (!timing.is_timed && !DT_GIVEN(terms, DT_FIELD_APPROACH));
 }
 
-// No run is stored: its events and the answer are all that is left of it.
-static void run_instantly(dt_world *world, dt_object *object, const dt_offer *offer,
-                          const dt_subject *subject, dt_result *result) {
-    const dt_definition *terms = offer->terms;
-    dt_run_view *view = &result->run;
-    view->id = (dt_stamp){world->term, world->counters.runs + 1};
-    view->actor = subject->actor;
-    view->object = dt_spec_id(object->spec);
-    view->command = terms->id;
-    view->point = offer->point;
-    view->stage = DT_STAGE_ENDED;
-    view->stage_start = dt_now(world);
-    view->result = DT_OUTCOME_COMMITTED;
-    if (terms->payload.size || DT_GIVEN(terms, DT_FIELD_RESTRICTIONS)) {
-        dt_show_terms(terms, dt_design_of(object)->scale, view);
-        if (dt_timing_of(terms).kind == DT_PLAY_ABILITY) {
-            view->result = DT_OUTCOME_HANDED_OFF;
-        }
-    }
-    dt_fire_effects(world, DT_ON_STARTED, object, terms, subject, (dt_bytes){0});
-    if (view->result == DT_OUTCOME_COMMITTED) {
-        result->item = dt_commit_deed(world, object, terms, view, subject, (dt_bytes){0});
-    } else {
-        dt_announce_run(world, DT_EVENT_HANDED_OFF, view, dt_design_of(object)->fields.tags, NULL);
-    }
-    dt_note_instant_run(world, view->actor, view->object);
-    result->outcome = view->result;
-    result->has_run = true;
-}
-
 // The game is told a delay's length even where the author left it out.
 static void pack_terms(const dt_definition *resolved, dt_buffer *out) {
     dt_definition terms = *resolved;
@@ -140,6 +110,62 @@ static dt_run *open_run(dt_world *world, dt_object *object, const dt_offer *offe
         .claims = design->fields.claim != DT_CLAIM_SHARED,
     };
     return dt_expect(world, !world->scratch.failed) ? dt_store_run(world, &record) : NULL;
+}
+
+// Fires an instant run's `started` effects. If they spoil its commit, it is stored after all, so
+// that it ends as any lost run does.
+DT_APART static bool survives_start(dt_world *world, dt_object *object, const dt_offer *offer,
+                                    const dt_attempt *attempt, dt_result *result) {
+    const dt_subject *subject = &attempt->subject;
+    dt_fire_effects(world, DT_ON_STARTED, object, offer->terms, subject, (dt_bytes){0});
+    dt_reason cause = result->run.result == DT_OUTCOME_COMMITTED
+                          ? dt_recheck_instant(world, object, offer->terms, &result->run, subject)
+                          : DT_REASON_NONE;
+    dt_run *run = cause ? open_run(world, object, offer, attempt) : NULL;
+    if (run) {
+        dt_run_record next = run->stored;
+        next.started = true;
+        dt_store_run(world, &next);
+        dt_enter_stage(world, run, DT_STAGE_PAYLOAD, 0);
+        dt_announce(world, DT_EVENT_STARTED, run);
+        dt_cancel_run(world, run, DT_REASON_LOST, cause);
+        dt_report_run(world, run, DT_OUTCOME_CANCELLED, result);
+    }
+    return !cause;
+}
+
+// No run is stored: its events and the answer are all that is left of it.
+static void run_instantly(dt_world *world, dt_object *object, const dt_offer *offer,
+                          const dt_attempt *attempt, dt_result *result) {
+    const dt_subject *subject = &attempt->subject;
+    const dt_definition *terms = offer->terms;
+    dt_run_view *view = &result->run;
+    view->id = (dt_stamp){world->term, world->counters.runs + 1};
+    view->actor = subject->actor;
+    view->object = dt_spec_id(object->spec);
+    view->command = terms->id;
+    view->point = offer->point;
+    view->stage = DT_STAGE_ENDED;
+    view->stage_start = dt_now(world);
+    view->result = DT_OUTCOME_COMMITTED;
+    if (terms->payload.size || DT_GIVEN(terms, DT_FIELD_RESTRICTIONS)) {
+        dt_show_terms(terms, dt_design_of(object)->scale, view);
+        if (dt_timing_of(terms).kind == DT_PLAY_ABILITY) {
+            view->result = DT_OUTCOME_HANDED_OFF;
+        }
+    }
+    if ((terms->effects.size || dt_design_of(object)->fields.effects.size) &&
+        !survives_start(world, object, offer, attempt, result)) {
+        return;
+    }
+    if (view->result == DT_OUTCOME_COMMITTED) {
+        result->item = dt_commit_deed(world, object, terms, view, subject, (dt_bytes){0});
+    } else {
+        dt_announce_run(world, DT_EVENT_HANDED_OFF, view, dt_design_of(object)->fields.tags, NULL);
+    }
+    dt_note_instant_run(world, view->actor, view->object);
+    result->outcome = view->result;
+    result->has_run = true;
 }
 
 static bool is_within_limits(const dt_world *world, const dt_object *object, const dt_offer *offer,
@@ -223,7 +249,7 @@ DT_FLAT bool dt_decide_press(dt_world *world, const dt_request *request, dt_resu
         dt_cancel_run(world, attempt.run, DT_REASON_INTERRUPTED, DT_REASON_NONE);
     }
     if (is_instant) {
-        run_instantly(world, object, offer, &attempt.subject, result);
+        run_instantly(world, object, offer, &attempt, result);
     } else {
         admit(world, object, offer, &attempt, result);
     }

@@ -101,6 +101,22 @@ static void hand_off(dt_world *world, dt_run *run, bool checked) {
     dt_end_run(world, run, DT_OUTCOME_HANDED_OFF);
 }
 
+static bool fires_on_start(dt_bytes effects) {
+    DT_EACH_ITEM (effect, effects) {
+        dt_bag_field on;
+        if (dt_bag_find(effect, DT_EFFECT_ON, &on) && on.integer == DT_ON_STARTED) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Only these can undo what a press has just checked.
+static bool has_started_effects(const dt_run *run) {
+    return fires_on_start(run->terms.effects) ||
+           (run->terms.operates && fires_on_start(dt_design_of(run->object)->fields.effects));
+}
+
 static void play_payload(dt_world *world, dt_run *run) {
     dt_timing timing = dt_timing_of(&run->terms);
     bool is_starting = !run->stored.started;
@@ -117,7 +133,7 @@ static void play_payload(dt_world *world, dt_run *run) {
         }
     }
     start_in_passing(world, run);
-    dt_commit_run(world, run, is_starting);
+    dt_commit_run(world, run, is_starting && !has_started_effects(run));
 }
 
 // Counts a press. The last one is held, if the command has a hold.

@@ -192,6 +192,41 @@ static void a_shorter_hold_does_not_wipe_kept_progress(void **state) {
     play_finish(box);
 }
 
+static void a_run_with_no_wait_is_checked_after_its_started_effects(void **state) {
+    (void)state;
+    static const char *const spoilers[][2] = {
+        {"'do':'disable'", "not_available"},
+        {"'do':'disable','command':'use'", "not_available"},
+        {"'do':'add_tag','tag':'down'", "requirement"},
+        {"'do':'cooldown','ms':900", "cooldown"},
+        {"'do':'set','value':1", "already_taken"},
+    };
+    static const char *const ways[] = {
+        "",
+        ",'payload':{'kind':'montage','durationMs':900,'commitAtMs':0}",
+        ",'approach':{'spot':[0,0,0]}",
+        ",'coop':{'min':1}",
+    };
+    for (size_t i = 0; i < DT_COUNT(spoilers) * DT_COUNT(ways); i++) {
+        const char *const *spoiler = spoilers[i % DT_COUNT(spoilers)];
+        const char *way = ways[i / DT_COUNT(spoilers)];
+        play_case("%s%s", spoiler[0], way);
+        sandbox *box = play_objects(
+            "{'id':'it','preset':'pickup','item':'gem','requires':{'not':{'tag':'down'}},"
+            "'effects':[{'on':'started',%s},{'on':'cancelled','do':'add_tag','tag':'quit'}]%s}",
+            spoiler[0], way);
+        play_story(box);
+        for (int sent = 0; sent < 2; sent++) {
+            EXPECT(play(box, "press", ADA ",'requestId':'down','pose':{'position':[0,0,0]}"),
+                   "cancelled lost %s", spoiler[1]);
+        }
+        const char *story = play_story(box);
+        EXPECT_THAT(strstr(story, "started:ada") && strstr(story, "cancelled:ada:lost ended:ada"));
+        EXPECT_THAT(dt_world_stats(box->world)->taken == 0 && has_tag(box, "ada", "quit"));
+        play_finish(box);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -204,6 +239,7 @@ int main(void) {
         cmocka_unit_test(an_actors_own_hold_does_not_hide_a_command_for_idle),
         cmocka_unit_test(a_raised_object_is_faced_by_looking_at_it_or_level),
         cmocka_unit_test(a_shorter_hold_does_not_wipe_kept_progress),
+        cmocka_unit_test(a_run_with_no_wait_is_checked_after_its_started_effects),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
