@@ -140,8 +140,12 @@ static dt_bytes point_for(const dt_world *world, const dt_object *object, const 
     if (run && run->object == object && dt_bytes_equal(run->stored.view.command, terms->id)) {
         return dt_point_to_resume(world, run, terms, &attempt->reacher);
     }
-    return dt_needs_own_point(terms) ? dt_free_point(world, object, terms, &attempt->reacher)
-                                     : terms->point;
+    if (dt_needs_own_point(terms)) {
+        return dt_free_point(world, object, terms, &attempt->reacher);
+    }
+    return terms->point.size || object->spec->has_position || !attempt->reacher.pose
+               ? terms->point
+               : dt_nearest_point(world, object, &attempt->reacher)->id;
 }
 
 // A press that only meant to keep its place may start the run after all, and then ifSerial counts.

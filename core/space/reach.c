@@ -9,26 +9,61 @@ bool dt_point_position(const dt_object *object, dt_bytes point, dt_vector *posit
     return named || object->spec->has_position;
 }
 
-dt_reason dt_reach(const dt_world *world, const dt_object *object, dt_bytes point,
-                   const dt_reacher *reacher) {
-    const dt_definition *fields = &dt_design_of(object)->fields;
-    bool needs_sight = fields->line_of_sight && !reacher->skips_sight;
-    dt_vector at;
-    if ((reacher->pose || reacher->needs_pose) && dt_point_position(object, point, &at)) {
-        if (!reacher->pose) {
-            return DT_REASON_NO_POSE;
-        }
-        dt_vector eye = reacher->pose->eye;
-        if (dt_distance(eye, at) > fields->range + world->settings.reach_tolerance) {
-            return DT_REASON_OUT_OF_RANGE;
-        }
-        if (needs_sight && world->blockers.list.count &&
-            !dt_is_in_sight(world, eye, at, object,
-                            dt_bag_bytes(world->settings.detection, DT_PROFILE_CHANNEL))) {
-            return DT_REASON_NO_LINE_OF_SIGHT;
+static bool needs_sight(const dt_object *object, const dt_reacher *reacher) {
+    return dt_design_of(object)->fields.line_of_sight && !reacher->skips_sight;
+}
+
+static dt_reason reach_place(const dt_world *world, const dt_object *object, dt_vector at,
+                             const dt_reacher *reacher) {
+    if (!reacher->pose) {
+        return DT_REASON_NO_POSE;
+    }
+    dt_vector eye = reacher->pose->eye;
+    if (dt_distance(eye, at) >
+        dt_design_of(object)->fields.range + world->settings.reach_tolerance) {
+        return DT_REASON_OUT_OF_RANGE;
+    }
+    return world->blockers.list.count && needs_sight(object, reacher) &&
+                   !dt_is_in_sight(world, eye, at, object,
+                                   dt_bag_bytes(world->settings.detection, DT_PROFILE_CHANNEL))
+               ? DT_REASON_NO_LINE_OF_SIGHT
+               : DT_REASON_NONE;
+}
+
+DT_APART const dt_point *dt_nearest_point(const dt_world *world, const dt_object *object,
+                                          const dt_reacher *reacher) {
+    const dt_design *design = dt_design_of(object);
+    const dt_point *best = design->points;
+    bool best_is_reached = false;
+    double best_distance = INFINITY;
+    for (size_t i = 0; reacher->pose && i < design->point_count; i++) {
+        const dt_point *point = &design->points[i];
+        bool is_reached = !reach_place(world, object, point->position, reacher);
+        double distance = dt_distance(reacher->pose->eye, point->position);
+        if (is_reached == best_is_reached ? distance < best_distance : is_reached) {
+            best = point;
+            best_is_reached = is_reached;
+            best_distance = distance;
         }
     }
-    return needs_sight && reacher->blocked.size &&
+    return best;
+}
+
+dt_reason dt_reach(const dt_world *world, const dt_object *object, dt_bytes point,
+                   const dt_reacher *reacher) {
+    if (reacher->pose || reacher->needs_pose) {
+        dt_vector at;
+        bool is_placed = dt_point_position(object, point, &at);
+        if (!is_placed && dt_design_of(object)->point_count) {
+            at = dt_nearest_point(world, object, reacher)->position;
+            is_placed = true;
+        }
+        dt_reason reason = is_placed ? reach_place(world, object, at, reacher) : DT_REASON_NONE;
+        if (reason) {
+            return reason;
+        }
+    }
+    return reacher->blocked.size && needs_sight(object, reacher) &&
                    dt_items_contain(reacher->blocked, dt_spec_id(object->spec))
                ? DT_REASON_NO_LINE_OF_SIGHT
                : DT_REASON_NONE;

@@ -14,7 +14,11 @@ typedef struct dt_reacher {
     dt_bytes blocked;
 } dt_reacher;
 
-// None, no_pose, out_of_range or no_line_of_sight.
+// Of an object that has points: the nearest in reach, or else the nearest. With no pose, the first.
+const dt_point *dt_nearest_point(const dt_world *world, const dt_object *object,
+                                 const dt_reacher *reacher);
+// None, no_pose, out_of_range or no_line_of_sight. An object with points and no position of its own
+// is reached at any of them, unless one is named.
 dt_reason dt_reach(const dt_world *world, const dt_object *object, dt_bytes point,
                    const dt_reacher *reacher);
 

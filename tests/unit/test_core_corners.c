@@ -227,6 +227,29 @@ static void a_run_with_no_wait_is_checked_after_its_started_effects(void **state
     }
 }
 
+static void an_object_with_only_points_is_reached_at_the_nearest(void **state) {
+    (void)state;
+    play_case("no position");
+    sandbox *box =
+        play_objects("{'id':'it','preset':'hold','points':[{'id':'a','position':[0,0,0]},"
+                     "{'id':'b','position':[200,0,0]}]}");
+    EXPECT(play_as_player(box, "press", ADA), "refused no_pose");
+    EXPECT(play_on(box, "press", "it", "ada"), "started");
+    play(box, "actor", "'actor':'ada','pose':{'position':[450,0,0]}");
+    EXPECT(play_state(box, "it"), "0 busy 1000");
+    play(box, "actor", "'actor':'ada','pose':{'position':[100000,0,0]}");
+    EXPECT(play_state(box, "it"), "0 idle");
+    EXPECT(play_on(box, "press", "it", "ada"), "refused out_of_range");
+
+    EXPECT(play(box, "press", ADA ",'pose':{'position':[150,0,0]}"), "started");
+    EXPECT_THAT(dt_bytes_equal(box->result.run.point, DT_LITERAL("b")));
+    play_on(box, "cancel", "it", "ada");
+    play_apply(box, false, "{'blockers':[{'id':'wall','center':[175,0,0],'size':[9,9,9]}]}");
+    EXPECT(play_on(box, "press", "it", "ada"), "started");
+    EXPECT_THAT(dt_bytes_equal(box->result.run.point, DT_LITERAL("a")));
+    play_finish(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -240,6 +263,7 @@ int main(void) {
         cmocka_unit_test(a_raised_object_is_faced_by_looking_at_it_or_level),
         cmocka_unit_test(a_shorter_hold_does_not_wipe_kept_progress),
         cmocka_unit_test(a_run_with_no_wait_is_checked_after_its_started_effects),
+        cmocka_unit_test(an_object_with_only_points_is_reached_at_the_nearest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
