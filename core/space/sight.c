@@ -99,10 +99,7 @@ static bool is_solid(const trace *t, const dt_blocker *box) {
         return true;
     }
     const dt_object *owner = dt_object_find(t->world, box->object);
-    if (!owner) {
-        return !dt_world_is_destroyed(t->world, box->object);
-    }
-    return owner != t->object &&
+    return owner && owner != t->object &&
            !(dt_design_of(owner)->kind == DT_KIND_DOOR && (owner->value & DOOR_OPEN));
 }
 

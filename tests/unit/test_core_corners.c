@@ -250,6 +250,31 @@ static void an_object_with_only_points_is_reached_at_the_nearest(void **state) {
     play_finish(box);
 }
 
+static void a_blocker_goes_with_its_object(void **state) {
+    (void)state;
+    static const char *const ways[] = {"listed", "spawned", "pruned"};
+    static const char scene[] =
+        "{'blockers':[{'id':'leaf','center':[50,0,0],'size':[9,9,9],'object':'door'}],"
+        "'objects':[{'id':'it','preset':'instant','position':[0,0,0]}";
+    for (size_t i = 0; i < DT_COUNT(ways); i++) {
+        play_case("a door that was %s", ways[i]);
+        sandbox *box = play_objects("%s", i == 1 ? "" : "{'id':'door','preset':'door'}");
+        play_apply(box, false, "%s]}", scene);
+        if (i == 1) {
+            play(box, "spawn", "'object':'door','preset':'door'");
+        }
+        EXPECT(play(box, "press", ADA ",'pose':{'position':[99,0,0]}"), "refused no_line_of_sight");
+        if (i == 2) {
+            play_apply(box, true, "%s]}", scene);
+        } else {
+            play(box, "remove", "'object':'door'");
+        }
+        play_wait(box, 120000);
+        EXPECT(play(box, "press", ADA ",'pose':{'position':[99,0,0]}"), "committed");
+        play_finish(box);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -264,6 +289,7 @@ int main(void) {
         cmocka_unit_test(a_shorter_hold_does_not_wipe_kept_progress),
         cmocka_unit_test(a_run_with_no_wait_is_checked_after_its_started_effects),
         cmocka_unit_test(an_object_with_only_points_is_reached_at_the_nearest),
+        cmocka_unit_test(a_blocker_goes_with_its_object),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
