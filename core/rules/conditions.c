@@ -69,7 +69,7 @@ static truth judge_bag(const judge *j, dt_bytes bag) {
                  truth_of(dt_items_contain(subject->extra_tags, condition.tag) ||
                           dt_items_contain(dt_tags_of(j->world, subject->actor), condition.tag)));
     }
-    if (condition.negated.size) {
+    if (DT_GIVEN(&condition, DT_CONDITION_NOT)) {
         // A side that is taken on trust has to go the actor's way under `not` too.
         judge inner = *j;
         inner.unseen_side = opposite(j->unseen_side);
@@ -78,7 +78,7 @@ static truth judge_bag(const judge *j, dt_bytes bag) {
     DT_EACH_ITEM (part, condition.all) {
         result = both(result, judge_bag(j, part));
     }
-    truth any = condition.any.size ? FAILS : HOLDS;
+    truth any = DT_GIVEN(&condition, DT_CONDITION_ANY) ? FAILS : HOLDS;
     DT_EACH_ITEM (part, condition.any) {
         truth one = any == HOLDS ? HOLDS : judge_bag(j, part);
         any = one == HOLDS ? HOLDS : both(any, one);

@@ -275,6 +275,22 @@ static void a_blocker_goes_with_its_object(void **state) {
     }
 }
 
+static void an_empty_any_or_not_does_not_let_everyone_in(void **state) {
+    (void)state;
+    static const char *const rows[][2] = {
+        {"{'any':[]}", "refused requirement"},    {"{'any':{}}", "refused requirement"},
+        {"{'not':{}}", "refused requirement"},    {"{'not':[]}", "refused requirement"},
+        {"{'not':{'any':[]}}", "committed"},      {"{'any':[{}]}", "committed"},
+        {"{'any':null,'not':null}", "committed"}, {"[]", "committed"},
+    };
+    for (size_t i = 0; i < DT_COUNT(rows); i++) {
+        play_case("%s", rows[i][0]);
+        sandbox *box = play_objects("{'id':'it','preset':'instant','requires':%s}", rows[i][0]);
+        EXPECT(play_on(box, "press", "it", "ada"), "%s", rows[i][1]);
+        play_finish(box);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -290,6 +306,7 @@ int main(void) {
         cmocka_unit_test(a_run_with_no_wait_is_checked_after_its_started_effects),
         cmocka_unit_test(an_object_with_only_points_is_reached_at_the_nearest),
         cmocka_unit_test(a_blocker_goes_with_its_object),
+        cmocka_unit_test(an_empty_any_or_not_does_not_let_everyone_in),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
