@@ -68,7 +68,7 @@ static bool adds_tags(dt_bytes bag) {
 }
 
 static void add_command(dt_design *design, dt_bytes bag) {
-    dt_command command = {.bag = bag};
+    dt_command command = {.bag = bag, .listed_at = (uint32_t)design->command_count};
     dt_unpack(&dt_command_shape, bag, design->scale, &command.terms);
     command.skipped = dt_payload_lack(command.terms.payload) != NULL;
     size_t place = design->command_count++;

@@ -28,8 +28,16 @@ static int merit(const dt_offer *offer) {
     return offer->reason ? !offer->hidden : 2;
 }
 
+static bool is_better(const dt_offer *a, const dt_offer *b) {
+    if (merit(a) != merit(b)) {
+        return merit(a) > merit(b);
+    }
+    return a->terms->priority != b->terms->priority ? a->terms->priority > b->terms->priority
+                                                    : a->command->listed_at < b->command->listed_at;
+}
+
 // The usable command of the highest priority, or else the first that is not hidden. NULL if none
-// is at the point. The commands come in the order of choice, which only a variant can upset.
+// is at the point.
 static const dt_offer *choose(const dt_world *world, const dt_object *object,
                               const dt_command *named, const dt_attempt *attempt,
                               dt_offer space[2]) {
@@ -43,8 +51,7 @@ static const dt_offer *choose(const dt_world *world, const dt_object *object,
             continue;
         }
         dt_judge(world, object, attempt, offer);
-        if (!best || merit(offer) > merit(best) ||
-            (merit(offer) == merit(best) && offer->terms->priority > best->terms->priority)) {
+        if (!best || is_better(offer, best)) {
             best = offer;
         }
     }

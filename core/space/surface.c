@@ -26,7 +26,10 @@ bool dt_offer_at(const dt_survey *survey, const dt_contender *at, const dt_comma
 }
 
 static bool is_better(const dt_prompt *a, const dt_prompt *b) {
-    return !a->reason != !b->reason ? !a->reason : a->priority > b->priority;
+    if (!a->reason != !b->reason) {
+        return !a->reason;
+    }
+    return a->priority != b->priority ? a->priority > b->priority : a->listed_at < b->listed_at;
 }
 
 static void add_prompt(dt_survey *survey, const dt_object *object, const dt_offer *offer) {
@@ -40,6 +43,7 @@ static void add_prompt(dt_survey *survey, const dt_object *object, const dt_offe
         .point = has_point ? offer->point : (dt_bytes){0},
         .public_json = terms->public_json,
         .priority = terms->priority,
+        .listed_at = offer->command->listed_at,
         .hold_ms = terms->hold_ms,
         .taps = terms->taps,
         .reason = offer->reason,

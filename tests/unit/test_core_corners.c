@@ -291,6 +291,19 @@ static void an_empty_any_or_not_does_not_let_everyone_in(void **state) {
     }
 }
 
+static void a_tie_that_a_variant_makes_goes_to_the_first_listed(void **state) {
+    (void)state;
+    play_case("a tie");
+    sandbox *box =
+        play_objects("{'id':'it','preset':'instant','position':[0,0,0],'commands':["
+                     "{'id':'first','variants':[{'priority':5}]},{'id':'second','priority':5}]}");
+    play(box, "focus", "'actor':'ada','pose':{'position':[9,0,0]}");
+    EXPECT_THAT(dt_bytes_equal(box->result.focus->prompts[0].id, DT_LITERAL("first")));
+    play_on(box, "press", "it", "ada");
+    EXPECT_THAT(dt_bytes_equal(box->result.run.command, DT_LITERAL("first")));
+    play_finish(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -307,6 +320,7 @@ int main(void) {
         cmocka_unit_test(an_object_with_only_points_is_reached_at_the_nearest),
         cmocka_unit_test(a_blocker_goes_with_its_object),
         cmocka_unit_test(an_empty_any_or_not_does_not_let_everyone_in),
+        cmocka_unit_test(a_tie_that_a_variant_makes_goes_to_the_first_listed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

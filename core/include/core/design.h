@@ -43,6 +43,7 @@ dt_kind dt_kind_of(dt_bytes resolved);
 typedef struct dt_command {
     dt_definition terms; // The object's command fields with the command's own over them.
     dt_bytes bag;        // The same, packed.
+    uint32_t listed_at;  // Its place as authored, which breaks a tie in priority.
     bool skipped;        // Its payload is incomplete.
 } dt_command;
 

@@ -26,6 +26,7 @@ typedef struct dt_prompt {
     dt_bytes point;
     dt_bytes public_json;
     int64_t priority;
+    uint32_t listed_at;
     int64_t hold_ms;
     int64_t taps;
     dt_reason reason; // What a press would be refused with.
