@@ -87,6 +87,8 @@ void dt_cluster_renew(dt_cluster *cluster, int64_t now_ms) {
         *own = (renewal){.chore = {.work = renew, .finish = renewed, .discard = discard},
                          .cluster = cluster,
                          .asked_ms = now_ms};
+        // Behind many loads it could come too late, and a lapse would start all of them again.
+        own->chore.task.is_urgent = true;
         cluster->is_renewing = true;
         dt_chore_post(cluster->host, &own->chore);
     }

@@ -53,7 +53,9 @@ struct dt_cluster {
     int64_t last_number;
     dt_list retries; // Jobs whose world is between owners.
     int64_t next_retry_ms;
-    dt_list loading; // Replicas with records to replay.
+    dt_list loading;   // Replicas with records to replay.
+    dt_list unread;    // Those that wait for a turn at the store,
+    size_t read_count; // and how many have one.
     dt_buffer scratch;
 };
 

@@ -5,8 +5,12 @@
 
 #include <stdlib.h>
 
+// Flushes wait behind these.
+enum { READS_AT_ONCE = 4 };
+
 typedef struct reading {
     dt_chore chore;
+    dt_cluster *cluster;
     dt_replica *replica; // NULL once that is gone.
     bool is_out;
     dt_fetch fetch;
@@ -19,7 +23,7 @@ struct dt_replica {
     dt_world *world;
     dt_feed *feed;
     reading *reading;
-    dt_ticket loading;
+    dt_ticket loading, unread;
     bool is_live;
     int64_t head;
     int64_t clock_offset_ms;
@@ -52,6 +56,7 @@ static void discard(dt_chore *chore) {
 
 static void end_reading(dt_replica *replica) {
     dt_ticket_return(&replica->cluster->loading, &replica->loading);
+    dt_ticket_return(&replica->cluster->unread, &replica->unread);
     if (replica->reading && replica->reading->is_out) {
         replica->reading->replica = NULL;
     } else if (replica->reading) {
@@ -156,6 +161,7 @@ static dt_store_status read_rows(dt_chore *chore, dt_store *store) {
 static void rows_read(dt_chore *chore) {
     reading *own = (reading *)chore;
     own->is_out = false;
+    own->cluster->read_count--;
     if (!own->replica) {
         discard(chore);
     } else if (chore->status) {
@@ -165,12 +171,23 @@ static void rows_read(dt_chore *chore) {
     }
 }
 
-static void post_reading(dt_replica *replica) {
-    replica->reading->is_out = true;
-    dt_chore_post(replica->cluster->host, &replica->reading->chore);
+static void post_readings(dt_cluster *cluster) {
+    while (cluster->unread.first && cluster->read_count < READS_AT_ONCE) {
+        dt_replica *replica = DT_CONTAINER(cluster->unread.first, dt_replica, unread.link);
+        dt_ticket_return(&cluster->unread, &replica->unread);
+        replica->reading->is_out = true;
+        cluster->read_count++;
+        dt_chore_post(cluster->host, &replica->reading->chore);
+    }
+}
+
+static void want_rows(dt_replica *replica) {
+    dt_ticket_take(&replica->cluster->unread, &replica->unread);
+    post_readings(replica->cluster);
 }
 
 void dt_replicas_load(dt_cluster *cluster) {
+    post_readings(cluster);
     if (!cluster->loading.first) {
         return;
     }
@@ -184,7 +201,7 @@ void dt_replicas_load(dt_cluster *cluster) {
     if (state == DT_FETCH_HAS_RECORDS) {
         dt_ticket_take(&cluster->loading, &replica->loading);
     } else if (state == DT_FETCH_NEEDS_ROWS) {
-        post_reading(replica);
+        want_rows(replica);
     } else if (state == DT_FETCH_WHOLE) {
         go_live(replica);
     } else {
@@ -199,12 +216,13 @@ static void start_reading(dt_replica *replica, const dt_wire_message *message) {
     }
     *replica->reading =
         (reading){.chore = {.work = read_rows, .finish = rows_read, .discard = discard},
+                  .cluster = replica->cluster,
                   .replica = replica,
                   .fetch = {.holding = {.lease = {message->key, message->epoch},
                                         .head = message->head,
                                         .checkpoint = message->checkpoint}}};
     replica->head = message->head;
-    post_reading(replica);
+    want_rows(replica);
 }
 
 static void hear_following(dt_replica *replica, const dt_wire_message *message) {

@@ -24,7 +24,7 @@ static void finish(dt_task *task) {
 
 void dt_chore_post(dt_host *host, dt_chore *chore) {
     chore->host = host;
-    chore->task = (dt_task){.work = work, .finish = finish};
+    chore->task = (dt_task){.work = work, .finish = finish, .is_urgent = chore->task.is_urgent};
     dt_list_append(&host->chores, &chore->link);
     host->platform->post(host->platform, &chore->task);
 }

@@ -11,6 +11,7 @@ typedef struct dt_task {
     dt_link link;                         // The platform's.
     void (*work)(struct dt_task *task);   // On the store thread, in the order of posting.
     void (*finish)(struct dt_task *task); // Afterwards, on the loop, in the same order.
+    bool is_urgent;                       // It may go ahead of those that wait.
 } dt_task;
 
 typedef struct dt_platform dt_platform;

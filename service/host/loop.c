@@ -29,7 +29,7 @@ static bool draw_random(dt_platform *platform, uint64_t *value) {
 static void post(dt_platform *platform, dt_task *task) {
     dt_loop *loop = DT_CONTAINER(platform, dt_loop, platform);
     uv_mutex_lock(&loop->lock);
-    dt_list_append(&loop->posted, &task->link);
+    dt_list_insert(&loop->posted, &task->link, task->is_urgent ? loop->posted.first : NULL);
     uv_mutex_unlock(&loop->lock);
     // After the unlock, or on one core the thread would wake only to wait for the lock.
     uv_cond_signal(&loop->task_posted);

@@ -1,6 +1,7 @@
 // The host when its node's lease runs out at an awkward moment, on a clock that the test moves.
 #include "store_rig.h"
 
+#include "host/loop.h"
 #include "host/parts.h"
 
 enum { LEASE_MS = 5000 };
@@ -82,9 +83,40 @@ static void a_lapse_does_not_destroy_a_world_inside_its_own_callback(void **stat
     store->methods->close(store);
 }
 
+static dt_task *finished[3];
+static size_t finished_count;
+
+static void do_nothing(dt_task *task) {
+    (void)task;
+}
+
+static void note_finish(dt_task *task) {
+    finished[finished_count++] = task;
+}
+
+static int64_t quit(void *loop) {
+    dt_loop_quit(loop);
+    return 0;
+}
+
+static void an_urgent_task_goes_ahead_of_those_that_wait(void **state) {
+    (void)state;
+    dt_loop loop;
+    dt_task posted[3];
+    assert_int_equal(dt_loop_init(&loop, false), 0);
+    for (size_t i = 0; i < DT_COUNT(posted); i++) {
+        posted[i] = (dt_task){.work = do_nothing, .finish = note_finish, .is_urgent = i == 2};
+        loop.platform.post(&loop.platform, &posted[i]);
+    }
+    dt_loop_run(&loop, quit, &loop);
+    dt_loop_free(&loop);
+    assert_memory_equal(finished, ((dt_task *[]){posted + 2, posted, posted + 1}), sizeof finished);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lapse_does_not_destroy_a_world_inside_its_own_callback),
+        cmocka_unit_test(an_urgent_task_goes_ahead_of_those_that_wait),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
