@@ -14,7 +14,14 @@ enum {
     QUEUED_BYTES_MAX = 1024 * 1024 * 1024,
     IDLE_BUFFER_BYTES = 1024 * 1024,
     BEATS_PER_SILENCE = 4,
+    // The other end may have a shorter lease, and so less patience.
+    BEAT_MS_MAX = 250,
 };
+
+static int64_t beat_ms(const dt_peers *peers) {
+    int64_t own_ms = peers->config.silence_ms / BEATS_PER_SILENCE;
+    return own_ms < BEAT_MS_MAX ? own_ms : BEAT_MS_MAX;
+}
 
 static int64_t now_ms(void) {
     return (int64_t)(uv_hrtime() / 1000000);
@@ -186,8 +193,7 @@ void dt_peers_adopt(dt_peers *peers, int fd, dt_bytes key) {
 // Writing outside the writeable callback is safe only while no earlier write is partly buffered.
 static void send_queued(dt_peer *peer, int64_t now) {
     dt_buffer *outbox = &peer->outbox;
-    if (outbox->size == LWS_PRE &&
-        now - peer->spoke_ms >= peer->peers->config.silence_ms / BEATS_PER_SILENCE) {
+    if (outbox->size == LWS_PRE && now - peer->spoke_ms >= beat_ms(peer->peers)) {
         dt_items_add(outbox, (dt_bytes){0});
     }
     peer->is_broken |= outbox->failed || outbox->size > QUEUED_BYTES_MAX;
@@ -242,7 +248,7 @@ int64_t dt_peers_step(dt_peers *peers) {
             end(peer);
         }
     }
-    return has_ended ? 0 : peers->config.silence_ms / BEATS_PER_SILENCE;
+    return has_ended ? 0 : beat_ms(peers);
 }
 
 void dt_peers_close(dt_peers *peers) {

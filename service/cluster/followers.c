@@ -91,10 +91,11 @@ bool dt_follower_ask(dt_visitor *visitor, const dt_wire_message *message) {
     if (!own) {
         return false;
     }
-    *own = (errand){.job = {.is_relayed = true, .run = take_turn, .deliver = deliver},
-                    .visitor = visitor,
-                    .number = message->number,
-                    .follows = follows};
+    *own = (errand){
+        .job = {.is_relayed = true, .only_follows = true, .run = take_turn, .deliver = deliver},
+        .visitor = visitor,
+        .number = message->number,
+        .follows = follows};
     char *space = own->world_id;
     own->job.world_id = dt_bytes_place(&space, message->world);
     visitor->job_count++;

@@ -1,5 +1,6 @@
 // The group flush: one row for each world that has records, in one commit. One flush is out at a
 // time, so whatever is decided meanwhile shares the next.
+#include "api/log.h"
 #include "host/parts.h"
 
 #include <stdlib.h>
@@ -52,7 +53,18 @@ static dt_store_status append(dt_chore *chore, dt_store *store) {
     return DT_STORE_OK;
 }
 
+// Not at the load, or a store that reads but cannot write would be tried again with no pause.
+static void note_recovery(dt_seat *seat) {
+    if (seat->failures) {
+        dt_log(DT_LOG_INFO, seat->id, "loaded again");
+        seat->failures = 0;
+        seat->trouble = DT_STORE_OK;
+        seat->host->failed_count--;
+    }
+}
+
 static void publish(dt_seat *seat, const flush_row *row, const dt_append *done) {
+    note_recovery(seat);
     seat->durable_now = done->row.clock_ms;
     seat->durable_object_count = done->object_count;
     seat->durable_head = done->row.index;
@@ -90,6 +102,7 @@ static void finish(dt_chore *chore) {
     for (size_t i = 0; i < f->count; i++) {
         dt_seat *seat = f->rows[i].seat;
         if (seat && f->appends[i].status) {
+            seat->trouble = f->appends[i].status;
             dt_seat_fail(seat, chore->message);
         } else if (seat) {
             host->stats.flushed_bytes += (int64_t)f->rows[i].records.size;

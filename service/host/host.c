@@ -58,6 +58,15 @@ static void abandon(dt_host_interface *interface, dt_job *job) {
     partner->abandon(partner, job);
 }
 
+static bool has_failed_write(const dt_host *host) {
+    for (const dt_link *link = host->seats.first; link && host->failed_count; link = link->next) {
+        if (DT_CONTAINER(link, const dt_seat, link)->trouble == DT_STORE_UNKNOWN) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *unready_reason(dt_host_interface *interface) {
     const dt_host *host = host_of(interface);
     if (host->phase != DT_HOST_SERVING) {
@@ -65,7 +74,9 @@ static const char *unready_reason(dt_host_interface *interface) {
     }
     // In a cluster one damaged world must not take the node that was asked for it out of service.
     if (host->partner) {
-        return host->partner->is_cut_off ? "the database cannot be reached" : NULL;
+        return host->partner->is_cut_off ? "the database cannot be reached"
+               : has_failed_write(host)  ? "the database does not take writes"
+                                         : NULL;
     }
     return host->failed_count ? "the store has failed for some worlds" : NULL;
 }

@@ -56,6 +56,7 @@ static void refuse_damaged(dt_seat *seat, const char *cause) {
                        "the store is damaged in world '%.*s': %s; restore a backup",
                        DT_PRINT(seat->id), cause);
     }
+    seat->trouble = DT_STORE_DAMAGED;
     dt_seat_fail(seat, cause);
 }
 
@@ -178,11 +179,6 @@ static void begin_term(dt_seat *seat) {
     dt_feed_open(seat->feed, (dt_stamp){dt_world_cursor(seat->world).term, seq});
     seat->state = DT_SEAT_READY;
     dt_ticket_take(&host->busy, &seat->busy);
-    if (seat->failures) {
-        dt_log(DT_LOG_INFO, seat->id, "loaded again");
-        seat->failures = 0;
-        host->failed_count--;
-    }
 }
 
 static void finish_load(dt_seat *seat) {

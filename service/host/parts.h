@@ -61,7 +61,8 @@ typedef struct dt_seat {
     dt_deadline wake;
     int64_t used_ms; // When it last had a request or an audience,
     bool has_audience;
-    int failures; // and how many loads in a row have failed.
+    int failures;            // and how many loads in a row have failed.
+    dt_store_status trouble; // The latest failed write or damage, until a row is durable again.
 
     dt_list waiting;    // Jobs that have not run, or not to their end.
     dt_list pending;    // Those that ran and wait for the next flush,

@@ -183,12 +183,15 @@ void dt_host_submit(dt_host *host, dt_job *job) {
                        (dt_host_is_cut_off(host) && (!seat || seat->state != DT_SEAT_READY));
     if (host->phase > DT_HOST_SERVING || is_stranded) {
         job->fate = turned_away(job);
-    } else if (host->stats.unflushed_bytes >= host->limits->unflushed_bytes) {
+    } else if (host->stats.unflushed_bytes >= host->limits->unflushed_bytes &&
+               !(job->is_relayed && job->only_follows)) {
+        // Refusing a node that follows would drop all of its subscribers to the world.
         job->fate = DT_DELIVERY_OVERLOADED;
     }
     seat = seat || job->fate ? seat : make_seat(host, job);
     if (!seat || seat->state == DT_SEAT_FAILED || is_stranded) {
-        dt_deliver(job, turned_away(job), NULL);
+        bool is_damaged = seat && seat->trouble == DT_STORE_DAMAGED;
+        dt_deliver(job, is_damaged ? DT_DELIVERY_UNAVAILABLE : turned_away(job), NULL);
         return;
     }
     dt_seat_hurry(seat);

@@ -10,6 +10,7 @@ typedef struct dt_postgres {
     dt_session session;
     dt_node_name self;
     int64_t lease_ms; // 0 until it joins: its worlds are then anyone's for the taking.
+    bool is_erase_in_doubt;
     unsigned char secret[DT_SECRET_BYTES];
 } dt_postgres;
 

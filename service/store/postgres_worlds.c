@@ -32,11 +32,22 @@ static dt_store_status try_to_take(dt_store *store, dt_bytes world_id, dt_holdin
     return status;
 }
 
+// An erase of unknown outcome may show here and not have reached the standby. Any later commit
+// that does reach it takes the erase along.
+static dt_store_status confirm_absence(dt_store *store) {
+    dt_postgres *own = (dt_postgres *)store;
+    if (own->is_erase_in_doubt && store->methods->renew(store) != DT_STORE_OK) {
+        return DT_STORE_UNKNOWN;
+    }
+    own->is_erase_in_doubt = false;
+    return DT_STORE_ABSENT;
+}
+
 dt_store_status dt_postgres_locate(dt_store *store, dt_bytes world_id, dt_node_name *owner) {
     PGresult *result = run_as_node(store, DT_PG_LOOK_UP, world_id);
     dt_store_status status = !result             ? DT_STORE_UNKNOWN
                              : PQntuples(result) ? DT_STORE_OK
-                                                 : DT_STORE_ABSENT;
+                                                 : confirm_absence(store);
     if (status == DT_STORE_OK && !PQgetisnull(result, 0, 0)) {
         *owner = (dt_node_name){.id = dt_result_integer(result, 0, 0)};
         dt_text_terminate(dt_result_bytes(result, 0, 1), owner->address, sizeof owner->address);
@@ -109,7 +120,9 @@ dt_store_status dt_postgres_trim(dt_store *store, dt_lease lease, int64_t horizo
 }
 
 dt_store_status dt_postgres_erase(dt_store *store, dt_lease lease) {
-    return run_fenced(store, DT_PG_ERASE, lease, NULL, 0, NULL);
+    dt_store_status status = run_fenced(store, DT_PG_ERASE, lease, NULL, 0, NULL);
+    ((dt_postgres *)store)->is_erase_in_doubt |= status == DT_STORE_UNKNOWN;
+    return status;
 }
 
 static bool checksum_of(int64_t key, const dt_row *row, int64_t *checksum) {

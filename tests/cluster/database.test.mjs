@@ -100,6 +100,19 @@ test('a damaged world is not served, and the others are', async (context) => {
     assert.equal((await insist(node, 'GET altered/objects/coin')).object.value >> 1, 1);
 });
 
+test('a node is not ready while the database takes its lease but not its rows', async (context) => {
+    const { database, nodes: [node] } = await startWithWorld(context, 1);
+    const epoch = async () => Number(await postgres.sql('SELECT epoch FROM detent_worlds', database));
+    await postgres.sql('ALTER TABLE detent_log ADD CONSTRAINT no_room CHECK (false) NOT VALID', database);
+    assert.equal((await call(node, ...TAKE)).status, 503);
+    await until('several loads', async () => (await epoch()) > 4);
+    assert.equal(await isReady(node), false);
+    assert.ok(!node.log.includes('loaded again"'), 'a load that cannot write is no recovery');
+    await postgres.sql('ALTER TABLE detent_log DROP CONSTRAINT no_room', database);
+    assert.equal((await insist(node, ...TAKE)).outcome, 'committed');
+    assert.equal(await isReady(node), true);
+});
+
 // runDetent looks for the password in all that is printed.
 test('no message has the password in it', () => {
     const place = `127.0.0.1:${postgres.port}`;
@@ -159,6 +172,24 @@ test('a commit whose wait for the standby is cancelled is not acknowledged', asy
     assert.equal(status, 503);
     const again = await insist(node, ...TAKE);
     assert.deepEqual([again.outcome, again.repeat], ['committed', true]);
+});
+
+test('a world is not called absent until its deletion has reached the standby', async (context) => {
+    const { nodes: [node] } = await startWithWorld(context, 1, ['--lease-ms', '600000']);
+    replication.cut();
+    const statuses = [];
+    for (const line of ['DELETE w', 'GET w']) {
+        let status;
+        call(node, line).then((answer) => (status = answer.status));
+        await until('an answer', async () => {
+            await postgres.sql(`SELECT pg_cancel_backend(pid) ${WAITING}`);
+            return status;
+        });
+        statuses.push(status);
+    }
+    replication.mend();
+    assert.deepEqual(statuses, [503, 503]);
+    await until('it to be absent', async () => (await call(node, 'GET w')).status === 404);
 });
 
 test('a node does not use up connections while commits wait for the standby', async (context) => {

@@ -181,6 +181,44 @@ test('a subscriber gets what is written while its node reads the log', async (co
     follower.drop();
 });
 
+test('a join during an overload does not drop those who already follow', async (context) => {
+    const database = await postgres.createDatabase();
+    const proxy = await startProxy(postgres.port);
+    const urls = [urlOf(database, proxy.port), postgres.url(database)];
+    const [owner, other] = await startNodes(context, urls, { flags: ['--max-unflushed-bytes', '64'] });
+    context.after(() => proxy.close());
+    await insist(owner, 'PUT w', { objects });
+    await insist(owner, 'PUT probe', { objects });
+    const first = await new Follower(other, 'w').connect();
+    proxy.cut();
+    const pressing = press(owner, 'door');
+    await until('the flush to begin', () => proxy.holdsAnything);
+    const joining = new Follower(other, 'w').connect();
+    for (let round = 0; round < 3; round++) {
+        assert.equal((await call(other, 'GET probe')).status, 429);
+    }
+    proxy.mend();
+    const { cursor } = await pressing;
+    for (const follower of [first, await joining]) {
+        await follower.until(() => follower.cursor === cursor);
+        follower.drop();
+    }
+});
+
+test('a node with a short lease keeps its link to one with a long lease', async (context) => {
+    const url = postgres.url(await postgres.createDatabase());
+    const [owner] = await startNodes(context, [url]);
+    const [other] = await startNodes(context, [url], { flags: ['--lease-ms', '3000'] });
+    await insist(owner, 'PUT w', { objects });
+    const follower = await new Follower(other, 'w').connect();
+    const renewals = () => other.log.split('renewed this').length;
+    const before = renewals();
+    await until('a whole lease to pass', () => renewals() > before + 6);
+    const { cursor } = await press(owner, 'door');
+    await follower.until(() => follower.cursor === cursor);
+    follower.drop();
+});
+
 test('a node that is full of worlds still answers for those of others', async (context) => {
     const [full, other] = await startCluster(context, ['--max-worlds', '1'], 2);
     await insist(full, 'PUT mine', { objects });
