@@ -91,7 +91,7 @@
 
 #define DT_OBJECT_FIELDS(X) \
     X(33, DT_FIELD_NAME, name, "name", TEXT, "The name that players see.", .places = DT_AT_DEFINITION, .maximum = 256) \
-    X(34, DT_FIELD_POSITION, position, "position", VECTOR, "Where it is. Without a position there is no reach check and no focus.", .places = DT_AT_DEFINITION) \
+    X(34, DT_FIELD_POSITION, position, "position", VECTOR, "Where it is. Without a position or points there is no reach check and no focus.", .places = DT_AT_DEFINITION) \
     X(35, DT_FIELD_FACING, facing, "facing", VECTOR, "The direction of its front.", .places = DT_AT_DEFINITION, .zero_is_absent = true) \
     X(36, DT_FIELD_POINTS, points, "points", OBJECT_LIST, "Further places, in world coordinates, that commands can name.", .places = DT_AT_DEFINITION, .shape = &dt_point_shape, .maximum = 64) \
     X(37, DT_FIELD_TAGS, tags, "tags", ID_LIST, "Groups for effects, lists and stream filters.", .places = DT_AT_DEFINITION, .maximum = 64) \
