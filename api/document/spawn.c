@@ -22,7 +22,8 @@ static void read_definition(dt_reading *reading, const dt_value *body,
                       "id is \"%.*s\", but the request is for the object \"%.*s\". Leave id out, "
                       "or make the two agree.",
                       DT_QUOTE(field.bytes), DT_QUOTE(id));
-        } else if (field.tag != DT_FIELD_ID && field.tag != DT_FIELD_ORIGIN) {
+        } else if (field.tag != DT_FIELD_ID && field.tag != DT_FIELD_ORIGIN &&
+                   field.tag != DT_FIELD_LISTED) {
             dt_buffer_add_bytes(definition, field.encoded);
         }
     }

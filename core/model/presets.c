@@ -132,5 +132,6 @@ dt_kind dt_kind_of(dt_bytes resolved) {
 
 bool dt_counts_only_at_creation(uint32_t tag) {
     return tag == DT_FIELD_ENABLED || tag == DT_FIELD_INITIAL || tag == DT_FIELD_OPEN ||
-           tag == DT_FIELD_LOCKED || tag == DT_FIELD_STATE || tag == DT_FIELD_ORIGIN;
+           tag == DT_FIELD_LOCKED || tag == DT_FIELD_STATE || tag == DT_FIELD_ORIGIN ||
+           tag == DT_FIELD_LISTED;
 }

@@ -39,13 +39,23 @@ static bool check_clock(dt_applier *a, dt_bytes item) {
     return false;
 }
 
+static dt_origin origin_of(dt_bytes bag) {
+    return (dt_origin)dt_bag_integer(bag, DT_FIELD_ORIGIN);
+}
+
+// A live world keeps no id of a spawned object that was destroyed, so any that it lacks may be one.
+static bool may_create(const dt_applier *a, dt_bytes id, dt_bytes bag) {
+    return !dt_world_is_destroyed(a->world, id) &&
+           (a->is_new || origin_of(bag) != DT_ORIGIN_SINGLE);
+}
+
 static bool count_object(dt_applier *a, dt_bytes bag) {
     dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
     const dt_object *object = dt_object_find(a->world, id);
     if (object) {
         a->listed[object->handle] = true;
     }
-    a->added_count += !object && !dt_world_is_destroyed(a->world, id);
+    a->added_count += !object && may_create(a, id, bag);
     return true;
 }
 
@@ -207,15 +217,16 @@ static void note_created(dt_applier *a, const dt_object *object) {
 static bool put_object(dt_applier *a, dt_bytes bag) {
     dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
     dt_object *old = dt_object_find(a->world, id);
+    dt_origin origin = origin_of(bag);
+    bool is_listed = origin == DT_ORIGIN_DOCUMENT || dt_bag_integer(bag, DT_FIELD_LISTED);
     if (old && old->origin == DT_ORIGIN_SINGLE) {
-        dt_mark_listed(a->world, old);
+        if (is_listed) {
+            dt_mark_listed(a->world, old);
+        }
     } else if (old) {
         dt_define_object(a->world, &a->bench, bag, DT_ORIGIN_DOCUMENT, true);
-    } else if (!dt_world_is_destroyed(a->world, id)) {
-        dt_bag_field origin;
-        bool is_single = dt_bag_find(bag, DT_FIELD_ORIGIN, &origin) && origin.integer;
-        const dt_object *object = dt_define_object(
-            a->world, &a->bench, bag, is_single ? DT_ORIGIN_SINGLE : DT_ORIGIN_DOCUMENT, true);
+    } else if (may_create(a, id, bag)) {
+        const dt_object *object = dt_define_object(a->world, &a->bench, bag, origin, is_listed);
         if (object) {
             note_created(a, object);
         }

@@ -11,7 +11,7 @@ typedef struct dt_workbench {
 
 void dt_workbench_free(dt_workbench *bench);
 
-// Makes the object what the bag says, and settles. `is_listed` says that a document names it.
+// Makes the object what the bag says, and settles. `is_listed`: a document would create it.
 // NULL if its preset does not resolve, which changes nothing, or if memory ran out.
 dt_object *dt_define_object(dt_world *world, dt_workbench *bench, dt_bytes bag, dt_origin origin,
                             bool is_listed);

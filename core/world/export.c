@@ -45,6 +45,9 @@ static void write_object(const dt_world *world, const dt_object *object, dt_buff
     if (is_single) {
         dt_bag_add_integer(item, DT_FIELD_ORIGIN, DT_ORIGIN_SINGLE);
     }
+    if (is_single && object->listed) {
+        dt_bag_add_integer(item, DT_FIELD_LISTED, true);
+    }
 }
 
 static void write_timer(const dt_world *world, const dt_timer *timer, dt_buffer *item) {

@@ -209,6 +209,53 @@ static void a_record_that_cannot_be_true_is_refused(void **state) {
     assert_false(LOADS_RAW("\x0a\x05\x04"));
 }
 
+#define LOOT "'preset':'pickup','item':'gem','mode':'destroy'"
+
+static void applying_an_export_again_does_not_revive_spawned_loot(void **state) {
+    (void)state;
+    for (int wait_ms = 250; wait_ms < 200000; wait_ms += 100000) {
+        play_case("after %d ms", wait_ms);
+        sandbox *box = play_objects("%s", "");
+        play(box, "spawn", "'object':'x'," LOOT);
+        dt_buffer saved = {0};
+        sandbox_export(box, &saved);
+        EXPECT_THAT(sandbox_apply(box, dt_buffer_bytes(&saved), false));
+        EXPECT(play_on(box, "press", "x", "ada"), "committed");
+        play_wait(box, wait_ms);
+        EXPECT_THAT(sandbox_apply(box, dt_buffer_bytes(&saved), false));
+        EXPECT(play_state(box, "x"), "gone");
+        EXPECT_THAT(dt_world_describe(box->world).destroyed_count == 0);
+        dt_buffer_free(&saved);
+        play_finish(box);
+    }
+}
+
+static sandbox *restored(const sandbox *box) {
+    dt_buffer saved = {0};
+    sandbox_export(box, &saved);
+    sandbox *copy = sandbox_create();
+    EXPECT_THAT(sandbox_apply(copy, dt_buffer_bytes(&saved), false));
+    dt_buffer_free(&saved);
+    return copy;
+}
+
+static void a_restored_world_keeps_only_the_destroyed_ids_that_a_document_lists(void **state) {
+    (void)state;
+    play_case("spawned and redefined");
+    sandbox *box = play_objects("{'id':'placed'," LOOT "}");
+    play(box, "spawn", "'object':'placed','name':'Ruby'," LOOT);
+    play(box, "spawn", "'object':'dropped'," LOOT);
+    sandbox *copy = restored(box);
+    play_on(copy, "press", "placed", "ada");
+    play_on(copy, "press", "dropped", "ada");
+    play_wait(copy, 250);
+    EXPECT_THAT(dt_world_describe(copy->world).destroyed_count == 1);
+    play_apply(copy, false, "{'objects':[{'id':'placed'," LOOT "}]}");
+    EXPECT(play_state(copy, "placed"), "gone");
+    play_finish(copy);
+    play_finish(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_checkpoint_between_live_changes_gives_the_same_world),
@@ -218,6 +265,8 @@ int main(void) {
         cmocka_unit_test(a_capture_outlives_changes_and_its_world),
         cmocka_unit_test(a_cursor_is_good_for_its_own_history_and_1024_terms),
         cmocka_unit_test(a_record_that_cannot_be_true_is_refused),
+        cmocka_unit_test(applying_an_export_again_does_not_revive_spawned_loot),
+        cmocka_unit_test(a_restored_world_keeps_only_the_destroyed_ids_that_a_document_lists),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -116,7 +116,8 @@
     X(56, DT_FIELD_GRACE_MS, grace_ms, "graceMs", INTEGER, "How long after the take the others hear already_taken.", .places = DT_AT_DEFINITION, .kinds = DT_OF(PICKUP), .fallback = 250, DT_RANGE(0, 60000)) \
     X(57, DT_FIELD_COMMANDS, commands, "commands", OBJECT_LIST, "What can be done with it. With none there is one, use.", .places = DT_AT_DEFINITION, .shape = &dt_command_shape, .maximum = 1024) \
     X(58, DT_FIELD_STATE, state, "state", OBJECT, "Live state, as export writes it. It counts only when the object is created.", .places = DT_AT_OBJECT, .shape = &dt_saved_state_shape) \
-    X(59, DT_FIELD_ORIGIN, origin, "origin", ENUM, "As export writes it: documents leave an object of single origin alone.", .places = DT_AT_OBJECT, .names = &dt_origin_names)
+    X(59, DT_FIELD_ORIGIN, origin, "origin", ENUM, "As export writes it. An object of single origin is created only with the world, and documents then leave it alone.", .places = DT_AT_OBJECT, .names = &dt_origin_names) \
+    X(60, DT_FIELD_LISTED, listed, "listed", BOOL, "As export writes it: a document also lists this object of single origin, so its id is kept once it is destroyed.", .places = DT_AT_OBJECT)
 
 #define DT_POINT_FIELDS(X) \
     X(1, DT_POINT_ID, id, "id", ID, "The name that commands use.", .required = DT_AT_ANY) \
