@@ -96,6 +96,9 @@ static void add_input(dt_buffer *out, const dt_run_view *run) {
         dt_json_integer(THEN(out, "progressAt"), run->progress_at);
         dt_json_integer(THEN(out, "rate"), run->rate);
         dt_json_integer(THEN(out, "holders"), run->holders);
+        if (run->committed_as.number) {
+            dt_json_run_id(THEN(out, "committedAs"), run->committed_as);
+        }
     }
 }
 

@@ -28,7 +28,8 @@
     BOOL(33, in.is_coop), COUNT(34, in.progress_ms), COUNT(35, in.progress_at), WORD(36, in.rate), \
     COUNT(37, in.holders), BOOL(38, in.has_approach), BOOL(39, in.has_payload), \
     BOOL(40, in.has_restrictions), BAG(41, in.approach, approach), BAG(42, in.payload, payload), \
-    BAG(43, in.restrictions, restrictions), NUMBER(44, in.scale)
+    BAG(43, in.restrictions, restrictions), NUMBER(44, in.scale), \
+    WORD(45, in.committed_as.term), COUNT(46, in.committed_as.number)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define RECORD dt_event

@@ -80,6 +80,7 @@ void dt_commit_together(dt_world *world, dt_run **runs, size_t count) {
     for (size_t i = 0; i < count; i++) {
         runs[i]->leader = leader;
         runs[i]->item = item;
+        runs[i]->stored.view.committed_as = i ? view.id : (dt_stamp){0};
         finish(world, runs[i]);
     }
 }

@@ -59,6 +59,7 @@ const runDetails = {
     'progressAt?': integer('When progressMs was taken.'),
     'rate?': integer('How progress moves each millisecond: -1, 0 or 1.'),
     'holders?': integer('How many actors hold.'),
+    'committedAs?': ref('RunId', "A fellow holder's run, under which it committed: grant for that id."),
     'approach?': ref('Approach'),
     'payload?': ref('Payload'),
     'restrictions?': ref('Restrictions'),

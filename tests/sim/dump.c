@@ -78,6 +78,7 @@ static void dump_run(const dt_run *run) {
             view->holders, millionths(view->scale), kept->due, kept->order, kept->payload_start,
             kept->held_since, kept->claim_scope, kept->claims, kept->started, kept->arrived,
             kept->detached, run->object != NULL, run->deadline.position ? run->deadline.at_ms : -1);
+    NUMBERS((int64_t)view->committed_as.term, view->committed_as.number);
     dt_bytes texts[] = {view->object,      view->command,    view->point,
                         kept->object_tags, kept->actor_tags, kept->terms};
     for (size_t i = 0; i < DT_COUNT(texts); i++) {

@@ -1,6 +1,8 @@
 // Where two rules meet.
 #include "core_play.h"
 
+#include "api/present.h"
+
 #include <stdio.h>
 
 #define ADA "'object':'it','actor':'ada'"
@@ -304,6 +306,40 @@ static void a_tie_that_a_variant_makes_goes_to_the_first_listed(void **state) {
     play_finish(box);
 }
 
+static bool run_shows(sandbox *box, const char *run, const char *text) {
+    play(box, "get_run", "'run':'%s'", run);
+    dt_buffer json = {0};
+    dt_present_run(&json, &box->result.run);
+    dt_buffer_add_char(&json, '\0');
+    bool shows = strstr(json.data, text) != NULL;
+    dt_buffer_free(&json);
+    return shows;
+}
+
+static void a_fellow_holders_run_names_the_run_that_committed(void **state) {
+    (void)state;
+    static const char *const payloads[] = {"'none'", "'montage','durationMs':500,'commitAtMs':0"};
+    for (size_t i = 0; i < DT_COUNT(payloads); i++) {
+        play_case("%s", payloads[i]);
+        sandbox *box = play_objects(
+            "{'id':'it','preset':'hold','item':'loot','coop':{},'payload':{'kind':%s}}",
+            payloads[i]);
+        char ids[2][DT_STAMP_BYTES_MAX + 1] = {{0}};
+        for (int holder = 0; holder < 2; holder++) {
+            play_on(box, "press", "it", holder ? "bob" : "ada");
+            dt_stamp_write(ids[holder], box->result.run.id, DT_RUN_MARK);
+        }
+        char member[64];
+        snprintf(member, sizeof member, "\"committedAs\":\"%s\"", ids[0]);
+        for (int round = 0; round < 2; round++) {
+            play_wait(box, 1000);
+            box = play_restart(box, 0);
+            EXPECT_THAT(!run_shows(box, ids[0], "committedAs") && run_shows(box, ids[1], member));
+        }
+        play_finish(box);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -321,6 +357,7 @@ int main(void) {
         cmocka_unit_test(a_blocker_goes_with_its_object),
         cmocka_unit_test(an_empty_any_or_not_does_not_let_everyone_in),
         cmocka_unit_test(a_tie_that_a_variant_makes_goes_to_the_first_listed),
+        cmocka_unit_test(a_fellow_holders_run_names_the_run_that_committed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

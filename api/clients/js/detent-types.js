@@ -77,6 +77,7 @@
  * @property {number} [progressAt]
  * @property {number} [rate]
  * @property {number} [holders]
+ * @property {string} [committedAs] A fellow holder's run, under which it committed.
  * @property {{spot?: Vector, facing?: Vector, mode?: string, radius?: number}} [approach]
  * @property {{kind?: string, name?: string, durationMs?: number, data?: unknown}} [payload]
  * @property {Record<string, boolean>} [restrictions]

@@ -54,9 +54,9 @@ typedef struct dt_run_view {
     dt_bytes object;
     dt_bytes command;
     dt_bytes point;
-    dt_stage stage;
     int64_t stage_start;
     int64_t stage_end; // 0 when only timeoutMs bounds the stage.
+    dt_stage stage;
     dt_outcome result; // Once it has committed or ended.
     dt_reason reason;
     dt_reason cause;
@@ -64,11 +64,12 @@ typedef struct dt_run_view {
     int64_t hold_ms;     // 0 unless it has a hold.
     int64_t taps;        // So far,
     int64_t taps_needed; // of this many; 0 unless it needs several.
-    bool is_coop;        // Then progress was `progress_ms` at `progress_at`,
-    int64_t progress_ms;
-    int64_t progress_at;
-    int64_t rate; // and moves by -1, 0 or 1 a millisecond.
+    int64_t progress_ms; // Co-op progress was this
+    int64_t progress_at; // at this time,
+    int64_t rate;        // and moves by -1, 0 or 1 a millisecond.
     int64_t holders;
+    dt_stamp committed_as; // The fellow holder's run that `committed` named; otherwise zero.
+    bool is_coop;
     // Bags, to be shown with their defaults filled in at `scale`.
     bool has_approach, has_payload, has_restrictions;
     dt_bytes approach;
