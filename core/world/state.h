@@ -162,7 +162,7 @@ struct dt_timer {
     dt_link object_link;
     dt_link actor_link;
     dt_deadline deadline;
-    dt_object *object; // NULL for a delayed effect, which outlives the object that fired it.
+    dt_object *object; // NULL for a delayed effect on others, which outlives its source.
     dt_actor *actor;
     dt_timer_key key;
 };

@@ -29,7 +29,7 @@ void dt_timer_drop(dt_world *world, dt_timer *timer) {
         dt_activity *activity = timer->object->activity;
         if (is_own(&timer->key)) {
             activity->own_timers[timer->key.kind] = NULL;
-        } else {
+        } else if (timer->key.kind != DT_TIMER_EFFECT) {
             activity->scoped_cooldowns--;
         }
         dt_list_remove(&activity->timers, &timer->object_link);
@@ -69,11 +69,20 @@ static dt_timer *create(dt_world *world, const dt_timer_key *key, dt_object *obj
         dt_list_append(&activity->timers, &timer->object_link);
         if (is_own(key)) {
             activity->own_timers[key->kind] = timer;
-        } else {
+        } else if (key->kind != DT_TIMER_EFFECT) {
             activity->scoped_cooldowns++;
         }
     }
     return timer;
+}
+
+// Such an effect belongs to its object, or it would hit another that came to have the same id.
+static bool acts_on_its_source(const dt_timer_key *key) {
+    dt_effect effect = {0};
+    dt_unpack_over(&dt_effect_shape, key->scope, &effect);
+    return effect.action != DT_DO_ADD_TAG && effect.action != DT_DO_REMOVE_TAG &&
+           !effect.target_tag.size &&
+           (!effect.target.size || dt_bytes_equal(effect.target, key->object));
 }
 
 bool dt_apply_timer(dt_world *world, const dt_timer_record *record) {
@@ -88,12 +97,15 @@ bool dt_apply_timer(dt_world *world, const dt_timer_record *record) {
     }
     if (!timer) {
         bool is_effect = key->kind == DT_TIMER_EFFECT;
-        dt_object *object = is_effect ? NULL : dt_object_find(world, key->object);
-        if (!is_effect && !object) {
+        if (is_effect && !dt_bag_is_sound(&dt_effect_shape, key->scope)) {
+            return false;
+        }
+        bool has_owner = !is_effect || acts_on_its_source(key);
+        dt_object *object = has_owner ? dt_object_find(world, key->object) : NULL;
+        if (has_owner && !object) {
             return true;
         }
-        if ((is_effect && !dt_bag_is_sound(&dt_effect_shape, key->scope)) ||
-            !(timer = create(world, key, object))) {
+        if (!(timer = create(world, key, object))) {
             return false;
         }
     }

@@ -340,6 +340,30 @@ static void a_fellow_holders_run_names_the_run_that_committed(void **state) {
     }
 }
 
+static void a_delayed_effect_on_itself_ends_with_the_object_or_its_kind(void **state) {
+    (void)state;
+    for (int row = 0; row < 4; row++) {
+        play_case("row %d", row);
+        sandbox *box =
+            play_objects("{'id':'gate','preset':'door'},{'id':'it','preset':'toggle','effects':["
+                         "{'do':'set','value':1,'afterMs':1000%s},"
+                         "{'do':'open','target':'gate','afterMs':1000},"
+                         "{'do':'add_tag','tag':'late','afterMs':1000}]}",
+                         row & 1 ? ",'target':'it'" : "");
+        play_on(box, "press", "it", "ada");
+        box = play_restart(box, 0);
+        if (row & 2) {
+            play(box, "remove", "'object':'it'");
+        }
+        play(box, "spawn", "'object':'it','preset':'pickup','mode':'destroy'");
+        play_wait(box, 2000);
+        EXPECT(play_state(box, "it"), "0 idle");
+        EXPECT(play_state(box, "gate"), "1 idle");
+        EXPECT_THAT(has_tag(box, "ada", "late"));
+        play_finish(box);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -358,6 +382,7 @@ int main(void) {
         cmocka_unit_test(an_empty_any_or_not_does_not_let_everyone_in),
         cmocka_unit_test(a_tie_that_a_variant_makes_goes_to_the_first_listed),
         cmocka_unit_test(a_fellow_holders_run_names_the_run_that_committed),
+        cmocka_unit_test(a_delayed_effect_on_itself_ends_with_the_object_or_its_kind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
