@@ -152,6 +152,7 @@ static void start_afresh(dt_world *world, dt_object *object, const dt_state *sta
     }
 }
 
+// A respawn stays, whatever the new mode: nothing else would bring the pickup back or remove it.
 static void retire_unwanted_timers(dt_world *world, dt_object *object,
                                    const dt_definition *fields) {
     if (!fields->auto_close_ms) {
@@ -159,9 +160,6 @@ static void retire_unwanted_timers(dt_world *world, dt_object *object,
     }
     if (!fields->auto_lock_ms) {
         dt_retire_timer(world, dt_own_timer(object, DT_TIMER_AUTO_LOCK));
-    }
-    if (fields->mode != DT_PICKUP_RESPAWN) {
-        dt_retire_timer(world, dt_own_timer(object, DT_TIMER_RESPAWN));
     }
 }
 

@@ -364,6 +364,25 @@ static void a_delayed_effect_on_itself_ends_with_the_object_or_its_kind(void **s
     }
 }
 
+static void a_pickup_that_is_away_comes_back_before_its_new_mode_counts(void **state) {
+    (void)state;
+    static const char *const modes[][2] = {{"destroy", "gone"}, {"disable", "4 disabled"}};
+    for (size_t i = 0; i < DT_COUNT(modes); i++) {
+        play_case("%s", modes[i][0]);
+        sandbox *box = play_objects("{'id':'it','preset':'pickup','respawnMs':1000}");
+        play_on(box, "press", "it", "ada");
+        play_wait(box, 300);
+        play_apply(box, false, "{'objects':[{'id':'it','preset':'pickup','mode':'%s'}]}",
+                   modes[i][0]);
+        EXPECT(play_state(box, "it"), "2 disabled 1250");
+        play_wait(box, 950);
+        EXPECT(play_on(box, "press", "it", "ada"), "committed");
+        play_wait(box, 60000);
+        EXPECT(play_state(box, "it"), "%s", modes[i][1]);
+        play_finish(box);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -383,6 +402,7 @@ int main(void) {
         cmocka_unit_test(a_tie_that_a_variant_makes_goes_to_the_first_listed),
         cmocka_unit_test(a_fellow_holders_run_names_the_run_that_committed),
         cmocka_unit_test(a_delayed_effect_on_itself_ends_with_the_object_or_its_kind),
+        cmocka_unit_test(a_pickup_that_is_away_comes_back_before_its_new_mode_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
