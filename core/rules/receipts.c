@@ -82,13 +82,13 @@ static bool find_receipt(const dt_world *world, bool trusted, dt_bytes actor, dt
            dt_layout_read(&dt_receipt_layout, value, receipt);
 }
 
-static void put_receipt(dt_world *world, const dt_request *request, dt_bytes request_id,
-                        const dt_receipt *receipt) {
+static void put_receipt(dt_world *world, const dt_request *request, bool trusted,
+                        dt_bytes request_id, const dt_receipt *receipt) {
     key name;
     dt_buffer_clear(&world->scratch);
     dt_layout_write(&world->scratch, &dt_receipt_layout, receipt);
     // An advance's window opens where it ends, or a long one would outrun its own receipt.
-    remember_scratch(world, receipt_key(&name, request->trusted, request->fields.actor, request_id),
+    remember_scratch(world, receipt_key(&name, trusted, request->fields.actor, request_id),
                      request->fields.advance_ms);
 }
 
@@ -158,7 +158,7 @@ DT_APART void dt_keep_receipt(dt_world *world, const dt_request *request, const 
         receipt.command = result->run.command;
         receipt.at = dt_now(world);
     }
-    put_receipt(world, request, request->fields.request_id, &receipt);
+    put_receipt(world, request, request->trusted, request->fields.request_id, &receipt);
 }
 
 // A server may also cancel what a player pressed.
@@ -174,7 +174,11 @@ bool dt_forestall_press(dt_world *world, const dt_request *cancel, dt_problem *p
     if (!has_room(world, problem)) {
         return false;
     }
-    put_receipt(world, cancel, cancel->fields.press, &(dt_receipt){0});
+    // A server cannot know whether the press will come from the player or from a server.
+    put_receipt(world, cancel, false, cancel->fields.press, &(dt_receipt){0});
+    if (cancel->trusted) {
+        put_receipt(world, cancel, true, cancel->fields.press, &(dt_receipt){0});
+    }
     return true;
 }
 

@@ -65,8 +65,11 @@ static void a_cancel_by_request_id_may_come_early_twice_or_from_a_server(void **
         EXPECT_THAT(box->result.repeat == (i == 1));
         EXPECT(play(box, "press", ADA ",'requestId':'late'"), "refused already_cancelled");
     }
-    EXPECT(play_as_player(box, "press", ADA ",'requestId':'late'"), "started");
-    EXPECT(play(box, "cancel", ADA ",'press':'late'"), "cancelled released");
+    EXPECT(play_as_player(box, "press", ADA ",'requestId':'late'"), "refused already_cancelled");
+    EXPECT(play_as_player(box, "press", ADA ",'requestId':'down'"), "started");
+    EXPECT(play(box, "cancel", ADA ",'press':'down'"), "cancelled released");
+    EXPECT(play_as_player(box, "cancel", ADA ",'press':'theirs'"), "refused no_run");
+    EXPECT(play(box, "press", ADA ",'requestId':'theirs'"), "started");
     play_finish(box);
 }
 
