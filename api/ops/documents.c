@@ -138,7 +138,10 @@ typedef struct export_errand {
 } export_errand;
 
 static void destroy_export(dt_call *call) {
-    dt_buffer_free(&((export_errand *)call->errand)->item);
+    export_errand *work = (export_errand *)call->errand;
+    while (dt_export_end(&work->walk) == DT_MORE) {
+    }
+    dt_buffer_free(&work->item);
 }
 
 static export_errand *begin_export(dt_call *call, const dt_world *world) {
@@ -173,8 +176,14 @@ dt_progress dt_run_export(dt_call *call, dt_turn *turn) {
     export_errand *work =
         call->errand ? (export_errand *)call->errand : begin_export(call, turn->world);
     dt_buffer *out = &call->answer;
+    if (work && dt_export_prepare(turn->world, &work->walk, &work->item) == DT_MORE) {
+        return DT_MORE;
+    }
     for (int i = 0; work && i < EXPORT_ITEMS_PER_STEP; i++) {
         if (!dt_export_next(turn->world, &work->walk, &work->item)) {
+            if (dt_export_end(&work->walk) == DT_MORE) {
+                return DT_MORE;
+            }
             open_sections(work, out, DT_DOCUMENT_TIMERS);
             DT_JSON_RAW(out, "]}");
             out->failed |= work->item.failed;

@@ -1,7 +1,7 @@
-// The world as the lists of a document. Runs are left out, as if they had been cancelled.
+// The world as the lists of a document. Runs are left out; see rules/rehearsal.c.
 #include "world/state.h"
 
-static const dt_link *next_link(dt_export *export, const dt_list *list) {
+const dt_link *dt_export_link(dt_export *export, const dt_list *list) {
     export->link = export->index++ ? ((const dt_link *)export->link)->next : list->first;
     return export->link;
 }
@@ -69,31 +69,32 @@ static void write_timer(const dt_world *world, const dt_timer *timer, dt_buffer 
 
 // False at the end of the section. Leaves `item` empty for something that is not exported.
 static bool write_next(const dt_world *world, dt_export *export, dt_buffer *item) {
+    const dt_world *calm = export->copy ? export->copy : world;
     const dt_link *link = NULL;
     switch (export->section) {
     case DT_DOCUMENT_PRESETS:
-        if ((link = next_link(export, &world->presets.in_order))) {
+        if ((link = dt_export_link(export, &world->presets.in_order))) {
             dt_buffer_add_bytes(item, dt_preset_bag(link));
         }
         break;
     case DT_DOCUMENT_BLOCKERS:
-        if ((link = next_link(export, &world->blockers.list))) {
+        if ((link = dt_export_link(export, &world->blockers.list))) {
             const dt_placed_blocker *blocker = DT_CONTAINER(link, dt_placed_blocker, named.link);
             dt_buffer_add_bytes(item, dt_block_bytes(blocker->bag));
         }
         break;
     case DT_DOCUMENT_DESTROYED:
-        if ((link = next_link(export, &world->destroyed.list))) {
+        if ((link = dt_export_link(export, &world->destroyed.list))) {
             dt_buffer_add_bytes(item, DT_CONTAINER(link, dt_named, link)->id);
         }
         break;
     case DT_DOCUMENT_OBJECTS:
-        if (dt_object_at(world, export->index)) {
-            write_object(world, dt_object_at(world, export->index), item);
+        if (dt_object_at(calm, export->index)) {
+            write_object(world, dt_object_at(calm, export->index), item);
         }
         return export->index++ < DT_LENGTH(world->slots, dt_object *);
     case DT_DOCUMENT_ACTORS:
-        link = next_link(export, &world->actors.list);
+        link = dt_export_link(export, &calm->actors.list);
         if (link && DT_CONTAINER(link, dt_actor, named.link)->tags) {
             const dt_actor *actor = DT_CONTAINER(link, dt_actor, named.link);
             dt_bag_add_bytes(item, DT_SAVED_ACTOR_ID, actor->named.id);
@@ -102,7 +103,7 @@ static bool write_next(const dt_world *world, dt_export *export, dt_buffer *item
         break;
     case DT_DOCUMENT_TIMERS:
         // A taken pickup starts its grace anew when it is restored.
-        link = next_link(export, &world->timers.list);
+        link = dt_export_link(export, &calm->timers.list);
         if (link && DT_CONTAINER(link, dt_timer, link)->key.kind != DT_TIMER_GRACE) {
             write_timer(world, DT_CONTAINER(link, dt_timer, link), item);
         }
@@ -117,7 +118,8 @@ bool dt_export_next(const dt_world *world, dt_export *export, dt_buffer *item) {
     item->size = 0;
     while (export->section <= DT_DOCUMENT_TIMERS && !item->size && !item->failed) {
         if (!write_next(world, export, item)) {
-            *export = (dt_export){.section = export->section + 1};
+            export->section++;
+            export->index = 0;
         }
     }
     return item->size && !item->failed;

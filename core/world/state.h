@@ -401,6 +401,11 @@ bool dt_memo_find(const dt_world *world, dt_bytes key, dt_bytes *value);
 dt_memo_record dt_memo_as_record(const dt_memo *memo);
 dt_progress dt_forget_old_memos(dt_world *world, size_t count_max);
 
+// export.c
+
+// The next link of a walk through the list, which starts when `export->index` is 0.
+const dt_link *dt_export_link(dt_export *export, const dt_list *list);
+
 // consumers.c
 
 size_t dt_grant_count(const dt_world *world);

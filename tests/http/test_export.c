@@ -103,6 +103,18 @@ TEST(the_deepest_spawn_can_be_restored) {
     expect(call(restored(world), "GET ."), "{'objectCount':2}");
 }
 
+TEST(a_large_world_is_exported_with_what_a_cancel_would_undo) {
+    client *world = world_with("%s,{'id':'crank','preset':'hold','effects':["
+                               "{'on':'started','do':'lock','target':'d4999'},"
+                               "{'on':'cancelled','do':'unlock','target':'d4999'}]}",
+                               repeated(5000, "{'id':'d#','preset':'door'}", ","));
+    expect_outcome(press(world, "crank", "ada"), "started");
+    client *copy = restored(world);
+    expect(call(copy, "GET ."), "{'objectCount':5001}");
+    expect_object(copy, "d4999", "{'value':0}");
+    expect_object(world, "d4999", "{'value':2}");
+}
+
 TEST(a_large_world_is_restored_whole) {
     client *world =
         world_with("%s", repeated(5000, "{'id':'d#','preset':'door','position':[#,0,0]}", ","));

@@ -130,7 +130,10 @@ void sandbox_export(const sandbox *box, dt_buffer *out) {
     dt_present_bag(out, &dt_settings_shape, dt_world_describe(box->world).settings_bag, style);
     dt_buffer item = {0};
     uint32_t section = 0;
-    for (dt_export walk = {0}; dt_export_next(box->world, &walk, &item); section = walk.section) {
+    dt_export walk = {0};
+    while (dt_export_prepare(box->world, &walk, &item) == DT_MORE) {
+    }
+    for (; dt_export_next(box->world, &walk, &item); section = walk.section) {
         const dt_field *list = &dt_document_shape.fields[walk.section - 1];
         if (walk.section != section) {
             dt_buffer_add(out, "]", section != 0);
@@ -142,6 +145,8 @@ void sandbox_export(const sandbox *box, dt_buffer *out) {
         } else {
             dt_json_text(out, dt_buffer_bytes(&item));
         }
+    }
+    while (dt_export_end(&walk) == DT_MORE) {
     }
     dt_buffer_add_bytes(out, dt_string(section ? "]}" : "}"));
     MUST(!out->failed && !item.failed);

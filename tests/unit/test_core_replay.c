@@ -256,6 +256,35 @@ static void a_restored_world_keeps_only_the_destroyed_ids_that_a_document_lists(
     play_finish(box);
 }
 
+static void an_export_shows_what_cancelling_each_run_would_do(void **state) {
+    (void)state;
+    play_case("mid-hold");
+    sandbox *box = play_objects(
+        "{'id':'lamp','preset':'toggle'},{'id':'gate','preset':'door','effects':["
+        "{'on':'changed','when':{'equals':0},'do':'set','value':1,'target':'lamp'}]},"
+        "{'id':'it','preset':'hold','coop':{},'cooldownMs':700,'cooldownOnCancel':true,"
+        "'position':[0,0,0],'facing':[1,0,0],'effects':["
+        "{'on':'started','do':'lock','target':'gate'},{'on':'started','do':'add_tag','tag':'held'},"
+        "{'on':'cancelled','when':{'side':'front','tag':'vip'},'do':'unlock','target':'gate'},"
+        "{'on':'cancelled','do':'remove_tag','tag':'held'},"
+        "{'on':'cancelled','do':'open','target':'gate','afterMs':50}]}");
+    play(box, "press", "'object':'it','actor':'ada','tags':['vip'],'pose':{'position':[9,0,0]}");
+    play_on(box, "press", "it", "bob");
+    play_wait(box, 400);
+    sandbox_flush(box);
+    sandbox *copy = restored(box);
+    EXPECT_THAT(dt_world_log(box->world)->size == 0);
+    EXPECT(play_state(box, "gate"), "2 idle");
+    EXPECT(play_state(copy, "gate"), "0 idle");
+    EXPECT(play_state(copy, "lamp"), "1 idle");
+    EXPECT(play_state(copy, "it"), "0 cooldown 700");
+    EXPECT_THAT(dt_world_describe(copy->world).actor_count == 0);
+    play_wait(copy, 50);
+    EXPECT(play_state(copy, "gate"), "1 idle");
+    play_finish(copy);
+    play_finish(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_checkpoint_between_live_changes_gives_the_same_world),
@@ -267,6 +296,7 @@ int main(void) {
         cmocka_unit_test(a_record_that_cannot_be_true_is_refused),
         cmocka_unit_test(applying_an_export_again_does_not_revive_spawned_loot),
         cmocka_unit_test(a_restored_world_keeps_only_the_destroyed_ids_that_a_document_lists),
+        cmocka_unit_test(an_export_shows_what_cancelling_each_run_would_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

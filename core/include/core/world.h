@@ -93,10 +93,16 @@ typedef struct dt_export {
     uint32_t section; // The DT_DOCUMENT_* tag of the list that the last item belongs to.
     size_t index;
     const void *link;
+    size_t pass;    // Of dt_export_prepare.
+    dt_world *copy; // With the runs cancelled, if that changes anything.
 } dt_export;
 
+// Call it first, until it is done. If memory runs out, `item` is marked as failed.
+dt_progress dt_export_prepare(const dt_world *world, dt_export *export, dt_buffer *item);
 // Replaces `item` with the next preset, blocker, destroyed id, object, actor or timer.
 bool dt_export_next(const dt_world *world, dt_export *export, dt_buffer *item);
+// Call it last, until it is done, also for a walk that was broken off. It does not need the world.
+dt_progress dt_export_end(dt_export *export);
 
 // Reading
 
