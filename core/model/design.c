@@ -52,21 +52,6 @@ static void pack_commands(dt_buffer *bags, dt_bytes resolved, dt_bytes commands)
     dt_buffer_free(&defaults);
 }
 
-static bool adds_tags(dt_bytes bag) {
-    DT_EACH_ITEM (effect, dt_bag_bytes(bag, DT_FIELD_EFFECTS)) {
-        dt_bag_field action;
-        if (dt_bag_find(effect, DT_EFFECT_DO, &action) && action.integer == DT_DO_ADD_TAG) {
-            return true;
-        }
-    }
-    DT_EACH_ITEM (variant, dt_bag_bytes(bag, DT_FIELD_VARIANTS)) {
-        if (adds_tags(variant)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void add_command(dt_design *design, dt_bytes bag) {
     dt_command command = {.bag = bag, .listed_at = (uint32_t)design->command_count};
     dt_unpack(&dt_command_shape, bag, design->scale, &command.terms);
@@ -76,7 +61,6 @@ static void add_command(dt_design *design, dt_bytes bag) {
         design->commands[place] = design->commands[place - 1];
     }
     design->commands[place] = command;
-    design->adds_tags |= adds_tags(bag);
 }
 
 static bool build(owned_design *owned) {
@@ -100,7 +84,6 @@ static bool build(owned_design *owned) {
         dt_unpack(&dt_point_shape, bag, design->scale, &design->points[design->point_count++]);
     }
     design->layout = (uint32_t)dt_hash(bags, 0);
-    design->adds_tags |= adds_tags(design->resolved);
     return true;
 }
 

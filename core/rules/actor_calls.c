@@ -30,8 +30,8 @@ static bool is_same_set(dt_bytes a, dt_bytes b) {
 static bool write_tags(dt_world *world, const dt_request_fields *fields, dt_problem *problem) {
     dt_bytes old = dt_tags_of(world, fields->actor);
     // Checked first as well, since gathering long lists takes quadratic time.
-    if (!dt_tags_fit(world, fields->actor, fields->tags, problem) ||
-        !dt_tags_fit(world, fields->actor, fields->add_tags, problem)) {
+    if (!dt_tags_fit(world, fields->actor, dt_tags_json_size(fields->tags), problem) ||
+        !dt_tags_fit(world, fields->actor, dt_tags_json_size(fields->add_tags), problem)) {
         return false;
     }
     dt_buffer *list = &world->scratch;
@@ -43,7 +43,8 @@ static bool write_tags(dt_world *world, const dt_request_fields *fields, dt_prob
     if (!dt_expect(world, !list->failed) || is_same_set(tags, old)) {
         return true;
     }
-    if ((tags.size > old.size && !dt_tags_fit(world, fields->actor, tags, problem)) ||
+    if ((tags.size > old.size &&
+         !dt_tags_fit(world, fields->actor, dt_tags_json_size(tags), problem)) ||
         !dt_has_room_for_actor(world, fields->actor, problem)) {
         return false;
     }

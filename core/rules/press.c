@@ -175,18 +175,18 @@ static void run_instantly(dt_world *world, dt_object *object, const dt_offer *of
     result->has_run = true;
 }
 
-static bool is_within_limits(const dt_world *world, const dt_object *object, const dt_offer *offer,
+static bool is_within_limits(dt_world *world, const dt_object *object, const dt_offer *offer,
                              dt_bytes actor, bool is_instant, dt_problem *problem) {
     if ((int64_t)world->timers.list.count >= world->limits->timers) {
         return dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
                        "The world already has %lld timers and cooldowns pending (--max-timers).",
                        (long long)world->limits->timers);
     }
-    bool adds_tags = dt_design_of(object)->adds_tags;
-    if (adds_tags && !dt_tags_fit(world, actor, dt_tags_of(world, actor), problem)) {
+    if ((offer->terms->effects.size | dt_design_of(object)->fields.effects.size) &&
+        !dt_has_room_for_tags(world, object, offer->terms, actor, problem)) {
         return false;
     }
-    return (is_instant && !adds_tags && !offer->terms->cooldown_per_actor) ||
+    return (is_instant && !offer->terms->cooldown_per_actor) ||
            dt_has_room_for_actor(world, actor, problem);
 }
 

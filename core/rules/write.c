@@ -115,22 +115,26 @@ void dt_write_command_enabled(dt_world *world, dt_object *object, dt_bytes comma
     }
 }
 
-size_t dt_tags_json_size(dt_bytes tags) {
-    size_t size = 0;
-    DT_EACH_ITEM (tag, tags) {
-        size += tag.size + 3;
-        for (size_t i = 0; i < tag.size; i++) {
-            size += tag.data[i] == '"' || tag.data[i] == '\\';
-        }
+size_t dt_tag_json_size(dt_bytes tag) {
+    size_t size = tag.size + 3;
+    for (size_t i = 0; i < tag.size; i++) {
+        size += tag.data[i] == '"' || tag.data[i] == '\\';
     }
     return size;
 }
 
-DT_APART bool dt_tags_fit(const dt_world *world, dt_bytes actor, dt_bytes tags,
-                          dt_problem *problem) {
-    return (int64_t)dt_tags_json_size(tags) <= world->limits->entry_bytes ||
+size_t dt_tags_json_size(dt_bytes tags) {
+    size_t size = 0;
+    DT_EACH_ITEM (tag, tags) {
+        size += dt_tag_json_size(tag);
+    }
+    return size;
+}
+
+bool dt_tags_fit(const dt_world *world, dt_bytes actor, size_t json_size, dt_problem *problem) {
+    return (int64_t)json_size <= world->limits->entry_bytes ||
            dt_fail(problem, DT_ERROR_TOO_LARGE, NULL,
-                   "The tags of actor '%.*s' take more than %lld bytes (--max-entry-bytes).",
+                   "The tags of actor '%.*s' would take more than %lld bytes (--max-entry-bytes).",
                    DT_PRINT(actor), (long long)world->limits->entry_bytes);
 }
 

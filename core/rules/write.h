@@ -21,10 +21,12 @@ void dt_arm(dt_world *world, dt_object *object, dt_timer_kind kind, int64_t due)
 // present.
 int64_t dt_effect_due(const dt_world *world, int64_t delay_ms);
 
-// An actor's tags must fit in one message, with room for effects to add some past the limit.
+// An actor's tags must fit in one message, so this bounds what effects that no press could
+// foresee add past the limit.
 enum { DT_TAGS_JSON_BYTES_MAX = 14 * 1024 };
+size_t dt_tag_json_size(dt_bytes tag);
 size_t dt_tags_json_size(dt_bytes tags);
-bool dt_tags_fit(const dt_world *world, dt_bytes actor, dt_bytes tags, dt_problem *problem);
+bool dt_tags_fit(const dt_world *world, dt_bytes actor, size_t json_size, dt_problem *problem);
 void dt_write_tags(dt_world *world, dt_bytes actor, dt_bytes tags);
 void dt_write_tag(dt_world *world, dt_bytes actor, dt_bytes tag, bool present);
 dt_bytes dt_tags_of(const dt_world *world, dt_bytes actor);

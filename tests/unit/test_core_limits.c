@@ -7,6 +7,7 @@
 #define USUAL LIMIT(worlds, 1)
 #define POSE "'pose':{'position':[0,0,0]}"
 #define TEN_BYTES "0123456789"
+#define GIVES_A_TAG "'override':{'effects':[{'do':'add_tag','tag':'" TEN_BYTES "'}]}"
 
 // Ada has a tag, a cooldown and a receipt, and the consumer has yet to hear of her gem.
 static sandbox *lived_in(void) {
@@ -63,6 +64,9 @@ static const row rows[] = {
     {LIMIT(actors, 1), "actor", "'actor':'bob','tags':['t']", "limit_reached", "--max-actors"},
     {LIMIT(entry_bytes, 12), "actor", "'actor':'bob','tags':['" TEN_BYTES "']", "too_large", "--max-entry-bytes"},
     {LIMIT(entry_bytes, 13), "actor", "'actor':'ada','addTags':['" TEN_BYTES "']", "too_large", "--max-entry-bytes"},
+    {LIMIT(entry_bytes, 6), "press", "'object':'chest','actor':'bob'", "too_large", "--max-entry-bytes"},
+    {LIMIT(entry_bytes, 13), "press", "'object':'bell','actor':'ada'," GIVES_A_TAG, "too_large", "--max-entry-bytes"},
+    {LIMIT(actors, 1), "press", "'object':'bell','actor':'bob'," GIVES_A_TAG, "limit_reached", "--max-actors"},
     {LIMIT(receipt_bytes, 1), "press", "'object':'bell','actor':'bob','requestId':'s'", "limit_reached", "--max-receipt-bytes"},
     {LIMIT(receipt_bytes, 1), "cancel", "'object':'bell','actor':'bob','press':'s'", "limit_reached", "--max-receipt-bytes"},
 };
@@ -168,6 +172,28 @@ static void a_chain_of_effects_needs_no_deep_stack(void **state) {
     sandbox_destroy(box);
 }
 
+static void a_press_is_turned_away_only_if_it_could_add_tags_past_the_limit(void **state) {
+    (void)state;
+    play_case("room for two tags");
+    sandbox *box = play_objects(
+        "{'id':'it','preset':'instant','commands':[{'id':'look'},"
+        "{'id':'a','effects':[{'do':'add_tag','tag':'a'},{'do':'add_tag','tag':'a'}]},"
+        "{'id':'b','effects':[{'do':'add_tag','tag':'b','afterMs':9}]},"
+        "{'id':'c','effects':[{'do':'add_tag','tag':'c'}]},"
+        "{'id':'swap','effects':[{'do':'add_tag','tag':'c'},{'do':'remove_tag','tag':'a'}]}]}");
+    static const struct {
+        int64_t limit;
+        const char *command, *answer;
+    } goes[] = {{8, "b", "committed"}, {8, "a", "committed"},    {8, "c", "too_large"},
+                {1, "a", "committed"}, {1, "look", "committed"}, {1, "swap", "committed"}};
+    for (size_t i = 0; i < DT_COUNT(goes); i++) {
+        box->limits.entry_bytes = goes[i].limit;
+        EXPECT(play(box, "press", "'object':'it','actor':'ada','command':'%s'", goes[i].command),
+               "%s", goes[i].answer);
+    }
+    play_finish(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_error_names_its_cause_and_changes_nothing),
@@ -175,6 +201,7 @@ int main(void) {
         cmocka_unit_test(an_idle_world_gives_back_its_receipts_and_poses),
         cmocka_unit_test(an_advance_stops_after_100000_timers),
         cmocka_unit_test(a_chain_of_effects_needs_no_deep_stack),
+        cmocka_unit_test(a_press_is_turned_away_only_if_it_could_add_tags_past_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -58,7 +58,6 @@ typedef struct dt_design {
     dt_point *points;
     size_t point_count;
     uint32_t layout; // A hash of the commands.
-    bool adds_tags;  // Some effect of the object or of a command adds a tag.
 } dt_design;
 
 // Copies `resolved`. NULL if memory ran out.

@@ -15,7 +15,7 @@
     X(batch_ops, "max-batch-ops", 1000, 1, 100000, "Operations in a batch.") \
     X(document_bytes, "max-document-bytes", 64 * DT_MIB, 64, 512 * DT_MIB, "A world document.") \
     X(nesting, "max-nesting", 32, 4, 64, "Levels of JSON nesting.") \
-    X(entry_bytes, "max-entry-bytes", 8 * DT_KIB, 256, 12 * DT_KIB, "One object's entry, as a server sees it.") \
+    X(entry_bytes, "max-entry-bytes", 8 * DT_KIB, 256, 12 * DT_KIB, "One object's entry, as a server sees it, or one actor's tags as JSON.") \
     X(objects, "max-objects", 250000, 1, 16000000, "Objects in a world, counting the destroyed ids that it keeps.") \
     X(commands, "max-commands", 64, 1, 1024, "Commands on an object.") \
     X(actors, "max-actors", 1000000, 1, 1000000000, "Actors that a world remembers.") \
