@@ -92,27 +92,65 @@ static void start(dt_world *world, const dt_effect *effect, dt_bytes bag, dt_obj
     }
 }
 
-static bool applies(const dt_world *world, dt_bytes bag, dt_trigger trigger,
-                    const dt_object *source, const dt_subject *subject, dt_effect *effect) {
+static bool is_on(dt_trigger trigger, dt_bytes bag, dt_effect *effect) {
     *effect = (dt_effect){0};
     dt_unpack_over(&dt_effect_shape, bag, effect);
-    return effect->on == (int)trigger && dt_holds(world, effect->when, source, subject);
+    return effect->on == (int)trigger;
+}
+
+// A run's subject, kept until the effects on `changed` fire, by when the run may have ended.
+typedef struct cause {
+    dt_bytes actor;
+    dt_bytes extra_tags;
+    bool has_pose;
+    dt_pose pose;
+} cause;
+
+static void note_cause(dt_world *world, const dt_subject *subject) {
+    dt_transaction *transaction = &world->transaction;
+    if (!transaction->has_causes) {
+        transaction->has_causes = true;
+        dt_buffer_clear(&transaction->causes);
+    }
+    cause noted = {subject->actor, subject->extra_tags, subject->pose != NULL};
+    if (subject->pose) {
+        noted.pose = *subject->pose;
+    }
+    dt_buffer_add(&transaction->causes, &noted, sizeof noted);
+    dt_expect(world, !transaction->causes.failed);
+}
+
+static dt_subject subject_behind_change(const dt_world *world, dt_bytes actor) {
+    const dt_transaction *transaction = &world->transaction;
+    size_t count =
+        actor.size && transaction->has_causes ? DT_LENGTH(transaction->causes, cause) : 0;
+    while (count--) {
+        const cause *noted = &DT_ARRAY(transaction->causes, cause)[count];
+        if (dt_bytes_equal(noted->actor, actor)) {
+            return (dt_subject){actor, noted->extra_tags, noted->has_pose ? &noted->pose : NULL};
+        }
+    }
+    return (dt_subject){.actor = actor, .pose = dt_known_pose(world, dt_actor_find(world, actor))};
 }
 
 DT_APART static void fire_list(dt_world *world, dt_bytes effects, dt_trigger trigger,
                                dt_object *source, const dt_subject *subject,
                                dt_bytes participants) {
+    note_cause(world, subject);
     DT_EACH_ITEM (bag, effects) {
         dt_effect effect;
-        if (!applies(world, bag, trigger, source, subject, &effect)) {
+        if (!is_on(trigger, bag, &effect)) {
             continue;
         }
-        if (!participants.size || !is_about_actor(&effect)) {
+        if (participants.size && is_about_actor(&effect)) {
+            DT_EACH_ITEM (actor, participants) {
+                dt_subject holder = dt_subject_of(world, dt_actor_find(world, actor)->run);
+                if (dt_holds(world, effect.when, source, &holder)) {
+                    start(world, &effect, bag, source, actor);
+                }
+            }
+        } else if (dt_holds(world, effect.when, source, subject)) {
             start(world, &effect, bag, source, subject->actor);
-            continue;
-        }
-        DT_EACH_ITEM (actor, participants) {
-            start(world, &effect, bag, source, actor);
         }
     }
 }
@@ -130,14 +168,13 @@ void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
 
 // Each runs at most once in a transaction, which is what ends a cycle.
 void dt_fire_changed(dt_world *world, dt_object *object, dt_bytes actor) {
-    dt_subject subject = {.actor = actor,
-                          .pose = dt_known_pose(world, dt_actor_find(world, actor))};
+    dt_subject subject = subject_behind_change(world, actor);
     uint64_t bit = 1;
     DT_EACH_ITEM (bag, dt_design_of(object)->fields.effects) {
         dt_touch *touch = &DT_ARRAY(world->transaction.touches, dt_touch)[object->touch - 1];
         dt_effect effect;
-        if (!(touch->fired & bit) &&
-            applies(world, bag, DT_ON_CHANGED, object, &subject, &effect)) {
+        if (!(touch->fired & bit) && is_on(DT_ON_CHANGED, bag, &effect) &&
+            dt_holds(world, effect.when, object, &subject)) {
             touch->fired |= bit;
             start(world, &effect, bag, object, actor);
         }

@@ -4,8 +4,8 @@
 
 #include "rules/conditions.h"
 
-// The command's effects for the trigger, then the object's. Tags go to each of `participants` if
-// there are any, and otherwise to the subject.
+// The command's effects for the trigger, then the object's. If there are `participants`, whose runs
+// must still be live, a tag effect is judged for each of them instead of the subject.
 void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
                      const dt_definition *terms, const dt_subject *subject, dt_bytes participants);
 void dt_fire_changed(dt_world *world, dt_object *object, dt_bytes actor);

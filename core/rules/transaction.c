@@ -9,7 +9,7 @@ void dt_begin(dt_world *world) {
     if (world->litter || world->object_litter) {
         dt_clear_litter(world);
     }
-    world->transaction.has_event = false;
+    world->transaction.has_event = world->transaction.has_causes = false;
 }
 
 dt_touch *dt_touch_object(dt_world *world, dt_object *object) {

@@ -62,15 +62,11 @@ static void free_contents(dt_world *world, size_t *left) {
 
 static void free_shell(dt_world *world) {
     dt_transaction *transaction = &world->transaction;
-    dt_buffer *buffers[] = {&world->terms,
-                            &world->slots,
-                            &world->free_handles,
-                            &world->grants,
-                            &world->log,
-                            &world->scratch,
-                            &transaction->touches,
-                            &transaction->worklist,
-                            &transaction->late_events};
+    dt_buffer *buffers[] = {&world->terms,         &world->slots,
+                            &world->free_handles,  &world->grants,
+                            &world->log,           &world->scratch,
+                            &transaction->touches, &transaction->worklist,
+                            &transaction->causes,  &transaction->late_events};
     for (size_t i = 0; i < DT_COUNT(buffers); i++) {
         dt_buffer_free(buffers[i]);
     }

@@ -197,10 +197,12 @@ typedef struct dt_grant {
 
 typedef struct dt_transaction {
     bool has_event;
+    bool has_causes;    // Otherwise `causes` is stale. Beside `has_event`, one store clears both.
     bool is_silent;     // A new world's objects need no events: nobody can be listening.
     dt_buffer touches;  // dt_touch
     dt_buffer worklist; // Places in `touches`.
     size_t worked;
+    dt_buffer causes;      // The runs that have fired effects, for those on `changed`.
     dt_buffer late_events; // Bags that wait to follow the state events.
 } dt_transaction;
 

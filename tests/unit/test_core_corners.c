@@ -386,6 +386,53 @@ static void a_pickup_that_is_away_comes_back_before_its_new_mode_counts(void **s
     }
 }
 
+static void effects_on_changed_see_the_tags_and_pose_of_the_press(void **state) {
+    (void)state;
+    for (int hold_ms = 0; hold_ms <= 10; hold_ms += 10) {
+        play_case("a hold of %d ms", hold_ms);
+        sandbox *box =
+            play_objects("{'id':'it','preset':'toggle','holdMs':%d,'effects':["
+                         "{'on':'changed','when':{'tag':'vip'},'do':'open','target':'gate'}]},"
+                         "{'id':'gate','preset':'door','effects':["
+                         "{'on':'changed','when':{'tag':'vip'},'do':'add_tag','tag':'seen'}]}",
+                         hold_ms);
+        play(box, "press", ADA ",'tags':['vip']");
+        play_wait(box, hold_ms);
+        EXPECT(play_state(box, "gate"), "1 idle");
+        EXPECT_THAT(has_tag(box, "ada", "seen"));
+        play(box, "set", "'object':'gate','open':false");
+        play_on(box, "press", "it", "ada");
+        play_wait(box, hold_ms);
+        EXPECT(play_state(box, "gate"), "0 idle");
+        play_finish(box);
+    }
+    play_case("a player who has just crossed over");
+    sandbox *box =
+        play_objects("{'id':'it','preset':'toggle','position':[0,0,0],'facing':[1,0,0],'effects':["
+                     "{'on':'changed','when':{'side':'front'},'do':'add_tag','tag':'front'}]}");
+    play(box, "actor", "'actor':'ada','pose':{'position':[-9,0,0]}");
+    EXPECT(play_as_player(box, "press", ADA ",'pose':{'position':[9,0,0]}"), "committed");
+    EXPECT_THAT(has_tag(box, "ada", "front"));
+    play_finish(box);
+}
+
+static void a_coop_tag_effect_is_judged_for_each_holder(void **state) {
+    (void)state;
+    static const char *const holders[] = {"ada", "bob"};
+    for (int vip = 0; vip < 2; vip++) {
+        play_case("%s is the vip", holders[vip]);
+        sandbox *box = play_objects("{'id':'it','preset':'hold','coop':{},'effects':["
+                                    "{'when':{'tag':'vip'},'do':'add_tag','tag':'paid'}]}");
+        for (int i = 0; i < 2; i++) {
+            play(box, "press", "'object':'it','actor':'%s','tags':[%s]", holders[i],
+                 i == vip ? "'vip'" : "");
+        }
+        play_wait(box, 1000);
+        EXPECT_THAT(has_tag(box, holders[vip], "paid") && !has_tag(box, holders[!vip], "paid"));
+        play_finish(box);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_ability_hands_off_after_a_hold_alone_or_together),
@@ -406,6 +453,8 @@ int main(void) {
         cmocka_unit_test(a_fellow_holders_run_names_the_run_that_committed),
         cmocka_unit_test(a_delayed_effect_on_itself_ends_with_the_object_or_its_kind),
         cmocka_unit_test(a_pickup_that_is_away_comes_back_before_its_new_mode_counts),
+        cmocka_unit_test(effects_on_changed_see_the_tags_and_pose_of_the_press),
+        cmocka_unit_test(a_coop_tag_effect_is_judged_for_each_holder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
