@@ -133,10 +133,8 @@ static dt_subject subject_behind_change(const dt_world *world, dt_bytes actor) {
     return (dt_subject){.actor = actor, .pose = dt_known_pose(world, dt_actor_find(world, actor))};
 }
 
-DT_APART static void fire_list(dt_world *world, dt_bytes effects, dt_trigger trigger,
-                               dt_object *source, const dt_subject *subject,
-                               dt_bytes participants) {
-    note_cause(world, subject);
+static void fire_list(dt_world *world, dt_bytes effects, dt_trigger trigger, dt_object *source,
+                      const dt_subject *subject, dt_bytes participants) {
     DT_EACH_ITEM (bag, effects) {
         dt_effect effect;
         if (!is_on(trigger, bag, &effect)) {
@@ -155,14 +153,21 @@ DT_APART static void fire_list(dt_world *world, dt_bytes effects, dt_trigger tri
     }
 }
 
+DT_APART static void fire_lists(dt_world *world, dt_trigger trigger, dt_object *object,
+                                const dt_definition *terms, const dt_subject *subject,
+                                dt_bytes participants) {
+    note_cause(world, subject);
+    fire_list(world, terms->effects, trigger, object, subject, participants);
+    if (terms->operates) {
+        fire_list(world, dt_design_of(object)->fields.effects, trigger, object, subject,
+                  participants);
+    }
+}
+
 void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
                      const dt_definition *terms, const dt_subject *subject, dt_bytes participants) {
-    if (terms->effects.size) {
-        fire_list(world, terms->effects, trigger, object, subject, participants);
-    }
-    dt_bytes own = dt_design_of(object)->fields.effects;
-    if (own.size && terms->operates) {
-        fire_list(world, own, trigger, object, subject, participants);
+    if (terms->effects.size | dt_design_of(object)->fields.effects.size) {
+        fire_lists(world, trigger, object, terms, subject, participants);
     }
 }
 
