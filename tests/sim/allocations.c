@@ -88,6 +88,11 @@ static const step script[] = {
     {DT_OP_WORLDS},
     {STOP},
     {DT_OP_ADVANCE, "{'advanceMs':1000}"},
+    {DT_OP_SPAWN,
+     "{'preset':'door','payload':{'kind':'manual'},'cooldownMs':9,'cooldownOnCancel':true,"
+     "'effects':[{'on':'cancelled','do':'lock'},{'on':'cancelled','do':'add_tag','tag':'t0'}]}",
+     ON(2)},
+    {DT_OP_PRESS, "{'pose':{'position':[9,0,0]}}", ON(2), .actor = 2},
     {DT_OP_EXPORT},
     {DT_OP_DELETE_WORLD},
 };
