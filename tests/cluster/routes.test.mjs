@@ -107,7 +107,9 @@ async function tour(world, nodes) {
         run = answer.body.run?.id ?? run;
         const isPassing = (name) => name === 'token' || name === 'expiresAt';
         const text = JSON.stringify(answer.body, (name, value) => (isPassing(name) ? 0 : value));
-        const shown = [...answer.headers].filter(([name]) => name !== 'date');
+        // A token is shorter when the time in it happens to end in 0.
+        const size = answer.headers.get('content-length') - (answer.body.token?.length ?? 0);
+        const shown = { ...Object.fromEntries(answer.headers), 'content-length': size, date: 0 };
         const plain = text.replaceAll(cursor.split('.')[0], 'TERM').replaceAll(world, 'WORLD');
         transcript.push([line, answer.status, shown, plain]);
     }
