@@ -10,7 +10,7 @@
 #include <libwebsockets.h>
 
 // libwebsockets allocates this for every socket, and reads no more at a time.
-enum { DT_SOCKET_READ_BYTES = 384 };
+enum { DT_SOCKET_READ_BYTES = 640 };
 
 typedef struct dt_connection dt_connection;
 typedef struct dt_message dt_message;

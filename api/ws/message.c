@@ -32,13 +32,15 @@ void dt_messages_free_spare(dt_sockets *sockets) {
     }
 }
 
-// With thousands waiting for each flush, a spare one has left the cache by the time it is needed.
-static void warm(const dt_message *next) {
+// With thousands waiting for each flush, a message has left the cache by the time of its reply, and
+// again by the time of its reuse.
+static void warm(const dt_message *next, bool walks_forward) {
     enum { LINE_BYTES = 64 };
     if (!next) {
         return;
     }
-    const char *after_next = (const char *)message_of(next->link.previous);
+    const char *after_next =
+        (const char *)message_of(walks_forward ? next->link.next : next->link.previous);
     for (size_t at = 0; after_next && at < sizeof *next; at += LINE_BYTES) {
         __builtin_prefetch(after_next + at, 1);
     }
@@ -56,7 +58,7 @@ static dt_message *take(dt_sockets *sockets) {
     }
     dt_list_remove(&sockets->spare_messages, &message->link);
     dt_buffer_clear(&message->body);
-    warm(message_of(sockets->spare_messages.last));
+    warm(message_of(sockets->spare_messages.last), false);
     return message;
 }
 
@@ -83,6 +85,7 @@ static void reply(dt_connection *connection) {
     while ((message = message_of(connection->messages.first)) && message->is_done &&
            !message->is_submitting) {
         dt_list_remove(&connection->messages, &message->link);
+        warm(message_of(connection->messages.first), true);
         connection->held_bytes -= message->held_bytes;
         if (message->call.answer.failed) {
             connection->unsent.failed = true;

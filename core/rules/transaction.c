@@ -15,6 +15,8 @@ void dt_begin(dt_world *world) {
 dt_touch *dt_touch_object(dt_world *world, dt_object *object) {
     dt_transaction *transaction = &world->transaction;
     if (!object->touch) {
+        // Its state event is applied by handle.
+        __builtin_prefetch(DT_ARRAY(world->slots, dt_object *) + object->handle);
         dt_buffer_add(&transaction->touches, &(dt_touch){.object = object}, sizeof(dt_touch));
         if (!dt_expect(world, !transaction->touches.failed)) {
             return NULL;
