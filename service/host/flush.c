@@ -10,6 +10,7 @@ enum {
     CHECKPOINT_PIECE_BYTES_MAX = 2 * 1024 * 1024,
     // A checkpoint is due when the log is this many times its size, so it costs a bounded share.
     LOG_PER_CHECKPOINT = 3,
+    PIECE_DOUBLINGS_MAX = 12,
 };
 
 typedef struct dt_flush_row {
@@ -117,12 +118,20 @@ static size_t checkpoint_piece_bytes(const dt_seat *seat) {
     size_t least = (size_t)seat->host->limits->checkpoint_bytes;
     least = least < CHECKPOINT_PIECE_BYTES ? least : CHECKPOINT_PIECE_BYTES;
     // More than the live records, or a busy world would outrun its checkpoint.
-    size_t bytes = least + 2 * dt_world_log(seat->world)->size;
+    size_t bytes = (least << seat->piece_doublings) + 2 * dt_world_log(seat->world)->size;
     return bytes < CHECKPOINT_PIECE_BYTES_MAX ? bytes : CHECKPOINT_PIECE_BYTES_MAX;
 }
 
 static bool may_checkpoint(const dt_seat *seat) {
     return seat->state == DT_SEAT_READY && seat->host->phase == DT_HOST_SERVING;
+}
+
+// Checkpoints that crashes or failures cut short stay in the log, and lengthen each load. So the
+// longer the log is overdue, the fewer flushes the next try may take.
+static int piece_doublings(const dt_seat *seat) {
+    size_t overdue = seat->logged_bytes / (dt_world_weight(seat->world) + 1);
+    overdue = overdue > LOG_PER_CHECKPOINT ? overdue - LOG_PER_CHECKPOINT : 0;
+    return overdue < PIECE_DOUBLINGS_MAX ? (int)overdue : PIECE_DOUBLINGS_MAX;
 }
 
 // The log is empty now, so a checkpoint that begins here starts a row.
@@ -134,6 +143,7 @@ static void plan_checkpoint(dt_seat *seat) {
         (int64_t)seat->logged_bytes >= seat->host->limits->checkpoint_bytes &&
         seat->logged_bytes >= LOG_PER_CHECKPOINT * dt_world_weight(seat->world)) {
         seat->checkpoint_row = seat->head + 1;
+        seat->piece_doublings = piece_doublings(seat);
         seat->logged_bytes = 0;
         dt_world_begin_checkpoint(seat->world);
     }

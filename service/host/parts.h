@@ -78,6 +78,7 @@ typedef struct dt_seat {
 
     size_t logged_bytes;    // Since the last checkpoint began.
     int64_t checkpoint_row; // Where the one under way began, or 0.
+    int piece_doublings;
 } dt_seat;
 
 // The rest of the cluster, as the host sees it.

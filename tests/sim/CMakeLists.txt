@@ -1,4 +1,4 @@
-# The simulator, and the allocation script that shares its checks. See docs/guarantees.md.
+# The simulator, and the scripts that share its checks. See docs/guarantees.md.
 add_library(simulation OBJECT answers.c audit.c basics.c calls.c disk.c dump.c grammar.c heap.c
             json.c ledger.c phrases.c process.c readers.c requests.c schedule.c subscribers.c)
 target_link_libraries(simulation PUBLIC detent_whitebox)
@@ -11,9 +11,11 @@ set_target_properties(detent_sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_B
 detent_add_test(sim/seeds detent_sim --seeds 30 --jobs 2 --thorough)
 detent_add_test(sim/replay detent_sim --seed 1001 --seeds 2 --twice)
 
-add_executable(sim_allocations allocations.c)
-target_link_libraries(sim_allocations PRIVATE simulation)
-detent_add_test(sim/allocations sim_allocations)
+foreach(script allocations checkpoints)
+  add_executable(sim_${script} ${script}.c)
+  target_link_libraries(sim_${script} PRIVATE simulation)
+  detent_add_test(sim/${script} sim_${script})
+endforeach()
 
 # Optimised together with the product, an allocation could move past the switch that fails it.
 set_target_properties(simulation PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
