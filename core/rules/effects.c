@@ -52,13 +52,9 @@ static void act_on(dt_world *world, const dt_effect *effect, dt_object *target, 
     }
 }
 
-static bool is_about_actor(const dt_effect *effect) {
-    return effect->action == DT_DO_ADD_TAG || effect->action == DT_DO_REMOVE_TAG;
-}
-
 // `source` is NULL if it has been removed since it fired a delayed effect.
 static void perform(dt_world *world, const dt_effect *effect, dt_object *source, dt_bytes actor) {
-    if (is_about_actor(effect)) {
+    if (dt_is_about_actor(effect)) {
         if (actor.size && effect->tag.size) {
             dt_write_tag(world, actor, effect->tag, effect->action == DT_DO_ADD_TAG);
         }
@@ -85,9 +81,9 @@ static void start(dt_world *world, const dt_effect *effect, dt_bytes bag, dt_obj
                   dt_bytes actor) {
     if (!effect->after_ms) {
         perform(world, effect, source, actor);
-    } else if (actor.size || !is_about_actor(effect)) {
+    } else if (actor.size || !dt_is_about_actor(effect)) {
         dt_timer_key key = {DT_TIMER_EFFECT, dt_spec_id(source->spec), bag,
-                            is_about_actor(effect) ? actor : (dt_bytes){0}};
+                            dt_is_about_actor(effect) ? actor : (dt_bytes){0}};
         dt_set_timer(world, key, dt_effect_due(world, effect->after_ms));
     }
 }
@@ -96,6 +92,15 @@ static bool is_on(dt_trigger trigger, dt_bytes bag, dt_effect *effect) {
     *effect = (dt_effect){0};
     dt_unpack_over(&dt_effect_shape, bag, effect);
     return effect->on == (int)trigger;
+}
+
+bool dt_has_effect_on(dt_bytes effects, dt_trigger trigger) {
+    DT_EACH_ITEM (effect, effects) {
+        if (dt_bag_integer(effect, DT_EFFECT_ON) == trigger) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // A run's subject, kept until the effects on `changed` fire, by when the run may have ended.
@@ -140,7 +145,7 @@ static void fire_list(dt_world *world, dt_bytes effects, dt_trigger trigger, dt_
         if (!is_on(trigger, bag, &effect)) {
             continue;
         }
-        if (participants.size && is_about_actor(&effect)) {
+        if (participants.size && dt_is_about_actor(&effect)) {
             DT_EACH_ITEM (actor, participants) {
                 dt_subject holder = dt_subject_of(world, dt_actor_find(world, actor)->run);
                 if (dt_holds(world, effect.when, source, &holder)) {
@@ -166,7 +171,7 @@ DT_APART static void fire_lists(dt_world *world, dt_trigger trigger, dt_object *
 
 void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
                      const dt_definition *terms, const dt_subject *subject, dt_bytes participants) {
-    if (terms->effects.size | dt_design_of(object)->fields.effects.size) {
+    if (dt_has_effects(object, terms)) {
         fire_lists(world, trigger, object, terms, subject, participants);
     }
 }

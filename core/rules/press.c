@@ -161,8 +161,7 @@ static void run_instantly(dt_world *world, dt_object *object, const dt_offer *of
             view->result = DT_OUTCOME_HANDED_OFF;
         }
     }
-    if ((terms->effects.size || dt_design_of(object)->fields.effects.size) &&
-        !survives_start(world, object, offer, attempt, result)) {
+    if (dt_has_effects(object, terms) && !survives_start(world, object, offer, attempt, result)) {
         return;
     }
     if (view->result == DT_OUTCOME_COMMITTED) {
@@ -182,7 +181,7 @@ static bool is_within_limits(dt_world *world, const dt_object *object, const dt_
                        "The world already has %lld timers and cooldowns pending (--max-timers).",
                        (long long)world->limits->timers);
     }
-    if ((offer->terms->effects.size | dt_design_of(object)->fields.effects.size) &&
+    if (dt_has_effects(object, offer->terms) &&
         !dt_has_room_for_tags(world, object, offer->terms, actor, problem)) {
         return false;
     }

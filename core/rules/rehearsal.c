@@ -1,5 +1,6 @@
 // An export shows the world as if every run had been cancelled. A cancel can start a cooldown and
 // set off any chain of effects, so where one would, the rules themselves cancel the runs in a copy.
+#include "rules/effects.h"
 #include "rules/pipeline.h"
 
 enum { ITEMS_PER_STEP = 256 };
@@ -7,19 +8,11 @@ enum { ITEMS_PER_STEP = 256 };
 // Each takes one more thing, and returns false when there is none.
 typedef bool pass(const dt_world *world, dt_export *export);
 
-static bool has_cancel_effect(dt_bytes effects) {
-    DT_EACH_ITEM (effect, effects) {
-        if (dt_bag_integer(effect, DT_EFFECT_ON) == DT_ON_CANCELLED) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool cancel_leaves_a_trace(const dt_run *run) {
     return run->object && run->stored.started && dt_is_uncommitted(run) &&
-           (run->terms.cooldown_on_cancel || has_cancel_effect(run->terms.effects) ||
-            has_cancel_effect(dt_design_of(run->object)->fields.effects));
+           (run->terms.cooldown_on_cancel ||
+            dt_has_effect_on(run->terms.effects, DT_ON_CANCELLED) ||
+            dt_has_effect_on(dt_design_of(run->object)->fields.effects, DT_ON_CANCELLED));
 }
 
 static bool copy_settings(const dt_world *world, dt_export *export) {

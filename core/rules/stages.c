@@ -101,20 +101,11 @@ static void hand_off(dt_world *world, dt_run *run, bool checked) {
     dt_end_run(world, run, DT_OUTCOME_HANDED_OFF);
 }
 
-static bool fires_on_start(dt_bytes effects) {
-    DT_EACH_ITEM (effect, effects) {
-        dt_bag_field on;
-        if (dt_bag_find(effect, DT_EFFECT_ON, &on) && on.integer == DT_ON_STARTED) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // Only these can undo what a press has just checked.
 static bool has_started_effects(const dt_run *run) {
-    return fires_on_start(run->terms.effects) ||
-           (run->terms.operates && fires_on_start(dt_design_of(run->object)->fields.effects));
+    return dt_has_effect_on(run->terms.effects, DT_ON_STARTED) ||
+           (run->terms.operates &&
+            dt_has_effect_on(dt_design_of(run->object)->fields.effects, DT_ON_STARTED));
 }
 
 static void play_payload(dt_world *world, dt_run *run) {

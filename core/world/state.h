@@ -70,6 +70,10 @@ typedef struct dt_spec {
 
 typedef struct dt_timer dt_timer;
 
+static inline bool dt_is_about_actor(const dt_effect *effect) {
+    return effect->action == DT_DO_ADD_TAG || effect->action == DT_DO_REMOVE_TAG;
+}
+
 // The kinds of timer that an object has at most one of, not counting actors' own cooldowns.
 enum { DT_OWN_TIMER_KINDS = DT_TIMER_AUTO_LOCK + 1 };
 

@@ -80,8 +80,7 @@ static dt_timer *create(dt_world *world, const dt_timer_key *key, dt_object *obj
 static bool acts_on_its_source(const dt_timer_key *key) {
     dt_effect effect = {0};
     dt_unpack_over(&dt_effect_shape, key->scope, &effect);
-    return effect.action != DT_DO_ADD_TAG && effect.action != DT_DO_REMOVE_TAG &&
-           !effect.target_tag.size &&
+    return !dt_is_about_actor(&effect) && !effect.target_tag.size &&
            (!effect.target.size || dt_bytes_equal(effect.target, key->object));
 }
 
