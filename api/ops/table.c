@@ -37,7 +37,9 @@ const dt_operation dt_operations[DT_OPS_COUNT] = {
     [DT_OP_GET_ACTOR] = MESSAGE(GET, ACTOR, PLAYERS, "Get an actor's tags, pose and run."),
     // A player gets no further than a pose, and only under trustPlayerPose.
     [DT_OP_ACTOR] = MESSAGE(PUT, ACTOR, PLAYERS, "Set an actor's tags or pose."),
-    [DT_OP_LEAVE] = MESSAGE(DELETE, ACTOR, SERVERS, "Cancel an actor's run and forget the actor."),
+    [DT_OP_LEAVE] = MESSAGE(DELETE, ACTOR, SERVERS, "Disconnect an actor and erase its tags."),
+    [DT_OP_DISCONNECT] =
+        MESSAGE(POST, ACTOR "/disconnect", SERVERS, "Cancel an actor's run and forget its pose."),
     [DT_OP_FOCUS] = MESSAGE(POST, ACTOR "/focus", PLAYERS, "Get an actor's focus and prompt."),
     [DT_OP_GET_RUN] = MESSAGE(GET, WORLD "/runs/{run}", PLAYERS, "Get a live or recent run."),
     [DT_OP_ACK] = MESSAGE(PUT, CONSUMER, SERVERS, "Create a consumer, or move it forward."),

@@ -55,13 +55,29 @@ int dt_name_find(const dt_names *names, dt_bytes name) {
     return -1;
 }
 
-DT_APART bool dt_fail(dt_problem *problem, dt_error error, const char *pointer, const char *format,
-                      ...) {
+__attribute__((format(printf, 4, 0))) static void describe(dt_problem *problem, dt_error error,
+                                                           const char *pointer, const char *format,
+                                                           va_list arguments) {
     problem->error = error;
     (void)snprintf(problem->pointer, sizeof problem->pointer, "%s", pointer ? pointer : "");
+    (void)vsnprintf(problem->detail, sizeof problem->detail, format, arguments);
+}
+
+DT_APART bool dt_fail(dt_problem *problem, dt_error error, const char *pointer, const char *format,
+                      ...) {
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(problem->detail, sizeof problem->detail, format, arguments);
+    describe(problem, error, pointer, format, arguments);
     va_end(arguments);
+    problem->is_passing = false;
+    return false;
+}
+
+DT_APART bool dt_fail_for_now(dt_problem *problem, dt_error error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    describe(problem, error, NULL, format, arguments);
+    va_end(arguments);
+    problem->is_passing = true;
     return false;
 }

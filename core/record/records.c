@@ -41,7 +41,8 @@ static const dt_slot event[] = {
 #undef RECORD
 
 #define RECORD dt_counters
-static const dt_slot counters[] = {COUNT(1, now), COUNT(2, seq), COUNT(3, runs), COUNT(4, deadlines), COUNT(5, designs)};
+static const dt_slot counters[] = {COUNT(1, now), COUNT(2, seq), COUNT(3, runs), COUNT(4, deadlines), COUNT(5, designs),
+    WORD(6, life)};
 #undef RECORD
 
 #define RECORD dt_term

@@ -35,6 +35,7 @@ typedef struct dt_counters {
     int64_t runs;
     int64_t deadlines;
     int64_t designs;
+    uint64_t life; // Follows from the first term, and outlasts the memory of it.
 } dt_counters;
 
 typedef struct dt_term {

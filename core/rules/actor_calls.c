@@ -74,27 +74,39 @@ bool dt_decide_actor(dt_world *world, const dt_request *request, dt_result *resu
     return true;
 }
 
-// The run goes first, since its cancel may start a cooldown or give a tag.
-bool dt_decide_leave(dt_world *world, const dt_request *request, dt_result *result,
-                     dt_problem *problem) {
-    dt_bytes id = request->fields.actor;
-    dt_actor *actor = dt_actor_find(world, id);
-    if (!actor) {
-        return dt_needs_actor(request, problem);
+bool dt_decide_disconnect(dt_world *world, const dt_request *request, dt_result *result,
+                          dt_problem *problem) {
+    dt_actor *actor = dt_actor_find(world, request->fields.actor);
+    if (actor && dt_known_pose(world, actor)) {
+        result->outcome = DT_OUTCOME_CHANGED;
     }
-    result->outcome = DT_OUTCOME_CHANGED;
-    if (actor->run && dt_is_uncommitted(actor->run)) {
+    if (actor && actor->run && dt_is_uncommitted(actor->run)) {
         dt_cancel_run(world, actor->run, DT_REASON_LOST, DT_REASON_NONE);
-    } else if (actor->run) {
+    } else if (actor && actor->run) {
         dt_end_run(world, actor->run, DT_OUTCOME_COMMITTED);
     }
     dt_drain(world);
-    dt_write_tags(world, id, (dt_bytes){0});
-    while (!world->broken && (actor = dt_actor_find(world, id)) && actor->timers.first) {
-        dt_retire_timer(world, DT_CONTAINER(actor->timers.first, dt_timer, actor_link));
-    }
-    if ((actor = dt_actor_find(world, id))) {
+    if ((actor = dt_actor_find(world, request->fields.actor))) {
         dt_actor_forget_pose(world, actor);
+    }
+    return dt_needs_actor(request, problem);
+}
+
+// The run goes first, since its cancel may give a tag. Cooldowns run on, or logging out would
+// refill what an actor may take once a day.
+bool dt_decide_leave(dt_world *world, const dt_request *request, dt_result *result,
+                     dt_problem *problem) {
+    if (!dt_decide_disconnect(world, request, result, problem)) {
+        return false;
+    }
+    dt_write_tags(world, request->fields.actor, (dt_bytes){0});
+    const dt_actor *actor = dt_actor_find(world, request->fields.actor);
+    for (dt_link *link = actor ? actor->timers.first : NULL, *next; link; link = next) {
+        next = link->next;
+        dt_timer *timer = DT_CONTAINER(link, dt_timer, actor_link);
+        if (timer->key.kind == DT_TIMER_EFFECT) {
+            dt_retire_timer(world, timer);
+        }
     }
     return true;
 }

@@ -28,6 +28,7 @@ static const row rows[DT_OPS_COUNT] = {
     [DT_OP_GET_ACTOR] = {decide_nothing, false, true},
     [DT_OP_ACTOR] = {dt_decide_actor, true, true},
     [DT_OP_LEAVE] = {dt_decide_leave, true},
+    [DT_OP_DISCONNECT] = {dt_decide_disconnect, true},
     [DT_OP_FOCUS] = {dt_decide_focus},
     [DT_OP_GET_RUN] = {dt_decide_get_run},
     [DT_OP_ACK] = {dt_decide_ack, true},

@@ -12,7 +12,7 @@ typedef bool dt_handler(dt_world *world, const dt_request *request, dt_result *r
 dt_handler dt_decide_press;
 dt_handler dt_decide_run_call, dt_decide_get_run;
 dt_handler dt_decide_get, dt_decide_set, dt_decide_spawn, dt_decide_remove;
-dt_handler dt_decide_actor, dt_decide_leave, dt_decide_focus;
+dt_handler dt_decide_actor, dt_decide_disconnect, dt_decide_leave, dt_decide_focus;
 dt_handler dt_decide_ack, dt_decide_delete_consumer;
 dt_handler dt_decide_advance;
 

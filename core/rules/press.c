@@ -177,9 +177,10 @@ static void run_instantly(dt_world *world, dt_object *object, const dt_offer *of
 static bool is_within_limits(dt_world *world, const dt_object *object, const dt_offer *offer,
                              dt_bytes actor, bool is_instant, dt_problem *problem) {
     if ((int64_t)world->timers.list.count >= world->limits->timers) {
-        return dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
-                       "The world already has %lld timers and cooldowns pending (--max-timers).",
-                       (long long)world->limits->timers);
+        return dt_fail_for_now(
+            problem, DT_ERROR_LIMIT_REACHED,
+            "The world already has %lld timers and cooldowns pending (--max-timers).",
+            (long long)world->limits->timers);
     }
     if (dt_has_effects(object, offer->terms) &&
         !dt_has_room_for_tags(world, object, offer->terms, actor, problem)) {

@@ -55,10 +55,11 @@ static bool is_over_budget(const dt_world *world) {
 
 static bool has_room(const dt_world *world, dt_problem *problem) {
     return !is_over_budget(world) ||
-           dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
-                   "Receipts take up their %lld bytes (--max-receipt-bytes), so no new request id "
-                   "can be remembered until older ones expire.",
-                   (long long)world->limits->receipt_bytes);
+           dt_fail_for_now(
+               problem, DT_ERROR_LIMIT_REACHED,
+               "Receipts take up their %lld bytes (--max-receipt-bytes), so no new request id "
+               "can be remembered until older ones expire.",
+               (long long)world->limits->receipt_bytes);
 }
 
 // The actor and the id are in the key, and a retry may come from a new place.

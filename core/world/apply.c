@@ -26,6 +26,7 @@ static bool apply_counters(dt_world *world, const dt_counters *record) {
     dt_raise(&counters->runs, record->runs);
     dt_raise(&counters->deadlines, record->deadlines);
     dt_raise(&counters->designs, record->designs);
+    counters->life = record->life ? record->life : counters->life;
     return true;
 }
 
@@ -44,6 +45,9 @@ static bool apply_term(dt_world *world, const dt_term *record) {
     }
     dt_buffer_add(&world->terms, record, sizeof *record);
     world->term = record->id;
+    if (!world->counters.life) {
+        world->counters.life = record->id + 1;
+    }
     return !world->terms.failed;
 }
 

@@ -50,6 +50,10 @@ dt_stamp dt_world_cursor(const dt_world *world) {
     return (dt_stamp){world->term, world->counters.seq};
 }
 
+uint64_t dt_world_life(const dt_world *world) {
+    return world->counters.life;
+}
+
 const dt_settings *dt_world_settings(const dt_world *world) {
     return &world->settings;
 }

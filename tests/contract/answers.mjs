@@ -160,6 +160,7 @@ const ANSWER_OF = {
     get_actor: 'Actor',
     actor: 'ActorWrite',
     leave: 'Write',
+    disconnect: 'Write',
     focus: 'Focus',
     get_run: 'Run',
     ack: 'Ack',

@@ -33,6 +33,7 @@ static const row rows[] = {
      "'actor':'ada','pose':{'position':[1,0,0]}"},
     {"focus", SERVER | PLAYER, "POST actors/ada/focus {}", "'actor':'ada'"},
     {"leave", SERVER, "DELETE actors/ada", "'actor':'ada'"},
+    {"disconnect", SERVER, "POST actors/ada/disconnect", "'actor':'ada'"},
     {"get_run", SERVER | PLAYER, "GET runs/@", "'run':'@'"},
     {"ack", SERVER, "PUT consumers/bank {}", "'consumer':'bank'"},
     {"advance", SERVER, "POST clock {'advanceMs':1}", "'advanceMs':1"},

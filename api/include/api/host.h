@@ -81,6 +81,8 @@ struct dt_host_interface {
     void (*abandon)(dt_host_interface *host, dt_job *job);
     // NULL when every world can be served; otherwise a few words on why not.
     const char *(*unready_reason)(dt_host_interface *host);
+    // A node of the last release may still have to load or run what this one is given.
+    bool is_upgrade_pending;
 };
 
 #endif

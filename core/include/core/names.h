@@ -107,10 +107,12 @@ typedef struct dt_names {
     X(DT_ERROR_UNKNOWN_RUN, "unknown_run", 404, "No run with this id is live, or ended within the retry window.") \
     X(DT_ERROR_UNKNOWN_CONSUMER, "unknown_consumer", 404, "The world has no consumer with this name.") \
     X(DT_ERROR_METHOD_NOT_ALLOWED, "method_not_allowed", 405, "The route does not take this method.") \
+    X(DT_ERROR_REQUEST_TIMEOUT, "request_timeout", 408, "The request did not arrive whole in time. Nothing was done.") \
     X(DT_ERROR_CLOCK_FIXED, "clock_fixed", 409, "The world's clock is real and cannot be advanced, or a document tries to change the clock.") \
     X(DT_ERROR_FOREIGN_CURSOR, "foreign_cursor", 409, "The cursor is not a position in this world's history.") \
     X(DT_ERROR_BACKLOG_PENDING, "backlog_pending", 409, "A consumer has commits that it has not acknowledged; add force=true to delete them too.") \
     X(DT_ERROR_NO_KEY, "no_key", 409, "Tokens need a key, and the service runs without one.") \
+    X(DT_ERROR_UPGRADE_PENDING, "upgrade_pending", 409, "The request uses something new, and a node of an earlier release is still in the cluster.") \
     X(DT_ERROR_TOO_LARGE, "too_large", 413, "A body, batch, document or entry is over its limit, which the detail names.") \
     X(DT_ERROR_UNSUPPORTED_ENCODING, "unsupported_encoding", 415, "The body has a Content-Encoding.") \
     X(DT_ERROR_INVALID_DOCUMENT, "invalid_document", 422, "The document has errors, listed under findings.") \
@@ -128,7 +130,8 @@ typedef struct dt_names {
     X(DT_OP_READ_CONSUMER, "read_consumer") X(DT_OP_DELETE_CONSUMER, "delete_consumer") \
     X(DT_OP_GET_WORLD, "get_world") X(DT_OP_APPLY, "apply") X(DT_OP_DELETE_WORLD, "delete_world") \
     X(DT_OP_EXPORT, "export") X(DT_OP_BATCH, "batch") X(DT_OP_EVENTS, "events") X(DT_OP_STREAM, "stream") \
-    X(DT_OP_TOKENS, "tokens") X(DT_OP_STATS, "stats") X(DT_OP_WORLDS, "worlds") X(DT_OP_CHECK, "check")
+    X(DT_OP_TOKENS, "tokens") X(DT_OP_STATS, "stats") X(DT_OP_WORLDS, "worlds") X(DT_OP_CHECK, "check") \
+    X(DT_OP_DISCONNECT, "disconnect")
 // clang-format on
 
 enum { DT_REFUSES = 1, DT_CANCELS = 2 };
@@ -189,6 +192,7 @@ int dt_name_find(const dt_names *names, dt_bytes name);
 // Why a call failed. Both texts may end in a cut UTF-8 sequence.
 typedef struct dt_problem {
     dt_error error;
+    bool is_passing; // Waiting helps: the same request may succeed by itself later.
     char detail[512];
     char pointer[256]; // A JSON pointer into the input, or "".
 } dt_problem;
@@ -196,5 +200,8 @@ typedef struct dt_problem {
 // Fills in the problem and returns false. `pointer` may be NULL.
 __attribute__((format(printf, 4, 5))) bool dt_fail(dt_problem *problem, dt_error error,
                                                    const char *pointer, const char *format, ...);
+// The same for a cause that passes.
+__attribute__((format(printf, 3, 4))) bool dt_fail_for_now(dt_problem *problem, dt_error error,
+                                                           const char *format, ...);
 
 #endif

@@ -127,6 +127,8 @@ typedef struct dt_world_view {
 dt_world_view dt_world_describe(const dt_world *world);
 int64_t dt_world_now(const dt_world *world);
 dt_stamp dt_world_cursor(const dt_world *world);
+// Tells this world from any earlier or later one with the same id. Never 0.
+uint64_t dt_world_life(const dt_world *world);
 const dt_settings *dt_world_settings(const dt_world *world);
 // Whether any actor's pose would still be known at that time.
 bool dt_world_knows_a_pose(const dt_world *world, int64_t now_ms);
