@@ -2,14 +2,33 @@
 import assert from 'node:assert/strict';
 import { copyFileSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Server, sourcePath } from '../support/server.mjs';
+import { Server, sourcePath, startServer } from '../support/server.mjs';
 
-// Starts a service on a copy, since serving changes a store.
-export async function serveCopy(path) {
+// A service that is yet to start, on a copy, since serving changes a store.
+export function withCopy(path) {
     const server = new Server({});
     copyFileSync(path, join(server.directory, 'detent.db'));
+    return server;
+}
+
+export async function serveCopy(path) {
+    const server = withCopy(path);
     await server.restart();
     return server;
+}
+
+// A service with a release's export as the world `restored`.
+export async function serveExport(release) {
+    const server = await startServer();
+    const { status, answer } = await ask(server, ['PUT restored', readFileSync(join(release, 'export.json'), 'utf8')]);
+    assert.equal(status, 201, JSON.stringify(answer));
+    return server;
+}
+
+export function within(world, request) {
+    const [line, ...body] = [request].flat();
+    const [method, path] = line.split(' ');
+    return [`${method} ${world}${/^\w/.test(path) ? '/' : ''}${path}`, ...body];
 }
 
 // A request is "METHOD path", or that and a body in an array.
@@ -39,9 +58,17 @@ export function savedStores() {
     return names.map((name) => join(folder, name));
 }
 
-// The servers take turns.
-export async function checkAnswers(servers, storePath) {
-    for (const [index, saved] of JSON.parse(readFileSync(storePath.replace(/db$/, 'json'))).entries()) {
+// The folders that make_fixture.mjs has written.
+export function savedReleases() {
+    const folder = sourcePath('tests/fixtures');
+    const names = readdirSync(folder).filter((name) => /^release-\d+$/.test(name));
+    assert.ok(names.includes('release-1'));
+    return names.map((name) => join(folder, name));
+}
+
+// The servers take turns. `path` names the answers, or a store that has them beside it.
+export async function checkAnswers(servers, path) {
+    for (const [index, saved] of JSON.parse(readFileSync(path.replace(/db$/, 'json'))).entries()) {
         const answer = await ask(servers[index % servers.length], saved.request);
         assert.deepEqual(narrow({ request: saved.request, ...answer }, saved), saved);
     }
