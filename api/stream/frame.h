@@ -9,6 +9,7 @@ typedef enum dt_opcode {
     DT_OPCODE_NONE,
     DT_OPCODE_TEXT = 1,
     DT_OPCODE_BINARY = 2,
+    DT_OPCODE_CLOSE = 8,
     DT_OPCODE_PING = 9,
 } dt_opcode;
 

@@ -88,6 +88,12 @@ void dt_connection_close(dt_connection *connection, int close_code) {
 // Writing outside the writeable callback saves four system calls, and is safe only while
 // libwebsockets holds no part of an earlier write. LWS_WRITE_HTTP sends the bytes as they are.
 static bool send_now(dt_connection *connection, dt_bytes frames) {
+    // No callback says that it has found a bad frame and is closing, after which nothing may
+    // follow.
+    if (lws_get_close_length(connection->wsi)) {
+        dt_connection_end(connection);
+        return false;
+    }
     if (lws_write(connection->wsi, (unsigned char *)frames.data, frames.size, LWS_WRITE_HTTP) < 0) {
         drop(connection);
         return false;
@@ -166,8 +172,25 @@ static void read_on(dt_connection *connection) {
     connection->received_bytes = 0;
 }
 
+void dt_connection_fail(dt_connection *connection, int close_code) {
+    const char code[] = {(char)(close_code >> 8), (char)close_code};
+    dt_buffer frame = {0};
+    dt_frame_add(&frame, DT_OPCODE_CLOSE, (dt_bytes){code, sizeof code});
+    if (frame.failed || !send_now(connection, dt_buffer_bytes(&frame))) {
+        drop(connection);
+    } else {
+        (void)shutdown(lws_get_socket_fd(connection->wsi), SHUT_WR);
+        dt_connection_end(connection);
+    }
+    dt_buffer_free(&frame);
+}
+
 // Closing from a callback would lose the code. The timeouts that this sets need the wake-up.
 static void send_close_code(dt_connection *connection) {
+    if (connection->close_code == DT_CLOSE_NOT_UTF8) {
+        dt_connection_fail(connection, DT_CLOSE_NOT_UTF8);
+        return;
+    }
     connection->state = DT_CONNECTION_ENDING;
     if (connection->close_code == DT_CLOSE_RESTART) {
         move_deadline(connection, now_ms(connection) + RESTART_PATIENCE_MS);

@@ -12,6 +12,9 @@
 // libwebsockets allocates this for every socket, and reads no more at a time.
 enum { DT_SOCKET_READ_BYTES = 640 };
 
+// The close codes of a peer that breaks RFC 6455.
+enum { DT_CLOSE_MALFORMED = 1002, DT_CLOSE_NOT_UTF8 = 1007 };
+
 typedef struct dt_connection dt_connection;
 typedef struct dt_message dt_message;
 
@@ -87,6 +90,8 @@ void dt_connection_pace(dt_connection *connection);
 void dt_connection_ring(dt_connection *connection);
 void dt_connection_check_key(dt_connection *connection);
 void dt_connection_close(dt_connection *connection, int close_code);
+// Sends the code at once, and waits for no answer. Only while libwebsockets has nothing to write.
+void dt_connection_fail(dt_connection *connection, int close_code);
 // The peer has asked to close, or the socket has failed or gone.
 void dt_connection_end(dt_connection *connection);
 
@@ -94,6 +99,7 @@ void dt_connection_end(dt_connection *connection);
 
 // A piece of a client's message, of which at least `bytes_left` more are to come.
 void dt_message_receive(dt_connection *connection, dt_bytes piece, size_t bytes_left, bool is_last);
+bool dt_is_utf8(dt_bytes text);
 void dt_message_forget_arriving(dt_connection *connection);
 void dt_messages_free_spare(dt_sockets *sockets);
 

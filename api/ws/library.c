@@ -10,6 +10,8 @@ enum {
     SEND_BUFFER_BYTES = 128 * 1024,
     // The default would split writes at the size of the read buffer.
     WRITE_BYTES_MAX = 16 * 1024 * 1024,
+    CLOSE_CODE_BYTES = 2,
+    CLOSE_CODE_MAX = 4999,
 };
 
 static void lose(dt_connection *connection) {
@@ -27,6 +29,24 @@ static int establish(struct lws *wsi) {
     sockets->adopting->wsi = wsi;
     sockets->open_count++;
     lws_set_opaque_user_data(wsi, sockets->adopting);
+    return 0;
+}
+
+// libwebsockets echoes the peer's close frame, whatever it holds, unless this returns -1. It has
+// already turned the reserved codes into 1002.
+static int take_close(dt_connection *connection, const unsigned char *payload, size_t size) {
+    int fault = size == 1 ? DT_CLOSE_MALFORMED : 0;
+    if (size >= CLOSE_CODE_BYTES) {
+        dt_bytes reason = {(const char *)payload + CLOSE_CODE_BYTES, size - CLOSE_CODE_BYTES};
+        fault = (payload[0] << 8 | payload[1]) > CLOSE_CODE_MAX ? DT_CLOSE_MALFORMED
+                : !dt_is_utf8(reason)                           ? DT_CLOSE_NOT_UTF8
+                                                                : 0;
+    }
+    if (fault) {
+        dt_connection_fail(connection, fault);
+        return -1;
+    }
+    dt_connection_end(connection);
     return 0;
 }
 
@@ -62,7 +82,7 @@ static int handle(struct lws *wsi, enum lws_callback_reasons reason, void *user,
     } else if (reason == LWS_CALLBACK_SERVER_WRITEABLE) {
         dt_connection_mark(connection);
     } else if (reason == LWS_CALLBACK_WS_PEER_INITIATED_CLOSE) {
-        dt_connection_end(connection);
+        return take_close(connection, in, size);
     } else if (reason != LWS_CALLBACK_RECEIVE_PONG) {
         lose(connection);
     }

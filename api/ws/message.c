@@ -1,4 +1,5 @@
 // A client's messages: each becomes a call, and its answer a reply, in the order of arrival.
+#include "api/json.h"
 #include "stream/frame.h"
 #include "ws/connection.h"
 
@@ -125,6 +126,18 @@ static void submit(dt_connection *connection, dt_message *message) {
     reply(connection);
 }
 
+// libwebsockets can check this, but then takes a pong's bytes for part of the text around it.
+bool dt_is_utf8(dt_bytes text) {
+    for (size_t at = 0, size; at < text.size; at += size) {
+        bool is_ascii = (unsigned char)text.data[at] < 0x80;
+        size = is_ascii ? 1 : dt_utf8_sequence((dt_bytes){text.data + at, text.size - at});
+        if (!size) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // Returns the close code if the piece cannot be taken, or else 0.
 static int gather(dt_connection *connection, dt_bytes piece, size_t bytes_left, bool is_last) {
     dt_sockets *sockets = connection->sockets;
@@ -144,7 +157,8 @@ static int gather(dt_connection *connection, dt_bytes piece, size_t bytes_left, 
         return DT_CLOSE_RESTART;
     }
     sockets->arriving_bytes += piece.size;
-    return 0;
+    bool is_whole_text = is_last && !lws_frame_is_binary(connection->wsi);
+    return is_whole_text && !dt_is_utf8(dt_buffer_bytes(body)) ? DT_CLOSE_NOT_UTF8 : 0;
 }
 
 void dt_message_receive(dt_connection *connection, dt_bytes piece, size_t bytes_left,

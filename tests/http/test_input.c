@@ -31,7 +31,9 @@ static const answer *send_form(const client *world, transport by, const form *ro
         got = got->status == 200 ? part_at(got, "results.0") : got;
     } else {
         websocket *socket = ws_open(world, NULL, "stream");
-        ws_send(socket, "%s", message);
+        // In a binary frame, as Godot sends it. Text that is not UTF-8 would end the socket.
+        message = json_text("%s", message);
+        assert_true(ws_send_frame(socket, WS_FINAL | WS_BINARY, message, strlen(message)));
         got = ws_await(socket, "{'type':'reply'}");
         ws_close(socket, 1000);
     }

@@ -53,7 +53,7 @@ TEST(every_operation_is_reachable) {
 
 TEST(a_bad_message_gets_an_error_and_the_socket_stays_open) {
     websocket *socket = follow(world_with(A_DOOR), QUIET);
-    static const char *const messages[] = {"", "{", "[1]", "\xff\xfe", "{\"op\":7}", (PRESS "x")};
+    static const char *const messages[] = {"", "{", "[1]", "\xc3\xa9", "{\"op\":7}", (PRESS "x")};
     for (size_t i = 0; i < COUNT(messages); i++) {
         assert_true(ws_send_frame(socket, WS_FINAL | WS_TEXT, messages[i], strlen(messages[i])));
         expect(ws_next(socket), "{'type':'reply','error':{'status':400,'detail':'*'}}");
