@@ -93,20 +93,20 @@ size_t dt_keys_count(const dt_keys *keys) {
     return keys->count;
 }
 
-const dt_key *dt_keys_find(const dt_keys *keys, uint32_t serial) {
+static bool is_live(const dt_keys *keys, uint32_t serial) {
     for (size_t i = 0; i < keys->count; i++) {
         if (keys->items[i].serial == serial) {
-            return &keys->items[i];
+            return true;
         }
     }
-    return NULL;
+    return false;
 }
 
 bool dt_keys_vouch(const dt_keys *keys, const dt_caller *caller, int64_t wall_ms) {
     if (!dt_keys_exist(keys)) {
         return caller->key_serial == 0;
     }
-    return dt_keys_find(keys, caller->key_serial) &&
+    return is_live(keys, caller->key_serial) &&
            (caller->expires_ms == 0 || wall_ms < caller->expires_ms);
 }
 

@@ -15,8 +15,6 @@ struct dt_keys {
     dt_key items[DT_KEYS_MAX];
 };
 
-// NULL if no live key has this serial.
-const dt_key *dt_keys_find(const dt_keys *keys, uint32_t serial);
 bool dt_token_verify(const dt_keys *keys, dt_bytes token, int64_t wall_ms, dt_caller *caller,
                      dt_problem *problem);
 

@@ -8,13 +8,25 @@
 
 #include <cJSON.h>
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-enum { TOKEN_BYTES_MAX = 4096, SIGNATURE_CHARS = 43 };
+enum {
+    TOKEN_BYTES_MAX = 4096,
+    SIGNATURE_CHARS = 43,
+    HEX_DIGITS = 16,
+    // The signer's clock may be ahead of this one.
+    START_LEEWAY_MS = 60000,
+};
+
+// Detent's own claims have names that a game's tokens will not have by chance.
+#define LIFE_CLAIM "detent_life"
+#define GUEST_CLAIM "detent_guest"
 
 // The end of the year 9999. A later `exp` is one that was written in milliseconds.
 static const double LAST_SECOND = 253402300799.0;
@@ -66,6 +78,12 @@ static dt_bytes sign(const dt_key *key, dt_bytes text, char out[SIGNATURE_CHARS 
     return encode((dt_bytes){(const char *)digest, DT_DIGEST_BYTES}, out);
 }
 
+static void write_hex(dt_buffer *out, uint64_t number) {
+    char digits[HEX_DIGITS + 1];
+    (void)snprintf(digits, sizeof digits, "%016" PRIx64, number);
+    dt_json_text(out, dt_string(digits));
+}
+
 static void write_claims(dt_buffer *out, const dt_caller *caller) {
     dt_buffer_add_char(out, '{');
     dt_json_text(DT_KEY(out, "world"), dt_id_bytes(&caller->world));
@@ -74,12 +92,23 @@ static void write_claims(dt_buffer *out, const dt_caller *caller) {
         dt_json_text(DT_KEY(out, "sub"), dt_id_bytes(&caller->actor));
     }
     dt_json_number(DT_KEY(out, "exp"), (double)caller->expires_ms / 1000);
+    if (caller->life) {
+        write_hex(DT_KEY(out, LIFE_CLAIM), caller->life);
+    }
+    if (caller->is_guest) {
+        dt_json_bool(DT_KEY(out, GUEST_CLAIM), true);
+    }
+    // A viewer's allowance is its token's, so no two may come out the same.
+    if (caller->role == DT_ROLE_VIEWER) {
+        uint64_t number = 0;
+        out->failed |= !dt_random(&number, sizeof number);
+        write_hex(DT_KEY(out, "jti"), number);
+    }
     dt_buffer_add_char(out, '}');
 }
 
 bool dt_token_mint(const dt_keys *keys, const dt_caller *caller, dt_buffer *out) {
-    const dt_key *key = caller->key_serial ? dt_keys_find(keys, caller->key_serial) : keys->items;
-    if (!key || !dt_keys_exist(keys)) {
+    if (!dt_keys_exist(keys)) {
         return false;
     }
     dt_buffer claims = {0};
@@ -94,7 +123,7 @@ bool dt_token_mint(const dt_keys *keys, const dt_caller *caller, dt_buffer *out)
         return false;
     }
     char space[SIGNATURE_CHARS + 2];
-    dt_bytes signature = sign(key, (dt_bytes){out->data + start, out->size - start}, space);
+    dt_bytes signature = sign(keys->items, (dt_bytes){out->data + start, out->size - start}, space);
     dt_buffer_add_char(out, '.');
     dt_buffer_add_bytes(out, signature);
     return signature.size && !out->failed;
@@ -130,33 +159,69 @@ static bool has_duplicate(const cJSON *object) {
     return false;
 }
 
-// NULL unless it is an object that can be read in only one way.
-static cJSON *parse_part(dt_bytes part) {
-    char space[TOKEN_BYTES_MAX];
-    dt_bytes json = decode(part, space);
-    if (would_be_cut_short(json)) {
-        return NULL;
+// The header or the claims.
+typedef struct part {
+    cJSON *object; // NULL unless it is an object that can be read in only one way.
+    char text[TOKEN_BYTES_MAX];
+} part;
+
+static void parse_part(dt_bytes encoded, part *out) {
+    dt_bytes json = decode(encoded, out->text);
+    out->text[json.size] = '\0';
+    out->object = would_be_cut_short(json) ? NULL : cJSON_ParseWithOpts(out->text, NULL, true);
+    if (!cJSON_IsObject(out->object) || has_duplicate(out->object)) {
+        cJSON_Delete(out->object);
+        out->object = NULL;
     }
-    space[json.size] = '\0';
-    cJSON *object = cJSON_ParseWithOpts(space, NULL, true);
-    if (!cJSON_IsObject(object) || has_duplicate(object)) {
-        cJSON_Delete(object);
-        return NULL;
-    }
-    return object;
 }
 
-static const cJSON *claim(const cJSON *object, const char *name) {
-    const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, name);
+static const cJSON *claim(const part *within, const char *name) {
+    const cJSON *value = cJSON_GetObjectItemCaseSensitive(within->object, name);
     return cJSON_IsNull(value) ? NULL : value;
 }
 
+static bool is_text(const cJSON *value, dt_bytes text) {
+    return dt_bytes_equal(dt_string(cJSON_GetStringValue(value)), text);
+}
+
+// What follows the value at the start of `text` and the separator after it. NULL if memory ran out.
+static const char *skip_value(const char *text, char separator) {
+    const char *end = NULL;
+    cJSON *value = text ? cJSON_ParseWithOpts(text, &end, false) : NULL;
+    const char *next = value ? strchr(end, separator) : NULL;
+    cJSON_Delete(value);
+    return next ? next + 1 : NULL;
+}
+
+// cJSON keeps only a double, which would make one actor of two Steam ids. So the digits are read
+// from the text. None unless they are a plain integer of 64 bits.
+static dt_bytes read_long_integer(const part *claims, const cJSON *value) {
+    const char *at = skip_value(strchr(claims->text, '{') + 1, ':');
+    for (const cJSON *member = claims->object->child; member != value; member = member->next) {
+        at = skip_value(skip_value(at, ','), ':');
+    }
+    if (!at) {
+        return (dt_bytes){0};
+    }
+    at += strspn(at, " \t\r\n");
+    char *end;
+    errno = 0;
+    if (*at == '-') {
+        (void)strtoll(at, &end, 10);
+    } else {
+        (void)strtoull(at, &end, 10);
+    }
+    return errno || strchr(".eE", *end) ? (dt_bytes){0} : (dt_bytes){at, (size_t)(end - at)};
+}
+
 // An integer stands for its digits, as it does in a request.
-static bool read_id(const cJSON *value, dt_id *id) {
+static bool read_id(const part *claims, const char *name, dt_id *id) {
+    const cJSON *value = claim(claims, name);
     char digits[24];
     dt_bytes text = dt_string(cJSON_GetStringValue(value));
-    if (cJSON_IsNumber(value) && fabs(value->valuedouble) < EXACT_INTEGER_MAX &&
-        value->valuedouble == floor(value->valuedouble)) {
+    if (cJSON_IsNumber(value) && fabs(value->valuedouble) >= EXACT_INTEGER_MAX) {
+        text = read_long_integer(claims, value);
+    } else if (cJSON_IsNumber(value) && value->valuedouble == floor(value->valuedouble)) {
         snprintf(digits, sizeof digits, "%" PRId64, (int64_t)value->valuedouble);
         text = dt_string(digits);
     }
@@ -169,15 +234,25 @@ static bool read_id(const cJSON *value, dt_id *id) {
 
 // Each of these returns what is wrong, or NULL.
 
-static const char *check_header(const cJSON *header) {
-    dt_bytes algorithm = dt_string(cJSON_GetStringValue(claim(header, "alg")));
-    if (!dt_bytes_equal(algorithm, DT_LITERAL("HS256"))) {
+static const char *check_header(const part *header) {
+    if (!is_text(claim(header, "alg"), DT_LITERAL("HS256"))) {
         return "has an alg other than HS256";
     }
     return claim(header, "crit") ? "has a crit header, and no extension is understood" : NULL;
 }
 
-static const char *read_times(const cJSON *claims, int64_t wall_ms, dt_caller *caller) {
+// A studio may sign tokens for its other services with the same key.
+static const char *check_audience(const part *claims) {
+    const cJSON *audience = claim(claims, "aud");
+    bool is_ours = !audience || is_text(audience, DT_LITERAL("detent"));
+    for (const cJSON *item = cJSON_IsArray(audience) ? audience->child : NULL; item;
+         item = item->next) {
+        is_ours |= is_text(item, DT_LITERAL("detent"));
+    }
+    return is_ours ? NULL : "is for another service: its aud must be detent, or be left out";
+}
+
+static const char *read_times(const part *claims, int64_t wall_ms, dt_caller *caller) {
     const cJSON *end = claim(claims, "exp");
     const cJSON *start = claim(claims, "nbf");
     if (!cJSON_IsNumber(end) || end->valuedouble > LAST_SECOND) {
@@ -187,14 +262,15 @@ static const char *read_times(const cJSON *claims, int64_t wall_ms, dt_caller *c
     if (caller->expires_ms <= 0 || caller->expires_ms <= wall_ms) {
         return "has expired";
     }
-    if (start && !(cJSON_IsNumber(start) && start->valuedouble * 1000 <= (double)wall_ms)) {
+    double latest_start = (double)(wall_ms + START_LEEWAY_MS) / 1000;
+    if (start && !(cJSON_IsNumber(start) && start->valuedouble <= latest_start)) {
         return "is not good yet, by its nbf";
     }
     return NULL;
 }
 
-static const char *read_identity(const cJSON *claims, dt_caller *caller) {
-    if (!read_id(claim(claims, "world"), &caller->world)) {
+static const char *read_identity(const part *claims, dt_caller *caller) {
+    if (!read_id(claims, "world", &caller->world)) {
         return "needs a world that is an id";
     }
     int role = dt_name_find(&dt_role_names, dt_string(cJSON_GetStringValue(claim(claims, "role"))));
@@ -202,22 +278,35 @@ static const char *read_identity(const cJSON *claims, dt_caller *caller) {
         return "needs a role of server, player or viewer";
     }
     caller->role = (dt_role)role;
-    const cJSON *subject = claim(claims, "sub");
-    if ((subject || role == DT_ROLE_PLAYER) && !read_id(subject, &caller->actor)) {
+    if ((claim(claims, "sub") || role == DT_ROLE_PLAYER) &&
+        !read_id(claims, "sub", &caller->actor)) {
         return "needs a sub that is the actor's id";
     }
+    caller->is_guest = role == DT_ROLE_PLAYER && cJSON_IsTrue(claim(claims, GUEST_CLAIM));
     return NULL;
 }
 
-static const char *read_parts(dt_bytes header_part, dt_bytes claims_part, int64_t wall_ms,
+static const char *read_life(const part *claims, dt_caller *caller) {
+    const cJSON *life = claim(claims, LIFE_CLAIM);
+    const char *digits = cJSON_GetStringValue(life);
+    caller->life = digits ? strtoull(digits, NULL, 16) : 0;
+    return life && !caller->life ? "has a " LIFE_CLAIM " that Detent did not write" : NULL;
+}
+
+static const char *read_parts(dt_bytes header_text, dt_bytes claims_text, int64_t wall_ms,
                               dt_caller *caller) {
-    cJSON *header = parse_part(header_part);
-    cJSON *claims = parse_part(claims_part);
-    const char *fault = header && claims ? check_header(header) : "does not hold two JSON objects";
-    fault = fault ? fault : read_times(claims, wall_ms, caller);
-    fault = fault ? fault : read_identity(claims, caller);
-    cJSON_Delete(header);
-    cJSON_Delete(claims);
+    part header;
+    part claims;
+    parse_part(header_text, &header);
+    parse_part(claims_text, &claims);
+    const char *fault =
+        header.object && claims.object ? check_header(&header) : "does not hold two JSON objects";
+    fault = fault ? fault : check_audience(&claims);
+    fault = fault ? fault : read_times(&claims, wall_ms, caller);
+    fault = fault ? fault : read_identity(&claims, caller);
+    fault = fault ? fault : read_life(&claims, caller);
+    cJSON_Delete(header.object);
+    cJSON_Delete(claims.object);
     return fault;
 }
 

@@ -234,4 +234,8 @@ void dt_present_problem_members(dt_buffer *out, const dt_problem *problem) {
     add_word(THEN(out, "code"), &dt_error_names, problem->error);
     dt_json_text(THEN(out, "detail"), dt_string(problem->detail));
     add_text_if_any(out, "pointer", dt_string(problem->pointer));
+    // A batch's result and a socket's reply have no Retry-After.
+    if (problem->is_passing || problem->error == DT_ERROR_UNAVAILABLE) {
+        dt_json_integer(THEN(out, "retryAfterMs"), 1000);
+    }
 }

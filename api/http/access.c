@@ -3,11 +3,14 @@
 
 #include "api/crypto.h"
 #include "api/text.h"
+#include "core/containers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 
 // `authority` is a host with an optional port.
 static bool is_local(dt_bytes authority) {
-    bool in_brackets = dt_text_skip(&authority, DT_LITERAL("["));
-    dt_bytes host = dt_text_take(&authority, in_brackets ? ']' : ':');
+    dt_bytes host = dt_host_of(authority);
     // The usual ones first, since this is asked of every request when there is no key.
     if (dt_bytes_equal(host, DT_LITERAL("127.0.0.1")) ||
         dt_text_equal_folded(host, DT_LITERAL("localhost"))) {
@@ -41,9 +44,24 @@ bool dt_origin_is_allowed(const dt_server_config *config, dt_bytes origin) {
     return !dt_keys_exist(config->keys) && is_local_origin(origin);
 }
 
-bool dt_check_site(const dt_server_config *config, const dt_head *head, dt_problem *problem) {
+// A stock nginx adds no header and sends a loopback Host, but it speaks HTTP/1.0. So do simple
+// health checks, which need no credentials in any case.
+static bool is_proxied(const dt_head *head, const char *path) {
+    return head->is_forwarded ||
+           (head->is_version_1_0 && strcmp(path, "/healthz") != 0 && strcmp(path, "/readyz") != 0);
+}
+
+bool dt_check_site(const dt_server_config *config, const dt_head *head, const char *path,
+                   dt_problem *problem) {
     if (dt_keys_exist(config->keys)) {
         return true;
+    }
+    if (is_proxied(head, path)) {
+        return dt_fail(
+            problem, DT_ERROR_FORBIDDEN, NULL,
+            "With no key every caller is a server, so a request that came through a "
+            "proxy is refused, and this one %s. Set a key with --key-file or DETENT_KEY.",
+            head->is_forwarded ? "has a proxy's header" : "is in HTTP/1.0, as nginx's are");
     }
     if (head->host.data && !is_local(head->host)) {
         return dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,
@@ -70,6 +88,10 @@ static bool identify(const dt_server_config *config, dt_bytes credential, dt_pas
         return false;
     }
     dt_buffer_add_bytes(&pass->credential, credential);
+    if (pass->caller.role == DT_ROLE_VIEWER) {
+        (void)snprintf(pass->viewer_name, sizeof pass->viewer_name, "%016" PRIx64,
+                       dt_hash(credential, 0));
+    }
     return true;
 }
 

@@ -39,6 +39,15 @@ bool dt_network_parse(dt_bytes text, dt_network *network) {
     return text.size && strspn(length, "0123456789") == text.size && network->bits <= ALL_BITS;
 }
 
+dt_bytes dt_host_of(dt_bytes authority) {
+    dt_bytes rest = authority;
+    if (dt_text_skip(&rest, DT_LITERAL("["))) {
+        return dt_text_take(&rest, ']');
+    }
+    dt_bytes host = dt_text_take(&rest, ':');
+    return rest.size && memchr(rest.data, ':', rest.size) ? authority : host;
+}
+
 dt_network dt_network_of(const struct sockaddr *address) {
     dt_network network = MAPPED;
     network.bits = ALL_BITS;
@@ -89,26 +98,38 @@ void dt_client_init(dt_client *client, const dt_server_config *config,
     set_name(client, client->peer);
 }
 
-// Each proxy appends the address that it saw, so the list is believed from the right, and only for
-// as long as it names trusted proxies. The rest is whatever the client chose to send.
-static dt_network find_forwarded(const dt_server_config *config, dt_network host, dt_bytes list) {
-    while (list.size && is_proxy(config, &host)) {
-        const char *comma = memrchr(list.data, ',', list.size);
-        size_t start = comma ? (size_t)(comma - list.data) + 1 : 0;
-        dt_network next;
-        if (!dt_network_parse(dt_text_trim((dt_bytes){list.data + start, list.size - start}),
-                              &next)) {
-            break;
+typedef struct trail {
+    const dt_server_config *config;
+    dt_network origin;
+    bool has_origin;
+} trail;
+
+// Each proxy appends the address that it saw, to the list or on a line of its own. So the client is
+// the last entry that is no trusted proxy, and what stands before it is whatever the client chose
+// to send. If that entry is no address, the proxy that wrote it stands in.
+static enum MHD_Result follow_trail(void *context, enum MHD_ValueKind kind, const char *name,
+                                    const char *value) {
+    (void)kind;
+    trail *state = context;
+    dt_bytes list = strcasecmp(name, "X-Forwarded-For") == 0 ? dt_string(value) : (dt_bytes){0};
+    while (list.size) {
+        dt_network hop;
+        if (!dt_network_parse(dt_host_of(dt_text_trim(dt_text_take(&list, ','))), &hop)) {
+            state->has_origin = false;
+        } else if (!state->has_origin || !is_proxy(state->config, &hop)) {
+            state->origin = hop;
+            state->has_origin = true;
         }
-        host = next;
-        list.size = comma ? start - 1 : 0;
     }
-    return host;
+    return MHD_YES;
 }
 
-dt_bytes dt_client_name(dt_client *client, const dt_server_config *config, dt_bytes forwarded_for) {
+dt_bytes dt_client_name(dt_client *client, const dt_server_config *config,
+                        struct MHD_Connection *connection) {
     if (client->is_proxy) {
-        set_name(client, find_forwarded(config, client->peer, forwarded_for));
+        trail state = {.config = config};
+        MHD_get_connection_values(connection, MHD_HEADER_KIND, follow_trail, &state);
+        set_name(client, state.has_origin ? state.origin : client->peer);
     }
     return dt_string(client->name);
 }

@@ -27,11 +27,11 @@ static void tell_of_lateness(dt_connection *connection) {
     dt_server *server = connection->server;
     bool is_document = dt_connection_takes_document(connection);
     dt_problem problem;
-    dt_fail(&problem, DT_ERROR_BAD_REQUEST, NULL,
+    dt_fail(&problem, DT_ERROR_REQUEST_TIMEOUT, NULL,
             "The request did not arrive whole within %" PRId64 " ms (--%s-timeout-ms).",
             connection->deadline_ms - connection->started_ms, is_document ? "document" : "request");
     dt_reply_refuse(connection, &problem);
-    dt_reply_send_last(connection->fd, &connection->reply, connection->origin);
+    dt_reply_send_last(connection);
     server->stats.timed_out++;
 }
 
@@ -130,6 +130,8 @@ void *dt_connection_begin_request(void *context, const char *target, struct MHD_
     dt_connection *connection = info ? info->socket_context : NULL;
     if (connection) {
         connection->talk = DT_TALK_HEAD;
+        connection->is_head = false;
+        connection->reply = (dt_reply){0};
         connection->target_bytes = dt_string(target).size;
         connection->started_ms = server->now_ms;
         dt_connection_set_deadline(connection,

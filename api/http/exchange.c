@@ -16,7 +16,7 @@ enum { PARKED_MAX = 256, PARKED_MS_MAX = 20 };
 // libmicrohttpd cannot answer in the middle of an upload, and closes too abruptly after an answer
 // that comes before one. So the socket is taken from it.
 static enum MHD_Result answer_and_part(dt_connection *connection) {
-    dt_reply_send_last(connection->fd, &connection->reply, connection->origin);
+    dt_reply_send_last(connection);
     int fd = fcntl(connection->fd, F_DUPFD_CLOEXEC, 0);
     if (fd >= 0) {
         dt_parting_begin(connection->server, fd);
@@ -160,8 +160,8 @@ static enum MHD_Result answer_call(dt_connection *connection) {
         observer->answered(observer, call->op, duration_us);
     }
     if (dt_log_wants(DT_LOG_DEBUG)) {
-        dt_log(DT_LOG_DEBUG, call->world_id, "%s from %.*s: %d in %lld us",
-               dt_name(&dt_op_names, call->op), DT_PRINT(call->client), call->status,
+        dt_log(DT_LOG_DEBUG, call->world_id, "%s from %s: %d in %lld us",
+               dt_name(&dt_op_names, call->op), connection->client.name, call->status,
                (long long)duration_us);
     }
     dt_problem problem;
@@ -176,7 +176,8 @@ static enum MHD_Result answer_call(dt_connection *connection) {
     } else if (call->answer.failed) {
         dt_reply_no_memory(connection);
     } else {
-        connection->reply = (dt_reply){call->status, .body = dt_buffer_bytes(&call->answer)};
+        connection->reply = (dt_reply){call->status, .body = dt_buffer_bytes(&call->answer),
+                                       .is_passing = call->is_passing};
     }
     return send_reply(connection);
 }

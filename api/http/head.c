@@ -46,7 +46,6 @@ static const struct {
     HEADER("Idempotency-Key", idempotency_key),
     HEADER("Content-Encoding", content_encoding),
     HEADER("Transfer-Encoding", transfer_encoding),
-    HEADER("X-Forwarded-For", forwarded_for),
 };
 
 typedef struct reading {
@@ -63,6 +62,15 @@ static bool is_header_name(dt_bytes name) {
     return !has_blank;
 }
 
+static bool is_added_by_proxy(dt_bytes name) {
+    const dt_bytes family = DT_LITERAL("X-Forwarded-");
+    return (name.size > family.size &&
+            dt_text_equal_folded((dt_bytes){name.data, family.size}, family)) ||
+           dt_text_equal_folded(name, DT_LITERAL("Forwarded")) ||
+           dt_text_equal_folded(name, DT_LITERAL("X-Real-IP")) ||
+           dt_text_equal_folded(name, DT_LITERAL("Via"));
+}
+
 static bool keep_header(dt_head *head, dt_bytes name, dt_bytes value, dt_problem *problem) {
     if (!is_header_name(name)) {
         return dt_fail(problem, DT_ERROR_BAD_REQUEST, NULL,
@@ -74,16 +82,15 @@ static bool keep_header(dt_head *head, dt_bytes name, dt_bytes value, dt_problem
         }
         dt_bytes *slot = (dt_bytes *)(void *)((char *)head + headers_known[i].offset);
         value = dt_text_trim(value);
-        // Each proxy may add an X-Forwarded-For, and the last is the nearest one's.
-        bool may_repeat = slot == &head->forwarded_for ||
-                          (slot != &head->transfer_encoding && dt_bytes_equal(*slot, value));
+        bool may_repeat = slot != &head->transfer_encoding && dt_bytes_equal(*slot, value);
         if (slot->data && !may_repeat) {
             return dt_fail(problem, DT_ERROR_BAD_REQUEST, NULL, "The %s header is given twice.",
                            headers_known[i].name.data);
         }
         *slot = value;
-        break;
+        return true;
     }
+    head->is_forwarded |= is_added_by_proxy(name);
     return true;
 }
 
@@ -110,7 +117,7 @@ static bool read_length(dt_head *head) {
     return text.size || !text.data;
 }
 
-static const char *find_fault(dt_head *head, const char *version) {
+static const char *find_fault(dt_head *head) {
     if (head->transfer_encoding.data && head->content_length.data) {
         return "The request has both a Content-Length and a Transfer-Encoding.";
     }
@@ -121,7 +128,7 @@ static const char *find_fault(dt_head *head, const char *version) {
     if (!read_length(head)) {
         return "The Content-Length is not a number.";
     }
-    if (!head->host.data && strcmp(version, MHD_HTTP_VERSION_1_0) != 0) {
+    if (!head->host.data && !head->is_version_1_0) {
         return "The Host header is missing.";
     }
     return NULL;
@@ -129,12 +136,12 @@ static const char *find_fault(dt_head *head, const char *version) {
 
 bool dt_head_read(struct MHD_Connection *connection, const char *version, dt_head *head,
                   dt_problem *problem) {
-    *head = (dt_head){0};
+    *head = (dt_head){.is_version_1_0 = strcmp(version, MHD_HTTP_VERSION_1_0) == 0};
     reading state = {head, problem, true};
     MHD_get_connection_values_n(connection, MHD_HEADER_KIND, visit_header, &state);
     if (!state.ok) {
         return false;
     }
-    const char *fault = find_fault(head, version);
+    const char *fault = find_fault(head);
     return !fault || dt_fail(problem, DT_ERROR_BAD_REQUEST, NULL, "%s", fault);
 }

@@ -22,6 +22,8 @@ struct dt_server {
     int64_t now_ms;          // As of this step.
     int64_t unseen_count;    // Accepted, and not taken up until libmicrohttpd 1.0 next runs.
     int64_t farewell_end_ms; // When stopping, the end of the wait for sockets to close.
+    time_t date_second;      // The time of day that `date` gives.
+    char date[32];
     size_t parked_count;
     size_t owed_count; // Connections that await an answer or are being sent one.
     bool must_run;     // libmicrohttpd has work.
@@ -47,6 +49,7 @@ typedef struct dt_reply {
     const char *type;   // NULL for JSON, or from 400 up for a problem document.
     dt_bytes body;      // Good until the reply has been sent.
     unsigned allow;     // The methods, for a 405 or a preflight.
+    bool is_passing;    // Its problem is one that waiting may end.
     bool is_page;       // It is for a browser to show or run.
     bool names_version; // Of WebSocket.
 } dt_reply;
@@ -76,6 +79,7 @@ typedef struct dt_connection {
     int fd;
     dt_talk talk;
     dt_target target;
+    bool is_head; // Its method is HEAD.
     bool is_owed;
     bool is_parked;
     bool is_suspended;
@@ -96,6 +100,7 @@ typedef struct dt_connection {
     dt_call call;
     struct MHD_Response *last_response; // Used again while it would come out the same.
     dt_bytes last_response_body;
+    time_t last_response_second;
     dt_client client;
     dt_pass pass;
     dt_arguments arguments;
@@ -165,8 +170,10 @@ void dt_reply_refuse(dt_connection *connection, const dt_problem *problem);
 void dt_reply_no_memory(dt_connection *connection);
 // Hands the connection's reply to libmicrohttpd.
 enum MHD_Result dt_reply_queue(dt_connection *connection);
-// Writes a short reply straight to a socket that is about to be closed. `origin` may be NULL.
-void dt_reply_send_last(int fd, const dt_reply *reply, const char *origin);
+// These write a short reply straight to a socket that is about to be closed: the connection's own,
+// or one for a caller that has not been read.
+void dt_reply_send_last(const dt_connection *connection);
+void dt_reply_turn_away(dt_server *server, int fd, const dt_reply *reply);
 
 // parting.c
 

@@ -20,12 +20,13 @@ static void shed(dt_server *server, int fd) {
     bool is_at_flag =
         config->connections_max == config->limits->connections && server->spare_fd >= 0;
     dt_problem problem;
-    dt_fail(&problem, DT_ERROR_LIMIT_REACHED, NULL,
-            "There are %" PRId64 " connections, which is all that %s allows.", count_open(server),
-            is_at_flag ? "--max-connections" : "the limit on file descriptors");
+    dt_fail_for_now(&problem, DT_ERROR_LIMIT_REACHED,
+                    "There are %" PRId64 " connections, which is all that %s allows.",
+                    count_open(server),
+                    is_at_flag ? "--max-connections" : "the limit on file descriptors");
     dt_buffer space = {0};
     dt_reply reply = dt_reply_problem(server, &space, &problem);
-    dt_reply_send_last(fd, &reply, NULL);
+    dt_reply_turn_away(server, fd, &reply);
     dt_buffer_free(&space);
     server->stats.shed++;
     if (server->now_ms >= server->next_complaint_ms) {

@@ -104,7 +104,10 @@ static bool plan_call(dt_connection *connection, const dt_head *head, const dt_m
     dt_call *call = &connection->call;
     call->op = match->op;
     call->caller = &connection->pass.caller;
-    call->client = dt_client_name(&connection->client, config, head->forwarded_for);
+    call->client = dt_client_name(&connection->client, config, connection->http);
+    if (call->caller->role == DT_ROLE_VIEWER) {
+        call->client = dt_string(connection->pass.viewer_name);
+    }
     call->world_id = arguments->world_id;
     call->parameters = arguments->parameters;
     call->parameter_count = arguments->count;
@@ -112,7 +115,7 @@ static bool plan_call(dt_connection *connection, const dt_head *head, const dt_m
 }
 
 static bool check_head_size(const dt_connection *connection, dt_problem *problem) {
-    size_t limit = connection->server->config.head_bytes_max;
+    size_t limit = (size_t)connection->server->config.limits->head_bytes;
     const union MHD_ConnectionInfo *info =
         MHD_get_connection_info(connection->http, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE);
     return !info || info->header_size <= limit ||
@@ -127,7 +130,7 @@ static bool plan(dt_connection *connection, const dt_head *head, const char *pat
     if (server->config.peers && strcmp(path, DT_PEER_PATH) == 0) {
         return dt_upgrade_check_peer(connection, head, problem);
     }
-    if (!dt_check_site(&server->config, head, problem)) {
+    if (!dt_check_site(&server->config, head, path, problem)) {
         return false;
     }
     dt_match match = dt_router_match(&server->router, method, dt_string(path));
@@ -150,6 +153,7 @@ static bool plan(dt_connection *connection, const dt_head *head, const char *pat
 bool dt_plan_request(dt_connection *connection, const char *path, const char *method_name,
                      const char *version) {
     unsigned method = dt_method_parse(method_name);
+    connection->is_head = method == DT_METHOD_HEAD;
     connection->target = DT_TARGET_REPLY;
     connection->reply = (dt_reply){.status = 200};
     dt_head head;
@@ -202,9 +206,9 @@ static bool check_memory(const dt_connection *connection, size_t new_bytes, dt_p
     int64_t limit = server->config.limits->upload_bytes;
     return connection->target != DT_TARGET_OPERATION ||
            server->stats.upload_bytes + (int64_t)new_bytes <= limit ||
-           dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
-                   "Request bodies have filled their %" PRId64 " bytes (--max-upload-bytes).",
-                   limit);
+           dt_fail_for_now(
+               problem, DT_ERROR_LIMIT_REACHED,
+               "Request bodies have filled their %" PRId64 " bytes (--max-upload-bytes).", limit);
 }
 
 bool dt_plan_body(dt_connection *connection, uint64_t bytes, size_t new_bytes) {

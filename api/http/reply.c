@@ -5,13 +5,14 @@
 #include "api/present.h"
 
 #include <stdio.h>
+#include <time.h>
 
 #define PAGE_POLICY \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " \
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 #define OUT_OF_MEMORY \
     "{\"type\":\"urn:detent:error:unavailable\",\"title\":\"Service Unavailable\",\"status\":503," \
-    "\"code\":\"unavailable\",\"detail\":\"Memory ran out.\"}"
+    "\"code\":\"unavailable\",\"detail\":\"Memory ran out.\",\"retryAfterMs\":1000}"
 
 enum { HEADERS_MAX = 16 };
 
@@ -42,8 +43,20 @@ static void add_cors(header_list *headers, const dt_reply *reply, const char *or
     }
 }
 
-static void list_headers(header_list *headers, const dt_reply *reply, const char *origin) {
+// libmicrohttpd would write it anew for every answer.
+static void update_date(dt_server *server) {
+    time_t second = (time_t)(server->config.host->wall_ms(server->config.host) / 1000);
+    struct tm parts;
+    if (second != server->date_second && gmtime_r(&second, &parts) &&
+        strftime(server->date, sizeof server->date, "%a, %d %b %Y %H:%M:%S GMT", &parts)) {
+        server->date_second = second;
+    }
+}
+
+static void list_headers(header_list *headers, const dt_server *server, const dt_reply *reply,
+                         const char *origin) {
     headers->count = 0;
+    add(headers, "Date", server->date);
     if (reply->body.size) {
         const char *json = reply->status >= 400 ? "application/problem+json" : "application/json";
         add(headers, "Content-Type", reply->type ? reply->type : json);
@@ -52,8 +65,7 @@ static void list_headers(header_list *headers, const dt_reply *reply, const char
     if (reply->status == MHD_HTTP_UNAUTHORIZED) {
         add(headers, "WWW-Authenticate", "Bearer realm=\"detent\"");
     }
-    if (reply->status == MHD_HTTP_TOO_MANY_REQUESTS ||
-        reply->status == MHD_HTTP_SERVICE_UNAVAILABLE) {
+    if (reply->is_passing || reply->status == MHD_HTTP_SERVICE_UNAVAILABLE) {
         add(headers, "Retry-After", "1");
     }
     if (reply->allow) {
@@ -82,7 +94,8 @@ dt_reply dt_reply_problem(dt_server *server, dt_buffer *space, const dt_problem 
     if (space->failed) {
         return (dt_reply){MHD_HTTP_SERVICE_UNAVAILABLE, .body = DT_LITERAL(OUT_OF_MEMORY)};
     }
-    return (dt_reply){dt_error_rows[problem->error].status, .body = dt_buffer_bytes(space)};
+    return (dt_reply){dt_error_rows[problem->error].status, .body = dt_buffer_bytes(space),
+                      .is_passing = problem->is_passing};
 }
 
 void dt_reply_refuse(dt_connection *connection, const dt_problem *problem) {
@@ -105,7 +118,7 @@ void dt_reply_no_memory(dt_connection *connection) {
 static struct MHD_Response *create_response(const dt_connection *connection) {
     const dt_reply *reply = &connection->reply;
     header_list headers;
-    list_headers(&headers, reply, connection->origin);
+    list_headers(&headers, connection->server, reply, connection->origin);
     if (connection->server->is_draining) {
         add(&headers, "Connection", "close");
     }
@@ -128,12 +141,16 @@ enum MHD_Result dt_reply_queue(dt_connection *connection) {
     bool is_plain = reply->status == MHD_HTTP_OK && !reply->type && !connection->origin &&
                     !connection->server->is_draining;
     dt_bytes last = connection->last_response_body;
-    if (!is_plain || !last.data || last.data != reply->body.data || last.size != reply->body.size) {
+    update_date(connection->server);
+    time_t second = connection->server->date_second;
+    if (!is_plain || !last.data || last.data != reply->body.data || last.size != reply->body.size ||
+        connection->last_response_second != second) {
         if (connection->last_response) {
             MHD_destroy_response(connection->last_response);
         }
         connection->last_response = create_response(connection);
         connection->last_response_body = is_plain ? reply->body : (dt_bytes){0};
+        connection->last_response_second = second;
     }
     if (!connection->last_response) {
         return MHD_NO;
@@ -141,9 +158,11 @@ enum MHD_Result dt_reply_queue(dt_connection *connection) {
     return MHD_queue_response(connection->http, (unsigned)reply->status, connection->last_response);
 }
 
-void dt_reply_send_last(int fd, const dt_reply *reply, const char *origin) {
+static void send_last(dt_server *server, int fd, const dt_reply *reply, const char *origin,
+                      bool has_body) {
+    update_date(server);
     header_list headers;
-    list_headers(&headers, reply, origin);
+    list_headers(&headers, server, reply, origin);
     char start[128];
     snprintf(start, sizeof start, "HTTP/1.1 %d %s\r\nConnection: close\r\nContent-Length: %zu\r\n",
              reply->status, MHD_get_reason_phrase_for((unsigned)reply->status), reply->body.size);
@@ -156,10 +175,19 @@ void dt_reply_send_last(int fd, const dt_reply *reply, const char *origin) {
         dt_buffer_add_bytes(&out, DT_LITERAL("\r\n"));
     }
     dt_buffer_add_bytes(&out, DT_LITERAL("\r\n"));
-    dt_buffer_add_bytes(&out, reply->body);
+    dt_buffer_add_bytes(&out, has_body ? reply->body : (dt_bytes){0});
     // It fits in the socket's buffer unless the caller has stopped reading, and then it is no loss.
     if (!out.failed) {
         (void)send(fd, out.data, out.size, MSG_NOSIGNAL | MSG_DONTWAIT);
     }
     dt_buffer_free(&out);
+}
+
+void dt_reply_send_last(const dt_connection *connection) {
+    send_last(connection->server, connection->fd, &connection->reply, connection->origin,
+              !connection->is_head);
+}
+
+void dt_reply_turn_away(dt_server *server, int fd, const dt_reply *reply) {
+    send_last(server, fd, reply, NULL, true);
 }

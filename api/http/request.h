@@ -23,8 +23,9 @@ typedef struct dt_head {
     dt_bytes content_length;
     dt_bytes content_encoding;
     dt_bytes transfer_encoding;
-    dt_bytes forwarded_for;
     uint64_t body_bytes; // As declared; 0 if it is chunked.
+    bool is_forwarded;   // It has a header that a proxy adds.
+    bool is_version_1_0;
 } dt_head;
 
 // Fails if the headers could be read in two ways, and so where the request ends is in doubt.
@@ -71,12 +72,14 @@ bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connectio
 typedef struct dt_pass {
     dt_buffer credential;
     dt_caller caller;
+    char viewer_name[24]; // Tells a viewer's token from others, and gives nothing of it away.
 } dt_pass;
 
 // Whether a page from this origin may read answers.
 bool dt_origin_is_allowed(const dt_server_config *config, dt_bytes origin);
-// With no key, refuses what a web page could have sent: a foreign Host or Origin.
-bool dt_check_site(const dt_server_config *config, const dt_head *head, dt_problem *problem);
+// With no key, refuses what may have come from elsewhere: through a proxy, or from a web page.
+bool dt_check_site(const dt_server_config *config, const dt_head *head, const char *path,
+                   dt_problem *problem);
 // Sets the pass's caller, which is zero if there are keys and no credentials.
 bool dt_authenticate(const dt_server_config *config, const dt_head *head, dt_bytes query_token,
                      dt_pass *pass, dt_problem *problem);
@@ -89,11 +92,14 @@ typedef struct dt_client {
     bool is_proxy;
 } dt_client;
 
+// Drops a port, and the brackets around an IPv6 address.
+dt_bytes dt_host_of(dt_bytes authority);
 dt_network dt_network_of(const struct sockaddr *address);
 bool dt_network_is_loopback(const dt_network *network);
 void dt_client_init(dt_client *client, const dt_server_config *config,
                     const struct sockaddr *address);
 // The name under which its rates are counted: its address, or behind a proxy the one forwarded.
-dt_bytes dt_client_name(dt_client *client, const dt_server_config *config, dt_bytes forwarded_for);
+dt_bytes dt_client_name(dt_client *client, const dt_server_config *config,
+                        struct MHD_Connection *connection);
 
 #endif

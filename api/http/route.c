@@ -3,6 +3,7 @@
 #include "http/request.h"
 
 #include "api/text.h"
+#include "codec/parameters.h"
 
 // False if there are too many segments or one is empty.
 static bool split(dt_bytes path, dt_pattern *out) {
@@ -66,8 +67,10 @@ dt_match dt_router_match(const dt_router *router, unsigned method, dt_bytes path
         if (!fits(&router->patterns[op], &parts)) {
             continue;
         }
-        match.methods |= dt_operations[op].methods;
-        if (dt_operations[op].methods & method) {
+        unsigned methods = dt_operations[op].methods;
+        methods |= methods & DT_METHOD_GET ? DT_METHOD_HEAD : 0;
+        match.methods |= methods;
+        if (methods & method) {
             match.op = (dt_op)op;
             take_ids(&match, &router->patterns[op], &parts);
             break;
@@ -78,9 +81,11 @@ dt_match dt_router_match(const dt_router *router, unsigned method, dt_bytes path
 
 typedef struct reading {
     dt_arguments *arguments;
+    struct MHD_Connection *connection;
+    dt_op op;
     dt_problem *problem;
-    bool takes_token;
     bool ok;
+    const dt_field *lists[DT_PARAMETERS_MAX]; // For each parameter that is a list of the query.
 } reading;
 
 static dt_bytes keep(dt_arguments *arguments, dt_bytes text) {
@@ -100,38 +105,74 @@ static bool keep_decoded(dt_arguments *arguments, dt_bytes text, dt_bytes *out,
     return true;
 }
 
-// libmicrohttpd has already turned each + into a space.
-static bool keep_query_field(reading *state, dt_bytes name, dt_bytes value) {
+// Appends the value if it belongs to the list that is being kept.
+static enum MHD_Result join_list(void *context, enum MHD_ValueKind kind, const char *name,
+                                 size_t name_size, const char *value, size_t value_size) {
+    (void)kind;
+    reading *state = context;
     dt_arguments *arguments = state->arguments;
-    dt_parameter field = {0};
-    if (!keep_decoded(arguments, name, &field.name, state->problem) ||
-        !keep_decoded(arguments, value, &field.value, state->problem)) {
+    dt_bytes *joined = &arguments->parameters[arguments->count].raw_value;
+    if (value_size &&
+        dt_list_named(state->op, (dt_bytes){name, name_size}) == state->lists[arguments->count]) {
+        if (joined->size && joined->data[joined->size - 1] != ',') {
+            joined->size += keep(arguments, DT_LITERAL(",")).size;
+        }
+        joined->size += keep(arguments, (dt_bytes){value, value_size}).size;
+    }
+    return MHD_YES;
+}
+
+// A list that is repeated becomes one parameter, with commas, at its first mention.
+static bool keep_parameter(reading *state, dt_bytes raw_name, dt_bytes name, dt_bytes value) {
+    dt_arguments *arguments = state->arguments;
+    const dt_field *list = dt_list_named(state->op, raw_name);
+    for (size_t i = 0; list && i < arguments->count; i++) {
+        if (state->lists[i] == list) {
+            return true;
+        }
+    }
+    if (arguments->count == DT_PARAMETERS_MAX) {
+        return dt_fail(state->problem, DT_ERROR_BAD_REQUEST, NULL,
+                       "The query has more fields than any route takes.");
+    }
+    dt_parameter *field = &arguments->parameters[arguments->count];
+    *field = (dt_parameter){name, .raw_value = keep(arguments, list ? (dt_bytes){0} : value)};
+    if (list) {
+        state->lists[arguments->count] = list;
+        MHD_get_connection_values_n(state->connection, MHD_GET_ARGUMENT_KIND, join_list, state);
+    }
+    arguments->count++;
+    return keep_decoded(arguments, field->raw_value, &field->value, state->problem);
+}
+
+static bool keep_token(reading *state, dt_bytes value) {
+    dt_arguments *arguments = state->arguments;
+    if (state->op != DT_OP_STREAM) {
+        return dt_fail(state->problem, DT_ERROR_UNKNOWN_FIELD, "/token",
+                       "Only the stream takes token=. Use the header Authorization: Bearer.");
+    }
+    if (arguments->token.data) {
+        return dt_fail(state->problem, DT_ERROR_DUPLICATE_FIELD, "/token",
+                       "The query has token twice.");
+    }
+    return keep_decoded(arguments, value, &arguments->token, state->problem);
+}
+
+// libmicrohttpd has already turned each + into a space.
+static bool keep_query_field(reading *state, dt_bytes raw_name, dt_bytes value) {
+    dt_bytes name = {0};
+    if (!keep_decoded(state->arguments, raw_name, &name, state->problem)) {
         return false;
     }
-    if (dt_text_equal_folded(field.name, DT_LITERAL("token"))) {
-        if (!state->takes_token) {
-            return dt_fail(state->problem, DT_ERROR_UNKNOWN_FIELD, "/token",
-                           "Only the stream takes token=. Use the header Authorization: Bearer.");
-        }
-        if (arguments->token.data) {
-            return dt_fail(state->problem, DT_ERROR_DUPLICATE_FIELD, "/token",
-                           "The query has token twice.");
-        }
-        arguments->token = field.value;
-        return true;
+    if (dt_text_equal_folded(name, DT_LITERAL("token"))) {
+        return keep_token(state, value);
     }
     // An empty value counts as absent, but a bare `prune` or `force` was surely meant as true.
     if (!value.data) {
         return dt_fail(state->problem, DT_ERROR_BAD_REQUEST, NULL,
                        "A field of the query has no =. Give it a value, as in prune=true.");
     }
-    if (arguments->count == DT_PARAMETERS_MAX) {
-        return dt_fail(state->problem, DT_ERROR_BAD_REQUEST, NULL,
-                       "The query has too many fields. Write a list as one, with commas.");
-    }
-    field.raw_value = keep(arguments, value);
-    arguments->parameters[arguments->count++] = field;
-    return true;
+    return keep_parameter(state, raw_name, name, value);
 }
 
 static enum MHD_Result visit_query(void *context, enum MHD_ValueKind kind, const char *name,
@@ -176,7 +217,7 @@ bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connectio
         arguments->parameters[arguments->count++] =
             (dt_parameter){.name = DT_LITERAL("requestId"), .value = keep(arguments, request_id)};
     }
-    reading state = {arguments, problem, match->op == DT_OP_STREAM, true};
+    reading state = {arguments, connection, match->op, problem, true};
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, visit_query, &state);
     return state.ok;
 }

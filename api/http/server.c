@@ -33,9 +33,9 @@ static void on_daemon_ready(uv_poll_t *poll, int status, int events) {
 // Without TURBO it would shut down the sockets that are handed over. Its log is off, because that
 // reports each hand-over as an error and can quote a request.
 static struct MHD_Daemon *start_daemon(dt_server *server) {
-    unsigned flags = MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME |
-                     MHD_USE_NO_LISTEN_SOCKET | MHD_USE_SUPPRESS_DATE_NO_CLOCK;
-    size_t pool_bytes = server->config.head_bytes_max + POOL_SLACK_BYTES;
+    unsigned flags =
+        MHD_USE_EPOLL | MHD_USE_TURBO | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_NO_LISTEN_SOCKET;
+    size_t pool_bytes = (size_t)server->config.limits->head_bytes + POOL_SLACK_BYTES;
     // clang-format off
     return MHD_start_daemon(flags, 0, NULL, NULL, dt_exchange_handle, server,
                             MHD_OPTION_CONNECTION_MEMORY_LIMIT, pool_bytes,

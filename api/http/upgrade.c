@@ -57,10 +57,11 @@ static bool choose_subprotocol(dt_connection *connection) {
 }
 
 static const char *find_fault(dt_connection *connection, const char *version) {
-    if (!search_list(connection, "Upgrade", "websocket").has_word ||
+    if (connection->is_head || !search_list(connection, "Upgrade", "websocket").has_word ||
         !search_list(connection, "Connection", "upgrade").has_word ||
         strcmp(version, MHD_HTTP_VERSION_1_1) != 0) {
-        return "The stream is a WebSocket: it needs HTTP/1.1, Upgrade: websocket and Connection: "
+        return "The stream is a WebSocket: it needs GET, HTTP/1.1, Upgrade: websocket and "
+               "Connection: "
                "Upgrade, which a proxy must pass on. Over plain HTTP, poll /events.";
     }
     if (!search_list(connection, "Sec-WebSocket-Version", "13").has_word) {
@@ -103,7 +104,7 @@ bool dt_upgrade_hand_over(dt_connection *connection, dt_problem *problem) {
         admit(connection, problem)) {
         upgrade.fd = fcntl(connection->fd, F_DUPFD_CLOEXEC, 0);
         if (upgrade.fd < 0) {
-            dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL, "File descriptors have run out.");
+            dt_fail_for_now(problem, DT_ERROR_LIMIT_REACHED, "File descriptors have run out.");
         }
     }
     if (upgrade.fd < 0) {
@@ -116,6 +117,13 @@ bool dt_upgrade_hand_over(dt_connection *connection, dt_problem *problem) {
 }
 
 bool dt_upgrade_check_peer(dt_connection *connection, const dt_head *head, dt_problem *problem) {
+    // A link's pass is good for a server's rights, and a proxy is a way in from outside.
+    if (head->is_forwarded || head->is_version_1_0) {
+        return dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,
+                       "This route is for the other nodes of the cluster, and refuses a request "
+                       "that came through a proxy. Give each node an --advertise address that the "
+                       "others reach directly.");
+    }
     if (!dt_peers_admit(connection->server->config.peers, head->authorization) ||
         !find_key(connection).size) {
         return dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,

@@ -2,7 +2,8 @@
 #include "ops/parts.h"
 
 static bool is_granted(const dt_caller *caller, dt_op op) {
-    return dt_operations[op].roles >> caller->role & 1;
+    unsigned roles = dt_operations[op].roles;
+    return (roles >> caller->role & 1) || (caller->is_guest && (roles >> DT_ROLE_NONE & 1));
 }
 
 static bool forbid_role(const dt_caller *caller, dt_op op, dt_problem *problem) {
@@ -26,9 +27,19 @@ bool dt_may_call(const dt_call *call, dt_op op, dt_problem *problem) {
         return dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,
                        "The token is good for the world '%.*s' alone.", DT_PRINT(own_world));
     }
+    if (op == DT_OP_TOKENS && caller->is_guest && call->api->host->is_upgrade_pending) {
+        return dt_fail_for_now(problem, DT_ERROR_UPGRADE_PENDING,
+                               "A guest's token can be renewed once every node is upgraded.");
+    }
     return !in_world || dt_is_id(call->world_id) ||
            dt_fail(problem, DT_ERROR_BAD_ID, NULL,
                    "A world's id is 1 to 128 bytes of UTF-8 with no control characters.");
+}
+
+bool dt_may_enter(const dt_caller *caller, const dt_world *world, dt_problem *problem) {
+    return !caller->life || caller->life == dt_world_life(world) ||
+           dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
+                   "The token was minted for an earlier world with this id. Get a new token.");
 }
 
 // Some engines send every field, empty where it is unused. Only an empty `tags` does something.
@@ -76,7 +87,7 @@ bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem) {
     }
     const dt_limits *limits = call->api->limits;
     bool is_pose = op == DT_OP_FOCUS || op == DT_OP_ACTOR;
-    dt_bytes who = caller->actor.size ? dt_id_bytes(&caller->actor) : call->client;
+    dt_bytes who = caller->role == DT_ROLE_PLAYER ? dt_id_bytes(&caller->actor) : call->client;
     who.size = who.size < DT_ID_BYTES_MAX ? who.size : DT_ID_BYTES_MAX;
     char name[3 + 2 * DT_ID_BYTES_MAX] = {is_pose ? 'p' : 'o', (char)caller->role,
                                           (char)call->world_id.size};
@@ -88,10 +99,11 @@ bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem) {
     return dt_throttle_take(call->api->throttle, (dt_bytes){name, (size_t)(end - name)},
                             (double)rate, (double)(is_pose ? rate : limits->player_burst),
                             host->steady_ms(host)) ||
-           dt_fail(problem, DT_ERROR_RATE_LIMITED, NULL,
-                   is_pose ? "More than %lld poses and focus calls a second (--player-pose-rate)."
-                           : "More than %lld operations a second (--player-rate, --player-burst).",
-                   (long long)rate);
+           dt_fail_for_now(
+               problem, DT_ERROR_RATE_LIMITED,
+               is_pose ? "More than %lld poses and focus calls a second (--player-pose-rate)."
+                       : "More than %lld operations a second (--player-rate, --player-burst).",
+               (long long)rate);
 }
 
 dt_audience dt_audience_of(const dt_caller *caller) {

@@ -70,6 +70,7 @@ dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_find
     dt_buffer *out = &call->answer;
     dt_buffer_clear(out);
     call->status = dt_error_rows[problem->error].status;
+    call->is_passing = problem->is_passing;
     if (call->is_message) {
         open_error_reply(call);
     }
@@ -128,10 +129,31 @@ void dt_call_finish(dt_call *call) {
     call->done(call);
 }
 
+static dt_progress take_turn(dt_call *call, dt_turn *turn) {
+    dt_problem problem;
+    if (!dt_may_enter(call->caller, turn->world, &problem)) {
+        return dt_call_fail(call, &problem, NULL);
+    }
+    if (call->life_check == DT_LIFE_CHECKING) {
+        return DT_DONE;
+    }
+    dt_route *route = call->is_message || !routes[call->op] ? dt_run_single : routes[call->op];
+    return route(call, turn);
+}
+
+// A socket needs no such check: it joined on a copy, and is closed when that world ends.
+void dt_call_check_life_first(dt_call *call) {
+    if (call->life_check == DT_LIFE_CHECKED) {
+        call->life_check = DT_LIFE_UNCHECKED;
+    } else if (call->caller->life && !call->is_message && !call->job.only_follows) {
+        call->life_check = DT_LIFE_CHECKING;
+        call->job.only_follows = true;
+    }
+}
+
 static dt_progress run(dt_job *job, dt_turn *turn) {
     dt_call *call = DT_CONTAINER(job, dt_call, job);
-    dt_route *route = call->is_message || !routes[call->op] ? dt_run_single : routes[call->op];
-    dt_progress progress = route(call, turn);
+    dt_progress progress = take_turn(call, turn);
     job->held_bytes = call->answer.size;
     job->refusals = call->refusals.failed ? (dt_bytes){0} : dt_buffer_bytes(&call->refusals);
     return progress;
@@ -150,9 +172,10 @@ static void explain(const dt_call *call, dt_delivery delivery, dt_problem *probl
         dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
                 "The service already has %lld worlds (--max-worlds).", (long long)limits->worlds);
     } else if (delivery == DT_DELIVERY_OVERLOADED) {
-        dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
-                "%lld bytes are waiting for the disk (--max-unflushed-bytes). Nothing was done.",
-                (long long)limits->unflushed_bytes);
+        dt_fail_for_now(
+            problem, DT_ERROR_LIMIT_REACHED,
+            "%lld bytes are waiting for the disk (--max-unflushed-bytes). Nothing was done.",
+            (long long)limits->unflushed_bytes);
     } else {
         dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL,
                 "The world is unavailable: its store failed, or the service is stopping. A write "
@@ -168,6 +191,11 @@ static void deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
         dt_problem problem;
         explain(call, delivery, &problem);
         dt_call_fail(call, &problem, NULL);
+    } else if (call->life_check == DT_LIFE_CHECKING && call->status < 400) {
+        call->life_check = DT_LIFE_CHECKED;
+        job->only_follows = false;
+        call->api->host->submit(call->api->host, job);
+        return;
     } else if (feed) {
         dt_publish_refusals(feed, job->refusals);
         if (call->status < 400 && call->errand && call->errand->conclude &&
@@ -185,7 +213,8 @@ void dt_api_call(dt_api *api, dt_call *call) {
     call->status = 200;
     call->subscriber = NULL;
     call->errand = NULL;
-    call->is_advancing = call->is_abandoned = false;
+    call->life_check = DT_LIFE_UNCHECKED;
+    call->is_passing = call->is_advancing = call->is_abandoned = false;
     dt_problem problem;
     if (!call->is_message && !dt_may_call(call, call->op, &problem)) {
         dt_call_fail(call, &problem, NULL);

@@ -61,6 +61,8 @@ void dt_write_problem(dt_api *api, dt_buffer *out, const dt_problem *problem,
 
 // The checks that need no body: the role, and the token's world.
 bool dt_may_call(const dt_call *call, dt_op op, dt_problem *problem);
+// A minted token of a player or a viewer ends with the world that it was minted for.
+bool dt_may_enter(const dt_caller *caller, const dt_world *world, dt_problem *problem);
 // Holds a player to its own actor and fields, and sets `trusted`.
 bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *problem);
 // Counts one operation against a player's or a viewer's rate.

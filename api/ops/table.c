@@ -14,7 +14,7 @@ enum {
     SERVERS = 1 << DT_ROLE_SERVER,
     PLAYERS = SERVERS | 1 << DT_ROLE_PLAYER,
     VIEWERS = PLAYERS | 1 << DT_ROLE_VIEWER,
-    GUESTS = 1 << DT_ROLE_NONE,
+    GUESTS = 1 << DT_ROLE_NONE, // With no credentials, or with a guest's token.
 };
 
 // An operation that a batch or a socket may name, and one that is only a route.
@@ -57,7 +57,8 @@ const dt_operation dt_operations[DT_OPS_COUNT] = {
     [DT_OP_EVENTS] = ROUTE(GET, WORLD "/events", VIEWERS, REQUEST, "Wait for events."),
     [DT_OP_STREAM] = ROUTE(GET, WORLD "/stream", VIEWERS, REQUEST, "Subscribe over WebSocket."),
     // A guest gets a token only from a world that has `guests`.
-    [DT_OP_TOKENS] = ROUTE(POST, WORLD "/tokens", SERVERS | GUESTS, REQUEST, "Mint a token."),
+    [DT_OP_TOKENS] = ROUTE(POST, WORLD "/tokens", SERVERS | GUESTS, REQUEST,
+                           "Mint a token, or renew a guest's."),
     [DT_OP_STATS] = ROUTE(GET, WORLD "/stats", SERVERS, REQUEST, "Get a world's counters."),
     [DT_OP_WORLDS] = {"/v1/worlds", "List worlds.", GET, SERVERS, DT_BODY_REQUEST},
     [DT_OP_CHECK] = {"/v1/check", "Check a document.", POST, SERVERS, DT_BODY_DOCUMENT},

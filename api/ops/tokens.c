@@ -7,7 +7,7 @@
 
 enum { USUAL_TTL_MS = 3600 * 1000, GUEST_TTL_MAX_MS = 24 * USUAL_TTL_MS };
 
-static bool admit_guest(const dt_call *call, const dt_world *world, dt_problem *problem) {
+static bool admit_new_guest(const dt_call *call, const dt_world *world, dt_problem *problem) {
     if (!dt_world_settings(world)->guests) {
         return dt_may_call(call, DT_OP_STATS, problem);
     }
@@ -20,14 +20,30 @@ static bool admit_guest(const dt_call *call, const dt_world *world, dt_problem *
     double rate = (double)api->limits->guest_rate;
     return dt_throttle_take(api->throttle, (dt_bytes){name, (size_t)(end - name)}, rate / 60, rate,
                             api->host->steady_ms(api->host)) ||
-           dt_fail(problem, DT_ERROR_RATE_LIMITED, NULL,
-                   "More than %.0f guest tokens a minute from one address (--guest-rate).", rate);
+           dt_fail_for_now(problem, DT_ERROR_RATE_LIMITED,
+                           "More than %.0f guest tokens a minute from one address (--guest-rate). "
+                           "If that address is a proxy's, name it with --trusted-proxy.",
+                           rate);
 }
 
-static bool name_guest(const dt_request_fields *fields, dt_caller *holder, dt_problem *problem) {
-    if (fields->actor.size || holder->role != DT_ROLE_PLAYER) {
-        return dt_fail(problem, DT_ERROR_FORBIDDEN, fields->actor.size ? "/actor" : "/role",
+static bool admit(const dt_call *call, const dt_world *world, dt_problem *problem) {
+    if (call->caller->role == DT_ROLE_NONE) {
+        return admit_new_guest(call, world, problem);
+    }
+    return !call->caller->is_guest || dt_world_settings(world)->guests ||
+           dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,
+                   "A guest's token cannot be renewed while the world's setting 'guests' is off.");
+}
+
+// One who renews has an actor already, to which dt_admit_request has held the request.
+static bool name_guest(const dt_caller *caller, dt_caller *holder, dt_problem *problem) {
+    bool picks_actor = holder->actor.size && !caller->is_guest;
+    if (picks_actor || holder->role != DT_ROLE_PLAYER) {
+        return dt_fail(problem, DT_ERROR_FORBIDDEN, picks_actor ? "/actor" : "/role",
                        "A guest is a player, and the service picks its actor.");
+    }
+    if (caller->is_guest) {
+        return true;
     }
     uint64_t number;
     if (!dt_random(&number, sizeof number)) {
@@ -39,24 +55,27 @@ static bool name_guest(const dt_request_fields *fields, dt_caller *holder, dt_pr
     return true;
 }
 
-static bool describe_holder(const dt_call *call, const dt_request_fields *fields, dt_caller *holder,
+static bool describe_holder(const dt_call *call, const dt_world *world,
+                            const dt_request_fields *fields, dt_caller *holder,
                             dt_problem *problem) {
     const dt_caller *caller = call->caller;
-    bool is_guest = caller->role == DT_ROLE_NONE;
-    int64_t ttl_ms = fields->ttl_ms ? fields->ttl_ms : USUAL_TTL_MS;
-    ttl_ms = is_guest && ttl_ms > GUEST_TTL_MAX_MS ? GUEST_TTL_MAX_MS : ttl_ms;
-    *holder = (dt_caller){.role = fields->role ? (dt_role)fields->role : DT_ROLE_PLAYER,
-                          .key_serial = caller->key_serial,
-                          .expires_ms = call->api->host->wall_ms(call->api->host) + ttl_ms};
-    if (caller->expires_ms && caller->expires_ms < holder->expires_ms) {
-        holder->expires_ms = caller->expires_ms;
+    dt_role role = fields->role ? (dt_role)fields->role : DT_ROLE_PLAYER;
+    int64_t now_ms = call->api->host->wall_ms(call->api->host);
+    // A server may delete its world and make it again, so its token holds for every life.
+    *holder = (dt_caller){.role = role,
+                          .expires_ms = now_ms + (fields->ttl_ms ? fields->ttl_ms : USUAL_TTL_MS),
+                          .life = role == DT_ROLE_SERVER ? 0 : dt_world_life(world),
+                          .is_guest = caller->role != DT_ROLE_SERVER};
+    int64_t latest_ms = holder->is_guest ? now_ms + GUEST_TTL_MAX_MS : caller->expires_ms;
+    if (latest_ms && latest_ms < holder->expires_ms) {
+        holder->expires_ms = latest_ms;
     }
     dt_id_set(&holder->world, call->world_id);
     dt_id_set(&holder->actor, fields->actor);
-    if (is_guest) {
-        return name_guest(fields, holder, problem);
+    if (holder->is_guest) {
+        return name_guest(caller, holder, problem);
     }
-    return holder->role != DT_ROLE_PLAYER || fields->actor.size ||
+    return role != DT_ROLE_PLAYER || fields->actor.size ||
            dt_fail(problem, DT_ERROR_MISSING_FIELD, "/actor", "A player's token needs an actor.");
 }
 
@@ -64,7 +83,7 @@ dt_progress dt_run_tokens(dt_call *call, dt_turn *turn) {
     dt_request request;
     dt_problem problem;
     dt_caller holder;
-    if (call->caller->role == DT_ROLE_NONE && !admit_guest(call, turn->world, &problem)) {
+    if (!admit(call, turn->world, &problem)) {
         return dt_call_fail(call, &problem, NULL);
     }
     if (!dt_call_read(call, turn->world, &request)) {
@@ -75,7 +94,7 @@ dt_progress dt_run_tokens(dt_call *call, dt_turn *turn) {
                 "Tokens are signed with a key. Start the service with --key-file or DETENT_KEY.");
         return dt_call_fail(call, &problem, NULL);
     }
-    if (!describe_holder(call, &request.fields, &holder, &problem)) {
+    if (!describe_holder(call, turn->world, &request.fields, &holder, &problem)) {
         return dt_call_fail(call, &problem, NULL);
     }
     // A token is base64url, so it needs no escaping.

@@ -99,9 +99,9 @@ bool dt_sockets_admit(const dt_sockets *sockets, const dt_caller *caller, dt_byt
     int64_t most = sockets->limits->player_sockets;
     if (caller->role == DT_ROLE_PLAYER &&
         count_player_sockets(sockets, world_id, dt_id_bytes(&caller->actor)) >= most) {
-        return dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
-                       "A player may have %lld sockets open (--max-player-sockets).",
-                       (long long)most);
+        return dt_fail_for_now(problem, DT_ERROR_LIMIT_REACHED,
+                               "A player may have %lld sockets open (--max-player-sockets).",
+                               (long long)most);
     }
     return true;
 }

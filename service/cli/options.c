@@ -84,9 +84,6 @@ static const flag flags[] = {
     {"idle-unload-ms", "N", FLAG_NUMBER, AT(idle_unload_ms),
      "In a cluster, how long a world with no timers may go unused before it is unloaded; 0 is never.",
      .usual = 60000, .most = 86400000},
-    {"max-head-bytes", "N", FLAG_NUMBER, AT(head_bytes),
-     "A request's URL and headers together, in which cookies may count twice. Each HTTP connection holds this much memory.",
-     .usual = 8192, .least = 1024, .most = 262144},
     DT_LIMITS(LIMIT_FLAG)
 };
 // clang-format on
@@ -263,8 +260,8 @@ void dt_options_describe(FILE *out) {
             snprintf(help, sizeof help, "%s%s", row->help,
                      row->kind == FLAG_LIST ? " May be repeated." : "");
         }
-        fprintf(out, "%s  --%s %s  (%s)", row->offset == AT(head_bytes) ? "\nLimits:\n" : "",
-                row->name, row->placeholder, variable);
+        fprintf(out, "%s  --%s %s  (%s)", row->offset == AT(limits) ? "\nLimits:\n" : "", row->name,
+                row->placeholder, variable);
         print_wrapped(out, help);
     }
 }

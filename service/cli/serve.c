@@ -121,7 +121,6 @@ static bool create_server(dt_process *process) {
         .peers = process->cluster ? dt_cluster_peers(process->cluster) : NULL,
         .listener = process->listener,
         .connections_max = process->connections_max,
-        .head_bytes_max = (size_t)options->head_bytes,
         .origins = options->origins.items,
         .origin_count = options->origins.count,
         .proxies = process->proxies,

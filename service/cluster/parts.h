@@ -14,6 +14,7 @@ typedef struct dt_owner {
     dt_peer *peer;
     int64_t node_id;
     bool is_open;
+    bool has_said_hello; // The first release does not.
     bool has_said_goodbye;
     dt_list remotes;
     dt_list relays; // Calls that it has not answered, oldest first.

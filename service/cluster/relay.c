@@ -46,6 +46,8 @@ void dt_relay_send(dt_remote *remote, dt_job *job) {
                                                         .role = caller->role,
                                                         .key_serial = caller->key_serial,
                                                         .expires_ms = caller->expires_ms,
+                                                        .life = (int64_t)caller->life,
+                                                        .is_guest = caller->is_guest,
                                                         .world = call->world_id,
                                                         .body = call->body,
                                                         .client = call->client,
@@ -83,6 +85,9 @@ bool dt_relay_answer(dt_owner *owner, const dt_wire_message *message) {
         return true;
     }
     job->call->status = (int)message->status;
+    job->call->is_passing = owner->has_said_hello
+                                ? message->is_passing
+                                : message->status == dt_error_rows[DT_ERROR_RATE_LIMITED].status;
     dt_buffer_clear(&job->call->answer);
     dt_buffer_add_bytes(&job->call->answer, message->body);
     dt_deliver(job, DT_DELIVERY_ANSWERED, NULL);

@@ -54,6 +54,10 @@ void dt_remote_drop(dt_remote *remote, int close_code) {
 }
 
 static void pass_on(dt_remote *remote, dt_job *job) {
+    if (!remote->owner->has_said_hello &&
+        dt_host_as_interface(remote->owner->cluster->host)->is_upgrade_pending) {
+        dt_call_check_life_first(job->call);
+    }
     if (job->only_follows) {
         dt_replica_join(remote, job);
     } else {
@@ -95,6 +99,10 @@ static bool received(dt_peer_user *user, dt_bytes bytes) {
     }
     if (message.kind == DT_SAY_ANSWER) {
         return dt_relay_answer(owner, &message);
+    }
+    if (message.kind == DT_SAY_HELLO) {
+        owner->has_said_hello = true;
+        return true;
     }
     if (message.kind == DT_SAY_GOODBYE) {
         owner->has_said_goodbye = true;

@@ -33,6 +33,7 @@ static void answer(dt_call *call) {
     dt_visitor_send(visitor, &(dt_wire_message){.kind = DT_SAY_ANSWER,
                                                 .number = own->number,
                                                 .status = call->status,
+                                                .is_passing = call->is_passing,
                                                 .body = dt_buffer_bytes(&call->answer)});
     if (dt_call_may_wait(call)) {
         dt_list_remove(&visitor->polls, &own->link);
@@ -62,9 +63,11 @@ static bool run_call(dt_visitor *visitor, const dt_wire_message *message) {
     char *space = (char *)(own->parameters + count);
     own->visitor = visitor;
     own->number = message->number;
-    own->caller.role = (dt_role)message->role;
-    own->caller.key_serial = (uint32_t)message->key_serial;
-    own->caller.expires_ms = message->expires_ms;
+    own->caller = (dt_caller){.role = (dt_role)message->role,
+                              .key_serial = (uint32_t)message->key_serial,
+                              .expires_ms = message->expires_ms,
+                              .life = (uint64_t)message->life,
+                              .is_guest = message->is_guest != 0};
     dt_id_set(&own->caller.world, message->token_world);
     dt_id_set(&own->caller.actor, message->actor);
     own->call = (dt_call){.op = message->is_message ? DT_OP_TIME : (dt_op)message->op,
@@ -136,6 +139,7 @@ dt_peer_user *dt_visitor_accept(void *context, dt_peer *peer) {
                             .peer = peer,
                             .job_count = 1};
     dt_list_append(&visitor->cluster->visitors, &visitor->link);
+    dt_visitor_send(visitor, &(dt_wire_message){.kind = DT_SAY_HELLO});
     if (visitor->cluster->goodbye_ends_ms) {
         dt_visitor_send(visitor, &(dt_wire_message){.kind = DT_SAY_GOODBYE});
     }

@@ -3,9 +3,10 @@
 #define AT(member) offsetof(dt_wire_message, member)
 
 // By tag. The integers have odd ones and the bytes even ones, so that either list can grow.
-static const size_t integers[] = {
-    AT(kind),       AT(number), AT(status),     AT(now),  AT(key),        AT(epoch),     AT(head),
-    AT(checkpoint), AT(op),     AT(is_message), AT(role), AT(key_serial), AT(expires_ms)};
+static const size_t integers[] = {AT(kind),       AT(number),     AT(status),   AT(now),
+                                  AT(key),        AT(epoch),      AT(head),     AT(checkpoint),
+                                  AT(op),         AT(is_message), AT(role),     AT(key_serial),
+                                  AT(expires_ms), AT(life),       AT(is_guest), AT(is_passing)};
 static const size_t texts[] = {AT(world), AT(body),        AT(client),
                                AT(actor), AT(token_world), AT(parameters)};
 

@@ -20,6 +20,7 @@ typedef enum dt_wire_kind {
     DT_SAY_GONE,    // The world is not here; `status` is the close code for its subscribers.
     DT_SAY_GOODBYE, // The node is stopping. Calls that it has not answered have not run, and will
                     // not.
+    DT_SAY_HELLO,   // The first thing said by an owner that reads `life` and sends `is_passing`.
 } dt_wire_kind;
 
 // It borrows from the bytes that it was read from.
@@ -29,7 +30,8 @@ typedef struct dt_wire_message {
     int64_t status;
     int64_t now;
     int64_t key, epoch, head, checkpoint;
-    int64_t op, is_message, role, key_serial, expires_ms;
+    int64_t op, is_message, role, key_serial, expires_ms, life, is_guest;
+    int64_t is_passing; // Of an answer.
     dt_bytes world;
     dt_bytes body; // A call's, an answer's, a row's records, or refusals.
     dt_bytes client, actor, token_world;

@@ -80,11 +80,13 @@ const TOUR = [
     ['POST /actors/ada', { pose: { position: [0, -50, 0] } }],
     ['GET /actors/ada'],
     ['POST /actors/ada/focus', {}],
+    ['POST /actors/ada/disconnect'],
     ['DELETE /actors/ada'],
     ['POST /clock', { advanceMs: 1500 }],
     ['POST /batch', { ops: [{ op: 'time' }, { op: 'nonsense' }, { op: 'get', object: 'door' }] }],
     ['GET /events?after=CURSOR'],
     ['GET /events?after=CURSOR&objects=a%2Cb%2F%C3%A9,coin'],
+    ['GET /events?after=CURSOR&objects=door&objects=till%2Ccoin'],
     ['GET /stream'],
     ['GET /consumers/bank'],
     ['POST /consumers/bank', {}],
@@ -291,6 +293,42 @@ test('a caller has the same rights through another node', async (context) => {
     assert.equal(child.expiresAt, parent.expiresAt);
 });
 
+test("a token ends with its world, and a guest's is renewed, through any node", async (context) => {
+    await create('lives');
+    const guest = await insist(second, 'POST lives/tokens', {}, { token: null });
+    const renewed = await insist(third, 'POST lives/tokens', {}, guest);
+    assert.equal(renewed.actor, guest.actor);
+    const tokens = [renewed.token, await mint(second, 'lives', { role: 'viewer' })];
+    await insist(third, 'GET lives', undefined, renewed);
+    await insist(third, 'DELETE lives');
+    await create('lives');
+    for (const node of [owner, second, third]) {
+        for (const token of tokens) {
+            assert.equal((await call(node, 'GET lives/objects', undefined, { token })).status, 401);
+            await assert.rejects(follow(context, node, 'lives', { token }), /401/);
+        }
+    }
+});
+
+test("a viewer's allowance and the advice to wait come through another node", async () => {
+    await create('waiting');
+    const [token, other] = await Promise.all([1, 2].map(() => mint(second, 'waiting', { role: 'viewer' })));
+    const get = (token) => call(second, 'GET waiting', undefined, { token });
+    const limited = await until('the rate to be spent', async () => {
+        const answers = await Promise.all(Array.from({ length: 30 }, () => get(token)));
+        return answers.find(({ status }) => status === 429);
+    });
+    assert.equal(limited.headers.get('retry-after'), '1');
+    const others = await Promise.all(Array.from({ length: 30 }, () => get(other)));
+    assert.ok(others.every(({ status }) => status === 200));
+
+    for (let i = 0; i < 16; i++) {
+        await insist(second, `PUT waiting/consumers/c${i}`, {});
+    }
+    const full = await call(second, 'PUT waiting/consumers/more', {});
+    assert.deepEqual([full.status, full.headers.get('retry-after')], [429, null]);
+});
+
 test('a node follows a world once, however many subscribe there', async (context) => {
     await create('crowd');
     const crowd = await Promise.all(Array.from({ length: 20 }, () => follow(context, second, 'crowd')));
@@ -318,5 +356,12 @@ test('the link takes neither a wrong pass nor an API key', async () => {
         const headers = pass === undefined ? {} : { authorization: `Bearer ${pass}` };
         const socket = new WebSocket(`ws://127.0.0.1:${owner.port}/v1/cluster`, 'detent.cluster.v1', { headers });
         await assert.rejects(once(socket, 'open'), /401/);
+    }
+});
+
+test('the link refuses a request that came through a proxy', async () => {
+    for (const name of ['forwarded', 'x-forwarded-for', 'x-real-ip', 'via']) {
+        const { status, body } = await owner.call('GET', '/v1/cluster', undefined, { headers: { [name]: '192.0.2.1' } });
+        assert.deepEqual([status, /proxy/.test(body.detail)], [403, true]);
     }
 });

@@ -270,6 +270,7 @@ const parts = {
         code: words(tables.errors.map((error) => error.name)),
         detail: string('The cause.'),
         'pointer?': string('A JSON pointer into the input.'),
+        'retryAfterMs?': { type: 'integer', description: 'Only where waiting may help: how long.' },
         'findings?': findings,
     }),
     Health: record('The service is up.', { status: words(['ok', 'ready']) }),

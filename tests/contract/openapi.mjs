@@ -149,7 +149,7 @@ export function openapi() {
             description: "An error. A game's refusal is not one: it has status 200.",
             headers: {
                 'Retry-After': {
-                    description: 'With 429 and 503: seconds to wait.',
+                    description: 'Seconds to wait. It comes only where waiting may help.',
                     schema: { type: 'integer' },
                 },
             },

@@ -49,6 +49,7 @@ static void identify(const dt_keys *keys, dt_buffer token) {
         MUST(dt_token_mint(keys, &caller, &token));
         MUST(dt_keys_identify(keys, dt_buffer_bytes(&token), WALL_MS, &again, &problem));
         MUST(again.role == caller.role && again.expires_ms == caller.expires_ms);
+        MUST(again.life == caller.life && again.is_guest == caller.is_guest);
         MUST(dt_bytes_equal(dt_id_bytes(&again.world), dt_id_bytes(&caller.world)));
         MUST(dt_bytes_equal(dt_id_bytes(&again.actor), dt_id_bytes(&caller.actor)));
     }

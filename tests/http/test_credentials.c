@@ -75,12 +75,19 @@ TEST(a_well_signed_token_with_bad_claims_is_refused_with_the_cause) {
         {HS256, "{'world':'w','role':'server','exp':0}", "expired"},
         {HS256, "{'world':'w','role':'server','exp':-1e999}", "expired"},
         {HS256, "{'world':'w','role':'server','nbf':99999999998," LATER "}", "nbf"},
+        {HS256, "{'world':'w','role':'server','aud':'shop'," LATER "}", "aud"},
+        {HS256, "{'world':'w','role':'server','aud':['shop',['detent']]," LATER "}", "aud"},
+        {HS256, "{'world':'w','role':'server','aud':{'a':'detent'}," LATER "}", "aud"},
+        {HS256, "{'world':'w','role':'viewer','detent_life':7," LATER "}", "detent_life"},
         {HS256, "{'role':'server'," LATER "}", "world"},
         {HS256, "{'world':'','role':'server'," LATER "}", "world"},
         {HS256, "{'world':'w','role':''," LATER "}", "role"},
         {HS256, "{'world':'w','role':'admin'," LATER "}", "role"},
         {HS256, "{'world':'w','role':'player'," LATER "}", "sub"},
         {HS256, "{'world':'w','role':'player','sub':1e17," LATER "}", "sub"},
+        {HS256, "{'world':'w','role':'player','sub':18446744073709551616," LATER "}", "sub"},
+        {HS256, "{'world':'w','role':'player','sub':-9223372036854775809," LATER "}", "sub"},
+        {HS256, "{'world':'w','role':'player','sub':76561197960287931.5," LATER "}", "sub"},
         {HS256, "{'world':'w','role':'player','sub':'ada\\u0000x'," LATER "}", "JSON"},
         {HS256, "{'world':'w','role':'player','sub':'ada\\uZZZZ'," LATER "}", "JSON"},
         {HS256, "{'world':'w','role':'server','role':'viewer'," LATER "}", "JSON"},
@@ -97,6 +104,62 @@ TEST(a_well_signed_token_with_bad_claims_is_refused_with_the_cause) {
                    "committed");
     expect_problem(call(with_token(world, signed_token(NEW_KEY, HS256, claims)), "GET ."), 401,
                    "unauthorized");
+}
+
+static const answer *get_with_claims(const client *world, const char *claims) {
+    claims = text("{'world':'w','role':'viewer',%s," LATER "}", claims);
+    return call(with_token(world, signed_token(KEY, HS256, claims)), "GET .");
+}
+
+TEST(a_signers_clock_may_be_a_minute_ahead_and_its_audience_may_be_detent) {
+    client *world = world_named_w(server_start(.key = KEY));
+    expect(get_with_claims(world, text("'nbf':%lld", (long long)time(NULL) + 59)), "{}");
+    expect_status(get_with_claims(world, text("'nbf':%lld", (long long)time(NULL) + 100)), 401,
+                  "{'detail':'~nbf'}");
+    expect(get_with_claims(world, "'aud':'detent'"), "{}");
+    expect(get_with_claims(world, "'aud':['shop','detent'],'life':3,'guest':true"), "{}");
+}
+
+TEST(an_integer_sub_keeps_all_of_its_64_bits) {
+    static const char *const ids[] = {"76561197960287930", "76561197960287931", "9007199254740993",
+                                      "18446744073709551615", "-9223372036854775808"};
+    client *world = world_named_w(server_start(.key = KEY));
+    for (size_t i = 0; i < COUNT(ids); i++) {
+        const char *claims = text(" { 'of:,' : {'sub':1,'a':[2,',:']} ,'world':'w', 'sub' :\n%s ,"
+                                  "'role':'player'," LATER "}",
+                                  ids[i]);
+        expect(
+            call(with_token(world, signed_token(KEY, HS256, claims)), "POST objects/door/press {}"),
+            "{'run':{'actor':'%s'}}", ids[i]);
+    }
+}
+
+TEST(a_minted_players_or_viewers_token_ends_with_its_world) {
+    static const char *const requests[] = {
+        "GET .",  "GET objects",    "GET objects/door",      "GET events",
+        "HEAD .", "GET actors/ada", "POST batch {'ops':[]}", "POST objects/door/press {}"};
+    enum { VIEWERS_REQUESTS = 5 };
+    server *target = server_start(.key = KEY);
+    client *world = world_named_w(target);
+    client *holders[] = {as_role(world, "player", "ada"), as_role(world, "viewer", NULL)};
+    client *game = as_role(world, "server", NULL);
+    expect(call(world, "PUT .?prune=true {'objects':[" DOOR "]}"), "{}");
+    server_restart(target);
+    expect(call(holders[0], "GET ."), "{'id':'w'}");
+    expect(call(holders[1], "GET ."), "{'id':'w'}");
+
+    expect_outcome(call(game, "DELETE ."), "changed");
+    expect_status(call(game, "PUT . {'objects':[" DOOR "]}"), 201, "{}");
+    for (size_t who = 0; who < COUNT(holders); who++) {
+        for (size_t i = 0; i < (who ? VIEWERS_REQUESTS : COUNT(requests)); i++) {
+            trying("%s", requests[i]);
+            assert_int_equal(call(holders[who], "%s", requests[i])->status, 401);
+        }
+        expect_status(ws_upgrade(tcp_open(target), holders[who], NULL, "stream")->handshake, 401,
+                      "{'code':'unauthorized','detail':'~earlier world'}");
+    }
+    expect_object(world, "door", "{'value':0}");
+    expect_committed(press(as_role(game, "player", "ada"), "door", "ada"));
 }
 
 TEST(a_connection_does_not_lend_one_callers_rights_to_the_next) {
@@ -182,6 +245,17 @@ TEST(rotation_closes_the_old_keys_sockets_and_no_others) {
     assert_null(strstr(server_log(target), strrchr(player->token, '.')));
 }
 
+TEST(the_first_key_signs_whichever_key_asks) {
+    const char *path = text("%s/keys", temporary_directory());
+    put_keys(path, NEW_KEY "\n" KEY "\n");
+    server *target = server_start(.flags = text("--key-file %s", path));
+    target->options.key = KEY;
+    client *player = as_role(world_named_w(target), "player", "ada");
+    put_keys(path, NEW_KEY "\n");
+    server_await_log(target, "1 live");
+    expect_committed(press(player, "door", "ada"));
+}
+
 // Kubernetes updates a secret by renaming a link to a new folder.
 TEST(a_swapped_link_or_a_sighup_reloads_the_keys) {
     const char *folder = temporary_directory();
@@ -229,6 +303,60 @@ TEST(a_guest_picks_neither_its_actor_nor_its_role_nor_its_address) {
     expect_problem(guest_token(world_on(target, DOOR), "192.0.2.1"), 401, "unauthorized");
 }
 
+TEST(a_guest_renews_as_the_same_actor_while_guests_are_on) {
+    const int64_t hour_ms = 3600000;
+    server *target = server_start(.key = KEY, .flags = "--guest-rate 1");
+    client *world = world_from(target, "{'settings':{'guests':true},'objects':[" DOOR "]}");
+    const answer *got = call(with_token(world, NULL), "POST tokens {'ttlMs':60000}");
+    const char *actor = string_at(got, "actor");
+    int64_t minted_ms = integer_at(got, "expiresAt") - 60000;
+    client *guest = with_token(world, string_at(got, "token"));
+    for (int i = 0; i < 2; i++) {
+        got = expect(call(guest, "POST tokens {}"), "{'role':'player','actor':'%s'}", actor);
+        assert_in_range(integer_at(got, "expiresAt") - minted_ms, hour_ms, hour_ms + PATIENCE_MS);
+        guest = with_token(world, string_at(got, "token"));
+    }
+    expect_committed(press(guest, "door", actor));
+    got = call(guest, "POST tokens {'actor':'%s','ttlMs':900000000}", actor);
+    assert_in_range(integer_at(got, "expiresAt") - minted_ms, 24 * hour_ms, 25 * hour_ms);
+
+    expect_problem(call(guest, "POST tokens {'actor':'ada'}"), 403, "forbidden");
+    expect_problem(call(guest, "POST tokens {'role':'server'}"), 403, "forbidden");
+    expect_problem(call(guest, "POST tokens {'role':'viewer'}"), 403, "forbidden");
+    expect_problem(call(as_role(world, "player", actor), "POST tokens {}"), 403, "forbidden");
+    expect(call(world, "PUT . {'settings':{'guests':false}}"), "{}");
+    expect_status(call(guest, "POST tokens {}"), 403, "{'detail':'~guests'}");
+    expect_outcome(call(world, "DELETE ."), "changed");
+    expect_status(call(world, "PUT . {'settings':{'guests':true}}"), 201, "{}");
+    expect_problem(call(guest, "POST tokens {}"), 401, "unauthorized");
+}
+
+static void spend_allowance(const client *caller) {
+    for (int i = 0; call(caller, "GET .")->status != 429; i++) {
+        assert_true(i < 100);
+    }
+}
+
+TEST(each_viewers_token_has_an_allowance_and_a_players_tokens_share_one) {
+    server *target = server_start(.key = KEY, .flags = "--player-rate 1 --player-burst 2");
+    client *world = world_on(target, DOOR);
+    for (int i = 0; i < 20; i++) {
+        client *viewer = as_role(world, "viewer", i % 2 ? "crowd" : NULL);
+        websocket *socket = ws_open(viewer, NULL, "stream");
+        ws_send(socket, "{'op':'time'}");
+        expect(ws_await(socket, "{'type':'reply'}"), "{'error':null}");
+        tcp_close(socket->connection);
+        spend_allowance(viewer);
+    }
+    int64_t start_ms = monotonic_ms();
+    int64_t granted = 0;
+    for (int i = 0; i < 20; i++) {
+        const answer *got = call(world, "POST tokens {'actor':'ada','ttlMs':%d}", 100000 + i);
+        granted += call(with_token(world, string_at(got, "token")), "GET .")->status == 200;
+    }
+    assert_in_range(granted, 2, 3 + (monotonic_ms() - start_ms) / 1000);
+}
+
 TEST(behind_a_trusted_proxy_each_client_has_its_own_guest_rate) {
     server *target = server_start(.key = KEY, .flags = "--guest-rate 1 --trusted-proxy 127.0.0.1 "
                                                        "--trusted-proxy 10.0.0.0/12");
@@ -245,7 +373,15 @@ TEST(behind_a_trusted_proxy_each_client_has_its_own_guest_rate) {
         {"::ffff:192.0.2.2", false},
         {"2001:db8::1", true},
         {"2001:db8::2", false},
+        {"192.0.2.4:50123", true},
+        {"192.0.2.4:50124, 10.0.0.1:80", false},
+        {"[2001:db8:1::1]:443", true},
+        {"[2001:db8:1::2]", false},
+        {"192.0.2.5\nX-Forwarded-For: 10.0.0.1", true},
+        {"192.0.2.6\nx-forwarded-for: 10.0.0.1", true},
+        {"192.0.2.7\nX-Forwarded-For: 192.0.2.5", false},
         {"nonsense", true},
+        {"192.0.2.8, nonsense", false},
         {"other nonsense", false},
     };
     for (size_t i = 0; i < COUNT(rows); i++) {
@@ -277,6 +413,35 @@ TEST(with_no_key_a_web_page_cannot_drive_the_service) {
     for (size_t i = 0; i < COUNT(local); i++) {
         expect_outcome(press(with_headers(world, "%s", local[i]), "door", "ada"), "committed");
     }
+}
+
+static const answer *in_version_1_0(const client *caller, const char *method, const char *path) {
+    char *head = text("%s", request_head(caller, method, path, ""));
+    strstr(head, " HTTP/1.1")[strlen(" HTTP/1.")] = '0';
+    tcp *connection = tcp_open(caller->server);
+    tcp_print(connection, "%s", head);
+    return tcp_response(connection);
+}
+
+TEST(with_no_key_a_request_through_a_proxy_is_refused) {
+    static const char *const marks[] = {"Forwarded: for=192.0.2.1", "X-Forwarded-For: 127.0.0.1",
+                                        "x-forwarded-proto: https", "X-Forwarded-Anything: 1",
+                                        "X-Real-IP: 192.0.2.1",     "via: 1.1 cache"};
+    const char *refusal = "{'code':'forbidden','detail':'~--key-file'}";
+    client *open = world_on(server_start(.flags = "--trusted-proxy 127.0.0.1"), DOOR);
+    client *keyed = world_on(shared_server_with_key(), DOOR);
+    for (size_t i = 0; i < COUNT(marks); i++) {
+        client *outsider = with_headers(open, "%s", marks[i]);
+        expect_status(call(outsider, "DELETE ."), 403, "%s", refusal);
+        expect_status(call(outsider, "GET /metrics"), 403, "%s", refusal);
+        expect_status(ws_upgrade(tcp_open(open->server), outsider, NULL, "stream")->handshake, 403,
+                      "%s", refusal);
+        expect_committed(press(with_headers(keyed, "%s", marks[i]), "door", "ada"));
+    }
+    expect_status(in_version_1_0(open, "DELETE", "."), 403, "%s", refusal);
+    expect(in_version_1_0(open, "GET", "/readyz"), "{'status':'ready'}");
+    expect(in_version_1_0(keyed, "GET", "."), "{'objectCount':1}");
+    expect_object(open, "door", "{'value':0}");
 }
 
 TEST(an_allowed_origin_can_read_errors_and_another_can_read_nothing) {

@@ -1,6 +1,8 @@
 // HTTP as callers really send it, and the heads that libmicrohttpd would misread.
 #include "gauges.h"
 
+#include <time.h>
+
 #define DOOR "{'id':'door','preset':'door'}"
 #define PRESS "{\"actor\":\"ada\"}"
 
@@ -43,9 +45,62 @@ TEST(a_wrong_path_or_method_says_what_is_right) {
     expect_problem(got, 405, "method_not_allowed");
     assert_string_equal(header_of(got, "Allow"), "POST, OPTIONS");
     got = call(world, "PATCH objects/door {}");
-    assert_string_equal(header_of(got, "Allow"), "POST, GET, PUT, DELETE, OPTIONS");
+    assert_string_equal(header_of(got, "Allow"), "POST, GET, PUT, DELETE, HEAD, OPTIONS");
     assert_string_equal(header_of(got, "Cache-Control"), "no-store");
     expect_problem(call(world, "POST /metrics {}"), 405, "method_not_allowed");
+}
+
+TEST(head_answers_as_get_does_without_the_body) {
+    static const char *const paths[] = {".",          "objects",   "objects/door", "objects/gate",
+                                        "actors/ada", "runs/none", "events",       "consumers/bank",
+                                        "export",     "stats",     "stream",       "/v1/worlds",
+                                        "/readyz"};
+    client *world = world_with(DOOR);
+    call(world, "PUT consumers/bank {}");
+    tcp *connection = tcp_open(world->server);
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        trying("%s", paths[i]);
+        const answer *wanted = call(world, "GET %s", paths[i]);
+        const answer *got = call(world, "HEAD %s", paths[i]);
+        assert_int_equal(got->status, wanted->status);
+        assert_string_equal(header_of(got, "Content-Length"), text("%zu", wanted->size));
+        assert_string_equal(header_of(got, "Content-Type"), header_of(wanted, "Content-Type"));
+    }
+    assert_int_equal(call(world, "HEAD objects/door/press")->status, 405);
+
+    // A handshake that is no GET, and then a refusal that ends the connection.
+    tcp_print(connection, "HEAD%s%s", ws_request(world, NULL, "stream") + strlen("GET"),
+              request_head(world, "HEAD", ".", "Content-Length: 99999999\r\n"));
+    const char *both = tcp_drain(connection)->body;
+    expect_contains(both, "HTTP/1.1 400 ");
+    expect_contains(both, "\r\n\r\nHTTP/1.1 413 ");
+    assert_null(strchr(both, '{'));
+}
+
+static time_t date_of(const answer *got) {
+    struct tm parts = {0};
+    const char *date = header_of(got, "Date");
+    assert_non_null(date);
+    assert_null(strstr(strstr(got->headers, "Date:") + 1, "Date:"));
+    assert_non_null(strptime(date, "%a, %d %b %Y %H:%M:%S GMT", &parts));
+    return timegm(&parts);
+}
+
+TEST(every_answer_has_the_date) {
+    client *world = world_with(DOOR);
+    time_t start = time(NULL);
+    const answer *answers[] = {call(world, "GET /"), call(world, "GET nowhere"),
+                               call(world, "OPTIONS ."),
+                               press(world, "door", repeated(70000, "a", ""))};
+    for (size_t i = 0; i < COUNT(answers); i++) {
+        assert_in_range(date_of(answers[i]), start, time(NULL) + 1);
+    }
+    // One answer, repeated on one connection, is kept ready.
+    time_t first = date_of(call(world, "GET /healthz"));
+    for (int64_t end_ms = monotonic_ms() + PATIENCE_MS;
+         date_of(call(world, "GET /healthz")) == first;) {
+        retry_until(end_ms, "the date to move");
+    }
 }
 
 // libmicrohttpd 1.0 refuses some of these heads itself, with a page of its own.

@@ -124,8 +124,8 @@ TEST(a_dripped_request_is_shed_and_a_document_has_longer) {
     tcp *body = start_upload(world, "objects/door/press", "{", 60000);
 
     drip_until_answered(body);
-    expect_status(tcp_response(body), 400, "{'detail':'~--request-timeout-ms'}");
-    expect_status(tcp_response(head), 400, "{'detail':'~--request-timeout-ms'}");
+    expect_status(tcp_response(body), 408, "{'detail':'~--request-timeout-ms'}");
+    expect_status(tcp_response(head), 408, "{'detail':'~--request-timeout-ms'}");
     assert_int_equal(tcp_drain(line)->size, 0);
     tcp_print(document, "}");
     expect(tcp_response(document), "{'findings':[]}");
@@ -146,7 +146,8 @@ TEST(a_dripped_document_and_an_idle_connection_are_shed) {
         tcp_request(busy, anyone, "GET /healthz");
         expect(tcp_response(busy), "{'status':'ok'}");
     }
-    expect_status(tcp_response(document), 400, "{'detail':'~--document-timeout-ms'}");
+    expect_status(tcp_response(document), 408,
+                  "{'code':'request_timeout','detail':'~--document-timeout-ms'}");
     assert_int_equal(tcp_drain(idle)->size, 0);
 }
 
@@ -208,4 +209,37 @@ TEST(running_out_of_descriptors_sheds_new_callers_and_keeps_the_old) {
         tcp_close(callers[i]);
     }
     expect(health_on(tcp_open(target), target), "{}");
+}
+
+static bool says_to_wait(const answer *got, const char *flag) {
+    expect_status(got, 429, "{'detail':'~%s'}", flag);
+    bool has_header = header_of(got, "Retry-After") != NULL;
+    assert_int_equal(matches(got, "{'retryAfterMs':1000}"), has_header);
+    return has_header;
+}
+
+TEST(retry_after_comes_only_where_waiting_helps) {
+    server *target =
+        server_start(.key = KEY, .flags = "--max-worlds 1 --max-objects 1 --max-consumers 1 "
+                                          "--max-player-sockets 1 --player-rate 1 "
+                                          "--player-burst 2 --max-upload-bytes 1000");
+    client *world = world_on(target, DOOR);
+    client *ada = as_role(world, "player", "ada");
+    ws_open(ada, NULL, "stream");
+    assert_true(says_to_wait(ws_upgrade(tcp_open(target), ada, NULL, "stream")->handshake,
+                             "--max-player-sockets"));
+    const answer *got = call(ada, "GET .");
+    for (int i = 0; i < 100 && got->status == 200; i++) {
+        got = call(ada, "GET .");
+    }
+    assert_true(says_to_wait(got, "--player-rate"));
+
+    assert_false(says_to_wait(call(world, "PUT /v1/worlds/second {}"), "--max-worlds"));
+    assert_false(says_to_wait(call(world, "PUT objects/gate {'preset':'door'}"), "--max-objects"));
+    call(world, "PUT consumers/first {}");
+    assert_false(says_to_wait(call(world, "PUT consumers/second {}"), "--max-consumers"));
+
+    start_upload(world, ".", padded("{}", 900), 901);
+    await_metric(target, "detent_upload_bytes", 900);
+    assert_true(says_to_wait(call(world, "PUT . %s", padded("{}", 101)), "--max-upload-bytes"));
 }

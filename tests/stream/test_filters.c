@@ -42,6 +42,31 @@ TEST(objects_and_tags_choose_as_a_union) {
     expect_seen(world, cursor, "types=committed,removed", "[{'seq':2},{'seq':4},{'seq':6}]");
 }
 
+TEST(a_list_may_have_encoded_commas_or_be_repeated) {
+    client *world = world_with(ZONES ",{'id':'a,c','preset':'toggle'}");
+    const char *cursor = cursor_now(world);
+    static const char *const ids[] = {"a", "b", "c", "a%2Cc"};
+    for (size_t i = 0; i < COUNT(ids); i++) {
+        set_state(world, ids[i], "'value':1");
+    }
+    const char *a_and_b = "[{'object':'a'},{'object':'b'}]";
+    expect_seen(world, cursor, "objects=a%2Cb", a_and_b);
+    expect_seen(world, cursor, "tags=north%2csouth", a_and_b);
+    expect_seen(world, cursor, "objects=a&types=state&objects=&Objects=x,b&types=tags", a_and_b);
+    expect_seen(world, cursor, text("objects=a%%2C%s%%2Cb", repeated(200, "x#", "%2C")), a_and_b);
+    expect_seen(world, cursor, text("objects=a&%s&objects=b", repeated(60, "objects=x#", "&")),
+                a_and_b);
+    expect_seen(world, cursor, "objects=a%2Cc", "[{'object':'a'},{'object':'c'},{'object':'a,c'}]");
+    expect_seen(world, cursor, "objects=a,c", "[{'object':'a'},{'object':'c'}]");
+    expect_problem(call(world, "GET events?tags=%s", repeated(65, "t#", "%2C")), 400,
+                   "out_of_bounds");
+    expect_problem(call(world, "GET events?limit=1&limit=2"), 400, "duplicate_field");
+
+    // What grants a tag takes it as it is written.
+    call(world, "PUT actors/ada?addTags=x%%2Cy&addTags=z");
+    expect(call(world, "GET actors/ada"), "{'actor':{'tags':['x,y','z']}}");
+}
+
 TEST(an_object_that_changes_zones_leaves_one_view_and_enters_the_other) {
     client *world = world_with(ZONES);
     const char *cursor = cursor_now(world);

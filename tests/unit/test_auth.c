@@ -71,6 +71,20 @@ static void a_token_keeps_any_actor_and_ends_on_the_millisecond(void **state) {
     dt_keys_destroy(keys);
 }
 
+static void two_viewers_of_one_moment_get_different_tokens(void **state) {
+    (void)state;
+    dt_keys *keys = keys_of(KEY_A);
+    dt_caller viewer = player("", 2000000);
+    viewer.role = DT_ROLE_VIEWER;
+    dt_buffer tokens[2] = {0};
+    assert_true(dt_token_mint(keys, &viewer, &tokens[0]));
+    assert_true(dt_token_mint(keys, &viewer, &tokens[1]));
+    assert_false(dt_bytes_equal(dt_buffer_bytes(&tokens[0]), dt_buffer_bytes(&tokens[1])));
+    dt_buffer_free(&tokens[0]);
+    dt_buffer_free(&tokens[1]);
+    dt_keys_destroy(keys);
+}
+
 static void no_changed_or_shortened_credential_passes(void **state) {
     (void)state;
     static const char *const credentials[] = {TOKEN, KEY_A};
@@ -97,13 +111,12 @@ static void rotation_ends_only_the_removed_keys_callers(void **state) {
     assert_true(dt_keys_replace(keys, DT_LITERAL(KEY_B "\n" KEY_A), &problem));
     assert_true(dt_keys_vouch(keys, &old, 0));
 
-    // A token that a token mints must not outlive the key behind them both.
     dt_buffer child = {0};
     assert_true(dt_token_mint(keys, &old, &child));
     assert_true(dt_keys_replace(keys, DT_LITERAL(KEY_B), &problem));
     assert_false(dt_keys_vouch(keys, &old, 0));
-    assert_false(is_known(keys, dt_buffer_bytes(&child), 0));
-    assert_false(dt_token_mint(keys, &old, &child));
+    assert_false(is_known(keys, DT_LITERAL(TOKEN), 0));
+    assert_true(is_known(keys, dt_buffer_bytes(&child), 0));
     assert_false(dt_keys_vouch(keys, &(dt_caller){.role = DT_ROLE_SERVER}, 0));
     dt_buffer_free(&child);
     dt_keys_destroy(keys);
@@ -183,6 +196,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_minted_token_is_what_another_library_makes),
         cmocka_unit_test(a_token_keeps_any_actor_and_ends_on_the_millisecond),
+        cmocka_unit_test(two_viewers_of_one_moment_get_different_tokens),
         cmocka_unit_test(no_changed_or_shortened_credential_passes),
         cmocka_unit_test(rotation_ends_only_the_removed_keys_callers),
         cmocka_unit_test(an_unfit_key_file_changes_nothing_and_is_not_quoted),

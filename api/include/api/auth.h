@@ -26,6 +26,8 @@ typedef struct dt_caller {
     dt_role role;
     uint32_t key_serial; // Which key vouches for it; 0 when the service has none.
     int64_t expires_ms;  // The time of day at which its token ends; 0 for the key itself.
+    uint64_t life;       // The only life of its world that the token is good for; 0 for any.
+    bool is_guest;       // Its token was minted with no credentials, or succeeds one that was.
     dt_id world;         // A token's only world; empty for the key itself.
     dt_id actor;         // A token's `sub`.
 } dt_caller;
@@ -48,8 +50,8 @@ bool dt_keys_identify(const dt_keys *keys, dt_bytes credential, int64_t wall_ms,
                       dt_problem *problem);
 // Whether the caller's key is still live and its token has not ended.
 bool dt_keys_vouch(const dt_keys *keys, const dt_caller *caller, int64_t wall_ms);
-// Appends a token with the caller's world, role, actor and end, signed with the key that
-// `key_serial` names, or for 0 with the first. False if there is no key or signing failed.
+// Appends a token that stands for the caller, signed with the first key. False if there is no key
+// or signing failed.
 bool dt_token_mint(const dt_keys *keys, const dt_caller *caller, dt_buffer *out);
 
 // Token buckets by name, forgotten once they are full again.

@@ -42,6 +42,13 @@ const dt_op_counts *dt_api_counts(const dt_api *api);
 
 enum { DT_STATUS_MOVED = 421 };
 
+// How far a call is with the check that dt_call_check_life_first asks for.
+typedef enum dt_life_check {
+    DT_LIFE_UNCHECKED,
+    DT_LIFE_CHECKING,
+    DT_LIFE_CHECKED,
+} dt_life_check;
+
 typedef struct dt_call dt_call;
 typedef struct dt_errand dt_errand;
 
@@ -53,7 +60,7 @@ struct dt_call {
     bool binary;     // For DT_OP_STREAM: the subprotocol.
     bool is_relayed; // From another node. If it did not run here, the status is DT_STATUS_MOVED.
     const dt_caller *caller;
-    dt_bytes client; // The client's address, for the rates of those who have no name.
+    dt_bytes client; // Whose rates count if it has no actor: a viewer's token, or else an address.
     dt_bytes world_id;
     dt_bytes body;
     const dt_parameter *parameters;
@@ -63,6 +70,7 @@ struct dt_call {
 
     // Out. From 400 up the answer is a problem document.
     int status;
+    bool is_passing;           // The problem is one that waiting may end.
     dt_buffer answer;          // Cleared by dt_api_call and freed by the transport.
     dt_subscriber *subscriber; // For DT_OP_STREAM, with status 101: to start or to destroy.
 
@@ -71,6 +79,7 @@ struct dt_call {
     dt_api *api;
     dt_errand *errand;
     dt_buffer refusals;
+    dt_life_check life_check;
     bool is_advancing;
     bool is_abandoned;
 };
@@ -80,6 +89,10 @@ void dt_api_call(dt_api *api, dt_call *call);
 bool dt_call_may_wait(const dt_call *call);
 // The caller has gone: a long poll stops waiting. `done` is still called, perhaps in here.
 void dt_call_abandon(dt_call *call);
+// Before a call goes to an owner that does not know of a token's life. If its token has one, its
+// job becomes one that only follows, checks the life on a copy of the world, and is submitted
+// again.
+void dt_call_check_life_first(dt_call *call);
 // Frees what a finished call holds.
 void dt_call_release(dt_call *call);
 

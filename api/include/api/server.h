@@ -35,7 +35,6 @@ typedef struct dt_server_config {
     struct dt_peers *peers;  // NULL unless it is a node of a cluster.
     int listener;            // A listening socket that does not block. The caller closes it.
     int64_t connections_max; // The limit, or fewer if there are not the descriptors for it.
-    size_t head_bytes_max;
     const dt_bytes *origins; // Those that CORS allows; "*" is all.
     size_t origin_count;
     const dt_network *proxies; // Those whose X-Forwarded-For is believed.

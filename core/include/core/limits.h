@@ -10,6 +10,7 @@
 
 // Member, flag, default, least, most, description.
 #define DT_LIMITS(X) \
+    X(head_bytes, "max-head-bytes", 8 * DT_KIB, DT_KIB, 256 * DT_KIB, "A request's URL and headers together, in which cookies may count twice. Each HTTP connection holds this much memory.") \
     X(body_bytes, "max-body-bytes", 64 * DT_KIB, 64, 16 * DT_MIB, "A request's body, or a message on a socket.") \
     X(batch_bytes, "max-batch-bytes", DT_MIB, 64, 64 * DT_MIB, "A batch's body.") \
     X(batch_ops, "max-batch-ops", 1000, 1, 100000, "Operations in a batch.") \
@@ -37,8 +38,8 @@
     X(ping_interval_ms, "ping-interval-ms", 20000, 10, 3600000, "Time between pings. A socket that misses two is closed.") \
     X(stall_timeout_ms, "stall-timeout-ms", 15000, 10, 3600000, "How long a subscriber that is behind may take nothing.") \
     X(lag_bytes, "max-lag-bytes", 128 * DT_MIB, 256, 4096 * DT_MIB, "Events beyond history that a world keeps for subscribers who are behind.") \
-    X(player_rate, "player-rate", 20, 1, 1000000000, "A player's or viewer's operations a second.") \
-    X(player_burst, "player-burst", 40, 1, 1000000000, "A player's or viewer's operations at once.") \
+    X(player_rate, "player-rate", 20, 1, 1000000000, "Operations a second for one player, or for one viewer's token.") \
+    X(player_burst, "player-burst", 40, 1, 1000000000, "Operations at once for one player, or for one viewer's token.") \
     X(player_pose_rate, "player-pose-rate", 60, 1, 1000000000, "A player's poses and focus calls a second.") \
     X(player_sockets, "max-player-sockets", 4, 1, 1000000, "A player's open sockets.") \
     X(guest_rate, "guest-rate", 30, 1, 1000000000, "Guest tokens a minute for one client address.")
