@@ -71,6 +71,10 @@ const dt_findings *dt_decoder_findings(const dt_decoder *decoder) {
     return decoder->shows_findings ? &decoder->findings : NULL;
 }
 
+const char *dt_decoder_novelty(const dt_decoder *decoder) {
+    return decoder->reading.novelty;
+}
+
 // Starts a call. False if the body is neither a JSON object nor empty.
 static bool parse(dt_decoder *decoder, const dt_world *world, dt_bytes body, dt_scan_plan plan) {
     dt_findings_reset(&decoder->findings, REQUEST_FINDINGS_MAX);
@@ -134,6 +138,7 @@ static bool finish(dt_decoder *decoder, const dt_shape *shape, dt_request *reque
     request->bag = decoder->bag.failed ? (dt_bytes){0} : dt_buffer_bytes(&decoder->bag);
     // No request field has a default but zero, which spares the hot path a walk of the table.
     request->fields = (dt_request_fields){0};
+    request->missed = NULL;
     dt_unpack_over(shape, request->bag, &request->fields);
     if (decoder->bag.failed) {
         return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");

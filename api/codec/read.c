@@ -239,6 +239,9 @@ void dt_read_field(dt_reading *reading, const dt_field *field, const dt_value *v
     if (dt_value_is_blank(value)) {
         return;
     }
+    if (field->is_new) {
+        reading->novelty = field->name;
+    }
     switch (field->type) {
     case DT_TYPE_OBJECT:
         read_object(reading, field, value);

@@ -11,9 +11,10 @@ typedef struct dt_reading {
     dt_findings *findings;
     dt_buffer *out;
     double scale;
-    bool clamps;      // A number out of bounds is a warning and not an error.
-    size_t bag_start; // Where the bag that is being written starts in `out`.
-    bool in_command;  // Or in a variant or an override.
+    bool clamps;         // A number out of bounds is a warning and not an error.
+    size_t bag_start;    // Where the bag that is being written starts in `out`.
+    bool in_command;     // Or in a variant or an override.
+    const char *novelty; // The name of something read that the last release lacks.
 } dt_reading;
 
 // What a caller reads by other means at the top of an object.

@@ -253,6 +253,8 @@ static int read_name(dt_reading *reading, const dt_field *field, const dt_value 
         char choices[DT_FINDING_BYTES_MAX / 2];
         dt_names_list(field->names, choices, sizeof choices);
         report_text(reading, value, choices, text);
+    } else if (field->first_new_value && found >= field->first_new_value) {
+        reading->novelty = dt_name(field->names, found);
     }
     return found;
 }

@@ -15,7 +15,7 @@ typedef struct visit {
 
 bool dt_passes_change_on(const dt_effect *effect) {
     return effect->on == DT_ON_CHANGED && !effect->after_ms && DT_GIVEN(effect, DT_EFFECT_DO) &&
-           effect->action <= DT_DO_UNLOCK;
+           dt_writes_value(effect);
 }
 
 static visit *visit_at(const dt_checker *checker, size_t from_top) {

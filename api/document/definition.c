@@ -152,7 +152,7 @@ static void check_design(dt_checker *checker, const dt_listing *listing, const d
                          dt_buffer *object) {
     const dt_definition *fields = &design->fields;
     if (!entry_surely_fits(checker, design->resolved.size)) {
-        check_entry_size(checker, fields, design->kind, design->commands[0].terms.prompt);
+        check_entry_size(checker, fields, design->kind, design->prompt);
     }
     dt_roster_note_tags(&checker->roster, fields->tags);
     if (!listing) {

@@ -16,17 +16,11 @@ static dt_progress decode(dt_reader *reader) {
     return progress;
 }
 
+// Every earlier version reads as it is, so none needs a migration.
 static dt_progress settle_version(dt_reader *reader) {
-    if (reader->version < reader->ledger->version) {
-        dt_report(&reader->reading, dt_section_value(reader, DT_DOCUMENT_SCHEMA_VERSION),
-                  DT_FINDING_MIGRATED,
-                  "The document is of version %lld and was read as version %lld. Export the world "
-                  "to get it in the current form.",
-                  (long long)reader->version, (long long)reader->ledger->version);
-    }
     // A bag is seldom longer than its text, and growing it later would copy megabytes in one step.
     dt_buffer_reserve(&reader->document, reader->reading.text.size);
-    dt_bag_add_integer(&reader->document, DT_DOCUMENT_SCHEMA_VERSION, reader->ledger->version);
+    dt_bag_add_integer(&reader->document, DT_DOCUMENT_SCHEMA_VERSION, DT_SCHEMA_VERSION);
     return DT_DONE;
 }
 
@@ -38,7 +32,10 @@ static dt_settings settings_of(const dt_reader *reader) {
 }
 
 static dt_progress settle_settings(dt_reader *reader) {
-    dt_migrate(reader->ledger, reader->version, &dt_settings_shape, &reader->settings);
+    const dt_world *world = reader->checker.world;
+    if (world && !reader->has_settings && !reader->checker.prune) {
+        dt_buffer_add_bytes(&reader->settings, dt_world_describe(world).settings_bag);
+    }
     reader->failed |= reader->settings.failed;
     reader->reading.scale = settings_of(reader).units_per_meter / 100;
     if (reader->settings.size) {
@@ -205,8 +202,6 @@ dt_reader *dt_reader_create(dt_bytes text, const dt_world *world, bool prune,
         free(reader);
         return NULL;
     }
-    reader->ledger = &dt_schema_ledger;
-    reader->version = 1;
     reader->root.span = &reader->root_span;
     dt_findings_reset(&reader->findings, DT_FINDINGS_MAX);
     dt_source_start(&reader->source, text);
@@ -223,10 +218,6 @@ dt_reader *dt_reader_create(dt_bytes text, const dt_world *world, bool prune,
     checker->prune = prune;
     checker->world = world && dt_world_exists(world) ? world : NULL;
     return reader;
-}
-
-void dt_reader_use_ledger(dt_reader *reader, const dt_ledger *ledger) {
-    reader->ledger = ledger;
 }
 
 dt_progress dt_reader_step(dt_reader *reader) {
@@ -273,4 +264,8 @@ bool dt_reader_result(const dt_reader *reader, dt_bytes *document, dt_problem *p
 
 const dt_findings *dt_reader_findings(const dt_reader *reader) {
     return &reader->findings;
+}
+
+const char *dt_reader_novelty(const dt_reader *reader) {
+    return reader->reading.novelty;
 }

@@ -2,9 +2,9 @@
 #ifndef DT_DOCUMENT_READER_H
 #define DT_DOCUMENT_READER_H
 
+#include "api/document.h"
 #include "codec/source.h"
 #include "document/checker.h"
-#include "document/migrate.h"
 
 enum { DT_SCAN_SLICE_BYTES = 16 * 1024, DT_WORK_PER_SCANNED_BYTE = 2 };
 
@@ -16,7 +16,6 @@ typedef struct dt_section {
 } dt_section;
 
 struct dt_reader {
-    const dt_ledger *ledger;
     dt_source source;
     dt_findings findings;
     dt_scanner scanner;
@@ -40,7 +39,7 @@ struct dt_reader {
     dt_buffer document;
     dt_buffer settings;
     dt_presets presets;
-    int64_t version;
+    bool has_settings;
     bool presets_changed;
     int64_t object_count; // With the destroyed ids. The applier adds what the world keeps.
     int64_t blocker_count;

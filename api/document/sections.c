@@ -132,8 +132,8 @@ static void read_item(dt_reader *reader, const dt_field *field, dt_value *value)
     }
     if (!field->shape) {
         dt_read_id_item(&reader->reading, field, value);
-    } else if (dt_read_members(&reader->reading, field->shape, value, (dt_leeway){0})) {
-        dt_migrate(reader->ledger, reader->version, field->shape, &reader->item);
+    } else {
+        dt_read_members(&reader->reading, field->shape, value, (dt_leeway){0});
     }
     if (reader->item.size && !reader->item.failed) {
         dt_take_item(reader, field->tag, value);
@@ -145,14 +145,13 @@ static void take_version(dt_reader *reader, const dt_value *value) {
     if (!dt_bag_find(dt_buffer_bytes(&reader->item), DT_DOCUMENT_SCHEMA_VERSION, &stamp)) {
         return;
     }
-    reader->version = stamp.integer;
-    if (reader->version > reader->ledger->version) {
+    if (stamp.integer > DT_SCHEMA_VERSION) {
         // What a newer version allows would only be noise here.
         dt_findings_reset(&reader->findings, DT_FINDINGS_MAX);
         dt_report(&reader->reading, value, DT_FINDING_NEWER_SCHEMA,
-                  "schemaVersion is %.16g, but this build reads up to %lld. Use a newer Detent.",
+                  "schemaVersion is %.16g, but this build reads up to %d. Use a newer Detent.",
                   cJSON_IsNumber(value->node) ? value->node->valuedouble : (double)stamp.integer,
-                  (long long)reader->ledger->version);
+                  DT_SCHEMA_VERSION);
         reader->stops = true;
     }
 }
@@ -163,6 +162,7 @@ static void read_whole(dt_reader *reader, const dt_field *field, const dt_value 
     if (field->tag == DT_DOCUMENT_SCHEMA_VERSION) {
         take_version(reader, value);
     } else if (field->tag == DT_DOCUMENT_SETTINGS) {
+        reader->has_settings = read.size > 0;
         dt_buffer_add_bytes(&reader->settings, dt_bag_bytes(read, field->tag));
     } else {
         dt_buffer_add_bytes(&reader->document, read);

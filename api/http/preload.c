@@ -1,5 +1,6 @@
 #include "api/preload.h"
 
+#include "api/document.h"
 #include "api/log.h"
 
 #include <cJSON.h>
@@ -36,6 +37,8 @@ static void on_done(dt_call *call) {
         int error = dt_name_find(&dt_error_names, dt_string(text_of(answer, "code")));
         dt_fail(&preload->problem, error > DT_OK ? (dt_error)error : DT_ERROR_UNAVAILABLE, NULL,
                 "%s", answer ? text_of(answer, "detail") : "Memory ran out.");
+    } else if (cJSON_HasObjectItem(answer, "repeat")) {
+        dt_log(DT_LOG_INFO, preload->world_id, "%s is unchanged", preload->source);
     } else {
         dt_log(DT_LOG_INFO, preload->world_id, "applied %s: %d objects", preload->source,
                number_of(answer, "objectCount"));
@@ -49,14 +52,16 @@ static void on_done(dt_call *call) {
 
 void dt_preload_start(dt_preload *preload, dt_api *api) {
     static const dt_caller process = {.role = DT_ROLE_SERVER};
-    static const dt_parameter prune = {{"prune", 5}, {"true", 4}};
+    static const dt_parameter parameters[] = {
+        {{"prune", 5}, {"true", 4}},
+        {{"requestId", 9}, {DT_FILE_REQUEST_ID, sizeof DT_FILE_REQUEST_ID - 1}}};
     preload->call = (dt_call){
         .op = DT_OP_APPLY,
         .caller = &process,
         .world_id = preload->world_id,
         .body = dt_buffer_bytes(&preload->document),
-        .parameters = &prune,
-        .parameter_count = 1,
+        .parameters = parameters,
+        .parameter_count = DT_COUNT(parameters),
         .done = on_done,
     };
     dt_api_call(api, &preload->call);

@@ -68,24 +68,30 @@ static void write_command(dt_buffer *out, const dt_object *object, const dt_comm
     DT_JSON_RAW(out, "}");
 }
 
-static void write_detail(dt_buffer *out, const dt_object *object, bool is_server) {
+static void write_detail(dt_buffer *out, const dt_world *world, const dt_request *request,
+                         const dt_object *object) {
+    const bool is_server = request->trusted;
     const dt_design *design = dt_object_design(object);
     dt_entry entry;
     dt_object_entry(object, &entry);
     dt_present_entry_members(out, &entry, is_server);
     DT_JSON_RAW(DT_KEY(out, "commands"), "[");
     for (size_t i = 0; i < design->command_count; i++) {
-        write_command(out, object, &design->commands[i], is_server);
+        const dt_command *command = &design->commands[i];
+        if (is_server || !dt_world_hides_command(world, object, command, request->fields.actor)) {
+            write_command(out, object, command, is_server);
+        }
     }
     DT_JSON_RAW(out, "]");
     write_chosen(out, &dt_object_shape, design->fields,
                  (dt_given){{BIT(POINTS) | BIT(REQUIRES) | BIT(EFFECTS)}}, is_server);
 }
 
-static void write_object(dt_buffer *out, const dt_request *request, const dt_object *object) {
+static void write_object(dt_buffer *out, const dt_world *world, const dt_request *request,
+                         const dt_object *object) {
     DT_JSON_RAW(DT_KEY(out, "object"), "{");
     if (request->op == DT_OP_GET || request->op == DT_OP_SPAWN) {
-        write_detail(out, object, request->trusted);
+        write_detail(out, world, request, object);
     } else {
         dt_json_text(DT_KEY(out, "id"), dt_object_id(object));
         dt_present_state_members(out, dt_object_state(object));
@@ -139,7 +145,7 @@ void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *re
         dt_json_bool(DT_KEY(out, "repeat"), true);
     }
     if (result->object) {
-        write_object(out, request, result->object);
+        write_object(out, world, request, result->object);
     }
     if (result->actor) {
         write_actor(out, result);

@@ -95,6 +95,14 @@ void *dt_call_begin_errand(dt_call *call, size_t size, dt_errand methods) {
     return call->errand;
 }
 
+bool dt_may_use(const dt_api *api, const char *novelty, dt_problem *problem) {
+    return !novelty || !api->host->is_upgrade_pending ||
+           dt_fail(problem, DT_ERROR_UPGRADE_PENDING, NULL,
+                   "'%s' is new, and a node of an earlier release is still in the cluster. Finish "
+                   "the upgrade first.",
+                   novelty);
+}
+
 bool dt_read_request(dt_call *call, const dt_world *world, dt_request *request,
                      dt_problem *problem) {
     return dt_charge(call, call->op, problem) &&
@@ -216,7 +224,8 @@ void dt_api_call(dt_api *api, dt_call *call) {
     call->life_check = DT_LIFE_UNCHECKED;
     call->is_passing = call->is_advancing = call->is_abandoned = false;
     dt_problem problem;
-    if (!call->is_message && !dt_may_call(call, call->op, &problem)) {
+    if (!call->is_message && !(dt_may_call(call, call->op, &problem) &&
+                               dt_may_use(api, dt_op_novelty(call->op), &problem))) {
         dt_call_fail(call, &problem, NULL);
         dt_call_finish(call);
     } else if (call->is_message || dt_operations[call->op].in_world) {

@@ -6,14 +6,14 @@
 
 #include <malloc.h>
 
-enum { EXPORT_ITEMS_PER_STEP = 256, LARGE_DOCUMENT_BYTES = 1024 * 1024 };
+enum { EXPORT_ITEMS_PER_STEP = 256, LARGE_DOCUMENT_BYTES = 1024 * 1024, REMOVALS_LOGGED_MAX = 100 };
 
 typedef struct document_errand {
     dt_errand errand;
     dt_call *call;
     dt_reader *reader;
     dt_applier *applier;
-    bool prune;
+    dt_apply_mode mode;
     bool is_large;
     dt_alarm alarm;
 } document_errand;
@@ -46,9 +46,12 @@ static document_errand *begin(dt_call *call, const dt_world *world) {
     }
     work->call = call;
     work->is_large = text.size >= LARGE_DOCUMENT_BYTES;
-    work->prune = request.fields.prune;
+    work->mode = request.fields.prune ? DT_APPLY_PRUNE : DT_APPLY_MERGE;
+    if (world && dt_bytes_equal(request.fields.request_id, DT_LITERAL(DT_FILE_REQUEST_ID))) {
+        work->mode = DT_APPLY_FILE;
+    }
     work->reader = dt_reader_create(text, world && dt_world_exists(world) ? world : NULL,
-                                    work->prune, call->api->limits);
+                                    dt_apply_prunes(world, work->mode), call->api->limits);
     if (!work->reader) {
         dt_call_fail_for_memory(call);
         return NULL;
@@ -56,13 +59,30 @@ static document_errand *begin(dt_call *call, const dt_world *world) {
     return work;
 }
 
-static void write_applied(dt_call *call, const dt_world *world, const dt_findings *findings) {
+// Nobody reads the answer to a file, so this is all that tells of a loss.
+static void log_removals(const dt_call *call, dt_bytes removals) {
+    size_t count = 0;
+    for (dt_bag_field removal; dt_bag_next(&removals, &removal);) {
+        if (++count <= REMOVALS_LOGGED_MAX) {
+            dt_log(DT_LOG_WARN, call->world_id, "removed '%.*s', which is not among the file's %s",
+                   DT_PRINT(removal.bytes), dt_document_shape.fields[removal.tag - 1].name);
+        }
+    }
+    if (count > REMOVALS_LOGGED_MAX) {
+        dt_log(DT_LOG_WARN, call->world_id, "removed %zu more", count - REMOVALS_LOGGED_MAX);
+    }
+}
+
+static void write_applied(dt_call *call, const dt_world *world, const document_errand *work) {
     dt_buffer *out = &call->answer;
     DT_JSON_RAW(out, "{");
     dt_write_text(out, "id", call->world_id);
     dt_write_position(out, world);
     dt_json_integer(DT_KEY(out, "objectCount"), (int64_t)dt_world_describe(world).object_count);
-    dt_present_findings(DT_KEY(out, "findings"), findings);
+    if (dt_applier_was_repeat(work->applier)) {
+        dt_json_bool(DT_KEY(out, "repeat"), true);
+    }
+    dt_present_findings(DT_KEY(out, "findings"), dt_reader_findings(work->reader));
     DT_JSON_RAW(out, "}");
     dt_log(DT_LOG_DEBUG, call->world_id, "apply outcome=%s",
            call->status == 201 ? "created" : "applied");
@@ -83,8 +103,11 @@ dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
         if (!dt_reader_result(work->reader, &document, &problem)) {
             return dt_call_fail(call, &problem, dt_reader_findings(work->reader));
         }
+        if (!dt_may_use(call->api, dt_reader_novelty(work->reader), &problem)) {
+            return dt_call_fail(call, &problem, NULL);
+        }
         call->status = dt_world_exists(turn->world) ? 200 : 201;
-        if (!(work->applier = dt_applier_create(turn->world, document, work->prune))) {
+        if (!(work->applier = dt_applier_create(turn->world, document, work->mode))) {
             return dt_call_fail_for_memory(call);
         }
     }
@@ -94,7 +117,10 @@ dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
     if (problem.error) {
         return dt_call_fail(call, &problem, NULL);
     }
-    write_applied(call, turn->world, dt_reader_findings(work->reader));
+    if (work->mode == DT_APPLY_FILE) {
+        log_removals(call, dt_applier_removals(work->applier));
+    }
+    write_applied(call, turn->world, work);
     return DT_DONE;
 }
 
@@ -154,7 +180,10 @@ static export_errand *begin_export(dt_call *call, const dt_world *world) {
         dt_world_view view = dt_world_describe(world);
         dt_buffer *out = &call->answer;
         DT_JSON_RAW(out, "{");
-        dt_json_integer(DT_KEY(out, "schemaVersion"), DT_SCHEMA_VERSION);
+        // Any node must be able to restore it.
+        work->walk.is_for_last_release = call->api->host->is_upgrade_pending;
+        dt_json_integer(DT_KEY(out, "schemaVersion"),
+                        DT_SCHEMA_VERSION - work->walk.is_for_last_release);
         dt_present_bag(DT_KEY(out, "settings"), &dt_settings_shape, view.settings_bag,
                        (dt_bag_style){.is_server = true});
         dt_write_raw(out, "custom", view.custom);

@@ -48,6 +48,11 @@ void *dt_call_begin_errand(dt_call *call, size_t size, dt_errand methods);
 // Replaces the answer with the problem. Returns DT_DONE.
 dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_findings *findings);
 dt_progress dt_call_fail_for_memory(dt_call *call);
+static inline const char *dt_op_novelty(dt_op op) {
+    return op >= DT_FIRST_NEW_OP ? dt_name(&dt_op_names, op) : NULL;
+}
+// False while a node of the last release is left, unless `novelty` is NULL.
+bool dt_may_use(const dt_api *api, const char *novelty, dt_problem *problem);
 // Decodes and authorises a route's own fields.
 bool dt_read_request(dt_call *call, const dt_world *world, dt_request *request,
                      dt_problem *problem);

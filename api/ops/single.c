@@ -30,6 +30,33 @@ static void log_decision(const dt_call *call, const dt_request *request, const d
     }
 }
 
+// A new consumer may start in the past. The commits that it missed are in the feed, in the flush
+// that is out, and in the world's log, which the decision itself may move.
+static bool decide_ack(const dt_turn *turn, dt_request request, dt_result *result,
+                       dt_problem *problem) {
+    dt_stamp cursor;
+    int64_t seq;
+    size_t backlog;
+    if (dt_world_consumer(turn->world, request.fields.consumer, &seq, &backlog) ||
+        !dt_stamp_read(request.fields.cursor, DT_CURSOR_MARK, &cursor) ||
+        cursor.number < dt_feed_horizon(turn->feed)) {
+        return dt_world_decide(turn->world, &request, result, problem);
+    }
+    dt_buffer recent = {0};
+    dt_buffer missed = {0};
+    dt_buffer_add_bytes(&recent, turn->flushing);
+    dt_buffer_add_bytes(&recent, dt_buffer_bytes(dt_world_log(turn->world)));
+    dt_feed_find_grants(turn->feed, dt_buffer_bytes(&recent), cursor.number, &missed);
+    request.missed =
+        &(dt_past){(const dt_bytes *)(void *)missed.data, missed.size / sizeof(dt_bytes)};
+    bool ok = recent.failed || missed.failed
+                  ? dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.")
+                  : dt_world_decide(turn->world, &request, result, problem);
+    dt_buffer_free(&recent);
+    dt_buffer_free(&missed);
+    return ok;
+}
+
 // Writes the answer's members, all but the position. False, with nothing written, on an error.
 static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_problem *problem) {
     dt_api *api = call->api;
@@ -41,7 +68,11 @@ static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_p
     }
     int64_t started_us = request->fields.explain ? processor_us() : 0;
     dt_result result;
-    if (!dt_world_decide(turn->world, request, &result, problem)) {
+    if ((api->host->is_upgrade_pending &&
+         !(dt_may_use(api, dt_op_novelty(request->op), problem) &&
+           dt_may_use(api, dt_decoder_novelty(api->decoder), problem))) ||
+        !(request->op == DT_OP_ACK ? decide_ack(turn, *request, &result, problem)
+                                   : dt_world_decide(turn->world, request, &result, problem))) {
         return false;
     }
     if (request->fields.explain) {

@@ -215,6 +215,25 @@ int64_t dt_feed_read(const dt_feed *feed, const dt_filter *filter, int64_t seq, 
     return seq;
 }
 
+static void note_grant(dt_bytes record, int64_t seq, dt_buffer *found) {
+    dt_event event;
+    if (dt_event_peek(record, &event) && event.type == DT_EVENT_COMMITTED && event.seq > seq &&
+        dt_event_decode(record, &event) && event.item.size) {
+        dt_buffer_add(found, &record, sizeof record);
+    }
+}
+
+void dt_feed_find_grants(const dt_feed *feed, dt_bytes later, int64_t seq, dt_buffer *found) {
+    size_t hint = 0;
+    for (int64_t at = seq; at < feed->history.head; at++) {
+        note_grant(dt_history_record(&feed->history, at + 1, &hint), seq, found);
+    }
+    seq = seq > feed->history.head ? seq : feed->history.head;
+    for (dt_bytes record; dt_events_next(&later, &record);) {
+        note_grant(record, seq, found);
+    }
+}
+
 bool dt_feed_wants_refusals(const dt_feed *feed) {
     return feed->listeners.count != 0;
 }

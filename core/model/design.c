@@ -63,6 +63,24 @@ static void add_command(dt_design *design, dt_bytes bag) {
     design->commands[place] = command;
 }
 
+static bool may_be_hidden(const dt_definition *terms) {
+    DT_EACH_ITEM (variant, terms->variants) {
+        if (dt_bag_integer(variant, DT_FIELD_HIDDEN)) {
+            return true;
+        }
+    }
+    return terms->hidden;
+}
+
+static dt_bytes public_prompt(const dt_design *design) {
+    for (size_t i = 0; i < design->command_count; i++) {
+        if (!may_be_hidden(&design->commands[i].terms)) {
+            return design->commands[i].terms.prompt;
+        }
+    }
+    return dt_string(dt_command_shape.fields[DT_FIELD_PROMPT - 1].fallback_text);
+}
+
 static bool build(owned_design *owned) {
     dt_design *design = &owned->design;
     pack_commands(&owned->command_bags, design->resolved, design->fields.commands);
@@ -83,6 +101,7 @@ static bool build(owned_design *owned) {
     DT_EACH_ITEM (bag, design->fields.points) {
         dt_unpack(&dt_point_shape, bag, design->scale, &design->points[design->point_count++]);
     }
+    design->prompt = public_prompt(design);
     design->layout = (uint32_t)dt_hash(bags, 0);
     return true;
 }

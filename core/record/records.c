@@ -8,6 +8,7 @@
 #define INT32(tag, member) SLOT(tag, member, INT32, 0, NULL)
 #define ENUM(tag, member, list) SLOT(tag, member, SMALL, list##_COUNT, NULL)
 #define HANDLE(tag, member) SLOT(tag, member, SMALL, DT_HANDLE_COUNT_MAX, NULL)
+#define ABSENCE(tag, member) SLOT(tag, member, SMALL, DT_ABSENT_UNEXPLAINED, NULL)
 #define BOOL(tag, member) SLOT(tag, member, BOOL, 0, NULL)
 #define NUMBER(tag, member) SLOT(tag, member, NUMBER, 0, NULL)
 #define BYTES(tag, member) SLOT(tag, member, BYTES, 0, NULL)
@@ -36,13 +37,13 @@
 static const dt_slot event[] = {
     ENUM(1, type, DT_EVENT_TYPES), COUNT(2, seq), COUNT(3, at), BOOL(4, opens), ID(5, object),
     BYTES(6, object_tags), STATE_SLOTS(state), HANDLE(12, handle), INT32(13, previous), BOOL(14, restamped),
-    ID(15, item), BYTES(16, participants), BOOL(17, is_public), RUN_SLOTS(run), BYTES(60, entry),
+    ID(15, item), BYTES(16, participants), BOOL(17, is_public), RUN_SLOTS(run), ABSENCE(47, absence), BYTES(60, entry),
     BOOL(61, redefined), BYTES(62, previous_tags), BYTES(63, tags)};
 #undef RECORD
 
 #define RECORD dt_counters
 static const dt_slot counters[] = {COUNT(1, now), COUNT(2, seq), COUNT(3, runs), COUNT(4, deadlines), COUNT(5, designs),
-    WORD(6, life)};
+    WORD(6, life), COUNT(7, resumed_at), COUNT(8, downtime)};
 #undef RECORD
 
 #define RECORD dt_term
@@ -50,7 +51,7 @@ static const dt_slot term[] = {WORD(1, id), COUNT(2, seq)};
 #undef RECORD
 
 #define RECORD dt_settings_record
-static const dt_slot settings[] = {BAG(1, settings, settings), BYTES(2, custom), BYTES(3, public_json)};
+static const dt_slot settings[] = {BAG(1, settings, settings), BYTES(2, custom), BYTES(3, public_json), WORD(4, file_hash)};
 #undef RECORD
 
 #define RECORD dt_named_record
@@ -66,7 +67,7 @@ static const dt_slot design[] = {COUNT(1, number), BAG(2, authored, object), BAG
 #define RECORD dt_object_record
 static const dt_slot object[] = {
     HANDLE(1, handle), ID(2, id), COUNT(3, design), BAG(4, own, object), ENUM(5, origin, DT_ORIGINS),
-    BOOL(6, listed), STATE_SLOTS(state)};
+    BOOL(6, listed), STATE_SLOTS(state), ABSENCE(12, absence)};
 #undef RECORD
 
 #define RECORD dt_marks_record
@@ -81,7 +82,8 @@ static const dt_slot progress[] = {ID(1, command), COUNT(2, progress_ms), COUNT(
 static const dt_slot run[] = {
     ID(1, view.object), BYTES(2, object_tags), BAG(3, terms, command), BYTES(4, actor_tags), COUNT(5, due),
     COUNT(6, order), COUNT(7, payload_start), ENUM(8, claim_scope, DT_SCOPES), BOOL(9, claims),
-    BOOL(10, started), BOOL(11, arrived), BOOL(12, detached), COUNT(13, held_since), RUN_SLOTS(view)};
+    BOOL(10, started), BOOL(11, arrived), BOOL(12, detached), COUNT(13, held_since),
+    ENUM(14, heading, DT_HEADINGS), RUN_SLOTS(view)};
 #undef RECORD
 
 #define RECORD dt_timer_record
@@ -156,6 +158,9 @@ void dt_event_head_write(dt_buffer *out, const dt_event *head) {
 
 void dt_state_event_write(dt_buffer *out, const dt_event *change) {
     dt_slots_write(out, event, 1, DT_EVENT_TAG_STATE_LAST, change, 0);
+    if (change->absence) {
+        dt_bag_add_integer(out, DT_EVENT_TAG_ABSENCE, change->absence);
+    }
 }
 
 // Most runs end inside their press with nothing to play, and then the later tags are all zero.

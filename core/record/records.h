@@ -35,7 +35,9 @@ typedef struct dt_counters {
     int64_t runs;
     int64_t deadlines;
     int64_t designs;
-    uint64_t life; // Follows from the first term, and outlasts the memory of it.
+    uint64_t life;      // Follows from the first term, and outlasts the memory of it.
+    int64_t resumed_at; // When the term began. Ahead of `now` while the world catches up.
+    int64_t downtime;   // In all. It does not count against what is remembered for a while.
 } dt_counters;
 
 typedef struct dt_term {
@@ -47,7 +49,21 @@ typedef struct dt_settings_record {
     dt_bytes settings;
     dt_bytes custom;
     dt_bytes public_json;
+    uint64_t file_hash; // Of the file last applied; DT_NO_FILE if none was, and 0 if not known.
 } dt_settings_record;
+
+enum { DT_NO_FILE = 1 };
+
+// Why an object is disabled. Format 1 does not say.
+enum { DT_ABSENT_SWITCHED_OFF = 1, DT_ABSENT_TAKEN = 2, DT_ABSENT_UNEXPLAINED = 4 };
+
+// The side of a door or a toggle that a run commits to.
+typedef enum dt_heading {
+    DT_HEADING_NONE,
+    DT_HEADING_OFF,
+    DT_HEADING_ON,
+    DT_HEADINGS_COUNT
+} dt_heading;
 
 // A preset, a blocker, a destroyed id or an actor's tags.
 typedef struct dt_named_record {
@@ -70,6 +86,7 @@ typedef struct dt_object_record {
     dt_bytes own; // The name, position and facing that it does not take from a preset.
     int64_t design;
     dt_state state;
+    uint32_t absence;
     bool listed; // A document has named it, and so would bring it back.
 } dt_object_record;
 
@@ -98,6 +115,7 @@ typedef struct dt_run_record {
     int64_t payload_start;
     int64_t held_since; // For co-op: its place in the order of deadlines when it took hold.
     dt_scope claim_scope;
+    dt_heading heading;
     bool claims; // Not under a shared claim.
     bool started;
     bool arrived;
@@ -165,6 +183,7 @@ enum {
     DT_EVENT_TAG_ACTOR = 20,
     DT_EVENT_TAG_INSTANT_RUN_LAST = 25,
     DT_EVENT_TAG_RUN_LAST = 46,
+    DT_EVENT_TAG_ABSENCE,
     DT_EVENT_TAG_TAGS = 63,
 };
 

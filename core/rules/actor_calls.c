@@ -2,6 +2,7 @@
 #include "rules/handlers.h"
 #include "rules/pipeline.h"
 #include "rules/poses.h"
+#include "rules/tags.h"
 #include "rules/write.h"
 
 void dt_report_actor(dt_world *world, dt_bytes id, dt_result *result) {
@@ -45,10 +46,12 @@ static bool write_tags(dt_world *world, const dt_request_fields *fields, dt_prob
     }
     if ((tags.size > old.size &&
          !dt_tags_fit(world, fields->actor, dt_tags_json_size(tags), problem)) ||
+        !dt_tags_leave_room(world, fields->actor, tags, problem) ||
         !dt_has_room_for_actor(world, fields->actor, problem)) {
         return false;
     }
     dt_write_tags(world, fields->actor, tags);
+    dt_drain(world);
     return true;
 }
 

@@ -2,18 +2,17 @@
 
 #include "rules/claims.h"
 #include "rules/cooldowns.h"
-#include "rules/write.h"
+#include "rules/kinds.h"
+#include "rules/poses.h"
 
 dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const dt_pose *pose) {
     const dt_request_fields *fields = &request->fields;
     const dt_actor *actor = dt_actor_find(world, fields->actor);
     dt_run *run = actor ? actor->run : NULL;
-    bool is_running = run && run->stored.view.stage != DT_STAGE_QUEUED;
     return (dt_attempt){
         .subject = {.actor = fields->actor,
                     .extra_tags = fields->tags,
-                    .pose = pose,
-                    .running_on = is_running ? run->object : NULL},
+                    .pose = pose ? dt_known_pose(world, actor) : NULL},
         .reacher = {.pose = pose,
                     .needs_pose = !request->trusted || world->settings.require_pose,
                     .blocked = fields->blocked},
@@ -164,7 +163,7 @@ static dt_reason first_refusal(const dt_world *world, const dt_object *object,
     const dt_subject *subject = &attempt->subject;
     bool meets = is_tap || meets_requirements(world, object, terms, subject);
     offer->hidden = (terms->hidden && !meets) || !dt_object_command_is_enabled(object, terms->id);
-    if (!object->enabled || offer->hidden) {
+    if (object->absence || offer->hidden) {
         return DT_REASON_NOT_AVAILABLE;
     }
     if (offer->command->skipped) {
@@ -214,14 +213,28 @@ dt_bytes dt_refusal_text(dt_reason reason, const dt_definition *terms) {
                : dt_string(dt_reason_rows[reason].text);
 }
 
+bool dt_world_hides_command(const dt_world *world, const dt_object *object,
+                            const dt_command *command, dt_bytes actor) {
+    dt_attempt attempt = {
+        .subject = {.actor = actor, .pose = dt_known_pose(world, dt_actor_find(world, actor))}};
+    dt_offer offer;
+    dt_resolve_terms(world, object, command, &attempt, &offer);
+    return offer.terms->hidden &&
+           !(dt_object_command_is_enabled(object, offer.terms->id) &&
+             meets_requirements(world, object, offer.terms, &attempt.subject));
+}
+
+// `pose` is NULL if reach is not in question.
 static dt_reason recheck(const dt_world *world, const dt_object *object, const dt_definition *terms,
-                         const dt_run_view *view, bool meets, bool with_gate) {
-    if (!object->enabled || !dt_object_command_is_enabled(object, view->command)) {
+                         const dt_run_view *view, const dt_pose *pose, bool meets) {
+    if (object->absence || !dt_object_command_is_enabled(object, view->command)) {
         return DT_REASON_NOT_AVAILABLE;
     }
+    dt_reason reason = dt_reach(world, object, view->point, &(dt_reacher){.pose = pose});
     dt_kind kind = dt_design_of(object)->kind;
-    if (terms->operates && (with_gate || kind == DT_KIND_PICKUP) && dt_gate(kind, object->value)) {
-        return dt_gate(kind, object->value);
+    bool with_gate = kind == DT_KIND_PICKUP || view->stage == DT_STAGE_APPROACH;
+    if (reason || (terms->operates && with_gate && (reason = dt_gate(kind, object->value)))) {
+        return reason;
     }
     if (!meets) {
         return DT_REASON_REQUIREMENT;
@@ -231,18 +244,30 @@ static dt_reason recheck(const dt_world *world, const dt_object *object, const d
                : DT_REASON_NONE;
 }
 
-dt_reason dt_recheck(const dt_world *world, const dt_run *run, bool with_gate) {
+bool dt_still_qualifies(const dt_world *world, const dt_run *run) {
+    return dt_still_holds(world, dt_design_of(run->object)->fields.requirement, run) &&
+           dt_still_holds(world, run->terms.requirement, run);
+}
+
+// One who walks up to the object is judged on each pose instead.
+dt_reason dt_recheck(const dt_world *world, const dt_run *run) {
     if (!run->object) {
         return DT_REASON_NOT_AVAILABLE;
     }
-    bool meets = dt_still_holds(world, dt_design_of(run->object)->fields.requirement, run) &&
-                 dt_still_holds(world, run->terms.requirement, run);
-    return recheck(world, run->object, &run->terms, &run->stored.view, meets, with_gate);
+    const dt_run_view *view = &run->stored.view;
+    dt_pose own = {.eye = run->own_eye};
+    const dt_pose *pose = run->stored.arrived || view->stage == DT_STAGE_APPROACH
+                              ? NULL
+                              : dt_pose_to_believe(world, dt_known_pose(world, run->actor),
+                                                   run->has_own_eye ? &own : NULL);
+    return recheck(world, run->object, &run->terms, view, pose, dt_still_qualifies(world, run));
 }
 
 dt_reason dt_recheck_instant(const dt_world *world, const dt_object *object,
                              const dt_definition *terms, const dt_run_view *view,
-                             const dt_subject *subject) {
-    return recheck(world, object, terms, view, meets_requirements(world, object, terms, subject),
-                   false);
+                             const dt_attempt *attempt) {
+    const dt_subject *subject = &attempt->subject;
+    return recheck(world, object, terms, view,
+                   dt_pose_to_believe(world, subject->pose, attempt->reacher.pose),
+                   meets_requirements(world, object, terms, subject));
 }

@@ -37,7 +37,7 @@ typedef struct dt_offer {
     dt_definition varied;
 } dt_offer;
 
-// An attempt by the actor as it stands, with the pose that the request may use.
+// An attempt by the actor as it stands, with the pose that the request may reach from.
 dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const dt_pose *pose);
 
 // Fixes the command's terms for this actor. Then `offer->terms` can be asked for its point.
@@ -53,12 +53,14 @@ void dt_judge(const dt_world *world, const dt_object *object, const dt_attempt *
 
 // What the player reads of a refusal.
 dt_bytes dt_refusal_text(dt_reason reason, const dt_definition *terms);
-// The checks that are made again at the commit. None if they pass.
-dt_reason dt_recheck(const dt_world *world, const dt_run *run, bool with_gate);
+// Whether the run's `requires` still hold.
+bool dt_still_qualifies(const dt_world *world, const dt_run *run);
+// The checks that are made again on arrival and at the commit. None if they pass.
+dt_reason dt_recheck(const dt_world *world, const dt_run *run);
 // The same, for a run that is not stored.
 dt_reason dt_recheck_instant(const dt_world *world, const dt_object *object,
                              const dt_definition *terms, const dt_run_view *view,
-                             const dt_subject *subject);
+                             const dt_attempt *attempt);
 void dt_layout_text(const dt_design *design, char text[DT_LAYOUT_CHARS]);
 
 #endif

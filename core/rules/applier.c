@@ -1,10 +1,13 @@
 // Applying a document, a little at a time. Every check comes before the first change.
 #include "rules/define.h"
+#include "rules/tags.h"
 #include "rules/write.h"
 
 #include <stdlib.h>
 
 enum { ITEMS_PER_STEP = 128 };
+
+typedef enum creation { NOT_CREATED, CREATED, CREATED_WITH_FACTS } creation;
 
 struct dt_applier {
     dt_world *world;
@@ -12,6 +15,8 @@ struct dt_applier {
     dt_document document;
     bool prune;
     bool is_new;
+    bool is_repeat;
+    uint64_t file_hash;
     bool layers_changed; // A preset or the scale did, so unlisted objects may have too.
     size_t pass;
     dt_bytes rest; // What is left of the pass's list.
@@ -20,7 +25,8 @@ struct dt_applier {
     size_t added_count;
     unsigned char *listed; // By handle, for the objects that were there before.
     dt_registry kept;      // The presets, and then the blockers, that the document lists.
-    dt_buffer created;     // By handle.
+    dt_buffer created;     // A `creation` for each handle.
+    dt_buffer removals;
     dt_workbench bench;
     dt_buffer bag;
     dt_problem *problem;
@@ -113,11 +119,12 @@ static bool put_settings(dt_applier *a, dt_bytes item) {
     DT_GIVE(&settings, DT_SETTINGS_CLOCK);
     dt_buffer_clear(&a->bag);
     dt_pack(&dt_settings_shape, &settings, &a->bag);
-    dt_settings_record record = {dt_buffer_bytes(&a->bag),
-                                 given_or_kept(a, a->document.custom, world->custom),
-                                 given_or_kept(a, a->document.public_json, world->public_json)};
+    dt_settings_record record = {
+        dt_buffer_bytes(&a->bag), given_or_kept(a, a->document.custom, world->custom),
+        given_or_kept(a, a->document.public_json, world->public_json), a->file_hash};
     if (dt_expect(world, !a->bag.failed) &&
-        !(dt_bytes_equal(record.settings, dt_block_bytes(world->settings_bag)) &&
+        !(record.file_hash == world->file_hash &&
+          dt_bytes_equal(record.settings, dt_block_bytes(world->settings_bag)) &&
           dt_bytes_equal(record.custom, dt_block_bytes(world->custom)) &&
           dt_bytes_equal(record.public_json, dt_block_bytes(world->public_json)))) {
         double scale = world->scale;
@@ -136,7 +143,7 @@ static void keep(dt_applier *a, dt_bytes id) {
 static bool put_preset(dt_applier *a, dt_bytes bag) {
     dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
     keep(a, id);
-    if (!dt_bytes_equal(dt_presets_find(&a->world->presets, id), bag)) {
+    if (!dt_bags_alike(&dt_preset_shape, dt_presets_find(&a->world->presets, id), bag)) {
         dt_put(a->world, DT_RECORD_PRESET, &(dt_named_record){.content = bag});
         a->layers_changed = true;
     }
@@ -154,12 +161,19 @@ static bool put_blocker(dt_applier *a, dt_bytes bag) {
     return true;
 }
 
+static void note_removal(dt_applier *a, uint32_t list, dt_bytes id) {
+    dt_bag_add_bytes(&a->removals, list, id);
+    dt_expect(a->world, !a->removals.failed);
+}
+
 static bool prune_list(dt_applier *a, dt_record_type type, const dt_list *list) {
     for (const dt_link *link = list->first, *next; a->prune && !a->is_new && link; link = next) {
         next = link->next;
         dt_bytes id = type == DT_RECORD_PRESET ? dt_bag_bytes(dt_preset_bag(link), DT_FIELD_ID)
                                                : DT_CONTAINER(link, dt_named, link)->id;
         if (!dt_registry_find(a->world, &a->kept, id)) {
+            note_removal(a, type == DT_RECORD_PRESET ? DT_DOCUMENT_PRESETS : DT_DOCUMENT_BLOCKERS,
+                         id);
             dt_put(a->world, type, &(dt_named_record){.id = id, .removed = true});
         }
     }
@@ -186,6 +200,7 @@ static bool visit_omitted(dt_applier *a, dt_bytes item) {
     }
     dt_object *object = dt_object_at(a->world, a->handle++);
     if (is_omitted(a, object) && a->prune) {
+        note_removal(a, DT_DOCUMENT_OBJECTS, dt_object_id(object));
         dt_remove_object(a->world, object, false);
     } else if (is_omitted(a, object)) {
         dt_buffer_clear(&a->bag);
@@ -205,12 +220,15 @@ static bool put_destroyed(dt_applier *a, dt_bytes id) {
     return true;
 }
 
-static void note_created(dt_applier *a, const dt_object *object) {
+static void note_created(dt_applier *a, const dt_object *object, dt_bytes bag) {
+    dt_saved_state saved = {0};
+    dt_unpack_over(&dt_saved_state_shape, dt_bag_bytes(bag, DT_FIELD_STATE), &saved);
+    bool has_facts = DT_GIVEN(&saved, DT_SAVED_TAKEN) || DT_GIVEN(&saved, DT_SAVED_SWITCHED_OFF);
     while (a->created.size <= object->handle && !a->created.failed) {
-        dt_buffer_add_char(&a->created, false);
+        dt_buffer_add_char(&a->created, NOT_CREATED);
     }
     if (dt_expect(a->world, !a->created.failed)) {
-        a->created.data[object->handle] = true;
+        a->created.data[object->handle] = has_facts ? CREATED_WITH_FACTS : CREATED;
     }
 }
 
@@ -228,7 +246,7 @@ static bool put_object(dt_applier *a, dt_bytes bag) {
     } else if (may_create(a, id, bag)) {
         const dt_object *object = dt_define_object(a->world, &a->bench, bag, origin, is_listed);
         if (object) {
-            note_created(a, object);
+            note_created(a, object, bag);
         }
     }
     return true;
@@ -245,13 +263,15 @@ static bool put_actor(dt_applier *a, dt_bytes bag) {
 }
 
 // A hand-written timer that the object's kind or state could never have armed is passed over.
-static bool suits(const dt_saved_timer *timer, const dt_object *object) {
+static bool suits(const dt_saved_timer *timer, const dt_object *object, bool has_facts) {
     dt_kind kind = dt_design_of(object)->kind;
     switch (timer->kind) {
     case DT_TIMER_GRACE:
         return false;
     case DT_TIMER_RESPAWN:
-        return kind == DT_KIND_PICKUP && !object->enabled;
+        return kind == DT_KIND_PICKUP &&
+               (dt_own_timer(object, DT_TIMER_GRACE) ||
+                (has_facts ? object->absence & DT_ABSENT_TAKEN : object->absence));
     case DT_TIMER_AUTO_CLOSE:
     case DT_TIMER_AUTO_LOCK:
         return kind == DT_KIND_DOOR;
@@ -265,9 +285,10 @@ static bool put_timer(dt_applier *a, dt_bytes bag) {
     dt_unpack(&dt_saved_timer_shape, bag, 1, &timer);
     const dt_object *object = dt_object_find(a->world, timer.object);
     bool is_created = object && object->handle < a->created.size && a->created.data[object->handle];
+    bool has_facts = is_created && a->created.data[object->handle] == CREATED_WITH_FACTS;
     bool is_effect = timer.kind == DT_TIMER_EFFECT;
     if (is_effect ? timer.effect.size && (is_created || a->is_new)
-                  : is_created && suits(&timer, object)) {
+                  : is_created && suits(&timer, object, has_facts)) {
         bool is_scoped = timer.kind >= DT_TIMER_POINT_COOLDOWN;
         dt_timer_key key = {.kind = (dt_timer_kind)timer.kind, .object = timer.object};
         if (is_scoped || timer.kind == DT_TIMER_COOLDOWN) {
@@ -276,7 +297,7 @@ static bool put_timer(dt_applier *a, dt_bytes bag) {
         if (is_scoped) {
             key.scope = is_effect ? timer.effect : timer.scope;
         }
-        dt_restore_timer(a->world, key, dt_now(a->world) + timer.in_ms);
+        dt_restore_timer(a->world, key, dt_now(a->world) + timer.in_ms, has_facts);
     }
     return true;
 }
@@ -305,14 +326,33 @@ static const pass passes[] = {
     {DT_DOCUMENT_TIMERS, put_timer},
 };
 
-dt_applier *dt_applier_create(dt_world *world, dt_bytes document, bool prune) {
+// If it is not known which file came last, what other documents added may be all that differs.
+bool dt_apply_prunes(const dt_world *world, dt_apply_mode mode) {
+    return mode == DT_APPLY_PRUNE ||
+           (mode == DT_APPLY_FILE && (!world->exists || world->file_hash));
+}
+
+// The stamp comes first, and is left out, since a later build writes its own.
+static uint64_t hash_of_file(dt_bytes document) {
+    dt_bag_field stamp;
+    dt_bag_next(&document, &stamp);
+    return dt_hash(document, 0) | (DT_NO_FILE + 1);
+}
+
+dt_applier *dt_applier_create(dt_world *world, dt_bytes document, dt_apply_mode mode) {
     size_t slot_count = DT_LENGTH(world->slots, dt_object *);
     dt_applier *a = calloc(1, sizeof *a + slot_count);
     if (a) {
         a->world = world;
         a->bytes = document;
-        a->prune = prune;
+        a->prune = dt_apply_prunes(world, mode);
         a->is_new = !world->exists;
+        a->file_hash = a->is_new ? DT_NO_FILE : world->file_hash;
+        if (mode == DT_APPLY_FILE) {
+            a->file_hash = hash_of_file(document);
+            a->is_repeat = a->file_hash == world->file_hash;
+            a->pass = a->is_repeat ? DT_COUNT(passes) : 0;
+        }
         a->old_slot_count = slot_count;
         a->listed = (unsigned char *)(a + 1);
         dt_unpack(&dt_document_shape, document, 1, &a->document);
@@ -341,10 +381,19 @@ dt_progress dt_applier_step(dt_applier *a, dt_problem *problem) {
     return a->pass < DT_COUNT(passes) && !problem->error ? DT_MORE : DT_DONE;
 }
 
+bool dt_applier_was_repeat(const dt_applier *a) {
+    return a->is_repeat;
+}
+
+dt_bytes dt_applier_removals(const dt_applier *a) {
+    return dt_buffer_bytes(&a->removals);
+}
+
 void dt_applier_destroy(dt_applier *a) {
     if (a) {
         dt_registry_free(&a->kept);
         dt_buffer_free(&a->created);
+        dt_buffer_free(&a->removals);
         dt_buffer_free(&a->bag);
         dt_workbench_free(&a->bench);
         free(a);

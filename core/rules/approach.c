@@ -96,7 +96,23 @@ bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose) {
     }
     bool is_there = gap <= approach.radius ||
                     (is_standing && gap < approach.radius + BRAKING_SECONDS * run->walk.speed);
-    return is_there && angle <= approach.angle;
+    return run->walk.was_judged = is_there && angle <= approach.angle;
+}
+
+// These two payloads may carry the actor away, as up a ladder. An `arrive` call vouches for the
+// spot, since the last pose may be from before the walk.
+bool dt_stays_arrived(const dt_run *run, const dt_pose *pose) {
+    dt_payload_kind kind = dt_timing_of(&run->terms).kind;
+    double range = dt_design_of(run->object)->fields.range;
+    if ((run->stored.view.stage == DT_STAGE_PAYLOAD &&
+         (kind == DT_PLAY_MONTAGE || kind == DT_PLAY_MANUAL)) ||
+        (run->walk.has_arrival && dt_distance(pose->position, run->walk.arrival) <= range)) {
+        return true;
+    }
+    dt_approach approach = approach_of(run);
+    bool has_spot = DT_GIVEN(&approach, DT_APPROACH_SPOT) ||
+                    dt_point_position(run->object, run->stored.view.point, &approach.spot);
+    return !run->walk.was_judged && has_spot && dt_distance(pose->position, approach.spot) <= range;
 }
 
 bool dt_has_stalled(const dt_world *world, const dt_run *run) {

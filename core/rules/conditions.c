@@ -1,6 +1,7 @@
 #include "rules/conditions.h"
 
-#include "rules/write.h"
+#include "rules/tags.h"
+#include "rules/transaction.h"
 #include "space/vector.h"
 
 // What cannot be judged, such as a missing object, stays unknown under `not`, and so fails.
@@ -50,8 +51,9 @@ static truth judge_object(const judge *j, const dt_condition *condition) {
                                                           : !has_mask || bits != 0;
     if (DT_GIVEN(condition, DT_CONDITION_PHASE)) {
         int64_t end;
-        holds &=
-            (int)dt_phase_now(object, object == j->subject->running_on, &end) == condition->phase;
+        // If the actor's own run counted, a condition on `idle` could never hold at the commit.
+        const dt_actor *actor = dt_actor_find(j->world, j->subject->actor);
+        holds &= (int)dt_phase_now(object, actor ? actor->run : NULL, &end) == condition->phase;
     }
     return DT_GIVEN(condition, DT_CONDITION_SIDE)
                ? both(truth_of(holds), judge_side(j, object, (dt_side)condition->side))
@@ -100,5 +102,5 @@ DT_APART bool dt_still_holds(const dt_world *world, dt_bytes condition, const dt
 
 dt_subject dt_subject_of(const dt_world *world, const dt_run *run) {
     return (dt_subject){run->stored.view.actor, run->stored.actor_tags,
-                        dt_known_pose(world, run->actor), run->object};
+                        dt_known_pose(world, run->actor)};
 }

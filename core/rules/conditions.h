@@ -8,10 +8,7 @@
 typedef struct dt_subject {
     dt_bytes actor;      // None for a change that no actor made.
     dt_bytes extra_tags; // Given with the press.
-    const dt_pose *pose; // NULL if not known.
-    // The object that the actor's own run is on. That run does not make it look busy, or a
-    // condition on `idle` could never hold at the commit.
-    const dt_object *running_on;
+    const dt_pose *pose; // The server's; NULL if not known.
 } dt_subject;
 
 dt_subject dt_subject_of(const dt_world *world, const dt_run *run);

@@ -30,9 +30,21 @@ bool dt_decide_ack(dt_world *world, const dt_request *request, dt_result *result
                        "The world already has %lld consumers (--max-consumers).",
                        (long long)world->limits->consumers);
     }
+    bool starts_in_past = result->created && fields->cursor.size && wanted < seq;
+    if (starts_in_past && !request->missed) {
+        return dt_fail(problem, DT_ERROR_FOREIGN_CURSOR, "/cursor",
+                       "History no longer reaches the cursor '%.*s' (--history-events), so commits "
+                       "would be skipped. To start at the present, leave the cursor out.",
+                       DT_PRINT(fields->cursor));
+    }
     if (result->created || wanted > seq) {
-        dt_raise(&seq, wanted);
-        dt_put(world, DT_RECORD_CONSUMER, &(dt_consumer_record){fields->consumer, seq});
+        dt_put(world, DT_RECORD_CONSUMER,
+               &(dt_consumer_record){fields->consumer, fields->cursor.size ? wanted : seq});
+    }
+    for (size_t i = starts_in_past ? request->missed->count : 0; i-- > 0;) {
+        dt_bytes event = request->missed->events[i];
+        dt_put(world, DT_RECORD_GRANT,
+               &(dt_grant_record){dt_bag_integer(event, DT_EVENT_TAG_SEQ), event});
     }
     return true;
 }

@@ -122,7 +122,7 @@ void dt_regroup(dt_world *world, dt_object *object, const dt_definition *terms, 
 static void drop_those_who_fail(dt_world *world, group *members) {
     size_t kept = 0;
     for (size_t i = 0; i < members->count; i++) {
-        dt_reason cause = dt_recheck(world, members->runs[i], false);
+        dt_reason cause = dt_recheck(world, members->runs[i]);
         if (cause) {
             dt_drop_out(world, members->runs[i], DT_REASON_LOST, cause);
         } else {

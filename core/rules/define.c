@@ -1,5 +1,6 @@
 #include "rules/define.h"
 
+#include "rules/pickups.h"
 #include "rules/pipeline.h"
 #include "rules/receipts.h"
 #include "rules/write.h"
@@ -26,25 +27,35 @@ static void keep_definition(dt_buffer *out, dt_bytes bag, dt_buffer *own) {
     }
 }
 
-static dt_shared_design *prepare(dt_world *world, dt_workbench *bench, dt_bytes bag) {
+static bool prepare(dt_world *world, dt_workbench *bench, dt_bytes bag) {
     dt_buffer_clear(&bench->own);
     keep_definition(&bench->authored, bag, &bench->own);
     dt_bytes authored = dt_buffer_bytes(&bench->authored);
     dt_layering layering = dt_presets_layer(&world->presets, authored, &bench->layered);
     keep_definition(&bench->resolved, dt_buffer_bytes(&bench->layered), NULL);
-    if (!dt_expect(world, !(bench->own.failed || bench->authored.failed || bench->layered.failed ||
-                            bench->resolved.failed)) ||
-        layering != DT_LAYERED) {
-        return NULL;
-    }
-    return dt_design_for(world, authored, dt_buffer_bytes(&bench->resolved));
+    return dt_expect(world, !(bench->own.failed || bench->authored.failed ||
+                              bench->layered.failed || bench->resolved.failed)) &&
+           layering == DT_LAYERED;
 }
 
 typedef struct beginning {
     dt_state state;
+    uint8_t absence;
     bool has_disabled_commands;
     dt_bytes disabled_commands;
 } beginning;
+
+static uint8_t absence_of(const dt_saved_state *saved, const dt_design *design) {
+    bool is_taken = saved->taken;
+    if (!saved->enabled && !DT_GIVEN(saved, DT_SAVED_TAKEN)) {
+        is_taken = DT_GIVEN(saved, DT_SAVED_SWITCHED_OFF)
+                       ? !saved->switched_off
+                       : dt_seems_taken(design, (int32_t)saved->value, false);
+    }
+    is_taken &= design->kind == DT_KIND_PICKUP;
+    bool is_off = saved->switched_off || (!saved->enabled && !is_taken);
+    return (is_taken ? DT_ABSENT_TAKEN : 0) | (is_off ? DT_ABSENT_SWITCHED_OFF : 0);
+}
 
 static beginning begin(const dt_world *world, const dt_workbench *bench, dt_bytes bag,
                        const dt_design *design) {
@@ -54,8 +65,10 @@ static beginning begin(const dt_world *world, const dt_workbench *bench, dt_byte
     dt_saved_state saved = {
         .value = dt_initial_value(design->kind, &fields), .enabled = fields.enabled, .serial = 1};
     dt_unpack_over(&dt_saved_state_shape, fields.state, &saved);
-    return (beginning){{(int32_t)saved.value, saved.enabled ? DT_PHASE_IDLE : DT_PHASE_DISABLED,
+    uint8_t absence = absence_of(&saved, design);
+    return (beginning){{(int32_t)saved.value, absence ? DT_PHASE_DISABLED : DT_PHASE_IDLE,
                         dt_now(world), 0, saved.serial},
+                       absence,
                        DT_GIVEN(&saved, DT_SAVED_DISABLED_COMMANDS),
                        saved.disabled_commands};
 }
@@ -127,6 +140,7 @@ static dt_object *create(dt_world *world, dt_workbench *bench, dt_bytes bag,
     beginning start = begin(world, bench, bag, shared->design);
     record->handle = dt_next_handle(world);
     record->state = start.state;
+    record->absence = start.absence;
     if (dt_world_is_destroyed(world, record->id)) {
         dt_put(world, DT_RECORD_DESTROYED, &(dt_named_record){.id = record->id, .removed = true});
         record->listed = true;
@@ -141,14 +155,14 @@ static dt_object *create(dt_world *world, dt_workbench *bench, dt_bytes bag,
 }
 
 // Effects and timers of the old kind must not see the new kind's value, so it is written raw.
-static void start_afresh(dt_world *world, dt_object *object, const dt_state *state) {
+static void start_afresh(dt_world *world, dt_object *object, const beginning *start) {
     while (!world->broken && object->activity && object->activity->timers.first) {
         dt_retire_timer(world, DT_CONTAINER(object->activity->timers.first, dt_timer, object_link));
     }
     dt_drain(world);
     if (dt_touch_object(world, object)) {
-        object->value = state->value;
-        object->enabled = state->phase != DT_PHASE_DISABLED;
+        object->value = start->state.value;
+        object->absence = start->absence;
     }
 }
 
@@ -173,12 +187,13 @@ static dt_object *redefine(dt_world *world, dt_workbench *bench, dt_bytes bag, d
     dt_cancel_runs(world, object, false);
     dt_drain(world);
     if (is_afresh) {
-        start_afresh(world, object, &start.state);
+        start_afresh(world, object, &start);
     } else {
         retire_unwanted_timers(world, object, &design->fields);
     }
     dt_settle(world);
     record->state = object->state;
+    record->absence = object->absence;
     dt_bytes disabled = disabled_commands(&bench->list, design, is_afresh ? NULL : object,
                                           is_afresh ? &start : NULL);
     dt_spec *old = object->spec;
@@ -193,32 +208,43 @@ static dt_object *redefine(dt_world *world, dt_workbench *bench, dt_bytes bag, d
     return object;
 }
 
-static bool looks_the_same(const dt_object *object, const dt_design *design, dt_bytes own) {
+static bool looks_the_same(const dt_world *world, const dt_object *object,
+                           const dt_workbench *bench) {
     const dt_design *old = dt_design_of(object);
-    return dt_bytes_equal(dt_spec_own(object->spec), own) &&
-           (old == design ||
-            (old->scale == design->scale && dt_bytes_equal(old->resolved, design->resolved)));
+    return dt_bytes_equal(dt_spec_own(object->spec), dt_buffer_bytes(&bench->own)) &&
+           old->scale == world->scale &&
+           dt_bags_alike(&dt_object_shape, old->resolved, dt_buffer_bytes(&bench->resolved));
 }
 
 dt_object *dt_define_object(dt_world *world, dt_workbench *bench, dt_bytes bag, dt_origin origin,
                             bool is_listed) {
-    dt_shared_design *shared = prepare(world, bench, bag);
+    if (!prepare(world, bench, bag)) {
+        return NULL;
+    }
+    dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
+    dt_bytes authored = dt_buffer_bytes(&bench->authored);
+    dt_object *object = dt_object_find(world, id);
+    bool is_same = object && looks_the_same(world, object, bench);
+    dt_shared_design *shared =
+        is_same && dt_bags_alike(&dt_object_shape, object->spec->shared->authored, authored)
+            ? object->spec->shared
+            : dt_design_for(world, authored, dt_buffer_bytes(&bench->resolved));
     if (!shared) {
         return NULL;
     }
-    dt_object_record record = {.id = dt_bag_bytes(bag, DT_FIELD_ID),
+    dt_object_record record = {.id = id,
                                .own = dt_buffer_bytes(&bench->own),
                                .design = shared->number,
                                .origin = origin,
                                .listed = is_listed};
-    dt_object *object = dt_object_find(world, record.id);
     if (!object) {
         object = create(world, bench, bag, &record, shared);
     } else {
         record.handle = object->handle;
         record.state = object->state;
+        record.absence = object->absence;
         record.listed |= object->listed;
-        if (!looks_the_same(object, shared->design, record.own)) {
+        if (!is_same) {
             redefine(world, bench, bag, object, &record, shared);
         } else if (shared != object->spec->shared || origin != object->origin ||
                    record.listed != object->listed) {
@@ -243,12 +269,15 @@ void dt_mark_listed(dt_world *world, dt_object *object) {
     }
 }
 
-void dt_restore_timer(dt_world *world, dt_timer_key key, int64_t due) {
+void dt_restore_timer(dt_world *world, dt_timer_key key, int64_t due, bool is_explained) {
     dt_set_timer(world, key, due);
     dt_object *object = key.kind == DT_TIMER_EFFECT ? NULL : dt_object_find(world, key.object);
+    if (object && key.kind == DT_TIMER_RESPAWN && object->absence && !is_explained) {
+        object->absence = DT_ABSENT_TAKEN;
+    }
     if (object && world->transaction.is_silent) {
         dt_object_record record = dt_object_as_record(object);
-        record.state.phase = dt_phase_now(object, false, &record.state.phase_end);
+        record.state.phase = dt_phase_now(object, NULL, &record.state.phase_end);
         restate(world, object, &record);
     } else if (object) {
         dt_touch_object(world, object);
@@ -257,6 +286,7 @@ void dt_restore_timer(dt_world *world, dt_timer_key key, int64_t due) {
 }
 
 void dt_remove_object(dt_world *world, dt_object *object, bool for_good) {
+    for_good |= dt_is_doomed(object);
     dt_cancel_runs(world, object, false);
     dt_settle(world);
     dt_bytes id = dt_spec_id(object->spec);

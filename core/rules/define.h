@@ -17,7 +17,8 @@ dt_object *dt_define_object(dt_world *world, dt_workbench *bench, dt_bytes bag, 
                             bool is_listed);
 void dt_mark_listed(dt_world *world, dt_object *object);
 // Arms a timer that came with a restored object, whose state is its first and so has no event.
-void dt_restore_timer(dt_world *world, dt_timer_key key, int64_t due);
+// Unless that state `is_explained`, a respawn shows that the object was taken.
+void dt_restore_timer(dt_world *world, dt_timer_key key, int64_t due, bool is_explained);
 // Cancels its runs, settles, and removes it. `for_good` keeps documents from bringing it back.
 void dt_remove_object(dt_world *world, dt_object *object, bool for_good);
 

@@ -1,6 +1,7 @@
 #include "rules/effects.h"
 
-#include "rules/poses.h"
+#include "rules/pickups.h"
+#include "rules/tags.h"
 #include "rules/write.h"
 
 static void write_bit(dt_world *world, dt_object *target, int32_t bit, bool set, dt_bytes actor) {
@@ -23,7 +24,7 @@ static void write_word(dt_world *world, dt_object *target, int32_t value, dt_byt
 }
 
 static void act_on(dt_world *world, const dt_effect *effect, dt_object *target, dt_bytes actor) {
-    switch (effect->action) {
+    switch ((dt_action)effect->action) {
     case DT_DO_SET:
         write_word(world, target, (int32_t)effect->value, actor);
         break;
@@ -42,13 +43,23 @@ static void act_on(dt_world *world, const dt_effect *effect, dt_object *target, 
             dt_retire_timer(world, dt_own_timer(target, DT_TIMER_COOLDOWN));
         }
         break;
-    default:
+    case DT_DO_ENABLE:
+    case DT_DO_DISABLE:
         if (effect->command.size) {
             dt_write_command_enabled(world, target, effect->command,
                                      effect->action == DT_DO_ENABLE);
         } else {
-            dt_write_enabled(world, target, effect->action == DT_DO_ENABLE);
+            dt_write_absence(world, target, DT_ABSENT_SWITCHED_OFF,
+                             effect->action == DT_DO_DISABLE);
         }
+        break;
+    case DT_DO_RESTOCK:
+        dt_restock(world, target);
+        break;
+    case DT_DO_ADD_TAG:
+    case DT_DO_REMOVE_TAG:
+    case DT_ACTIONS_COUNT:
+        break;
     }
 }
 
@@ -190,58 +201,6 @@ void dt_fire_changed(dt_world *world, dt_object *object, dt_bytes actor) {
         }
         bit <<= 1;
     }
-}
-
-// How an actor's tags may change, in bytes of JSON. `seen` keeps a tag from counting twice.
-typedef struct forecast {
-    dt_bytes tags;
-    dt_buffer *seen;
-    size_t added, freed;
-} forecast;
-
-// A condition cannot be judged ahead, so a tag that may come counts, and one that may stay does
-// too.
-static void foresee(forecast *f, dt_bytes bag, bool only_changed) {
-    int64_t action = dt_bag_integer(bag, DT_EFFECT_DO);
-    if (action != DT_DO_ADD_TAG && action != DT_DO_REMOVE_TAG) {
-        return;
-    }
-    dt_effect effect = {0};
-    dt_unpack_over(&dt_effect_shape, bag, &effect);
-    bool adds = action == DT_DO_ADD_TAG;
-    bool is_sure = !effect.when.size && !effect.after_ms &&
-                   (effect.on == DT_ON_STARTED || effect.on == DT_ON_COMMITTED);
-    if (effect.tag.size && (adds || is_sure) && (!only_changed || effect.on == DT_ON_CHANGED) &&
-        dt_items_contain(f->tags, effect.tag) != adds &&
-        !dt_items_contain(dt_buffer_bytes(f->seen), effect.tag)) {
-        dt_items_add(f->seen, effect.tag);
-        *(adds ? &f->added : &f->freed) += dt_tag_json_size(effect.tag);
-    }
-}
-
-DT_APART bool dt_has_room_for_tags(dt_world *world, const dt_object *object,
-                                   const dt_definition *terms, dt_bytes actor,
-                                   dt_problem *problem) {
-    forecast f = {.tags = dt_tags_of(world, actor), .seen = &world->scratch};
-    dt_buffer_clear(f.seen);
-    DT_EACH_ITEM (bag, terms->effects) {
-        foresee(&f, bag, false);
-    }
-    DT_EACH_ITEM (bag, dt_design_of(object)->fields.effects) {
-        foresee(&f, bag, !terms->operates);
-    }
-    if (!dt_expect(world, !f.seen->failed) || f.added <= f.freed) {
-        return true;
-    }
-    const dt_actor *known = dt_actor_find(world, actor);
-    for (const dt_link *link = known ? known->timers.first : NULL; link; link = link->next) {
-        const dt_timer_key *key = &DT_CONTAINER(link, dt_timer, actor_link)->key;
-        if (key->kind == DT_TIMER_EFFECT) {
-            foresee(&f, key->scope, false);
-        }
-    }
-    return dt_tags_fit(world, actor, dt_tags_json_size(f.tags) + f.added - f.freed, problem) &&
-           dt_has_room_for_actor(world, actor, problem);
 }
 
 void dt_fire_delayed(dt_world *world, const dt_timer_key *key) {

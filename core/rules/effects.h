@@ -17,8 +17,5 @@ void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
                      const dt_definition *terms, const dt_subject *subject, dt_bytes participants);
 void dt_fire_changed(dt_world *world, dt_object *object, dt_bytes actor);
 void dt_fire_delayed(dt_world *world, const dt_timer_key *key);
-// Whether the limits allow the tags that a run with these terms could give the actor.
-bool dt_has_room_for_tags(dt_world *world, const dt_object *object, const dt_definition *terms,
-                          dt_bytes actor, dt_problem *problem);
 
 #endif

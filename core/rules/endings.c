@@ -5,25 +5,29 @@
 #include "rules/receipts.h"
 #include "rules/write.h"
 
-static void transition(dt_world *world, dt_object *object, dt_bytes actor) {
+static void transition(dt_world *world, dt_object *object, dt_heading heading, dt_bytes actor) {
     const dt_design *design = dt_design_of(object);
     int32_t value = dt_kinds[design->kind].transition(object->value, &design->fields);
+    if (heading) {
+        value = dt_with_bits(value, 1, heading == DT_HEADING_ON);
+    }
     if (design->kind == DT_KIND_PICKUP) {
         world->stats.taken++;
         world->stats.healed -= !(object->value & DT_PICKUP_TAKEN);
     }
     dt_write_value(world, object, value, actor);
     if (dt_latches(design, value)) {
-        dt_write_enabled(world, object, false);
+        dt_write_absence(world, object, DT_ABSENT_SWITCHED_OFF, true);
     }
 }
 
 dt_bytes dt_commit_deed(dt_world *world, dt_object *object, const dt_definition *terms,
-                        const dt_run_view *view, const dt_subject *subject, dt_bytes participants) {
+                        const dt_run_view *view, dt_heading heading, const dt_subject *subject,
+                        dt_bytes participants) {
     const dt_definition *fields = &dt_design_of(object)->fields;
     dt_commit_facts facts = {.participants = participants};
     if (terms->operates) {
-        transition(world, object, view->actor);
+        transition(world, object, heading, view->actor);
         facts.item = fields->item;
     }
     facts.value = object->value;
@@ -74,8 +78,8 @@ void dt_commit_together(dt_world *world, dt_run **runs, size_t count) {
     dt_run_show(leader, &view);
     view.result = DT_OUTCOME_COMMITTED;
     dt_subject subject = dt_subject_of(world, leader);
-    dt_bytes item = dt_commit_deed(world, object, &leader->terms, &view, &subject,
-                                   dt_block_bytes(participants));
+    dt_bytes item = dt_commit_deed(world, object, &leader->terms, &view, leader->stored.heading,
+                                   &subject, dt_block_bytes(participants));
     dt_block_set(world, &participants, (dt_bytes){0});
     for (size_t i = 0; i < count; i++) {
         runs[i]->leader = leader;
@@ -86,7 +90,7 @@ void dt_commit_together(dt_world *world, dt_run **runs, size_t count) {
 }
 
 void dt_commit_run(dt_world *world, dt_run *run, bool checked) {
-    dt_reason cause = checked ? DT_REASON_NONE : dt_recheck(world, run, false);
+    dt_reason cause = checked ? DT_REASON_NONE : dt_recheck(world, run);
     if (cause) {
         dt_cancel_run(world, run, DT_REASON_LOST, cause);
     } else {
@@ -152,5 +156,17 @@ void dt_cancel_runs(dt_world *world, dt_object *object, bool only_disabled_comma
             dt_drop_out(world, run, DT_REASON_LOST, DT_REASON_NOT_AVAILABLE);
             dt_forget_progress(world, object, command);
         }
+    }
+}
+
+// A cancel can end other runs, so the walk starts again after each.
+DT_APART void dt_judge_retagged_runs(dt_world *world, dt_object *object) {
+    for (dt_run *run = dt_run_of(dt_first_run(object)); run && !world->broken;) {
+        bool fails = run->is_retagged && dt_is_uncommitted(run) && !dt_still_qualifies(world, run);
+        run->is_retagged = false;
+        if (fails) {
+            dt_cancel_run(world, run, DT_REASON_LOST, DT_REASON_REQUIREMENT);
+        }
+        run = dt_run_of(fails ? dt_first_run(object) : run->object_link.next);
     }
 }

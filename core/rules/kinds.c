@@ -33,8 +33,8 @@ static int32_t take(int32_t value, const dt_definition *fields) {
 
 const dt_kind_rules dt_kinds[DT_KINDS_COUNT] = {
     [DT_KIND_INSTANT] = {.transition = leave},
-    [DT_KIND_TOGGLE] = {.travel_mask = 1, .transition = flip},
-    [DT_KIND_DOOR] = {DT_DOOR_LOCKED, DT_REASON_LOCKED, DT_DOOR_OPEN, swing},
+    [DT_KIND_TOGGLE] = {.travel_mask = 1, .transition = flip, .has_sides = true},
+    [DT_KIND_DOOR] = {DT_DOOR_LOCKED, DT_REASON_LOCKED, DT_DOOR_OPEN, swing, true},
     [DT_KIND_LEVER] = {.travel_mask = ~0, .transition = pull},
     [DT_KIND_PICKUP] = {DT_PICKUP_TAKEN, DT_REASON_ALREADY_TAKEN, 0, take},
 };

@@ -11,6 +11,7 @@ typedef struct dt_kind_rules {
     dt_reason gate_reason;
     int32_t travel_mask; // and a change of one of these makes it travel.
     int32_t (*transition)(int32_t value, const dt_definition *fields);
+    bool has_sides; // Its transition flips bit 0.
 } dt_kind_rules;
 
 extern const dt_kind_rules dt_kinds[DT_KINDS_COUNT];

@@ -1,6 +1,7 @@
 // Getting, setting, spawning and removing one object.
 #include "rules/define.h"
 #include "rules/handlers.h"
+#include "rules/pickups.h"
 #include "rules/write.h"
 
 bool dt_decide_get(dt_world *world, const dt_request *request, dt_result *result,
@@ -33,7 +34,10 @@ bool dt_decide_set(dt_world *world, const dt_request *request, dt_result *result
     value = has_locked ? dt_with_bits(value, DT_DOOR_LOCKED, fields->locked) : value;
     dt_write_value(world, object, value, (dt_bytes){0});
     if (DT_GIVEN(fields, DT_REQUEST_ENABLED)) {
-        dt_write_enabled(world, object, fields->enabled);
+        dt_write_absence(world, object, DT_ABSENT_SWITCHED_OFF, !fields->enabled);
+    }
+    if (fields->enabled) {
+        dt_restock(world, object);
     }
     return true;
 }
@@ -41,12 +45,17 @@ bool dt_decide_set(dt_world *world, const dt_request *request, dt_result *result
 bool dt_decide_spawn(dt_world *world, const dt_request *request, dt_result *result,
                      dt_problem *problem) {
     dt_bytes id = request->fields.object;
-    result->created = !dt_object_find(world, id);
-    if (result->created && !dt_world_is_destroyed(world, id) &&
+    dt_object *old = dt_object_find(world, id);
+    if (!old && !dt_world_is_destroyed(world, id) &&
         (int64_t)(world->objects.count + world->destroyed.list.count) >= world->limits->objects) {
         return dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
                        "The world already has %lld objects and destroyed ids (--max-objects).",
                        (long long)world->limits->objects);
+    }
+    // What was just taken for good makes way, so that its grace does not destroy the new object.
+    result->created = !old || dt_is_doomed(old);
+    if (old && result->created) {
+        dt_end_grace(world, old);
     }
     dt_workbench bench = {0};
     result->object =

@@ -38,13 +38,16 @@ void dt_advance_run(dt_world *world, dt_run *run);
 void dt_tap(dt_world *world, dt_run *run);
 void dt_arrive(dt_world *world, dt_run *run);
 void dt_run_falls_due(dt_world *world, dt_run *run);
+// Notes where the runs that have just started are heading, now that their effects have run.
+void dt_fix_headings(dt_world *world, const dt_object *object);
 void dt_move_queue(dt_world *world, dt_object *object);
 
 // endings.c
 
 // The transition, the cooldown and the effects of a commit, and its event. Returns the item.
 dt_bytes dt_commit_deed(dt_world *world, dt_object *object, const dt_definition *terms,
-                        const dt_run_view *view, const dt_subject *subject, dt_bytes participants);
+                        const dt_run_view *view, dt_heading heading, const dt_subject *subject,
+                        dt_bytes participants);
 // Makes the commit's checks, unless `checked`, and commits or cancels.
 void dt_commit_run(dt_world *world, dt_run *run, bool checked);
 // Commits runs that have passed their checks as one, under the first.
@@ -55,6 +58,8 @@ void dt_cancel_run(dt_world *world, dt_run *run, dt_reason reason, dt_reason cau
 void dt_drop_out(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause);
 // Cancels the object's uncommitted runs as lost, or only those whose command is disabled.
 void dt_cancel_runs(dt_world *world, dt_object *object, bool only_disabled_commands);
+// Cancels those of its runs that fail `requires` with their actor's new tags.
+void dt_judge_retagged_runs(dt_world *world, dt_object *object);
 
 // coop.c
 
@@ -68,6 +73,8 @@ void dt_forget_progress(dt_world *world, dt_object *object, dt_bytes command);
 
 // Notes the pose's progress, and says whether it is at the spot.
 bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose);
+// Whether one who has arrived is still in reach on that account.
+bool dt_stays_arrived(const dt_run *run, const dt_pose *pose);
 bool dt_has_stalled(const dt_world *world, const dt_run *run);
 
 #endif

@@ -1,6 +1,7 @@
 #include "rules/poses.h"
 
 #include "rules/pipeline.h"
+#include "space/sight.h"
 #include "space/vector.h"
 
 // How far a player's own pose may be from the server's and still be believed.
@@ -47,6 +48,7 @@ DT_APART static bool keep_pose(dt_world *world, dt_actor *actor, dt_pose *pose) 
 DT_APART static void judge_run(dt_world *world, dt_run *run, const dt_pose *pose,
                                dt_bytes blocked) {
     const dt_run_view *view = &run->stored.view;
+    run->has_own_eye = false;
     if (view->stage == DT_STAGE_APPROACH) {
         if (dt_has_arrived(world, run, pose)) {
             dt_arrive(world, run);
@@ -59,12 +61,21 @@ DT_APART static void judge_run(dt_world *world, dt_run *run, const dt_pose *pose
         return;
     }
     dt_reacher reacher = {.pose = pose, .blocked = blocked};
-    if (!run->stored.arrived && dt_reach(world, run->object, view->point, &reacher)) {
+    if (!(run->stored.arrived && dt_stays_arrived(run, pose)) &&
+        dt_reach(world, run->object, view->point, &reacher)) {
         dt_cancel_run(world, run, DT_REASON_OUT_OF_RANGE, DT_REASON_NONE);
     } else if (view->stage == DT_STAGE_INPUT && view->taps == view->taps_needed &&
                run->terms.cancel_on_move && pose->speed > run->terms.move_speed) {
         dt_cancel_run(world, run, DT_REASON_MOVED, DT_REASON_NONE);
     }
+}
+
+DT_APART const dt_pose *dt_pose_to_believe(const dt_world *world, const dt_pose *known,
+                                           const dt_pose *own) {
+    return known && own && dt_distance(known->eye, own->eye) <= PLAYER_LEEWAY_CM * world->scale &&
+                   dt_can_lean(world, known->eye, own->eye)
+               ? own
+               : known;
 }
 
 const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes actor_id,
@@ -80,8 +91,7 @@ const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes
         if (is_near && !DT_GIVEN(space, DT_POSE_EYE)) {
             space->eye = dt_subtract(known->eye, dt_subtract(known->position, space->position));
         }
-        // Without the second check a player could stand still and send its eye through a wall.
-        return is_near && dt_distance(known->eye, space->eye) <= leeway ? space : known;
+        return dt_pose_to_believe(world, known, is_near ? space : NULL);
     }
     dt_actor *actor = dt_actor_ensure(world, actor_id);
     if (actor && keep_pose(world, actor, space) && actor->run && actor->run->object) {

@@ -5,6 +5,7 @@
 #include "rules/pipeline.h"
 #include "rules/poses.h"
 #include "rules/receipts.h"
+#include "rules/tags.h"
 #include "rules/write.h"
 
 static bool check_names(const dt_object *object, const dt_request_fields *fields,
@@ -126,7 +127,7 @@ DT_APART static bool survives_start(dt_world *world, dt_object *object, const dt
     const dt_subject *subject = &attempt->subject;
     dt_fire_effects(world, DT_ON_STARTED, object, offer->terms, subject, (dt_bytes){0});
     dt_reason cause = result->run.result == DT_OUTCOME_COMMITTED
-                          ? dt_recheck_instant(world, object, offer->terms, &result->run, subject)
+                          ? dt_recheck_instant(world, object, offer->terms, &result->run, attempt)
                           : DT_REASON_NONE;
     dt_run *run = cause ? open_run(world, object, offer, attempt) : NULL;
     if (run) {
@@ -165,7 +166,8 @@ static void run_instantly(dt_world *world, dt_object *object, const dt_offer *of
         return;
     }
     if (view->result == DT_OUTCOME_COMMITTED) {
-        result->item = dt_commit_deed(world, object, terms, view, subject, (dt_bytes){0});
+        result->item =
+            dt_commit_deed(world, object, terms, view, DT_HEADING_NONE, subject, (dt_bytes){0});
     } else {
         dt_announce_run(world, DT_EVENT_HANDED_OFF, view, dt_design_of(object)->fields.tags, NULL);
     }
@@ -190,17 +192,26 @@ static bool is_within_limits(dt_world *world, const dt_object *object, const dt_
            dt_has_room_for_actor(world, actor, problem);
 }
 
+static void note_eye(dt_run *run, const dt_attempt *attempt) {
+    const dt_pose *pose = attempt->reacher.pose;
+    if ((run->has_own_eye = pose != NULL)) {
+        run->own_eye = pose->eye;
+    }
+}
+
 DT_APART static void admit(dt_world *world, dt_object *object, const dt_offer *offer,
                            const dt_attempt *attempt, dt_result *result) {
     dt_run *run = attempt->run;
     dt_outcome outcome = DT_OUTCOME_QUEUED;
     if (offer->way == DT_WAY_TAP) {
+        note_eye(run, attempt);
         dt_tap(world, run);
         outcome = DT_OUTCOME_TAPPED;
     } else if (offer->way != DT_WAY_KEEP_PLACE) {
         if (!(run = open_run(world, object, offer, attempt))) {
             return;
         }
+        note_eye(run, attempt);
         run->began_unseen = !attempt->subject.pose;
         if (offer->way == DT_WAY_QUEUE) {
             dt_announce(world, DT_EVENT_QUEUED, run);

@@ -92,7 +92,7 @@ static void start_in_passing(dt_world *world, dt_run *run) {
 }
 
 static void hand_off(dt_world *world, dt_run *run, bool checked) {
-    dt_reason cause = checked ? DT_REASON_NONE : dt_recheck(world, run, false);
+    dt_reason cause = checked ? DT_REASON_NONE : dt_recheck(world, run);
     if (cause) {
         dt_cancel_run(world, run, DT_REASON_LOST, cause);
         return;
@@ -150,6 +150,11 @@ void dt_tap(dt_world *world, dt_run *run) {
 }
 
 static void note_arrival(dt_world *world, dt_run *run) {
+    const dt_pose *pose = dt_known_pose(world, run->actor);
+    if (pose) {
+        run->walk.has_arrival = true;
+        run->walk.arrival = pose->position;
+    }
     dt_run_record next = run->stored;
     next.arrived = true;
     dt_store_run(world, &next);
@@ -174,7 +179,7 @@ void dt_advance_run(dt_world *world, dt_run *run) {
 }
 
 void dt_arrive(dt_world *world, dt_run *run) {
-    dt_reason cause = dt_recheck(world, run, true);
+    dt_reason cause = dt_recheck(world, run);
     if (cause) {
         dt_cancel_run(world, run, DT_REASON_LOST, cause);
         return;
@@ -206,9 +211,22 @@ void dt_run_falls_due(dt_world *world, dt_run *run) {
     }
 }
 
+DT_APART void dt_fix_headings(dt_world *world, const dt_object *object) {
+    if (!dt_kinds[dt_design_of(object)->kind].has_sides) {
+        return;
+    }
+    DT_EACH_RUN (run, object) {
+        if (run->stored.started && !run->stored.heading && run->terms.operates) {
+            dt_run_record next = run->stored;
+            next.heading = object->value & 1 ? DT_HEADING_OFF : DT_HEADING_ON;
+            dt_put(world, DT_RECORD_RUN, &next);
+        }
+    }
+}
+
 void dt_move_queue(dt_world *world, dt_object *object) {
     const dt_definition *fields = &dt_design_of(object)->fields;
-    if (fields->claim != DT_CLAIM_QUEUE || !object->enabled ||
+    if (fields->claim != DT_CLAIM_QUEUE || object->absence ||
         dt_own_timer(object, DT_TIMER_TRAVEL)) {
         return;
     }

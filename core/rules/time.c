@@ -1,31 +1,19 @@
 // Time passing: timers falling due, the manual clock, and the start of a term.
 #include "rules/claims.h"
-#include "rules/define.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
+#include "rules/pickups.h"
 #include "rules/pipeline.h"
 #include "rules/write.h"
 
 enum { ADVANCE_TIMERS_MAX = 100000, MEMO_SWEEP_MS = 1000, MEMOS_PER_TIMER = 16, TERM_BITS = 60 };
 
-// One that was disabled by hand during its grace only has its bit cleared.
-static void resolve_pickup(dt_world *world, dt_object *object) {
-    const dt_definition *fields = &dt_design_of(object)->fields;
-    bool was_enabled = object->enabled;
-    world->stats.resolved++;
-    dt_write_value(world, object, object->value & ~DT_PICKUP_TAKEN, (dt_bytes){0});
-    if (!was_enabled) {
-        return;
-    }
-    dt_write_enabled(world, object, false);
-    if (fields->mode == DT_PICKUP_RESPAWN) {
-        dt_arm(world, object, DT_TIMER_RESPAWN, dt_now(world) + fields->respawn_ms);
-    } else if (fields->mode == DT_PICKUP_DISABLE) {
-        world->stats.disabled++;
+// A door that locked while open could never be shut.
+static void auto_lock(dt_world *world, dt_object *door) {
+    if (door->value & DT_DOOR_OPEN) {
+        dt_arm(world, door, DT_TIMER_AUTO_LOCK, DT_WHEN_SHUT);
     } else {
-        world->stats.destroyed++;
-        dt_drain(world);
-        dt_remove_object(world, object, true);
+        dt_write_value(world, door, door->value | DT_DOOR_LOCKED, (dt_bytes){0});
     }
 }
 
@@ -37,17 +25,17 @@ static void fire(dt_world *world, dt_timer *timer) {
         dt_fire_delayed(world, &timer->key);
         break;
     case DT_TIMER_GRACE:
-        resolve_pickup(world, object);
+        dt_end_grace(world, object);
         break;
     case DT_TIMER_RESPAWN:
         world->stats.respawned++;
-        dt_write_enabled(world, object, true);
+        dt_restock(world, object);
         break;
     case DT_TIMER_AUTO_CLOSE:
         dt_write_value(world, object, object->value & ~DT_DOOR_OPEN, (dt_bytes){0});
         break;
     case DT_TIMER_AUTO_LOCK:
-        dt_write_value(world, object, object->value | DT_DOOR_LOCKED, (dt_bytes){0});
+        auto_lock(world, object);
         break;
     default:
         break;
@@ -121,19 +109,24 @@ dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max
                                        ? SIZE_MAX
                                        : timers_max * MEMOS_PER_TIMER);
         dt_clear_litter(world);
+        // Or a restart would take the quiet time since for downtime, and honour them all again.
+        if (!world->memos.list.first && !is_manual(world)) {
+            dt_put(world, DT_RECORD_COUNTERS, &(dt_counters){.now = target});
+        }
     }
     return DT_DONE;
 }
 
 int64_t dt_world_next_deadline(const dt_world *world) {
     const dt_deadline *deadline = first_deadline(world);
-    int64_t next = deadline ? deadline->at_ms : DT_NEVER;
+    int64_t next = deadline && deadline->at_ms != DT_WHEN_SHUT ? deadline->at_ms : DT_NEVER;
     if (world->advance_left) {
         return dt_now(world);
     }
     // An idle world gives back its receipts' memory too, a second's worth at a time.
     if (world->memos.list.first) {
-        int64_t expires = DT_CONTAINER(world->memos.list.first, dt_memo, link)->expires;
+        int64_t expires = DT_CONTAINER(world->memos.list.first, dt_memo, link)->expires +
+                          world->counters.downtime;
         int64_t sweep = expires < dt_now(world) ? dt_now(world) : expires + MEMO_SWEEP_MS;
         next = sweep < next ? sweep : next;
     }
@@ -160,6 +153,15 @@ bool dt_decide_advance(dt_world *world, const dt_request *request, dt_result *re
     return true;
 }
 
+static void explain_absence(dt_object *object) {
+    if (object->absence == DT_ABSENT_UNEXPLAINED) {
+        bool has_respawn = dt_own_timer(object, DT_TIMER_RESPAWN) != NULL;
+        object->absence = dt_seems_taken(dt_design_of(object), object->value, has_respawn)
+                              ? DT_ABSENT_TAKEN
+                              : DT_ABSENT_SWITCHED_OFF;
+    }
+}
+
 static void finish_loading(dt_world *world) {
     world->loading = false;
     world->has_past_runs = world->memos.list.count > 0;
@@ -168,7 +170,9 @@ static void finish_loading(dt_world *world) {
         dt_design_drop_if_unused(world, DT_CONTAINER(link, dt_shared_design, link));
     }
     for (uint32_t handle = (uint32_t)DT_LENGTH(world->slots, dt_object *); handle-- > 0;) {
-        if (!dt_object_at(world, handle)) {
+        if (dt_object_at(world, handle)) {
+            explain_absence(dt_object_at(world, handle));
+        } else {
             dt_buffer_add(&world->free_handles, &handle, sizeof handle);
         }
     }
@@ -214,7 +218,12 @@ static void cancel_unwatched_runs(dt_world *world) {
 
 void dt_world_begin_term(dt_world *world, uint64_t random, int64_t now_ms) {
     finish_loading(world);
-    world->present = is_manual(world) || !dt_world_exists(world) ? 0 : now_ms;
     dt_put(world, DT_RECORD_TERM, &(dt_term){random >> (64 - TERM_BITS), world->counters.seq});
+    int64_t missed_ms = now_ms - dt_present(world);
+    if (dt_world_exists(world) && !is_manual(world) && missed_ms > 0) {
+        dt_put(
+            world, DT_RECORD_COUNTERS,
+            &(dt_counters){.resumed_at = now_ms, .downtime = world->counters.downtime + missed_ms});
+    }
     cancel_unwatched_runs(world);
 }

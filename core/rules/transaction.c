@@ -39,8 +39,12 @@ DT_APART void dt_drain(dt_world *world) {
         dt_touch *entry = &TOUCHES(world)[place - 1];
         dt_touch touch = *entry;
         entry->waiting = entry->changed = entry->was_disabled = entry->lost_command = false;
+        entry->has_retagged_run = false;
         if (touch.was_disabled || touch.lost_command) {
             dt_cancel_runs(world, touch.object, !touch.was_disabled);
+        }
+        if (touch.has_retagged_run) {
+            dt_judge_retagged_runs(world, touch.object);
         }
         if (touch.changed && touch.object->spec->shared->reacts) {
             dt_fire_changed(world, touch.object, touch.actor);
@@ -53,10 +57,17 @@ DT_APART void dt_drain(dt_world *world) {
     transaction->worklist.size = transaction->worked = 0;
 }
 
+static bool is_with(const dt_run *run, const dt_run *own) {
+    const dt_run_view *view = &run->stored.view;
+    return run == own || (own && own->object == run->object && view->is_coop &&
+                          own->stored.view.is_coop && own->stored.view.stage != DT_STAGE_QUEUED &&
+                          dt_bytes_equal(view->command, own->stored.view.command));
+}
+
 // Under a claim on the whole object, the first run past the queue is the holder or in its group.
-static const dt_run *holder_of(const dt_object *object) {
+static const dt_run *holder_of(const dt_object *object, const dt_run *own) {
     DT_EACH_RUN (run, object) {
-        if (run->stored.view.stage == DT_STAGE_QUEUED) {
+        if (run->stored.view.stage == DT_STAGE_QUEUED || is_with(run, own)) {
             continue;
         }
         if (run->stored.claims && run->stored.claim_scope == DT_SCOPE_OBJECT) {
@@ -70,15 +81,17 @@ static const dt_run *holder_of(const dt_object *object) {
     return NULL;
 }
 
-dt_phase dt_phase_now(const dt_object *object, bool ignore_runs, int64_t *end) {
+dt_phase dt_phase_now(const dt_object *object, const dt_run *own, int64_t *end) {
     *end = 0;
     if (!object->activity) {
-        return object->enabled ? DT_PHASE_IDLE : DT_PHASE_DISABLED;
+        return object->absence ? DT_PHASE_DISABLED : DT_PHASE_IDLE;
     }
-    const dt_timer *timer = dt_own_timer(object, DT_TIMER_RESPAWN);
+    // One that is switched off does not come back with its respawn.
+    const dt_timer *timer =
+        object->absence == DT_ABSENT_TAKEN ? dt_own_timer(object, DT_TIMER_RESPAWN) : NULL;
     dt_phase phase = DT_PHASE_DISABLED;
-    if (object->enabled) {
-        const dt_run *holder = ignore_runs ? NULL : holder_of(object);
+    if (!object->absence) {
+        const dt_run *holder = holder_of(object, own);
         timer = dt_own_timer(object, DT_TIMER_TRAVEL);
         phase = holder || timer ? DT_PHASE_BUSY : DT_PHASE_IDLE;
         if (holder && !(*end = holder->stored.view.stage_end)) {
@@ -121,12 +134,23 @@ void dt_emit_event(dt_world *world, dt_event *event) {
     }
 }
 
-static void publish_state(dt_world *world, dt_object *object) {
+// For a change that no subscriber can see.
+DT_APART static void restate_object(dt_world *world, const dt_object *object) {
+    dt_object_record record = dt_object_as_record(object);
+    dt_design_log(world, object->spec->shared);
+    dt_restate(world, DT_RECORD_OBJECT, &record);
+}
+
+static void publish_state(dt_world *world, const dt_touch *touch) {
+    dt_object *object = touch->object;
     const dt_state *old = &object->state;
     int64_t end;
-    dt_phase phase = dt_phase_now(object, false, &end);
+    dt_phase phase = dt_phase_now(object, NULL, &end);
     bool restamped = phase != old->phase || end != old->phase_end;
     if (!restamped && object->value == old->value) {
+        if (touch->has_new_absence) {
+            restate_object(world, object);
+        }
         return;
     }
     // Only the members that a state event has are set, since clearing the rest shows in a profile.
@@ -138,6 +162,7 @@ static void publish_state(dt_world *world, dt_object *object) {
     event.state = (dt_state){object->value, phase, restamped ? dt_now(world) : old->phase_start,
                              end, old->serial + 1};
     event.previous = old->value;
+    event.absence = object->absence;
     event.restamped = restamped;
     size_t mark = open_event(world, &event);
     dt_state_event_write(&world->log, &event);
@@ -180,7 +205,10 @@ DT_FLAT void dt_settle(dt_world *world) {
     for (size_t i = 0; i < DT_LENGTH(transaction->touches, dt_touch); i++) {
         dt_object *object = TOUCHES(world)[i].object;
         object->touch = 0;
-        publish_state(world, object);
+        if (dt_first_run(object)) {
+            dt_fix_headings(world, object);
+        }
+        publish_state(world, &TOUCHES(world)[i]);
     }
     transaction->touches.size = 0;
     emit_late_events(world);

@@ -13,6 +13,8 @@ typedef struct dt_touch {
     bool changed;
     bool was_disabled;
     bool lost_command;
+    bool has_retagged_run;
+    bool has_new_absence;
 } dt_touch;
 
 void dt_begin(dt_world *world);
@@ -25,8 +27,9 @@ void dt_settle(dt_world *world);
 // The entry is good until the next touch. NULL if memory ran out.
 dt_touch *dt_touch_object(dt_world *world, dt_object *object);
 
-// The phase that the object would have if the transaction ended now.
-dt_phase dt_phase_now(const dt_object *object, bool ignore_runs, int64_t *end);
+// The phase that the object would have if the transaction ended now. The run `own`, which may be
+// NULL, does not make it busy, and nor does that run's co-op group.
+dt_phase dt_phase_now(const dt_object *object, const dt_run *own, int64_t *end);
 
 typedef struct dt_commit_facts {
     int32_t value;
@@ -40,14 +43,5 @@ void dt_announce_run(dt_world *world, dt_event_type type, const dt_run_view *run
 void dt_announce_tags(dt_world *world, dt_bytes actor, dt_bytes tags);
 // Emits `spawned` or `removed` at once.
 void dt_emit_event(dt_world *world, dt_event *event);
-
-static inline int64_t dt_now(const dt_world *world) {
-    return world->counters.now;
-}
-
-// Later than dt_now while the world catches up on downtime.
-static inline int64_t dt_present(const dt_world *world) {
-    return world->present > dt_now(world) ? world->present : dt_now(world);
-}
 
 #endif

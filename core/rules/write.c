@@ -47,18 +47,24 @@ static void follow_value(dt_world *world, dt_object *object, int32_t flipped) {
         follow_door(world, object, DT_TIMER_AUTO_LOCK, !(object->value & DT_DOOR_LOCKED),
                     fields->auto_lock_ms);
     }
-    if (design->kind == DT_KIND_PICKUP && (flipped & DT_PICKUP_TAKEN)) {
-        if (object->value & DT_PICKUP_TAKEN) {
-            // A commit takes this back, so what is left counts the takes that no one made.
-            world->stats.healed++;
-            dt_arm(world, object, DT_TIMER_GRACE, dt_now(world) + fields->grace_ms);
-        } else {
-            dt_retire_timer(world, dt_own_timer(object, DT_TIMER_GRACE));
-        }
+    if (design->kind == DT_KIND_PICKUP && (flipped & object->value & DT_PICKUP_TAKEN)) {
+        // A commit takes this back, so what is left counts the takes that no one made.
+        world->stats.healed++;
+        dt_arm(world, object, DT_TIMER_GRACE, dt_now(world) + fields->grace_ms);
     }
 }
 
+// No write cuts a grace short, and a door that owes its auto-lock pays it as it shuts.
+DT_APART static int32_t with_bits_owed(const dt_object *object, int32_t value) {
+    const dt_timer *lock = dt_own_timer(object, DT_TIMER_AUTO_LOCK);
+    if (lock && lock->deadline.at_ms == DT_WHEN_SHUT && !(value & DT_DOOR_OPEN)) {
+        return value | DT_DOOR_LOCKED;
+    }
+    return dt_own_timer(object, DT_TIMER_GRACE) ? value | DT_PICKUP_TAKEN : value;
+}
+
 void dt_write_value(dt_world *world, dt_object *object, int32_t value, dt_bytes actor) {
+    value = object->activity ? with_bits_owed(object, value) : value;
     int32_t flipped = object->value ^ value;
     dt_touch *touch = flipped ? dt_touch_object(world, object) : NULL;
     if (touch) {
@@ -69,12 +75,13 @@ void dt_write_value(dt_world *world, dt_object *object, int32_t value, dt_bytes 
     }
 }
 
-void dt_write_enabled(dt_world *world, dt_object *object, bool enabled) {
-    dt_retire_timer(world, dt_own_timer(object, DT_TIMER_RESPAWN));
-    dt_touch *touch = object->enabled != enabled ? dt_touch_object(world, object) : NULL;
+void dt_write_absence(dt_world *world, dt_object *object, uint8_t reason, bool holds) {
+    uint8_t absence = (uint8_t)dt_with_bits(object->absence, reason, holds);
+    dt_touch *touch = object->absence != absence ? dt_touch_object(world, object) : NULL;
     if (touch) {
-        touch->was_disabled |= !enabled && dt_first_run(object);
-        object->enabled = enabled;
+        touch->was_disabled |= holds && dt_first_run(object);
+        touch->has_new_absence = true;
+        object->absence = absence;
     }
 }
 
@@ -86,8 +93,7 @@ void dt_items_gather(dt_buffer *out, dt_bytes list, dt_bytes except) {
     }
 }
 
-// The list with or without the item, in the world's scratch buffer.
-static bool edit_list(dt_world *world, dt_bytes list, dt_bytes item, bool present) {
+bool dt_edit_list(dt_world *world, dt_bytes list, dt_bytes item, bool present) {
     dt_buffer_clear(&world->scratch);
     DT_EACH_ITEM (other, list) {
         if (!dt_bytes_equal(other, item)) {
@@ -104,7 +110,7 @@ void dt_write_command_enabled(dt_world *world, dt_object *object, dt_bytes comma
     dt_marks_record marks = dt_object_marks(object);
     if (!dt_design_command(dt_design_of(object), command) ||
         dt_object_command_is_enabled(object, command) == enabled ||
-        !edit_list(world, marks.disabled_commands, command, !enabled)) {
+        !dt_edit_list(world, marks.disabled_commands, command, !enabled)) {
         return;
     }
     marks.disabled_commands = dt_buffer_bytes(&world->scratch);
@@ -112,50 +118,5 @@ void dt_write_command_enabled(dt_world *world, dt_object *object, dt_bytes comma
     dt_touch *touch = enabled ? NULL : dt_touch_object(world, object);
     if (touch) {
         touch->lost_command = true;
-    }
-}
-
-size_t dt_tag_json_size(dt_bytes tag) {
-    size_t size = tag.size + 3;
-    for (size_t i = 0; i < tag.size; i++) {
-        size += tag.data[i] == '"' || tag.data[i] == '\\';
-    }
-    return size;
-}
-
-size_t dt_tags_json_size(dt_bytes tags) {
-    size_t size = 0;
-    DT_EACH_ITEM (tag, tags) {
-        size += dt_tag_json_size(tag);
-    }
-    return size;
-}
-
-bool dt_tags_fit(const dt_world *world, dt_bytes actor, size_t json_size, dt_problem *problem) {
-    return (int64_t)json_size <= world->limits->entry_bytes ||
-           dt_fail(problem, DT_ERROR_TOO_LARGE, NULL,
-                   "The tags of actor '%.*s' would take more than %lld bytes (--max-entry-bytes).",
-                   DT_PRINT(actor), (long long)world->limits->entry_bytes);
-}
-
-dt_bytes dt_tags_of(const dt_world *world, dt_bytes actor) {
-    const dt_actor *known = dt_actor_find(world, actor);
-    return dt_block_bytes(known ? known->tags : NULL);
-}
-
-void dt_write_tags(dt_world *world, dt_bytes actor, dt_bytes tags) {
-    if (!dt_bytes_equal(dt_tags_of(world, actor), tags)) {
-        dt_put(world, DT_RECORD_ACTOR, &(dt_named_record){actor, tags});
-        if (!world->transaction.is_silent) {
-            dt_announce_tags(world, actor, tags);
-        }
-    }
-}
-
-void dt_write_tag(dt_world *world, dt_bytes actor, dt_bytes tag, bool present) {
-    dt_bytes tags = dt_tags_of(world, actor);
-    if (dt_items_contain(tags, tag) != present && edit_list(world, tags, tag, present) &&
-        dt_tags_json_size(dt_buffer_bytes(&world->scratch)) <= DT_TAGS_JSON_BYTES_MAX) {
-        dt_write_tags(world, actor, dt_buffer_bytes(&world->scratch));
     }
 }

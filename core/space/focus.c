@@ -106,7 +106,7 @@ static int by_rank(const void *left, const void *right) {
 static void rank(dt_survey *survey) {
     for (size_t i = 0; i < survey->gaze->candidate_count; i++) {
         const dt_object *object = dt_mentioned(survey->world, survey->gaze->candidates[i]);
-        if (object && object->enabled) {
+        if (object && !object->absence) {
             survey->focus.candidates++;
             dt_items_add(&survey->visible, dt_spec_id(object->spec));
             enter_points(survey, object);

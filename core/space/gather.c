@@ -74,8 +74,8 @@ static void consider(const sweep *s, const dt_object *object) {
     survey->focus.pool++;
     if (best_merit < 1) {
         reject(survey, &best, best_merit < 0 ? DT_VERDICT_NO_POSITION : DT_VERDICT_OUT_OF_RADIUS);
-    } else if (!object->enabled || best_merit < 2) {
-        reject(survey, &best, object->enabled ? DT_VERDICT_OUT_OF_CONE : DT_VERDICT_DISABLED);
+    } else if (object->absence || best_merit < 2) {
+        reject(survey, &best, object->absence ? DT_VERDICT_DISABLED : DT_VERDICT_OUT_OF_CONE);
     } else {
         dt_buffer_add(&survey->nearby, &best, sizeof best);
     }

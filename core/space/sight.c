@@ -4,7 +4,7 @@
 #include "space/vector.h"
 #include "world/apply.h"
 
-enum { CELL_CM = 500, DOOR_OPEN = 1 };
+enum { CELL_CM = 500, DOOR_OPEN = 1, EYE_CLEARANCE_CM = 2 };
 
 // A line that only ends on a face, as at a lever on a wall, is not blocked by it.
 #define END_MARGIN 1e-6
@@ -87,11 +87,19 @@ static bool crosses(const dt_blocker *box, dt_vector eye, dt_vector point) {
            clip(from.z, to.z, box->size.z, &enter, &leave);
 }
 
+static double distance_to(const dt_blocker *box, dt_vector point) {
+    dt_vector at = into_box(box, point);
+    return dt_length((dt_vector){fmax(0, fabs(at.x) - fabs(box->size.x) / 2),
+                                 fmax(0, fabs(at.y) - fabs(box->size.y) / 2),
+                                 fmax(0, fabs(at.z) - fabs(box->size.z) / 2)});
+}
+
 typedef struct trace {
     const dt_world *world;
     dt_vector eye, point;
     const dt_object *object;
     dt_bytes channel;
+    double clearance; // A blocker that comes this near the point blocks too.
 } trace;
 
 static bool is_solid(const trace *t, const dt_blocker *box) {
@@ -107,13 +115,26 @@ static bool lets_through(void *context, const dt_member *member) {
     const trace *t = context;
     const dt_blocker *box = &((const dt_placed_blocker *)member->owner)->fields;
     return (t->channel.size && box->channel.size && !dt_bytes_equal(t->channel, box->channel)) ||
-           !crosses(box, t->eye, t->point) || !is_solid(t, box);
+           !(crosses(box, t->eye, t->point) ||
+             (t->clearance > 0 && distance_to(box, t->point) <= t->clearance)) ||
+           !is_solid(t, box);
+}
+
+static bool is_clear(trace *t) {
+    dt_vector a = t->eye;
+    dt_vector b = t->point;
+    double more = t->clearance;
+    dt_vector low = {fmin(a.x, b.x) - more, fmin(a.y, b.y) - more, fmin(a.z, b.z) - more};
+    dt_vector high = {fmax(a.x, b.x) + more, fmax(a.y, b.y) + more, fmax(a.z, b.z) + more};
+    return dt_grid_visit(t->world, &t->world->blocker_grid, low, high, lets_through, t);
 }
 
 DT_APART bool dt_is_in_sight(const dt_world *world, dt_vector eye, dt_vector point,
                              const dt_object *object, dt_bytes channel) {
-    trace t = {world, eye, point, object, channel};
-    dt_vector low = {fmin(eye.x, point.x), fmin(eye.y, point.y), fmin(eye.z, point.z)};
-    dt_vector high = {fmax(eye.x, point.x), fmax(eye.y, point.y), fmax(eye.z, point.z)};
-    return dt_grid_visit(world, &world->blocker_grid, low, high, lets_through, &t);
+    return is_clear(&(trace){world, eye, point, object, channel});
+}
+
+DT_APART bool dt_can_lean(const dt_world *world, dt_vector from, dt_vector to) {
+    dt_bytes channel = dt_bag_bytes(world->settings.detection, DT_PROFILE_CHANNEL);
+    return is_clear(&(trace){world, from, to, NULL, channel, EYE_CLEARANCE_CM * world->scale});
 }

@@ -26,6 +26,8 @@ static bool apply_counters(dt_world *world, const dt_counters *record) {
     dt_raise(&counters->runs, record->runs);
     dt_raise(&counters->deadlines, record->deadlines);
     dt_raise(&counters->designs, record->designs);
+    dt_raise(&counters->resumed_at, record->resumed_at);
+    dt_raise(&counters->downtime, record->downtime);
     counters->life = record->life ? record->life : counters->life;
     return true;
 }
@@ -61,6 +63,7 @@ static bool apply_settings(dt_world *world, const dt_settings_record *record) {
     dt_unpack(&dt_settings_shape, bag, 1, &world->settings);
     world->scale = world->settings.units_per_meter / 100;
     dt_unpack(&dt_settings_shape, bag, world->scale, &world->settings);
+    world->file_hash = record->file_hash;
     world->exists = true;
     return true;
 }
@@ -91,7 +94,7 @@ bool dt_apply_event(dt_world *world, const dt_event *event, dt_bytes record) {
     if (event->type == DT_EVENT_STATE) {
         dt_object *object = dt_object_at(world, event->handle);
         if (object) {
-            dt_apply_state(object, &event->state);
+            dt_apply_state(object, &event->state, event->absence);
         }
         return true;
     }

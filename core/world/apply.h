@@ -17,7 +17,7 @@ bool dt_apply_event(dt_world *world, const dt_event *event, dt_bytes record);
 
 bool dt_apply_design(dt_world *world, const dt_design_record *record);
 bool dt_apply_object(dt_world *world, const dt_object_record *record);
-void dt_apply_state(dt_object *object, const dt_state *state);
+void dt_apply_state(dt_object *object, const dt_state *state, uint32_t absence);
 bool dt_apply_marks(dt_world *world, const dt_marks_record *record);
 bool dt_apply_removal(dt_world *world, const dt_marks_record *record);
 bool dt_apply_blocker(dt_world *world, const dt_named_record *record);

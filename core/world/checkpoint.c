@@ -90,7 +90,7 @@ static bool next_memo(dt_world *world) {
         return false;
     }
     memo->logged_in = (uint16_t)world->checkpoint.number;
-    dt_memo_record record = dt_memo_as_record(memo);
+    dt_memo_record record = dt_memo_as_record(world, memo);
     dt_restate(world, DT_RECORD_MEMO, &record);
     return true;
 }
@@ -126,7 +126,7 @@ void dt_world_begin_checkpoint(dt_world *world) {
     dt_restate(world, DT_RECORD_SETTINGS,
                &(dt_settings_record){dt_block_bytes(world->settings_bag),
                                      dt_block_bytes(world->custom),
-                                     dt_block_bytes(world->public_json)});
+                                     dt_block_bytes(world->public_json), world->file_hash});
     // Before any commit, since a commit is kept only if a consumer needs it.
     DT_LIST_EACH (link, &world->consumers.list) {
         const dt_consumer *consumer = DT_CONTAINER(link, dt_consumer, named.link);

@@ -38,6 +38,18 @@ static int64_t slowest_seq(const dt_world *world) {
     return slowest;
 }
 
+// A consumer that starts in the past adds grants before all others, the newest first.
+static bool make_room_in_front(dt_world *world) {
+    size_t size = world->grants.size;
+    if (!dt_expect(world, dt_buffer_reserve(&world->grants, size))) {
+        return false;
+    }
+    memcpy(world->grants.data + size, world->grants.data, size);
+    world->first_grant = GRANTS_END(world);
+    world->grants.size += size;
+    return true;
+}
+
 DT_APART bool dt_apply_grant(dt_world *world, const dt_grant_record *record) {
     size_t index = index_after(world, record->seq);
     if (record->seq <= slowest_seq(world) ||
@@ -45,9 +57,15 @@ DT_APART bool dt_apply_grant(dt_world *world, const dt_grant_record *record) {
         return true;
     }
     dt_grant grant = {record->seq, NULL};
-    if (!dt_expect(world, dt_buffer_reserve(&world->grants, sizeof grant)) ||
+    bool is_first = index == world->first_grant && dt_grant_count(world);
+    if ((is_first && !index && !make_room_in_front(world)) ||
+        !dt_expect(world, dt_buffer_reserve(&world->grants, sizeof grant)) ||
         !dt_block_set(world, &grant.event, record->event)) {
         return false;
+    }
+    if (is_first) {
+        GRANTS(world)[--world->first_grant] = grant;
+        return true;
     }
     dt_grant *place = &GRANTS(world)[index];
     memmove(place + 1, place, (GRANTS_END(world) - index) * sizeof grant);

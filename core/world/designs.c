@@ -40,14 +40,16 @@ dt_shared_design *dt_design_for(dt_world *world, dt_bytes authored, dt_bytes res
                                                     : NULL;
 }
 
-static bool reacts(const dt_design *design) {
-    DT_EACH_ITEM (effect, design->fields.effects) {
-        dt_bag_field on;
-        if (dt_bag_find(effect, DT_EFFECT_ON, &on) && on.integer == DT_ON_CHANGED) {
-            return true;
+static void note_reactions(dt_world *world, dt_shared_design *shared) {
+    DT_EACH_ITEM (effect, shared->design->fields.effects) {
+        bool is_reaction = dt_bag_integer(effect, DT_EFFECT_ON) == DT_ON_CHANGED;
+        shared->reacts |= is_reaction;
+        if (is_reaction && dt_bag_integer(effect, DT_EFFECT_DO) == DT_DO_ADD_TAG) {
+            // As if every byte were escaped, with the quotes and the comma.
+            shared->reaction_tag_bytes += 2 * dt_bag_bytes(effect, DT_EFFECT_TAG).size + 3;
         }
     }
-    return false;
+    world->reaction_tag_bytes += shared->reaction_tag_bytes;
 }
 
 static bool enter(dt_world *world, dt_shared_design *shared) {
@@ -83,7 +85,7 @@ bool dt_apply_design(dt_world *world, const dt_design_record *record) {
         dt_design_release(shared);
         return dt_expect(world, false);
     }
-    shared->reacts = reacts(shared->design);
+    note_reactions(world, shared);
     return true;
 }
 
@@ -95,6 +97,7 @@ void dt_design_drop_if_unused(dt_world *world, dt_shared_design *shared) {
     dt_table_remove(&world->designs_by_number, &shared->by_number);
     dt_table_remove(&world->designs_by_content, &shared->by_content);
     dt_list_remove(&world->designs, &shared->link);
+    world->reaction_tag_bytes -= shared->reaction_tag_bytes;
     world->content_bytes -= shared->authored.size + shared->design->resolved.size;
     dt_design_release(shared);
 }

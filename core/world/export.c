@@ -23,7 +23,8 @@ static bool still_follows_preset(const dt_world *world, const dt_object *object,
     return kept.size == 0;
 }
 
-static void write_object(const dt_world *world, const dt_object *object, dt_buffer *item) {
+static void write_object(const dt_world *world, const dt_export *export, const dt_object *object,
+                         dt_buffer *item) {
     bool is_single = object->origin == DT_ORIGIN_SINGLE;
     bool is_flat = is_single && !still_follows_preset(world, object, item);
     item->size = 0;
@@ -35,11 +36,17 @@ static void write_object(const dt_world *world, const dt_object *object, dt_buff
     }
     size_t mark = dt_bag_open(item, DT_FIELD_STATE);
     dt_bag_add_integer(item, DT_SAVED_VALUE, object->state.value);
-    dt_bag_add_integer(item, DT_SAVED_ENABLED, object->enabled);
+    dt_bag_add_integer(item, DT_SAVED_ENABLED, !object->absence);
     dt_bag_add_integer(item, DT_SAVED_SERIAL, object->state.serial);
     dt_bytes disabled = dt_object_marks(object).disabled_commands;
     if (disabled.size || dt_design_of(object)->fields.commands.size) {
         dt_bag_add_bytes(item, DT_SAVED_DISABLED_COMMANDS, disabled);
+    }
+    if (object->absence && dt_design_of(object)->kind == DT_KIND_PICKUP &&
+        !export->is_for_last_release) {
+        dt_bag_add_integer(item, DT_SAVED_TAKEN, (object->absence & DT_ABSENT_TAKEN) != 0);
+        dt_bag_add_integer(item, DT_SAVED_SWITCHED_OFF,
+                           (object->absence & DT_ABSENT_SWITCHED_OFF) != 0);
     }
     dt_bag_close(item, mark);
     if (is_single) {
@@ -63,7 +70,8 @@ static void write_timer(const dt_world *world, const dt_timer *timer, dt_buffer 
     if (key->kind == DT_TIMER_EFFECT) {
         dt_bag_add_bytes(item, DT_SAVED_TIMER_EFFECT, key->scope);
     }
-    int64_t left = timer->deadline.at_ms - world->counters.now;
+    int64_t due = timer->deadline.at_ms;
+    int64_t left = due == DT_WHEN_SHUT ? 0 : due - dt_now(world);
     dt_bag_add_integer(item, DT_SAVED_TIMER_IN_MS, left > 0 ? left : 0);
 }
 
@@ -90,7 +98,7 @@ static bool write_next(const dt_world *world, dt_export *export, dt_buffer *item
         break;
     case DT_DOCUMENT_OBJECTS:
         if (dt_object_at(calm, export->index)) {
-            write_object(world, dt_object_at(calm, export->index), item);
+            write_object(world, export, dt_object_at(calm, export->index), item);
         }
         return export->index++ < DT_LENGTH(world->slots, dt_object *);
     case DT_DOCUMENT_ACTORS:

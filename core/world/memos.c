@@ -6,17 +6,22 @@
 // What the allocator and the table add to each.
 enum { OVERHEAD_BYTES = 24 };
 
-dt_memo_record dt_memo_as_record(const dt_memo *memo) {
-    return (dt_memo_record){{memo->storage, memo->key_size},
+static dt_bytes key_of(const dt_memo *memo) {
+    return (dt_bytes){memo->storage, memo->key_size};
+}
+
+// A record's expiry is on the world's clock, as that stood at its place in the log.
+dt_memo_record dt_memo_as_record(const dt_world *world, const dt_memo *memo) {
+    return (dt_memo_record){key_of(memo),
                             {memo->storage + memo->key_size, memo->value_size},
-                            memo->expires};
+                            memo->expires + world->counters.downtime};
 }
 
 static dt_memo *find(const dt_world *world, dt_bytes key, uint64_t hash) {
     for (dt_node *node = dt_table_first(&world->memos.table, hash); node;
          node = dt_table_next(node)) {
         dt_memo *memo = DT_CONTAINER(node, dt_memo, node);
-        if (dt_bytes_equal(dt_memo_as_record(memo).key, key)) {
+        if (dt_bytes_equal(key_of(memo), key)) {
             return memo;
         }
     }
@@ -25,10 +30,10 @@ static dt_memo *find(const dt_world *world, dt_bytes key, uint64_t hash) {
 
 DT_APART bool dt_memo_find(const dt_world *world, dt_bytes key, dt_bytes *value) {
     const dt_memo *memo = find(world, key, dt_world_hash(world, key));
-    if (!memo || memo->expires < world->counters.now) {
+    if (!memo || memo->expires < dt_uptime(world)) {
         return false;
     }
-    *value = dt_memo_as_record(memo).value;
+    *value = dt_memo_as_record(world, memo).value;
     return true;
 }
 
@@ -56,7 +61,7 @@ bool dt_apply_memo(dt_world *world, const dt_memo_record *record) {
         free(memo);
         return dt_expect(world, false);
     }
-    memo->expires = record->expires;
+    memo->expires = record->expires - world->counters.downtime;
     memo->key_size = (uint16_t)record->key.size;
     memo->value_size = (uint32_t)record->value.size;
     memo->logged_in = (uint16_t)world->checkpoint.number;
@@ -75,7 +80,7 @@ bool dt_apply_memo(dt_world *world, const dt_memo_record *record) {
 dt_progress dt_forget_old_memos(dt_world *world, size_t count_max) {
     for (size_t i = 0; world->memos.list.first; i++) {
         dt_memo *oldest = DT_CONTAINER(world->memos.list.first, dt_memo, link);
-        if (oldest->expires >= world->counters.now) {
+        if (oldest->expires >= dt_uptime(world)) {
             break;
         }
         if (i == count_max) {

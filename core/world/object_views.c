@@ -39,7 +39,7 @@ void dt_spec_entry(const dt_spec *spec, dt_entry *entry) {
         .id = dt_spec_id(spec),
         .kind = design->kind,
         .name = name.size ? name : design->fields.name,
-        .prompt = design->commands[0].terms.prompt,
+        .prompt = design->prompt,
         .tags = design->fields.tags,
         .item = design->fields.item,
         .custom = design->fields.custom,
@@ -75,6 +75,7 @@ dt_object_record dt_object_as_record(const dt_object *object) {
                               .own = dt_spec_own(object->spec),
                               .design = object->spec->shared->number,
                               .state = object->state,
+                              .absence = object->absence,
                               .listed = object->listed};
 }
 

@@ -169,10 +169,12 @@ static dt_object *create_object(dt_world *world, uint32_t handle, dt_spec *spec)
     return object;
 }
 
-void dt_apply_state(dt_object *object, const dt_state *state) {
+void dt_apply_state(dt_object *object, const dt_state *state, uint32_t absence) {
     object->state = *state;
     object->value = state->value;
-    object->enabled = state->phase != DT_PHASE_DISABLED;
+    object->absence = state->phase != DT_PHASE_DISABLED ? 0
+                      : absence                         ? (uint8_t)absence
+                                                        : DT_ABSENT_UNEXPLAINED;
 }
 
 bool dt_apply_object(dt_world *world, const dt_object_record *record) {
@@ -191,7 +193,7 @@ bool dt_apply_object(dt_world *world, const dt_object_record *record) {
     }
     object->origin = (uint8_t)record->origin;
     object->listed = record->listed;
-    dt_apply_state(object, &record->state);
+    dt_apply_state(object, &record->state, record->absence);
     bool ok = join_indexes(world, object);
     if (old) {
         dt_design_drop_if_unused(world, old->shared);

@@ -50,10 +50,11 @@ typedef struct dt_shared_design {
     dt_link link;
     dt_design *design;
     int64_t number;
-    int64_t logged_in; // The checkpoint since which the log has held it.
-    size_t objects;    // It is in the world's tables while any use it,
-    size_t references; // and in memory while the tables or any spec do.
-    bool reacts;       // It has effects on `changed`.
+    int64_t logged_in;         // The checkpoint since which the log has held it.
+    size_t objects;            // It is in the world's tables while any use it,
+    size_t references;         // and in memory while the tables or any spec do.
+    bool reacts;               // It has effects on `changed`,
+    size_t reaction_tag_bytes; // and they add at most this much JSON to an actor's tags.
     dt_bytes authored;
 } dt_shared_design;
 
@@ -97,7 +98,8 @@ struct dt_object {
     uint32_t handle;
     uint8_t member_count;
     uint8_t origin;
-    bool enabled;
+    uint8_t
+        absence; // DT_ABSENT_*, as the running transaction has left it. With none it is enabled.
     bool listed;
     dt_object *lower, *higher;
     // In the groups of its tags, then in the grid. Most objects are in one, which they hold here.
@@ -141,6 +143,9 @@ typedef struct dt_walk {
     double best_angle;
     double speed;
     int64_t progress_at;
+    bool has_arrival; // The actor stood at `arrival` when it arrived,
+    bool was_judged;  // and that pose was the reason.
+    dt_vector arrival;
 } dt_walk;
 
 struct dt_run {
@@ -154,7 +159,11 @@ struct dt_run {
     dt_run_record stored;
     dt_definition terms;
     dt_walk walk;
-    bool began_unseen; // Its press had no pose. Never stored.
+    // These are never stored.
+    bool began_unseen; // Its press had no pose.
+    bool is_retagged;  // The running transaction has changed its actor's tags.
+    bool has_own_eye;  // A player pressed from `own_eye`, and the server has sent no pose since.
+    dt_vector own_eye;
     // For the call that made it commit: the run that `committed` named, and the item.
     const dt_run *leader;
     dt_bytes item;
@@ -175,7 +184,7 @@ struct dt_timer {
 typedef struct dt_memo {
     dt_node node;
     dt_link link;
-    int64_t expires;
+    int64_t expires; // In uptime.
     uint32_t value_size;
     uint16_t key_size;
     uint16_t logged_in; // The low bits of the checkpoint since which the log has held it.
@@ -226,19 +235,20 @@ struct dt_world {
     bool is_replica;
     bool has_past_runs;
     dt_counters counters;
-    int64_t present;      // Ahead of `now` while the world catches up on downtime.
     int64_t advance_to;   // Where a manual clock is going,
     int64_t advance_left; // and how many more timers it may fire on the way.
     dt_buffer terms;      // dt_term, oldest first
     uint64_t term;
 
     dt_block *settings_bag, *custom, *public_json;
+    uint64_t file_hash;
     dt_settings settings;
     double scale;
     dt_presets presets;
 
     dt_table designs_by_content, designs_by_number;
     dt_list designs;
+    size_t reaction_tag_bytes; // The sum over the designs.
     dt_table objects;
     dt_object *object_tree;
     dt_buffer slots;        // dt_object *, by handle
@@ -281,6 +291,20 @@ struct dt_world {
 static inline bool dt_expect(dt_world *world, bool ok) {
     world->broken |= !ok;
     return ok;
+}
+
+static inline int64_t dt_now(const dt_world *world) {
+    return world->counters.now;
+}
+
+// Later than dt_now while the world catches up on downtime.
+static inline int64_t dt_present(const dt_world *world) {
+    return world->counters.resumed_at > dt_now(world) ? world->counters.resumed_at : dt_now(world);
+}
+
+// The time for which callers could reach the world.
+static inline int64_t dt_uptime(const dt_world *world) {
+    return dt_present(world) - world->counters.downtime;
 }
 
 static inline uint64_t dt_world_hash(const dt_world *world, dt_bytes bytes) {
@@ -397,6 +421,9 @@ bool dt_run_covers(const dt_run *run, dt_bytes command, dt_bytes point);
 
 // timers.c
 
+// The deadline of an auto-lock that fell due while its door was open.
+#define DT_WHEN_SHUT (INT64_C(1) << 53)
+
 dt_timer *dt_timer_find(const dt_world *world, const dt_timer_key *key);
 void dt_timer_drop(dt_world *world, dt_timer *timer);
 
@@ -404,7 +431,7 @@ void dt_timer_drop(dt_world *world, dt_timer *timer);
 
 // False once it has expired.
 bool dt_memo_find(const dt_world *world, dt_bytes key, dt_bytes *value);
-dt_memo_record dt_memo_as_record(const dt_memo *memo);
+dt_memo_record dt_memo_as_record(const dt_world *world, const dt_memo *memo);
 dt_progress dt_forget_old_memos(dt_world *world, size_t count_max);
 
 // export.c

@@ -36,6 +36,10 @@ static void discard(dt_chore *chore) {
     free(f);
 }
 
+dt_bytes dt_seat_flushing_records(const dt_seat *seat) {
+    return seat->row ? dt_buffer_bytes(&seat->row->records) : (dt_bytes){0};
+}
+
 void dt_seat_leave_flush(dt_seat *seat) {
     if (seat->row) {
         seat->row->seat = NULL;

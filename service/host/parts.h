@@ -228,6 +228,7 @@ void dt_deliver_all(dt_list *jobs, dt_delivery delivery);
 
 void dt_host_flush(dt_host *host);
 // The flush that is out goes on without the seat.
+dt_bytes dt_seat_flushing_records(const dt_seat *seat);
 void dt_seat_leave_flush(dt_seat *seat);
 
 // load.c

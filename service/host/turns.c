@@ -77,7 +77,8 @@ static turn_end take_turn(dt_seat *seat, int64_t now_ms) {
     if (!job->fate && !job->creates && !dt_world_exists(seat->world)) {
         job->fate = DT_DELIVERY_NO_WORLD;
     }
-    dt_turn turn = {seat->world, seat->feed, seat->followers.count > 0};
+    dt_turn turn = {seat->world, seat->feed, seat->followers.count > 0,
+                    .flushing = dt_seat_flushing_records(seat)};
     seat->is_held = !job->fate && job->run(job, &turn) == DT_MORE;
     if (dt_world_is_broken(seat->world)) {
         seat->is_held = true;

@@ -146,6 +146,7 @@ const STORY = [
     ['focus', { actor: 'nobody' }],
     ['press', { object: 'spell', actor: 'bo' }, 'handed_off'],
     ['actor', { actor: 'bo', addTags: ['rich'], pose: pose(1, 1) }, 'changed'],
+    ['disconnect', { actor: 'nobody' }, 'unchanged'],
     ['leave', { actor: 'bo' }, 'changed'],
     ['spawn', { object: 'coin', preset: 'pickup', position: [1, 2, 3] }, 'changed'],
     ['get', { object: 'vault' }],

@@ -125,3 +125,19 @@ test('after downtime an overdue hold is lost, and the rest fires once, in order'
     const { timers } = await call(server, 'GET', `${WORLD}/export`);
     assert.deepEqual(timers.map(({ kind, inMs }) => [kind, Math.round(inMs / HOUR_MS)]), [['effect', 1]]);
 });
+
+test('downtime does not count against a receipt, however often it comes', async (context) => {
+    const { server, setDays } = await startWithOwnClock(context);
+    await server.call('PUT', WORLD, { settings: { expireAfterMs: 0 } });
+    const press = { actor: 'a', requestId: 'once' };
+    const send = () => call(server, 'POST', `${WORLD}/objects/slow/press`, press);
+    const first = await send();
+    for (const days of [1, 2]) {
+        await server.kill();
+        setDays(days);
+        await server.restart();
+        const again = await send();
+        assert.ok(again.now >= days * DAY_MS);
+        assert.deepEqual([again.repeat, again.run.id], [true, first.run.id]);
+    }
+});

@@ -123,11 +123,3 @@ TEST(arrival_checks_the_gate_and_the_requirement_again) {
     report(under_way, 100, "'position':[50,0,0],'facing':[-1,0,0]");
     expect_run(under_way.world, under_way.run, "{'reason':'lost','cause':'requirement'}");
 }
-
-TEST(an_actor_who_has_arrived_stays_in_reach) {
-    walk under_way = walk_with("", ",'payload':{'kind':'delay'}");
-    expect_outcome(arrive(under_way.world, "o", "ada"), "arrived");
-    report(under_way, 100, "'position':[5000,0,0]");
-    advance(under_way.world, 400);
-    expect_run(under_way.world, under_way.run, "{'result':'committed'}");
-}

@@ -145,3 +145,19 @@ TEST(with_taps_and_a_hold_the_last_tap_is_held) {
     advance(world, 1000);
     expect_word(world, "o", 1);
 }
+
+TEST(a_hidden_command_shows_to_a_player_only_while_its_requirement_holds) {
+    client *world =
+        world_on(shared_server_with_key(),
+                 "{'id':'shelf','preset':'instant','commands':[{'id':'read','prompt':'Read'},"
+                 "{'id':'passage','prompt':'Pull the red book','priority':1,'hidden':true,"
+                 "'requires':{'tag':'clue'}}]}");
+    client *ada = as_role(world, "player", "ada");
+    const char *plain = "{'prompt':'Read','commands':[{'id':'read'}]}";
+    expect_object(ada, "shelf", "%s", plain);
+    expect(call(ada, "GET objects"), "{'objects':[{'prompt':'Read'}]}");
+    expect_object(world, "shelf", "{'commands':[{'id':'passage'},{'id':'read'}]}");
+    set_actor(world, "ada", "'tags':['clue']");
+    expect_object(ada, "shelf", "{'commands':[{'id':'passage'},{'id':'read'}]}");
+    expect_object(as_role(world, "viewer", NULL), "shelf", "%s", plain);
+}

@@ -300,16 +300,54 @@ TEST(any_error_refuses_the_whole_document) {
     expect_problem(call(world, "GET /v1/worlds/unborn"), 404, "unknown_world");
 }
 
-TEST(a_world_file_is_applied_with_prune_at_each_start) {
+TEST(a_world_file_is_applied_with_prune_only_when_it_has_changed) {
     const char *path = text("%s/level.json", temporary_directory());
     const char *first =
         json_text("{'objects':[{'id':'a','preset':'door'},{'id':'b','preset':'door'}]}");
     write_file(path, first, strlen(first));
     client *world = client_of(server_start(.flags = text("--world %s", path)), "level");
     expect_committed(press(world, "a", "ada"));
+    call(world, "PUT . {'objects':[{'id':'c','preset':'door'}]}");
+    const char *respaced = text("// The level\r\n%s\r\n", first);
+    write_file(path, respaced, strlen(respaced));
+    server_restart(world->server);
+    expect(listing(world), "[{'id':'a'},{'id':'b'},{'id':'c'}]");
     server_stop(world->server);
     const char *second = json_text("{'objects':[{'id':'a','preset':'door','name':'A'}]}");
     write_file(path, second, strlen(second));
     server_restart(world->server);
     expect(listing(world), "[{'id':'a','name':'A','value':1}]");
+    expect_contains(server_log(world->server), "removed 'b'");
+    expect_contains(server_log(world->server), "removed 'c'");
+}
+
+TEST(a_document_with_no_settings_keeps_them_unless_it_prunes) {
+    client *world =
+        world_from(shared_server(), "{'settings':{'unitsPerMeter':1,'requirePose':true}}");
+    expect(call(world,
+                "PUT . {'objects':[{'id':'o','preset':'instant','position':[0,0,0],'range':2}]}"),
+           "{'findings':[]}");
+    expect_refused(press(world, "o", "ada"), "no_pose");
+    expect_refused(press(world, "o", "ada", "'pose':{'position':[100,0,0]}"), "out_of_range");
+    call(world, "PUT . {'settings':{}}");
+    expect(call(world, "GET ."), "{'settings':{'unitsPerMeter':100,'requirePose':false}}");
+    call(world, "PUT . {'settings':{'guests':true}}");
+    call(world, "PUT .?prune=true {}");
+    expect(call(world, "GET ."), "{'settings':{'guests':false}}");
+}
+
+TEST(spacing_inside_raw_json_is_no_redefinition) {
+    static const char form[] =
+        "PUT . {'presets':[{'id':'p','extends':'hold','public':%s}],'objects':[{'id':'o',"
+        "'preset':'p','custom':%s,'commands':[{'payload':{'kind':'delay','data':%s}}]}]}";
+    const char *tight = "{'a':[1,'x\\\\','y z']}";
+    const char *loose = "{ 'a' :\r\n\t[1, 'x\\\\', 'y z' ] }";
+    client *world = world_with("%s", "");
+    call(world, "%s", text(form, tight, tight, tight));
+    const char *run = expect_started(press(world, "o", "ada"));
+    new_events(world);
+    expect(call(world, "%s", text(form, loose, loose, loose)), "{}");
+    expect_story(world, "");
+    expect(call(world, "%s", text(form, tight, "{'a':[1,'x\\\\','yz']}", tight)), "{}");
+    expect_cancelled(world, run, "lost");
 }

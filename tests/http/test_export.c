@@ -2,7 +2,7 @@
 #include "blackbox.h"
 
 static client *restored(const client *world) {
-    const answer *document = expect(call(world, "GET export"), "{'schemaVersion':1}");
+    const answer *document = expect(call(world, "GET export"), "{'schemaVersion':2}");
     client *copy = client_of(world->server, text("%s-copy", world->world));
     const answer *made = call_with_bytes(copy, "PUT", ".", document->body, document->size);
     copy->cursor = string_at(expect_status(made, 201, "{'findings':[]}"), "cursor");

@@ -115,9 +115,10 @@ TEST(opening_and_closing_do_not_restart_the_auto_lock) {
     set_state(world, "o", "'locked':false");
     advance(world, 600);
     expect_committed(press(world, "o", "ada"));
+    expect_committed(press(world, "o", "ada"));
     new_events(world);
     advance(world, 2000);
-    expect_events(world, "[{'at':1000,'value':3}]");
+    expect_events(world, "[{'at':1000,'value':2}]");
 }
 
 TEST(a_lever_without_wrap_latches_in_the_same_write) {

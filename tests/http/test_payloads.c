@@ -119,11 +119,11 @@ TEST(the_timeout_does_not_cut_a_stage_that_has_its_own_end) {
 }
 
 TEST(a_commit_whose_checks_fail_answers_cancelled) {
-    client *world = world_with("{'id':'o','preset':'toggle','item':'gold','requires':{'tag':'t'},"
-                               "'payload':{'kind':'manual'}}");
-    set_actor(world, "ada", "'tags':['t']");
+    client *world =
+        world_with("{'id':'o','preset':'toggle','item':'gold','payload':{'kind':'manual'},"
+                   "'requires':{'object':'power','equals':0}},{'id':'power','preset':'toggle'}");
     expect_outcome(press(world, "o", "ada"), "started");
-    set_actor(world, "ada", "'tags':[]");
+    set_state(world, "power", "'value':1");
     expect(commit(world, "o", "ada"), "{'outcome':'cancelled','item':null,'object':{'value':0},"
                                       "'run':{'reason':'lost','cause':'requirement'}}");
 }

@@ -53,7 +53,7 @@ TEST(no_grace_and_no_respawn_time_still_grant_once_a_press) {
     expect_object(world, "gem", "{'value':2,'phase':'idle'}");
 }
 
-TEST(setting_enabled_either_way_retires_the_respawn) {
+TEST(after_enabled_is_set_either_way_the_respawn_shows_nothing) {
     static const char *const rows[][2] = {{"true", "idle"}, {"false", "disabled"}};
     for (size_t row = 0; row < COUNT(rows); row++) {
         client *world = taken_pickup_with("");
@@ -103,11 +103,11 @@ TEST(the_taken_bit_never_sticks_however_it_came) {
     expect(call(world, "GET stats"), "{'pickups':{'taken':0,'healed':3}}");
 }
 
-TEST(clearing_the_taken_bit_by_hand_retires_the_grace) {
+TEST(no_write_clears_the_taken_bit_during_the_grace) {
     client *world = taken_pickup_with("");
     set_state(world, "gem", "'value':2");
     advance(world, 1000);
-    expect_events(world, "[{'at':0,'value':2,'phase':'idle'}]");
+    expect_events(world, "[{'at':250,'value':2,'phase':'disabled'}]");
 }
 
 TEST(one_of_several_holders_wins_under_a_shared_claim) {

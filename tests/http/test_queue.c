@@ -111,13 +111,13 @@ TEST(only_an_admitted_press_elsewhere_leaves_the_queue) {
 }
 
 TEST(every_check_is_made_anew_at_the_turn) {
-    client *world = terminal_with(",'requires':{'not':{'tag':'banned'}}");
+    client *world = terminal_with(",'requires':{'mask':8,'equals':0}");
     const char *run = join(world, "bob", 1);
-    set_actor(world, "bob", "'tags':['banned']");
-    expect_committed(commit(world, "o", "ada"));
+    set_state(world, "o", "'value':8");
+    cancel(world, "o", "ada");
     expect_refused(press(world, "o", "bob"), "requirement");
     expect_stage(world, run, "turn");
-    set_actor(world, "bob", "'tags':[]");
+    set_state(world, "o", "'value':0");
     expect_outcome(press(world, "o", "bob"), "started");
 }
 

@@ -47,7 +47,7 @@ static void dump_object(const dt_object *object) {
     const dt_activity *activity = object->activity ? object->activity : &(dt_activity){0};
     begin("object", dt_spec_id(object->spec));
     NUMBERS(object->handle, state->value, state->phase, state->phase_start, state->phase_end,
-            state->serial, object->value, object->enabled, object->origin, object->listed,
+            state->serial, object->value, object->absence, object->origin, object->listed,
             millionths(dt_design_of(object)->scale), (int64_t)activity->timers.count,
             (int64_t)activity->scoped_cooldowns);
     DT_EACH_RUN (run, object) {

@@ -130,3 +130,33 @@ TEST(a_world_expires_unless_a_subscriber_or_a_grant_keeps_it) {
     expect(call(owing, "GET /v1/worlds"), "{'worlds':[]}");
     server_stop(own);
 }
+
+TEST(a_consumer_that_is_created_with_a_cursor_starts_there) {
+    server *service = server_start();
+    client *world = world_on(service, "{'id':'well','preset':'instant','item':'water'}");
+    const char *cursor = string_at(press(world, "well", "ada"), "cursor");
+    press(world, "well", "bob");
+    press(world, "well", "cy");
+    call(world, "PUT consumers/late");
+    expect(call(world,
+                "POST batch {'ops':[{'op':'press','object':'well','actor':'di'},"
+                "{'op':'ack','consumer':'bank','cursor':'%s'}]}",
+                cursor),
+           "{'results':[{},{'consumer':{'cursor':'%s','backlog':3}}]}", cursor);
+    server_restart(service);
+    expect(call(world, "GET consumers/bank"),
+           "{'events':[{'actor':'bob'},{'actor':'cy'},{'actor':'di'}]}");
+    expect(call(world, "GET consumers/late"), "{'events':[{'actor':'di'}]}");
+}
+
+TEST(a_consumer_is_not_created_at_a_cursor_that_history_no_longer_reaches) {
+    client *world = world_on(server_start(.flags = "--history-events 2"),
+                             "{'id':'well','preset':'instant','item':'water'}");
+    const char *cursor = string_at(press(world, "well", "ada"), "cursor");
+    for (int i = 0; i < 3; i++) {
+        press(world, "well", "bob");
+    }
+    expect_problem(call(world, "PUT consumers/bank {'cursor':'%s'}", cursor), 409,
+                   "foreign_cursor");
+    expect_problem(call(world, "GET consumers/bank"), 404, "unknown_consumer");
+}

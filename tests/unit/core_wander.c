@@ -97,7 +97,9 @@ static void consume(sandbox *box) {
     char cursor[DT_STAMP_BYTES_MAX];
     dt_stamp at = dt_world_cursor(box->world);
     at.number -= play_roll((int)at.number / 4 + 1);
-    play(box, "ack", "'consumer':'%d','cursor':'%.*s'", play_roll(2),
+    int consumer = play_roll(2);
+    play(box, "ack", "'consumer':'%d'", consumer);
+    play(box, "ack", "'consumer':'%d','cursor':'%.*s'", consumer,
          (int)dt_stamp_write(cursor, at, DT_CURSOR_MARK), cursor);
 }
 
@@ -119,7 +121,7 @@ void wander_step(sandbox *box) {
         play(box, "set", "'object':'%s','value':%d,'enabled':%s", object, play_roll(4),
              roll > 86 ? "true" : "false");
     } else if (roll < 94) {
-        play(box, "leave", "'actor':'%s'", actor);
+        play(box, roll % 2 ? "leave" : "disconnect", "'actor':'%s'", actor);
     } else if (roll < 97) {
         consume(box);
     } else {

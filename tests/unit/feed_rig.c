@@ -42,7 +42,7 @@ static void apply_document(feed_rig *rig, int door_count) {
     dt_bytes document;
     dt_problem problem;
     assert_true(dt_reader_result(reader, &document, &problem));
-    dt_applier *applier = dt_applier_create(rig->world, document, false);
+    dt_applier *applier = dt_applier_create(rig->world, document, DT_APPLY_MERGE);
     assert_non_null(applier);
     while (dt_applier_step(applier, &problem) == DT_MORE) {
     }

@@ -68,13 +68,10 @@ static void show_bag(const dt_shape *shape, dt_bytes bag) {
     dt_present_bag_members(&texts[JSON], shape, bag, (dt_bag_style){.is_server = true});
 }
 
-reading_result read_document_with(dt_bytes text, const dt_limits *limits, const dt_ledger *ledger) {
+reading_result read_document_with(dt_bytes text, const dt_limits *limits) {
     dt_limits usual = dt_limits_default();
     dt_reader *reader = dt_reader_create(text, NULL, false, limits ? limits : &usual);
     assert_non_null(reader);
-    if (ledger) {
-        dt_reader_use_ledger(reader, ledger);
-    }
     size_t steps = 1;
     while (dt_reader_step(reader) == DT_MORE) {
         steps++;
@@ -93,7 +90,7 @@ reading_result read_document_with(dt_bytes text, const dt_limits *limits, const 
 }
 
 reading_result read_document(const char *text) {
-    return read_document_with(reading_input(text), NULL, NULL);
+    return read_document_with(reading_input(text), NULL);
 }
 
 // One decoder serves every call, as in the service, so that what a call leaves behind shows.

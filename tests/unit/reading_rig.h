@@ -3,7 +3,7 @@
 #ifndef DT_TESTS_READING_RIG_H
 #define DT_TESTS_READING_RIG_H
 
-#include "document/migrate.h"
+#include "api/document.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -27,8 +27,8 @@ typedef struct reading_result {
     size_t steps;
 } reading_result;
 
-// `limits` and `ledger` may be NULL.
-reading_result read_document_with(dt_bytes text, const dt_limits *limits, const dt_ledger *ledger);
+// `limits` may be NULL.
+reading_result read_document_with(dt_bytes text, const dt_limits *limits);
 reading_result read_document(const char *text);
 // Here `findings` starts with the problem's code and pointer.
 reading_result read_message_bytes(dt_bytes text);

@@ -73,7 +73,8 @@ bool sandbox_apply(sandbox *box, dt_bytes document, bool prune) {
     }
     dt_bytes bag;
     if (dt_reader_result(reader, &bag, &box->problem)) {
-        dt_applier *applier = dt_applier_create(world, bag, prune);
+        dt_applier *applier =
+            dt_applier_create(world, bag, prune ? DT_APPLY_PRUNE : DT_APPLY_MERGE);
         MUST(applier);
         while (dt_applier_step(applier, &box->problem) == DT_MORE) {
         }

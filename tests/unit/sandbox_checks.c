@@ -26,7 +26,7 @@ static const char *audit_runs(const dt_object *object) {
             return "has a run that its actor does not know, or that nothing will end";
         }
         if (stage < DT_STAGE_FINISHING &&
-            !(object->enabled && dt_object_command_is_enabled(object, run->stored.view.command))) {
+            !(!object->absence && dt_object_command_is_enabled(object, run->stored.view.command))) {
             return "is disabled, and has a run that has yet to commit";
         }
         has_queue |= stage == DT_STAGE_QUEUED;
@@ -38,8 +38,7 @@ static const char *audit_runs(const dt_object *object) {
 static const char *audit_object(const dt_object *object) {
     int64_t end;
     if (object->touch || object->value != object->state.value ||
-        dt_phase_now(object, false, &end) != object->state.phase ||
-        end != object->state.phase_end) {
+        dt_phase_now(object, NULL, &end) != object->state.phase || end != object->state.phase_end) {
         return "has a state that no event has told of";
     }
     if (dt_design_of(object)->kind == DT_KIND_PICKUP &&
@@ -96,7 +95,7 @@ static void add_object(dt_buffer *lines, const dt_object *object) {
              "object %.*s handle %u value %d phase %d %" PRId64 "..%" PRId64 " serial %" PRId64
              " enabled %d origin %d listed %d bags %x %x %x scale %a marks %x %x indexes %d",
              DT_PRINT(dt_object_id(object)), object->handle, object->value, state->phase,
-             state->phase_start, state->phase_end, state->serial, object->enabled, object->origin,
+             state->phase_start, state->phase_end, state->serial, object->absence, object->origin,
              object->listed, hash(object->spec->shared->authored), hash(design->resolved),
              hash(dt_spec_own(object->spec)), design->scale, hash(marks.disabled_commands),
              hash(marks.progress), object->member_count);
@@ -166,7 +165,7 @@ static void add_history(dt_buffer *lines, const dt_world *world, int64_t now) {
         add_line(lines, "term %zu is %" PRIx64 " from %" PRId64, i, term->id, term->seq);
     }
     DT_LIST_EACH (link, &world->memos.list) {
-        dt_memo_record memo = dt_memo_as_record(DT_CONTAINER(link, dt_memo, link));
+        dt_memo_record memo = dt_memo_as_record(world, DT_CONTAINER(link, dt_memo, link));
         if (memo.expires >= now) {
             add_line(lines, "memo %x is %x until %" PRId64, hash(memo.key), hash(memo.value),
                      memo.expires);

@@ -406,12 +406,12 @@ static void effects_on_changed_see_the_tags_and_pose_of_the_press(void **state) 
         EXPECT(play_state(box, "gate"), "0 idle");
         play_finish(box);
     }
-    play_case("a player who has just crossed over");
+    play_case("a player who claims to have crossed over");
     sandbox *box =
         play_objects("{'id':'it','preset':'toggle','position':[0,0,0],'facing':[1,0,0],'effects':["
                      "{'on':'changed','when':{'side':'front'},'do':'add_tag','tag':'front'}]}");
-    play(box, "actor", "'actor':'ada','pose':{'position':[-9,0,0]}");
-    EXPECT(play_as_player(box, "press", ADA ",'pose':{'position':[9,0,0]}"), "committed");
+    play(box, "actor", "'actor':'ada','pose':{'position':[9,0,0]}");
+    EXPECT(play_as_player(box, "press", ADA ",'pose':{'position':[-9,0,0]}"), "committed");
     EXPECT_THAT(has_tag(box, "ada", "front"));
     play_finish(box);
 }

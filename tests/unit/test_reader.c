@@ -180,7 +180,7 @@ static reading_result read_many(const char *head, size_t count, const char *item
     }
     dt_buffer_add(&text, tail, strlen(tail) + 1);
     assert_false(text.failed);
-    reading_result got = read_document_with(reading_input(text.data), limits, NULL);
+    reading_result got = read_document_with(reading_input(text.data), limits);
     dt_buffer_free(&text);
     return got;
 }

@@ -129,13 +129,13 @@ static void utf16_is_read_in_both_byte_orders_with_or_without_a_mark(void **stat
         }
         for (size_t skip = 0; skip <= 2; skip += 2) {
             assert_string_equal(
-                read_document_with((dt_bytes){bytes + skip, size - skip}, NULL, NULL).json,
-                "'schemaVersion':1,'public':'\xc3\xa9\xe2\x82\xac\xf0\x9f\x94\x91'");
+                read_document_with((dt_bytes){bytes + skip, size - skip}, NULL).json,
+                "'schemaVersion':2,'public':'\xc3\xa9\xe2\x82\xac\xf0\x9f\x94\x91'");
         }
         // Cut inside the last character, and inside the surrogate pair.
-        expect_mention("", read_document_with((dt_bytes){bytes, size - 1}, NULL, NULL).messages,
+        expect_mention("", read_document_with((dt_bytes){bytes, size - 1}, NULL).messages,
                        "UTF-16");
-        expect_mention("", read_document_with((dt_bytes){bytes, size - 6}, NULL, NULL).messages,
+        expect_mention("", read_document_with((dt_bytes){bytes, size - 6}, NULL).messages,
                        "UTF-16");
     }
 }

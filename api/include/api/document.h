@@ -4,7 +4,10 @@
 
 #include "api/decode.h"
 
-enum { DT_SCHEMA_VERSION = 1 };
+enum { DT_SCHEMA_VERSION = 2 };
+
+// The request id with which the process applies a world's file.
+#define DT_FILE_REQUEST_ID "--world"
 
 typedef struct dt_reader dt_reader;
 
@@ -20,5 +23,7 @@ void dt_reader_destroy(dt_reader *reader);
 // out.
 bool dt_reader_result(const dt_reader *reader, dt_bytes *document, dt_problem *problem);
 const dt_findings *dt_reader_findings(const dt_reader *reader);
+// The name of a field or value in it that the last release lacks, or NULL.
+const char *dt_reader_novelty(const dt_reader *reader);
 
 #endif

@@ -76,6 +76,10 @@ typedef struct dt_filter {
 int64_t dt_feed_read(const dt_feed *feed, const dt_filter *filter, int64_t seq, size_t limit,
                      dt_buffer *out, size_t *count);
 
+// Adds to `found` a dt_bytes for the record of each commit of an item after `seq`, which is at or
+// after the horizon. `later` are the rows that are not durable yet.
+void dt_feed_find_grants(const dt_feed *feed, dt_bytes later, int64_t seq, dt_buffer *found);
+
 // Whether anyone has named `refused` in `types`, and the way to tell them.
 bool dt_feed_wants_refusals(const dt_feed *feed);
 void dt_feed_refuse(dt_feed *feed, const dt_event *refusal);

@@ -8,8 +8,9 @@
 typedef struct dt_turn {
     dt_world *world; // Not yet existing only for a job that `creates`.
     dt_feed *feed;
-    bool is_followed; // By another node, whose subscribers may be listening for refusals.
-    bool erase;       // The job sets this to delete the world.
+    bool is_followed;  // By another node, whose subscribers may be listening for refusals.
+    bool erase;        // The job sets this to delete the world.
+    dt_bytes flushing; // Records that have left the world's log, and have yet to reach the feed.
 } dt_turn;
 
 typedef enum dt_delivery {

@@ -1,4 +1,5 @@
-// Applying a document for the process itself, as a server's PUT with prune would.
+// Applying a document for the process itself, as a server's PUT with prune would, unless it is
+// the one that the process applied last.
 #ifndef DT_API_PRELOAD_H
 #define DT_API_PRELOAD_H
 

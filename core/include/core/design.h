@@ -37,6 +37,10 @@ dt_layering dt_presets_layer(const dt_presets *presets, dt_bytes authored, dt_bu
 // Whether an object's field is no part of its definition, but only says how it starts.
 bool dt_counts_only_at_creation(uint32_t tag);
 
+static inline bool dt_writes_value(const dt_effect *effect) {
+    return effect->action <= DT_DO_UNLOCK;
+}
+
 // The kind of a resolved bag.
 dt_kind dt_kind_of(dt_bytes resolved);
 
@@ -57,6 +61,7 @@ typedef struct dt_design {
     size_t command_count;
     dt_point *points;
     size_t point_count;
+    dt_bytes prompt; // For everyone to read, so not that of a command which may be hidden.
     uint32_t layout; // A hash of the commands.
 } dt_design;
 

@@ -17,7 +17,7 @@
 
 #define DT_DOCUMENT_FIELDS(X) \
     X(1, DT_DOCUMENT_SCHEMA_VERSION, schema_version, "schemaVersion", INTEGER, "The version of this format.", .fallback = 1, DT_RANGE(1, INT32_MAX)) \
-    X(2, DT_DOCUMENT_SETTINGS, settings, "settings", OBJECT, "The world's settings. Applying again replaces them whole.", .shape = &dt_settings_shape) \
+    X(2, DT_DOCUMENT_SETTINGS, settings, "settings", OBJECT, "The world's settings. If they are given, they replace the earlier ones whole.", .shape = &dt_settings_shape) \
     X(3, DT_DOCUMENT_CUSTOM, custom, "custom", RAW, "Any JSON, for servers.", .maximum = 65536, .server_only = true) \
     X(4, DT_DOCUMENT_PUBLIC, public_json, "public", RAW, "Any JSON, for everyone.", .maximum = 65536) \
     X(5, DT_DOCUMENT_PRESETS, presets, "presets", OBJECT_LIST, "Named sets of fields that objects build on.", .shape = &dt_preset_shape, .maximum = 10000) \
@@ -168,7 +168,7 @@
 #define DT_EFFECT_FIELDS(X) \
     X(1, DT_EFFECT_ON, on, "on", ENUM, "What fires it. changed is for an object's own effects.", .names = &dt_trigger_names) \
     X(2, DT_EFFECT_WHEN, when, "when", OBJECT, "A condition, judged when it fires and after the transition.", .shape = &dt_condition_shape) \
-    X(3, DT_EFFECT_DO, action, "do", ENUM, "What it does.", .names = &dt_action_names, .required = DT_AT_ANY, .no_default = true) \
+    X(3, DT_EFFECT_DO, action, "do", ENUM, "What it does.", .names = &dt_action_names, .first_new_value = DT_DO_RESTOCK, .required = DT_AT_ANY, .no_default = true) \
     X(4, DT_EFFECT_TARGET, target, "target", ID, "The object that it acts on; the default is this one.", .fallback = 0) \
     X(5, DT_EFFECT_TARGET_TAG, target_tag, "targetTag", ID, "Acts on every object with this tag.", .fallback = 0) \
     X(6, DT_EFFECT_AFTER_MS, after_ms, "afterMs", INTEGER, "A delay. Firing the effect again restarts it.", DT_MS(0, 0)) \
@@ -189,7 +189,9 @@
     X(1, DT_SAVED_VALUE, value, "value", INTEGER, "The state word.", DT_INT32, .no_default = true) \
     X(2, DT_SAVED_ENABLED, enabled, "enabled", BOOL, "Whether it is enabled.", .no_default = true) \
     X(3, DT_SAVED_SERIAL, serial, "serial", INTEGER, "The serial to go on from.", .fallback = 1, DT_RANGE(1, 4503599627370496)) \
-    X(4, DT_SAVED_DISABLED_COMMANDS, disabled_commands, "disabledCommands", ID_LIST, "The commands that are disabled.", .maximum = 1024)
+    X(4, DT_SAVED_DISABLED_COMMANDS, disabled_commands, "disabledCommands", ID_LIST, "The commands that are disabled.", .maximum = 1024) \
+    X(5, DT_SAVED_TAKEN, taken, "taken", BOOL, "A pickup is disabled because it was taken. A respawn or a restock ends that.", .no_default = true, .is_new = true) \
+    X(6, DT_SAVED_SWITCHED_OFF, switched_off, "switchedOff", BOOL, "A pickup is disabled because it was switched off. Enabling it ends that.", .no_default = true, .is_new = true)
 
 #define DT_SAVED_ACTOR_FIELDS(X) \
     X(1, DT_SAVED_ACTOR_ID, id, "id", ID, "The actor.", .required = DT_AT_ANY) \
@@ -235,7 +237,7 @@
     X(16, DT_REQUEST_VALUE, value, "value", INTEGER, "The new state word.", .places = DT_IN(SET), DT_INT32, .no_default = true) \
     X(17, DT_REQUEST_OPEN, open, "open", BOOL, "A door's open bit.", .places = DT_IN(SET), .no_default = true) \
     X(18, DT_REQUEST_LOCKED, locked, "locked", BOOL, "A door's lock bit.", .places = DT_IN(SET), .no_default = true) \
-    X(19, DT_REQUEST_ENABLED, enabled, "enabled", BOOL, "Whether the object is enabled.", .places = DT_IN(SET), .no_default = true) \
+    X(19, DT_REQUEST_ENABLED, enabled, "enabled", BOOL, "Switches the object on or off. True also restocks a taken pickup.", .places = DT_IN(SET), .no_default = true) \
     X(20, DT_REQUEST_ADD_TAGS, add_tags, "addTags", ID_LIST, "Tags to add.", .places = DT_IN(ACTOR), .maximum = 4096, .server_only = true) \
     X(21, DT_REQUEST_REMOVE_TAGS, remove_tags, "removeTags", ID_LIST, "Tags to remove.", .places = DT_IN(ACTOR), .maximum = 4096, .server_only = true) \
     X(22, DT_REQUEST_PAGE, page, "page", INTEGER, "The page of the surface, from 1.", .places = DT_IN(FOCUS), DT_RANGE(1, 1024), .zero_is_absent = true, .no_default = true) \
@@ -245,7 +247,7 @@
     X(26, DT_REQUEST_TAG, tag, "tag", ID, "Only objects with this tag.", .places = DT_IN(LIST)) \
     X(27, DT_REQUEST_AFTER, after, "after", ID, "For a list, the last page's next; for events, a cursor.", .places = DT_IN(LIST) | DT_IN(WORLDS) | DT_IN(EVENTS) | DT_IN(BATCH) | DT_IN(STREAM)) \
     X(28, DT_REQUEST_LIMIT, limit, "limit", INTEGER, "The most entries or events in the answer; the default is 1,000.", .places = DT_IN(LIST) | DT_IN(WORLDS) | DT_POLL_CALLS, DT_RANGE(1, 10000), .zero_is_absent = true, .no_default = true) \
-    X(29, DT_REQUEST_CURSOR, cursor, "cursor", ID, "Everything up to here is handled.", .places = DT_IN(ACK)) \
+    X(29, DT_REQUEST_CURSOR, cursor, "cursor", ID, "Everything up to here is handled. A new consumer starts here.", .places = DT_IN(ACK)) \
     X(30, DT_REQUEST_ADVANCE_MS, advance_ms, "advanceMs", INTEGER, "How far to move a manual clock.", .places = DT_IN(ADVANCE), .required = DT_IN(ADVANCE), DT_MS(0, 0)) \
     X(31, DT_REQUEST_ROLE, role, "role", ENUM, "The token's role; the default is player.", .places = DT_IN(TOKENS), .names = &dt_role_names, .no_default = true) \
     X(32, DT_REQUEST_TTL_MS, ttl_ms, "ttlMs", INTEGER, "How long the token lasts; the default is an hour.", .places = DT_IN(TOKENS), DT_MS(0, 1), .zero_is_absent = true, .no_default = true) \

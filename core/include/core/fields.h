@@ -50,10 +50,12 @@ typedef struct dt_field {
     double maximum; // For TEXT and RAW, bytes; for a list, items.
     uint32_t tag;
     uint32_t offset;
-    uint32_t places;   // Read only where the shape has a `place`.
-    uint32_t required; // The places where it must be given.
-    uint32_t kinds;    // The kinds that have it; 0 is all.
+    uint32_t places;     // Read only where the shape has a `place`.
+    uint32_t required;   // The places where it must be given.
+    uint32_t kinds;      // The kinds that have it; 0 is all.
+    int first_new_value; // Of an ENUM: the last release lacks this one and those after it.
     dt_type type;
+    bool is_new;         // The last release lacks it.
     bool scaled;         // Default and bounds are centimetres, scaled by unitsPerMeter.
     bool zero_is_absent; // 0, false, a zero vector or an empty object mean "not given".
     bool no_default;     // Leaving it out is not the same as any value.
@@ -145,6 +147,8 @@ void dt_unpack(const dt_shape *shape, dt_bytes bag, double scale, void *out);
 void dt_unpack_over(const dt_shape *shape, dt_bytes bag, void *out);
 // Appends the given fields that the shape has, as a bag.
 void dt_pack(const dt_shape *shape, const void *unpacked, dt_buffer *bag);
+// Whether two bags differ in nothing but the spacing of their raw JSON.
+bool dt_bags_alike(const dt_shape *shape, dt_bytes a, dt_bytes b);
 // Whether a bag from the store is well formed at every depth, with its values within bounds.
 bool dt_bag_is_sound(const dt_shape *shape, dt_bytes bag);
 

@@ -44,7 +44,8 @@ typedef struct dt_names {
     X(DT_ON_CANCELLED, "cancelled") X(DT_ON_CHANGED, "changed")
 #define DT_ACTIONS(X) X(DT_DO_SET, "set") X(DT_DO_OPEN, "open") X(DT_DO_CLOSE, "close") X(DT_DO_LOCK, "lock") \
     X(DT_DO_UNLOCK, "unlock") X(DT_DO_ENABLE, "enable") X(DT_DO_DISABLE, "disable") \
-    X(DT_DO_COOLDOWN, "cooldown") X(DT_DO_ADD_TAG, "add_tag") X(DT_DO_REMOVE_TAG, "remove_tag")
+    X(DT_DO_COOLDOWN, "cooldown") X(DT_DO_ADD_TAG, "add_tag") X(DT_DO_REMOVE_TAG, "remove_tag") \
+    X(DT_DO_RESTOCK, "restock")
 #define DT_TIMER_KINDS(X) X(DT_TIMER_TRAVEL, "travel") X(DT_TIMER_COOLDOWN, "cooldown") \
     X(DT_TIMER_GRACE, "grace") X(DT_TIMER_RESPAWN, "respawn") X(DT_TIMER_AUTO_CLOSE, "auto_close") \
     X(DT_TIMER_AUTO_LOCK, "auto_lock") X(DT_TIMER_POINT_COOLDOWN, "point_cooldown") \
@@ -109,7 +110,7 @@ typedef struct dt_names {
     X(DT_ERROR_METHOD_NOT_ALLOWED, "method_not_allowed", 405, "The route does not take this method.") \
     X(DT_ERROR_REQUEST_TIMEOUT, "request_timeout", 408, "The request did not arrive whole in time. Nothing was done.") \
     X(DT_ERROR_CLOCK_FIXED, "clock_fixed", 409, "The world's clock is real and cannot be advanced, or a document tries to change the clock.") \
-    X(DT_ERROR_FOREIGN_CURSOR, "foreign_cursor", 409, "The cursor is not a position in this world's history.") \
+    X(DT_ERROR_FOREIGN_CURSOR, "foreign_cursor", 409, "The cursor is not a position in this world's history, or history no longer reaches it.") \
     X(DT_ERROR_BACKLOG_PENDING, "backlog_pending", 409, "A consumer has commits that it has not acknowledged; add force=true to delete them too.") \
     X(DT_ERROR_NO_KEY, "no_key", 409, "Tokens need a key, and the service runs without one.") \
     X(DT_ERROR_UPGRADE_PENDING, "upgrade_pending", 409, "The request uses something new, and a node of an earlier release is still in the cluster.") \
@@ -133,6 +134,9 @@ typedef struct dt_names {
     X(DT_OP_TOKENS, "tokens") X(DT_OP_STATS, "stats") X(DT_OP_WORLDS, "worlds") X(DT_OP_CHECK, "check") \
     X(DT_OP_DISCONNECT, "disconnect")
 // clang-format on
+
+// Operations from this one on are unknown to the last release.
+#define DT_FIRST_NEW_OP DT_OP_DISCONNECT
 
 enum { DT_REFUSES = 1, DT_CANCELS = 2 };
 

@@ -91,7 +91,8 @@ typedef struct dt_event {
     dt_state state;
     uint32_t handle;
     int32_t previous;
-    bool restamped; // The phase or its end changed, so phaseStart is `at`.
+    uint32_t absence; // Why it is disabled. For the store alone.
+    bool restamped;   // The phase or its end changed, so phaseStart is `at`.
 
     // spawned
     bool redefined;

@@ -33,11 +33,19 @@ bool dt_world_exists(const dt_world *world);
 
 // Deciding
 
+// The event records of a stretch of history, oldest first.
+typedef struct dt_past {
+    const dt_bytes *events;
+    size_t count;
+} dt_past;
+
 typedef struct dt_request {
     dt_op op;
     bool trusted; // From a server, not from a player or a viewer.
     dt_bytes bag;
     dt_request_fields fields; // Unpacked from `bag`; for a player, `actor` is the token's.
+    // For a new consumer: the commits of items since its cursor. NULL if history falls short.
+    const dt_past *missed;
 } dt_request;
 
 typedef struct dt_actor_view {
@@ -80,17 +88,30 @@ int64_t dt_world_next_deadline(const dt_world *world);
 
 typedef struct dt_applier dt_applier;
 
+typedef enum dt_apply_mode {
+    DT_APPLY_MERGE,
+    DT_APPLY_PRUNE,
+    DT_APPLY_FILE, // As prune, but not at all if it is the file that was last applied.
+} dt_apply_mode;
+
+// Whether a document that is applied so removes what it omits.
+bool dt_apply_prunes(const dt_world *world, dt_apply_mode mode);
 // Starts to apply a document's bag, which the reader has checked against this world and which
 // must outlive the applier. Until it is done, nothing else may change the world. NULL if memory
 // ran out.
-dt_applier *dt_applier_create(dt_world *world, dt_bytes document, bool prune);
+dt_applier *dt_applier_create(dt_world *world, dt_bytes document, dt_apply_mode mode);
 // Sets `problem->error`. With an error it is done, and nothing has changed.
 dt_progress dt_applier_step(dt_applier *applier, dt_problem *problem);
+// Once it is done: whether the file was passed over as unchanged,
+bool dt_applier_was_repeat(const dt_applier *applier);
+// and a bag of the ids that it removed, each under the DT_DOCUMENT_* tag of its list.
+dt_bytes dt_applier_removals(const dt_applier *applier);
 void dt_applier_destroy(dt_applier *applier);
 
 // A walk through the world as a document. Zero starts it; the world must not change meanwhile.
 typedef struct dt_export {
-    uint32_t section; // The DT_DOCUMENT_* tag of the list that the last item belongs to.
+    bool is_for_last_release; // It leaves out the fields that are new.
+    uint32_t section;         // The DT_DOCUMENT_* tag of the list that the last item belongs to.
     size_t index;
     const void *link;
     size_t pass;    // Of dt_export_prepare.
@@ -153,6 +174,9 @@ void dt_object_entry(const dt_object *object, dt_entry *entry);
 // Appends the object's bag as it was authored, less the fields that count only at creation.
 void dt_object_authored(const dt_object *object, dt_buffer *out);
 bool dt_object_command_is_enabled(const dt_object *object, dt_bytes command);
+// Whether the command is hidden from the actor, who may be none.
+bool dt_world_hides_command(const dt_world *world, const dt_object *object,
+                            const dt_command *command, dt_bytes actor);
 
 // Where a consumer stands. False if there is no such consumer.
 bool dt_world_consumer(const dt_world *world, dt_bytes name, int64_t *seq, size_t *backlog);
