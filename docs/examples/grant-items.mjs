@@ -33,12 +33,20 @@ async function callConsumer(method, { query = '', body } = {}) {
             body: body && JSON.stringify(body),
             signal: AbortSignal.timeout(2 * WAIT_MS),
         })
-            .then(async (response) => ({ status: response.status, json: await response.json() }))
-            .catch((error) => ({ status: 503, json: { detail: error.message } }));
+            .then(async (response) => ({
+                status: response.status,
+                waitingHelps: response.status >= 500 || response.headers.has('Retry-After'),
+                json: await response.json(),
+            }))
+            .catch(({ message }) => ({
+                status: 503,
+                waitingHelps: true,
+                json: { detail: message },
+            }));
         if (answer.status < 300) {
             return answer.json;
         }
-        if (answer.status < 500 && answer.status !== 429) {
+        if (!answer.waitingHelps && answer.status !== 408) {
             console.error(answer.json.detail);
             process.exit(1);
         }

@@ -9,32 +9,52 @@ import { setTimeout as pause } from 'node:timers/promises';
 
 // 300 requests a minute, which leaves room under a limit such as Roblox's 500.
 const TICK_MS = 200;
+// Well inside the service's retry window. After that window, a repeated press would count again.
+const RETRY_FOR_MS = 30_000;
 const world = process.argv[2];
 const headers = new Headers();
 if (process.env.DETENT_KEY) headers.set('Authorization', `Bearer ${process.env.DETENT_KEY}`);
 
 /** @type {Map<string, {value: number, serial: number}>} */
 const objects = new Map();
-/** @type {object[]} */
-const outbox = [];
+/**
+ * Each press that has no result yet. It keeps its request id, so it is safe to send again.
+ * @type {Set<{op: {object: string, [field: string]: string}, sentAt?: number}>}
+ */
+const outbox = new Set();
+
+/** @param {{status: number, retryAfterMs?: number}} problem */
+const mayPass = ({ status, retryAfterMs }) => status === 408 || status >= 500 || !!retryAfterMs;
 
 /**
- * Sends the same bytes until an answer comes; the request ids in them make that safe.
+ * One attempt. It gives nothing after a failure that may pass.
  * @param {string} path
  * @param {object} [body]
  */
 async function send(path, body) {
-    const request = { method: body ? 'POST' : 'GET', headers, body: JSON.stringify(body) };
-    for (; ; await pause(TICK_MS)) {
-        const response = await fetch(world + path, {
-            ...request,
-            signal: AbortSignal.timeout(10_000),
-        }).catch(() => undefined);
-        if (!response || response.status === 429 || response.status >= 500) continue;
-        const answer = await response.json().catch(() => undefined);
-        if (!response.ok) throw new Error(answer?.detail ?? response.statusText);
-        if (answer) return answer;
+    const response = await fetch(world + path, {
+        method: body ? 'POST' : 'GET',
+        headers,
+        body: JSON.stringify(body),
+        signal: AbortSignal.timeout(10_000),
+    }).catch(() => undefined);
+    const answer = await response?.json().catch(() => undefined);
+    if (!response || response.ok) return answer;
+    if (mayPass(response) || response.headers.has('Retry-After')) return undefined;
+    throw new Error(answer?.detail ?? response.statusText);
+}
+
+/** The presses to send now. It reads the wall clock, which also runs while the machine sleeps. */
+function duePresses() {
+    for (const press of outbox) {
+        if (press.sentAt !== undefined && Date.now() - press.sentAt >= RETRY_FOR_MS) {
+            outbox.delete(press);
+            console.log(`The outcome of pressing ${press.op.object} is unknown.`);
+        }
     }
+    const due = [...outbox].slice(0, 1000);
+    for (const press of due) press.sentAt ??= Date.now();
+    return due;
 }
 
 /** Lists every object, and returns the cursor to follow on from: the first page's. */
@@ -43,6 +63,10 @@ async function load() {
     let cursor;
     for (let query = ''; ;) {
         const page = await send(`/objects${query}`);
+        if (!page) {
+            await pause(TICK_MS);
+            continue;
+        }
         cursor ??= page.cursor;
         for (const object of page.objects) objects.set(object.id, object);
         if (!page.next) break;
@@ -67,22 +91,25 @@ function apply({ type, object: id, entry, ...state }) {
 
 createInterface(process.stdin)
     .on('line', (object) =>
-        outbox.push({ op: 'press', object, actor: 'ada', requestId: randomUUID() }),
+        outbox.add({ op: { op: 'press', object, actor: 'ada', requestId: randomUUID() } }),
     )
     .on('close', () => process.exit(0));
 
 for (let cursor = await load(); ; await pause(TICK_MS)) {
-    const ops = outbox.splice(0, 1000);
+    const presses = duePresses();
     const answer = await send('/batch', {
-        ops,
+        ops: presses.map(({ op }) => op),
         after: cursor,
         types: ['state', 'spawned', 'removed'],
     });
+    if (!answer) continue;
     answer.events?.forEach(apply);
     cursor = answer.reset ? await load() : answer.cursor;
-    for (const [i, { outcome, text, error }] of answer.results.entries()) {
+    for (const [i, press] of presses.entries()) {
+        const { outcome, text, error } = answer.results[i];
         // One operation can be turned away for now while its batch succeeds.
-        if (error?.status === 429 || error?.status === 503) outbox.push(ops[i]);
-        else console.log(error?.detail ?? text ?? outcome);
+        if (error && mayPass(error)) continue;
+        outbox.delete(press);
+        console.log(error?.detail ?? text ?? outcome);
     }
 }

@@ -102,6 +102,11 @@ test('an actor walks, is stopped by a wall, holds, pages and reads a refusal', a
     await window.page.fill('#actor-tag', 'captain');
     await keyboard.press('Enter');
     await window.shows('#prompt', /Order 5$/);
+
+    await window.click('Stop');
+    await window.shows('#action-log', 'disconnect ada');
+    const { tags, pose } = (await world.call('GET', '/actors/ada')).actor;
+    assert.deepEqual([tags, pose], [['captain'], undefined]);
 });
 
 test('an actor waits in a queue, is walked to a spot, taps and commits', async (t) => {
@@ -115,9 +120,9 @@ test('an actor waits in a queue, is walked to a spot, taps and commits', async (
     await window.visit('desk');
     await keyboard.press('e');
     await window.shows('#prompt', 'Waiting in place 2');
-    await world.call('DELETE', '/actors/bob');
+    await world.call('POST', '/actors/bob/disconnect');
     await window.shows('#prompt', 'Waiting in place 1');
-    await world.call('DELETE', '/actors/cyd');
+    await world.call('POST', '/actors/cyd/disconnect');
     await window.shows('#prompt', 'Your turn');
     await keyboard.press('e');
     // It now faces away, so the prompt has no command left, and the taps must still count.
@@ -157,6 +162,16 @@ test('the inspector locks and disables, the log follows, and a copied curl works
     const { answer } = await runCopiedCurl(window);
     assert.deepEqual([answer.outcome, answer.object.value], ['committed', 0]);
     await window.shows('#object-list', /ledger .* off$/);
+});
+
+test('a deleted world is not followed into the next one with its id', async (t) => {
+    const world = await worldWith([{ id: 'old', preset: 'door' }]);
+    const window = await openLive(t, world);
+    await world.call('DELETE', '');
+    await world.call('PUT', '', { objects: [{ id: 'new', preset: 'door' }] });
+    await window.shows('#banner', 'Closed The world was deleted.');
+    await window.click('Reload');
+    await window.shows('#object-list', 'new');
 });
 
 test('names and prompts stay text, on the page and in a shell', async (t) => {

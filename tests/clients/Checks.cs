@@ -1,4 +1,5 @@
-// What only the C# client promises. Arguments: the service, a world with a door, a check's name.
+// What only the C# client promises.
+// Arguments: the service, a world with a door, a check's name, the key.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
@@ -13,7 +14,7 @@ static class Checks
 
     static void Main(string[] arguments)
     {
-        using (world = new World(arguments[0], arguments[1]))
+        using (world = new World(arguments[0], arguments[1], new Options { Token = arguments[3] }))
         {
             typeof(Checks).GetMethod(arguments[2], BindingFlags.Static | BindingFlags.Public).Invoke(null, null);
         }
@@ -81,6 +82,46 @@ static class Checks
         world.Press("door", new Fields { ["actor"] = "ada" });
         PumpUntil(() => heardCommit);
         Expect(statuses.Contains(Status.Reconnecting), true);
+    }
+
+    // The test's proxy loses the first answer.
+    public static void AnEmptyRequestIdIsReplaced()
+    {
+        Answer answer = Await("press", new Fields { ["object"] = "door", ["actor"] = "ada", ["requestId"] = "" });
+        Expect(answer.Json["repeat"].IsTrue, true);
+    }
+
+    // The test's proxy loses the first answer, and suspends this program while it waits to retry.
+    public static void ASuspendedGameDoesNotPressAgainLate()
+    {
+        Await("time", null);
+        world.Options.FirstBackoff = world.Options.LongestBackoff = TimeSpan.FromSeconds(1.5);
+        world.Options.RetryFor = TimeSpan.FromSeconds(2);
+        Answer answer = Await("press", new Fields { ["object"] = "door", ["actor"] = "ada" });
+        Expect(answer.Problem?.IsOutcomeUnknown, true);
+    }
+
+    public static void DisconnectingForgetsThePoseAndKeepsTheTags()
+    {
+        var pose = new Fields { ["position"] = new[] { 1, 2, 3 } };
+        Await("actor", new Fields { ["actor"] = "ada", ["tags"] = new[] { "staff" }, ["pose"] = pose });
+        bool isDone = false;
+        world.Disconnect("ada", answer => isDone = true);
+        PumpUntil(() => isDone);
+        Json actor = Await("get_actor", new Fields { ["actor"] = "ada" }).Json["actor"];
+        Expect($"{actor["tags"]} {actor["pose"]}", "[\"staff\"] null");
+    }
+
+    public static void AGuestRenewsItsTokenAndStaysTheSameActor()
+    {
+        string actor = null;
+        world.Options.Token = null;
+        world.Options.GuestRenewal = TimeSpan.FromMilliseconds(200);
+        world.JoinAsGuest(answer => actor = answer.Json["actor"].Text);
+        PumpUntil(() => actor != null);
+        string first = world.Options.Token;
+        PumpUntil(() => world.Options.Token != first);
+        Expect(Await("get_actor", null).Json["actor"]["id"].Text, actor);
     }
 
     public static void ACommaDecimalCultureDoesNotReachTheWire()

@@ -1,14 +1,15 @@
 // Each client's example against the real service, through restarts and a bad network.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
 import { after, test } from 'node:test';
 
 import { sourcePath, startServer } from '../support/server.mjs';
 import { built } from './drivers.mjs';
-import { startProxy } from './proxy.mjs';
+import { loseTheAnswer, refuseWith, startProxy } from './proxy.mjs';
 import { DOOR_AND_GEM, createWorld, eventually } from './worlds.mjs';
 
 const key = 'a-key-for-the-examples-0123456789abcdef';
@@ -20,7 +21,10 @@ const COMMANDS = {
     js: (url, { id }) => [...node('api/clients/js/examples/watch.mjs'), url, id],
     csharp: (url, { id }) => ['mono', built('Watch.exe'), url, id],
     c: (url, { id }) => [built('c/detent_subscriber'), '127.0.0.1', new URL(url).port, id],
-    http: (url, { path }) => [...node('docs/examples/http-only.mjs'), url + path],
+    http: (url, { path }) => [
+        ...[process.execPath, '--require', sourcePath('tests/clients/wake-late.cjs')],
+        ...[sourcePath('docs/examples/http-only.mjs'), url + path],
+    ],
 };
 const CONNECTION_LINE = /^(live|reconnecting|closed|connected|disconnected|snapshot)|ms left$/i;
 
@@ -41,6 +45,8 @@ async function launch(t, language, token = key) {
         world,
         proxy,
         statuses,
+        child,
+        closed,
         type: (id) => child.stdin.write(`${id}\n`),
         async expect(...wanted) {
             await eventually(() =>
@@ -84,11 +90,12 @@ for (const language of ['js', 'csharp', 'c']) {
         await finish();
     });
 
-    test(`${language}: a world made anew is delivered afresh`, async (t) => {
+    test(`${language}: a world made anew during an outage is delivered afresh`, async (t) => {
         const { world, proxy, expect, finish } = await launchLive(t, language);
         await world.press('door');
         await expect('door goes from 0 to 1');
         proxy.refusesStreams = true;
+        proxy.cutStreams();
         await world.call('DELETE', '');
         await world.call('PUT', '', { objects: DOOR_AND_GEM.objects.slice(0, 1) });
         proxy.refusesStreams = false;
@@ -97,9 +104,49 @@ for (const language of ['js', 'csharp', 'c']) {
         await expect('door goes from 0 to 1');
         await finish();
     });
+
+    test(`${language}: it stops when its world is deleted`, async (t) => {
+        const { world, statuses, closed, type, expect, finish } = await launchLive(t, language);
+        await world.call('DELETE', '');
+        await world.call('PUT', '', DOOR_AND_GEM);
+        await eventually(() => assert.match(statuses.join('\n'), /^closed world_deleted/im));
+        if (language === 'c') {
+            assert.deepEqual(await closed, [0, null]);
+        } else {
+            // A call still gets its answer, and the new world is not delivered.
+            await world.press('gem');
+            type('gem');
+            await expect('refused Already taken');
+        }
+        await finish();
+    });
 }
 
 for (const language of ['js', 'csharp']) {
+    test(`${language}: a clean stop is reported as a restart`, async (t) => {
+        const { statuses } = await launchLive(t, language);
+        await server.stop();
+        await server.restart();
+        await eventually(() => assert.match(statuses.join('\n'), /^reconnecting restarting/im));
+    });
+
+    test(`${language}: a limit is waited out only if the service says that it passes`, async (t) => {
+        const { proxy, type, expect } = await launchLive(t, language);
+        proxy.meddlers.push(refuseWith(429, 'limit_reached'));
+        type('door');
+        await expect('limit_reached: No.');
+        proxy.meddlers.push(refuseWith(429, 'limit_reached', { 'retry-after': '1' }));
+        type('door');
+        await expect('door goes from 0 to 1', 'committed');
+    });
+
+    test(`${language}: a failure after a lost answer says that the outcome is unknown`, async (t) => {
+        const { proxy, type, expect } = await launchLive(t, language);
+        proxy.meddlers.push(loseTheAnswer, refuseWith(401, 'unauthorized'));
+        type('door');
+        await expect('door goes from 0 to 1', 'unauthorized: The outcome is unknown. No.');
+    });
+
     test(`${language}: a late reply does not overwrite a newer push`, async (t) => {
         const { world, proxy, type, expect, finish } = await launchLive(t, language);
         const held = new Promise((resolve) => proxy.meddlers.push((forward) => resolve(forward())));
@@ -168,4 +215,40 @@ test('the loop for HTTP-only hosts survives a lost reply, a restart and a new wo
     });
     await expect('0 objects');
     await finish();
+});
+
+test('the loop for HTTP-only hosts gives a press up before its receipt can be gone', async (t) => {
+    const { world, proxy, child, type, expect, finish } = await launch(t, 'http');
+    await expect('2 objects');
+    const sleepThroughTheWindow = async (forward, response) => {
+        if (!proxy.posts.at(-1).includes('press')) {
+            proxy.meddlers.push(sleepThroughTheWindow);
+            (await forward())();
+            return;
+        }
+        await forward();
+        await world.call('POST', '/clock', { advanceMs: 400_000 });
+        child.kill('SIGUSR2');
+        await expect('awake');
+        response.destroy();
+    };
+    proxy.meddlers.push(sleepThroughTheWindow);
+    type('door');
+    await eventually(() => assert.equal(proxy.posts.join().includes('press'), true));
+    await eventually(() => assert.equal(proxy.posts.at(-1).includes('press'), false));
+    await expect('The outcome of pressing door is unknown.', 'door goes from 0 to 1');
+    assert.equal((await world.get('door')).value, 1);
+    await finish();
+});
+
+test('the inventory example stops at a limit that waiting does not lift', async (t) => {
+    const full = await startServer({ flags: ['--max-consumers', '1'] });
+    t.after(() => full.stop());
+    const world = await createWorld(full);
+    await world.call('PUT', '/consumers/other');
+    const [program, script] = node('docs/examples/grant-items.mjs');
+    const args = [script, full.url + world.path, join(full.directory, 'save.json')];
+    const { status, stderr } = spawnSync(program, args, { encoding: 'utf8', timeout: 30_000 });
+    assert.equal(status, 1);
+    assert.match(stderr, /--max-consumers/);
 });

@@ -1,7 +1,7 @@
 // What only the JavaScript client promises.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { after, test } from 'node:test';
@@ -10,7 +10,7 @@ import { WebSocket } from 'ws';
 
 import { Service, World } from '../../api/clients/js/detent.js';
 import { sourcePath, startServer } from '../support/server.mjs';
-import { startProxy } from './proxy.mjs';
+import { loseTheAnswer, refuseWith, startProxy } from './proxy.mjs';
 import { createWorld, eventually } from './worlds.mjs';
 
 const key = 'a-key-for-the-client-0123456789abcdef';
@@ -70,7 +70,7 @@ test('a token that expires is renewed through the function', async (t) => {
 test('giving up names the request id, under which the write can still be settled', async (t) => {
     const world = await createWorld(server);
     const proxy = await startProxy(t, server);
-    proxy.meddlers.push((forward, response) => forward().then(() => response.destroy()));
+    proxy.meddlers.push(loseTheAnswer);
     const client = clientOf(world, proxy.url, { retryForMs: 0 });
     const { code, requestId } = await client.press('gem', { actor: 'ada' }).catch((error) => error);
     assert.equal(code, 'no_answer');
@@ -78,10 +78,100 @@ test('giving up names the request id, under which the write can still be settled
     assert.deepEqual([outcome, repeat], ['committed', true]);
 });
 
+// The wall clock jumps, as it does for a program whose machine has slept.
+test('a client that wakes after the retry window does not press again', async (t) => {
+    const world = await createWorld(server);
+    const proxy = await startProxy(t, server);
+    proxy.meddlers.push(loseTheAnswer);
+    async function token() {
+        if (proxy.posts.length === 1) {
+            await world.call('POST', '/clock', { advanceMs: 400_000 });
+            const wokenMs = Date.now() + 400_000;
+            t.mock.method(Date, 'now', () => wokenMs);
+        }
+        return key;
+    }
+    await assert.rejects(clientOf(world, proxy.url, { token }).press('door', { actor: 'ada' }), {
+        outcomeUnknown: true,
+        message: /^The outcome is unknown/,
+    });
+    assert.equal((await world.get('door')).value, 1);
+});
+
+test('a lost answer leaves the outcome unknown, whatever the next attempt is told', async (t) => {
+    const world = await createWorld(server);
+    const proxy = await startProxy(t, server);
+    const client = clientOf(world, proxy.url);
+    const expired = refuseWith(401, 'unauthorized');
+    const press = { op: 'press', object: 'gem', actor: 'ada' };
+    proxy.meddlers.push(expired, loseTheAnswer, expired);
+    await assert.rejects(client.call(press), { status: 401, outcomeUnknown: false });
+    const failure = await client.batch([press]).catch((error) => error);
+    assert.deepEqual([failure.status, failure.outcomeUnknown], [401, true]);
+    assert.equal((await client.batch(failure.operations)).results[0].repeat, true);
+
+    const results = [{ error: { status: 429, code: 'rate_limited' } }];
+    proxy.meddlers.push(loseTheAnswer, (_, response) => response.end(JSON.stringify({ results })));
+    const { error } = (await client.batch([{ ...press, object: 'door' }])).results[0];
+    assert.equal(error.outcomeUnknown, true);
+    const { requestId } = error;
+    assert.equal((await client.press('door', { actor: 'ada', requestId })).repeat, true);
+});
+
+test('a bare request is sent again after a lost answer only if it has a request id', async (t) => {
+    const world = await createWorld(server);
+    const proxy = await startProxy(t, server);
+    const service = new Service(proxy.url, { token: key });
+    const press = (body) =>
+        service.request({ method: 'POST', path: `${world.path}/objects/door/press`, body });
+    proxy.meddlers.push(loseTheAnswer, loseTheAnswer);
+    await assert.rejects(press({ actor: 'ada' }), { outcomeUnknown: true });
+    assert.equal((await world.get('door')).value, 1);
+    assert.equal((await press({ actor: 'ada', requestId: 'shut' })).repeat, true);
+});
+
+test('disconnecting forgets the pose and keeps the tags', async () => {
+    const client = clientOf(await createWorld(server));
+    await client.call({ op: 'actor', actor: 'ada', tags: ['staff'], pose: { position: [1, 2, 3] } });
+    assert.equal((await client.disconnect('ada')).outcome, 'changed');
+    const { actor } = await client.call({ op: 'get_actor', actor: 'ada' });
+    assert.deepEqual([actor.tags, actor.pose], [['staff'], undefined]);
+});
+
+test('a guest renews its token, and stays the same actor', async (t) => {
+    const world = await createWorld(server, { settings: { guests: true } });
+    const service = new Service(server.url);
+    const guest = await service.joinAsGuest(world.id, { renewEveryMs: 200 });
+    t.after(guest.stop);
+    const first = await service.token();
+    await eventually(async () => assert.notEqual(await service.token(), first));
+    const { actor } = await new World(service, world.id).call({ op: 'get_actor' });
+    assert.equal(actor.id, guest.actor);
+
+    const reloaded = new Service(server.url, { token: await service.token() });
+    const again = await reloaded.joinAsGuest(world.id);
+    again.stop();
+    assert.equal(again.actor, guest.actor);
+});
+
+// It imitates the WebSocket of Node 22, which fires `error` and then nothing.
+test('a failed connection is tried again without waiting for a close', async (t) => {
+    let failuresLeft = 2;
+    function Socket(url, protocol) {
+        if (failuresLeft-- <= 0) return new WebSocket(url, protocol);
+        this.close = () => this.onerror();
+        setImmediate(() => this.onerror());
+    }
+    const client = clientOf(await createWorld(server), server.url, { WebSocket: Socket });
+    const subscription = client.subscribe({ heartbeatMs: 3_600_000 });
+    t.after(() => subscription.close());
+    await eventually(() => assert.equal(subscription.status, 'live'));
+});
+
 test('a batch whose reply is lost happens once', async (t) => {
     const world = await createWorld(server);
     const proxy = await startProxy(t, server);
-    proxy.meddlers.push((forward, response) => forward().then(() => response.destroy()));
+    proxy.meddlers.push(loseTheAnswer);
     const client = clientOf(world, proxy.url);
     const { cursor } = await client.describe();
     const { results } = await client.batch([{ op: 'press', object: 'door', actor: 'ada' }]);
@@ -94,20 +184,30 @@ test('waiting for a world that does not exist fails with the reason', async (t) 
     await assert.rejects(follow(t, clientOf({ id: 'nowhere' })), { code: 'unknown_world' });
 });
 
-test('the packed module imports, and its types catch a mistake', () => {
-    const [source, project] = ['source', 'project'].map((name) => join(server.directory, name));
+const env = { ...process.env, PATH: `${sourcePath('node_modules/.bin')}:${process.env.PATH}` };
+
+test('the type declarations are those of the source', () => {
+    const [kept, fresh] = [sourcePath('api/clients/js/types'), join(server.directory, 'types')];
+    execFileSync('tsc', ['--project', sourcePath('api/clients/js'), '--outDir', fresh], { env });
+    const read = (folder) =>
+        readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]);
+    assert.deepEqual(read(kept), read(fresh), 'run: npm run --prefix api/clients/js types');
+});
+
+test("the package that the README's command makes imports, and its types catch a mistake", () => {
+    const project = join(server.directory, 'project');
     const installed = join(project, 'node_modules/detent-client');
-    const env = { ...process.env, PATH: `${sourcePath('node_modules/.bin')}:${process.env.PATH}` };
-    cpSync(sourcePath('api/clients/js'), source, { recursive: true });
     mkdirSync(installed, { recursive: true });
-    const packed = execFileSync('npm', ['pack', '--silent'], {
-        cwd: source,
-        env,
+    const readme = readFileSync(sourcePath('api/clients/js/README.md'), 'utf8');
+    const [command] = /^npm pack .*/m.exec(readme);
+    const flagsToPack = ['--silent', '--pack-destination', project];
+    const packed = execFileSync('npm', [...command.split(' ').slice(1), ...flagsToPack], {
+        cwd: sourcePath('.'),
         encoding: 'utf8',
     });
     execFileSync('tar', [
         '-xzf',
-        join(source, packed.trim()),
+        join(project, packed.trim()),
         '--strip-components=1',
         '-C',
         installed,

@@ -46,7 +46,10 @@ class Proxy {
         const token = request.headers.authorization?.replace('Bearer ', '') ?? null;
         const forward = async () => {
             const answer = await this.server.call(request.method, request.url, body, { token });
-            return () => response.writeHead(answer.status).end(JSON.stringify(answer.body));
+            const wait = answer.headers.get('retry-after');
+            const headers = wait ? { 'retry-after': wait } : {};
+            return () =>
+                response.writeHead(answer.status, headers).end(JSON.stringify(answer.body));
         };
         const isPost = request.method === 'POST';
         if (isPost) this.posts.push(body);
@@ -74,6 +77,13 @@ class Proxy {
         }
     }
 }
+
+/** A meddler: the service carries the request out, and the client never hears of it. */
+export const loseTheAnswer = (forward, response) => forward().then(() => response.destroy());
+
+/** A meddler that answers with a problem in the service's place. */
+export const refuseWith = (status, code, headers) => (_forward, response) =>
+    response.writeHead(status, headers).end(JSON.stringify({ status, code, detail: 'No.' }));
 
 /** It closes when the test ends. */
 export async function startProxy(t, server) {

@@ -38,6 +38,14 @@ expect '[.events[] | [.actor, .item]] == [["bob", "item.lockpick"], ["cy", "item
 call POST /objects/dumpster/press '{"actor":"cy"}'
 expect '.reason == "cooldown" and .retryAfterMs == 86400000'
 
+say "Logging out and in again keeps a player's tags, and does not end the wait."
+call POST /actors/cy/disconnect
+expect '.outcome != "refused"'
+call GET /actors/cy
+expect '.actor.tags != []'
+call POST /objects/dumpster/press '{"actor":"cy"}'
+expect '.reason == "cooldown"'
+
 say "The cell's prompt depends on who looks at it."
 call POST /actors/ada/focus '{"pose":{"position":[-250,150,160],"facing":[0,1,0]}}'
 expect '.focus == "cell-door" and [.surface.commands[] | select(.usable).id] == ["unlock"]'

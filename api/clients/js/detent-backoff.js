@@ -12,3 +12,12 @@ export const DEFAULT_BACKOFF = { firstMs: 200, mostMs: 5000 };
 export function backoffMs({ firstMs, mostMs }, failures) {
     return Math.min(firstMs * 2 ** failures, mostMs) * (0.5 + Math.random() / 2);
 }
+
+/**
+ * Returns a function that gives the milliseconds since this call, and never too few: the steady
+ * clock may stand still while the machine sleeps, and the wall clock may be set back.
+ */
+export function stopwatch() {
+    const [steadyMs, wallMs] = [performance.now(), Date.now()];
+    return () => Math.max(performance.now() - steadyMs, Date.now() - wallMs);
+}

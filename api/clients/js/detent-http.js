@@ -1,7 +1,9 @@
-import { DEFAULT_BACKOFF, backoffMs } from './detent-backoff.js';
+import { DEFAULT_BACKOFF, backoffMs, stopwatch } from './detent-backoff.js';
+import { DetentError } from './detent-error.js';
+import { worldPath } from './detent-routes.js';
 
 /** @import { Backoff } from './detent-backoff.js' */
-/** @import { Finding, Problem } from './detent-types.js' */
+/** @import { Finding } from './detent-types.js' */
 
 /**
  * @typedef {object} ServiceOptions
@@ -22,38 +24,14 @@ import { DEFAULT_BACKOFF, backoffMs } from './detent-backoff.js';
  * @property {string | Blob | object} [body] Text and bytes are sent as they are; the rest as JSON.
  * @property {number} [waitMs] How long the service may hold the request, beyond the timeout.
  * @property {boolean} [once] Do not retry.
+ * @property {boolean} [safe] It changes nothing. A GET is safe unless this says otherwise.
+ * @property {boolean} [repeatable] A second copy has no second effect, so it is sent again after
+ *   a lost answer. So is a body with a `requestId`, unless this says otherwise.
  * @property {boolean} [asText] Do not parse the answer.
  */
 
-const PASSING_STATUSES = new Set([0, 408, 429, 502, 503, 504]);
-
-/** A request that failed. A game's "no" is not one: it is an answer with `outcome: "refused"`. */
-export class DetentError extends Error {
-    /**
-     * @param {Problem} problem
-     * @param {number} [retryAfterMs]
-     */
-    constructor({ status, code, detail, pointer, findings = [] }, retryAfterMs = 0) {
-        super(detail);
-        this.name = 'DetentError';
-        /** The HTTP status, or 0 if no answer came. */
-        this.status = status;
-        this.code = code;
-        this.pointer = pointer;
-        this.findings = findings;
-        this.retryAfterMs = retryAfterMs;
-        /**
-         * The id under which a write whose outcome is unknown can still be repeated.
-         * @type {string | undefined}
-         */
-        this.requestId = undefined;
-    }
-
-    /** Whether the same request may succeed later. */
-    get retryable() {
-        return PASSING_STATUSES.has(this.status);
-    }
-}
+// A guest's token lasts an hour, so several renewals in a row may fail.
+const GUEST_RENEWAL_MS = 10 * 60_000;
 
 /** A fresh request id. Make it yourself to name a press in a cancel before its answer comes. */
 export function newRequestId() {
@@ -77,12 +55,15 @@ function readAnswer({ ok, status, headers }, text) {
     }
     if (ok && parsed) return parsed;
     const foreign = { code: 'bad_answer', detail: `The answer (HTTP ${status}) is not Detent's.` };
-    const retryAfterMs = Number(headers.get('Retry-After')) * 1000 || 0;
+    const retryAfterMs = Number(headers.get('Retry-After')) * 1000 || undefined;
     throw new DetentError({ ...(parsed?.code ? parsed : foreign), status }, retryAfterMs);
 }
 
 /** One Detent service: its address, the credentials, and how to retry. */
 export class Service {
+    /** @type {{token?: string} | undefined} */
+    #guest;
+
     /**
      * @param {string} url Such as `http://127.0.0.1:7770`.
      * @param {ServiceOptions} [options]
@@ -96,8 +77,29 @@ export class Service {
     }
 
     async token() {
-        const { token } = this.options;
+        const token = this.#guest?.token ?? this.options.token;
         return typeof token === 'function' ? token() : token;
+    }
+
+    /**
+     * Gets a guest's token, and uses and renews it until `stop` is called. If the `token`
+     * option is a guest's that has not expired, this goes on as the same actor.
+     * @param {string} world One with `guests` on.
+     * @returns {Promise<{actor: string, stop: () => void}>}
+     */
+    async joinAsGuest(world, { renewEveryMs = GUEST_RENEWAL_MS } = {}) {
+        const request = { method: 'POST', path: `${worldPath(world)}/tokens`, safe: true };
+        const guest = await this.request(request);
+        this.#guest = guest;
+        const renew = async () => (guest.token = (await this.request(request)).token);
+        // If every renewal fails, the token ends, and the calls and the stream then say so.
+        const timer = setInterval(() => void renew().catch(() => {}), renewEveryMs);
+        Object(timer).unref?.(); // It should not keep Node running.
+        const stop = () => {
+            clearInterval(timer);
+            if (this.#guest === guest) this.#guest = undefined;
+        };
+        return { actor: guest.actor, stop };
     }
 
     /** Every world, in the order of ids. */
@@ -118,40 +120,59 @@ export class Service {
      * @returns {Promise<Finding[]>}
      */
     async check(document) {
-        return (await this.request({ method: 'POST', path: '/v1/check', body: document })).findings;
+        const request = { method: 'POST', path: '/v1/check', body: document, safe: true };
+        return (await this.request(request)).findings;
     }
 
     /**
      * Calls any route, and sends the same bytes again while the failure may pass.
      * @param {HttpRequest} request
-     * @param {(answer: any) => any} [unwrap] May throw a DetentError, which counts as the attempt's.
+     * @param {(answer: any, isInDoubt: boolean) => any} [unwrap] May throw a DetentError, which
+     *   counts as the attempt's. `isInDoubt` says that an earlier attempt may have been carried out.
      * @returns {Promise<any>}
      */
     async request(request, unwrap = (answer) => answer) {
         const { retryForMs = 30_000, backoff = DEFAULT_BACKOFF } = this.options;
-        const deadline = performance.now() + (request.once ? 0 : retryForMs);
-        const { body } = request;
+        const { body, once, safe = request.method === 'GET' } = request;
+        const { repeatable = Boolean(Object(body).requestId) } = request;
         const isRaw = body === undefined || typeof body === 'string' || body instanceof Blob;
         const bytes = isRaw ? body : JSON.stringify(body);
+        const elapsedMs = stopwatch();
+        /** @type {DetentError | undefined} */
+        let failure;
+        let isInDoubt = false;
         for (let failures = 0; ; failures++) {
             try {
-                return unwrap(await this.#attempt(request, bytes));
+                const token = await this.token();
+                // A wait can last far longer than was asked, in a frozen tab or a sleeping laptop.
+                // The receipt may be gone by then, and the write would happen twice.
+                if (failure && elapsedMs() >= retryForMs) break;
+                return unwrap(await this.#attempt(request, bytes, token), isInDoubt);
             } catch (error) {
-                if (!(error instanceof DetentError && error.retryable)) throw error;
-                const waitMs = Math.max(error.retryAfterMs, backoffMs(backoff, failures));
-                if (performance.now() + waitMs >= deadline) throw error;
-                await new Promise((resolve) => setTimeout(resolve, waitMs));
+                if (error instanceof DetentError) failure = error;
+                else if (failure && isInDoubt) break;
+                else throw error;
             }
+            isInDoubt ||= !safe && (failure.status < 400 || failure.status >= 500);
+            if (once || !failure.retryable || (isInDoubt && !repeatable)) break;
+            const waitMs = Math.max(failure.retryAfterMs, backoffMs(backoff, failures));
+            if (elapsedMs() + waitMs >= retryForMs) break;
+            await new Promise((resolve) => setTimeout(resolve, waitMs));
         }
+        if (isInDoubt) {
+            failure.outcomeUnknown = true;
+            failure.message = `The outcome is unknown. ${failure.message}`;
+        }
+        throw failure;
     }
 
     /**
      * @param {HttpRequest} request
      * @param {string | Blob | undefined} body
+     * @param {string | undefined} token
      */
-    async #attempt({ method, path, waitMs = 0, asText }, body) {
+    async #attempt({ method, path, waitMs = 0, asText }, body, token) {
         const { fetch: send = fetch, timeoutMs = 10_000 } = this.options;
-        const token = await this.token();
         const headers = new Headers(
             body === undefined ? {} : { 'Content-Type': 'application/json' },
         );

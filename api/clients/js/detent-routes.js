@@ -16,6 +16,7 @@ const ROUTES = new Map([
     ['remove', 'DELETE /objects/{object}'],
     ['get_actor', 'GET /actors/{actor}'],
     ['actor', 'PUT /actors/{actor}'],
+    ['disconnect', 'POST /actors/{actor}/disconnect'],
     ['leave', 'DELETE /actors/{actor}'],
     ['focus', 'POST /actors/{actor}/focus'],
     ['get_run', 'GET /runs/{run}'],

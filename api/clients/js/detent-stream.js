@@ -1,6 +1,6 @@
 import { DEFAULT_BACKOFF, backoffMs } from './detent-backoff.js';
 import { Emitter } from './detent-emitter.js';
-import { DetentError } from './detent-http.js';
+import { DetentError } from './detent-error.js';
 import { Mirror } from './detent-mirror.js';
 import { queryOf, worldPath } from './detent-routes.js';
 
@@ -16,10 +16,11 @@ import { queryOf, worldPath } from './detent-routes.js';
 
 /** @typedef {'connecting' | 'live' | 'reconnecting' | 'closed'} Status */
 
+const WORLD_DELETED = 4004;
 const CLOSE_CODES = new Map([
     [1012, ['restarting', 'The service is restarting.']],
     [4001, ['token_expired', 'The token expired, or its key was removed.']],
-    [4004, ['world_deleted', 'The world was deleted.']],
+    [WORLD_DELETED, ['world_deleted', 'The world was deleted.']],
     [4008, ['fell_behind', 'The subscriber fell too far behind.']],
 ]);
 
@@ -31,7 +32,8 @@ function disconnection(closeCode = 0) {
 }
 
 /**
- * Keeps a mirror in step until it is closed: it reconnects with backoff and resumes at the cursor.
+ * Keeps a mirror in step until it is closed, or its world is deleted. It reconnects with backoff
+ * and resumes at the cursor.
  * @extends {Emitter<{status: [status: Status, cause: DetentError | undefined]}>}
  */
 export class Subscription extends Emitter {
@@ -121,7 +123,8 @@ export class Subscription extends Emitter {
         this.#greeted = this.#heard = false;
         socket.onmessage = ({ data }) => this.#receive(data);
         socket.onclose = ({ code }) => void this.#lose(code);
-        socket.onerror = () => {}; // A close follows, and "ws" throws if nobody listens.
+        // Node 22 fires no close after a failed connection. On an open one, the close has the code.
+        socket.onerror = () => void (this.#greeted || this.#lose());
         this.#timer = setTimeout(() => this.#beat(), this.#heartbeatMs);
     }
 
@@ -160,6 +163,11 @@ export class Subscription extends Emitter {
     /** @param {number} [closeCode] */
     async #lose(closeCode) {
         this.#hangUp();
+        if (closeCode === WORLD_DELETED) {
+            // A later world with this id is another match.
+            this.#report('closed', disconnection(closeCode));
+            return;
+        }
         const refusal = this.#greeted ? undefined : await this.#whyRefused();
         this.#retry(refusal ?? disconnection(closeCode));
     }
@@ -190,6 +198,7 @@ export class Subscription extends Emitter {
         clearTimeout(this.#timer);
         if (!this.#socket) return;
         this.#socket.onmessage = this.#socket.onclose = null;
+        this.#socket.onerror = () => {}; // "ws" throws if nobody listens.
         this.#socket.close();
         this.#socket = undefined;
     }

@@ -189,6 +189,7 @@
  * @property {string} detail
  * @property {string} [pointer]
  * @property {Finding[]} [findings]
+ * @property {number} [retryAfterMs] Present if waiting helps.
  */
 
 /** @typedef {{op: string, [field: string]: unknown}} Operation */

@@ -1,4 +1,5 @@
-import { DetentError, newRequestId } from './detent-http.js';
+import { DetentError } from './detent-error.js';
+import { newRequestId } from './detent-http.js';
 import { queryOf, routeOf, worldPath } from './detent-routes.js';
 import { Subscription } from './detent-stream.js';
 
@@ -36,8 +37,11 @@ const isFleeting = ({ op, tags, addTags, removeTags }) =>
     op === 'focus' || (op === 'actor' && !tags && !addTags && !removeTags);
 
 /** @param {Operation} operation */
+const isWrite = (operation) => !READS.has(operation.op) && !isFleeting(operation);
+
+/** @param {Operation} operation */
 function withRequestId(operation) {
-    const needsNone = operation.requestId || READS.has(operation.op) || isFleeting(operation);
+    const needsNone = operation.requestId || !isWrite(operation);
     return needsNone ? operation : { ...operation, requestId: newRequestId() };
 }
 
@@ -45,6 +49,22 @@ function withRequestId(operation) {
 function onlyResult({ results: [result] }) {
     if (result.error) throw new DetentError(result.error);
     return result;
+}
+
+/**
+ * An operation that is turned away now may have been carried out by an attempt that got no answer.
+ * @param {Operation[]} operations
+ * @param {{results: {error?: Problem}[]}} batch
+ * @param {boolean} isInDoubt
+ */
+function markDoubts(operations, batch, isInDoubt) {
+    for (const [i, operation] of operations.entries()) {
+        const error = batch.results[i]?.error;
+        if (error && isWrite(operation) && (isInDoubt || error.status >= 500)) {
+            Object.assign(error, { outcomeUnknown: true, requestId: operation.requestId });
+        }
+    }
+    return batch;
 }
 
 /** One world. A write gets a request id and keeps it through every retry, so it happens once. */
@@ -85,7 +105,8 @@ export class World {
      */
     async call(operation) {
         const named = withRequestId(operation);
-        const request = { ...routeOf(this.id, named), once: isFleeting(named) };
+        const retrying = { once: isFleeting(named), safe: !isWrite(named), repeatable: true };
+        const request = { ...routeOf(this.id, named), ...retrying };
         const apply = this.#expectAnswers();
         try {
             const answer = await this.#service.request(
@@ -121,21 +142,33 @@ export class World {
     focus = (actor, fields) => this.call({ op: 'focus', actor, ...fields });
 
     /**
-     * Runs operations in order. One that fails gets `{error}` in its place.
+     * For a player who has logged out: cancels its run and forgets its pose. It keeps its tags.
+     * @type {(actor: string) => Promise<Answer>}
+     */
+    disconnect = (actor) => this.call({ op: 'disconnect', actor });
+
+    /**
+     * Runs operations in order. One that fails gets `{error}` in its place, which has
+     * `outcomeUnknown` and `requestId` if the write may have happened.
      * @param {Operation[]} operations
      * @param {{after?: string, types?: string[]}} [follow] Also fetch the events after a cursor.
      * @returns {Promise<{results: any[], cursor: string} & Partial<Polled>>}
      */
     async batch(operations, follow) {
-        const body = { ops: operations.map(withRequestId), ...follow };
+        const ops = operations.map(withRequestId);
         const apply = this.#expectAnswers();
-        const answer = await this.#service.request({
-            method: 'POST',
-            path: `${this.#path}/batch`,
-            body,
-        });
-        answer.results.forEach(apply);
-        return answer;
+        const request = { method: 'POST', path: `${this.#path}/batch`, body: { ops, ...follow } };
+        try {
+            const answer = await this.#service.request(
+                { ...request, safe: !ops.some(isWrite), repeatable: true },
+                (batch, isInDoubt) => markDoubts(ops, batch, isInDoubt),
+            );
+            answer.results.forEach(apply);
+            return answer;
+        } catch (error) {
+            if (error instanceof DetentError) error.operations = ops;
+            throw error;
+        }
     }
 
     /**
@@ -165,6 +198,7 @@ export class World {
             method: 'PUT',
             path,
             body: document,
+            repeatable: true,
             waitMs: DOCUMENT_WAIT_MS,
         });
     }

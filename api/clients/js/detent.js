@@ -1,6 +1,7 @@
 // The Detent client for browsers and Node.
 export { Clock } from './detent-clock.js';
-export { DetentError, Service, newRequestId } from './detent-http.js';
+export { DetentError } from './detent-error.js';
+export { Service, newRequestId } from './detent-http.js';
 export { Mirror } from './detent-mirror.js';
 export { routeOf } from './detent-routes.js';
 export { Subscription } from './detent-stream.js';

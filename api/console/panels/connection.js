@@ -1,4 +1,4 @@
-import { byId, element, fill } from '../dom.js';
+import { button, byId, element, fill } from '../dom.js';
 import { askForKey } from './key-dialog.js';
 
 /** @import { Session } from '../session.js' */
@@ -23,6 +23,11 @@ export function mountConnection({ subscription }) {
         banner.hidden = isLive;
         if (!cause) return;
         const detail = cause.code === 'no_answer' ? 'The service does not answer.' : cause.message;
+        if (status === 'closed') {
+            const reloader = button('', () => location.reload(), 'Reload');
+            fill(banner, element('strong', '', 'Closed'), detail, reloader);
+            return;
+        }
         fill(banner, element('strong', '', 'Reconnecting'), detail);
         if (cause.status === 401) void askForKey(cause.message);
     });

@@ -124,7 +124,7 @@ class FileDialog {
             this.#fail(error);
             return;
         }
-        if (id !== this.#session?.world.id) {
+        if (id !== this.#session?.world.id || this.#session.subscription.status === 'closed') {
             openWorld(id);
             return;
         }

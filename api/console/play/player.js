@@ -202,7 +202,8 @@ export class Player extends Emitter {
     async #keepLooking() {
         if (this.#isLooking) return;
         this.#isLooking = true;
-        while (this.isPlaying) {
+        const { actor } = this.#session;
+        while (this.isPlaying && actor === this.#session.actor) {
             const focus = await this.#look();
             if (focus?.focus !== this.focus?.focus) this.#page = 1;
             const isNew = JSON.stringify([focus?.focus, focus?.surface]) !== this.#shown();
@@ -210,7 +211,10 @@ export class Player extends Emitter {
             if (isNew) this.emit('surface');
             await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
         }
+        // After the last pose is answered, so that none can arrive later and be remembered.
+        await this.#session.act({ op: 'disconnect', actor });
         this.#isLooking = false;
+        if (this.isPlaying) void this.#keepLooking();
     }
 
     #shown() {

@@ -1,4 +1,5 @@
-// Follows a world over the binary stream and prints each change, resuming after a disconnect.
+// Follows a world over the binary stream and prints each change, resuming after a disconnect,
+// until the world is deleted.
 // libwebsockets stands in for an engine's socket. DETENT_TOKEN holds the key or a token, if any.
 //
 //     detent_subscriber 127.0.0.1 7770 demo
@@ -14,6 +15,7 @@
 #define PROTOCOL "detent.v1.bin"
 
 enum { MESSAGE_BYTES_MAX = 16 * 1024, ESCAPED_BYTES = 2048, TIME_SYNC_SECONDS = 10 };
+enum { CLOSE_WORLD_DELETED = 4004 };
 
 typedef struct subscriber {
     lws_sorted_usec_list_t retry;
@@ -160,6 +162,14 @@ static int ask_the_time(subscriber *self, struct lws *socket) {
     return lws_write(socket, (unsigned char *)frame + LWS_PRE, (size_t)size, LWS_WRITE_TEXT) < size;
 }
 
+// A later world with this id is another match.
+static void stop_if_deleted(const unsigned char *close_frame, size_t size) {
+    if (size >= 2 && (close_frame[0] << 8 | close_frame[1]) == CLOSE_WORLD_DELETED) {
+        printf("closed world_deleted: The world was deleted.\n");
+        is_stopping = true;
+    }
+}
+
 static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in,
                      size_t size) {
     (void)user;
@@ -179,6 +189,9 @@ static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void 
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
         fprintf(stderr, "cannot connect: %s\n", in ? (const char *)in : "no reason given");
         connect_later(self);
+        return 0;
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
+        stop_if_deleted(in, size);
         return 0;
     case LWS_CALLBACK_CLIENT_CLOSED:
         printf("disconnected\n");

@@ -17,7 +17,7 @@ namespace Detent
         /// <summary>Null unless the call failed. A refusal is not a failure.</summary>
         public Problem Problem { get; }
 
-        /// <summary>The id under which a write whose outcome is unknown can still be repeated.</summary>
+        /// <summary>The id under which a write can be repeated, within the service's retry window.</summary>
         public string RequestId { get; }
 
         /// <summary><c>committed</c>, <c>started</c>, <c>refused</c> and so on; null after a problem.</summary>
@@ -36,6 +36,8 @@ namespace Detent
     public sealed class Problem
     {
         static readonly int[] PassingStatuses = { 0, 408, 429, 502, 503, 504 };
+        // These pass only if the service says how long to wait.
+        static readonly string[] LastingCodes = { "limit_reached", "world_deleted" };
 
         internal TimeSpan RetryAfter;
 
@@ -48,15 +50,28 @@ namespace Detent
 
         internal Problem(int status, Json json)
             : this(status, json["code"].Text ?? "bad_answer",
-                   json["detail"].Text ?? $"The answer (HTTP {status}) is not Detent's.") { }
+                   json["detail"].Text ?? $"The answer (HTTP {status}) is not Detent's.")
+        {
+            RetryAfter = TimeSpan.FromMilliseconds(json["retryAfterMs"].Number);
+        }
 
         /// <summary>The HTTP status, or 0 if no answer came.</summary>
         public int Status { get; }
         public string Code { get; }
         public string Detail { get; }
 
+        /// <summary>The write may have happened, whatever the status: some attempt had no clear answer.</summary>
+        public bool IsOutcomeUnknown { get; private set; }
+
         /// <summary>Whether the same request may succeed later.</summary>
-        public bool IsRetryable => Array.IndexOf(PassingStatuses, Status) >= 0;
+        public bool IsRetryable =>
+            RetryAfter > TimeSpan.Zero ||
+            (Array.IndexOf(PassingStatuses, Status) >= 0 && Array.IndexOf(LastingCodes, Code) < 0);
+
+        internal bool LeavesDoubt => Status < 400 || Status >= 500;
+
+        internal Problem InDoubt() =>
+            new Problem(Status, Code, "The outcome is unknown. " + Detail) { IsOutcomeUnknown = true, RetryAfter = RetryAfter };
 
         public override string ToString() => $"{Code}: {Detail}";
     }

@@ -52,10 +52,8 @@ namespace Detent
             try { json = Json.Parse(text); }
             catch (FormatException) { /* A proxy's page; its status still says whether to retry. */ }
             if (response.IsSuccessStatusCode && json.Exists) return new Answer(json, null, null);
-            var problem = new Problem((int)response.StatusCode, json)
-            {
-                RetryAfter = response.Headers.RetryAfter?.Delta ?? TimeSpan.Zero,
-            };
+            var problem = new Problem((int)response.StatusCode, json);
+            problem.RetryAfter = response.Headers.RetryAfter?.Delta ?? problem.RetryAfter;
             return new Answer(json, problem, null);
         }
     }

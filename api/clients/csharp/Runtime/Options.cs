@@ -25,6 +25,9 @@ namespace Detent
         /// <summary>How often to set the clock and test the stream.</summary>
         public TimeSpan Heartbeat { get; set; } = TimeSpan.FromSeconds(10);
 
+        /// <summary>How often a guest renews its token, which lasts an hour.</summary>
+        public TimeSpan GuestRenewal { get; set; } = TimeSpan.FromMinutes(10);
+
         // Half of it is random, so that clients that lost the service together return apart.
         internal TimeSpan Backoff(int failures, TimeSpan atLeast)
         {

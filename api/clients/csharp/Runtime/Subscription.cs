@@ -7,8 +7,8 @@ using System.Threading.Tasks;
 
 namespace Detent
 {
-    // Reads the stream off the game's thread, reconnecting until the world is disposed. It keeps
-    // its own cursor, since the mirror may not have been pumped up to it yet.
+    // Reads the stream off the game's thread, reconnecting until the world is disposed or deleted.
+    // It keeps its own cursor, since the mirror may not have been pumped up to it yet.
     sealed class Subscription
     {
         const int MessageBytes = 16 * 1024;
@@ -38,6 +38,12 @@ namespace Detent
             {
                 Problem cause = await FollowAsync();
                 disposed.ThrowIfCancellationRequested();
+                if (cause.Code == "world_deleted")
+                {
+                    // A later world with this id is another match.
+                    await PostAsync(() => world.Report(Status.Closed, cause));
+                    return;
+                }
                 // ClientWebSocket hides the status of a failed handshake, so ask a route like it.
                 if (!isGreeted)
                 {
@@ -72,6 +78,10 @@ namespace Detent
                     await ReadAsync(socket, silence);
                     return Closing((int?)socket.CloseStatus);
                 }
+                catch (WebSocketException failure) when (isGreeted && IsRejectedClose(failure))
+                {
+                    return Closing(1012);
+                }
                 catch (Exception failure) // Each runtime has its own exceptions for a broken link.
                 {
                     return new Problem(0, "disconnected", failure.GetBaseException().Message);
@@ -82,6 +92,11 @@ namespace Detent
                 }
             }
         }
+
+        // Mono and older .NET take 1012 for a protocol fault, and hide the code. The service sends
+        // no other frame that they reject, and a broken link has another error code.
+        static bool IsRejectedClose(Exception failure) =>
+            (failure.GetBaseException() as WebSocketException)?.WebSocketErrorCode == WebSocketError.Faulted;
 
         static Problem Closing(int? code)
         {

@@ -1,13 +1,17 @@
 using System;
 using System.Collections.Concurrent;
 using System.Collections.Generic;
+using System.Diagnostics;
 using System.Linq;
 using System.Threading;
 using System.Threading.Tasks;
 
 namespace Detent
 {
-    /// <summary><c>Live</c> once the snapshot is whole or the stream has resumed.</summary>
+    /// <summary>
+    /// <c>Live</c> once the snapshot is whole or the stream has resumed. <c>Closed</c> once the world
+    /// is disposed, or deleted at the service.
+    /// </summary>
     public enum Status { Unsubscribed, Connecting, Live, Reconnecting, Closed }
 
     /// <summary>
@@ -44,7 +48,7 @@ namespace Detent
             Http = new Http(Options);
         }
 
-        /// <summary>The problem is null unless the status is <c>Reconnecting</c>.</summary>
+        /// <summary>The problem says why the status is <c>Reconnecting</c> or <c>Closed</c>.</summary>
         public event Action<Status, Problem> StatusChanged;
 
         public Options Options { get; }
@@ -68,7 +72,7 @@ namespace Detent
         public void Pump()
         {
             Action work;
-            for (int left = posted.Count; left > 0 && Status != Status.Closed; left--)
+            for (int left = posted.Count; left > 0 && !disposal.IsCancellationRequested; left--)
             {
                 if (posted.TryDequeue(out work)) work();
             }
@@ -87,28 +91,55 @@ namespace Detent
         public string Set(string objectId, Fields fields, Action<Answer> done = null) =>
             Call("set", new Fields(fields) { ["object"] = objectId }, done);
 
+        /// <summary>For a player who has logged out: cancels its run and forgets its pose. It keeps its tags.</summary>
+        public string Disconnect(string actor, Action<Answer> done = null) =>
+            Call("disconnect", new Fields { ["actor"] = actor }, done);
+
+        /// <summary>
+        /// Gets a guest's token, and keeps it renewed in <c>Options.Token</c> until the world is
+        /// disposed. If that holds a guest's token that has not expired, this goes on as the same
+        /// actor. The answer has it in <c>Json["actor"]</c>.
+        /// </summary>
+        public void JoinAsGuest(Action<Answer> done = null)
+        {
+            Task.Run(async () =>
+            {
+                Answer first = await MintGuestTokenAsync();
+                Post(() => done?.Invoke(first));
+                // If every renewal fails, the token ends, and the calls and the stream then say so.
+                while (first.Problem == null)
+                {
+                    await Task.Delay(Options.GuestRenewal, disposal.Token);
+                    await MintGuestTokenAsync();
+                }
+            });
+        }
+
         /// <summary>
         /// Runs any operation that a batch takes. The mirror sees the answer before
         /// <paramref name="done"/> does. Returns the request id; null for a read or a pose.
         /// </summary>
         public string Call(string op, Fields fields, Action<Answer> done = null)
         {
-            if (Status == Status.Closed) throw new ObjectDisposedException(nameof(World));
+            if (disposal.IsCancellationRequested) throw new ObjectDisposedException(nameof(World));
             var operation = new Fields(fields) { ["op"] = op };
             // A pose is out of date before a retry could carry it.
             bool isFleeting = op == "focus" || (op == "actor" && !TagFields.Any(operation.ContainsKey));
             object given;
             operation.TryGetValue("requestId", out given);
-            string requestId = given?.ToString() ??
-                               (isFleeting || Reads.Contains(op) ? null : Guid.NewGuid().ToString("N"));
+            bool isWrite = !isFleeting && !Reads.Contains(op);
+            string requestId = given?.ToString();
+            if (string.IsNullOrEmpty(requestId)) requestId = isWrite ? Guid.NewGuid().ToString("N") : null;
             operation["requestId"] = requestId;
             // As a batch of one, ids stay out of the URL, which each runtime normalises its own way.
             string body = Json.Write(new Fields { ["ops"] = new[] { operation } });
             long mark = Mirror.Mark;
             Task.Run(async () =>
             {
-                Answer answer = await SendAsync(body, requestId, isFleeting ? TimeSpan.Zero : Options.RetryFor);
-                Post(() => Mirror.ApplyAnswer(answer.Json, mark));
+                Answer answer = await RetryAsync(() => SendAloneAsync(body, requestId), isWrite,
+                                                 isFleeting ? TimeSpan.Zero : Options.RetryFor);
+                // Once its world is deleted, an answer can only be about another.
+                Post(() => { if (Status != Status.Closed) Mirror.ApplyAnswer(answer.Json, mark); });
                 Post(() => done?.Invoke(answer));
             });
             return requestId;
@@ -133,21 +164,44 @@ namespace Detent
         static string QueryList(string name, IEnumerable<string> values) =>
             values == null ? "" : $"&{name}={string.Join(",", values.Select(Uri.EscapeDataString))}";
 
-        async Task<Answer> SendAsync(string body, string requestId, TimeSpan retryFor)
+        async Task<Answer> MintGuestTokenAsync()
         {
-            double deadlineMs = Clock.LocalMs + retryFor.TotalMilliseconds;
+            Answer answer = await RetryAsync(() => Http.SendAsync(Url + "/tokens", "{}"), false, Options.RetryFor);
+            if (answer.Problem == null) Options.Token = answer.Json["token"].Text;
+            return answer;
+        }
+
+        async Task<Answer> SendAloneAsync(string body, string requestId)
+        {
+            Answer batch = await Http.SendAsync(Url + "/batch", body);
+            Json result = batch.Json["results"].Items.FirstOrDefault();
+            Json error = result["error"];
+            Problem problem = error.Exists ? new Problem((int)error["status"].Integer, error) : batch.Problem;
+            return new Answer(result, problem, requestId);
+        }
+
+        async Task<Answer> RetryAsync(Func<Task<Answer>> attempt, bool isWrite, TimeSpan retryFor)
+        {
+            // The steady clock may stand still while the machine sleeps, and the wall clock may be set back.
+            Stopwatch steady = Stopwatch.StartNew();
+            DateTime started = DateTime.UtcNow;
+            Func<TimeSpan, bool> isLateAfter = wait =>
+                steady.Elapsed + wait >= retryFor || DateTime.UtcNow - started + wait >= retryFor;
+            bool isInDoubt = false;
+            Answer answer;
             for (int failures = 0; ; failures++)
             {
-                Answer batch = await Http.SendAsync(Url + "/batch", body);
-                Json result = batch.Json["results"].Items.FirstOrDefault();
-                Json error = result["error"];
-                Problem problem = error.Exists ? new Problem((int)error["status"].Integer, error) : batch.Problem;
-                var answer = new Answer(result, problem, requestId);
-                if (problem == null || !problem.IsRetryable) return answer;
-                TimeSpan wait = Options.Backoff(failures, problem.RetryAfter);
-                if (Clock.LocalMs + wait.TotalMilliseconds >= deadlineMs) return answer;
+                answer = await attempt();
+                if (answer.Problem == null) return answer;
+                isInDoubt |= isWrite && answer.Problem.LeavesDoubt;
+                TimeSpan wait = Options.Backoff(failures, answer.Problem.RetryAfter);
+                if (!answer.Problem.IsRetryable || isLateAfter(wait)) break;
                 await Task.Delay(wait, disposal.Token);
+                // A wait can last far longer than was asked, in a suspended game. The receipt may
+                // be gone by then, and the write would happen twice.
+                if (isLateAfter(TimeSpan.Zero)) break;
             }
+            return isInDoubt ? new Answer(answer.Json, answer.Problem.InDoubt(), answer.RequestId) : answer;
         }
     }
 }

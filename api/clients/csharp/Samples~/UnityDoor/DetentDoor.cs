@@ -21,9 +21,11 @@ public sealed class DetentDoor : MonoBehaviour
 
     public void Use()
     {
-        if (predictedOpen.HasValue) return;
+        WorldObject door;
+        if (predictedOpen.HasValue || !world.Mirror.Objects.TryGetValue(objectId, out door)) return;
         predictedOpen = !isOpen;
-        world.Press(objectId, new Fields { ["actor"] = actor }, answer =>
+        // With the serial, a door that someone else has just opened is not shut again.
+        world.Press(objectId, new Fields { ["actor"] = actor, ["ifSerial"] = door.State.Serial }, answer =>
         {
             // The mirror already holds the truth, so dropping the guess both confirms and undoes.
             predictedOpen = null;

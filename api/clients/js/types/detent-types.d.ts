@@ -1,0 +1,226 @@
+export type Vector = {
+    x: number;
+    y: number;
+    z: number;
+};
+export type VectorInput = Vector | [number, number, number];
+export type Kind = "instant" | "toggle" | "door" | "lever" | "pickup";
+export type Phase = "idle" | "busy" | "cooldown" | "disabled";
+export type Pose = {
+    position: VectorInput;
+    eye?: VectorInput | undefined;
+    facing?: VectorInput | undefined;
+    speed?: number | undefined;
+};
+export type State = {
+    /**
+     * The state word.
+     */
+    value: number;
+    phase: Phase;
+    phaseStart: number;
+    /**
+     * 0 when the phase has no deadline.
+     */
+    phaseEnd: number;
+    serial: number;
+};
+export type Description = {
+    id: string;
+    kind: Kind;
+    name?: string | undefined;
+    prompt?: string | undefined;
+    position?: Vector | undefined;
+    facing?: Vector | undefined;
+    tags?: string[] | undefined;
+    range?: number | undefined;
+    /**
+     * A lever's.
+     */
+    positions?: number | undefined;
+    public?: unknown;
+    /**
+     * For servers only.
+     */
+    item?: string | undefined;
+    /**
+     * For servers only.
+     */
+    custom?: unknown;
+};
+export type Entry = Description & State;
+export type Command = {
+    id: string;
+    prompt: string;
+    binding: string;
+    priority: number;
+    icon?: string | undefined;
+    point?: string | undefined;
+    holdMs?: number | undefined;
+    taps?: number | undefined;
+    enabled?: boolean | undefined;
+    public?: unknown;
+};
+export type Details = Entry & {
+    commands: Command[];
+    points?: {
+        id: string;
+        position: Vector;
+    }[];
+};
+export type Run = {
+    /**
+     * Never used twice: grant once for each.
+     */
+    id: string;
+    actor: string;
+    object: string;
+    command: string;
+    stage: "queued" | "turn" | "approach" | "input" | "payload" | "finishing" | "ended";
+    stageStart?: number | undefined;
+    stageEnd?: number | undefined;
+    point?: string | undefined;
+    result?: "committed" | "cancelled" | "handed_off" | undefined;
+    reason?: string | undefined;
+    cause?: string | undefined;
+    place?: number | undefined;
+    holdMs?: number | undefined;
+    taps?: number | undefined;
+    tapsNeeded?: number | undefined;
+    progressMs?: number | undefined;
+    progressAt?: number | undefined;
+    rate?: number | undefined;
+    holders?: number | undefined;
+    /**
+     * A fellow holder's run, under which it committed.
+     */
+    committedAs?: string | undefined;
+    approach?: {
+        spot?: Vector;
+        facing?: Vector;
+        mode?: string;
+        radius?: number;
+    } | undefined;
+    payload?: {
+        kind?: string;
+        name?: string;
+        durationMs?: number;
+        data?: unknown;
+    } | undefined;
+    restrictions?: Record<string, boolean> | undefined;
+};
+export type Outcome = "committed" | "started" | "queued" | "tapped" | "arrived" | "handed_off" | "cancelled" | "renewed" | "changed" | "unchanged" | "refused";
+/**
+ * What a write did. A refusal is an answer, not an error.
+ */
+export type Answer = {
+    outcome: Outcome;
+    now: number;
+    cursor: string;
+    object?: ({
+        id: string;
+    } & State) | undefined;
+    run?: Run | undefined;
+    item?: string | undefined;
+    place?: number | undefined;
+    reason?: string | undefined;
+    /**
+     * The reason, for a player to read.
+     */
+    text?: string | undefined;
+    cause?: string | undefined;
+    retryAfterMs?: number | undefined;
+    repeat?: boolean | undefined;
+};
+export type Verdict = {
+    pattern: "press" | "hold" | "taps";
+    usable: boolean;
+    reason?: string | undefined;
+    text?: string | undefined;
+    retryAfterMs?: number | undefined;
+};
+export type SurfaceCommand = Command & Verdict;
+/**
+ * What a prompt draws.
+ */
+export type Surface = {
+    commands: SurfaceCommand[];
+    page: number;
+    pages: number;
+    layout: string;
+    more?: boolean | undefined;
+    back?: boolean | undefined;
+    run?: (Run & {
+        progress: number;
+        cancellable: boolean;
+    }) | undefined;
+};
+export type Focus = {
+    visible: string[];
+    now: number;
+    focus?: string | undefined;
+    point?: string | undefined;
+    pending?: boolean | undefined;
+    surface?: Surface | undefined;
+};
+export type EventHead = {
+    type: string;
+    at: number;
+    seq?: number | undefined;
+    run?: string | undefined;
+    entry?: Entry | undefined;
+    previous?: number | undefined;
+    item?: string | undefined;
+    text?: string | undefined;
+    tags?: string[] | undefined;
+    participants?: string[] | undefined;
+};
+export type WorldEvent = EventHead & Partial<State & Omit<Run, "id">>;
+export type Blocker = {
+    id: string;
+    center: Vector;
+    size: Vector;
+    rotation?: (Vector & {
+        w: number;
+    }) | undefined;
+    object?: string | undefined;
+};
+export type WorldInfo = {
+    id: string;
+    now: number;
+    cursor: string;
+    objectCount: number;
+    settings: {
+        clock?: "real" | "manual";
+        unitsPerMeter?: number;
+        [name: string]: unknown;
+    };
+    blockers?: Blocker[] | undefined;
+    public?: unknown;
+};
+export type Finding = {
+    code: string;
+    severity: "error" | "warning" | "info";
+    message: string;
+    pointer?: string | undefined;
+    line?: number | undefined;
+    column?: number | undefined;
+};
+export type Problem = {
+    /**
+     * 0 if no answer came.
+     */
+    status: number;
+    code: string;
+    detail: string;
+    pointer?: string | undefined;
+    findings?: Finding[] | undefined;
+    /**
+     * Present if waiting helps.
+     */
+    retryAfterMs?: number | undefined;
+};
+export type Operation = {
+    op: string;
+    [field: string]: unknown;
+};

@@ -1,0 +1,137 @@
+/** One world. A write gets a request id and keeps it through every retry, so it happens once. */
+export class World {
+    /**
+     * @param {Service} service
+     * @param {string} id
+     */
+    constructor(service: Service, id: string);
+    /** @readonly */
+    readonly id: string;
+    /**
+     * Starts following the world. The subscription's mirror also takes the answers to these calls.
+     * @param {Filter} [filter]
+     */
+    subscribe(filter?: Filter): Subscription;
+    /**
+     * Runs any operation that a batch takes, such as `{op: 'remove', object: 'crate'}`.
+     * @param {Operation} operation
+     * @returns {Promise<any>}
+     */
+    call(operation: Operation): Promise<any>;
+    /** @type {(object: string, fields?: PressFields) => Promise<Answer>} */
+    press: (object: string, fields?: PressFields) => Promise<Answer>;
+    /** @type {(object: string, fields?: RunFields & {press?: string, reason?: string}) => Promise<Answer>} */
+    cancel: (object: string, fields?: RunFields & {
+        press?: string;
+        reason?: string;
+    }) => Promise<Answer>;
+    /** @type {(object: string, fields?: RunFields) => Promise<Answer>} */
+    commit: (object: string, fields?: RunFields) => Promise<Answer>;
+    /** @type {(object: string, fields: StateFields & {ifSerial?: number, requestId?: string}) => Promise<Answer>} */
+    set: (object: string, fields: StateFields & {
+        ifSerial?: number;
+        requestId?: string;
+    }) => Promise<Answer>;
+    /** @type {(object: string) => Promise<Details>} */
+    get: (object: string) => Promise<Details>;
+    /** @type {(actor: string, fields?: {pose?: Pose, page?: number, candidates?: string[]}) => Promise<Focus>} */
+    focus: (actor: string, fields?: {
+        pose?: Pose;
+        page?: number;
+        candidates?: string[];
+    }) => Promise<Focus>;
+    /**
+     * For a player who has logged out: cancels its run and forgets its pose. It keeps its tags.
+     * @type {(actor: string) => Promise<Answer>}
+     */
+    disconnect: (actor: string) => Promise<Answer>;
+    /**
+     * Runs operations in order. One that fails gets `{error}` in its place, which has
+     * `outcomeUnknown` and `requestId` if the write may have happened.
+     * @param {Operation[]} operations
+     * @param {{after?: string, types?: string[]}} [follow] Also fetch the events after a cursor.
+     * @returns {Promise<{results: any[], cursor: string} & Partial<Polled>>}
+     */
+    batch(operations: Operation[], follow?: {
+        after?: string;
+        types?: string[];
+    }): Promise<{
+        results: any[];
+        cursor: string;
+    } & Partial<Polled>>;
+    /**
+     * Waits for the events after a cursor.
+     * @param {Omit<Filter, 'heartbeatMs'> & {after?: string, waitMs?: number, limit?: number}} [query]
+     * @returns {Promise<Polled>}
+     */
+    events(query?: Omit<Filter, "heartbeatMs"> & {
+        after?: string;
+        waitMs?: number;
+        limit?: number;
+    }): Promise<Polled>;
+    /** @returns {Promise<WorldInfo>} */
+    describe(): Promise<WorldInfo>;
+    /**
+     * Creates the world, or applies a document to it again.
+     * @param {string | Blob | object} document
+     * @param {{prune?: boolean}} [options]
+     * @returns {Promise<{objectCount: number, cursor: string, findings: Finding[]}>}
+     */
+    apply(document: string | Blob | object, options?: {
+        prune?: boolean;
+    }): Promise<{
+        objectCount: number;
+        cursor: string;
+        findings: Finding[];
+    }>;
+    /**
+     * The document with its live state. It stays text, since parsing would round large numbers.
+     * @returns {Promise<string>}
+     */
+    export(): Promise<string>;
+    #private;
+}
+export type PressFields = {
+    /**
+     * A player's token supplies it.
+     */
+    actor?: string | undefined;
+    command?: string | undefined;
+    point?: string | undefined;
+    requestId?: string | undefined;
+    ifSerial?: number | undefined;
+    layout?: string | undefined;
+    pose?: Pose | undefined;
+    tags?: string[] | undefined;
+    blocked?: string[] | undefined;
+    override?: object | undefined;
+};
+export type RunFields = {
+    actor?: string;
+    run?: string;
+    requestId?: string;
+    pose?: Pose;
+};
+export type StateFields = {
+    value?: number;
+    open?: boolean;
+    locked?: boolean;
+    enabled?: boolean;
+};
+export type Polled = {
+    events: WorldEvent[];
+    cursor: string;
+    now: number;
+    reset?: boolean;
+};
+import type { Filter } from './detent-stream.js';
+import { Subscription } from './detent-stream.js';
+import type { Operation } from './detent-types.js';
+import type { Answer } from './detent-types.js';
+import type { Details } from './detent-types.js';
+import type { Pose } from './detent-types.js';
+import type { Focus } from './detent-types.js';
+import type { WorldInfo } from './detent-types.js';
+import type { Finding } from './detent-types.js';
+import type { Service } from './detent-http.js';
+import type { WorldEvent } from './detent-types.js';

@@ -1,0 +1,9 @@
+export { Clock } from "./detent-clock.js";
+export { DetentError } from "./detent-error.js";
+export { Mirror } from "./detent-mirror.js";
+export { routeOf } from "./detent-routes.js";
+export { Subscription } from "./detent-stream.js";
+export * from "./detent-types.js";
+export { World } from "./detent-world.js";
+export { Service, newRequestId } from "./detent-http.js";
+export { countdown, decodeDoor, decodeLever, decodePickup } from "./detent-words.js";
