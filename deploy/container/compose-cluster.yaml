@@ -16,6 +16,8 @@ x-node: &node
 
 x-settings: &settings
   DETENT_KEY: ${DETENT_KEY:?make one with openssl rand -hex 32}
+  # The proxy on this machine, whose calls come from a private address that the engine picks.
+  DETENT_TRUSTED_PROXY: ${DETENT_TRUSTED_PROXY-10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fc00::/7}
   DETENT_STORE: postgres://detent@database/detent
   PGPASSWORD: &password ${POSTGRES_PASSWORD:?make one with openssl rand -hex 32}
 

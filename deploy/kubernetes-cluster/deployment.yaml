@@ -34,12 +34,12 @@ spec:
             - name: DETENT_STORE
               valueFrom:
                 secretKeyRef: { name: detent-store, key: url }
-            # A pod's name does not resolve, so the others are given its address.
+            # A pod's name does not resolve, so the others are given its address, of either family.
             - name: POD_IP
               valueFrom:
                 fieldRef: { fieldPath: status.podIP }
             - name: DETENT_ADVERTISE
-              value: $(POD_IP):7770
+              value: "[$(POD_IP)]:7770"
           ports:
             - name: http
               containerPort: 7770

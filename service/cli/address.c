@@ -53,9 +53,44 @@ void dt_address_write(const dt_address *address, char out[DT_ADDRESS_TEXT_BYTES]
     snprintf(out, DT_ADDRESS_TEXT_BYTES, is_six ? "[%s]:%s" : "%s:%s", host, port);
 }
 
+bool dt_address_is_wildcard(const dt_address *address) {
+    return address->any.sa_family == AF_INET ? address->four.sin_addr.s_addr == htonl(INADDR_ANY)
+                                             : IN6_IS_ADDR_UNSPECIFIED(&address->six.sin6_addr);
+}
+
+static in_port_t port_of(const dt_address *address) {
+    return address->any.sa_family == AF_INET ? address->four.sin_port : address->six.sin6_port;
+}
+
+void dt_address_set_four(dt_address *address, in_addr_t host) {
+    struct sockaddr_in four = {
+        .sin_family = AF_INET, .sin_port = port_of(address), .sin_addr.s_addr = htonl(host)};
+    *address = (dt_address){.four = four, .size = sizeof four};
+}
+
+// [::] means every address: IPv4 too, whatever the system's default, and IPv4 alone on a kernel
+// that has no IPv6. One image can then run on any network.
+static int open_socket(dt_address *address) {
+    const int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
+    const int no = 0;
+    int fd = socket(address->any.sa_family, type, 0);
+    if (address->any.sa_family != AF_INET6 || !dt_address_is_wildcard(address)) {
+        return fd;
+    }
+    if (fd < 0 && errno == EAFNOSUPPORT) {
+        dt_address_set_four(address, INADDR_ANY);
+        return socket(AF_INET, type, 0);
+    }
+    if (fd >= 0 && setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &no, sizeof no) != 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
 int dt_address_listen(dt_address *address) {
     const int yes = 1;
-    int fd = socket(address->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int fd = open_socket(address);
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
         bind(fd, &address->any, address->size) == 0 && listen(fd, BACKLOG) == 0 &&
         getsockname(fd, &address->any, &address->size) == 0) {
@@ -79,14 +114,12 @@ bool dt_address_advertise(const dt_address *address, const char *given, char *ou
                 !strchr(given, '/') && dt_text_terminate(dt_string(given), out, capacity)) ||
                dt_complain("--advertise takes HOST:PORT, as in 10.0.0.5:7770, not '%s'", given);
     }
-    bool is_four = address->any.sa_family == AF_INET;
     char text[NI_MAXHOST] = "";
-    if (is_four ? address->four.sin_addr.s_addr != INADDR_ANY
-                : !IN6_IS_ADDR_UNSPECIFIED(&address->six.sin6_addr)) {
+    if (!dt_address_is_wildcard(address)) {
         dt_address_write(address, text);
         return dt_text_terminate(dt_string(text), out, capacity);
     }
-    unsigned port = ntohs(is_four ? address->four.sin_port : address->six.sin6_port);
+    unsigned port = ntohs(port_of(address));
     return (gethostname(text, sizeof text - 1) == 0 &&
             (size_t)snprintf(out, capacity, "%s:%u", text, port) < capacity) ||
            dt_complain("this machine's name cannot be used for the cluster; give --advertise");

@@ -19,6 +19,10 @@ enum { DT_ADDRESS_TEXT_BYTES = 80 };
 // Reads HOST:PORT or [HOST]:PORT. False after a complaint.
 bool dt_address_parse(const char *text, dt_address *address);
 void dt_address_write(const dt_address *address, char out[DT_ADDRESS_TEXT_BYTES]);
+// Whether it is 0.0.0.0 or [::]. Either one takes connections over IPv4.
+bool dt_address_is_wildcard(const dt_address *address);
+// Keeps the port. `host` is in host order, as INADDR_LOOPBACK is.
+void dt_address_set_four(dt_address *address, in_addr_t host);
 // What other nodes should dial: `given` if it is not NULL, or else the address that is listened
 // on. False after a complaint.
 bool dt_address_advertise(const dt_address *address, const char *given, char *out, size_t capacity);

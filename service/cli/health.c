@@ -11,13 +11,10 @@
 
 enum { PATIENCE_SECONDS = 3 };
 
-// A service that listens on every address is asked on loopback.
+// A service that listens on every address is asked on 127.0.0.1, since a container may have no ::1.
 static void make_reachable(dt_address *address) {
-    if (address->any.sa_family == AF_INET && address->four.sin_addr.s_addr == htonl(INADDR_ANY)) {
-        address->four.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    }
-    if (address->any.sa_family == AF_INET6 && IN6_IS_ADDR_UNSPECIFIED(&address->six.sin6_addr)) {
-        address->six.sin6_addr = in6addr_loopback;
+    if (dt_address_is_wildcard(address)) {
+        dt_address_set_four(address, INADDR_LOOPBACK);
     }
 }
 

@@ -32,7 +32,7 @@ async function until(condition) {
     }
 }
 
-function writeConfiguration(folder, port, upstreamPort) {
+function shippedSite(folder, port, upstreamPort) {
     let site = readFileSync(sourcePath('deploy/proxy/nginx.conf'), 'utf8');
     for (const [shipped, here] of [
         ['127.0.0.1:7770', `127.0.0.1:${upstreamPort}`],
@@ -44,6 +44,18 @@ function writeConfiguration(folder, port, upstreamPort) {
         assert.ok(site.includes(shipped), shipped);
         site = site.replace(shipped, here);
     }
+    return site;
+}
+
+/** What a first attempt looks like: nginx then sends a loopback Host, and no sign of the caller. */
+const stockSite = (folder, port, upstreamPort) => `server {
+    listen 127.0.0.1:${port} ssl;
+    ssl_certificate ${folder}/detent.pem;
+    ssl_certificate_key ${folder}/detent.key;
+    location / { proxy_pass http://127.0.0.1:${upstreamPort}; }
+}`;
+
+function writeConfiguration(folder, site) {
     const kinds = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'];
     const paths = kinds.map((kind) => `${kind}_temp_path ${kind};`).join('\n');
     const main = 'daemon off; master_process off; pid nginx.pid; error_log error.log; events {}';
@@ -53,12 +65,12 @@ function writeConfiguration(folder, port, upstreamPort) {
     );
 }
 
-async function startProxy(t, server) {
+async function startProxy(t, server, site = shippedSite) {
     const folder = server.directory;
     const port = await freePort();
     const certify = `req -x509 -newkey ed25519 -nodes -subj /CN=${NAME} -keyout detent.key -out detent.pem`;
     execFileSync('openssl', certify.split(' '), { cwd: folder, stdio: 'pipe' });
-    writeConfiguration(folder, port, server.port);
+    writeConfiguration(folder, site(folder, port, server.port));
     const nginx = spawn('nginx', ['-p', folder, '-c', 'nginx.conf'], {
         stdio: 'inherit',
         env: { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` },
@@ -70,7 +82,9 @@ async function startProxy(t, server) {
         const target = { host: '127.0.0.1', port, method, path, localAddress, agent: false };
         const sent = request({ ...tls, ...target, headers: { ...authorization, ...headers } });
         const [response] = await once(sent.end(JSON.stringify(body)), 'response');
-        return { status: response.statusCode, body: JSON.parse(await text(response)) };
+        const isJson = /json/.test(response.headers['content-type']);
+        const content = await text(response);
+        return { status: response.statusCode, body: isJson ? JSON.parse(content) : content };
     };
     await until(() => call('GET', '/healthz').catch(() => assert.equal(nginx.exitCode, null)));
     return {
@@ -134,6 +148,14 @@ test('through nginx', { timeout: 120000 }, async (t) => {
         assert.equal(await ask('127.0.0.3', '192.0.2.1'), undefined);
     });
 
+    await t.test("nginx itself turns away the cluster's route", async () => {
+        for (const path of ['/v1/cluster', '/v1/%63luster?a=b']) {
+            const { status, body } = await proxy.call('GET', path);
+            assert.equal(status, 404);
+            assert.match(body, /nginx/);
+        }
+    });
+
     await t.test('a service with no key refuses everyone who comes through it', async () => {
         server.options.key = undefined;
         await server.stop();
@@ -152,4 +174,15 @@ test('through nginx', { timeout: 120000 }, async (t) => {
         assert.match(proxy.log('detent.log'), /stream" 101/);
         assert.ok(!(proxy.log('detent.log') + proxy.log('error.log')).includes(token));
     });
+});
+
+test('a service with no key refuses whoever comes through a stock nginx', async (t) => {
+    const server = await startServer();
+    t.after(() => server.stop());
+    await server.call('PUT', WORLD, {});
+    const proxy = await startProxy(t, server, stockSite);
+    const { status, body } = await proxy.call('DELETE', WORLD, undefined, { token: null });
+    assert.equal(status, 403);
+    assert.match(body.detail, /key/);
+    assert.equal((await server.call('GET', WORLD)).status, 200);
 });
