@@ -97,10 +97,11 @@ void *dt_call_begin_errand(dt_call *call, size_t size, dt_errand methods) {
 
 bool dt_may_use(const dt_api *api, const char *novelty, dt_problem *problem) {
     return !novelty || !api->host->is_upgrade_pending ||
-           dt_fail(problem, DT_ERROR_UPGRADE_PENDING, NULL,
-                   "'%s' is new, and a node of an earlier release is still in the cluster. Finish "
-                   "the upgrade first.",
-                   novelty);
+           dt_fail_for_now(
+               problem, DT_ERROR_UPGRADE_PENDING,
+               "'%s' is new, and a node of an earlier release is still in the cluster. Finish "
+               "the upgrade first.",
+               novelty);
 }
 
 bool dt_read_request(dt_call *call, const dt_world *world, dt_request *request,

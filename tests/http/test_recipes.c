@@ -29,7 +29,7 @@ TEST(no_recipe_goes_unplayed) {
     for (const char *at = page(); (at = strstr(at, FENCE)); at++) {
         count++;
     }
-    assert_int_equal(count, 5);
+    assert_int_equal(count, 6);
 }
 
 TEST(keycard_door) {
@@ -97,4 +97,23 @@ TEST(terminal_with_a_queue) {
     expect_outcome(press(world, "terminal", "cy"), "started");
     expect_committed(commit(world, "terminal", "cy"));
     expect(peek_events(world, "committed"), "[{'actor':'cy'}]");
+}
+
+TEST(box_with_a_lid) {
+    client *world = recipe("Box with a lid");
+    const char *run = expect_started(press(world, "box", "ada"));
+    set_state(world, "box", "'locked':true");
+    advance(world, 1000);
+    expect_cancelled(world, run, "lost");
+    expect_word(world, "box", 2);
+    expect_refused(press(world, "gem", "ada"), "not_available");
+    set_state(world, "box", "'value':1");
+    expect(press(world, "gem", "ada"), "{'item':'gem.red'}");
+    for (int hold = 0; hold < 2; hold++) {
+        expect_started(press(world, "box", "ada"));
+        advance(world, 1000);
+    }
+    expect_refused(press(world, "gem", "ada"), "not_available");
+    expect_committed(press(world, "delivery", "bob"));
+    expect(press(world, "gem", "ada"), "{'item':'gem.red'}");
 }
