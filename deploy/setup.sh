@@ -137,6 +137,15 @@ unpack_postgresql() {
     rm -rf "$folder"
 }
 
+unpack_pgbouncer() {
+    if ! has pgbouncer && [[ ! -x build-tools/pgbouncer ]] && has apt-get; then
+        update_package_lists
+        mapfile -t missing < <(apt-cache depends pgbouncer | sed -n 's/^ *Depends: \(lib.*\)/\1/p')
+        install_missing --no-upgrade
+    fi
+    unpack_program pgbouncer pgbouncer
+}
+
 install_node_modules() {
     local version
     version=$(node --version)
@@ -171,5 +180,6 @@ if (($#)); then
     unpack_program nginx nginx nginx-core
     unpack_program promtool promtool prometheus
     unpack_postgresql
+    unpack_pgbouncer
     install_node_modules
 fi

@@ -19,6 +19,7 @@ struct dt_peers {
     dt_list links;
     dt_peer *adopting; // During the handshake.
     char pass[DT_PEER_PASS_BYTES];
+    int64_t old_passes_end_ms; // 0 unless the secret has just changed.
     bool is_closed;
 };
 
@@ -30,10 +31,12 @@ struct dt_peer {
     struct dt_lookup *lookup; // While its host's name is being resolved.
     bool is_open;
     bool is_broken;
+    bool is_dialled;
+    int64_t node_id; // Of the node that was dialled.
     int64_t heard_ms, spoke_ms;
     dt_buffer inbox;  // The start of a message whose end has not come.
     dt_buffer outbox; // After LWS_PRE bytes, which libwebsockets writes the frame's head into.
-    char pass[DT_PEER_PASS_BYTES];
+    char pass[DT_PEER_PASS_BYTES]; // The last that the dialling end has shown.
 };
 
 // NULL if memory ran out.

@@ -70,6 +70,8 @@ dt_peer *dt_peer_dial(dt_peers *peers, const char *address, int64_t node_id, dt_
         return NULL;
     }
     peer->user = user;
+    peer->is_dialled = true;
+    peer->node_id = node_id;
     dt_lookup *lookup = calloc(1, sizeof *lookup);
     const struct addrinfo wanted = {.ai_socktype = SOCK_STREAM};
     if (lookup && split_address(address, lookup) &&

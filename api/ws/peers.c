@@ -16,6 +16,8 @@ enum {
     BEATS_PER_SILENCE = 4,
     // The other end may have a shorter lease, and so less patience.
     BEAT_MS_MAX = 250,
+    // Long enough for every node that still has a lease to have read a new secret.
+    SILENCES_PER_OLD_PASS = 2,
 };
 
 static int64_t beat_ms(const dt_peers *peers) {
@@ -47,6 +49,29 @@ bool dt_peers_admit(const dt_peers *peers, dt_bytes authorization) {
            CRYPTO_memcmp(authorization.data, peers->pass, authorization.size) == 0;
 }
 
+bool dt_peers_change_secret(dt_peers *peers) {
+    if (!dt_peer_write_pass(peers, peers->config.node_id, peers->pass)) {
+        return false;
+    }
+    peers->old_passes_end_ms = now_ms() + SILENCES_PER_OLD_PASS * peers->config.silence_ms;
+    DT_LIST_EACH (link, &peers->links) {
+        dt_peer *peer = DT_CONTAINER(link, dt_peer, link);
+        if (peer->is_dialled) {
+            peer->is_broken |= !dt_peer_write_pass(peers, peer->node_id, peer->pass);
+            dt_items_add(&peer->outbox, dt_string(peer->pass));
+        }
+    }
+    return true;
+}
+
+static void break_stale_links(dt_peers *peers) {
+    peers->old_passes_end_ms = 0;
+    DT_LIST_EACH (link, &peers->links) {
+        dt_peer *peer = DT_CONTAINER(link, dt_peer, link);
+        peer->is_broken |= !peer->is_dialled && !dt_peers_admit(peers, dt_string(peer->pass));
+    }
+}
+
 dt_peer *dt_peer_create(dt_peers *peers) {
     dt_peer *peer = peers->is_closed ? NULL : calloc(1, sizeof *peer);
     if (!peer || !dt_buffer_reserve(&peer->outbox, LWS_PRE)) {
@@ -68,6 +93,16 @@ void dt_peer_break(dt_peer *peer) {
     peer->is_broken = true;
 }
 
+// A pass may come before this node has read the secret behind it, so it is only kept.
+static bool take_pass(dt_peer *peer, dt_bytes message) {
+    bool is_pass = message.size == DT_PEER_PASS_BYTES - 1 && !peer->is_dialled &&
+                   memcmp(message.data, "Bearer ", strlen("Bearer ")) == 0;
+    if (is_pass) {
+        memcpy(peer->pass, message.data, message.size);
+    }
+    return is_pass;
+}
+
 // An empty message only says that the other end is alive.
 static void receive(dt_peer *peer, dt_bytes piece) {
     dt_buffer *inbox = &peer->inbox;
@@ -76,7 +111,8 @@ static void receive(dt_peer *peer, dt_bytes piece) {
     peer->is_broken |= inbox->failed || inbox->size > QUEUED_BYTES_MAX;
     dt_bytes rest = dt_buffer_bytes(inbox);
     for (dt_bytes message; !peer->is_broken && dt_items_next(&rest, &message);) {
-        if (message.size && !peer->user->received(peer->user, message)) {
+        if (message.size && !take_pass(peer, message) &&
+            !peer->user->received(peer->user, message)) {
             peer->is_broken = true;
         }
     }
@@ -176,6 +212,7 @@ dt_peers *dt_peers_create(const dt_peers_config *config) {
 void dt_peers_adopt(dt_peers *peers, int fd, dt_bytes key) {
     dt_peer *peer = dt_peer_create(peers);
     if (peer) {
+        memcpy(peer->pass, peers->pass, sizeof peer->pass);
         peer->user = peers->config.accepted(peers->config.context, peer);
     }
     if (!peer || !peer->user) {
@@ -234,6 +271,9 @@ int64_t dt_peers_step(dt_peers *peers) {
         return -1;
     }
     int64_t now = now_ms();
+    if (peers->old_passes_end_ms && now >= peers->old_passes_end_ms) {
+        break_stale_links(peers);
+    }
     bool has_ended = false;
     DT_LIST_EACH_REMOVABLE (link, &peers->links) {
         dt_peer *peer = DT_CONTAINER(link, dt_peer, link);

@@ -1,4 +1,3 @@
-#include "cli/backup.h"
 #include "cli/check.h"
 #include "cli/commands.h"
 #include "cli/options.h"
@@ -10,8 +9,9 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"serve", dt_serve_command}, {"check", dt_check_command},   {"backup", dt_backup_command},
-    {"copy", dt_copy_command},   {"health", dt_health_command},
+    {"serve", dt_serve_command},   {"check", dt_check_command},
+    {"backup", dt_backup_command}, {"copy", dt_copy_command},
+    {"health", dt_health_command}, {"accept-loss", dt_accept_loss_command},
 };
 
 static void print_help(void) {
@@ -28,6 +28,8 @@ static void print_help(void) {
           "      Copy a store to FILE, even while it is being served.\n"
           "  detent copy --from STORE --to STORE\n"
           "      Copy a SQLite store that is not being served into PostgreSQL.\n"
+          "  detent accept-loss --store STORE\n"
+          "      Let a SQLite store that has lost its log be served without it.\n"
           "  detent health [--listen HOST:PORT]\n"
           "      Ask the service at that address whether it is ready.\n"
           "  detent --version\n"
@@ -56,7 +58,8 @@ static bool asks_for_help(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     if (argc < 2) {
-        dt_complain("name a command: serve, check, backup, copy or health; see detent --help");
+        dt_complain(
+            "name a command: serve, check, backup, copy, accept-loss or health; see detent --help");
         return DT_EXIT_WRONG_CALL;
     }
     if (asks_for_help(argc, argv)) {

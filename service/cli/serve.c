@@ -65,8 +65,27 @@ static bool load_keys(dt_process *process) {
 
 static bool open_store(dt_process *process) {
     char message[DT_STORE_MESSAGE_BYTES];
-    process->store = dt_store_open(process->options.store, message);
+    char *address = strdup(process->options.store);
+    if (!address) {
+        return dt_complain("memory ran out");
+    }
+    // Every user of the machine can read a process's arguments, and this one may hold a password.
+    if (dt_is_postgres_address(address)) {
+        memset((char *)process->options.store, '*', strlen(address));
+    }
+    process->store = dt_store_open(address, message);
+    free(address);
     return process->store || dt_complain("%s", message);
+}
+
+// A store that was never served is left as it was found.
+static void close_store(dt_process *process, bool was_served) {
+    dt_store *store = process->store;
+    if (was_served && store->methods->seal && store->methods->seal(store) != DT_STORE_OK) {
+        dt_log(DT_LOG_ERROR, (dt_bytes){0}, "the store was not closed: %s", store->message);
+        process->has_failed = true;
+    }
+    store->methods->close(store);
 }
 
 static bool create_host(dt_process *process) {
@@ -146,6 +165,7 @@ static bool assemble(dt_process *process) {
 
 // The host goes before the server and the API, because it answers the calls that it still holds.
 static void dismantle(dt_process *process) {
+    bool was_served = process->host && dt_host_has_started(process->host);
     if (process->server) {
         dt_api_drain(process->api);
         dt_server_close(process->server);
@@ -169,7 +189,7 @@ static void dismantle(dt_process *process) {
         dt_loop_free(&process->loop);
     }
     if (process->store) {
-        process->store->methods->close(process->store);
+        close_store(process, was_served);
     }
     if (process->listener >= 0) {
         close(process->listener);

@@ -45,7 +45,8 @@ dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STO
     dt_store *store = config->host->store;
     dt_node_name self = config->self;
     int64_t asked_ms = dt_host_ms(config->host);
-    if (store->sharing->join(store, &self, config->lease_ms, cluster->secret)) {
+    if (store->sharing->review(store, &cluster->terms) ||
+        store->sharing->join(store, &self, config->lease_ms)) {
         dt_store_explain(message, "%s", store->message);
         free(cluster);
         return NULL;
@@ -56,7 +57,7 @@ dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STO
     }
     cluster->peers = dt_peers_create(&(dt_peers_config){
         .loop = config->loop,
-        .secret = {(const char *)cluster->secret, sizeof cluster->secret},
+        .secret = {(const char *)cluster->terms.secret, sizeof cluster->terms.secret},
         .node_id = self.id,
         // Shorter than the lease, so that callers are not still waiting when the world has moved.
         .silence_ms = config->lease_ms * 2 / 3,
@@ -70,6 +71,11 @@ dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STO
     dt_cluster_note_lease(cluster, asked_ms);
     config->host->partner = &cluster->partner;
     dt_log(DT_LOG_INFO, (dt_bytes){0}, "joined the cluster at %s", self.address);
+    config->host->interface.is_upgrade_pending = cluster->terms.is_upgrade_pending;
+    if (cluster->terms.is_upgrade_pending) {
+        dt_log(DT_LOG_INFO, (dt_bytes){0},
+               "the database keeps its old format until no older node holds a lease");
+    }
     return cluster;
 }
 

@@ -12,6 +12,8 @@ typedef struct renewal {
     dt_cluster *cluster;
     int64_t asked_ms;
     dt_buffer orphans;
+    bool has_terms;
+    dt_cluster_terms terms;
 } renewal;
 
 // It counts from before the request was sent, so it ends here before it does in the database.
@@ -25,11 +27,41 @@ static void discard(dt_chore *chore) {
     free(chore);
 }
 
+// The lease holds even if the review fails, and the node goes on under the terms that it has.
 static dt_store_status renew(dt_chore *chore, dt_store *store) {
+    renewal *own = (renewal *)chore;
     dt_store_status status = store->methods->renew(store);
-    return status
-               ? status
-               : store->sharing->orphans(store, dt_store_collect_id, &((renewal *)chore)->orphans);
+    status = status ? status : store->sharing->orphans(store, dt_store_collect_id, &own->orphans);
+    own->has_terms = !status && !store->sharing->review(store, &own->terms);
+    if (!own->has_terms) {
+        memcpy(chore->message, store->message, sizeof chore->message);
+    }
+    return status;
+}
+
+static void take_terms(dt_cluster *cluster, const renewal *own) {
+    if (!own->has_terms && !cluster->are_terms_unread) {
+        dt_log(DT_LOG_ERROR, (dt_bytes){0}, "cannot read or upgrade the database's format: %s",
+               own->chore.message);
+    }
+    cluster->are_terms_unread = !own->has_terms;
+    if (!own->has_terms) {
+        return;
+    }
+    dt_cluster_terms old = cluster->terms;
+    cluster->terms = own->terms;
+    cluster->host->interface.is_upgrade_pending = own->terms.is_upgrade_pending;
+    if (old.is_upgrade_pending && !own->terms.is_upgrade_pending) {
+        dt_log(DT_LOG_INFO, (dt_bytes){0}, "the database has been upgraded to format %d",
+               DT_STORE_FORMAT_VERSION);
+    }
+    if (memcmp(old.secret, own->terms.secret, sizeof old.secret) != 0) {
+        if (dt_peers_change_secret(cluster->peers)) {
+            dt_log(DT_LOG_INFO, (dt_bytes){0}, "the links' secret has changed");
+        } else {
+            memcpy(cluster->terms.secret, old.secret, sizeof old.secret);
+        }
+    }
 }
 
 // Whichever node acquires it first has it, and the others learn who that is.
@@ -69,6 +101,7 @@ static void renewed(dt_chore *chore) {
         dt_log(was_cut_off ? DT_LOG_INFO : DT_LOG_DEBUG, (dt_bytes){0},
                "renewed this node's lease");
         dt_cluster_note_lease(cluster, own->asked_ms);
+        take_terms(cluster, own);
     }
     if (!chore->status && host->phase == DT_HOST_SERVING && !own->orphans.failed) {
         DT_EACH_ITEM (id, dt_buffer_bytes(&own->orphans)) {

@@ -39,7 +39,8 @@ struct dt_cluster {
     dt_api *api;
     dt_peers *peers;
     int64_t lease_ms;
-    unsigned char secret[DT_SECRET_BYTES];
+    dt_cluster_terms terms;
+    bool are_terms_unread; // The last review failed.
     int64_t next_renewal_ms;
     bool is_renewing;
     bool is_stopping;

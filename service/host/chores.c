@@ -1,8 +1,11 @@
 // Posting work to the store thread, and the small chores that need no answer.
 #include "api/log.h"
 #include "host/parts.h"
+#include "store/backends.h"
 
 #include <stdlib.h>
+
+enum { TENDING_MS = 1000 };
 
 static void work(dt_task *task) {
     dt_chore *chore = DT_CONTAINER(task, dt_chore, task);
@@ -111,5 +114,36 @@ void dt_post_erase(dt_seat *seat) {
                                         .lease = seat->lease,
                                         .seat = seat})) {
         dt_seat_fail(seat, "memory ran out");
+    }
+}
+
+static dt_store_status tend(dt_chore *chore, dt_store *store) {
+    (void)chore;
+    return store->methods->tend(store);
+}
+
+static void tend_later(dt_host *host) {
+    host->tending.ring = dt_host_tend;
+    if (!host->interface.set_alarm(&host->interface, &host->tending,
+                                   dt_host_ms(host) + TENDING_MS)) {
+        dt_store_explain(host->fatal_error, "memory ran out");
+    }
+}
+
+static void tended(dt_chore *chore) {
+    dt_host *host = chore->host;
+    if (chore->status && !host->is_store_unwell) {
+        dt_log(DT_LOG_ERROR, (dt_bytes){0}, "the store cannot be written: %s", chore->message);
+    }
+    host->is_store_unwell = chore->status != DT_STORE_OK;
+    free(chore);
+    tend_later(host);
+}
+
+void dt_host_tend(dt_alarm *tending) {
+    dt_host *host = DT_CONTAINER(tending, dt_host, tending);
+    if (host->phase == DT_HOST_SERVING && host->store->methods->tend &&
+        !post(host, (lease_chore){.chore = {.work = tend, .finish = tended}})) {
+        tend_later(host);
     }
 }

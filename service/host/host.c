@@ -78,7 +78,9 @@ static const char *unready_reason(dt_host_interface *interface) {
                : has_failed_write(host)  ? "the database does not take writes"
                                          : NULL;
     }
-    return host->failed_count ? "the store has failed for some worlds" : NULL;
+    return host->failed_count      ? "the store has failed for some worlds"
+           : host->is_store_unwell ? "the store cannot be written"
+                                   : NULL;
 }
 
 dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits *limits) {

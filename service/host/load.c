@@ -229,6 +229,7 @@ void dt_seat_hurry(dt_seat *seat) {
 static void start_serving(dt_host *host) {
     host->has_started = true;
     host->phase = DT_HOST_SERVING;
+    dt_host_tend(&host->tending);
     DT_LIST_EACH (link, &host->seats) {
         begin_term(DT_CONTAINER(link, dt_seat, link));
     }

@@ -139,6 +139,8 @@ struct dt_host {
     dt_buffer ruins; // dt_world *: large worlds that are being freed.
     dt_list chores;
     bool is_flushing;
+    dt_alarm tending; // Of a store that is a file.
+    bool is_store_unwell;
     int64_t slice_ended_us;
     int64_t next_sweep_ms; // 0 while there is no subscriber.
     int64_t parting_ends_ms;
@@ -200,6 +202,8 @@ void dt_chore_post(dt_host *host, dt_chore *chore);
 void dt_post_upkeep(dt_seat *seat, int64_t checkpoint_row);
 void dt_post_release(dt_host *host, dt_lease lease);
 void dt_post_erase(dt_seat *seat);
+// Has the store tended now, and about once a second until the host stops.
+void dt_host_tend(dt_alarm *tending);
 
 // seat.c
 

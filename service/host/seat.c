@@ -151,11 +151,11 @@ void dt_seat_schedule(dt_seat *seat) {
     }
 }
 
-// Loading it again would cancel a hold and forget a pose, and nobody would fire its timers.
+// Loading it again would forget a pose, and nobody would fire its timers.
 static bool can_unload(dt_seat *seat) {
     dt_world_view view = dt_world_describe(seat->world);
-    return !view.run_count && (!view.timer_count || is_manual(seat)) && !seat->row &&
-           !seat->dirty.is_held && !dt_world_knows_a_pose(seat->world, dt_seat_now(seat));
+    return (!view.timer_count || is_manual(seat)) && !seat->row && !seat->dirty.is_held &&
+           !dt_world_knows_a_pose(seat->world, dt_seat_now(seat));
 }
 
 // False if the seat is gone.
@@ -166,7 +166,9 @@ static bool check_expiry(dt_seat *seat) {
     }
     bool expires = dt_world_settings(seat->world)->expire_after_ms;
     bool had_audience = seat->has_audience;
-    seat->has_audience = dt_feed_has_audience(seat->feed) || seat->followers.count;
+    // A run counts as an audience, so that the world's idle time starts only at the run's end.
+    seat->has_audience = dt_feed_has_audience(seat->feed) || seat->followers.count ||
+                         dt_world_describe(seat->world).run_count;
     if (had_audience || seat->has_audience || seat->waiting.count ||
         (expires ? dt_world_describe(seat->world).backlog > 0 : !can_unload(seat))) {
         seat->used_ms = now_ms;

@@ -85,11 +85,17 @@ void dt_logs_start(dt_log_level least, dt_log_format format) {
     dt_log_configure(least, is_text ? write_text : write_json);
 }
 
-// An argument that is quoted back may be a URL in the wrong place.
+// An argument that is quoted back may be a connection string in the wrong place.
 static void hide_password(char *message) {
     char *rest = strstr(message, "://");
-    if (rest && (strchr(rest, '@') || strstr(rest, "password="))) {
+    if (rest && strchr(rest, '@')) {
         memcpy(rest, "...", sizeof "...");
+    }
+    for (rest = message; (rest = strcasestr(rest, "password"));) {
+        rest += strlen("password");
+        if (rest[strspn(rest, " \t")] == '=') {
+            *rest = '\0';
+        }
     }
 }
 

@@ -92,20 +92,30 @@ static bool copy_worlds(copying *c, size_t *count) {
            (!c->to->sharing->commit(c->to) || dt_store_explain(c->message, "%s", c->to->message));
 }
 
+static bool check_format(const copying *c, int64_t format) {
+    dt_cluster_terms terms;
+    if (c->to->sharing->review(c->to, &terms)) {
+        return dt_store_explain(c->message, "%s", c->to->message);
+    }
+    return !terms.is_upgrade_pending || format < DT_STORE_FORMAT_VERSION ||
+           dt_store_explain(c->message, "the target has nodes that are too old for this file; "
+                                        "upgrade them, and then copy");
+}
+
 bool dt_store_copy(const char *from, const char *to, size_t *world_count,
                    char message[DT_STORE_MESSAGE_BYTES]) {
     *world_count = 0;
-    if (strstr(from, "://") || !dt_is_postgres_url(to)) {
+    if (!dt_is_path(from) || !dt_is_postgres_address(to)) {
         return dt_store_explain(message, "--from takes a SQLite file, and --to a postgres:// URL");
     }
-    // Opening an empty file would make a store of it.
     struct stat file;
     if (stat(from, &file) != 0 || !file.st_size) {
         return dt_store_explain(message, "there is no store at %s", from);
     }
-    copying c = {.from = dt_sqlite_store_open(from, message), .message = message};
+    int64_t format = 0;
+    copying c = {.from = dt_sqlite_store_read(from, &format, message), .message = message};
     c.to = c.from ? dt_postgres_store_open(to, message) : NULL;
-    bool ok = c.to && copy_worlds(&c, world_count);
+    bool ok = c.to && check_format(&c, format) && copy_worlds(&c, world_count);
     dt_buffer_free(&c.records);
     if (c.to) {
         c.to->methods->close(c.to);

@@ -60,13 +60,11 @@ static dt_store_status renew(dt_store *store) {
     return dt_postgres_do(store, DT_PG_RENEW, &values);
 }
 
-static dt_store_status join(dt_store *store, dt_node_name *self, int64_t lease_ms,
-                            unsigned char secret[DT_SECRET_BYTES]) {
+static dt_store_status join(dt_store *store, dt_node_name *self, int64_t lease_ms) {
     dt_postgres *own = (dt_postgres *)store;
     self->id = own->self.id;
     own->self = *self;
     own->lease_ms = lease_ms;
-    memcpy(secret, own->secret, DT_SECRET_BYTES);
     // A call that hangs must leave time to renew on a new connection.
     return dt_session_limit_waits(&own->session, lease_ms / 2) ? renew(store) : DT_STORE_UNKNOWN;
 }
@@ -105,7 +103,7 @@ static const char *caveat(dt_store *store) {
 static void close_store(dt_store *store) {
     dt_postgres *own = (dt_postgres *)store;
     dt_session_close(&own->session);
-    free(own->session.url);
+    free(own->session.address);
     free(own);
 }
 
@@ -119,73 +117,61 @@ static const dt_store_methods methods = {.list = list,
                                          .trim = dt_postgres_trim,
                                          .erase = dt_postgres_erase,
                                          .close = close_store};
-static const dt_sharing_methods sharing = {
-    join, leave, dt_postgres_locate, orphans, directory, begin, commit, caveat};
 
-// A new database is at version 0, and gets the secret that `own` holds.
-static bool read_format(dt_postgres *own, int64_t *version) {
+static bool read_format(dt_postgres *own, unsigned char secret[DT_SECRET_BYTES]) {
     PGresult *result = dt_postgres_run(&own->store, DT_PG_FORMAT, &no_values);
     bool ok = result != NULL;
-    *version = 0;
     if (ok && PQntuples(result)) {
-        dt_bytes secret = dt_result_bytes(result, 0, 1);
-        *version = dt_result_integer(result, 0, 0);
-        if (secret.size == DT_SECRET_BYTES && *version > 0) {
-            memcpy(own->secret, secret.data, DT_SECRET_BYTES);
+        dt_bytes stored = dt_result_bytes(result, 0, 1);
+        own->format = dt_result_integer(result, 0, 0);
+        if (own->format > DT_STORE_FORMAT_VERSION) {
+            ok = dt_store_explain(own->store.message,
+                                  "the PostgreSQL store has format %lld, which is newer than this "
+                                  "build reads (%d); upgrade detent",
+                                  (long long)own->format, DT_STORE_FORMAT_VERSION);
+        } else if (stored.size == DT_SECRET_BYTES && own->format > 0) {
+            memcpy(secret, stored.data, DT_SECRET_BYTES);
         } else {
-            ok = dt_store_explain(own->store.message, "the table detent_format is damaged");
+            ok = dt_store_explain(own->store.message,
+                                  "the table detent_format is damaged: it needs a version above 0 "
+                                  "and a secret of %d bytes",
+                                  DT_SECRET_BYTES);
         }
     }
     PQclear(result);
     return ok;
 }
 
+static dt_store_status review(dt_store *store, dt_cluster_terms *terms) {
+    dt_postgres *own = (dt_postgres *)store;
+    bool ok = (own->format >= DT_STORE_FORMAT_VERSION ||
+               dt_session_run_script(&own->session, dt_pg_upgrade)) &&
+              read_format(own, terms->secret);
+    terms->is_upgrade_pending = own->format < DT_STORE_FORMAT_VERSION;
+    return ok ? DT_STORE_OK : DT_STORE_UNKNOWN;
+}
+
+static const dt_sharing_methods sharing = {
+    join, review, leave, dt_postgres_locate, orphans, directory, begin, commit, caveat};
+
 // On failure the connection is closed, which undoes the transaction.
 static bool prepare_tables(dt_postgres *own) {
     dt_session *session = &own->session;
-    int64_t version;
-    if (!dt_session_run_script(session, dt_pg_begin_preparing) || !read_format(own, &version)) {
+    unsigned char secret[DT_SECRET_BYTES];
+    if (!dt_random(secret, sizeof secret) ||
+        !dt_session_run_script(session, dt_pg_begin_preparing) || !read_format(own, secret)) {
         return false;
     }
-    if (version > DT_STORE_FORMAT_VERSION) {
-        return dt_store_explain(own->store.message,
-                                "the PostgreSQL store has format %lld, which is newer than this "
-                                "build reads (%d); upgrade detent",
-                                (long long)version, DT_STORE_FORMAT_VERSION);
-    }
-    for (; version < DT_STORE_FORMAT_VERSION; version++) {
-        dt_values values = {0};
-        dt_values_add_integer(&values, version + 1);
-        dt_values_add_bytes(&values, (dt_bytes){(const char *)own->secret, DT_SECRET_BYTES});
-        if (!dt_session_run_script(session, dt_pg_migrations[version]) ||
-            dt_postgres_do(&own->store, DT_PG_SET_FORMAT, &values)) {
-            return false;
-        }
-    }
-    return dt_session_run_script(session, "COMMIT");
+    dt_values values = {0};
+    dt_values_add_bytes(&values, (dt_bytes){(const char *)secret, sizeof secret});
+    return (own->format || (dt_session_run_script(session, dt_pg_create_tables) &&
+                            !dt_postgres_do(&own->store, DT_PG_FIRST_FORMAT, &values) &&
+                            dt_session_run_script(session, dt_pg_upgrade))) &&
+           dt_session_run_script(session, "COMMIT");
 }
 
-// After a bare @ or / in a password, libpq takes part of it for one of these.
-static bool is_misread(const PQconninfoOption *option) {
-    const char *name = option->keyword;
-    return option->val && strchr(option->val, '@') &&
-           (strcmp(name, "host") == 0 || strcmp(name, "port") == 0 || strcmp(name, "dbname") == 0);
-}
-
-// libpq's own complaints would quote the password.
-static bool check_url(const char *url, char message[DT_STORE_MESSAGE_BYTES]) {
-    PQconninfoOption *options = PQconninfoParse(url, NULL);
-    bool ok = options != NULL;
-    for (const PQconninfoOption *option = options; ok && option->keyword; option++) {
-        ok = !is_misread(option);
-    }
-    PQconninfoFree(options);
-    return ok || dt_store_explain(message, "the PostgreSQL URL is malformed; percent-encode "
-                                           "special characters in its password");
-}
-
-dt_store *dt_postgres_store_open(const char *url, char message[DT_STORE_MESSAGE_BYTES]) {
-    if (!check_url(url, message)) {
+dt_store *dt_postgres_store_open(const char *address, char message[DT_STORE_MESSAGE_BYTES]) {
+    if (!dt_postgres_check_address(address, message)) {
         return NULL;
     }
     dt_postgres *own = calloc(1, sizeof *own);
@@ -194,11 +180,9 @@ dt_store *dt_postgres_store_open(const char *url, char message[DT_STORE_MESSAGE_
         return NULL;
     }
     own->store = (dt_store){.methods = &methods, .sharing = &sharing, .message = "memory ran out"};
-    own->session =
-        (dt_session){.store = &own->store, .url = strdup(url), .patience_ms = USUAL_PATIENCE_MS};
-    if (own->session.url && dt_random(&own->self.id, sizeof own->self.id) &&
-        dt_random(own->secret, sizeof own->secret) && prepare_tables(own)) {
-        own->self.id &= INT64_MAX;
+    if (dt_session_init(&own->session, &own->store, address, USUAL_PATIENCE_MS) &&
+        dt_random(&own->self.id, sizeof own->self.id) && prepare_tables(own)) {
+        own->self.id = -1 - (own->self.id & INT64_MAX); // See dt_pg_upgrade.
         return &own->store;
     }
     dt_store_explain(message, "%s", own->store.message);

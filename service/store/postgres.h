@@ -11,7 +11,7 @@ typedef struct dt_postgres {
     dt_node_name self;
     int64_t lease_ms; // 0 until it joins: its worlds are then anyone's for the taking.
     bool is_erase_in_doubt;
-    unsigned char secret[DT_SECRET_BYTES];
+    int64_t format; // As last read. 0 in a new database.
 } dt_postgres;
 
 static inline PGresult *dt_postgres_run(dt_store *store, dt_pg_statement statement,
@@ -22,6 +22,10 @@ static inline PGresult *dt_postgres_run(dt_store *store, dt_pg_statement stateme
 
 // Runs a statement whose result is not needed.
 dt_store_status dt_postgres_do(dt_store *store, dt_pg_statement statement, const dt_values *values);
+
+// postgres_address.c
+
+bool dt_postgres_check_address(const char *address, char message[DT_STORE_MESSAGE_BYTES]);
 
 // postgres_worlds.c
 

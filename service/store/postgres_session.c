@@ -4,9 +4,26 @@
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 enum { REDIAL_PAUSE_MS = 200, BIGINT_OID = 20, BYTEA_OID = 17, BINARY = 1 };
+enum { POOLER_ROUNDS = 4, POOLER_PATIENCE_MS = 2000 };
+
+// The tables are used where they were made, though a new schema or a change of the role's search
+// path would hide them. Only a search path in the connection's own options rules out the others.
+static const char find_tables[] =
+    "DO $$ DECLARE path name[] = current_schemas(false); homes name[]; BEGIN"
+    "  SELECT array_agg(nspname ORDER BY array_position(path, nspname), nspname) INTO homes"
+    "  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+    "  WHERE relname = 'detent_format' AND (nspname = ANY (path) OR"
+    "    (pg_get_userbyid(relowner) = current_user AND"
+    "     (SELECT source FROM pg_settings WHERE name = 'search_path') <> 'client'));"
+    "  IF cardinality(homes) > 1 AND homes[1] <> ALL (path) THEN"
+    "    RAISE 'the schemas % each have a store; put one on the search_path', homes;"
+    "  ELSIF homes IS NOT NULL THEN"
+    "    PERFORM set_config('search_path', quote_ident(homes[1]), false);"
+    "  END IF; END $$";
 
 static void write_big_endian(char *out, uint64_t value, int size) {
     for (int i = 0; i < size; i++) {
@@ -155,18 +172,23 @@ static bool send_limits(dt_session *session) {
     return finish(session, PQsendQuery(session->connection, sql));
 }
 
+// As a variable, a default gives way to the address, a service file and the user's own variable.
+static bool set_default(const char *variable, const char *value) {
+    const char *given = getenv(variable);
+    return (given && given[0]) || setenv(variable, value, true) == 0;
+}
+
+bool dt_session_init(dt_session *session, dt_store *store, const char *address,
+                     int64_t patience_ms) {
+    *session = (dt_session){.store = store, .address = strdup(address), .patience_ms = patience_ms};
+    return session->address && set_default("PGCONNECT_TIMEOUT", "2") &&
+           set_default("PGTARGETSESSIONATTRS", "read-write");
+}
+
 // The blocking call is used because only it gives each host of a list its own connect_timeout.
-// The URL comes last, so that what it says wins.
-static bool dial(dt_session *session) {
-    if (session->is_in_transaction) {
-        return explain(session, "the connection was lost");
-    }
-    if (now_ms() < session->next_dial_ms) {
-        return explain(session, "it could not be reached a moment ago");
-    }
-    const char *names[] = {"connect_timeout", "target_session_attrs", "fallback_application_name",
-                           "dbname", NULL};
-    const char *values[] = {"2", "read-write", "detent", session->url, NULL};
+static bool connect_to_server(dt_session *session) {
+    const char *names[] = {"fallback_application_name", "dbname", NULL};
+    const char *values[] = {"detent", session->address, NULL};
     session->connection = PQconnectdbParams(names, values, true);
     if (PQstatus(session->connection) != CONNECTION_OK ||
         PQsetnonblocking(session->connection, true) != 0) {
@@ -174,9 +196,59 @@ static bool dial(dt_session *session) {
         return give_up(session, NULL);
     }
     PQsetNoticeReceiver(session->connection, take_notice, session);
+    return true;
+}
+
+// The server process that answers, or 0 if none does.
+static long ask_process(dt_session *session) {
+    PGresult *result =
+        session->connection && (PQsendQuery(session->connection, "SELECT pg_backend_pid()") ||
+                                give_up(session, NULL))
+            ? drain(session)
+            : NULL;
+    long process = PQntuples(result) ? strtol(PQgetvalue(result, 0, 0), NULL, 10) : 0;
+    PQclear(result);
+    return process;
+}
+
+// A pooler makes up the process id that it announces. One that pools transactions also gives our
+// process to a second client, or us another. A session pooler may have none to spare for that
+// client.
+static bool vet(dt_session *session) {
+    long own = ask_process(session);
+    if (!own || own == PQbackendPID(session->connection)) {
+        return own;
+    }
+    dt_session second = {
+        .store = session->store, .address = session->address, .patience_ms = POOLER_PATIENCE_MS};
+    connect_to_server(&second);
+    bool is_shared = false;
+    for (int i = 0; i < POOLER_ROUNDS && !is_shared; i++) {
+        is_shared = (i % 2 == 0 && ask_process(&second) == own) || ask_process(session) != own;
+    }
+    dt_session_close(&second);
+    return session->connection &&
+           (!is_shared ||
+            give_up(session,
+                    "it is behind a pooler in transaction mode, such as PgBouncer's, which "
+                    "would share this node's session with other clients; connect "
+                    "directly, or use session mode"));
+}
+
+static bool dial(dt_session *session) {
+    if (session->is_in_transaction) {
+        return explain(session, "the connection was lost");
+    }
+    if (now_ms() < session->next_dial_ms) {
+        return explain(session, "it could not be reached a moment ago");
+    }
+    if (!connect_to_server(session) || !(session->is_vetted || vet(session))) {
+        return false;
+    }
+    session->is_vetted = true;
     // The fences rely on read committed. A server that is set not to wait for the disk or the
     // standby would lose acknowledged writes.
-    return send_limits(session) &&
+    return send_limits(session) && finish(session, PQsendQuery(session->connection, find_tables)) &&
            finish(session,
                   PQsendQuery(session->connection,
                               "SET default_transaction_isolation = 'read committed';"

@@ -10,12 +10,13 @@ enum { DT_STATEMENTS_MAX = 32, DT_VALUES_MAX = 8 };
 
 typedef struct dt_session {
     dt_store *store; // Whose message says what failed.
-    char *url;
+    char *address;
     PGconn *connection;
     int64_t patience_ms;    // How long a call may hear nothing.
     int64_t next_dial_ms;   // Until then, calls fail at once.
     bool is_in_transaction; // Then a lost connection is not replaced.
     bool was_warned;
+    bool is_vetted; // It is known not to go through a transaction pooler.
     bool is_prepared[DT_STATEMENTS_MAX];
 } dt_session;
 
@@ -35,6 +36,9 @@ void dt_array_open(dt_buffer *array, bool of_integers, size_t count);
 void dt_array_add_integer(dt_buffer *array, int64_t integer);
 void dt_array_add_bytes(dt_buffer *array, dt_bytes bytes);
 
+// Before any other thread starts. It connects at the first call. False if memory ran out.
+bool dt_session_init(dt_session *session, dt_store *store, const char *address,
+                     int64_t patience_ms);
 // Runs the statement, which is prepared under its number, to its commit. NULL, with the store's
 // message set, if it failed or its outcome is unknown. The caller clears the result.
 PGresult *dt_session_run(dt_session *session, int number, const char *sql, const dt_values *values);

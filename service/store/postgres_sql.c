@@ -1,11 +1,12 @@
 #include "store/postgres_sql.h"
 
-#include "store/store.h"
-
 // clang-format off
 #define NOW_MS "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 #define LEASE "key = $1::bigint AND epoch = $2::bigint"
 #define OWNER_LIVES "EXISTS (SELECT FROM detent_nodes n WHERE n.id = w.owner AND n.expires_ms > " NOW_MS ")"
+// Nodes of format 1 have ids from 0 up, and later ones below 0. So they can be told apart with no
+// change to a table that both are using.
+#define OLD_NODE_LIVES "EXISTS (SELECT FROM detent_nodes WHERE id >= 0 AND expires_ms > " NOW_MS ")"
 
 const char dt_pg_begin_preparing[] =
     "BEGIN; SELECT pg_advisory_xact_lock(hashtext('detent'));"
@@ -13,7 +14,7 @@ const char dt_pg_begin_preparing[] =
     "  only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),"
     "  version bigint NOT NULL, secret bytea NOT NULL)";
 
-const char *const dt_pg_migrations[DT_STORE_FORMAT_VERSION] = {
+const char dt_pg_create_tables[] =
     "CREATE TABLE detent_nodes ("
     "  id bigint PRIMARY KEY, address bytea NOT NULL, expires_ms bigint NOT NULL);"
     // Each append updates a world's row, so its pages keep room for that and no index covers
@@ -29,14 +30,25 @@ const char *const dt_pg_migrations[DT_STORE_FORMAT_VERSION] = {
     "  clock_ms bigint NOT NULL, checksum bigint NOT NULL, records bytea NOT NULL,"
     "  PRIMARY KEY (world, number));"
     // Compressing a row would cost more time than writing it.
-    "ALTER TABLE detent_log ALTER records SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)",
-};
+    "ALTER TABLE detent_log ALTER records SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)";
+
+// A node of format 1 reads the format only at its start, so the constraint is what stops it later.
+// While the lock is awaited no node can renew, and a dump may keep it away for hours.
+const char dt_pg_upgrade[] =
+    "DO $$ BEGIN"
+    "  IF NOT pg_try_advisory_xact_lock(hashtext('detent')) OR " OLD_NODE_LIVES " THEN RETURN; END IF;"
+    "  SET LOCAL lock_timeout = 50;"
+    "  LOCK detent_nodes;"
+    "  IF (SELECT version FROM detent_format) <> 1 OR " OLD_NODE_LIVES " THEN RETURN; END IF;"
+    "  DELETE FROM detent_nodes WHERE id >= 0;"
+    "  ALTER TABLE detent_nodes DROP CONSTRAINT IF EXISTS upgrade_this_node_to_format_2,"
+    "    ADD CONSTRAINT upgrade_this_node_to_format_2 CHECK (id < 0);"
+    "  UPDATE detent_format SET version = 2;"
+    "EXCEPTION WHEN lock_not_available THEN NULL; END $$";
 
 const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT] = {
     [DT_PG_FORMAT] = "SELECT version, secret FROM detent_format",
-    [DT_PG_SET_FORMAT] =
-        "INSERT INTO detent_format (version, secret) VALUES ($1::bigint, $2::bytea) "
-        "ON CONFLICT (only_row) DO UPDATE SET version = excluded.version",
+    [DT_PG_FIRST_FORMAT] = "INSERT INTO detent_format (version, secret) VALUES (1, $1::bytea)",
     [DT_PG_DURABILITY] =
         "SELECT (current_setting('fsync') = 'on')::int::bigint,"
         "       (current_setting('synchronous_standby_names') <> '')::int::bigint",

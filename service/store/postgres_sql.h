@@ -5,7 +5,7 @@
 
 typedef enum dt_pg_statement {
     DT_PG_FORMAT,
-    DT_PG_SET_FORMAT,
+    DT_PG_FIRST_FORMAT,
     DT_PG_DURABILITY,
     DT_PG_RENEW,
     DT_PG_LEAVE,
@@ -30,7 +30,9 @@ extern const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT];
 // Starts a transaction in which no other node prepares the tables, and makes the one that holds
 // the format's version.
 extern const char dt_pg_begin_preparing[];
-// By format version, from 0: what brings the tables to the next. Steps are kept for good.
-extern const char *const dt_pg_migrations[];
+// Makes the tables of format 1, from which a new database is upgraded like any other.
+extern const char dt_pg_create_tables[];
+// Brings format 1 to 2, unless a node of format 1 holds a lease or the tables are busy.
+extern const char dt_pg_upgrade[];
 
 #endif

@@ -7,74 +7,14 @@ static dt_sqlite *sqlite_of(dt_store *store) {
     return (dt_sqlite *)store;
 }
 
-static int note_wal_mode(void *context, int count, char **values, char **names) {
-    (void)names;
-    *(bool *)context = count == 1 && values[0] && strcmp(values[0], "wal") == 0;
-    return 0;
-}
-
-// A log found at opening may have come through a failed sync, after which the kernel shows pages
-// that it will never write. So it is copied into the file before anything is built on it.
-static bool start_writing(dt_sqlite *store) {
-    bool is_wal = false;
-    if (sqlite3_exec(store->db, "PRAGMA journal_mode = WAL", note_wal_mode, &is_wal, NULL) !=
-            SQLITE_OK ||
-        (store->found_wal && sqlite3_wal_checkpoint(store->db, NULL) != SQLITE_OK) ||
-        sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL) != SQLITE_OK) {
-        return dt_sqlite_failed(store, "write");
-    }
-    store->is_writing = is_wal;
-    return is_wal || dt_store_explain(store->catalog.store.message,
-                                      "%s is on a file system that cannot hold a write-ahead log",
-                                      store->path);
-}
-
-static bool begin(dt_sqlite *store) {
-    return (store->is_writing || start_writing(store)) &&
-           dt_sqlite_run(store, DT_SQL_BEGIN_WRITE, NULL, 0);
-}
-
-// A commit takes the place in the log of any that failed before it, which ends the doubt.
-static dt_store_status finish(dt_sqlite *store, bool ok) {
-    ok = ok && dt_sqlite_run(store, DT_SQL_COMMIT, NULL, 0);
-    dt_sqlite_roll_back(store);
-    store->is_in_doubt = !ok;
-    return ok ? DT_STORE_OK : DT_STORE_UNKNOWN;
-}
-
-static dt_store_status finish_with_tally(dt_sqlite *store, bool ok, int64_t deleted_rows) {
-    dt_tally tally = store->tally;
-    tally.deleted_rows += deleted_rows;
-    tally.revision = ++store->tally.revision;
-    dt_store_status status = finish(store, ok && dt_sqlite_put_tally(store, tally));
-    if (status == DT_STORE_OK) {
-        store->tally = tally;
-    }
-    return status;
-}
-
-// After a failed sync the commit is hidden from this process, yet may be whole in the log, where a
-// restart would find it. Nothing is reported until another commit has overwritten it.
-static dt_store_status settle(dt_store *base) {
-    dt_sqlite *store = sqlite_of(base);
-    if (!store->is_in_doubt) {
-        return DT_STORE_OK;
-    }
-    if (store->is_writing) {
-        // If this works, the log starts again from its top, and needs no more room on a full disk.
-        sqlite3_wal_checkpoint(store->db, NULL);
-    }
-    return finish_with_tally(store, begin(store), 0);
-}
-
 static dt_store_status sqlite_list(dt_store *store, dt_world_visitor *visit, void *context) {
-    dt_store_status status = settle(store);
+    dt_store_status status = dt_sqlite_settle(store);
     return status == DT_STORE_OK ? dt_catalog_list(store, visit, context) : status;
 }
 
 static dt_store_status sqlite_acquire(dt_store *store, dt_bytes world_id, bool create,
                                       dt_holding *holding) {
-    dt_store_status status = settle(store);
+    dt_store_status status = dt_sqlite_settle(store);
     return status == DT_STORE_OK ? dt_catalog_acquire(store, world_id, create, holding) : status;
 }
 
@@ -124,7 +64,8 @@ static void sqlite_append(dt_store *base, dt_append *appends, size_t count) {
         return;
     }
     int64_t steady_ms = dt_catalog_steady_ms();
-    dt_store_status status = finish(store, begin(store) && put_rows(store, appends, count));
+    dt_store_status status =
+        dt_sqlite_finish(store, dt_sqlite_begin(store) && put_rows(store, appends, count));
     for (size_t i = 0; i < count; i++) {
         if (appends[i].status != DT_STORE_OK) {
             continue;
@@ -180,7 +121,7 @@ static dt_store_status sqlite_checkpoint(dt_store *base, dt_lease lease, int64_t
         return entry ? DT_STORE_OK : DT_STORE_FENCED;
     }
     dt_store_status status =
-        finish(store, begin(store) && dt_sqlite_put_world(store, entry, index));
+        dt_sqlite_finish(store, dt_sqlite_begin(store) && dt_sqlite_put_world(store, entry, index));
     if (status == DT_STORE_OK) {
         entry->checkpoint = index;
     }
@@ -211,8 +152,8 @@ static dt_store_status sqlite_trim(dt_store *base, dt_lease lease, int64_t horiz
     if (store->sweep_count == 0) {
         return DT_STORE_OK;
     }
-    dt_store_status status =
-        finish_with_tally(store, begin(store) && delete_sweep(store), (int64_t)store->sweep_count);
+    dt_store_status status = dt_sqlite_finish_with_tally(
+        store, dt_sqlite_begin(store) && delete_sweep(store), (int64_t)store->sweep_count);
     if (status == DT_STORE_OK) {
         store->sweep_count = 0;
         *more = store->is_sweeping;
@@ -237,11 +178,11 @@ static dt_store_status sqlite_erase(dt_store *base, dt_lease lease) {
     }
     // A sweep that failed may hold some of this world's rows.
     int64_t count = (int64_t)store->sweep_count;
-    bool ok = begin(store) && delete_sweep(store) &&
+    bool ok = dt_sqlite_begin(store) && delete_sweep(store) &&
               delete_rows(store, dt_sqlite_unswept(world), &count) &&
               delete_rows(store, dt_buffer_bytes(&world->places), &count) &&
               dt_sqlite_run(store, DT_SQL_DELETE_WORLD, &lease.key, 1);
-    dt_store_status status = finish_with_tally(store, ok, count);
+    dt_store_status status = dt_sqlite_finish_with_tally(store, ok, count);
     if (status == DT_STORE_OK) {
         store->sweep_count = 0;
         dt_sqlite_forget_world(store, world);
@@ -249,20 +190,18 @@ static dt_store_status sqlite_erase(dt_store *base, dt_lease lease) {
     return status;
 }
 
-// The last tally lets the next opening miss even the very last row.
 static void sqlite_close(dt_store *base) {
-    dt_sqlite *store = sqlite_of(base);
-    if (store->is_writing) {
-        finish_with_tally(store, begin(store), 0);
+    if (sqlite_of(base)->is_writing) {
+        dt_sqlite_seal(base);
     }
-    dt_sqlite_close(store);
+    dt_sqlite_close(sqlite_of(base));
 }
 
-dt_store *dt_sqlite_store_open(const char *path, char message[DT_STORE_MESSAGE_BYTES]) {
+static dt_store *as_store(dt_sqlite *store) {
     static const dt_store_methods methods = {
         .list = sqlite_list,
         .acquire = sqlite_acquire,
-        .renew = settle,
+        .renew = dt_sqlite_settle,
         .release = dt_catalog_release,
         .append = sqlite_append,
         .read = sqlite_read,
@@ -270,11 +209,35 @@ dt_store *dt_sqlite_store_open(const char *path, char message[DT_STORE_MESSAGE_B
         .trim = sqlite_trim,
         .erase = sqlite_erase,
         .close = sqlite_close,
+        .tend = dt_sqlite_tend,
+        .seal = dt_sqlite_seal,
     };
-    dt_sqlite *store = dt_sqlite_open(path, DT_SQLITE_SERVE, message);
     if (!store) {
         return NULL;
     }
     store->catalog.store.methods = &methods;
     return &store->catalog.store;
+}
+
+dt_store *dt_sqlite_store_open(const char *path, char message[DT_STORE_MESSAGE_BYTES]) {
+    return as_store(dt_sqlite_open(path, DT_SQLITE_SERVE, message));
+}
+
+dt_store *dt_sqlite_store_read(const char *path, int64_t *format,
+                               char message[DT_STORE_MESSAGE_BYTES]) {
+    dt_sqlite *store = dt_sqlite_open(path, DT_SQLITE_READ, message);
+    *format = store ? store->format : 0;
+    return as_store(store);
+}
+
+bool dt_sqlite_accept_loss(const char *path, bool *was_lost, char message[DT_STORE_MESSAGE_BYTES]) {
+    dt_sqlite *store = dt_sqlite_open(path, DT_SQLITE_ACCEPT, message);
+    if (!store) {
+        return false;
+    }
+    *was_lost = store->was_open && !store->found_wal;
+    bool ok = !*was_lost || dt_sqlite_seal(&store->catalog.store) == DT_STORE_OK ||
+              dt_store_explain(message, "%s", store->catalog.store.message);
+    dt_sqlite_close(store);
+    return ok;
 }

@@ -7,8 +7,11 @@
 
 #include <limits.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 
-enum { DT_SQLITE_SWEEP_ROWS = 2048 };
+enum { DT_SQLITE_SWEEP_ROWS = 2048, DT_APPLICATION_ID = 0x44746e74 };
+// The mark is kept as SQLite's schema cookie: the one number in the header that is free to change.
+enum { DT_MARK_OFFSET = 40, DT_MARK_OPEN = 1 << 30 };
 
 typedef enum dt_statement {
     DT_SQL_BEGIN_READ,
@@ -58,13 +61,36 @@ typedef struct dt_sqlite_world {
     bool is_in_flush;
 } dt_sqlite_world;
 
+// The write-ahead log, as its writer knows it.
+typedef struct dt_sqlite_log {
+    struct stat identity;
+    uint32_t mark, next_mark; // Of the last commit, and of the one under way.
+    bool has_mark;            // Not after a fold, since the log may start again.
+    bool is_folded;           // The file alone holds every row.
+    int frames;
+    int64_t written_ms;
+} dt_sqlite_log;
+
+// The start of the file itself, whatever its log says.
+typedef struct dt_sqlite_header {
+    bool is_empty, is_blank, is_ours, uses_wal, is_open;
+    uint32_t format, mark;
+    size_t page_bytes;
+} dt_sqlite_header;
+
 typedef struct dt_sqlite {
     dt_catalog catalog;
     char path[PATH_MAX];
+    char wal_path[PATH_MAX + sizeof "-wal"];
+    struct stat identity;
+    int64_t format; // As it was found.
     int lock_fd;
     sqlite3 *db;
     sqlite3_stmt *statements[DT_SQL_COUNT];
-    bool found_wal;   // It had content when the file was opened.
+    dt_sqlite_log log;
+    bool uses_wal;    // A new file and a backup do not, until they are written.
+    bool was_open;    // The file was found marked as open,
+    bool found_wal;   // and with a log that has content.
     bool is_writing;  // Until then, not a byte changes.
     bool is_in_doubt; // A write failed, and a crash could still bring it to life.
     dt_tally tally;
@@ -81,24 +107,51 @@ typedef struct dt_sqlite {
 // sqlite_file.c: opening, and what may be opened.
 
 typedef enum dt_sqlite_use {
-    DT_SQLITE_SERVE, // Locks the file, makes or upgrades it if need be, and checks every row.
-    DT_SQLITE_CHECK, // Only checks every row.
-    DT_SQLITE_COPY,  // Only checks whose file it is, and its version.
+    DT_SQLITE_SERVE,  // Locks the file, makes it if need be, and checks every row.
+    DT_SQLITE_ACCEPT, // The same for a file that exists, and may have lost its log.
+    DT_SQLITE_READ,   // Checks every row of a file that no service has, and writes nothing.
+    DT_SQLITE_BACKUP, // Checks no row, and takes a file that is being served too.
 } dt_sqlite_use;
 
 // NULL, with `message`, on failure.
 dt_sqlite *dt_sqlite_open(const char *path, dt_sqlite_use use,
                           char message[DT_STORE_MESSAGE_BYTES]);
 void dt_sqlite_close(dt_sqlite *store);
-// Runs the scripts that lead from `version` to the last; steps[0] leads from version 1 to 2, and
-// NULL ends the list. The caller holds the transaction.
-bool dt_sqlite_migrate(dt_sqlite *store, const char *const *steps, int64_t version);
+
+// sqlite_inspect.c: what is looked at before SQLite sees the file.
+
+bool dt_sqlite_read_header(dt_sqlite *store, dt_sqlite_header *header);
+bool dt_sqlite_check_format(dt_sqlite *store, int64_t format);
+// Whether a file at `path` may be made.
+bool dt_sqlite_check_vacant(dt_sqlite *store, const char *path);
+// Whether the file is ours, and has the log that it needs and no other.
+bool dt_sqlite_inspect(dt_sqlite *store, bool is_at_rest, bool accepts_loss);
 
 // sqlite_wal.c
 
-// Whether the write-ahead log has lost a commit that was once durable. SQLite would take that for
-// the torn end of a crash, and go on without it and all that followed.
-dt_store_status dt_sqlite_check_wal(dt_sqlite *store, const char *wal_path, size_t page_bytes);
+typedef struct dt_wal_survey {
+    // SQLite would take the loss of a durable commit for the torn end of a crash, and go on without
+    // it and all that followed.
+    bool has_lost_commit;
+    bool is_stub; // It is too short for one frame.
+    // Among the frames that SQLite would use:
+    bool has_frames, has_any_mark, has_files_mark;
+} dt_wal_survey;
+
+uint32_t dt_sqlite_word(const unsigned char *at);
+bool dt_sqlite_survey_wal(dt_sqlite *store, const dt_sqlite_header *file, dt_wal_survey *survey);
+
+// sqlite_commit.c
+
+bool dt_sqlite_begin(dt_sqlite *store);
+// Commits if `ok`, and otherwise rolls back.
+dt_store_status dt_sqlite_finish(dt_sqlite *store, bool ok);
+dt_store_status dt_sqlite_finish_with_tally(dt_sqlite *store, bool ok, int64_t deleted_rows);
+// Ends the doubt that a failed write leaves.
+dt_store_status dt_sqlite_settle(dt_store *base);
+// The store's methods of the same names.
+dt_store_status dt_sqlite_tend(dt_store *base);
+dt_store_status dt_sqlite_seal(dt_store *base);
 
 // sqlite_tables.c: the rows and their checksums.
 
@@ -110,6 +163,7 @@ __attribute__((format(printf, 2, 3))) dt_store_status dt_sqlite_damaged(dt_sqlit
                                                                         const char *format, ...);
 dt_store_status dt_sqlite_out_of_memory(dt_sqlite *store);
 
+bool dt_sqlite_execute(dt_sqlite *store, const char *action, const char *script);
 bool dt_sqlite_create_tables(dt_sqlite *store);
 dt_store_status dt_sqlite_prepare(dt_sqlite *store);
 // Binds the integers, runs the statement to its end and resets it.

@@ -27,7 +27,7 @@ static bool copy(dt_sqlite *source, const char *path, char *message) {
 
 static bool check(const dt_sqlite *source, const char *path, char *message) {
     char cause[DT_STORE_MESSAGE_BYTES];
-    dt_sqlite *store = dt_sqlite_open(path, DT_SQLITE_CHECK, cause);
+    dt_sqlite *store = dt_sqlite_open(path, DT_SQLITE_READ, cause);
     if (!store) {
         return dt_store_explain(message, "the copy of %s fails its check: %s", source->path, cause);
     }
@@ -78,7 +78,10 @@ bool dt_sqlite_backup(const char *source, const char *target,
         return dt_store_explain(message, "%s exists already, and a backup replaces nothing",
                                 target);
     }
-    dt_sqlite *store = dt_sqlite_open(source, DT_SQLITE_COPY, message);
+    if (!dt_is_path(target)) {
+        return dt_store_explain(message, "a backup is written to a file; give its path");
+    }
+    dt_sqlite *store = dt_sqlite_open(source, DT_SQLITE_BACKUP, message);
     if (!store) {
         return false;
     }

@@ -85,11 +85,14 @@ dt_store_status dt_sqlite_prepare(dt_sqlite *store) {
     return DT_STORE_OK;
 }
 
+bool dt_sqlite_execute(dt_sqlite *store, const char *action, const char *script) {
+    return sqlite3_exec(store->db, script, NULL, NULL, NULL) == SQLITE_OK ||
+           dt_sqlite_failed(store, action);
+}
+
 bool dt_sqlite_create_tables(dt_sqlite *store) {
-    if (sqlite3_exec(store->db, schema, NULL, NULL, NULL) != SQLITE_OK) {
-        return dt_sqlite_failed(store, "create");
-    }
-    return dt_sqlite_prepare(store) == DT_STORE_OK && dt_sqlite_put_tally(store, (dt_tally){0});
+    return dt_sqlite_execute(store, "create", schema) && dt_sqlite_prepare(store) == DT_STORE_OK &&
+           dt_sqlite_put_tally(store, (dt_tally){0});
 }
 
 bool dt_sqlite_run(dt_sqlite *store, dt_statement statement, const int64_t *values, int count) {

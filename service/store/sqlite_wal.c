@@ -11,7 +11,7 @@
 // Offsets from SQLite's "Database File Format", section 4.
 enum { HEADER_SALT = 16, HEADER_SUM = 24, HEADER_BYTES = 32 };
 enum { FRAME_COMMIT = 4, FRAME_SALT = 8, FRAME_SUM = 16, FRAME_BYTES = 24, SALT_BYTES = 8 };
-enum { SECTOR_BYTES = 512 };
+enum { SECTOR_BYTES = 512, MAGIC = 0x377f0682 };
 
 typedef struct running_sum {
     bool is_big_endian;
@@ -22,6 +22,10 @@ static uint32_t word_at(const unsigned char *at, bool is_big_endian) {
     return is_big_endian
                ? (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3]
                : (uint32_t)at[3] << 24 | (uint32_t)at[2] << 16 | (uint32_t)at[1] << 8 | at[0];
+}
+
+uint32_t dt_sqlite_word(const unsigned char *at) {
+    return word_at(at, true);
 }
 
 static void add(running_sum *sum, const unsigned char *bytes, size_t size) {
@@ -39,7 +43,18 @@ static bool agrees(running_sum *sum, const unsigned char *stored) {
     return computed.first == sum->first && computed.second == sum->second;
 }
 
-static bool has_lost_commit(FILE *file, unsigned char *frame, size_t page_bytes) {
+// The file's header is at the start of page 1.
+static void note_frame(const unsigned char *frame, uint32_t mark, dt_wal_survey *survey) {
+    survey->has_frames = true;
+    if (dt_sqlite_word(frame) == 1) {
+        survey->has_any_mark = true;
+        survey->has_files_mark |= dt_sqlite_word(frame + FRAME_BYTES + DT_MARK_OFFSET) == mark;
+    }
+}
+
+static bool has_lost_commit(FILE *file, unsigned char *frame, const dt_sqlite_header *owner,
+                            dt_wal_survey *survey) {
+    size_t page_bytes = owner->page_bytes;
     unsigned char header[HEADER_BYTES];
     if (fread(header, sizeof header, 1, file) != 1) {
         return false;
@@ -47,7 +62,7 @@ static bool has_lost_commit(FILE *file, unsigned char *frame, size_t page_bytes)
     running_sum sum = {.is_big_endian = header[3] & 1};
     add(&sum, header, HEADER_SUM);
     // The header is synced before any frame is written, and one sector is written whole.
-    if (!agrees(&sum, header + HEADER_SUM)) {
+    if (!agrees(&sum, header + HEADER_SUM) || dt_sqlite_word(header) >> 1 != MAGIC >> 1) {
         return fread(frame, FRAME_BYTES, 1, file) == 1;
     }
     bool is_broken = false;
@@ -62,6 +77,10 @@ static bool has_lost_commit(FILE *file, unsigned char *frame, size_t page_bytes)
             return true;
         }
         is_broken = is_broken || !is_sound;
+        survey->is_stub = false;
+        if (!is_broken) {
+            note_frame(frame, owner->mark, survey);
+        }
         // Across two sectors, a torn frame could pair a new checksum with an old mark of commit.
         bool is_believable = is_sound || at % SECTOR_BYTES + FRAME_BYTES <= SECTOR_BYTES;
         follows_lost_commit =
@@ -70,22 +89,17 @@ static bool has_lost_commit(FILE *file, unsigned char *frame, size_t page_bytes)
     return false;
 }
 
-dt_store_status dt_sqlite_check_wal(dt_sqlite *store, const char *wal_path, size_t page_bytes) {
-    unsigned char *frame = malloc(FRAME_BYTES + page_bytes);
-    if (!frame) {
-        return dt_sqlite_out_of_memory(store);
-    }
-    FILE *file = fopen(wal_path, "rbe");
-    dt_store_status status = DT_STORE_OK;
-    if (file && has_lost_commit(file, frame, page_bytes)) {
-        status = dt_sqlite_damaged(store, "its write-ahead log has lost a commit");
-    } else if (!file || ferror(file)) {
-        status = dt_store_fail(&store->catalog.store, DT_STORE_UNKNOWN, "cannot read %s: %s",
-                               wal_path, strerror(errno));
-    }
-    if (file) {
-        fclose(file);
+bool dt_sqlite_survey_wal(dt_sqlite *store, const dt_sqlite_header *file, dt_wal_survey *survey) {
+    *survey = (dt_wal_survey){.is_stub = true};
+    unsigned char *frame = malloc(FRAME_BYTES + file->page_bytes);
+    FILE *wal = frame ? fopen(store->wal_path, "rbe") : NULL;
+    survey->has_lost_commit = wal && has_lost_commit(wal, frame, file, survey);
+    bool ok = (wal && !ferror(wal)) ||
+              dt_store_explain(store->catalog.store.message, "cannot read %s: %s", store->wal_path,
+                               strerror(errno));
+    if (wal) {
+        fclose(wal);
     }
     free(frame);
-    return status;
+    return ok;
 }

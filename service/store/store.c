@@ -47,23 +47,24 @@ bool dt_store_collect_id(void *context, dt_bytes world_id) {
     return true;
 }
 
-// A URL is not repeated in the message, since it may hold a password.
-static bool is_path(const char *address, char message[DT_STORE_MESSAGE_BYTES]) {
-    return (address[0] && !strstr(address, "://")) ||
-           dt_store_explain(
-               message, "the store must be \"memory\", the path of a file or a postgres:// URL");
+bool dt_is_path(const char *address) {
+    const char *first_mark = strpbrk(address, ":/");
+    bool has_login = first_mark && *first_mark == ':' && strchr(first_mark, '@');
+    return address[0] && !strstr(address, "://") && !has_login && !dt_is_postgres_address(address);
 }
 
-bool dt_is_postgres_url(const char *address) {
-    return strncmp(address, "postgres://", strlen("postgres://")) == 0 ||
-           strncmp(address, "postgresql://", strlen("postgresql://")) == 0;
+// The address is not repeated in the message, since it may hold a password.
+static bool is_path(const char *address, char message[DT_STORE_MESSAGE_BYTES]) {
+    return dt_is_path(address) ||
+           dt_store_explain(
+               message, "the store must be \"memory\", the path of a file or a postgres:// URL");
 }
 
 dt_store *dt_store_open(const char *address, char message[DT_STORE_MESSAGE_BYTES]) {
     if (strcmp(address, "memory") == 0) {
         return dt_memory_store_open(message);
     }
-    if (dt_is_postgres_url(address)) {
+    if (dt_is_postgres_address(address)) {
         return dt_postgres_store_open(address, message);
     }
     return is_path(address, message) ? dt_sqlite_store_open(address, message) : NULL;
@@ -73,8 +74,16 @@ bool dt_store_backup(const char *address, const char *path, char message[DT_STOR
     if (strcmp(address, "memory") == 0) {
         return dt_store_explain(message, "the memory store has nothing to back up");
     }
-    if (dt_is_postgres_url(address)) {
+    if (dt_is_postgres_address(address)) {
         return dt_store_explain(message, "back up a PostgreSQL store with pg_dump");
     }
     return is_path(address, message) && dt_sqlite_backup(address, path, message);
+}
+
+bool dt_store_accept_loss(const char *address, bool *was_lost,
+                          char message[DT_STORE_MESSAGE_BYTES]) {
+    if (strcmp(address, "memory") == 0 || !dt_is_path(address)) {
+        return dt_store_explain(message, "only a SQLite file has a log to lose; give its path");
+    }
+    return dt_sqlite_accept_loss(address, was_lost, message);
 }

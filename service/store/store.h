@@ -5,7 +5,7 @@
 
 #include "core/bytes.h"
 
-enum { DT_STORE_FORMAT_VERSION = 1 };
+enum { DT_STORE_FORMAT_VERSION = 2 };
 
 typedef enum dt_store_status {
     DT_STORE_OK,
@@ -87,6 +87,13 @@ typedef struct dt_store_methods {
     // Deletes the world, durably, and ends the lease.
     dt_store_status (*erase)(dt_store *store, dt_lease lease);
     void (*close)(dt_store *store);
+
+    // These two are NULL unless the store is a file, and are for one that has been found whole.
+    // About once a second: does the upkeep of a quiet moment, and says whether it can be written.
+    dt_store_status (*tend)(dt_store *store);
+    // Makes the file whole by itself. Only `close` may follow, which does the same for a store that
+    // has been written, but cannot report a failure.
+    dt_store_status (*seal)(dt_store *store);
 } dt_store_methods;
 
 typedef struct dt_directory_entry {
@@ -97,13 +104,20 @@ typedef struct dt_directory_entry {
 
 typedef void dt_directory_visitor(void *context, const dt_directory_entry *entry);
 
+// What may change under a running node.
+typedef struct dt_cluster_terms {
+    bool is_upgrade_pending; // The format is an older one, which some node still needs.
+    unsigned char secret[DT_SECRET_BYTES];
+} dt_cluster_terms;
+
 // What a store that several nodes share has besides. There `acquire` takes a world only from
 // nobody, from this node, or from one whose lease has run out; `renew` extends this node's lease;
 // and `read` needs only the owner's present lease, so that another node can follow a world.
 typedef struct dt_sharing_methods {
-    // Takes out this node's lease, and fills in its id and the secret that the nodes share.
-    dt_store_status (*join)(dt_store *store, dt_node_name *self, int64_t lease_ms,
-                            unsigned char secret[DT_SECRET_BYTES]);
+    // Takes out this node's lease, and fills in its id.
+    dt_store_status (*join)(dt_store *store, dt_node_name *self, int64_t lease_ms);
+    // Upgrades the format if no node needs the old one, and then reads the terms.
+    dt_store_status (*review)(dt_store *store, dt_cluster_terms *terms);
     // Ends the lease, which leaves the node's worlds to the others.
     dt_store_status (*leave)(dt_store *store);
     // What `acquire` would find, without taking the world.
@@ -120,7 +134,7 @@ typedef struct dt_sharing_methods {
     const char *(*caveat)(dt_store *store);
 } dt_sharing_methods;
 
-enum { DT_STORE_MESSAGE_BYTES = 512 };
+enum { DT_STORE_MESSAGE_BYTES = 1024 };
 
 struct dt_store {
     const dt_store_methods *methods;
@@ -129,13 +143,21 @@ struct dt_store {
     char message[DT_STORE_MESSAGE_BYTES]; // Why the last call was not OK.
 };
 
-// `address` is "memory", a PostgreSQL URL or a file's path. NULL, with one line in `message`, if it
-// cannot be used.
+// Whether it is meant as one of libpq's URLs or keyword strings, even a malformed one.
+bool dt_is_postgres_address(const char *address);
+
+// `address` is "memory", a PostgreSQL address or a file's path. NULL, with one line in `message`,
+// if it cannot be used.
 dt_store *dt_store_open(const char *address, char message[DT_STORE_MESSAGE_BYTES]);
 
 // Copies the store as of one moment to a new file, whether or not a service is using it, and checks
 // the copy. False, with one line in `message`, leaves no file.
 bool dt_store_backup(const char *address, const char *path, char message[DT_STORE_MESSAGE_BYTES]);
+
+// Lets a file that has lost its write-ahead log be served as it is, if every row passes its check.
+// Any other file is left alone, and `was_lost` says which it was.
+bool dt_store_accept_loss(const char *address, bool *was_lost,
+                          char message[DT_STORE_MESSAGE_BYTES]);
 
 // Copies every world of a SQLite store that no service is using into PostgreSQL, all or none.
 bool dt_store_copy(const char *from, const char *to, size_t *world_count,

@@ -66,7 +66,7 @@ test('a newer or damaged format is refused and left as it is', async (context) =
     await nodes[0].stop();
     const tables = ['format', 'nodes', 'worlds', 'log'].map((name) => `TABLE detent_${name}`).join(';');
     for (const [change, complaint] of [
-        ['UPDATE detent_format SET version = 2', /format 2, which is newer/],
+        ['UPDATE detent_format SET version = 3', /format 3, which is newer/],
         ["UPDATE detent_format SET version = 1, secret = 'short'", /detent_format is damaged/],
         ['DELETE FROM detent_format', /already exists/],
     ]) {
@@ -122,6 +122,13 @@ test('no message has the password in it', () => {
         [`postgres://detent:${PASSWORD}%@${place}/postgres`, /malformed/],
         [`postgres://detent:x@${PASSWORD}@${place}/postgres`, /malformed/],
         [`postgres://127.0.0.1:${PASSWORD}/x@${place}/postgres`, /malformed/],
+        [`postgres://detent:x/y?${PASSWORD}=z@${place}/postgres`, /malformed/],
+        [`postgres://detent:${PASSWORD}@${place}/postgres?sslmod=require`, /no connection parameter 'sslmod'/],
+        [`host=127.0.0.1 port=${postgres.port} user=detent password=${PASSWORD}x`, /authentication failed/],
+        [`hots=127.0.0.1 password = ${PASSWORD}`, /no connection parameter 'hots'/],
+        [`Host=127.0.0.1;Password=${PASSWORD}`, /no connection parameter 'Host'/],
+        [`host=127.0.0.1 password=x ${PASSWORD}`, /malformed/],
+        [`postgres:/detent:${PASSWORD}@${place}/postgres`, /must be/],
         [`postgre://detent:${PASSWORD}@${place}/postgres`, /must be/],
     ]) {
         const { status, stderr } = serve(url);
@@ -137,6 +144,10 @@ test('no message has the password in it', () => {
         ['backup', '--store', url, 'copy.db'],
         ['copy', '--from', url, '--to', 'copy.db'],
         ['copy', 'copy.db', url],
+        ['serve', '--store', 'host=127.0.0.1', `password=${PASSWORD}`],
+        ['backup', '--store', `password=${PASSWORD}`, 'copy.db'],
+        ['accept-loss', '--store', `password=${PASSWORD}`],
+        ['copy', '--from', `password=${PASSWORD}`, '--to', url],
     ]) {
         assert.notEqual(runDetent(...mistake).status, 0);
     }

@@ -177,6 +177,28 @@ export class Postgres {
     }
 }
 
+/** PgBouncer in front of a server, with the given lines of settings. It ends with the test. */
+export async function startPooler(context, postgres, settings) {
+    const port = await freePort();
+    const [program, file, users] = ['pgbouncer', `${port}.ini`, 'users'].map((name) => join(home, name));
+    const folders = [...process.env.PATH.split(':'), '/usr/sbin'];
+    if (!fs.existsSync(program)) {
+        fs.copyFileSync(folders.map((folder) => join(folder, 'pgbouncer')).find(fs.existsSync), program);
+    }
+    fs.writeFileSync(users, `"detent" "${PASSWORD}"\n`);
+    const usual = ['listen_addr = 127.0.0.1', `listen_port = ${port}`, 'unix_socket_dir =', `auth_file = ${users}`];
+    const target = `* = host=127.0.0.1 port=${postgres.port}`;
+    fs.writeFileSync(file, ['[databases]', target, '[pgbouncer]', ...usual, ...settings, ''].join('\n'));
+    const child = spawn('setpriv', ['--pdeathsig', 'KILL', program, file], asUser());
+    context.after(() => void child.kill('SIGKILL'));
+    let log = '';
+    await new Promise((resolve, reject) => {
+        child.stderr.on('data', (text) => /process up/.test((log += text)) && resolve(true));
+        child.on('close', () => reject(new Error(`PgBouncer did not start:\n${log}`)));
+    });
+    return port;
+}
+
 /**
  * Resolves once it accepts connections. End it with `stop`.
  * @param {{standby?: boolean, settings?: string[]}} [options] Lines of postgresql.conf.

@@ -21,6 +21,10 @@ done
 shellcheck "$root"/DEBIAN/{postinst,prerm,postrm}
 grep -qx 'ExecStart=/usr/bin/detent serve' "$root/usr/lib/systemd/system/detent.service" ||
     fail "the unit does not start the installed program"
+for line in Restart=on-failure StartLimitIntervalSec=0 RestartSec=2s; do
+    grep -qx "$line" "$root/usr/lib/systemd/system/detent.service" ||
+        fail "without $line the unit does not keep trying while its database is away"
+done
 
 page=$root/usr/share/man/man1/detent.1.gz
 warnings=$(LC_ALL=C man --warnings --local-file "$page" 2>&1 >/dev/null)

@@ -3,6 +3,8 @@
 #include "unit/faulty_disk.h"
 
 #include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -272,27 +274,72 @@ static void a_timer_that_meets_an_outage_fires_once_after_it(void **state) {
     server_stop(world->server);
 }
 
+static void expect_failed_stop(server *running, const char *cause) {
+    assert_int_equal(kill(running->pid, SIGTERM), 0);
+    assert_int_equal(server_wait(running), 1);
+    const char *complaint = strstr(server_log(running), "the store was not closed");
+    assert_true(complaint && strstr(complaint, cause) && strstr(complaint, "detent.db-wal"));
+    assert_null(strstr(complaint, "Sanitizer"));
+}
+
+// The log has room for the last commits, since it is being reused, but the file cannot grow.
+static void a_stop_on_a_full_disk_fails_and_the_file_alone_asks_for_its_log(void **state) {
+    (void)state;
+    client *world = world_on(start_on_new_disk(NULL), room);
+    int serial = 1;
+    for (; serial < 200; serial++) {
+        expect_outcome(press(world, "lamp", "ada"), "committed");
+    }
+    const char *store = text("%s/detent.db", world->server->directory);
+    server_kill(world->server);
+    server_restart(world->server);
+    for (int last = serial + 60; serial < last; serial++) {
+        expect_outcome(press(world, "lamp", "ada", "'requestId':'%0100d'", serial), "committed");
+    }
+    disk->is_full = true;
+    expect_failed_stop(world->server, "disk is full");
+    disk_heal(disk);
+
+    const char *log = text("%s-wal", store);
+    const char *aside = text("%s-aside", store);
+    assert_int_equal(rename(log, aside), 0);
+    command_result refusal = run_detent(NULL, "serve --listen 127.0.0.1:0 --store %s", store);
+    assert_int_equal(refusal.status, 1);
+    assert_non_null(strstr(refusal.err, "detent.db-wal is missing"));
+    assert_int_equal(rename(aside, log), 0);
+    server_restart(world->server);
+    expect_object(world, "lamp", "{'serial':%d}", serial);
+    server_stop(world->server);
+    assert_int_not_equal(access(log, F_OK), 0);
+}
+
 static void a_stop_does_not_wait_for_a_dead_disk(void **state) {
     (void)state;
     client *world = world_on(start_on_new_disk(NULL), room);
     expect_outcome(press(world, "door", "ada"), "committed");
     fail_everything();
     expect_unavailable(press(world, "lamp", "ada"));
-    server_stop(world->server);
+    expect_failed_stop(world->server, "disk I/O error");
     disk_heal(disk);
     server_restart(world->server);
     expect_object(world, "door", "{'value':1}");
     server_stop(world->server);
 }
 
-static void an_idle_service_does_not_touch_the_disk(void **state) {
+static void an_idle_service_folds_its_log_and_then_leaves_the_disk_alone(void **state) {
     (void)state;
     client *world = world_from(start_on_new_disk(NULL), "{'objects':[%s]}", room);
     expect_outcome(press(world, "door", "ada"), "committed");
     websocket *subscriber = subscribe(world);
+    // The fold of a quiet store: a new mark, the log, the file, and the next log's head and mark.
+    int64_t syncs = disk->syncs + 5;
+    int64_t deadline_ms = monotonic_ms() + PATIENCE_MS;
+    while (disk->syncs < syncs) {
+        retry_until(deadline_ms, "the fold");
+    }
     int64_t operations = disk->operations;
     expect_object(world, "door", "{'value':1}");
-    assert_false(tcp_readable(subscriber->connection, 4 * SILENCE_MS));
+    assert_false(tcp_readable(subscriber->connection, 8 * SILENCE_MS));
     assert_int_equal(disk->operations, operations);
     server_stop(world->server);
 }
@@ -309,8 +356,9 @@ int main(void) {
         cmocka_unit_test(a_retried_press_counts_once_whichever_operation_fails),
         cmocka_unit_test(creating_and_deleting_a_world_outlive_a_failed_sync),
         cmocka_unit_test(a_timer_that_meets_an_outage_fires_once_after_it),
+        cmocka_unit_test(a_stop_on_a_full_disk_fails_and_the_file_alone_asks_for_its_log),
         cmocka_unit_test(a_stop_does_not_wait_for_a_dead_disk),
-        cmocka_unit_test(an_idle_service_does_not_touch_the_disk),
+        cmocka_unit_test(an_idle_service_folds_its_log_and_then_leaves_the_disk_alone),
     };
     return RUN_TESTS(tests);
 }

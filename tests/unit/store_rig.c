@@ -41,8 +41,9 @@ dt_store *rig_open(const char *address) {
 
 rig_world rig_acquire(dt_store *store, const char *id) {
     rig_world world = {id};
-    assert_int_equal(store->methods->acquire(store, dt_string(id), true, &world.holding),
-                     DT_STORE_OK);
+    if (store->methods->acquire(store, dt_string(id), true, &world.holding) != DT_STORE_OK) {
+        fail_msg("%s", store->message);
+    }
     return world;
 }
 

@@ -1,8 +1,6 @@
 // The SQLite store's file: what is refused, what is left alone, and backups.
 #include "store_rig.h"
 
-#include "store/sqlite.h"
-
 #include <glob.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -75,6 +73,7 @@ static void an_unusable_address_is_named(void **state) {
     (void)state;
     assert_refused("", "the store must be \"memory\"");
     assert_refused("mysql://ada:secret@db/game", "the store must be \"memory\"");
+    assert_refused("ada:secret@db", "the store must be \"memory\"");
     assert_refused("no/such/folder.db", "cannot open no/such/folder.db: No such file");
     assert_refused(".", "Is a directory");
     assert_int_equal(mkfifo("pipe", 0600), 0);
@@ -85,7 +84,8 @@ static void an_unusable_address_is_named(void **state) {
 
 static void names_that_are_special_to_sqlite_are_plain_files(void **state) {
     (void)state;
-    static const char *const names[] = {":memory:", "file:a.db?mode=memory"};
+    static const char *const names[] = {":memory:", "file:a.db?mode=memory", "stage=test.db",
+                                        "./host=a"};
     for (size_t i = 0; i < DT_COUNT(names); i++) {
         for (int head = 0; head < 2; head++) {
             dt_store *store = rig_open(names[i]);
@@ -104,8 +104,8 @@ static void a_foreign_or_newer_file_is_left_alone(void **state) {
     rig_run_sql("theirs.db", "PRAGMA journal_mode = WAL; CREATE TABLE log(line)");
     assert_refused("theirs.db", "not a Detent store");
     make_stores();
-    rig_run_sql("clean.db", "PRAGMA user_version = 2");
-    assert_refused("clean.db", "newer Detent: its format is 2, and this one's is 1");
+    rig_run_sql("clean.db", "PRAGMA user_version = 3");
+    assert_refused("clean.db", "newer Detent: its format is 3, and this one's is 2");
     assert_int_not_equal(access("clean.db-wal", F_OK), 0);
 }
 
@@ -270,15 +270,64 @@ static void a_failed_backup_leaves_no_file(void **state) {
     assert_no_backup("clean.db", "copy.db", "fails its checksum");
 }
 
-static void upgrades_start_at_the_files_version_and_stop_at_a_failure(void **state) {
+static void keep_as(const char *name) {
+    char wal_path[32];
+    snprintf(wal_path, sizeof wal_path, "%s-wal", name);
+    rig_copy_file("a.db", name);
+    rig_copy_file("a.db-wal", wal_path);
+}
+
+// Each round writes enough for a fold. The third also follows a clean stop.
+static void a_file_opens_with_its_own_log_and_no_other(void **state) {
     (void)state;
-    static const char *const steps[] = {"never run", "CREATE TABLE added(x)", "bad step", NULL};
-    dt_sqlite *store = (dt_sqlite *)rig_open("a.db");
-    assert_false(dt_sqlite_migrate(store, steps, 2));
-    assert_non_null(strstr(store->catalog.store.message, "cannot upgrade"));
-    dt_sqlite_close(store);
-    rig_run_sql("a.db", "SELECT x FROM added");
-    assert_refused("a.db", "its format is 3");
+    static const char *const names[] = {"0.db", "1.db", "2.db", "3.db"};
+    int64_t heads[DT_COUNT(names)];
+    dt_store *store = rig_open("a.db");
+    for (size_t i = 0; i < DT_COUNT(names); i++) {
+        if (i == 2) {
+            store->methods->close(store);
+            store = rig_open("a.db");
+        }
+        rig_world world = rig_acquire(store, "a");
+        rig_append(store, &world, 12, 400000);
+        heads[i] = world.holding.head;
+        keep_as(names[i]);
+    }
+    store->methods->close(store);
+    char wal_path[32];
+    for (size_t file = 0; file < DT_COUNT(names); file++) {
+        rig_copy_file(names[file], "pair.db");
+        unlink("pair.db-wal");
+        assert_refused("pair.db", "pair.db-wal is missing");
+        for (size_t log = 0; log < DT_COUNT(names); log++) {
+            snprintf(wal_path, sizeof wal_path, "%s-wal", names[log]);
+            rig_copy_file(wal_path, "pair.db-wal");
+            if (log != file) {
+                assert_refused("pair.db", "was left by another store");
+                continue;
+            }
+            store = rig_open("pair.db");
+            assert_int_equal(rig_acquire(store, "a").holding.head, heads[file]);
+            store->methods->close(store);
+        }
+    }
+}
+
+static void another_programs_fold_or_vacuum_does_not_get_a_store_refused(void **state) {
+    (void)state;
+    make_stores();
+    rig_run_sql("clean.db", "VACUUM");
+    dt_store *store = rig_open("clean.db");
+    rig_world other = rig_acquire(store, "other");
+    rig_append(store, &other, 1, 10);
+    rig_run_sql("clean.db", "PRAGMA user_version; PRAGMA wal_checkpoint(RESTART)");
+    rig_append(store, &other, 1, 10);
+    rig_copy_file("clean.db", "crashed.db");
+    rig_copy_file("clean.db-wal", "crashed.db-wal");
+    store->methods->close(store);
+    store = rig_open("crashed.db");
+    assert_int_equal(rig_acquire(store, "other").holding.head, 2);
+    assert_whole(store, ROWS);
 }
 
 int main(void) {
@@ -295,7 +344,8 @@ int main(void) {
         RIG_TEST(the_file_stops_growing),
         RIG_TEST(a_backup_is_whole_whether_the_store_is_live_stopped_or_crashed),
         RIG_TEST(a_failed_backup_leaves_no_file),
-        RIG_TEST(upgrades_start_at_the_files_version_and_stop_at_a_failure),
+        RIG_TEST(a_file_opens_with_its_own_log_and_no_other),
+        RIG_TEST(another_programs_fold_or_vacuum_does_not_get_a_store_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

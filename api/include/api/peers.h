@@ -37,6 +37,9 @@ dt_peers *dt_peers_create(const dt_peers_config *config);
 // Sends what has been queued, and reports the links that have ended. Call it on every turn of the
 // loop. Returns how many milliseconds the loop may sleep, or -1 for no limit.
 int64_t dt_peers_step(dt_peers *peers);
+// The secret's bytes have changed. Links that this node dialled show the new one, and those that
+// it accepted are broken unless they soon do. False, with nothing changed, if memory ran out.
+bool dt_peers_change_secret(dt_peers *peers);
 // Ends every link. Run the loop until it has no handles left, then destroy. Both take NULL.
 void dt_peers_close(dt_peers *peers);
 void dt_peers_destroy(dt_peers *peers);

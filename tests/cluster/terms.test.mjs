@@ -1,0 +1,112 @@
+// What changes under running nodes: the database's format, and the secret of their links.
+import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import WebSocket from 'ws';
+import { Follower } from '../stream/follower.mjs';
+import { sourcePath, startServer } from '../support/server.mjs';
+import { call, insist, isReady, runDetent, startNodes, until } from './nodes.mjs';
+import { UNSYNCED, startPostgres } from './postgres.mjs';
+
+const objects = [{ id: 'lamp', preset: 'toggle' }];
+const flags = ['--lease-ms', '3000'];
+let postgres;
+
+before(async () => (postgres = await startPostgres(UNSYNCED)));
+after(() => postgres.stop());
+
+// The statement with which a node of format 1 takes out its lease and renews it.
+const oldRenewal = (leaseMs) => `INSERT INTO detent_nodes
+    VALUES (7, '127.0.0.1:1', (extract(epoch FROM clock_timestamp()) * 1000)::bigint + ${leaseMs})
+    ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms`;
+
+const renewals = (node) => node.log.split("renewed this node's lease").length;
+
+async function awaitRenewals(node) {
+    const count = renewals(node);
+    await until('two renewals', () => renewals(node) >= count + 2);
+}
+
+test('the format is upgraded once no old node holds a lease, and then refuses one', async (context) => {
+    const database = await postgres.createDatabase();
+    const url = postgres.url(database);
+    const sql = (statement) => postgres.sql(statement, database);
+    const format = () => sql('SELECT version FROM detent_format');
+    await (await startNodes(context, [url]))[0].stop();
+    assert.equal(await format(), '2');
+    await sql(`ALTER TABLE detent_nodes DROP CONSTRAINT upgrade_this_node_to_format_2;
+        UPDATE detent_format SET version = 1; ${oldRenewal(600000)}`);
+
+    const nodes = await startNodes(context, [url, url], { flags });
+    await insist(nodes[0], 'PUT w', { objects });
+    await awaitRenewals(nodes[0]);
+    await sql(oldRenewal(600000));
+    assert.equal(await format(), '1');
+    const disconnect = (node) => call(node, 'POST w/actors/ada/disconnect', {});
+    for (const node of nodes) {
+        const { status, body } = await disconnect(node);
+        assert.deepEqual([status, body.code], [409, 'upgrade_pending']);
+    }
+
+    const source = await startServer();
+    await source.stop();
+    const copy = (file) => runDetent('copy', '--from', file, '--to', url);
+    assert.match(copy(join(source.directory, 'detent.db')).stderr, /nodes that are too old/);
+    assert.equal(copy(sourcePath('tests/fixtures/store-v1.db')).status, 0);
+
+    // A dump holds such a lock. The upgrade waits for it, and the nodes do not.
+    const dump = sql('BEGIN; LOCK detent_nodes IN ACCESS SHARE MODE; SELECT pg_sleep(60)').catch(() => {});
+    const SLEEPER = "FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+    await postgres.until(`SELECT count(*) = 1 ${SLEEPER}`);
+    await sql(oldRenewal(-1));
+    await awaitRenewals(nodes[0]);
+    assert.deepEqual([await format(), await isReady(nodes[0])], ['1', true]);
+    await sql(`SELECT pg_cancel_backend(pid) ${SLEEPER}`);
+    await dump;
+
+    await until('both to know', () => nodes.every(({ log }) => log.includes('upgraded to format 2')));
+    assert.equal(await format(), '2');
+    await assert.rejects(sql(oldRenewal(600000)), /upgrade_this_node_to_format_2/);
+    assert.equal((await disconnect(nodes[1])).status, 200);
+});
+
+// As another node would, with what a dump holds.
+async function dial(node, sql) {
+    const [id, secret] = (await sql(`SELECT id, encode(secret, 'hex') FROM detent_nodes, detent_format
+        WHERE address = '127.0.0.1:${node.port}'`)).split('|');
+    const digits = `-${id.slice(1).padStart(19, '0')}`;
+    const pass = createHash('sha256').update(digits).update(Buffer.from(secret, 'hex')).digest('hex');
+    const headers = { authorization: `Bearer ${pass}` };
+    return () => new WebSocket(`ws://127.0.0.1:${node.port}/v1/cluster`, 'detent.cluster.v1', { headers });
+}
+
+test('the secret is changed with no failed call, and the old one is then useless', async (context) => {
+    const database = await postgres.createDatabase();
+    const url = postgres.url(database);
+    const sql = (statement) => postgres.sql(statement, database);
+    const [owner, other] = await startNodes(context, [url, url], { flags });
+    await insist(owner, 'PUT w', { objects });
+    const follower = await new Follower(other, 'w').connect();
+    const connect = await dial(owner, sql);
+    const stale = connect();
+    await once(stale, 'open');
+    // Each beat is sent back, so that the link does not die of silence.
+    stale.on('message', (data) => data.length === 1 && stale.send(data));
+
+    // The statement of docs/scaling.md.
+    await sql('UPDATE detent_format SET secret = uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())');
+    const [late] = await startNodes(context, [url], { flags });
+    await until('the link with the old secret to end', async () => {
+        for (const node of [late, other]) {
+            assert.equal((await call(node, 'POST w/objects/lamp/press', { actor: 'ada' })).status, 200);
+        }
+        return stale.readyState === WebSocket.CLOSED;
+    });
+    assert.match(owner.log, /secret has changed/);
+    await assert.rejects(once(connect(), 'open'), /401/);
+    await awaitRenewals(owner);
+    assert.equal(follower.socket.readyState, WebSocket.OPEN);
+    follower.socket.close();
+});
