@@ -70,6 +70,7 @@ export function savedReleases() {
 export async function checkAnswers(servers, path) {
     for (const [index, saved] of JSON.parse(readFileSync(path.replace(/db$/, 'json'))).entries()) {
         const answer = await ask(servers[index % servers.length], saved.request);
+        delete saved.answer.schemaVersion; // An export has the version of the build that makes it.
         assert.deepEqual(narrow({ request: saved.request, ...answer }, saved), saved);
     }
 }

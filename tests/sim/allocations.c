@@ -81,6 +81,7 @@ static const step script[] = {
     {DT_OP_CHECK, WORLD("-1")},
     {DT_OP_APPLY, WORLD("300")},
     {DT_OP_REMOVE, NULL, ON(4)},
+    {DT_OP_DISCONNECT, .actor = 1},
     {DT_OP_LEAVE, .actor = 1},
     {DT_OP_TOKENS},
     {DT_OP_GET_WORLD},

@@ -44,13 +44,14 @@ static void check_run(const answer *got, json run) {
 static void check_retry(const answer *got, dt_outcome outcome, dt_stamp run, bool is_repeat) {
     receipt *first = &got->request->first;
     int64_t began = got->latest - (is_repeat ? 0 : got->request->advance_ms);
-    if (first->life == got->life && began <= first->good_until) {
+    if (first->life == got->life && time_in_service(got->life, began) <= first->good_until) {
         CHECK(is_repeat && outcome == first->outcome && run.term == first->run.term &&
                   run.number == first->run.number,
               "a retry gets the first answer", "that was %s, with run %" PRId64,
               dt_name(&dt_outcome_names, first->outcome), first->run.number);
     } else if (!is_repeat && outcome != DT_OUTCOME_REFUSED) {
-        *first = (receipt){got->life, got->earliest + sim.limits.retry_window_ms, outcome, run};
+        int64_t good_until = time_in_service(got->life, got->earliest) + sim.limits.retry_window_ms;
+        *first = (receipt){got->life, good_until, outcome, run};
     }
 }
 
@@ -101,6 +102,15 @@ static void check_ack(const answer *got, json consumer) {
     world->has_consumer = true;
     world->acknowledged = seq;
     world->acknowledged_at_most = larger(world->acknowledged_at_most, seq);
+}
+
+static void check_new_consumer(const answer *got, json consumer) {
+    const dt_stamp *asked = &got->request->after;
+    if (got->call->call.status == 201 && asked->term && !is_true(MEMBER(got->body, "repeat"))) {
+        CHECK(stamp_of(MEMBER(consumer, "cursor"), DT_CURSOR_MARK).number == asked->number,
+              "a consumer misses nothing", "it does not start at %" PRId64, asked->number);
+        tally->consumers_from_history += asked->number < got->seq;
+    }
 }
 
 static void check_grants(const answer *got) {
@@ -157,8 +167,11 @@ static void check_content(const answer *got) {
         }
     } else if (sent->op == DT_OP_GET_ACTOR) {
         check_actor(got, MEMBER(got->body, "actor"));
-    } else if (sent->op == DT_OP_ACK && !sent->consumer) {
-        check_ack(got, MEMBER(got->body, "consumer"));
+    } else if (sent->op == DT_OP_ACK) {
+        check_new_consumer(got, MEMBER(got->body, "consumer"));
+        if (!sent->consumer) {
+            check_ack(got, MEMBER(got->body, "consumer"));
+        }
     } else if (sent->op == DT_OP_READ_CONSUMER) {
         check_grants(got);
     } else if (sent->op == DT_OP_EVENTS) {

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { ROUNDING_MS = 2, LONGEST_STAGE_MS = 5000 };
+enum { LONGEST_STAGE_MS = 5000 };
 
 typedef struct probe {
     dt_job job;

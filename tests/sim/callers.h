@@ -14,6 +14,8 @@ extern int subject;
 //   (a|b|c)  one of these     ?30(a|b)  the same, 30 times in 100, or else nothing
 //   ~8       a number below   <name>    a phrase of grammar.c
 void say(dt_buffer *out, const char *pattern);
+// The same for a pattern that printf makes.
+__attribute__((format(printf, 2, 3))) void sayf(dt_buffer *out, const char *format, ...);
 
 // grammar.c
 
@@ -94,11 +96,14 @@ __attribute__((format(printf, 3, 4))) void add_parameter(request *to, const char
 void add_cursor(request *to, const char *name, dt_stamp cursor);
 // The reader's `types`, `objects` and `tags`.
 void add_filter(request *to);
+// To merge, to prune, or as the world's file.
+void choose_way_to_apply(request *apply);
 // With `like`, one that may share its batch.
 request *random_request(int world, const request *like);
 // One of the last so many, or NULL.
 request *recent_request(int count);
 void keep_export(dt_bytes document);
+dt_bytes last_export(void);
 void free_requests(void);
 
 // calls.c

@@ -10,9 +10,7 @@ static void create_world(void) {
     request *apply = blank_request(0, DT_OP_APPLY);
     say(&apply->body, "{'objects':[");
     for (int i = 0; i < DOORS; i++) {
-        char entry[64];
-        (void)snprintf(entry, sizeof entry, "%s{'id':'o%d','preset':'door'}", i ? "," : "", i);
-        say(&apply->body, entry);
+        sayf(&apply->body, ",{'id':'o%d','preset':'door'}", i);
     }
     say(&apply->body, "]}");
     send_requests(&apply, 1, BY_ROUTE, NULL);

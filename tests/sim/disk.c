@@ -215,6 +215,8 @@ static void check_may_erase(const place *at) {
     dt_world *doomed = load_from_disk((int)(at - sim.places), &commons);
     CHECK(at->deletions || dt_world_settings(doomed)->expire_after_ms, "nothing durable is undone",
           "a world was deleted that nobody asked to delete");
+    CHECK(at->deletions || !dt_world_describe(doomed).run_count, "a world with a run is not idle",
+          "one expired");
     CHECK(!dt_world_describe(doomed).backlog, "a consumer misses nothing",
           "a world was deleted with commits that were not acknowledged");
     dt_world_destroy(doomed);

@@ -78,7 +78,7 @@ static void dump_run(const dt_run *run) {
             view->holders, millionths(view->scale), kept->due, kept->order, kept->payload_start,
             kept->held_since, kept->claim_scope, kept->claims, kept->started, kept->arrived,
             kept->detached, run->object != NULL, run->deadline.position ? run->deadline.at_ms : -1);
-    NUMBERS((int64_t)view->committed_as.term, view->committed_as.number);
+    NUMBERS((int64_t)view->committed_as.term, view->committed_as.number, kept->heading);
     dt_bytes texts[] = {view->object,      view->command,    view->point,
                         kept->object_tags, kept->actor_tags, kept->terms};
     for (size_t i = 0; i < DT_COUNT(texts); i++) {
@@ -108,6 +108,7 @@ static void dump_actor(const dt_actor *actor) {
 
 static void dump_definitions(const dt_world *world) {
     begin("settings", dt_block_bytes(world->settings_bag));
+    NUMBERS((int64_t)world->file_hash);
     add_text(dt_block_bytes(world->custom));
     add_text(dt_block_bytes(world->public_json));
     end();
@@ -126,7 +127,7 @@ static void dump_definitions(const dt_world *world) {
 static void dump_memory(const dt_world *world, int64_t now) {
     DT_LIST_EACH (link, &world->memos.list) {
         const dt_memo *memo = DT_CONTAINER(link, dt_memo, link);
-        if (memo->expires >= now) {
+        if (memo->expires >= now - world->counters.downtime) {
             begin("memo", (dt_bytes){memo->storage, (size_t)memo->key_size + memo->value_size});
             NUMBERS(memo->key_size, memo->expires);
             end();
@@ -156,7 +157,8 @@ void dump_world(const dt_world *world, int64_t now, dt_buffer *lines) {
     const dt_counters *counters = &world->counters;
     begin("counters", (dt_bytes){0});
     NUMBERS(world->settings.clock == DT_CLOCK_MANUAL ? counters->now : 0, counters->seq,
-            counters->runs, counters->deadlines, counters->designs, (int64_t)world->term);
+            counters->runs, counters->deadlines, counters->designs, (int64_t)world->term,
+            (int64_t)counters->life, counters->resumed_at, counters->downtime);
     end();
     dump_definitions(world);
     for (size_t handle = 0; handle < DT_LENGTH(world->slots, dt_object *); handle++) {

@@ -96,10 +96,12 @@ const phrase grammar[] = {
      "'preset':('pickup'|'p2'),'item':'gold','respawnMs':<ms>?50(,'graceMs':(0|40|400))"
      "?10(,'mode':('disable'|'destroy'))?60(,'claim':'shared'|,'claim':'shared'|<claim>)"
      "?70(,'tags':['z~3'])<looks>?70(<terms>)?20(,'effects':[{<effect>,'target':<target>}])"},
+    {"lid", "{'on':'changed','when':{'mask':1},'do':('enable'|'enable'|'restock'),'target':'o~3'},"
+            "{'on':'changed','when':{'mask':1,'equals':0},'do':'disable','target':'o~3'}"},
     {"thing", "(<kind>)?50(<claim>)?70(,'tags':[?70(,'z~3')?40(,'g~2')])<looks>?30(,'item':'gem')"
               "?3(,'enabled':false)?5(,'state':{'value':<value>?50(,'serial':1~9)})"
               "(<terms>|<terms>|<terms><commands>|<commands>|)"
-              "?30(,'effects':[<ownEffect>?40(,<ownEffect>)])"},
+              "?40(,'effects':[(<lid>|<ownEffect>|<ownEffect>|<ownEffect>)?40(,<ownEffect>)])"},
     {"kind", "('preset':('instant'|'hold')|'preset':'toggle'?30(,'initial':1)?30(,'travelMs':<ms>)"
              "|'preset':('door'|'p0')<door>|'preset':('door'|'p0')<door>"
              "|'preset':('lever'|'p1'),'positions':(2|3|16)?20(,'wrap':false)?30(,'travelMs':<ms>)"
@@ -139,7 +141,7 @@ const phrase grammar[] = {
              "|{'object':<any>,('phase':('idle'|'busy')|'equals':~2)})"},
     {"ownEffect", "{?60(,'on':('changed'|'changed'|'started'|'cancelled')),<effect><aim>}"},
     {"aim", "?70(,'target':<target>|,'target':<target>|,'targetTag':'g~2')"},
-    {"effect", "('do':'set','value':<value>|'do':('open'|'close'|'lock'|'unlock')"
+    {"effect", "('do':'set','value':<value>|'do':('open'|'close'|'lock'|'unlock'|'restock')"
                "|'do':('enable'|'enable'|'disable')?40(,'command':('use'|'alt'))"
                "|'do':'cooldown','ms':(0|<ms>)|'do':('add_tag'|'remove_tag'),'tag':'t~3')"
                "?30(,'afterMs':(100|250|1000|2000))?20(,'when':<test>)"},

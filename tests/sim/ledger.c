@@ -8,6 +8,10 @@
 
 static life *newest;
 
+int64_t time_in_service(const life *world, int64_t at) {
+    return at - (world->is_manual ? 0 : sim.downtime_ms);
+}
+
 fact *fact_at(life *world, int64_t seq) {
     return ELEMENT(world->facts, fact, seq);
 }
@@ -173,14 +177,16 @@ static void begin_run(life *world, const dt_event *event, const fact *new) {
     CHECK(event->run.id.term == latest_term(world), "a run id is never used twice",
           "run %" PRId64 " has the id of another term", new->run);
     if (new->actor >= REGULARS_MAX && actor->latest_run) {
-        int64_t first_at = fact_at(world, story_of_run(world, actor->latest_run)->began)->at;
-        CHECK(new->at - first_at > sim.limits.retry_window_ms, "a retry has no second effect",
+        int64_t first_at = story_of_run(world, actor->latest_run)->began_in_service;
+        CHECK(time_in_service(world, new->at) - first_at > sim.limits.retry_window_ms,
+              "a retry has no second effect",
               "the one press of a%d began runs %" PRId64 " and %" PRId64, new->actor,
               actor->latest_run, new->run);
     }
     actor->run = actor->latest_run = new->run;
-    *story_of_run(world, new->run) =
-        (run_story){event->run.id.term, event->seq, .actor = new->actor, .object = new->object};
+    *story_of_run(world, new->run) = (run_story){
+        event->run.id.term, event->seq, .began_in_service = time_in_service(world, new->at),
+        .actor = new->actor, .object = new->object};
     world->live_runs++;
 }
 
@@ -226,6 +232,7 @@ static void record_event(life *world, dt_bytes record) {
           world->head, last.at);
     fact *new = fact_at(world, ++world->head);
     *new = (fact){.type = event.type,
+                  .stage = event.run.stage,
                   .object = event.type == DT_EVENT_TAGS ? -1 : object_named(event.object),
                   .actor = number_in(event.run.actor, 'a'),
                   .value = event.state.value,

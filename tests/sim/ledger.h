@@ -22,6 +22,7 @@ typedef struct standing {
 
 typedef struct fact {
     dt_event_type type;
+    dt_stage stage;
     int object;
     int actor;
     int32_t value; // `previous` for a state event.
@@ -39,6 +40,7 @@ typedef struct fact {
 typedef struct run_story {
     uint64_t term;
     int64_t began, committed, cancelled, ended; // Positions, or 0.
+    int64_t began_in_service;                   // By time_in_service.
     int actor;
     int object;
     bool was_answered_committed;
@@ -81,6 +83,9 @@ void free_ledger(void);
 life *life_at(dt_stamp cursor);
 life *life_of_term(uint64_t term);
 uint64_t latest_term(life *world);
+
+// A time of the present process on the world's clock, less all downtime. Receipts age by this.
+int64_t time_in_service(const life *world, int64_t at);
 
 fact *fact_at(life *world, int64_t seq);
 run_story *story_of_run(life *world, int64_t number);

@@ -1,5 +1,5 @@
 // Runs seeds in child processes, so that a crash or a hang names its seed as a violation does.
-#include "callers.h"
+#include "level.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -16,14 +16,15 @@ enum { JOBS_MAX = 64, SEED_CPU_SECONDS_MAX = 60, PROGRESS_OPERATIONS = 5000000 }
 
 static const char usage[] =
     "usage: detent_sim [--seed FIRST] [--seeds COUNT | --operations COUNT] [--jobs COUNT]\n"
-    "                  [--trace] [--twice] [--thorough]\n"
+    "                  [--levels] [--trace] [--twice] [--thorough]\n"
+    "  --levels    play only each seed's level with cheating players, and not its faults\n"
     "  --trace     print every call, answer, push, event and fault\n"
     "  --twice     run each seed again, and fail unless the service says the same\n"
     "  --thorough  fail unless every operation, outcome, reason and fault has come up\n";
 
 typedef struct plan {
     int64_t seed, seeds, operations, jobs;
-    bool twice, thorough;
+    bool only_levels, twice, thorough;
 } plan;
 
 typedef struct worker {
@@ -46,10 +47,10 @@ static void interrupt(int number) {
 }
 
 static bool read_plan(int argc, char **argv, plan *out) {
-    const char *names[] = {"--seed",  "--seeds", "--operations", "--jobs",
-                           "--trace", "--twice", "--thorough"};
+    const char *names[] = {"--seed",   "--seeds", "--operations", "--jobs",
+                           "--levels", "--trace", "--twice",      "--thorough"};
     int64_t *numbers[] = {&out->seed, &out->seeds, &out->operations, &out->jobs};
-    bool *switches[] = {&is_tracing, &out->twice, &out->thorough};
+    bool *switches[] = {&out->only_levels, &is_tracing, &out->twice, &out->thorough};
     for (int i = 1; i < argc; i++) {
         size_t flag = 0;
         while (flag < DT_COUNT(names) && strcmp(argv[i], names[flag]) != 0) {
@@ -70,6 +71,11 @@ static bool read_plan(int argc, char **argv, plan *out) {
     return out->jobs <= JOBS_MAX;
 }
 
+static uint64_t run(const plan *todo, int64_t seed) {
+    uint64_t digest = play_level((uint64_t)seed);
+    return digest + (todo->only_levels ? 0 : run_seed((uint64_t)seed));
+}
+
 static void work(const plan *todo, worker *own) {
     tally = &own->tally;
     while (!all->has_failed && !all->is_interrupted &&
@@ -81,8 +87,8 @@ static void work(const plan *todo, worker *own) {
         own->seed = todo->seed + index;
         setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = SEED_CPU_SECONDS_MAX}, NULL);
         int64_t before = tally->operations;
-        uint64_t digest = run_seed((uint64_t)own->seed);
-        CHECK(!todo->twice || run_seed((uint64_t)own->seed) == digest, "a seed replays exactly",
+        uint64_t digest = run(todo, own->seed);
+        CHECK(!todo->twice || run(todo, own->seed) == digest, "a seed replays exactly",
               "the second run differs");
         int64_t added = tally->operations - before;
         int64_t total = atomic_fetch_add(&all->operations, added) + added;
@@ -106,9 +112,9 @@ static bool run_workers(const plan *todo, const char *program) {
         for (int64_t i = 0; status && i < todo->jobs; i++) {
             if (children[i] == child) {
                 all->has_failed = true;
-                (void)fprintf(stderr, "FAILED (%s). To replay: %s --seed %" PRId64 " --trace\n",
+                (void)fprintf(stderr, "FAILED (%s). To replay: %s --seed %" PRId64 "%s --trace\n",
                               WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "see above",
-                              program, all->workers[i].seed);
+                              program, all->workers[i].seed, todo->only_levels ? " --levels" : "");
             }
         }
     }

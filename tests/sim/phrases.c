@@ -2,6 +2,9 @@
 #include "api/json.h"
 #include "callers.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 int subject;
 
 static int read_number(const char **at) {
@@ -82,4 +85,14 @@ void say(dt_buffer *out, const char *pattern) {
             dt_buffer_add_char(out, next);
         }
     }
+}
+
+void sayf(dt_buffer *out, const char *format, ...) {
+    char pattern[256];
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(pattern, sizeof pattern, format, arguments);
+    va_end(arguments);
+    CHECK(size < (int)sizeof pattern, "simulator", "a pattern is too long");
+    say(out, pattern);
 }

@@ -22,6 +22,16 @@ int stopped_clock(clockid_t clock, struct timespec *time) {
     return 0;
 }
 
+// And here its one source of random bytes, for tokens and the seeds of hash tables.
+int drawn_bytes(unsigned char *out, int size) __asm__("__wrap_RAND_bytes");
+
+int drawn_bytes(unsigned char *out, int size) {
+    for (int i = 0; i < size; i++) {
+        out[i] = (unsigned char)draw();
+    }
+    return 1;
+}
+
 // Work takes time, which is what makes the host break it into slices.
 static int64_t steady_us(dt_platform *platform) {
     (void)platform;
@@ -103,6 +113,7 @@ void crash_and_restart(int64_t downtime_ms) {
         end_process();
     }
     sim.now_us += downtime_ms * 1000;
+    sim.downtime_ms += larger(downtime_ms - ROUNDING_MS, 0);
     start_process();
 }
 

@@ -1,5 +1,6 @@
 // Making up requests. Most follow from what the ledger shows, so that runs get far and callers
 // race.
+#include "api/document.h"
 #include "api/json.h"
 #include "callers.h"
 
@@ -230,6 +231,14 @@ static void make_poll(request *new) {
     add_parameter(new, "limit", "%d", (int)PICK(1, 5, 20));
 }
 
+void choose_way_to_apply(request *apply) {
+    if (one_in(4)) {
+        add_parameter(apply, "requestId", DT_FILE_REQUEST_ID);
+    } else if (one_in(2)) {
+        add_parameter(apply, "prune", "true");
+    }
+}
+
 static void make_document(request *new) {
     dt_buffer_clear(&new->body);
     if (!life_of(new) && exported.size && !one_in(4)) {
@@ -239,8 +248,8 @@ static void make_document(request *new) {
         sim.edition = one_in(3) ? draw() : sim.edition;
         say(&new->body, life_of(new) && !one_in(10) ? "<revision>" : "<document>");
     }
-    if (new->op == DT_OP_APPLY && one_in(2)) {
-        add_parameter(new, "prune", "true");
+    if (new->op == DT_OP_APPLY) {
+        choose_way_to_apply(new);
     }
 }
 
@@ -263,7 +272,7 @@ typedef struct habit {
 } habit;
 
 static const habit habits[DT_OPS_COUNT] = {
-    [DT_OP_PRESS] = {4985, true, make_press},
+    [DT_OP_PRESS] = {4935, true, make_press},
     [DT_OP_CANCEL] = {500, true, make_run_call},
     [DT_OP_COMMIT] = {650, true, make_run_call},
     [DT_OP_ARRIVE] = {350, true, make_run_call},
@@ -295,6 +304,7 @@ static const habit habits[DT_OPS_COUNT] = {
     [DT_OP_STATS] = {10},
     [DT_OP_WORLDS] = {10},
     [DT_OP_CHECK] = {2, false, make_document},
+    [DT_OP_DISCONNECT] = {50, true, make_actor_call},
 };
 
 static dt_op choose_op(int world, const request *like) {
@@ -304,7 +314,7 @@ static dt_op choose_op(int world, const request *like) {
     }
     for (;;) {
         dt_op op = 0;
-        for (int left = below(10000); (left -= habits[op].weight) >= 0 && op < DT_OP_CHECK;) {
+        for (int left = below(10000); (left -= habits[op].weight) >= 0 && op + 1 < DT_OPS_COUNT;) {
             op++;
         }
         bool is_costly = habits[op].make == make_document && !one_in(sim.object_count / 16 + 1);
@@ -354,6 +364,10 @@ request *random_request(int world, const request *like) {
 void keep_export(dt_bytes document) {
     dt_buffer_clear(&exported);
     dt_buffer_add_bytes(&exported, document);
+}
+
+dt_bytes last_export(void) {
+    return dt_buffer_bytes(&exported);
 }
 
 void free_requests(void) {

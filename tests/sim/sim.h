@@ -6,7 +6,7 @@
 #include "host/host.h"
 #include "ledger.h"
 
-enum { WORLDS_MAX = 3 };
+enum { WORLDS_MAX = 3, ROUNDING_MS = 2 };
 
 // What callers know of one world id.
 typedef struct place {
@@ -28,7 +28,8 @@ typedef struct simulation {
 
     int64_t now_us;
     int64_t wall_offset_ms;
-    int64_t wake_us; // When the host next wants a step.
+    int64_t downtime_ms; // Over all restarts, less what rounding may take off each.
+    int64_t wake_us;     // When the host next wants a step.
     dt_host *host;
     dt_api *api;
     bool is_dying; // The disk takes nothing more, and nobody hears the process.
