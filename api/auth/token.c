@@ -169,7 +169,7 @@ static void parse_part(dt_bytes encoded, part *out) {
     dt_bytes json = decode(encoded, out->text);
     out->text[json.size] = '\0';
     out->object = would_be_cut_short(json) ? NULL : cJSON_ParseWithOpts(out->text, NULL, true);
-    if (!cJSON_IsObject(out->object) || has_duplicate(out->object)) {
+    if (out->object && (!cJSON_IsObject(out->object) || has_duplicate(out->object))) {
         cJSON_Delete(out->object);
         out->object = NULL;
     }
@@ -244,9 +244,11 @@ static const char *check_header(const part *header) {
 // A studio may sign tokens for its other services with the same key.
 static const char *check_audience(const part *claims) {
     const cJSON *audience = claim(claims, "aud");
-    bool is_ours = !audience || is_text(audience, DT_LITERAL("detent"));
-    for (const cJSON *item = cJSON_IsArray(audience) ? audience->child : NULL; item;
-         item = item->next) {
+    if (!audience) {
+        return NULL;
+    }
+    bool is_ours = is_text(audience, DT_LITERAL("detent"));
+    for (const cJSON *item = audience->child; item && cJSON_IsArray(audience); item = item->next) {
         is_ours |= is_text(item, DT_LITERAL("detent"));
     }
     return is_ours ? NULL : "is for another service: its aud must be detent, or be left out";

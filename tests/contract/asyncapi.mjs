@@ -11,7 +11,8 @@ const DESCRIPTION =
     'matching event exactly once, in order, and never before it is durable. The subprotocol is ' +
     'detent.v1.json, also when none is offered, or detent.v1.bin. Close codes: 4001 the token ' +
     'expired or the key was removed; 4004 the world was deleted; 4008 the subscriber fell out of ' +
-    'history or stopped reading; 1009 its message was too large; 1012 resume after a restart.';
+    'history or stopped reading; 1002 or 1007 it broke RFC 6455; 1009 its message was too ' +
+    'large; 1012 resume after a restart.';
 
 const text = (name, schema) => ({
     name,
