@@ -27,9 +27,9 @@ bool dt_may_call(const dt_call *call, dt_op op, dt_problem *problem) {
         return dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,
                        "The token is good for the world '%.*s' alone.", DT_PRINT(own_world));
     }
-    if (op == DT_OP_TOKENS && caller->is_guest && call->api->host->is_upgrade_pending) {
-        return dt_fail_for_now(problem, DT_ERROR_UPGRADE_PENDING,
-                               "A guest's token can be renewed once every node is upgraded.");
+    if (op == DT_OP_TOKENS && caller->is_guest &&
+        !dt_may_use(call->api, "guest renewal", problem)) {
+        return false;
     }
     return !in_world || dt_is_id(call->world_id) ||
            dt_fail(problem, DT_ERROR_BAD_ID, NULL,
