@@ -146,6 +146,8 @@ static bool start_writing(dt_sqlite *store) {
     store->is_writing =
         fold(store, true, mode) && mark_log(store) &&
         (stat(store->wal_path, &store->log.identity) == 0 || is_gone(store, store->wal_path));
+    // A backup may have kept the fold from marking the file as open.
+    store->is_writing = store->is_writing && check_files(store, true);
     return store->is_writing;
 }
 

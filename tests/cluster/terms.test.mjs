@@ -93,7 +93,9 @@ test('the secret is changed with no failed call, and the old one is then useless
     const stale = connect();
     await once(stale, 'open');
     // Each beat is sent back, so that the link does not die of silence.
-    stale.on('message', (data) => data.length === 1 && stale.send(data));
+    let beats = 0;
+    stale.on('message', (data) => data.length <= 2 && ++beats && stale.send(data));
+    await until('it to outlast a silence', () => beats > 10);
 
     // The statement of docs/scaling.md.
     await sql('UPDATE detent_format SET secret = uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())');

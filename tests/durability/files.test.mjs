@@ -1,6 +1,7 @@
 // The store's file as an operator meets it: backups, restores, and files that must be refused.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync } from 'node:fs';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -304,6 +305,16 @@ test('a backup reads a stopped or crashed store in a read-only folder', async (c
         await restore(server, store, backup);
         assert.equal((await serials(server)).left, serial);
     }
+});
+
+test('a service waits for a backup of its stopped store', async (context) => {
+    const { server, store } = await startBank(context);
+    await server.stop();
+    // The lock that a backup holds, for longer than a second service is waited for.
+    const reader = spawn('flock', ['--shared', store, 'sh', '-c', 'echo held; sleep 1.5']);
+    await once(reader.stdout, 'data');
+    await server.restart();
+    await press(server, 'left');
 });
 
 test('a format 1 file is upgraded by a start, and not by a backup', async (context) => {
