@@ -1,5 +1,6 @@
 // Judges the poses of an actor whom the game is walking to a spot.
 #include "rules/pipeline.h"
+#include "space/sight.h"
 #include "space/vector.h"
 
 // A character that brakes stops short by about this much of its speed.
@@ -68,6 +69,18 @@ static double angle_to_point(const dt_pose *pose, dt_vector from, dt_vector poin
     return make_level(pose, &heading) ? fmin(angle, dt_degrees(dt_cosine(heading, wanted))) : angle;
 }
 
+// An arrival ends the checks of sight, so it may not happen behind a door that has shut meanwhile.
+static bool has_way(const dt_world *world, const dt_run *run, const dt_pose *pose,
+                    const dt_approach *approach) {
+    if (!dt_reach(world, run->object, run->stored.view.point, &(dt_reacher){.pose = pose})) {
+        return true;
+    }
+    dt_vector eye_there = dt_subtract(pose->eye, dt_subtract(pose->position, approach->spot));
+    return approach->mode != DT_FACE_ONLY && DT_GIVEN(approach, DT_APPROACH_SPOT) &&
+           dt_is_in_sight(world, pose->eye, eye_there, run->object,
+                          dt_bag_bytes(world->settings.detection, DT_PROFILE_CHANNEL));
+}
+
 bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose) {
     dt_approach approach = approach_of(run);
     dt_vector point;
@@ -96,7 +109,8 @@ bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose) {
     }
     bool is_there = gap <= approach.radius ||
                     (is_standing && gap < approach.radius + BRAKING_SECONDS * run->walk.speed);
-    return run->walk.was_judged = is_there && angle <= approach.angle;
+    return run->walk.was_judged =
+               is_there && angle <= approach.angle && has_way(world, run, pose, &approach);
 }
 
 // These two payloads may carry the actor away, as up a ladder. An `arrive` call vouches for the

@@ -103,6 +103,25 @@ TEST(one_who_has_arrived_may_roam_only_in_a_montage_or_a_manual_payload) {
     }
 }
 
+TEST(nobody_arrives_by_stopping_short_or_turning_behind_a_shut_door) {
+    static const char *const approaches[] = {"'spot':[0,80,0],'mode':'move_only'",
+                                             "'mode':'move_only'", "'mode':'face_only'"};
+    for (size_t i = 0; i < COUNT(approaches); i++) {
+        trying("%s", approaches[i]);
+        client *world = vault(",'open':true", text(",'approach':{%s}", approaches[i]));
+        const char *run = expect_started(press(world, "loot", "ada", AT("0,-90,0")));
+        set_state(world, "door", "'open':false");
+        for (int pose = 0; pose < 2; pose++) {
+            advance(world, 100);
+            set_actor(world, "ada", "'pose':{'position':[0,-40,0],'facing':[0,1,0]}");
+        }
+        expect_stage(world, run, "approach");
+        set_state(world, "door", "'open':true");
+        set_actor(world, "ada", "'pose':{'position':[0,-40,0],'facing':[0,1,0]}");
+        expect_run(world, run, "{'result':'committed'}");
+    }
+}
+
 TEST(an_arrive_call_vouches_for_the_spot) {
     client *world =
         world_with("{'id':'o','preset':'hold','position':[0,0,0],'approach':{'spot':[900,0,0]}}");
