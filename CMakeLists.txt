@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(detent VERSION 0.1.0 LANGUAGES C
+project(detent VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "State service for a multiplayer game's interactable objects")
 
 option(DETENT_TESTS "Build the tests, which also need cmocka and libcurl" OFF)
