@@ -104,8 +104,8 @@ void write_prop(dt_buffer *out, int number, bool is_enabled) {
                 "{'on':'changed','when':{'mask':1},'do':'enable','targetTag':'g0'},"
                 "{'on':'changed','when':{'mask':1,'equals':0},'do':'disable','targetTag':'g0'}"
                 "?20(,{'on':'changed','do':'set','value':0,'targetTag':'g0'})]",
-        [LEVER] = ",'preset':'instant','cooldownMs':(0|2000),"
-                  "'effects':[{'do':'restock','targetTag':'g1'}]"};
+        [LEVER] = (",'preset':'instant','cooldownMs':(0|2000),"
+                   "'effects':[{'do':'restock','targetTag':'g1'}]")};
     const prop *own = &level.props[number];
     uint64_t next = draw();
     seed_chance(own->seed);
