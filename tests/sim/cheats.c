@@ -63,7 +63,7 @@ static void add_pose(request *to, dt_vector position, dt_vector eye) {
     say(&to->body, ",'pose':{");
     write_vector(&to->body, "position", position);
     write_vector(&to->body, "eye", eye);
-    say(&to->body, "}");
+    say(&to->body, ",'facing':[(1|-1),0,0]}");
 }
 
 static dt_vector somewhere_near(dt_vector center, int spread) {

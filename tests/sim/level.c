@@ -23,6 +23,7 @@ static void draw_loot(prop *loot) {
     loot->position = behind_the_wall(100);
     loot->needs_sight = !one_in(10);
     loot->has_approach = loot->has_position && one_in(4);
+    loot->only_turns = one_in(4);
     loot->spot = (dt_vector){loot->position.x - 20, loot->position.y, 0};
     loot->carries_actor = one_in(5);
     loot->grace_ms = (int)PICK(0, 250, 250, 1000);
@@ -90,7 +91,7 @@ static void write_loot(dt_buffer *out, const prop *loot) {
                  ? ",'payload':({'kind':'manual'}|{'kind':'montage','durationMs':600})"
                  : "?20(,'payload':{'kind':'delay'})");
     if (loot->has_approach) {
-        say(out, ",'approach':{'mode':'move_only'");
+        sayf(out, ",'approach':{'mode':'%s','facing':[1,0,0]", loot->only_turns ? "face_only" : "move_only");
         write_vector(out, "spot", loot->spot);
         say(out, "}");
     }

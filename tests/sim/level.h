@@ -26,6 +26,7 @@ typedef struct prop {
     dt_vector position, spot;
     int grace_ms, respawn_ms, cooldown_ms;
     bool has_position, needs_sight, has_approach;
+    bool only_turns;    // Its approach is `face_only`.
     bool carries_actor; // Its payload is a montage, or manual.
     bool cooldown_is_per_actor, is_in_box, is_restocked;
 } prop;

@@ -223,7 +223,17 @@ static void judge_commit(life *world, const fact *commit) {
           "o%d is granted at %" PRId64, commit->object, now);
 }
 
-static void follow_run(const fact *event) {
+// One who stops short has arrived only if it could walk on, or could use the prop from there.
+static bool could_have_arrived(life *world, player *who, int number) {
+    const prop *design = &level.props[number];
+    dt_vector at_spot = eye_over(design->spot);
+    bool could_walk_on = distance_between(who->eye, at_spot) <= SPOT_RADIUS ||
+                         is_clear(world, who->eye, at_spot, number, -GRAZE);
+    return who->is_said_to_have_arrived || (could_walk_on && !design->only_turns) ||
+           reaches(world, who->eye, number) || reaches_by_leaning(world, who, number);
+}
+
+static void follow_run(life *world, const fact *event) {
     player *who = &known.players[event->actor];
     bool has_pose = who->has_pose && event->at <= who->posed_at + level.pose_ttl_ms;
     if (who->run != event->run) {
@@ -234,6 +244,10 @@ static void follow_run(const fact *event) {
     bool is_past_approach = event->type == DT_EVENT_COMMITTED || event->stage == DT_STAGE_INPUT ||
                             event->stage == DT_STAGE_PAYLOAD;
     if (level.props[event->object].has_approach && !who->has_arrived && is_past_approach) {
+        CHECK(!has_pose || could_have_arrived(world, who, event->object),
+              "nobody arrives through a blocker",
+              "the server has the eye of a%d at %g, %g, %g when it arrives at o%d at %" PRId64,
+              event->actor, who->eye.x, who->eye.y, who->eye.z, event->object, event->at);
         who->has_arrived = true;
         who->arrived_with_pose = has_pose;
         who->arrived_at = who->eye;
@@ -242,7 +256,7 @@ static void follow_run(const fact *event) {
 
 static void review(life *world, const fact *event) {
     if (event->run) {
-        follow_run(event);
+        follow_run(world, event);
     }
     if (event->type == DT_EVENT_COMMITTED) {
         judge_commit(world, event);
