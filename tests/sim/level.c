@@ -91,7 +91,8 @@ static void write_loot(dt_buffer *out, const prop *loot) {
                  ? ",'payload':({'kind':'manual'}|{'kind':'montage','durationMs':600})"
                  : "?20(,'payload':{'kind':'delay'})");
     if (loot->has_approach) {
-        sayf(out, ",'approach':{'mode':'%s','facing':[1,0,0]", loot->only_turns ? "face_only" : "move_only");
+        sayf(out, ",'approach':{'mode':'%s','facing':[1,0,0]",
+             loot->only_turns ? "face_only" : "move_only");
         write_vector(out, "spot", loot->spot);
         say(out, "}");
     }
