@@ -47,7 +47,7 @@ endfunction()
 # For tests that look inside: every layer, private headers included.
 add_library(detent_whitebox INTERFACE)
 target_include_directories(detent_whitebox INTERFACE . ../core ../api)
-target_link_libraries(detent_whitebox INTERFACE detent_service PkgConfig::CMOCKA PkgConfig::CJSON
+target_link_libraries(detent_whitebox INTERFACE detent_service detent_inspect PkgConfig::CMOCKA PkgConfig::CJSON
                       PkgConfig::SQLITE Threads::Threads)
 
 # For tests that know only the binary: none of the product's code.

@@ -24,11 +24,8 @@ struct dt_decoder {
     dt_value root; // It has no node if the body is empty.
     dt_buffer bag;
     dt_buffer scratch[2];
-    uint64_t required[DT_OPS_COUNT]; // A bit for each tag.
     bool shows_findings;
 };
-
-_Static_assert(DT_REQUEST_DEFINITION < 64, "`required` has a bit for each tag");
 
 static const dt_scan_plan whole = {.levels_within = DT_SCAN_DEPTH_MAX};
 
@@ -42,13 +39,6 @@ dt_decoder *dt_decoder_create(const dt_limits *limits) {
     decoder->scanner.limits = decoder->checker.limits = limits;
     decoder->scanner.findings = &decoder->findings;
     decoder->checker.reading = &decoder->reading;
-    for (int op = 0; op < DT_OPS_COUNT; op++) {
-        dt_shape shape = dt_request_shape((dt_op)op);
-        for (uint32_t tag = 1; tag <= shape.field_count; tag++) {
-            decoder->required[op] |= (uint64_t)dt_shape_requires(&shape, &shape.fields[tag - 1])
-                                     << tag;
-        }
-    }
     return decoder;
 }
 
@@ -143,12 +133,12 @@ static bool finish(dt_decoder *decoder, const dt_shape *shape, dt_request *reque
     if (decoder->bag.failed) {
         return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
     }
-    uint64_t missing = request->op == DT_OPS_COUNT
-                           ? 0
-                           : decoder->required[request->op] & ~request->fields.given.words[0];
-    if (missing && !decoder->findings.counts[DT_SEVERITY_ERROR]) {
-        dt_report_missing(&decoder->reading, &decoder->root,
-                          &shape->fields[__builtin_ctzll(missing) - 1]);
+    for (size_t word = 0; word < DT_COUNT(shape->needs.words); word++) {
+        uint64_t missing = shape->needs.words[word] & ~request->fields.given.words[word];
+        if (missing && !decoder->findings.counts[DT_SEVERITY_ERROR]) {
+            dt_report_missing(&decoder->reading, &decoder->root,
+                              &shape->fields[word * 64 + (size_t)__builtin_ctzll(missing) - 1]);
+        }
     }
     if (!dt_findings_total(&decoder->findings)) {
         return true;
@@ -163,17 +153,17 @@ static bool finish(dt_decoder *decoder, const dt_shape *shape, dt_request *reque
 bool dt_decode_request(dt_decoder *decoder, const dt_world *world, dt_op op, dt_bytes body,
                        const dt_parameter *parameters, size_t parameter_count, dt_request *request,
                        dt_problem *problem) {
-    dt_shape shape = dt_request_shape(op);
+    const dt_shape *shape = dt_request_shape(op);
     request->op = op;
     if (parse(decoder, world, body, whole)) {
-        read_body(decoder, &shape, NULL, op == DT_OP_SPAWN);
-        dt_add_parameters(&decoder->reading, &shape, parameters, parameter_count, &decoder->bag,
+        read_body(decoder, shape, NULL, op == DT_OP_SPAWN);
+        dt_add_parameters(&decoder->reading, shape, parameters, parameter_count, &decoder->bag,
                           decoder->scratch);
         if (op == DT_OP_SPAWN) {
             add_definition(decoder, false);
         }
     }
-    return finish(decoder, &shape, request, problem);
+    return finish(decoder, shape, request, problem);
 }
 
 static dt_op op_named(const dt_value *member) {
@@ -181,14 +171,14 @@ static dt_op op_named(const dt_value *member) {
         return DT_OPS_COUNT;
     }
     int op = dt_name_match(&dt_op_names, dt_text_trim(dt_string(member->node->valuestring)));
-    return op >= 0 && dt_operations[op].in_message ? (dt_op)op : DT_OPS_COUNT;
+    return op >= 0 && !dt_op_is(op, DT_OP_ROUTE_ONLY) ? (dt_op)op : DT_OPS_COUNT;
 }
 
 static bool fail_unknown_op(const dt_decoder *decoder, const dt_value *member,
                             dt_problem *problem) {
     const char *allowed[DT_OPS_COUNT];
     for (int op = 0; op < DT_OPS_COUNT; op++) {
-        allowed[op] = dt_operations[op].in_message ? dt_name(&dt_op_names, op) : "";
+        allowed[op] = !dt_op_is(op, DT_OP_ROUTE_ONLY) ? dt_name(&dt_op_names, op) : "";
     }
     char list[DT_FINDING_BYTES_MAX];
     dt_names_list(&(dt_names){allowed, DT_OPS_COUNT}, list, sizeof list);
@@ -208,15 +198,15 @@ bool dt_decode_message(dt_decoder *decoder, const dt_world *world, dt_bytes mess
     dt_value member = is_parsed ? dt_value_member(&decoder->root, "op") : (dt_value){0};
     dt_op op = request->op = op_named(&member);
     // With no operation there is still the request id to read, which is all that `time` takes.
-    dt_shape shape = dt_request_shape(op == DT_OPS_COUNT ? DT_OP_TIME : op);
+    const dt_shape *shape = dt_request_shape(op == DT_OPS_COUNT ? DT_OP_TIME : op);
     if (is_parsed) {
-        read_body(decoder, &shape, op == DT_OP_SPAWN ? NULL : keys,
+        read_body(decoder, shape, op == DT_OP_SPAWN ? NULL : keys,
                   op == DT_OP_SPAWN || op == DT_OPS_COUNT);
     }
     if (op == DT_OP_SPAWN) {
         add_definition(decoder, true);
     }
-    bool sound = finish(decoder, &shape, request, problem);
+    bool sound = finish(decoder, shape, request, problem);
     return is_parsed && op == DT_OPS_COUNT ? fail_unknown_op(decoder, &member, problem) : sound;
 }
 
@@ -247,13 +237,13 @@ bool dt_decode_batch(dt_decoder *decoder, dt_bytes body, const dt_parameter *par
     // held to the nesting limit, when its turn comes.
     const dt_scan_plan plan = {
         .levels_within = 2, .extra_nesting = DT_SCAN_DEPTH_MAX, .is_batch = true};
-    dt_shape shape = dt_request_shape(DT_OP_BATCH);
+    const dt_shape *shape = dt_request_shape(DT_OP_BATCH);
     request->op = DT_OP_BATCH;
     if (parse(decoder, NULL, body, plan)) {
-        read_body(decoder, &shape, keys, false);
-        dt_add_parameters(&decoder->reading, &shape, parameters, parameter_count, &decoder->bag,
+        read_body(decoder, shape, keys, false);
+        dt_add_parameters(&decoder->reading, shape, parameters, parameter_count, &decoder->bag,
                           decoder->scratch);
         split_ops(decoder, messages);
     }
-    return finish(decoder, &shape, request, problem);
+    return finish(decoder, shape, request, problem);
 }

@@ -43,7 +43,8 @@ void dt_report_type(dt_reading *reading, const dt_value *value, const char *want
 
 static bool belongs_elsewhere(const dt_shape *shape, dt_bytes key) {
     for (uint32_t i = 0; i < shape->field_count; i++) {
-        if (shape->fields[i].places && dt_spelt_like(key, shape->fields[i].name)) {
+        bool can_be_written = shape->place || shape->fields[i].shape != &dt_object_shape;
+        if (can_be_written && dt_spelt_like(key, shape->fields[i].name)) {
             return true;
         }
     }

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 const dt_field *dt_list_named(dt_op op, dt_bytes name) {
-    dt_shape shape = dt_request_shape(op);
-    const dt_field *field = dt_field_named(&shape, name);
+    const dt_shape *shape = dt_request_shape(op);
+    const dt_field *field = dt_field_named(shape, name);
     return field && field->type == DT_TYPE_ID_LIST ? field : NULL;
 }
 

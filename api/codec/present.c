@@ -102,7 +102,7 @@ static void add_input(dt_buffer *out, const dt_run_view *run) {
     }
 }
 
-static void add_terms(dt_buffer *out, const dt_run_view *run) {
+static void add_params(dt_buffer *out, const dt_run_view *run) {
     dt_bag_style style = {.with_defaults = true, .scale = run->scale};
     if (run->has_approach) {
         dt_present_bag(THEN(out, "approach"), &dt_approach_shape, run->approach, style);
@@ -142,7 +142,7 @@ void dt_present_run(dt_buffer *out, const dt_run_view *run) {
     add_result(out, run);
     add_reasons(out, run);
     add_input(out, run);
-    add_terms(out, run);
+    add_params(out, run);
     DT_JSON_RAW(out, "}");
 }
 
@@ -170,7 +170,7 @@ static void add_run_event(dt_buffer *out, const dt_event *event, const dt_audien
     }
     add_reasons(out, run);
     add_input(out, run);
-    add_terms(out, run);
+    add_params(out, run);
 }
 
 static void add_spawned(dt_buffer *out, const dt_event *event, bool is_server) {

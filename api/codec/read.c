@@ -2,6 +2,7 @@
 #include "codec/read.h"
 
 #include "codec/spelling.h"
+#include "core/kinds.h"
 
 // Longer lists of ids keep their repeats, since finding them would take quadratic time.
 enum { SET_ITEMS_MAX = 64 };
@@ -104,18 +105,12 @@ static void read_gathered(dt_reading *reading, const dt_shape *shape, const dt_v
     }
 }
 
-// The field that each action needs.
-static const uint32_t operands[DT_ACTIONS_COUNT] = {[DT_DO_SET] = DT_EFFECT_VALUE,
-                                                    [DT_DO_COOLDOWN] = DT_EFFECT_MS,
-                                                    [DT_DO_ADD_TAG] = DT_EFFECT_TAG,
-                                                    [DT_DO_REMOVE_TAG] = DT_EFFECT_TAG};
-
 static void check_effect(dt_reading *reading, const dt_value *object, const members *answered,
                          size_t start) {
     dt_effect effect;
     dt_unpack(&dt_effect_shape, (dt_bytes){reading->out->data + start, reading->out->size - start},
               1, &effect);
-    uint32_t operand = operands[effect.action];
+    uint32_t operand = dt_action_rows[effect.action].operand;
     if (DT_GIVEN(&effect, DT_EFFECT_DO) && operand && !DT_GIVEN(answered, operand)) {
         dt_report(
             reading, object, DT_FINDING_MISSING_FIELD, "An effect that does %s needs %s. Add it.",

@@ -74,13 +74,13 @@ static void check_own_names(dt_checker *checker, const dt_design *design, dt_byt
 }
 
 static bool is_unconditional(const dt_command *command) {
-    return command->terms.enabled && !command->skipped && !command->terms.requirement.size &&
-           !command->terms.variants.size;
+    return command->params.enabled && !command->skipped && !command->params.requirement.size &&
+           !command->params.variants.size;
 }
 
 static bool conflict(const dt_command *first, const dt_command *second) {
-    const dt_definition *a = &first->terms;
-    const dt_definition *b = &second->terms;
+    const dt_definition *a = &first->params;
+    const dt_definition *b = &second->params;
     return a->priority == b->priority && dt_bytes_equal(a->binding, b->binding) &&
            dt_bytes_equal(a->point, b->point) && (a->hold_ms > 0) == (b->hold_ms > 0) &&
            a->taps == b->taps && is_unconditional(first) && is_unconditional(second) &&
@@ -90,17 +90,17 @@ static bool conflict(const dt_command *first, const dt_command *second) {
 // `own` is the command's bag as listed, and `place` where that stands.
 static void check_command(dt_checker *checker, const dt_design *design, const dt_command *command,
                           dt_bytes own, const dt_place *place) {
-    const dt_definition *terms = &command->terms;
+    const dt_definition *params = &command->params;
     dt_bag_field field;
     if (command->skipped) {
         bool is_own = dt_bag_find(own, DT_FIELD_PAYLOAD, &field);
         dt_checker_report(checker, DT_MEMBER_OF(is_own ? place : NULL, "payload"),
                           DT_FINDING_COMMAND_SKIPPED,
-                          "the command \"%.*s\" is skipped: %s. Add it.", DT_QUOTE(terms->id),
-                          dt_payload_lack(terms->payload));
+                          "the command \"%.*s\" is skipped: %s. Add it.", DT_QUOTE(params->id),
+                          dt_payload_lack(params->payload));
     }
-    if (design->kind == DT_KIND_PICKUP && terms->operates && terms->cooldown_ms &&
-        !terms->cooldown_per_actor) {
+    if (design->kind_row->taken_bit && params->operates && params->cooldown_ms &&
+        !params->cooldown_per_actor) {
         bool is_own = dt_bag_find(own, DT_FIELD_COOLDOWN_MS, &field);
         dt_checker_report(checker, DT_MEMBER_OF(is_own ? place : NULL, "cooldownMs"),
                           DT_FINDING_PICKUP_COOLDOWN,
@@ -112,8 +112,8 @@ static void check_command(dt_checker *checker, const dt_design *design, const dt
             dt_checker_report(checker, DT_MEMBER_OF(place, "binding"), DT_FINDING_BINDING_CONFLICT,
                               "the commands \"%.*s\" and \"%.*s\" are both pressed with \"%.*s\". "
                               "Give one another binding, a priority or a condition.",
-                              DT_QUOTE(other->terms.id), DT_QUOTE(terms->id),
-                              DT_QUOTE(terms->binding));
+                              DT_QUOTE(other->params.id), DT_QUOTE(params->id),
+                              DT_QUOTE(params->binding));
             break;
         }
     }

@@ -15,7 +15,7 @@ typedef struct visit {
 
 bool dt_passes_change_on(const dt_effect *effect) {
     return effect->on == DT_ON_CHANGED && !effect->after_ms && DT_GIVEN(effect, DT_EFFECT_DO) &&
-           dt_writes_value(effect);
+           dt_effect_is(effect, DT_WRITES_VALUE);
 }
 
 static visit *visit_at(const dt_checker *checker, size_t from_top) {

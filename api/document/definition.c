@@ -69,7 +69,7 @@ static bool layer(dt_checker *checker, dt_bytes authored, uint32_t parent_tag) {
 static void check_kind(dt_checker *checker, dt_bytes authored, dt_kind kind) {
     for (dt_bag_field value; dt_bag_next(&authored, &value);) {
         const dt_field *field = &dt_object_shape.fields[value.tag - 1];
-        if (!field->kinds || (field->kinds & 1U << kind)) {
+        if (dt_kind_has(kind, value.tag)) {
             continue;
         }
         const char *owners[DT_KINDS_COUNT];
@@ -127,7 +127,7 @@ static void check_entry_size(dt_checker *checker, const dt_definition *fields, d
                       .has_position = DT_GIVEN(fields, DT_FIELD_POSITION),
                       .has_facing = DT_GIVEN(fields, DT_FIELD_FACING),
                       .range = fields->range,
-                      .positions = kind == DT_KIND_LEVER ? fields->positions : 0};
+                      .positions = dt_kind_has(kind, DT_FIELD_POSITIONS) ? fields->positions : 0};
     dt_buffer *json = &checker->scratch;
     dt_buffer_clear(json);
     DT_JSON_RAW(json, "{");
@@ -162,13 +162,12 @@ static void check_design(dt_checker *checker, const dt_listing *listing, const d
         checker->largest_range = fields->range;
         checker->farthest_reaching = listing;
     }
-    if (design->kind == DT_KIND_PICKUP && !fields->item.size) {
+    if (design->kind_row->taken_bit && !fields->item.size) {
         dt_checker_report(checker, NULL, DT_FINDING_PICKUP_WITHOUT_ITEM,
                           "there is no item, so taking the pickup grants nothing. Add one.");
     }
-    if (design->kind == DT_KIND_LEVER || design->kind == DT_KIND_TOGGLE) {
-        dt_clamp_initial(checker, object, fields->initial,
-                         design->kind == DT_KIND_LEVER ? fields->positions - 1 : 1);
+    if (dt_kind_has(design->kind, DT_FIELD_INITIAL)) {
+        dt_clamp_initial(checker, object, fields->initial, fields->positions - 1);
     }
     dt_check_commands(checker, design);
 }

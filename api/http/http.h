@@ -114,7 +114,7 @@ static inline void dt_connection_set_parked(dt_connection *connection, bool is_p
 
 static inline bool dt_connection_takes_document(const dt_connection *connection) {
     return connection->talk == DT_TALK_BODY && connection->target == DT_TARGET_OPERATION &&
-           dt_operations[connection->call.op].body == DT_BODY_DOCUMENT;
+           dt_op_is(connection->call.op, DT_OP_DOCUMENT_BODY);
 }
 
 // listener.c

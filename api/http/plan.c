@@ -185,8 +185,8 @@ static bool check_size(const dt_connection *connection, uint64_t bytes, dt_probl
                                  dt_name(&dt_role_names, role),
                                  dt_name(&dt_op_names, connection->call.op));
         }
-        if (operation->body != DT_BODY_REQUEST) {
-            bool is_batch = operation->body == DT_BODY_BATCH;
+        if (operation->traits & (DT_OP_BATCH_BODY | DT_OP_DOCUMENT_BODY)) {
+            bool is_batch = operation->traits & DT_OP_BATCH_BODY;
             limit = is_batch ? limits->batch_bytes : limits->document_bytes;
             flag = is_batch ? "batch" : "document";
         }

@@ -21,7 +21,7 @@ bool dt_may_call(const dt_call *call, dt_op op, dt_problem *problem) {
     if (!is_granted(caller, op)) {
         return forbid_role(caller, op, problem);
     }
-    bool in_world = dt_operations[op].in_world;
+    bool in_world = !dt_op_is(op, DT_OP_NO_WORLD);
     dt_bytes own_world = dt_id_bytes(&caller->world);
     if (own_world.size && !(in_world && dt_bytes_equal(own_world, call->world_id))) {
         return dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,
@@ -44,10 +44,10 @@ bool dt_may_enter(const dt_caller *caller, const dt_world *world, dt_problem *pr
 
 // Some engines send every field, empty where it is unused. Only an empty `tags` does something.
 static bool check_player_fields(const dt_request *request, dt_problem *problem) {
-    dt_shape shape = dt_request_shape(request->op);
+    const dt_shape *shape = dt_request_shape(request->op);
     dt_bytes bag = request->bag;
     for (dt_bag_field value; dt_bag_next(&bag, &value);) {
-        const dt_field *field = &shape.fields[value.tag - 1];
+        const dt_field *field = &shape->fields[value.tag - 1];
         bool is_empty = value.wire == DT_WIRE_BYTES && !value.bytes.size &&
                         !(value.tag == DT_REQUEST_TAGS && request->op == DT_OP_ACTOR);
         if (field->server_only && !is_empty) {

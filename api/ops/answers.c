@@ -37,11 +37,16 @@ void dt_write_refusal(dt_buffer *out, dt_reason reason, dt_reason cause, dt_byte
     }
 }
 
-// Writes the fields of the definition whose tags are in `shown`, as members.
+// Writes the definition's fields as members: those with these tags, up to a 0, or else all.
 static void write_chosen(dt_buffer *out, const dt_shape *shape, dt_definition fields,
-                         dt_given shown, bool is_server) {
-    fields.given.words[0] &= shown.words[0];
-    fields.given.words[1] &= shown.words[1];
+                         const uint32_t *tags, bool is_server) {
+    const dt_given given = fields.given;
+    fields.given = tags ? (dt_given){0} : given;
+    for (; tags && *tags; tags++) {
+        if (DT_HAS_TAG(given, *tags)) {
+            DT_GIVE(&fields, *tags);
+        }
+    }
     dt_buffer bag = {0};
     dt_pack(shape, &fields, &bag);
     out->failed |= bag.failed;
@@ -52,19 +57,28 @@ static void write_chosen(dt_buffer *out, const dt_shape *shape, dt_definition fi
     dt_buffer_free(&bag);
 }
 
-#define BIT(name) (UINT64_C(1) << DT_FIELD_##name)
-
 static void write_command(dt_buffer *out, const dt_object *object, const dt_command *command,
                           bool is_server) {
-    const uint64_t always = BIT(ID) | BIT(PROMPT) | BIT(BINDING) | BIT(PRIORITY) | BIT(HOLD_MS) |
-                            BIT(TAPS) | BIT(ENABLED);
-    dt_definition terms = command->terms;
-    terms.enabled = dt_object_command_is_enabled(object, terms.id);
-    terms.given.words[0] |= always;
-    dt_given shown = {{is_server ? UINT64_MAX : always | BIT(ICON) | BIT(POINT) | BIT(PUBLIC)}};
+    enum { ONLY_IF_GIVEN = 3 };
+    static const uint32_t for_everyone[] = {DT_FIELD_ICON,
+                                            DT_FIELD_POINT,
+                                            DT_FIELD_PUBLIC,
+                                            DT_FIELD_ID,
+                                            DT_FIELD_PROMPT,
+                                            DT_FIELD_BINDING,
+                                            DT_FIELD_PRIORITY,
+                                            DT_FIELD_HOLD_MS,
+                                            DT_FIELD_TAPS,
+                                            DT_FIELD_ENABLED,
+                                            0};
+    dt_definition params = command->params;
+    params.enabled = dt_object_command_is_enabled(object, params.id);
+    for (const uint32_t *tag = for_everyone + ONLY_IF_GIVEN; *tag; tag++) {
+        DT_GIVE(&params, *tag);
+    }
     dt_json_next(out);
     DT_JSON_RAW(out, "{");
-    write_chosen(out, &dt_command_shape, terms, shown, is_server);
+    write_chosen(out, &dt_command_shape, params, is_server ? NULL : for_everyone, is_server);
     DT_JSON_RAW(out, "}");
 }
 
@@ -84,7 +98,8 @@ static void write_detail(dt_buffer *out, const dt_world *world, const dt_request
     }
     DT_JSON_RAW(out, "]");
     write_chosen(out, &dt_object_shape, design->fields,
-                 (dt_given){{BIT(POINTS) | BIT(REQUIRES) | BIT(EFFECTS)}}, is_server);
+                 (const uint32_t[]){DT_FIELD_POINTS, DT_FIELD_REQUIRES, DT_FIELD_EFFECTS, 0},
+                 is_server);
 }
 
 static void write_object(dt_buffer *out, const dt_world *world, const dt_request *request,

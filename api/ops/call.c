@@ -3,19 +3,6 @@
 
 #include <stdlib.h>
 
-static dt_route *const routes[DT_OPS_COUNT] = {
-    [DT_OP_READ_CONSUMER] = dt_run_read_consumer,
-    [DT_OP_GET_WORLD] = dt_run_get_world,
-    [DT_OP_APPLY] = dt_run_apply,
-    [DT_OP_DELETE_WORLD] = dt_run_delete_world,
-    [DT_OP_EXPORT] = dt_run_export,
-    [DT_OP_BATCH] = dt_run_batch,
-    [DT_OP_EVENTS] = dt_run_events,
-    [DT_OP_STREAM] = dt_run_stream,
-    [DT_OP_TOKENS] = dt_run_tokens,
-    [DT_OP_STATS] = dt_run_stats,
-};
-
 dt_api *dt_api_create(dt_host_interface *host, const dt_limits *limits, const dt_keys *keys) {
     dt_api *api = calloc(1, sizeof *api);
     if (!api) {
@@ -146,7 +133,7 @@ static dt_progress take_turn(dt_call *call, dt_turn *turn) {
     if (call->life_check == DT_LIFE_CHECKING) {
         return DT_DONE;
     }
-    dt_route *route = call->is_message || !routes[call->op] ? dt_run_single : routes[call->op];
+    dt_route *route = call->is_message ? dt_run_single : dt_operations[call->op].run;
     return route(call, turn);
 }
 
@@ -229,7 +216,7 @@ void dt_api_call(dt_api *api, dt_call *call) {
                                dt_may_use(api, dt_op_novelty(call->op), &problem))) {
         dt_call_fail(call, &problem, NULL);
         dt_call_finish(call);
-    } else if (call->is_message || dt_operations[call->op].in_world) {
+    } else if (call->is_message || !dt_op_is(call->op, DT_OP_NO_WORLD)) {
         call->job = (dt_job){.world_id = call->world_id,
                              .creates = !call->is_message && call->op == DT_OP_APPLY,
                              .is_relayed = call->is_relayed,
@@ -238,10 +225,8 @@ void dt_api_call(dt_api *api, dt_call *call) {
                              .run = run,
                              .deliver = deliver};
         api->host->submit(api->host, &call->job);
-    } else if (call->op == DT_OP_CHECK) {
-        dt_start_check(call);
     } else {
-        dt_list_worlds(call);
+        dt_operations[call->op].run(call, NULL);
     }
 }
 

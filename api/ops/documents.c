@@ -146,7 +146,8 @@ static void go_on_checking(dt_alarm *alarm) {
     dt_call_finish(call);
 }
 
-void dt_start_check(dt_call *call) {
+dt_progress dt_run_check(dt_call *call, dt_turn *turn) {
+    (void)turn;
     document_errand *work = begin(call, NULL);
     if (work) {
         work->alarm.ring = go_on_checking;
@@ -154,6 +155,7 @@ void dt_start_check(dt_call *call) {
     } else {
         dt_call_finish(call);
     }
+    return DT_DONE;
 }
 
 typedef struct export_errand {

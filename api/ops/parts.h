@@ -30,14 +30,9 @@ struct dt_errand {
 // A route's turn at its world. It writes the whole answer, unless an errand concludes it.
 typedef dt_progress dt_route(dt_call *call, dt_turn *turn);
 
-dt_route dt_run_single, dt_run_batch;
-dt_route dt_run_apply, dt_run_export;
-dt_route dt_run_events, dt_run_read_consumer, dt_run_stream;
-dt_route dt_run_get_world, dt_run_delete_world, dt_run_stats, dt_run_tokens;
-
-// These two have no world.
-void dt_start_check(dt_call *call);
-void dt_list_worlds(dt_call *call);
+#define DT_DECLARE_ROUTE(op, name, methods, path, roles, decider, route, ...) \
+    dt_route dt_run_##route;
+DT_OPS(DT_DECLARE_ROUTE)
 
 // call.c
 

@@ -156,7 +156,8 @@ static void destroy_list(dt_call *call) {
 }
 
 // One more than the page is asked for, to learn whether there is a next.
-void dt_list_worlds(dt_call *call) {
+dt_progress dt_run_worlds(dt_call *call, dt_turn *turn) {
+    (void)turn;
     dt_request request;
     world_list *list =
         dt_call_read(call, NULL, &request)
@@ -164,11 +165,12 @@ void dt_list_worlds(dt_call *call) {
             : NULL;
     if (!list) {
         dt_call_finish(call);
-        return;
+        return DT_DONE;
     }
     size_t page = request.fields.limit ? (size_t)request.fields.limit : DT_USUAL_PAGE;
     dt_id_set(&list->after, request.fields.after);
     list->call = call;
     list->listing = (dt_world_listing){dt_id_bytes(&list->after), page + 1, collect, answer_list};
     call->api->host->list_worlds(call->api->host, &list->listing);
+    return DT_DONE;
 }

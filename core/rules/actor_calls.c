@@ -1,8 +1,8 @@
-// An actor's tags and pose, and its leaving.
+// An actor's tags, pose and focus, and its leaving.
+#include "query/focus.h"
 #include "rules/handlers.h"
 #include "rules/pipeline.h"
 #include "rules/poses.h"
-#include "rules/tags.h"
 #include "rules/write.h"
 
 void dt_report_actor(dt_world *world, dt_bytes id, dt_result *result) {
@@ -74,6 +74,25 @@ bool dt_decide_actor(dt_world *world, const dt_request *request, dt_result *resu
         dt_take_pose(world, request, fields->actor, &pose);
         result->outcome = DT_OUTCOME_CHANGED;
     }
+    return true;
+}
+
+bool dt_decide_get_actor(dt_world *world, const dt_request *request, dt_result *result,
+                         dt_problem *problem) {
+    (void)world, (void)result;
+    return dt_needs_actor(request, problem);
+}
+
+bool dt_decide_focus(dt_world *world, const dt_request *request, dt_result *result,
+                     dt_problem *problem) {
+    dt_bytes actor = request->fields.actor;
+    if (!dt_needs_actor(request, problem) ||
+        (dt_reports_pose(world, request) && !dt_has_room_for_actor(world, actor, problem))) {
+        return false;
+    }
+    dt_pose space;
+    const dt_pose *pose = dt_take_pose(world, request, actor, &space);
+    result->focus = world->broken ? NULL : dt_find_focus(world, request, pose);
     return true;
 }
 

@@ -1,6 +1,5 @@
 // Applying a document, a little at a time. Every check comes before the first change.
 #include "rules/define.h"
-#include "rules/tags.h"
 #include "rules/write.h"
 
 #include <stdlib.h>
@@ -27,7 +26,7 @@ struct dt_applier {
     dt_registry kept;      // The presets, and then the blockers, that the document lists.
     dt_buffer created;     // A `creation` for each handle.
     dt_buffer removals;
-    dt_workbench bench;
+    dt_define_space space;
     dt_buffer bag;
     dt_problem *problem;
 };
@@ -136,7 +135,7 @@ static bool put_settings(dt_applier *a, dt_bytes item) {
 
 static void keep(dt_applier *a, dt_bytes id) {
     if (a->prune && !a->is_new) {
-        dt_registry_add(a->world, &a->kept, id, sizeof(dt_named));
+        dt_expect(a->world, dt_registry_add(&a->kept, id, sizeof(dt_named)));
     }
 }
 
@@ -153,8 +152,7 @@ static bool put_preset(dt_applier *a, dt_bytes bag) {
 static bool put_blocker(dt_applier *a, dt_bytes bag) {
     dt_bytes id = dt_bag_bytes(bag, DT_BLOCKER_ID);
     keep(a, id);
-    const dt_placed_blocker *old =
-        (const dt_placed_blocker *)dt_registry_find(a->world, &a->world->blockers, id);
+    const dt_placed_blocker *old = dt_registry_find(&a->world->blockers, id);
     if (!old || !dt_bytes_equal(dt_block_bytes(old->bag), bag)) {
         dt_put(a->world, DT_RECORD_BLOCKER, &(dt_named_record){id, bag});
     }
@@ -171,14 +169,13 @@ static bool prune_list(dt_applier *a, dt_record_type type, const dt_list *list) 
         next = link->next;
         dt_bytes id = type == DT_RECORD_PRESET ? dt_bag_bytes(dt_preset_bag(link), DT_FIELD_ID)
                                                : DT_CONTAINER(link, dt_named, link)->id;
-        if (!dt_registry_find(a->world, &a->kept, id)) {
+        if (!dt_registry_find(&a->kept, id)) {
             note_removal(a, type == DT_RECORD_PRESET ? DT_DOCUMENT_PRESETS : DT_DOCUMENT_BLOCKERS,
                          id);
             dt_put(a->world, type, &(dt_named_record){.id = id, .removed = true});
         }
     }
-    dt_registry_free(&a->kept);
-    a->kept = (dt_registry){0};
+    dt_registry_free_some(&a->kept, NULL, &(size_t){SIZE_MAX});
     return false;
 }
 
@@ -206,7 +203,7 @@ static bool visit_omitted(dt_applier *a, dt_bytes item) {
         dt_buffer_clear(&a->bag);
         dt_object_authored(object, &a->bag);
         if (dt_expect(a->world, !a->bag.failed)) {
-            dt_define_object(a->world, &a->bench, dt_buffer_bytes(&a->bag), DT_ORIGIN_DOCUMENT,
+            dt_define_object(a->world, &a->space, dt_buffer_bytes(&a->bag), DT_ORIGIN_DOCUMENT,
                              true);
         }
     }
@@ -242,9 +239,9 @@ static bool put_object(dt_applier *a, dt_bytes bag) {
             dt_mark_listed(a->world, old);
         }
     } else if (old) {
-        dt_define_object(a->world, &a->bench, bag, DT_ORIGIN_DOCUMENT, true);
+        dt_define_object(a->world, &a->space, bag, DT_ORIGIN_DOCUMENT, true);
     } else if (may_create(a, id, bag)) {
-        const dt_object *object = dt_define_object(a->world, &a->bench, bag, origin, is_listed);
+        const dt_object *object = dt_define_object(a->world, &a->space, bag, origin, is_listed);
         if (object) {
             note_created(a, object, bag);
         }
@@ -264,17 +261,17 @@ static bool put_actor(dt_applier *a, dt_bytes bag) {
 
 // A hand-written timer that the object's kind or state could never have armed is passed over.
 static bool suits(const dt_saved_timer *timer, const dt_object *object, bool has_facts) {
-    dt_kind kind = dt_design_of(object)->kind;
+    const dt_kind_row *kind = dt_design_of(object)->kind_row;
     switch (timer->kind) {
     case DT_TIMER_GRACE:
         return false;
     case DT_TIMER_RESPAWN:
-        return kind == DT_KIND_PICKUP &&
+        return kind->taken_bit &&
                (dt_own_timer(object, DT_TIMER_GRACE) ||
                 (has_facts ? object->absence & DT_ABSENT_TAKEN : object->absence));
     case DT_TIMER_AUTO_CLOSE:
     case DT_TIMER_AUTO_LOCK:
-        return kind == DT_KIND_DOOR;
+        return kind->lock_bit;
     default:
         return true;
     }
@@ -345,6 +342,7 @@ dt_applier *dt_applier_create(dt_world *world, dt_bytes document, dt_apply_mode 
     if (a) {
         a->world = world;
         a->bytes = document;
+        a->kept.seed = world->commons->hash_seed;
         a->prune = dt_apply_prunes(world, mode);
         a->is_new = !world->exists;
         a->file_hash = a->is_new ? DT_NO_FILE : world->file_hash;
@@ -391,11 +389,11 @@ dt_bytes dt_applier_removals(const dt_applier *a) {
 
 void dt_applier_destroy(dt_applier *a) {
     if (a) {
-        dt_registry_free(&a->kept);
+        dt_registry_free_some(&a->kept, NULL, &(size_t){SIZE_MAX});
         dt_buffer_free(&a->created);
         dt_buffer_free(&a->removals);
         dt_buffer_free(&a->bag);
-        dt_workbench_free(&a->bench);
+        dt_define_space_free(&a->space);
         free(a);
     }
 }

@@ -1,7 +1,6 @@
 // Judges the poses of an actor whom the game is walking to a spot.
 #include "rules/pipeline.h"
-#include "space/sight.h"
-#include "space/vector.h"
+#include "scene/vector.h"
 
 // A character that brakes stops short by about this much of its speed.
 #define BRAKING_SECONDS 0.3
@@ -14,21 +13,22 @@
 
 static dt_approach approach_of(const dt_run *run) {
     dt_approach approach;
-    dt_unpack(&dt_approach_shape, run->terms.approach, run->stored.view.scale, &approach);
+    dt_unpack(&dt_approach_shape, run->params.approach, run->stored.view.scale, &approach);
     return approach;
 }
 
 static void note_progress(const dt_world *world, dt_run *run, double gap, double angle) {
-    dt_walk *walk = &run->walk;
-    bool is_nearer = !walk->seen || gap < walk->best_gap - PROGRESS_CM * run->stored.view.scale;
-    bool has_turned = !walk->seen || angle < walk->best_angle - PROGRESS_DEGREES;
+    dt_approach_progress *progress = &run->approach;
+    bool is_nearer =
+        !progress->seen || gap < progress->best_gap - PROGRESS_CM * run->stored.view.scale;
+    bool has_turned = !progress->seen || angle < progress->best_angle - PROGRESS_DEGREES;
     if (is_nearer || has_turned) {
-        walk->progress_at = dt_now(world);
+        progress->progress_at = dt_now(world);
     }
     // Walking may turn the actor away, and turning back after that is progress again.
-    walk->best_angle = is_nearer || has_turned ? angle : walk->best_angle;
-    walk->best_gap = is_nearer ? gap : walk->best_gap;
-    walk->seen = true;
+    progress->best_angle = is_nearer || has_turned ? angle : progress->best_angle;
+    progress->best_gap = is_nearer ? gap : progress->best_gap;
+    progress->seen = true;
 }
 
 // No axis is special, so up is from the feet to the eye. This is how many of those `v` rises.
@@ -105,30 +105,32 @@ bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose) {
     if (!is_standing) {
         dt_profile profile;
         dt_unpack(&dt_profile_shape, world->settings.detection, world->scale, &profile);
-        run->walk.speed = fmin(pose->speed, profile.max_speed);
+        run->approach.speed = fmin(pose->speed, profile.max_speed);
     }
     bool is_there = gap <= approach.radius ||
-                    (is_standing && gap < approach.radius + BRAKING_SECONDS * run->walk.speed);
-    return run->walk.was_judged =
+                    (is_standing && gap < approach.radius + BRAKING_SECONDS * run->approach.speed);
+    return run->approach.was_judged =
                is_there && angle <= approach.angle && has_way(world, run, pose, &approach);
 }
 
 // These two payloads may carry the actor away, as up a ladder. An `arrive` call vouches for the
 // spot, since the last pose may be from before the walk.
 bool dt_stays_arrived(const dt_run *run, const dt_pose *pose) {
-    dt_payload_kind kind = dt_timing_of(&run->terms).kind;
+    dt_payload_kind kind = dt_timing_of(&run->params).kind;
     double range = dt_design_of(run->object)->fields.range;
     if ((run->stored.view.stage == DT_STAGE_PAYLOAD &&
          (kind == DT_PLAY_MONTAGE || kind == DT_PLAY_MANUAL)) ||
-        (run->walk.has_arrival && dt_distance(pose->position, run->walk.arrival) <= range)) {
+        (run->approach.has_arrival &&
+         dt_distance(pose->position, run->approach.arrival) <= range)) {
         return true;
     }
     dt_approach approach = approach_of(run);
     bool has_spot = DT_GIVEN(&approach, DT_APPROACH_SPOT) ||
                     dt_point_position(run->object, run->stored.view.point, &approach.spot);
-    return !run->walk.was_judged && has_spot && dt_distance(pose->position, approach.spot) <= range;
+    return !run->approach.was_judged && has_spot &&
+           dt_distance(pose->position, approach.spot) <= range;
 }
 
 bool dt_has_stalled(const dt_world *world, const dt_run *run) {
-    return dt_now(world) - run->walk.progress_at >= approach_of(run).stall_ms;
+    return dt_now(world) - run->approach.progress_at >= approach_of(run).stall_ms;
 }

@@ -1,6 +1,6 @@
 // Creating, moving and deleting consumers.
 #include "rules/handlers.h"
-#include "world/apply.h"
+#include "state/collections.h"
 
 static bool read_cursor(const dt_world *world, dt_bytes text, int64_t *seq, dt_problem *problem) {
     dt_stamp cursor;

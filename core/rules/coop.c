@@ -1,6 +1,6 @@
 // Co-op holds. The object keeps the progress, so that it can outlast every holder; each holder's
 // run shows a copy.
-#include "rules/claims.h"
+#include "query/claims.h"
 #include "rules/pipeline.h"
 
 enum { GROUP_MAX = 32 };
@@ -31,7 +31,7 @@ static group gather(const dt_object *object, dt_bytes command, dt_stage stage) {
 }
 
 static int64_t progress_now(const dt_world *world, const dt_object *object, dt_bytes command) {
-    DT_EACH_ITEM (bag, dt_object_marks(object).progress) {
+    DT_EACH_ITEM (bag, dt_object_commands(object).progress) {
         dt_progress_record record;
         if (dt_layout_read(&dt_progress_layout, bag, &record) &&
             dt_bytes_equal(record.command, command)) {
@@ -44,10 +44,10 @@ static int64_t progress_now(const dt_world *world, const dt_object *object, dt_b
 }
 
 static void store_progress(dt_world *world, dt_object *object, const dt_progress_record *record) {
-    dt_marks_record marks = dt_object_marks(object);
+    dt_commands_record commands = dt_object_commands(object);
     dt_buffer *list = &world->scratch;
     dt_buffer_clear(list);
-    DT_EACH_ITEM (bag, marks.progress) {
+    DT_EACH_ITEM (bag, commands.progress) {
         dt_progress_record other;
         if (dt_layout_read(&dt_progress_layout, bag, &other) &&
             !dt_bytes_equal(other.command, record->command)) {
@@ -59,9 +59,10 @@ static void store_progress(dt_world *world, dt_object *object, const dt_progress
         dt_layout_write(list, &dt_progress_layout, record);
         dt_bag_close(list, mark);
     }
-    if (dt_expect(world, !list->failed) && !dt_bytes_equal(dt_buffer_bytes(list), marks.progress)) {
-        marks.progress = dt_buffer_bytes(list);
-        dt_put(world, DT_RECORD_MARKS, &marks);
+    if (dt_expect(world, !list->failed) &&
+        !dt_bytes_equal(dt_buffer_bytes(list), commands.progress)) {
+        commands.progress = dt_buffer_bytes(list);
+        dt_put(world, DT_RECORD_COMMANDS, &commands);
     }
 }
 
@@ -76,7 +77,7 @@ static void show_progress(dt_world *world, dt_run *run, const group *holders,
         next.due = next.view.stage_end = dt_now(world) + holders->hold_ms - progress->progress_ms;
     } else if (next.view.rate > 0) {
         next.view.stage_end = 0;
-        next.due = dt_now(world) + run->terms.timeout_ms;
+        next.due = dt_now(world) + run->params.timeout_ms;
     }
     next.view.progress_ms = progress->progress_ms;
     next.view.progress_at = progress->at;
@@ -85,16 +86,16 @@ static void show_progress(dt_world *world, dt_run *run, const group *holders,
     dt_store_run(world, &next);
 }
 
-void dt_regroup(dt_world *world, dt_object *object, const dt_definition *terms, dt_run *joiner) {
+void dt_regroup(dt_world *world, dt_object *object, const dt_definition *params, dt_run *joiner) {
     if (joiner) {
         // Ties within a millisecond go to whoever came first.
         dt_run_record next = joiner->stored;
         next.order = next.held_since = world->counters.deadlines + 1;
         dt_store_run(world, &next);
     }
-    dt_coop coop = dt_coop_of(terms);
-    group holders = gather(object, terms->id, DT_STAGE_INPUT);
-    dt_progress_record progress = {terms->id, progress_now(world, object, terms->id),
+    dt_coop coop = dt_coop_of(params);
+    group holders = gather(object, params->id, DT_STAGE_INPUT);
+    dt_progress_record progress = {params->id, progress_now(world, object, params->id),
                                    dt_now(world)};
     if ((int64_t)holders.count >= coop.min) {
         progress.rate = 1;
@@ -150,19 +151,19 @@ static bool start_payload(dt_world *world, const group *members, const dt_timing
 
 void dt_complete_group(dt_world *world, dt_run *member) {
     dt_object *object = member->object;
-    const dt_definition *terms = &member->terms;
+    const dt_definition *params = &member->params;
     const dt_stage stage = member->stored.view.stage;
-    group members = gather(object, terms->id, stage);
-    dt_timing timing = dt_timing_of(members.count ? &members.runs[0]->terms : terms);
+    group members = gather(object, params->id, stage);
+    dt_timing timing = dt_timing_of(members.count ? &members.runs[0]->params : params);
     if (stage == DT_STAGE_INPUT && timing.is_timed) {
-        dt_forget_progress(world, object, terms->id);
+        dt_forget_progress(world, object, params->id);
         if (start_payload(world, &members, &timing)) {
             return;
         }
     }
     drop_those_who_fail(world, &members);
-    if (members.count && (int64_t)members.count >= dt_coop_of(terms).min) {
-        dt_forget_progress(world, object, terms->id);
+    if (members.count && (int64_t)members.count >= dt_coop_of(params).min) {
+        dt_forget_progress(world, object, params->id);
         for (size_t i = 0; timing.kind == DT_PLAY_ABILITY && i < members.count; i++) {
             dt_end_run(world, members.runs[i], DT_OUTCOME_HANDED_OFF);
         }
@@ -170,7 +171,7 @@ void dt_complete_group(dt_world *world, dt_run *member) {
             dt_commit_together(world, members.runs, members.count);
         }
     } else if (stage == DT_STAGE_INPUT && !timing.is_timed) {
-        dt_regroup(world, object, terms, NULL);
+        dt_regroup(world, object, params, NULL);
     } else {
         for (size_t i = 0; i < members.count; i++) {
             dt_drop_out(world, members.runs[i], DT_REASON_LOST, DT_REASON_NONE);

@@ -3,39 +3,20 @@
 #include "rules/receipts.h"
 #include "rules/transaction.h"
 
-typedef struct row {
+bool dt_decide_nothing(dt_world *world, const dt_request *request, dt_result *result,
+                       dt_problem *problem) {
+    (void)world, (void)request, (void)result, (void)problem;
+    return true;
+}
+
+#define ROW(op, name, methods, path, roles, decider, route, traits, ...) \
+    {dt_decide_##decider, ((traits)&DT_OP_WRITES) != 0, ((traits)&DT_OP_SHOWS_ACTOR) != 0},
+
+static const struct {
     dt_handler *handle;
     bool writes;
     bool shows_actor;
-} row;
-
-static bool decide_nothing(dt_world *world, const dt_request *request, dt_result *result,
-                           dt_problem *problem) {
-    (void)world, (void)result;
-    return request->op == DT_OP_TIME || dt_needs_actor(request, problem);
-}
-
-static const row rows[DT_OPS_COUNT] = {
-    [DT_OP_PRESS] = {dt_decide_press, true},
-    [DT_OP_CANCEL] = {dt_decide_run_call, true},
-    [DT_OP_COMMIT] = {dt_decide_run_call, true},
-    [DT_OP_ARRIVE] = {dt_decide_run_call, true},
-    [DT_OP_RENEW] = {dt_decide_run_call, true},
-    [DT_OP_SET] = {dt_decide_set, true},
-    [DT_OP_GET] = {dt_decide_get},
-    [DT_OP_SPAWN] = {dt_decide_spawn, true},
-    [DT_OP_REMOVE] = {dt_decide_remove, true},
-    [DT_OP_GET_ACTOR] = {decide_nothing, false, true},
-    [DT_OP_ACTOR] = {dt_decide_actor, true, true},
-    [DT_OP_LEAVE] = {dt_decide_leave, true},
-    [DT_OP_DISCONNECT] = {dt_decide_disconnect, true},
-    [DT_OP_FOCUS] = {dt_decide_focus},
-    [DT_OP_GET_RUN] = {dt_decide_get_run},
-    [DT_OP_ACK] = {dt_decide_ack, true},
-    [DT_OP_DELETE_CONSUMER] = {dt_decide_delete_consumer, true},
-    [DT_OP_ADVANCE] = {dt_decide_advance, true},
-    [DT_OP_TIME] = {decide_nothing},
-};
+} rows[DT_OPS_COUNT] = {DT_OPS(ROW)};
 
 // A pose alone stores nothing, and its receipt would make every step a disk write.
 static bool wants_receipt(const dt_request *request) {
@@ -68,10 +49,6 @@ static bool decide_anew(dt_world *world, const dt_request *request, bool with_re
 DT_FLAT bool dt_world_decide(dt_world *world, const dt_request *request, dt_result *result,
                              dt_problem *problem) {
     *result = (dt_result){0};
-    if (request->op >= DT_OPS_COUNT || !rows[request->op].handle) {
-        return dt_fail(problem, DT_ERROR_UNKNOWN_OP, NULL, "The rules do not decide '%s'.",
-                       dt_name(&dt_op_names, request->op));
-    }
     dt_begin(world);
     if (world->presences.first) {
         dt_forget_old_poses(world);
@@ -84,7 +61,7 @@ DT_FLAT bool dt_world_decide(dt_world *world, const dt_request *request, dt_resu
         return false;
     }
     if (dt_world_is_broken(world)) {
-        return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
+        return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "The world must be loaded again.");
     }
     if (result->outcome == DT_OUTCOME_REFUSED && !result->repeat) {
         world->stats.refusals++;

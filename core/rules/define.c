@@ -5,12 +5,12 @@
 #include "rules/receipts.h"
 #include "rules/write.h"
 
-void dt_workbench_free(dt_workbench *bench) {
-    dt_buffer_free(&bench->own);
-    dt_buffer_free(&bench->authored);
-    dt_buffer_free(&bench->layered);
-    dt_buffer_free(&bench->resolved);
-    dt_buffer_free(&bench->list);
+void dt_define_space_free(dt_define_space *space) {
+    dt_buffer_free(&space->own);
+    dt_buffer_free(&space->authored);
+    dt_buffer_free(&space->layered);
+    dt_buffer_free(&space->resolved);
+    dt_buffer_free(&space->list);
 }
 
 // These differ from object to object, so keeping them out of the design lets it be shared.
@@ -27,14 +27,14 @@ static void keep_definition(dt_buffer *out, dt_bytes bag, dt_buffer *own) {
     }
 }
 
-static bool prepare(dt_world *world, dt_workbench *bench, dt_bytes bag) {
-    dt_buffer_clear(&bench->own);
-    keep_definition(&bench->authored, bag, &bench->own);
-    dt_bytes authored = dt_buffer_bytes(&bench->authored);
-    dt_layering layering = dt_presets_layer(&world->presets, authored, &bench->layered);
-    keep_definition(&bench->resolved, dt_buffer_bytes(&bench->layered), NULL);
-    return dt_expect(world, !(bench->own.failed || bench->authored.failed ||
-                              bench->layered.failed || bench->resolved.failed)) &&
+static bool prepare(dt_world *world, dt_define_space *space, dt_bytes bag) {
+    dt_buffer_clear(&space->own);
+    keep_definition(&space->authored, bag, &space->own);
+    dt_bytes authored = dt_buffer_bytes(&space->authored);
+    dt_layering layering = dt_presets_layer(&world->presets, authored, &space->layered);
+    keep_definition(&space->resolved, dt_buffer_bytes(&space->layered), NULL);
+    return dt_expect(world, !(space->own.failed || space->authored.failed ||
+                              space->layered.failed || space->resolved.failed)) &&
            layering == DT_LAYERED;
 }
 
@@ -52,18 +52,19 @@ static uint8_t absence_of(const dt_saved_state *saved, const dt_design *design) 
                        ? !saved->switched_off
                        : dt_seems_taken(design, (int32_t)saved->value, false);
     }
-    is_taken &= design->kind == DT_KIND_PICKUP;
+    is_taken &= design->kind_row->taken_bit != 0;
     bool is_off = saved->switched_off || (!saved->enabled && !is_taken);
     return (is_taken ? DT_ABSENT_TAKEN : 0) | (is_off ? DT_ABSENT_SWITCHED_OFF : 0);
 }
 
-static beginning begin(const dt_world *world, const dt_workbench *bench, dt_bytes bag,
+static beginning begin(const dt_world *world, const dt_define_space *space, dt_bytes bag,
                        const dt_design *design) {
     dt_definition fields = {.enabled = true, .positions = design->fields.positions};
-    dt_unpack_over(&dt_object_shape, dt_buffer_bytes(&bench->layered), &fields);
+    dt_unpack_over(&dt_object_shape, dt_buffer_bytes(&space->layered), &fields);
     dt_unpack_over(&dt_object_shape, bag, &fields);
-    dt_saved_state saved = {
-        .value = dt_initial_value(design->kind, &fields), .enabled = fields.enabled, .serial = 1};
+    dt_saved_state saved = {.value = dt_initial_value(design->kind_row, &fields),
+                            .enabled = fields.enabled,
+                            .serial = 1};
     dt_unpack_over(&dt_saved_state_shape, fields.state, &saved);
     uint8_t absence = absence_of(&saved, design);
     return (beginning){{(int32_t)saved.value, absence ? DT_PHASE_DISABLED : DT_PHASE_IDLE,
@@ -78,15 +79,15 @@ static dt_bytes disabled_commands(dt_buffer *list, const dt_design *design, cons
                                   const beginning *start) {
     dt_buffer_clear(list);
     for (size_t i = 0; i < design->command_count; i++) {
-        const dt_definition *terms = &design->commands[i].terms;
-        bool enabled = terms->enabled;
-        if (old && dt_design_command(dt_design_of(old), terms->id)) {
-            enabled = dt_object_command_is_enabled(old, terms->id);
+        const dt_definition *params = &design->commands[i].params;
+        bool enabled = params->enabled;
+        if (old && dt_design_command(dt_design_of(old), params->id)) {
+            enabled = dt_object_command_is_enabled(old, params->id);
         } else if (start && start->has_disabled_commands) {
-            enabled = !dt_items_contain(start->disabled_commands, terms->id);
+            enabled = !dt_items_contain(start->disabled_commands, params->id);
         }
         if (!enabled) {
-            dt_items_add(list, terms->id);
+            dt_items_add(list, params->id);
         }
     }
     return dt_buffer_bytes(list);
@@ -112,16 +113,16 @@ static void emit_spawned(dt_world *world, const dt_object *object, const dt_spec
     }
 }
 
-static dt_object *store(dt_world *world, dt_workbench *bench, const dt_object_record *record,
+static dt_object *store(dt_world *world, dt_define_space *space, const dt_object_record *record,
                         dt_shared_design *shared, dt_bytes disabled) {
     dt_design_log(world, shared);
-    if (!dt_expect(world, !bench->list.failed) || !dt_put(world, DT_RECORD_OBJECT, record)) {
+    if (!dt_expect(world, !space->list.failed) || !dt_put(world, DT_RECORD_OBJECT, record)) {
         return NULL;
     }
     dt_object *object = dt_object_at(world, record->handle);
-    dt_marks_record marks = dt_object_marks(object);
-    if (!dt_bytes_equal(marks.disabled_commands, disabled) || marks.progress.size) {
-        dt_put(world, DT_RECORD_MARKS, &(dt_marks_record){record->handle, disabled});
+    dt_commands_record commands = dt_object_commands(object);
+    if (!dt_bytes_equal(commands.disabled_commands, disabled) || commands.progress.size) {
+        dt_put(world, DT_RECORD_COMMANDS, &(dt_commands_record){record->handle, disabled});
     }
     return object;
 }
@@ -129,15 +130,15 @@ static dt_object *store(dt_world *world, dt_workbench *bench, const dt_object_re
 // A pickup that starts out taken would otherwise stay so for ever.
 static void heal(dt_world *world, dt_object *object) {
     const dt_design *design = dt_design_of(object);
-    if (design->kind == DT_KIND_PICKUP && (object->value & DT_PICKUP_TAKEN)) {
+    if (object->value & design->kind_row->taken_bit) {
         world->stats.healed++;
         dt_arm(world, object, DT_TIMER_GRACE, dt_now(world) + design->fields.grace_ms);
     }
 }
 
-static dt_object *create(dt_world *world, dt_workbench *bench, dt_bytes bag,
+static dt_object *create(dt_world *world, dt_define_space *space, dt_bytes bag,
                          dt_object_record *record, dt_shared_design *shared) {
-    beginning start = begin(world, bench, bag, shared->design);
+    beginning start = begin(world, space, bag, shared->design);
     record->handle = dt_next_handle(world);
     record->state = start.state;
     record->absence = start.absence;
@@ -145,8 +146,8 @@ static dt_object *create(dt_world *world, dt_workbench *bench, dt_bytes bag,
         dt_put(world, DT_RECORD_DESTROYED, &(dt_named_record){.id = record->id, .removed = true});
         record->listed = true;
     }
-    dt_object *object = store(world, bench, record, shared,
-                              disabled_commands(&bench->list, shared->design, NULL, &start));
+    dt_object *object = store(world, space, record, shared,
+                              disabled_commands(&space->list, shared->design, NULL, &start));
     if (object) {
         heal(world, object);
         emit_spawned(world, object, NULL);
@@ -160,7 +161,7 @@ static void start_afresh(dt_world *world, dt_object *object, const beginning *st
         dt_retire_timer(world, DT_CONTAINER(object->activity->timers.first, dt_timer, object_link));
     }
     dt_drain(world);
-    if (dt_touch_object(world, object)) {
+    if (dt_mark_dirty(world, object)) {
         object->value = start->state.value;
         object->absence = start->absence;
     }
@@ -179,11 +180,11 @@ static void retire_unwanted_timers(dt_world *world, dt_object *object,
 
 // The state settles first, under the old tags, so that each subscriber gets either the change and
 // then the entry, or the final entry alone.
-static dt_object *redefine(dt_world *world, dt_workbench *bench, dt_bytes bag, dt_object *object,
+static dt_object *redefine(dt_world *world, dt_define_space *space, dt_bytes bag, dt_object *object,
                            dt_object_record *record, dt_shared_design *shared) {
     const dt_design *design = shared->design;
     bool is_afresh = design->kind != dt_design_of(object)->kind;
-    beginning start = begin(world, bench, bag, design);
+    beginning start = begin(world, space, bag, design);
     dt_cancel_runs(world, object, false);
     dt_drain(world);
     if (is_afresh) {
@@ -194,11 +195,11 @@ static dt_object *redefine(dt_world *world, dt_workbench *bench, dt_bytes bag, d
     dt_settle(world);
     record->state = object->state;
     record->absence = object->absence;
-    dt_bytes disabled = disabled_commands(&bench->list, design, is_afresh ? NULL : object,
+    dt_bytes disabled = disabled_commands(&space->list, design, is_afresh ? NULL : object,
                                           is_afresh ? &start : NULL);
     dt_spec *old = object->spec;
     old->references++;
-    if (store(world, bench, record, shared, disabled)) {
+    if (store(world, space, record, shared, disabled)) {
         if (is_afresh) {
             heal(world, object);
         }
@@ -209,43 +210,43 @@ static dt_object *redefine(dt_world *world, dt_workbench *bench, dt_bytes bag, d
 }
 
 static bool looks_the_same(const dt_world *world, const dt_object *object,
-                           const dt_workbench *bench) {
+                           const dt_define_space *space) {
     const dt_design *old = dt_design_of(object);
-    return dt_bytes_equal(dt_spec_own(object->spec), dt_buffer_bytes(&bench->own)) &&
+    return dt_bytes_equal(dt_spec_own(object->spec), dt_buffer_bytes(&space->own)) &&
            old->scale == world->scale &&
-           dt_bags_alike(&dt_object_shape, old->resolved, dt_buffer_bytes(&bench->resolved));
+           dt_bags_alike(&dt_object_shape, old->resolved, dt_buffer_bytes(&space->resolved));
 }
 
-dt_object *dt_define_object(dt_world *world, dt_workbench *bench, dt_bytes bag, dt_origin origin,
+dt_object *dt_define_object(dt_world *world, dt_define_space *space, dt_bytes bag, dt_origin origin,
                             bool is_listed) {
-    if (!prepare(world, bench, bag)) {
+    if (!prepare(world, space, bag)) {
         return NULL;
     }
     dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
-    dt_bytes authored = dt_buffer_bytes(&bench->authored);
+    dt_bytes authored = dt_buffer_bytes(&space->authored);
     dt_object *object = dt_object_find(world, id);
-    bool is_same = object && looks_the_same(world, object, bench);
+    bool is_same = object && looks_the_same(world, object, space);
     dt_shared_design *shared =
         is_same && dt_bags_alike(&dt_object_shape, object->spec->shared->authored, authored)
             ? object->spec->shared
-            : dt_design_for(world, authored, dt_buffer_bytes(&bench->resolved));
+            : dt_design_for(world, authored, dt_buffer_bytes(&space->resolved));
     if (!shared) {
         return NULL;
     }
     dt_object_record record = {.id = id,
-                               .own = dt_buffer_bytes(&bench->own),
+                               .own = dt_buffer_bytes(&space->own),
                                .design = shared->number,
                                .origin = origin,
                                .listed = is_listed};
     if (!object) {
-        object = create(world, bench, bag, &record, shared);
+        object = create(world, space, bag, &record, shared);
     } else {
         record.handle = object->handle;
         record.state = object->state;
         record.absence = object->absence;
         record.listed |= object->listed;
         if (!is_same) {
-            redefine(world, bench, bag, object, &record, shared);
+            redefine(world, space, bag, object, &record, shared);
         } else if (shared != object->spec->shared || origin != object->origin ||
                    record.listed != object->listed) {
             dt_design_log(world, shared);
@@ -280,7 +281,7 @@ void dt_restore_timer(dt_world *world, dt_timer_key key, int64_t due, bool is_ex
         record.state.phase = dt_phase_now(object, NULL, &record.state.phase_end);
         restate(world, object, &record);
     } else if (object) {
-        dt_touch_object(world, object);
+        dt_mark_dirty(world, object);
         dt_settle(world);
     }
 }
@@ -295,7 +296,7 @@ void dt_remove_object(dt_world *world, dt_object *object, bool for_good) {
                       .object_tags = dt_design_of(object)->fields.tags,
                       .handle = object->handle};
     dt_emit_event(world, &event);
-    dt_put(world, DT_RECORD_REMOVAL, &(dt_marks_record){object->handle});
+    dt_put(world, DT_RECORD_REMOVAL, &(dt_commands_record){object->handle});
     if (for_good && object->listed) {
         dt_put(world, DT_RECORD_DESTROYED, &(dt_named_record){.id = id});
     } else if (for_good) {

@@ -2,18 +2,18 @@
 #ifndef DT_RULES_DEFINE_H
 #define DT_RULES_DEFINE_H
 
-#include "world/state.h"
+#include "state/world.h"
 
 // Working space, which a document reuses from object to object. Zero is empty.
-typedef struct dt_workbench {
+typedef struct dt_define_space {
     dt_buffer own, authored, layered, resolved, list;
-} dt_workbench;
+} dt_define_space;
 
-void dt_workbench_free(dt_workbench *bench);
+void dt_define_space_free(dt_define_space *space);
 
 // Makes the object what the bag says, and settles. `is_listed`: a document would create it.
 // NULL if its preset does not resolve, which changes nothing, or if memory ran out.
-dt_object *dt_define_object(dt_world *world, dt_workbench *bench, dt_bytes bag, dt_origin origin,
+dt_object *dt_define_object(dt_world *world, dt_define_space *space, dt_bytes bag, dt_origin origin,
                             bool is_listed);
 void dt_mark_listed(dt_world *world, dt_object *object);
 // Arms a timer that came with a restored object, whose state is its first and so has no event.

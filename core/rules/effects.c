@@ -1,89 +1,89 @@
 #include "rules/effects.h"
 
 #include "rules/pickups.h"
-#include "rules/tags.h"
 #include "rules/write.h"
 
-static void write_bit(dt_world *world, dt_object *target, int32_t bit, bool set, dt_bytes actor) {
-    dt_kind kind = dt_design_of(target)->kind;
-    if (kind == DT_KIND_DOOR || (kind == DT_KIND_TOGGLE && bit == DT_DOOR_OPEN)) {
-        dt_write_value(world, target, dt_with_bits(target->value, bit, set), actor);
-    }
-}
+// One function for each row of DT_ACTIONS. One that is about the actor has no target.
+typedef struct act {
+    dt_world *world;
+    const dt_effect *effect;
+    dt_object *target;
+    dt_bytes actor;
+} act;
 
 // A grace that an effect starts is one more delay. It ends no sooner than the next millisecond, and
 // counts from the present, or a cycle through it would hold the clock still or replay the downtime.
-static void write_word(dt_world *world, dt_object *target, int32_t value, dt_bytes actor) {
-    const dt_design *design = dt_design_of(target);
-    bool takes = design->kind == DT_KIND_PICKUP && (value & ~target->value & DT_PICKUP_TAKEN);
-    dt_write_value(world, target, value, actor);
+static void do_set(const act *a) {
+    const dt_design *design = dt_design_of(a->target);
+    int32_t value = (int32_t)a->effect->value;
+    bool takes = value & ~a->target->value & design->kind_row->taken_bit;
+    dt_write_value(a->world, a->target, value, a->actor);
     if (takes) {
         int64_t grace_ms = design->fields.grace_ms;
-        dt_arm(world, target, DT_TIMER_GRACE, dt_effect_due(world, grace_ms ? grace_ms : 1));
+        dt_arm(a->world, a->target, DT_TIMER_GRACE,
+               dt_effect_due(a->world, grace_ms ? grace_ms : 1));
     }
 }
 
-static void act_on(dt_world *world, const dt_effect *effect, dt_object *target, dt_bytes actor) {
-    switch ((dt_action)effect->action) {
-    case DT_DO_SET:
-        write_word(world, target, (int32_t)effect->value, actor);
-        break;
-    case DT_DO_OPEN:
-    case DT_DO_CLOSE:
-        write_bit(world, target, DT_DOOR_OPEN, effect->action == DT_DO_OPEN, actor);
-        break;
-    case DT_DO_LOCK:
-    case DT_DO_UNLOCK:
-        write_bit(world, target, DT_DOOR_LOCKED, effect->action == DT_DO_LOCK, actor);
-        break;
-    case DT_DO_COOLDOWN:
-        if (effect->ms) {
-            dt_arm(world, target, DT_TIMER_COOLDOWN, dt_now(world) + effect->ms);
-        } else {
-            dt_retire_timer(world, dt_own_timer(target, DT_TIMER_COOLDOWN));
-        }
-        break;
-    case DT_DO_ENABLE:
-    case DT_DO_DISABLE:
-        if (effect->command.size) {
-            dt_write_command_enabled(world, target, effect->command,
-                                     effect->action == DT_DO_ENABLE);
-        } else {
-            dt_write_absence(world, target, DT_ABSENT_SWITCHED_OFF,
-                             effect->action == DT_DO_DISABLE);
-        }
-        break;
-    case DT_DO_RESTOCK:
-        dt_restock(world, target);
-        break;
-    case DT_DO_ADD_TAG:
-    case DT_DO_REMOVE_TAG:
-    case DT_ACTIONS_COUNT:
-        break;
+static void write_bit(const act *a, int32_t bit, bool set) {
+    dt_write_value(a->world, a->target, dt_with_bits(a->target->value, bit, set), a->actor);
+}
+
+static void do_open(const act *a) {
+    write_bit(a, dt_design_of(a->target)->kind_row->open_bit, a->effect->action == DT_DO_OPEN);
+}
+
+static void do_lock(const act *a) {
+    write_bit(a, dt_design_of(a->target)->kind_row->lock_bit, a->effect->action == DT_DO_LOCK);
+}
+
+static void do_switch(const act *a) {
+    bool enables = a->effect->action == DT_DO_ENABLE;
+    if (a->effect->command.size) {
+        dt_write_command_enabled(a->world, a->target, a->effect->command, enables);
+    } else {
+        dt_write_absence(a->world, a->target, DT_ABSENT_SWITCHED_OFF, !enables);
     }
 }
+
+static void do_cooldown(const act *a) {
+    if (a->effect->ms) {
+        dt_arm(a->world, a->target, DT_TIMER_COOLDOWN, dt_now(a->world) + a->effect->ms);
+    } else {
+        dt_retire_timer(a->world, dt_own_timer(a->target, DT_TIMER_COOLDOWN));
+    }
+}
+
+static void do_tag(const act *a) {
+    if (a->actor.size && a->effect->tag.size) {
+        dt_write_tag(a->world, a->actor, a->effect->tag, a->effect->action == DT_DO_ADD_TAG);
+    }
+}
+
+static void do_restock(const act *a) {
+    dt_restock(a->world, a->target);
+}
+
+#define ACTION(constant, name, handler, ...) do_##handler,
+static void (*const actions[DT_ACTIONS_COUNT])(const act *a) = {DT_ACTIONS(ACTION)};
 
 // `source` is NULL if it has been removed since it fired a delayed effect.
 static void perform(dt_world *world, const dt_effect *effect, dt_object *source, dt_bytes actor) {
-    if (dt_is_about_actor(effect)) {
-        if (actor.size && effect->tag.size) {
-            dt_write_tag(world, actor, effect->tag, effect->action == DT_DO_ADD_TAG);
-        }
+    act a = {world, effect, NULL, actor};
+    if (dt_effect_is(effect, DT_IS_ABOUT_ACTOR)) {
+        actions[effect->action](&a);
         return;
     }
-    dt_object *target = effect->target.size ? dt_object_find(world, effect->target) : NULL;
+    a.target = effect->target.size ? dt_object_find(world, effect->target) : NULL;
     if (!effect->target.size && !effect->target_tag.size) {
-        target = source;
+        a.target = source;
     }
-    if (target) {
-        act_on(world, effect, target, actor);
+    if (a.target) {
+        actions[effect->action](&a);
     }
-    const dt_group *group =
-        (const dt_group *)dt_registry_find(world, &world->tag_groups, effect->target_tag);
-    if (group) {
-        DT_LIST_EACH (link, &group->members) {
-            act_on(world, effect, DT_CONTAINER(link, dt_member, link)->owner, actor);
-        }
+    DT_EACH_MEMBER (member, &world->tag_groups, effect->target_tag) {
+        a.target = member->owner;
+        actions[effect->action](&a);
     }
 }
 
@@ -92,9 +92,9 @@ static void start(dt_world *world, const dt_effect *effect, dt_bytes bag, dt_obj
                   dt_bytes actor) {
     if (!effect->after_ms) {
         perform(world, effect, source, actor);
-    } else if (actor.size || !dt_is_about_actor(effect)) {
+    } else if (actor.size || !dt_effect_is(effect, DT_IS_ABOUT_ACTOR)) {
         dt_timer_key key = {DT_TIMER_EFFECT, dt_spec_id(source->spec), bag,
-                            dt_is_about_actor(effect) ? actor : (dt_bytes){0}};
+                            dt_effect_is(effect, DT_IS_ABOUT_ACTOR) ? actor : (dt_bytes){0}};
         dt_set_timer(world, key, dt_effect_due(world, effect->after_ms));
     }
 }
@@ -115,33 +115,34 @@ bool dt_has_effect_on(dt_bytes effects, dt_trigger trigger) {
 }
 
 // A run's subject, kept until the effects on `changed` fire, by when the run may have ended.
-typedef struct cause {
+typedef struct instigator {
     dt_bytes actor;
     dt_bytes extra_tags;
     bool has_pose;
     dt_pose pose;
-} cause;
+} instigator;
 
-static void note_cause(dt_world *world, const dt_subject *subject) {
+static void note_instigator(dt_world *world, const dt_subject *subject) {
     dt_transaction *transaction = &world->transaction;
-    if (!transaction->has_causes) {
-        transaction->has_causes = true;
-        dt_buffer_clear(&transaction->causes);
+    if (!transaction->has_instigators) {
+        transaction->has_instigators = true;
+        dt_buffer_clear(&transaction->instigators);
     }
-    cause noted = {subject->actor, subject->extra_tags, subject->pose != NULL};
+    instigator noted = {subject->actor, subject->extra_tags, subject->pose != NULL};
     if (subject->pose) {
         noted.pose = *subject->pose;
     }
-    dt_buffer_add(&transaction->causes, &noted, sizeof noted);
-    dt_expect(world, !transaction->causes.failed);
+    dt_buffer_add(&transaction->instigators, &noted, sizeof noted);
+    dt_expect(world, !transaction->instigators.failed);
 }
 
 static dt_subject subject_behind_change(const dt_world *world, dt_bytes actor) {
     const dt_transaction *transaction = &world->transaction;
-    size_t count =
-        actor.size && transaction->has_causes ? DT_LENGTH(transaction->causes, cause) : 0;
+    size_t count = actor.size && transaction->has_instigators
+                       ? DT_LENGTH(transaction->instigators, instigator)
+                       : 0;
     while (count--) {
-        const cause *noted = &DT_ARRAY(transaction->causes, cause)[count];
+        const instigator *noted = &DT_ARRAY(transaction->instigators, instigator)[count];
         if (dt_bytes_equal(noted->actor, actor)) {
             return (dt_subject){actor, noted->extra_tags, noted->has_pose ? &noted->pose : NULL};
         }
@@ -156,7 +157,7 @@ static void fire_list(dt_world *world, dt_bytes effects, dt_trigger trigger, dt_
         if (!is_on(trigger, bag, &effect)) {
             continue;
         }
-        if (participants.size && dt_is_about_actor(&effect)) {
+        if (participants.size && dt_effect_is(&effect, DT_IS_ABOUT_ACTOR)) {
             DT_EACH_ITEM (actor, participants) {
                 dt_subject holder = dt_subject_of(world, dt_actor_find(world, actor)->run);
                 if (dt_holds(world, effect.when, source, &holder)) {
@@ -170,20 +171,21 @@ static void fire_list(dt_world *world, dt_bytes effects, dt_trigger trigger, dt_
 }
 
 DT_APART static void fire_lists(dt_world *world, dt_trigger trigger, dt_object *object,
-                                const dt_definition *terms, const dt_subject *subject,
+                                const dt_definition *params, const dt_subject *subject,
                                 dt_bytes participants) {
-    note_cause(world, subject);
-    fire_list(world, terms->effects, trigger, object, subject, participants);
-    if (terms->operates) {
+    note_instigator(world, subject);
+    fire_list(world, params->effects, trigger, object, subject, participants);
+    if (params->operates) {
         fire_list(world, dt_design_of(object)->fields.effects, trigger, object, subject,
                   participants);
     }
 }
 
 void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
-                     const dt_definition *terms, const dt_subject *subject, dt_bytes participants) {
-    if (dt_has_effects(object, terms)) {
-        fire_lists(world, trigger, object, terms, subject, participants);
+                     const dt_definition *params, const dt_subject *subject,
+                     dt_bytes participants) {
+    if (dt_has_effects(object, params)) {
+        fire_lists(world, trigger, object, params, subject, participants);
     }
 }
 
@@ -192,11 +194,11 @@ void dt_fire_changed(dt_world *world, dt_object *object, dt_bytes actor) {
     dt_subject subject = subject_behind_change(world, actor);
     uint64_t bit = 1;
     DT_EACH_ITEM (bag, dt_design_of(object)->fields.effects) {
-        dt_touch *touch = &DT_ARRAY(world->transaction.touches, dt_touch)[object->touch - 1];
+        dt_dirty *dirty = &DT_ARRAY(world->transaction.dirty, dt_dirty)[object->dirty_at - 1];
         dt_effect effect;
-        if (!(touch->fired & bit) && is_on(DT_ON_CHANGED, bag, &effect) &&
+        if (!(dirty->fired & bit) && is_on(DT_ON_CHANGED, bag, &effect) &&
             dt_holds(world, effect.when, object, &subject)) {
-            touch->fired |= bit;
+            dirty->fired |= bit;
             start(world, &effect, bag, object, actor);
         }
         bit <<= 1;

@@ -2,11 +2,11 @@
 #ifndef DT_RULES_EFFECTS_H
 #define DT_RULES_EFFECTS_H
 
-#include "rules/conditions.h"
+#include "query/conditions.h"
 
 // One test for both lists, since a plain press asks several times.
-static inline bool dt_has_effects(const dt_object *object, const dt_definition *terms) {
-    return (terms->effects.size | dt_design_of(object)->fields.effects.size) != 0;
+static inline bool dt_has_effects(const dt_object *object, const dt_definition *params) {
+    return (params->effects.size | dt_design_of(object)->fields.effects.size) != 0;
 }
 
 bool dt_has_effect_on(dt_bytes effects, dt_trigger trigger);
@@ -14,7 +14,7 @@ bool dt_has_effect_on(dt_bytes effects, dt_trigger trigger);
 // The command's effects for the trigger, then the object's. If there are `participants`, whose runs
 // must still be live, a tag effect is judged for each of them instead of the subject.
 void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
-                     const dt_definition *terms, const dt_subject *subject, dt_bytes participants);
+                     const dt_definition *params, const dt_subject *subject, dt_bytes participants);
 void dt_fire_changed(dt_world *world, dt_object *object, dt_bytes actor);
 void dt_fire_delayed(dt_world *world, const dt_timer_key *key);
 

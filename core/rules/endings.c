@@ -1,32 +1,51 @@
 // The commit, which happens once, and every way in which a run ends.
-#include "rules/cooldowns.h"
+#include "query/phase.h"
 #include "rules/effects.h"
 #include "rules/pipeline.h"
 #include "rules/receipts.h"
 #include "rules/write.h"
 
+// It never shortens one that is running, as a cancel with cooldownOnCancel otherwise could.
+static void start_cooldown(dt_world *world, dt_object *object, const dt_definition *params,
+                           const dt_run_view *run) {
+    if (!params->cooldown_ms) {
+        return;
+    }
+    dt_timer_key key =
+        dt_cooldown_key(object, (dt_scope)params->cooldown_scope, run->command, run->point,
+                        params->cooldown_per_actor ? run->actor : (dt_bytes){0});
+    const dt_timer *running = dt_timer_find(world, &key);
+    int64_t due = dt_now(world) + params->cooldown_ms;
+    if (!running || running->deadline.at_ms < due) {
+        dt_set_timer(world, key, due);
+        dt_mark_dirty(world, object);
+    }
+}
+
 static void transition(dt_world *world, dt_object *object, dt_heading heading, dt_bytes actor) {
     const dt_design *design = dt_design_of(object);
-    int32_t value = dt_kinds[design->kind].transition(object->value, &design->fields);
+    const dt_kind_row *kind = design->kind_row;
+    int32_t value = kind->transition(object->value, &design->fields);
     if (heading) {
-        value = dt_with_bits(value, 1, heading == DT_HEADING_ON);
+        value = dt_with_bits(value, kind->open_bit, heading == DT_HEADING_ON);
     }
-    if (design->kind == DT_KIND_PICKUP) {
+    if (kind->taken_bit &&
+        DT_INVARIANT(world, !(object->value & kind->taken_bit) && !object->absence)) {
         world->stats.taken++;
-        world->stats.healed -= !(object->value & DT_PICKUP_TAKEN);
+        world->stats.healed--;
     }
     dt_write_value(world, object, value, actor);
-    if (dt_latches(design, value)) {
+    if (!design->fields.wrap && value == design->fields.positions - 1) {
         dt_write_absence(world, object, DT_ABSENT_SWITCHED_OFF, true);
     }
 }
 
-dt_bytes dt_commit_deed(dt_world *world, dt_object *object, const dt_definition *terms,
-                        const dt_run_view *view, dt_heading heading, const dt_subject *subject,
-                        dt_bytes participants) {
+dt_bytes dt_commit(dt_world *world, dt_object *object, const dt_definition *params,
+                   const dt_run_view *view, dt_heading heading, const dt_subject *subject,
+                   dt_bytes participants) {
     const dt_definition *fields = &dt_design_of(object)->fields;
     dt_commit_facts facts = {.participants = participants};
-    if (terms->operates) {
+    if (params->operates) {
         transition(world, object, heading, view->actor);
         facts.item = fields->item;
     }
@@ -34,13 +53,13 @@ dt_bytes dt_commit_deed(dt_world *world, dt_object *object, const dt_definition 
     world->stats.commits++;
     dt_announce_run(world, DT_EVENT_COMMITTED, view, fields->tags, &facts);
     // Before the effects, so that one of them can have the last word on the cooldown.
-    dt_start_cooldown(world, object, terms, view);
-    dt_fire_effects(world, DT_ON_COMMITTED, object, terms, subject, participants);
+    start_cooldown(world, object, params, view);
+    dt_fire_effects(world, DT_ON_COMMITTED, object, params, subject, participants);
     return facts.item;
 }
 
 static int64_t finishing_ms(const dt_world *world, const dt_run *run) {
-    dt_timing timing = dt_timing_of(&run->terms);
+    dt_timing timing = dt_timing_of(&run->params);
     return run->stored.view.stage == DT_STAGE_PAYLOAD && timing.kind == DT_PLAY_MONTAGE
                ? run->stored.payload_start + timing.duration_ms - dt_now(world)
                : 0;
@@ -63,6 +82,9 @@ void dt_commit_together(dt_world *world, dt_run **runs, size_t count) {
     dt_run *leader = runs[0];
     dt_object *object = leader->object;
     dt_block *participants = NULL;
+    if (!DT_INVARIANT(world, object && dt_is_uncommitted(leader))) {
+        return;
+    }
     if (leader->stored.view.is_coop) {
         dt_buffer_clear(&world->scratch);
         for (size_t i = 0; i < count; i++) {
@@ -72,14 +94,14 @@ void dt_commit_together(dt_world *world, dt_run **runs, size_t count) {
         dt_block_set(world, &participants, dt_buffer_bytes(&world->scratch));
     }
     for (size_t i = 1; i < count; i++) {
-        dt_start_cooldown(world, object, &runs[i]->terms, &runs[i]->stored.view);
+        start_cooldown(world, object, &runs[i]->params, &runs[i]->stored.view);
     }
     dt_run_view view;
     dt_run_show(leader, &view);
     view.result = DT_OUTCOME_COMMITTED;
     dt_subject subject = dt_subject_of(world, leader);
-    dt_bytes item = dt_commit_deed(world, object, &leader->terms, &view, leader->stored.heading,
-                                   &subject, dt_block_bytes(participants));
+    dt_bytes item = dt_commit(world, object, &leader->params, &view, leader->stored.heading,
+                              &subject, dt_block_bytes(participants));
     dt_block_set(world, &participants, (dt_bytes){0});
     for (size_t i = 0; i < count; i++) {
         runs[i]->leader = leader;
@@ -100,8 +122,9 @@ void dt_commit_run(dt_world *world, dt_run *run, bool checked) {
 
 static void end(dt_world *world, dt_run *run, dt_outcome result, dt_reason reason,
                 dt_reason cause) {
+    DT_INVARIANT(world, dt_is_uncommitted(run) || result == DT_OUTCOME_COMMITTED);
     if (run->object) {
-        dt_touch_object(world, run->object);
+        dt_mark_dirty(world, run->object);
     }
     dt_run_view *view = &run->stored.view;
     dt_put(world, DT_RECORD_RUN,
@@ -131,10 +154,10 @@ void dt_drop_out(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause
     world->stats.already_taken += cause == DT_REASON_ALREADY_TAKEN;
     end(world, run, DT_OUTCOME_CANCELLED, reason, cause);
     if (object && run->stored.started) {
-        if (run->terms.cooldown_on_cancel) {
-            dt_start_cooldown(world, object, &run->terms, &run->stored.view);
+        if (run->params.cooldown_on_cancel) {
+            start_cooldown(world, object, &run->params, &run->stored.view);
         }
-        dt_fire_effects(world, DT_ON_CANCELLED, object, &run->terms, &subject, (dt_bytes){0});
+        dt_fire_effects(world, DT_ON_CANCELLED, object, &run->params, &subject, (dt_bytes){0});
     }
 }
 
@@ -143,7 +166,7 @@ DT_APART void dt_cancel_run(dt_world *world, dt_run *run, dt_reason reason, dt_r
     bool was_holding = run->stored.view.is_coop && run->stored.view.stage == DT_STAGE_INPUT;
     dt_drop_out(world, run, reason, cause);
     if (object && was_holding) {
-        dt_regroup(world, object, &run->terms, NULL);
+        dt_regroup(world, object, &run->params, NULL);
     }
 }
 

@@ -4,17 +4,14 @@
 #ifndef DT_RULES_HANDLERS_H
 #define DT_RULES_HANDLERS_H
 
-#include "world/state.h"
+#include "state/world.h"
 
 typedef bool dt_handler(dt_world *world, const dt_request *request, dt_result *result,
                         dt_problem *problem);
 
-dt_handler dt_decide_press;
-dt_handler dt_decide_run_call, dt_decide_get_run;
-dt_handler dt_decide_get, dt_decide_set, dt_decide_spawn, dt_decide_remove;
-dt_handler dt_decide_actor, dt_decide_disconnect, dt_decide_leave, dt_decide_focus;
-dt_handler dt_decide_ack, dt_decide_delete_consumer;
-dt_handler dt_decide_advance;
+#define DT_DECLARE_HANDLER(op, name, methods, path, roles, decider, ...) \
+    dt_handler dt_decide_##decider;
+DT_OPS(DT_DECLARE_HANDLER)
 
 // The request's object, or NULL with the problem.
 dt_object *dt_object_for(const dt_world *world, const dt_request *request, dt_problem *problem);

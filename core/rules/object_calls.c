@@ -18,20 +18,20 @@ bool dt_decide_set(dt_world *world, const dt_request *request, dt_result *result
     }
     bool has_open = DT_GIVEN(fields, DT_REQUEST_OPEN);
     bool has_locked = DT_GIVEN(fields, DT_REQUEST_LOCKED);
-    dt_kind kind = dt_design_of(object)->kind;
-    if ((has_open || has_locked) && kind != DT_KIND_DOOR) {
+    const dt_kind_row *kind = dt_design_of(object)->kind_row;
+    if ((has_open || has_locked) && !kind->lock_bit) {
         return dt_fail(problem, DT_ERROR_UNKNOWN_FIELD, has_open ? "/open" : "/locked",
                        "'%s' is a door's field, and '%.*s' is of the kind %s. Set its value.",
                        has_open ? "open" : "locked", DT_PRINT(fields->object),
-                       dt_name(&dt_kind_names, kind));
+                       dt_name(&dt_kind_names, dt_design_of(object)->kind));
     }
     if (fields->if_serial && fields->if_serial != object->state.serial) {
         dt_refuse(result, DT_REASON_STALE);
         return true;
     }
     int32_t value = DT_GIVEN(fields, DT_REQUEST_VALUE) ? (int32_t)fields->value : object->value;
-    value = has_open ? dt_with_bits(value, DT_DOOR_OPEN, fields->open) : value;
-    value = has_locked ? dt_with_bits(value, DT_DOOR_LOCKED, fields->locked) : value;
+    value = has_open ? dt_with_bits(value, kind->open_bit, fields->open) : value;
+    value = has_locked ? dt_with_bits(value, kind->lock_bit, fields->locked) : value;
     dt_write_value(world, object, value, (dt_bytes){0});
     if (DT_GIVEN(fields, DT_REQUEST_ENABLED)) {
         dt_write_absence(world, object, DT_ABSENT_SWITCHED_OFF, !fields->enabled);
@@ -57,10 +57,10 @@ bool dt_decide_spawn(dt_world *world, const dt_request *request, dt_result *resu
     if (old && result->created) {
         dt_end_grace(world, old);
     }
-    dt_workbench bench = {0};
+    dt_define_space space = {0};
     result->object =
-        dt_define_object(world, &bench, request->fields.definition, DT_ORIGIN_SINGLE, false);
-    dt_workbench_free(&bench);
+        dt_define_object(world, &space, request->fields.definition, DT_ORIGIN_SINGLE, false);
+    dt_define_space_free(&space);
     return result->object || world->broken ||
            dt_fail(problem, DT_ERROR_INVALID_DOCUMENT, "/preset",
                    "The preset of '%.*s' does not lead to a built-in.", DT_PRINT(id));

@@ -14,7 +14,8 @@ void dt_end_grace(dt_world *world, dt_object *object) {
     bool is_restocked = respawn && respawn->deadline.at_ms <= dt_now(world);
     world->stats.resolved++;
     dt_retire_timer(world, dt_own_timer(object, DT_TIMER_GRACE));
-    dt_write_value(world, object, object->value & ~DT_PICKUP_TAKEN, (dt_bytes){0});
+    dt_write_value(world, object, object->value & ~dt_design_of(object)->kind_row->taken_bit,
+                   (dt_bytes){0});
     if (fields->mode == DT_PICKUP_DESTROY) {
         world->stats.destroyed++;
         dt_write_absence(world, object, DT_ABSENT_TAKEN, true);
@@ -44,6 +45,6 @@ void dt_restock(dt_world *world, dt_object *object) {
 }
 
 bool dt_seems_taken(const dt_design *design, int32_t value, bool has_respawn) {
-    return design->kind == DT_KIND_PICKUP &&
+    return design->kind_row->taken_bit &&
            (has_respawn || (design->fields.mode == DT_PICKUP_DISABLE && value >> 1 > 0));
 }

@@ -3,7 +3,7 @@
 #ifndef DT_RULES_PICKUPS_H
 #define DT_RULES_PICKUPS_H
 
-#include "world/state.h"
+#include "state/world.h"
 
 // It has been taken, and goes for good when its grace ends.
 bool dt_is_doomed(const dt_object *object);

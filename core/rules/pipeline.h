@@ -4,24 +4,8 @@
 #ifndef DT_RULES_PIPELINE_H
 #define DT_RULES_PIPELINE_H
 
-#include "rules/admission.h"
+#include "query/admission.h"
 #include "rules/transaction.h"
-
-static inline bool dt_is_uncommitted(const dt_run *run) {
-    return run->stored.view.stage < DT_STAGE_FINISHING;
-}
-
-// A payload's times after playRate, counted from its start.
-typedef struct dt_timing {
-    dt_payload_kind kind;
-    bool is_timed;   // It has a stage of its own.
-    bool takes_call; // A `commit` call commits it, from `min_ms` on.
-    int64_t min_ms;
-    int64_t commit_ms; // Unless it is manual.
-    int64_t duration_ms;
-} dt_timing;
-
-dt_timing dt_timing_of(const dt_definition *terms);
 
 // stages.c
 
@@ -45,9 +29,9 @@ void dt_move_queue(dt_world *world, dt_object *object);
 // endings.c
 
 // The transition, the cooldown and the effects of a commit, and its event. Returns the item.
-dt_bytes dt_commit_deed(dt_world *world, dt_object *object, const dt_definition *terms,
-                        const dt_run_view *view, dt_heading heading, const dt_subject *subject,
-                        dt_bytes participants);
+dt_bytes dt_commit(dt_world *world, dt_object *object, const dt_definition *params,
+                   const dt_run_view *view, dt_heading heading, const dt_subject *subject,
+                   dt_bytes participants);
 // Makes the commit's checks, unless `checked`, and commits or cancels.
 void dt_commit_run(dt_world *world, dt_run *run, bool checked);
 // Commits runs that have passed their checks as one, under the first.
@@ -63,8 +47,8 @@ void dt_judge_retagged_runs(dt_world *world, dt_object *object);
 
 // coop.c
 
-// After a holder has joined or left. `terms` are that holder's, and `joiner` may be NULL.
-void dt_regroup(dt_world *world, dt_object *object, const dt_definition *terms, dt_run *joiner);
+// After a holder has joined or left. `params` are that holder's, and `joiner` may be NULL.
+void dt_regroup(dt_world *world, dt_object *object, const dt_definition *params, dt_run *joiner);
 // The group's hold or payload is over.
 void dt_complete_group(dt_world *world, dt_run *member);
 void dt_forget_progress(dt_world *world, dt_object *object, dt_bytes command);

@@ -1,22 +1,10 @@
 #include "rules/poses.h"
 
 #include "rules/pipeline.h"
-#include "space/sight.h"
-#include "space/vector.h"
-
-// How far a player's own pose may be from the server's and still be believed.
-enum { PLAYER_LEEWAY_CM = 150 };
+#include "scene/vector.h"
 
 bool dt_reports_pose(const dt_world *world, const dt_request *request) {
     return request->fields.pose.size && (request->trusted || world->settings.trust_player_pose);
-}
-
-bool dt_has_room_for_actor(const dt_world *world, dt_bytes actor, dt_problem *problem) {
-    return (int64_t)world->actors.list.count < world->limits->actors ||
-           dt_actor_find(world, actor) ||
-           dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
-                   "The world already remembers %lld actors (--max-actors).",
-                   (long long)world->limits->actors);
 }
 
 DT_APART static void read_pose(dt_bytes bag, dt_pose *pose) {
@@ -65,17 +53,9 @@ DT_APART static void judge_run(dt_world *world, dt_run *run, const dt_pose *pose
         dt_reach(world, run->object, view->point, &reacher)) {
         dt_cancel_run(world, run, DT_REASON_OUT_OF_RANGE, DT_REASON_NONE);
     } else if (view->stage == DT_STAGE_INPUT && view->taps == view->taps_needed &&
-               run->terms.cancel_on_move && pose->speed > run->terms.move_speed) {
+               run->params.cancel_on_move && pose->speed > run->params.move_speed) {
         dt_cancel_run(world, run, DT_REASON_MOVED, DT_REASON_NONE);
     }
-}
-
-DT_APART const dt_pose *dt_pose_to_believe(const dt_world *world, const dt_pose *known,
-                                           const dt_pose *own) {
-    return known && own && dt_distance(known->eye, own->eye) <= PLAYER_LEEWAY_CM * world->scale &&
-                   dt_can_lean(world, known->eye, own->eye)
-               ? own
-               : known;
 }
 
 const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes actor_id,
@@ -86,7 +66,7 @@ const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes
     read_pose(request->fields.pose, space);
     if (!dt_reports_pose(world, request)) {
         const dt_pose *known = dt_known_pose(world, dt_actor_find(world, actor_id));
-        double leeway = PLAYER_LEEWAY_CM * world->scale;
+        double leeway = DT_PLAYER_LEEWAY_CM * world->scale;
         bool is_near = known && dt_distance(known->position, space->position) <= leeway;
         if (is_near && !DT_GIVEN(space, DT_POSE_EYE)) {
             space->eye = dt_subtract(known->eye, dt_subtract(known->position, space->position));

@@ -2,7 +2,7 @@
 #ifndef DT_RULES_POSES_H
 #define DT_RULES_POSES_H
 
-#include "world/state.h"
+#include "state/world.h"
 
 // Whether the request's pose would be kept as the actor's own.
 bool dt_reports_pose(const dt_world *world, const dt_request *request);
@@ -11,12 +11,5 @@ bool dt_reports_pose(const dt_world *world, const dt_request *request);
 // may reach from: NULL if none is known. `space` may hold it.
 const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes actor,
                             dt_pose *space);
-
-// A player's own pose if its eye could have got there from the server's, and else the server's.
-// Either may be NULL.
-const dt_pose *dt_pose_to_believe(const dt_world *world, const dt_pose *known, const dt_pose *own);
-
-// False, with the problem, if the world is at its limit and does not know the actor yet.
-bool dt_has_room_for_actor(const dt_world *world, dt_bytes actor, dt_problem *problem);
 
 #endif

@@ -1,11 +1,10 @@
 // The press: choosing a command, and the way in that admission gave it.
-#include "rules/claims.h"
+#include "query/claims.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
 #include "rules/pipeline.h"
 #include "rules/poses.h"
 #include "rules/receipts.h"
-#include "rules/tags.h"
 #include "rules/write.h"
 
 static bool check_names(const dt_object *object, const dt_request_fields *fields,
@@ -33,8 +32,9 @@ static bool is_better(const dt_offer *a, const dt_offer *b) {
     if (merit(a) != merit(b)) {
         return merit(a) > merit(b);
     }
-    return a->terms->priority != b->terms->priority ? a->terms->priority > b->terms->priority
-                                                    : a->command->listed_at < b->command->listed_at;
+    return a->params->priority != b->params->priority
+               ? a->params->priority > b->params->priority
+               : a->command->listed_at < b->command->listed_at;
 }
 
 // The usable command of the highest priority, or else the first that is not hidden. NULL if none
@@ -47,8 +47,8 @@ static const dt_offer *choose(const dt_world *world, const dt_object *object,
     dt_offer *best = NULL;
     for (size_t i = 0; i < (named ? 1 : design->command_count); i++) {
         dt_offer *offer = best == space ? space + 1 : space;
-        dt_resolve_terms(world, object, &commands[i], attempt, offer);
-        if (!dt_terms_suit_point(offer->terms, attempt->point)) {
+        dt_resolve_params(world, object, &commands[i], attempt, offer);
+        if (!dt_params_suit_point(offer->params, attempt->point)) {
             continue;
         }
         dt_judge(world, object, attempt, offer);
@@ -60,59 +60,59 @@ static const dt_offer *choose(const dt_world *world, const dt_object *object,
 }
 
 static bool ends_inside_press(const dt_offer *offer) {
-    const dt_definition *terms = offer->terms;
-    if (offer->way != DT_WAY_START || terms->hold_ms || terms->taps > 1 || dt_is_coop(terms)) {
+    const dt_definition *params = offer->params;
+    if (offer->way != DT_WAY_START || params->hold_ms || params->taps > 1 || dt_is_coop(params)) {
         return false;
     }
-    if (!terms->payload.size) {
-        return !DT_GIVEN(terms, DT_FIELD_APPROACH);
+    if (!params->payload.size) {
+        return !DT_GIVEN(params, DT_FIELD_APPROACH);
     }
-    dt_timing timing = dt_timing_of(terms);
+    dt_timing timing = dt_timing_of(params);
     return timing.kind == DT_PLAY_ABILITY ||
-           (!timing.is_timed && !DT_GIVEN(terms, DT_FIELD_APPROACH));
+           (!timing.is_timed && !DT_GIVEN(params, DT_FIELD_APPROACH));
 }
 
 // The game is told a delay's length even where the author left it out.
-static void pack_terms(const dt_definition *resolved, dt_buffer *out) {
-    dt_definition terms = *resolved;
+static void pack_params(const dt_definition *resolved, dt_buffer *out) {
+    dt_definition params = *resolved;
     dt_buffer payload = {0};
     dt_payload fields = {0};
-    dt_unpack_over(&dt_payload_shape, terms.payload, &fields);
+    dt_unpack_over(&dt_payload_shape, params.payload, &fields);
     if (fields.kind == DT_PLAY_DELAY && !DT_GIVEN(&fields, DT_PAYLOAD_DURATION_MS)) {
         fields.duration_ms = DT_DELAY_USUAL_MS;
         DT_GIVE(&fields, DT_PAYLOAD_DURATION_MS);
         dt_pack(&dt_payload_shape, &fields, &payload);
-        terms.payload = dt_buffer_bytes(&payload);
+        params.payload = dt_buffer_bytes(&payload);
     }
     dt_buffer_clear(out);
-    dt_bag_add_bytes(out, DT_FIELD_ID, terms.id);
-    dt_pack(&dt_override_shape, &terms, out);
+    dt_bag_add_bytes(out, DT_FIELD_ID, params.id);
+    dt_pack(&dt_override_shape, &params, out);
     out->failed |= payload.failed;
     dt_buffer_free(&payload);
 }
 
-// A run that takes its turn goes on under the same id, with terms that are fixed anew.
+// A run that takes its turn goes on under the same id, with params that are fixed anew.
 static dt_run *open_run(dt_world *world, dt_object *object, const dt_offer *offer,
                         const dt_attempt *attempt) {
     const dt_design *design = dt_design_of(object);
-    const dt_definition *terms = offer->terms;
-    pack_terms(terms, &world->scratch);
+    const dt_definition *params = offer->params;
+    pack_params(params, &world->scratch);
     dt_run_record record = {
         .view = {.id = offer->way == DT_WAY_TAKE_TURN
                            ? attempt->run->stored.view.id
                            : (dt_stamp){world->term, world->counters.runs + 1},
                  .actor = attempt->subject.actor,
                  .object = dt_spec_id(object->spec),
-                 .command = terms->id,
+                 .command = params->id,
                  .point = offer->point,
                  .stage = offer->way == DT_WAY_QUEUE ? DT_STAGE_QUEUED : DT_STAGE_TURN,
                  .stage_start = dt_now(world),
-                 .hold_ms = terms->hold_ms,
-                 .taps_needed = terms->taps > 1 ? terms->taps : 0,
-                 .is_coop = dt_is_coop(terms),
+                 .hold_ms = params->hold_ms,
+                 .taps_needed = params->taps > 1 ? params->taps : 0,
+                 .is_coop = dt_is_coop(params),
                  .scale = design->scale},
         .object_tags = design->fields.tags,
-        .terms = dt_buffer_bytes(&world->scratch),
+        .params = dt_buffer_bytes(&world->scratch),
         .actor_tags = attempt->subject.extra_tags,
         .claim_scope = (dt_scope)design->fields.claim_scope,
         .claims = design->fields.claim != DT_CLAIM_SHARED,
@@ -125,9 +125,9 @@ static dt_run *open_run(dt_world *world, dt_object *object, const dt_offer *offe
 DT_APART static bool survives_start(dt_world *world, dt_object *object, const dt_offer *offer,
                                     const dt_attempt *attempt, dt_result *result) {
     const dt_subject *subject = &attempt->subject;
-    dt_fire_effects(world, DT_ON_STARTED, object, offer->terms, subject, (dt_bytes){0});
+    dt_fire_effects(world, DT_ON_STARTED, object, offer->params, subject, (dt_bytes){0});
     dt_reason cause = result->run.result == DT_OUTCOME_COMMITTED
-                          ? dt_recheck_instant(world, object, offer->terms, &result->run, attempt)
+                          ? dt_recheck_instant(world, object, offer->params, &result->run, attempt)
                           : DT_REASON_NONE;
     dt_run *run = cause ? open_run(world, object, offer, attempt) : NULL;
     if (run) {
@@ -146,28 +146,28 @@ DT_APART static bool survives_start(dt_world *world, dt_object *object, const dt
 static void run_instantly(dt_world *world, dt_object *object, const dt_offer *offer,
                           const dt_attempt *attempt, dt_result *result) {
     const dt_subject *subject = &attempt->subject;
-    const dt_definition *terms = offer->terms;
+    const dt_definition *params = offer->params;
     dt_run_view *view = &result->run;
     view->id = (dt_stamp){world->term, world->counters.runs + 1};
     view->actor = subject->actor;
     view->object = dt_spec_id(object->spec);
-    view->command = terms->id;
+    view->command = params->id;
     view->point = offer->point;
     view->stage = DT_STAGE_ENDED;
     view->stage_start = dt_now(world);
     view->result = DT_OUTCOME_COMMITTED;
-    if (terms->payload.size || DT_GIVEN(terms, DT_FIELD_RESTRICTIONS)) {
-        dt_show_terms(terms, dt_design_of(object)->scale, view);
-        if (dt_timing_of(terms).kind == DT_PLAY_ABILITY) {
+    if (params->payload.size || DT_GIVEN(params, DT_FIELD_RESTRICTIONS)) {
+        dt_show_params(params, dt_design_of(object)->scale, view);
+        if (dt_timing_of(params).kind == DT_PLAY_ABILITY) {
             view->result = DT_OUTCOME_HANDED_OFF;
         }
     }
-    if (dt_has_effects(object, terms) && !survives_start(world, object, offer, attempt, result)) {
+    if (dt_has_effects(object, params) && !survives_start(world, object, offer, attempt, result)) {
         return;
     }
     if (view->result == DT_OUTCOME_COMMITTED) {
         result->item =
-            dt_commit_deed(world, object, terms, view, DT_HEADING_NONE, subject, (dt_bytes){0});
+            dt_commit(world, object, params, view, DT_HEADING_NONE, subject, (dt_bytes){0});
     } else {
         dt_announce_run(world, DT_EVENT_HANDED_OFF, view, dt_design_of(object)->fields.tags, NULL);
     }
@@ -184,11 +184,11 @@ static bool is_within_limits(dt_world *world, const dt_object *object, const dt_
             "The world already has %lld timers and cooldowns pending (--max-timers).",
             (long long)world->limits->timers);
     }
-    if (dt_has_effects(object, offer->terms) &&
-        !dt_has_room_for_tags(world, object, offer->terms, actor, problem)) {
+    if (dt_has_effects(object, offer->params) &&
+        !dt_has_room_for_tags(world, object, offer->params, actor, problem)) {
         return false;
     }
-    return (is_instant && !offer->terms->cooldown_per_actor) ||
+    return (is_instant && !offer->params->cooldown_per_actor) ||
            dt_has_room_for_actor(world, actor, problem);
 }
 
@@ -226,7 +226,7 @@ DT_APART static void admit(dt_world *world, dt_object *object, const dt_offer *o
 static void refuse(const dt_offer *offer, dt_result *result) {
     dt_refuse(result, offer ? offer->reason : DT_REASON_NOT_AVAILABLE);
     if (offer) {
-        result->text = dt_refusal_text(offer->reason, offer->terms);
+        result->text = dt_refusal_text(offer->reason, offer->params);
         result->cause = offer->cause;
         result->retry_after_ms = offer->retry_after_ms;
     }

@@ -5,20 +5,20 @@
 
 enum { DESTROYED_KNOWN_MS = 60000 };
 
-// The first byte of a memo's key. These are stored.
-typedef enum memo_kind {
+// The first byte of a entry's key. These are stored.
+typedef enum entry_kind {
     PLAYER_RECEIPT = 'p',
     SERVER_RECEIPT = 's',
     ENDED_RUN = 'r',
     LATEST_RUN = 'l',
     DESTROYED_OBJECT = 'd',
-} memo_kind;
+} entry_kind;
 
 typedef struct key {
     char data[2 + 2 * DT_ID_BYTES_MAX];
 } key;
 
-static dt_bytes make_key(key *out, memo_kind kind, dt_bytes first, dt_bytes second) {
+static dt_bytes make_key(key *out, entry_kind kind, dt_bytes first, dt_bytes second) {
     out->data[0] = (char)kind;
     out->data[1] = (char)first.size;
     char *space = out->data + 2;
@@ -39,7 +39,8 @@ static dt_bytes receipt_key(key *out, bool trusted, dt_bytes actor, dt_bytes req
 
 // A run that ended during downtime is kept from the restart, when its callers can first ask.
 static void remember(dt_world *world, dt_bytes name, dt_bytes value, int64_t for_ms) {
-    dt_put(world, DT_RECORD_MEMO, &(dt_memo_record){name, value, dt_present(world) + for_ms});
+    dt_put(world, DT_RECORD_EXPIRING,
+           &(dt_expiring_record){name, value, dt_present(world) + for_ms});
 }
 
 static void remember_scratch(dt_world *world, dt_bytes name, int64_t extra_ms) {
@@ -79,7 +80,7 @@ static bool find_receipt(const dt_world *world, bool trusted, dt_bytes actor, dt
                          dt_receipt *receipt) {
     key name;
     dt_bytes value;
-    return dt_memo_find(world, receipt_key(&name, trusted, actor, request_id), &value) &&
+    return dt_expiring_find(world, receipt_key(&name, trusted, actor, request_id), &value) &&
            dt_layout_read(&dt_receipt_layout, value, receipt);
 }
 
@@ -209,7 +210,7 @@ void dt_note_instant_run(dt_world *world, dt_bytes actor, dt_bytes object) {
         return;
     }
     dt_bytes latest = make_key(&name, LATEST_RUN, actor, object);
-    if (dt_memo_find(world, latest, &value) && value.size) {
+    if (dt_expiring_find(world, latest, &value) && value.size) {
         remember(world, latest, (dt_bytes){0}, 0);
     }
 }
@@ -217,7 +218,7 @@ void dt_note_instant_run(dt_world *world, dt_bytes actor, dt_bytes object) {
 static bool read_ended(const dt_world *world, dt_bytes name, dt_run_view *view) {
     dt_bytes value;
     dt_event event;
-    if (!dt_memo_find(world, name, &value) || !dt_event_decode(value, &event)) {
+    if (!dt_expiring_find(world, name, &value) || !dt_event_decode(value, &event)) {
         return false;
     }
     *view = event.run;
@@ -243,7 +244,7 @@ bool dt_recall_latest_run(const dt_world *world, dt_bytes actor_id, dt_bytes obj
     }
     key name;
     dt_bytes ended_key;
-    return dt_memo_find(world, make_key(&name, LATEST_RUN, actor_id, object), &ended_key) &&
+    return dt_expiring_find(world, make_key(&name, LATEST_RUN, actor_id, object), &ended_key) &&
            read_ended(world, ended_key, view);
 }
 
@@ -259,5 +260,6 @@ DT_APART bool dt_was_destroyed(const dt_world *world, dt_bytes object) {
     key name;
     dt_bytes value;
     return dt_world_is_destroyed(world, object) ||
-           dt_memo_find(world, make_key(&name, DESTROYED_OBJECT, (dt_bytes){0}, object), &value);
+           dt_expiring_find(world, make_key(&name, DESTROYED_OBJECT, (dt_bytes){0}, object),
+                            &value);
 }

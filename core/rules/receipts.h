@@ -2,7 +2,7 @@
 #ifndef DT_RULES_RECEIPTS_H
 #define DT_RULES_RECEIPTS_H
 
-#include "world/state.h"
+#include "state/world.h"
 
 typedef enum dt_recall {
     DT_RECALL_NEW,      // Decide it, then call dt_keep_receipt.

@@ -1,25 +1,9 @@
 // Cancel, commit, arrive and renew: finding the run that a call means, and acting on its stage.
-#include "rules/run_calls.h"
-
-#include "rules/claims.h"
+#include "query/claims.h"
 #include "rules/handlers.h"
 #include "rules/pipeline.h"
 #include "rules/poses.h"
 #include "rules/receipts.h"
-
-bool dt_may_cancel(const dt_run *run, bool trusted, dt_reason reason) {
-    dt_stage stage = run->stored.view.stage;
-    bool by_ability = run->terms.cancel_by_ability;
-    if ((reason == DT_REASON_RELEASED && stage != DT_STAGE_INPUT) ||
-        (reason == DT_REASON_CANCELLED_BY_ABILITY && !by_ability)) {
-        return false;
-    }
-    if (trusted || (stage != DT_STAGE_APPROACH && stage != DT_STAGE_PAYLOAD)) {
-        return true;
-    }
-    return by_ability &&
-           !(stage == DT_STAGE_PAYLOAD && dt_timing_of(&run->terms).kind == DT_PLAY_MANUAL);
-}
 
 static void refuse_with(const dt_run *run, dt_reason reason, dt_result *result) {
     dt_refuse(result, reason);
@@ -42,7 +26,7 @@ static void cancel(dt_world *world, const dt_request *request, dt_run *run, dt_r
 
 static void commit(dt_world *world, dt_run *run, dt_result *result) {
     const dt_run_view *view = &run->stored.view;
-    dt_timing timing = dt_timing_of(&run->terms);
+    dt_timing timing = dt_timing_of(&run->params);
     int64_t from = view->stage_end;
     if (view->stage == DT_STAGE_PAYLOAD && timing.takes_call) {
         int64_t allowed = run->stored.payload_start + timing.min_ms;
@@ -65,14 +49,14 @@ static void commit(dt_world *world, dt_run *run, dt_result *result) {
 
 static void restart_timeout(dt_world *world, const dt_run *run) {
     dt_run_record next = run->stored;
-    next.due = dt_now(world) + run->terms.timeout_ms;
+    next.due = dt_now(world) + run->params.timeout_ms;
     dt_store_run(world, &next);
 }
 
 // A co-op group commits as one, so it is renewed as one.
 static void renew(dt_world *world, dt_run *run, dt_result *result) {
     bool is_manual = run->stored.view.stage == DT_STAGE_PAYLOAD && !run->stored.view.stage_end &&
-                     dt_timing_of(&run->terms).kind == DT_PLAY_MANUAL;
+                     dt_timing_of(&run->params).kind == DT_PLAY_MANUAL;
     if (is_manual && run->stored.view.is_coop) {
         DT_EACH_RUN (member, run->object) {
             if (member->stored.view.stage == DT_STAGE_PAYLOAD &&

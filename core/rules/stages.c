@@ -1,38 +1,8 @@
 // A run's way forward, from its turn to its payload.
-#include "rules/claims.h"
+#include "query/claims.h"
 #include "rules/effects.h"
 #include "rules/pipeline.h"
 #include "rules/write.h"
-
-#include <math.h>
-
-static int64_t at_rate(int64_t ms, const dt_payload *payload) {
-    return llround((double)ms / payload->play_rate);
-}
-
-DT_APART dt_timing dt_timing_of(const dt_definition *terms) {
-    if (!terms->payload.size) {
-        return (dt_timing){0};
-    }
-    dt_payload payload;
-    dt_unpack(&dt_payload_shape, terms->payload, 1, &payload);
-    dt_timing timing = {.kind = (dt_payload_kind)payload.kind,
-                        .min_ms = at_rate(payload.min_ms, &payload)};
-    bool is_delay = payload.kind == DT_PLAY_DELAY;
-    if (is_delay || payload.kind == DT_PLAY_MONTAGE) {
-        bool is_usual = is_delay && !DT_GIVEN(&payload, DT_PAYLOAD_DURATION_MS);
-        timing.duration_ms = at_rate(is_usual ? DT_DELAY_USUAL_MS : payload.duration_ms, &payload);
-        timing.commit_ms = timing.duration_ms;
-    }
-    bool has_mark = payload.kind == DT_PLAY_MONTAGE && DT_GIVEN(&payload, DT_PAYLOAD_COMMIT_AT_MS);
-    if (has_mark && payload.commit_at_ms < payload.duration_ms) {
-        timing.commit_ms = at_rate(payload.commit_at_ms, &payload);
-    }
-    timing.takes_call =
-        payload.kind == DT_PLAY_MANUAL || (payload.kind == DT_PLAY_MONTAGE && !has_mark);
-    timing.is_timed = payload.kind == DT_PLAY_MANUAL || timing.duration_ms > 0;
-    return timing;
-}
 
 dt_run *dt_store_run(dt_world *world, dt_run_record *record) {
     const dt_run *old = dt_run_find(world, record->view.id.number);
@@ -42,7 +12,7 @@ dt_run *dt_store_run(dt_world *world, dt_run_record *record) {
     dt_run *run =
         dt_put(world, DT_RECORD_RUN, record) ? dt_run_find(world, record->view.id.number) : NULL;
     if (run && run->object) {
-        dt_touch_object(world, run->object);
+        dt_mark_dirty(world, run->object);
     }
     return run;
 }
@@ -61,7 +31,7 @@ static void enter(dt_world *world, dt_run_record *next, int64_t timeout_ms, dt_s
 
 void dt_enter_stage(dt_world *world, dt_run *run, dt_stage stage, int64_t length_ms) {
     dt_run_record next = run->stored;
-    enter(world, &next, run->terms.timeout_ms, stage, length_ms);
+    enter(world, &next, run->params.timeout_ms, stage, length_ms);
 }
 
 void dt_announce(dt_world *world, dt_event_type type, const dt_run *run) {
@@ -80,7 +50,7 @@ void dt_mark_stage(dt_world *world, dt_run *run) {
     dt_store_run(world, &next);
     dt_announce(world, DT_EVENT_STARTED, run);
     dt_subject subject = dt_subject_of(world, run);
-    dt_fire_effects(world, DT_ON_STARTED, run->object, &run->terms, &subject, (dt_bytes){0});
+    dt_fire_effects(world, DT_ON_STARTED, run->object, &run->params, &subject, (dt_bytes){0});
 }
 
 // With no stage to show, a run that waited its turn still has to start before it ends.
@@ -103,13 +73,13 @@ static void hand_off(dt_world *world, dt_run *run, bool checked) {
 
 // Only these can undo what a press has just checked.
 static bool has_started_effects(const dt_run *run) {
-    return dt_has_effect_on(run->terms.effects, DT_ON_STARTED) ||
-           (run->terms.operates &&
+    return dt_has_effect_on(run->params.effects, DT_ON_STARTED) ||
+           (run->params.operates &&
             dt_has_effect_on(dt_design_of(run->object)->fields.effects, DT_ON_STARTED));
 }
 
 static void play_payload(dt_world *world, dt_run *run) {
-    dt_timing timing = dt_timing_of(&run->terms);
+    dt_timing timing = dt_timing_of(&run->params);
     bool is_starting = !run->stored.started;
     if (timing.kind == DT_PLAY_ABILITY) {
         hand_off(world, run, is_starting);
@@ -131,13 +101,13 @@ static void play_payload(dt_world *world, dt_run *run) {
 void dt_tap(dt_world *world, dt_run *run) {
     dt_run_record next = run->stored;
     next.view.taps += next.view.taps_needed > 0;
-    const int64_t timeout_ms = run->terms.timeout_ms;
+    const int64_t timeout_ms = run->params.timeout_ms;
     if (next.view.taps < next.view.taps_needed) {
-        enter(world, &next, timeout_ms, DT_STAGE_INPUT, run->terms.tap_window_ms);
+        enter(world, &next, timeout_ms, DT_STAGE_INPUT, run->params.tap_window_ms);
         dt_mark_stage(world, run);
     } else if (next.view.is_coop) {
         enter(world, &next, timeout_ms, DT_STAGE_INPUT, -1);
-        dt_regroup(world, run->object, &run->terms, run);
+        dt_regroup(world, run->object, &run->params, run);
     } else if (next.view.hold_ms) {
         enter(world, &next, timeout_ms, DT_STAGE_INPUT, next.view.hold_ms);
         dt_mark_stage(world, run);
@@ -152,8 +122,8 @@ void dt_tap(dt_world *world, dt_run *run) {
 static void note_arrival(dt_world *world, dt_run *run) {
     const dt_pose *pose = dt_known_pose(world, run->actor);
     if (pose) {
-        run->walk.has_arrival = true;
-        run->walk.arrival = pose->position;
+        run->approach.has_arrival = true;
+        run->approach.arrival = pose->position;
     }
     dt_run_record next = run->stored;
     next.arrived = true;
@@ -165,8 +135,8 @@ void dt_advance_run(dt_world *world, dt_run *run) {
         play_payload(world, run);
         return;
     }
-    if (!run->stored.arrived && DT_GIVEN(&run->terms, DT_FIELD_APPROACH) &&
-        dt_timing_of(&run->terms).kind != DT_PLAY_ABILITY) {
+    if (!run->stored.arrived && DT_GIVEN(&run->params, DT_FIELD_APPROACH) &&
+        dt_timing_of(&run->params).kind != DT_PLAY_ABILITY) {
         const dt_pose *pose = dt_known_pose(world, run->actor);
         if (!pose || !dt_has_arrived(world, run, pose)) {
             dt_enter_stage(world, run, DT_STAGE_APPROACH, -1);
@@ -212,13 +182,14 @@ void dt_run_falls_due(dt_world *world, dt_run *run) {
 }
 
 DT_APART void dt_fix_headings(dt_world *world, const dt_object *object) {
-    if (!dt_kinds[dt_design_of(object)->kind].has_sides) {
+    int32_t open_bit = dt_design_of(object)->kind_row->open_bit;
+    if (!open_bit) {
         return;
     }
     DT_EACH_RUN (run, object) {
-        if (run->stored.started && !run->stored.heading && run->terms.operates) {
+        if (run->stored.started && !run->stored.heading && run->params.operates) {
             dt_run_record next = run->stored;
-            next.heading = object->value & 1 ? DT_HEADING_OFF : DT_HEADING_ON;
+            next.heading = object->value & open_bit ? DT_HEADING_OFF : DT_HEADING_ON;
             dt_put(world, DT_RECORD_RUN, &next);
         }
     }

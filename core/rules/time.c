@@ -1,19 +1,25 @@
 // Time passing: timers falling due, the manual clock, and the start of a term.
-#include "rules/claims.h"
+#include "query/claims.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
 #include "rules/pickups.h"
 #include "rules/pipeline.h"
 #include "rules/write.h"
 
-enum { ADVANCE_TIMERS_MAX = 100000, MEMO_SWEEP_MS = 1000, MEMOS_PER_TIMER = 16, TERM_BITS = 60 };
+enum {
+    ADVANCE_TIMERS_MAX = 100000,
+    EXPIRY_SWEEP_MS = 1000,
+    EXPIRED_PER_TIMER = 16,
+    TERM_BITS = 60
+};
 
 // A door that locked while open could never be shut.
-static void auto_lock(dt_world *world, dt_object *door) {
-    if (door->value & DT_DOOR_OPEN) {
-        dt_arm(world, door, DT_TIMER_AUTO_LOCK, DT_WHEN_SHUT);
+static void auto_lock(dt_world *world, dt_object *object) {
+    if (object->value & dt_design_of(object)->kind_row->open_bit) {
+        dt_arm(world, object, DT_TIMER_AUTO_LOCK, DT_WHEN_SHUT);
     } else {
-        dt_write_value(world, door, door->value | DT_DOOR_LOCKED, (dt_bytes){0});
+        dt_write_value(world, object, object->value | dt_design_of(object)->kind_row->lock_bit,
+                       (dt_bytes){0});
     }
 }
 
@@ -32,7 +38,8 @@ static void fire(dt_world *world, dt_timer *timer) {
         dt_restock(world, object);
         break;
     case DT_TIMER_AUTO_CLOSE:
-        dt_write_value(world, object, object->value & ~DT_DOOR_OPEN, (dt_bytes){0});
+        dt_write_value(world, object, object->value & ~dt_design_of(object)->kind_row->open_bit,
+                       (dt_bytes){0});
         break;
     case DT_TIMER_AUTO_LOCK:
         auto_lock(world, object);
@@ -104,13 +111,13 @@ dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max
         end_advance(world, target);
     }
     world->counters.now = target;
-    if (world->memos.list.first) {
-        dt_forget_old_memos(world, timers_max > SIZE_MAX / MEMOS_PER_TIMER
-                                       ? SIZE_MAX
-                                       : timers_max * MEMOS_PER_TIMER);
-        dt_clear_litter(world);
+    if (world->expiring.list.first) {
+        dt_drop_expired(world, timers_max > SIZE_MAX / EXPIRED_PER_TIMER
+                                   ? SIZE_MAX
+                                   : timers_max * EXPIRED_PER_TIMER);
+        dt_free_deferred(world);
         // Or a restart would take the quiet time since for downtime, and honour them all again.
-        if (!world->memos.list.first && !is_manual(world)) {
+        if (!world->expiring.list.first && !is_manual(world)) {
             dt_put(world, DT_RECORD_COUNTERS, &(dt_counters){.now = target});
         }
     }
@@ -124,10 +131,10 @@ int64_t dt_world_next_deadline(const dt_world *world) {
         return dt_now(world);
     }
     // An idle world gives back its receipts' memory too, a second's worth at a time.
-    if (world->memos.list.first) {
-        int64_t expires = DT_CONTAINER(world->memos.list.first, dt_memo, link)->expires +
+    if (world->expiring.list.first) {
+        int64_t expires = DT_CONTAINER(world->expiring.list.first, dt_expiring, link)->expires +
                           world->counters.downtime;
-        int64_t sweep = expires < dt_now(world) ? dt_now(world) : expires + MEMO_SWEEP_MS;
+        int64_t sweep = expires < dt_now(world) ? dt_now(world) : expires + EXPIRY_SWEEP_MS;
         next = sweep < next ? sweep : next;
     }
     return next;
@@ -164,7 +171,7 @@ static void explain_absence(dt_object *object) {
 
 static void finish_loading(dt_world *world) {
     world->loading = false;
-    world->has_past_runs = world->memos.list.count > 0;
+    world->has_past_runs = world->expiring.list.count > 0;
     for (dt_link *link = world->designs.first, *next; link; link = next) {
         next = link->next;
         dt_design_drop_if_unused(world, DT_CONTAINER(link, dt_shared_design, link));

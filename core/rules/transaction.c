@@ -3,108 +3,58 @@
 #include "rules/effects.h"
 #include "rules/pipeline.h"
 
-#define TOUCHES(world) DT_ARRAY((world)->transaction.touches, dt_touch)
+#define DIRTY(world) DT_ARRAY((world)->transaction.dirty, dt_dirty)
 
 void dt_begin(dt_world *world) {
-    if (world->litter || world->object_litter) {
-        dt_clear_litter(world);
+    if (world->deferred_nodes || world->deferred_objects) {
+        dt_free_deferred(world);
     }
-    world->transaction.has_event = world->transaction.has_causes = false;
+    world->transaction.has_event = world->transaction.has_instigators = false;
 }
 
-dt_touch *dt_touch_object(dt_world *world, dt_object *object) {
+dt_dirty *dt_mark_dirty(dt_world *world, dt_object *object) {
     dt_transaction *transaction = &world->transaction;
-    if (!object->touch) {
+    if (!object->dirty_at) {
         // Its state event is applied by handle.
         __builtin_prefetch(DT_ARRAY(world->slots, dt_object *) + object->handle);
-        dt_buffer_add(&transaction->touches, &(dt_touch){.object = object}, sizeof(dt_touch));
-        if (!dt_expect(world, !transaction->touches.failed)) {
+        dt_buffer_add(&transaction->dirty, &(dt_dirty){.object = object}, sizeof(dt_dirty));
+        if (!dt_expect(world, !transaction->dirty.failed)) {
             return NULL;
         }
-        object->touch = (uint32_t)DT_LENGTH(transaction->touches, dt_touch);
+        object->dirty_at = (uint32_t)DT_LENGTH(transaction->dirty, dt_dirty);
     }
-    dt_touch *touch = &TOUCHES(world)[object->touch - 1];
-    if (!touch->waiting && (object->activity || object->spec->shared->reacts)) {
-        touch->waiting = true;
-        dt_buffer_add(&transaction->worklist, &object->touch, sizeof object->touch);
+    dt_dirty *dirty = &DIRTY(world)[object->dirty_at - 1];
+    if (!dirty->waiting && (object->activity || object->spec->shared->reacts)) {
+        dirty->waiting = true;
+        dt_buffer_add(&transaction->worklist, &object->dirty_at, sizeof object->dirty_at);
         dt_expect(world, !transaction->worklist.failed);
     }
-    return touch;
+    return dirty;
 }
 
 DT_APART void dt_drain(dt_world *world) {
     dt_transaction *transaction = &world->transaction;
     while (transaction->worked < DT_LENGTH(transaction->worklist, uint32_t) && !world->broken) {
         uint32_t place = DT_ARRAY(transaction->worklist, uint32_t)[transaction->worked++];
-        dt_touch *entry = &TOUCHES(world)[place - 1];
-        dt_touch touch = *entry;
+        dt_dirty *entry = &DIRTY(world)[place - 1];
+        dt_dirty dirty = *entry;
         entry->waiting = entry->changed = entry->was_disabled = entry->lost_command = false;
         entry->has_retagged_run = false;
-        if (touch.was_disabled || touch.lost_command) {
-            dt_cancel_runs(world, touch.object, !touch.was_disabled);
+        if (dirty.was_disabled || dirty.lost_command) {
+            dt_cancel_runs(world, dirty.object, !dirty.was_disabled);
         }
-        if (touch.has_retagged_run) {
-            dt_judge_retagged_runs(world, touch.object);
+        if (dirty.has_retagged_run) {
+            dt_judge_retagged_runs(world, dirty.object);
         }
-        if (touch.changed && touch.object->spec->shared->reacts) {
-            dt_fire_changed(world, touch.object, touch.actor);
+        if (dirty.changed && dirty.object->spec->shared->reacts) {
+            dt_fire_changed(world, dirty.object, dirty.actor);
         }
         // A queue moves last, once nothing more is going to happen to the object.
-        if (!TOUCHES(world)[place - 1].waiting) {
-            dt_move_queue(world, touch.object);
+        if (!DIRTY(world)[place - 1].waiting) {
+            dt_move_queue(world, dirty.object);
         }
     }
     transaction->worklist.size = transaction->worked = 0;
-}
-
-static bool is_with(const dt_run *run, const dt_run *own) {
-    const dt_run_view *view = &run->stored.view;
-    return run == own || (own && own->object == run->object && view->is_coop &&
-                          own->stored.view.is_coop && own->stored.view.stage != DT_STAGE_QUEUED &&
-                          dt_bytes_equal(view->command, own->stored.view.command));
-}
-
-// Under a claim on the whole object, the first run past the queue is the holder or in its group.
-static const dt_run *holder_of(const dt_object *object, const dt_run *own) {
-    DT_EACH_RUN (run, object) {
-        if (run->stored.view.stage == DT_STAGE_QUEUED || is_with(run, own)) {
-            continue;
-        }
-        if (run->stored.claims && run->stored.claim_scope == DT_SCOPE_OBJECT) {
-            return run;
-        }
-        // Only a run that is finishing can have been started under another definition.
-        if (run->stored.view.stage != DT_STAGE_FINISHING) {
-            break;
-        }
-    }
-    return NULL;
-}
-
-dt_phase dt_phase_now(const dt_object *object, const dt_run *own, int64_t *end) {
-    *end = 0;
-    if (!object->activity) {
-        return object->absence ? DT_PHASE_DISABLED : DT_PHASE_IDLE;
-    }
-    // One that is switched off does not come back with its respawn.
-    const dt_timer *timer =
-        object->absence == DT_ABSENT_TAKEN ? dt_own_timer(object, DT_TIMER_RESPAWN) : NULL;
-    dt_phase phase = DT_PHASE_DISABLED;
-    if (!object->absence) {
-        const dt_run *holder = holder_of(object, own);
-        timer = dt_own_timer(object, DT_TIMER_TRAVEL);
-        phase = holder || timer ? DT_PHASE_BUSY : DT_PHASE_IDLE;
-        if (holder && !(*end = holder->stored.view.stage_end)) {
-            return phase;
-        }
-        if (phase == DT_PHASE_IDLE && (timer = dt_own_timer(object, DT_TIMER_COOLDOWN))) {
-            phase = DT_PHASE_COOLDOWN;
-        }
-    }
-    if (timer) {
-        dt_raise(end, timer->deadline.at_ms);
-    }
-    return phase;
 }
 
 // Gives the event its place in history, and starts its record.
@@ -129,7 +79,7 @@ static void close_event(dt_world *world, const dt_event *event, size_t mark) {
 void dt_emit_event(dt_world *world, dt_event *event) {
     if (!world->transaction.is_silent) {
         size_t mark = open_event(world, event);
-        dt_layout_write(&world->log, &dt_record_layouts[DT_RECORD_EVENT], event);
+        dt_layout_write(&world->log, &dt_event_layout, event);
         close_event(world, event, mark);
     }
 }
@@ -141,14 +91,14 @@ DT_APART static void restate_object(dt_world *world, const dt_object *object) {
     dt_restate(world, DT_RECORD_OBJECT, &record);
 }
 
-static void publish_state(dt_world *world, const dt_touch *touch) {
-    dt_object *object = touch->object;
+static void publish_state(dt_world *world, const dt_dirty *dirty) {
+    dt_object *object = dirty->object;
     const dt_state *old = &object->state;
     int64_t end;
     dt_phase phase = dt_phase_now(object, NULL, &end);
     bool restamped = phase != old->phase || end != old->phase_end;
     if (!restamped && object->value == old->value) {
-        if (touch->has_new_absence) {
+        if (dirty->has_new_absence) {
             restate_object(world, object);
         }
         return;
@@ -202,15 +152,15 @@ DT_FLAT void dt_settle(dt_world *world) {
     if (transaction->worklist.size) {
         dt_drain(world);
     }
-    for (size_t i = 0; i < DT_LENGTH(transaction->touches, dt_touch); i++) {
-        dt_object *object = TOUCHES(world)[i].object;
-        object->touch = 0;
+    for (size_t i = 0; i < DT_LENGTH(transaction->dirty, dt_dirty); i++) {
+        dt_object *object = DIRTY(world)[i].object;
+        object->dirty_at = 0;
         if (dt_first_run(object)) {
             dt_fix_headings(world, object);
         }
-        publish_state(world, &TOUCHES(world)[i]);
+        publish_state(world, &DIRTY(world)[i]);
     }
-    transaction->touches.size = 0;
+    transaction->dirty.size = 0;
     emit_late_events(world);
 }
 

@@ -1,11 +1,13 @@
-// One request or one timer. Rules change objects' working values and mark them as touched; at the
-// end, each touched object gets one `state` event, and the run events follow.
+// One request or one timer. Rules change objects' working values and mark them as dirty; at the
+// end, each dirty object gets one `state` event, and the run events follow.
 #ifndef DT_RULES_TRANSACTION_H
 #define DT_RULES_TRANSACTION_H
 
-#include "world/apply.h"
+#include "query/phase.h"
+#include "state/collections.h"
 
-typedef struct dt_touch {
+// An object that the transaction has changed.
+typedef struct dt_dirty {
     dt_object *object;
     dt_bytes actor; // Who last changed its value.
     uint64_t fired; // Its `changed` effects that have run, by place.
@@ -15,7 +17,7 @@ typedef struct dt_touch {
     bool lost_command;
     bool has_retagged_run;
     bool has_new_absence;
-} dt_touch;
+} dt_dirty;
 
 void dt_begin(dt_world *world);
 // Works through the consequences so far: effects on `changed`, runs that lost their object or
@@ -24,12 +26,8 @@ void dt_drain(dt_world *world);
 // Drains, and emits the events. More changes may follow in the same transaction.
 void dt_settle(dt_world *world);
 
-// The entry is good until the next touch. NULL if memory ran out.
-dt_touch *dt_touch_object(dt_world *world, dt_object *object);
-
-// The phase that the object would have if the transaction ended now. The run `own`, which may be
-// NULL, does not make it busy, and nor does that run's co-op group.
-dt_phase dt_phase_now(const dt_object *object, const dt_run *own, int64_t *end);
+// The entry is good until the next such call. NULL if memory ran out.
+dt_dirty *dt_mark_dirty(dt_world *world, dt_object *object);
 
 typedef struct dt_commit_facts {
     int32_t value;

@@ -1,6 +1,7 @@
 #include "rules/write.h"
 
 DT_APART void dt_set_timer(dt_world *world, dt_timer_key key, int64_t due) {
+    DT_INVARIANT(world, due >= dt_now(world));
     dt_put(world, DT_RECORD_TIMER, &(dt_timer_record){key, due, world->counters.deadlines + 1});
 }
 
@@ -9,14 +10,14 @@ void dt_retire_timer(dt_world *world, dt_timer *timer) {
         return;
     }
     if (timer->object) {
-        dt_touch_object(world, timer->object);
+        dt_mark_dirty(world, timer->object);
     }
     dt_put(world, DT_RECORD_TIMER, &(dt_timer_record){.key = timer->key});
 }
 
 DT_APART void dt_arm(dt_world *world, dt_object *object, dt_timer_kind kind, int64_t due) {
     dt_set_timer(world, (dt_timer_key){.kind = kind, .object = dt_spec_id(object->spec)}, due);
-    dt_touch_object(world, object);
+    dt_mark_dirty(world, object);
 }
 
 // Counting from the present keeps a cycle of delays from replaying the whole downtime.
@@ -34,20 +35,20 @@ static void follow_door(dt_world *world, dt_object *object, dt_timer_kind kind, 
 }
 
 static void follow_value(dt_world *world, dt_object *object, int32_t flipped) {
-    const dt_design *design = dt_design_of(object);
-    const dt_definition *fields = &design->fields;
-    if (fields->travel_ms && (flipped & dt_kinds[design->kind].travel_mask)) {
+    const dt_definition *fields = &dt_design_of(object)->fields;
+    const dt_kind_row *kind = dt_design_of(object)->kind_row;
+    if (fields->travel_ms && (flipped & kind->travel_bits)) {
         dt_arm(world, object, DT_TIMER_TRAVEL, dt_now(world) + fields->travel_ms);
     }
-    if (design->kind == DT_KIND_DOOR && (flipped & DT_DOOR_OPEN)) {
-        follow_door(world, object, DT_TIMER_AUTO_CLOSE, object->value & DT_DOOR_OPEN,
+    if (flipped & kind->open_bit) {
+        follow_door(world, object, DT_TIMER_AUTO_CLOSE, object->value & kind->open_bit,
                     fields->auto_close_ms);
     }
-    if (design->kind == DT_KIND_DOOR && (flipped & DT_DOOR_LOCKED)) {
-        follow_door(world, object, DT_TIMER_AUTO_LOCK, !(object->value & DT_DOOR_LOCKED),
+    if (flipped & kind->lock_bit) {
+        follow_door(world, object, DT_TIMER_AUTO_LOCK, !(object->value & kind->lock_bit),
                     fields->auto_lock_ms);
     }
-    if (design->kind == DT_KIND_PICKUP && (flipped & object->value & DT_PICKUP_TAKEN)) {
+    if (flipped & object->value & kind->taken_bit) {
         // A commit takes this back, so what is left counts the takes that no one made.
         world->stats.healed++;
         dt_arm(world, object, DT_TIMER_GRACE, dt_now(world) + fields->grace_ms);
@@ -56,20 +57,21 @@ static void follow_value(dt_world *world, dt_object *object, int32_t flipped) {
 
 // No write cuts a grace short, and a door that owes its auto-lock pays it as it shuts.
 DT_APART static int32_t with_bits_owed(const dt_object *object, int32_t value) {
+    const dt_kind_row *kind = dt_design_of(object)->kind_row;
     const dt_timer *lock = dt_own_timer(object, DT_TIMER_AUTO_LOCK);
-    if (lock && lock->deadline.at_ms == DT_WHEN_SHUT && !(value & DT_DOOR_OPEN)) {
-        return value | DT_DOOR_LOCKED;
+    if (lock && lock->deadline.at_ms == DT_WHEN_SHUT && !(value & kind->open_bit)) {
+        return value | kind->lock_bit;
     }
-    return dt_own_timer(object, DT_TIMER_GRACE) ? value | DT_PICKUP_TAKEN : value;
+    return dt_own_timer(object, DT_TIMER_GRACE) ? value | kind->taken_bit : value;
 }
 
 void dt_write_value(dt_world *world, dt_object *object, int32_t value, dt_bytes actor) {
     value = object->activity ? with_bits_owed(object, value) : value;
     int32_t flipped = object->value ^ value;
-    dt_touch *touch = flipped ? dt_touch_object(world, object) : NULL;
-    if (touch) {
-        touch->changed = true;
-        touch->actor = actor;
+    dt_dirty *dirty = flipped ? dt_mark_dirty(world, object) : NULL;
+    if (dirty) {
+        dirty->changed = true;
+        dirty->actor = actor;
         object->value = value;
         follow_value(world, object, flipped);
     }
@@ -77,10 +79,10 @@ void dt_write_value(dt_world *world, dt_object *object, int32_t value, dt_bytes 
 
 void dt_write_absence(dt_world *world, dt_object *object, uint8_t reason, bool holds) {
     uint8_t absence = (uint8_t)dt_with_bits(object->absence, reason, holds);
-    dt_touch *touch = object->absence != absence ? dt_touch_object(world, object) : NULL;
-    if (touch) {
-        touch->was_disabled |= holds && dt_first_run(object);
-        touch->has_new_absence = true;
+    dt_dirty *dirty = object->absence != absence ? dt_mark_dirty(world, object) : NULL;
+    if (dirty) {
+        dirty->was_disabled |= holds && dt_first_run(object);
+        dirty->has_new_absence = true;
         object->absence = absence;
     }
 }
@@ -93,7 +95,8 @@ void dt_items_gather(dt_buffer *out, dt_bytes list, dt_bytes except) {
     }
 }
 
-bool dt_edit_list(dt_world *world, dt_bytes list, dt_bytes item, bool present) {
+// The list with or without the item, in the world's scratch buffer.
+static bool edit_list(dt_world *world, dt_bytes list, dt_bytes item, bool present) {
     dt_buffer_clear(&world->scratch);
     DT_EACH_ITEM (other, list) {
         if (!dt_bytes_equal(other, item)) {
@@ -107,16 +110,39 @@ bool dt_edit_list(dt_world *world, dt_bytes list, dt_bytes item, bool present) {
 }
 
 void dt_write_command_enabled(dt_world *world, dt_object *object, dt_bytes command, bool enabled) {
-    dt_marks_record marks = dt_object_marks(object);
+    dt_commands_record commands = dt_object_commands(object);
     if (!dt_design_command(dt_design_of(object), command) ||
         dt_object_command_is_enabled(object, command) == enabled ||
-        !dt_edit_list(world, marks.disabled_commands, command, !enabled)) {
+        !edit_list(world, commands.disabled_commands, command, !enabled)) {
         return;
     }
-    marks.disabled_commands = dt_buffer_bytes(&world->scratch);
-    dt_put(world, DT_RECORD_MARKS, &marks);
-    dt_touch *touch = enabled ? NULL : dt_touch_object(world, object);
-    if (touch) {
-        touch->lost_command = true;
+    commands.disabled_commands = dt_buffer_bytes(&world->scratch);
+    dt_put(world, DT_RECORD_COMMANDS, &commands);
+    dt_dirty *dirty = enabled ? NULL : dt_mark_dirty(world, object);
+    if (dirty) {
+        dirty->lost_command = true;
+    }
+}
+
+void dt_write_tags(dt_world *world, dt_bytes actor, dt_bytes tags) {
+    if (dt_bytes_equal(dt_tags_of(world, actor), tags)) {
+        return;
+    }
+    dt_put(world, DT_RECORD_ACTOR, &(dt_named_record){actor, tags});
+    if (!world->transaction.is_silent) {
+        dt_announce_tags(world, actor, tags);
+    }
+    const dt_actor *known = dt_actor_find(world, actor);
+    dt_run *run = known ? known->run : NULL;
+    dt_dirty *dirty = run && run->object ? dt_mark_dirty(world, run->object) : NULL;
+    if (dirty) {
+        dirty->has_retagged_run = run->is_retagged = true;
+    }
+}
+
+void dt_write_tag(dt_world *world, dt_bytes actor, dt_bytes tag, bool present) {
+    dt_bytes tags = dt_tags_of(world, actor);
+    if (dt_items_contain(tags, tag) != present && edit_list(world, tags, tag, present)) {
+        dt_write_tags(world, actor, dt_buffer_bytes(&world->scratch));
     }
 }

@@ -1,8 +1,8 @@
-// The only ways in which rules change an object, whatever the cause.
+// The only ways in which rules change an object or an actor, whatever the cause.
 #ifndef DT_RULES_WRITE_H
 #define DT_RULES_WRITE_H
 
-#include "rules/kinds.h"
+#include "query/tags.h"
 #include "rules/transaction.h"
 
 // Also arms and retires what belongs to the value: travel, auto-close, auto-lock and the grace.
@@ -21,8 +21,10 @@ void dt_arm(dt_world *world, dt_object *object, dt_timer_kind kind, int64_t due)
 // present.
 int64_t dt_effect_due(const dt_world *world, int64_t delay_ms);
 
-// The list with or without the item, in the world's scratch buffer.
-bool dt_edit_list(dt_world *world, dt_bytes list, dt_bytes item, bool present);
+// The actor's uncommitted run is judged again when the transaction drains.
+void dt_write_tags(dt_world *world, dt_bytes actor, dt_bytes tags);
+void dt_write_tag(dt_world *world, dt_bytes actor, dt_bytes tag, bool present);
+
 // Appends the items of `list` that are neither in `out` yet nor in `except`.
 void dt_items_gather(dt_buffer *out, dt_bytes list, dt_bytes except);
 

@@ -165,7 +165,7 @@ static void seal(flush *f, dt_seat *seat) {
         seat->checkpoint_row = 0;
     }
     if (dt_world_is_broken(world)) {
-        dt_seat_fail(seat, "memory ran out");
+        dt_seat_fail(seat, dt_world_breakage(world));
         return;
     }
     row.records = *dt_world_log(world);

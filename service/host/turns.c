@@ -60,7 +60,7 @@ static turn_end fire_timers(dt_seat *seat, int64_t now_ms) {
     dt_progress progress =
         dt_world_catch_up(seat->world, now_ms + seat->clock_offset_ms, DT_TIMERS_PER_TURN);
     if (dt_world_is_broken(seat->world)) {
-        dt_seat_fail(seat, "memory ran out");
+        dt_seat_fail(seat, dt_world_breakage(seat->world));
         return TURN_FAILED;
     }
     return progress == DT_MORE ? TURN_UNFINISHED : TURN_DONE;
@@ -82,7 +82,7 @@ static turn_end take_turn(dt_seat *seat, int64_t now_ms) {
     seat->is_held = !job->fate && job->run(job, &turn) == DT_MORE;
     if (dt_world_is_broken(seat->world)) {
         seat->is_held = true;
-        dt_seat_fail(seat, "memory ran out");
+        dt_seat_fail(seat, dt_world_breakage(seat->world));
         return TURN_FAILED;
     }
     if (seat->is_held) {

@@ -25,7 +25,7 @@ static void decode_all(sandbox *box, dt_bytes lines) {
         MUST(space);
         request->bag = dt_bytes_place(&space, request->bag);
         request->trusted = true;
-        dt_shape shape = dt_request_shape(request->op);
+        const dt_shape shape = *dt_request_shape(request->op);
         dt_unpack_over(&shape, request->bag, &request->fields);
     }
 }

@@ -95,19 +95,18 @@ static void add_fields(dt_buffer *out, const dt_shape *shape) {
 
 static void add_operations(dt_buffer *out) {
     static const char *const methods[] = {"get", "post", "put", "delete"};
-    static const char *const bodies[] = {
-        [DT_BODY_REQUEST] = "request", [DT_BODY_BATCH] = "batch", [DT_BODY_DOCUMENT] = "document"};
     DT_JSON_RAW(DT_KEY(out, "operations"), "[");
     for (int op = 0; op < DT_OPS_COUNT; op++) {
         const dt_operation *operation = &dt_operations[op];
         open_row(out, dt_name(&dt_op_names, op));
         add_text(out, "path", operation->path);
         add_text(out, "summary", operation->summary);
-        add_text(out, "body", bodies[operation->body]);
+        const char *body = operation->traits & DT_OP_BATCH_BODY ? "batch" : "request";
+        add_text(out, "body", operation->traits & DT_OP_DOCUMENT_BODY ? "document" : body);
         add_names(out, "methods", &(dt_names){methods, DT_COUNT(methods)}, operation->methods);
         add_names(out, "roles", &dt_role_names, operation->roles);
-        dt_json_bool(DT_KEY(out, "inMessage"), operation->in_message);
-        dt_shape shape = dt_request_shape((dt_op)op);
+        dt_json_bool(DT_KEY(out, "inMessage"), !(operation->traits & DT_OP_ROUTE_ONLY));
+        const dt_shape shape = *dt_request_shape((dt_op)op);
         add_fields(out, &shape);
         DT_JSON_RAW(out, "}");
     }

@@ -2,7 +2,7 @@
 # the test fuzz/NAME, which replays corpus/NAME.
 add_library(fuzz-helpers STATIC fuzz.c ../unit/sandbox.c ../unit/sandbox_checks.c)
 target_include_directories(fuzz-helpers PUBLIC .. ../../core)
-target_link_libraries(fuzz-helpers PUBLIC detent_api detent_mirror PkgConfig::CJSON
+target_link_libraries(fuzz-helpers PUBLIC detent_inspect detent_mirror PkgConfig::CJSON
                       PkgConfig::CRYPTO)
 add_library(fuzz-replay OBJECT replay.c)
 target_link_libraries(fuzz-replay PUBLIC fuzz-helpers)

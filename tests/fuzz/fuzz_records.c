@@ -2,7 +2,7 @@
 // even if no run of the rules could have left it so.
 #include "fuzz.h"
 
-#include "record/records.h"
+#include "schema/records.h"
 
 // The table of handles is as long as the highest, which is no fault but makes each run slow.
 enum { HANDLE_MAX = 4096, DOWNTIME_MS = 1000 };
@@ -11,8 +11,7 @@ static bool has_high_handle(dt_bytes records) {
     for (dt_bag_field field; dt_bag_next(&records, &field);) {
         dt_object_record object;
         if (field.tag == DT_RECORD_OBJECT &&
-            dt_layout_read(&dt_record_layouts[DT_RECORD_OBJECT], field.bytes, &object) &&
-            object.handle > HANDLE_MAX) {
+            dt_layout_read(&dt_object_layout, field.bytes, &object) && object.handle > HANDLE_MAX) {
             return true;
         }
     }

@@ -26,7 +26,7 @@ static void decide(sandbox *box, bool is_decoded, bool trusted) {
         fuzz_check_problem(&box->problem);
         return;
     }
-    dt_shape shape = dt_request_shape(box->request.op);
+    const dt_shape shape = *dt_request_shape(box->request.op);
     MUST(dt_bag_is_sound(&shape, box->request.bag));
     if (!trusted && !(dt_operations[box->request.op].roles & 1U << DT_ROLE_PLAYER)) {
         return;

@@ -1,5 +1,5 @@
 # The simulator, and the scripts that share its checks. See docs/guarantees.md.
-add_library(simulation OBJECT answers.c audit.c basics.c calls.c cheats.c disk.c dump.c geometry.c
+add_library(simulation OBJECT answers.c audit.c basics.c calls.c cheats.c disk.c geometry.c
             grammar.c heap.c json.c ledger.c level.c phrases.c process.c readers.c referee.c
             requests.c schedule.c subscribers.c)
 target_link_libraries(simulation PUBLIC detent_whitebox)

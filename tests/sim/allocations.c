@@ -112,7 +112,7 @@ static void wait_a_little(void) {
 
 static request *request_for(const step *next) {
     request *new = blank_request(0, (dt_op)next->op);
-    dt_shape shape = dt_request_shape(new->op);
+    const dt_shape shape = *dt_request_shape(new->op);
     say(&new->body, next->body ? next->body : "");
     new->who.actor = (int)next->actor;
     new->is_forced = new->op == DT_OP_DELETE_WORLD;

@@ -264,7 +264,7 @@ void check_answer(call *done) {
               "the world is still on disk");
     }
     if (!MEMBER(got.body, "cursor")) {
-        CHECK(!dt_operations[sent->op].in_message || sent->op == DT_OP_TIME,
+        CHECK(dt_op_is(sent->op, DT_OP_ROUTE_ONLY) || sent->op == DT_OP_TIME,
               "answers are well formed", "there is no cursor");
         tally->ops[sent->op]++;
         return;

@@ -1,10 +1,10 @@
 // Looking inside: a job of the simulator's own dumps the live world, and once the host says that
 // all it saw is durable, the disk and the ledger must say the same.
+#include "inspect/inspect.h"
 #include "sim.h"
-#include "world/state.h"
+#include "state/world.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 enum { LONGEST_STAGE_MS = 5000 };
 
@@ -19,51 +19,9 @@ typedef struct probe {
 static probe probes[WORLDS_MAX];
 static dt_buffer live_lines, loaded_lines;
 
-static bool waits_for_something(const dt_run *queued) {
-    const dt_activity *activity = queued->object ? queued->object->activity : NULL;
-    if (!activity) {
-        return false;
-    }
-    DT_EACH_RUN (run, queued->object) {
-        if (run->stored.view.stage != DT_STAGE_QUEUED) {
-            return true;
-        }
-    }
-    return activity->own_timers[DT_TIMER_TRAVEL] || activity->own_timers[DT_TIMER_COOLDOWN] ||
-           activity->scoped_cooldowns;
-}
-
-static void check_object_will_move(const dt_object *object, int64_t now) {
-    const dt_state *state = &object->state;
-    bool is_taken = dt_design_of(object)->kind == DT_KIND_PICKUP && (state->value & 1);
-    bool has_no_end =
-        !state->phase_end && (state->phase == DT_PHASE_COOLDOWN ||
-                              (state->phase == DT_PHASE_BUSY && !dt_first_run(object)));
-    CHECK(!has_no_end && (!state->phase_end || state->phase_end >= now) &&
-              (!is_taken || dt_own_timer(object, DT_TIMER_GRACE)),
-          "no object sticks", "at %" PRId64 ", nothing will move %.*s on from value %d, phase %d",
-          now, DT_PRINT(dt_object_id(object)), state->value, state->phase);
-}
-
 static void check_everything_will_move(const dt_world *world, int64_t now) {
-    DT_LIST_EACH (link, &world->timers.list) {
-        const dt_timer *timer = DT_CONTAINER(link, dt_timer, link);
-        CHECK(timer->deadline.position && timer->deadline.at_ms >= now, "no object sticks",
-              "a timer of %.*s is overdue at %" PRId64, DT_PRINT(timer->key.object), now);
-    }
-    for (size_t handle = 0; handle < DT_LENGTH(world->slots, dt_object *); handle++) {
-        if (dt_object_at(world, handle)) {
-            check_object_will_move(dt_object_at(world, handle), now);
-        }
-    }
-    DT_LIST_EACH (link, &world->runs.list) {
-        const dt_run *run = DT_CONTAINER(link, dt_run, link);
-        CHECK(run->stored.view.stage == DT_STAGE_QUEUED
-                  ? waits_for_something(run)
-                  : run->deadline.position && run->deadline.at_ms >= now,
-              "no object sticks", "nothing will move run %" PRId64 " on from stage %d",
-              run->stored.view.id.number, run->stored.view.stage);
-    }
+    const char *fault = audit_world(world, now);
+    CHECK(!fault, "no object sticks", "at %" PRId64 ", %s", now, fault);
 }
 
 static dt_progress run_probe(dt_job *job, dt_turn *turn) {
@@ -76,31 +34,6 @@ static dt_progress run_probe(dt_job *job, dt_turn *turn) {
         enter_product(was_in_product);
     }
     return DT_DONE;
-}
-
-static uint64_t sum_of(const dt_buffer *lines, int64_t *count) {
-    uint64_t sum = 0;
-    *count = 0;
-    DT_EACH_ITEM (line, dt_buffer_bytes(lines)) {
-        sum += dt_hash(line, 0);
-        ++*count;
-    }
-    return sum;
-}
-
-static void print_lines_only_in(const char *name, const dt_buffer *lines, const dt_buffer *other) {
-    int printed = 0;
-    DT_EACH_ITEM (line, dt_buffer_bytes(lines)) {
-        if (printed < 8 && !dt_items_contain(dt_buffer_bytes(other), line)) {
-            (void)fprintf(stderr, "only %s: ", name);
-            for (size_t i = 0; i < line.size; i++) {
-                unsigned char byte = (unsigned char)line.data[i];
-                (void)fprintf(stderr, byte >= ' ' && byte <= '~' ? "%c" : "\\%02x", byte);
-            }
-            (void)fputc('\n', stderr);
-            printed++;
-        }
-    }
 }
 
 static void compare_with_ledger(const dt_world *world, life *truth) {
@@ -133,11 +66,9 @@ static void compare_with_disk(probe *own, int world) {
     dt_commons commons = {&sim.limits};
     dt_world *loaded = load_from_disk(world, &commons);
     dump_world(loaded, own->now, &loaded_lines);
-    if (sum_of(&live_lines, &own->compared) != sum_of(&loaded_lines, &own->compared)) {
-        print_lines_only_in("live", &live_lines, &loaded_lines);
-        print_lines_only_in("loaded", &loaded_lines, &live_lines);
-        violated("recovery gives the live state", "w%d differs", world);
-    }
+    const char *difference = compare_dumps(&live_lines, &loaded_lines);
+    CHECK(!difference, "recovery gives the live state", "w%d differs:\n%s", world, difference);
+    own->compared = (int64_t)dt_items_count(dt_buffer_bytes(&loaded_lines));
     compare_with_ledger(loaded, sim.places[world].life);
     dt_world_destroy(loaded);
     tally->audits++;

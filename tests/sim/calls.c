@@ -129,7 +129,7 @@ call *send_requests(request **requests, size_t count, transport by, follower *jo
     const request *first = requests[0];
     memcpy(new->requests, requests, count * sizeof *requests);
     new->count = count;
-    new->by = !dt_operations[first->op].in_message               ? BY_ROUTE
+    new->by = dt_op_is(first->op, DT_OP_ROUTE_ONLY)              ? BY_ROUTE
               : by == BY_ROUTE && !dt_operations[first->op].path ? BY_SOCKET
                                                                  : by;
     new->follower = joining;
@@ -143,7 +143,7 @@ call *send_requests(request **requests, size_t count, transport by, follower *jo
     out->binary = joining && one_in(2);
     out->caller = &new->caller;
     out->client = DT_LITERAL("client");
-    out->world_id = dt_operations[first->op].in_world ? world_id(first->world) : (dt_bytes){0};
+    out->world_id = !dt_op_is(first->op, DT_OP_NO_WORLD) ? world_id(first->world) : (dt_bytes){0};
     out->parameters = new->parameters;
     out->parameter_count = 0;
     out->done = hear;

@@ -1,6 +1,6 @@
 // A store that does all that its contract allows: any call may fail, a write that failed may have
 // happened, leases are taken away, trimmed rows come back, and the power may go inside any call.
-#include "record/records.h"
+#include "schema/records.h"
 #include "sim.h"
 
 #include <inttypes.h>

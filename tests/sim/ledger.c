@@ -1,6 +1,6 @@
 #include "ledger.h"
 
-#include "record/records.h"
+#include "schema/records.h"
 #include "sim.h"
 
 #include <inttypes.h>
@@ -262,8 +262,8 @@ static void record_event(life *world, dt_bytes record) {
 
 static void record_term(life *world, dt_bytes record) {
     dt_term term;
-    CHECK(dt_layout_read(&dt_record_layouts[DT_RECORD_TERM], record, &term),
-          "what is stored can be loaded", "a term is damaged");
+    CHECK(dt_layout_read(&dt_term_layout, record, &term), "what is stored can be loaded",
+          "a term is damaged");
     if (life_of_term(term.id) != world) {
         *ELEMENT(world->terms, uint64_t, LENGTH(world->terms, uint64_t)) = term.id;
     }

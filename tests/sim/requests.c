@@ -319,7 +319,7 @@ static dt_op choose_op(int world, const request *like) {
         }
         bool is_costly = habits[op].make == make_document && !one_in(sim.object_count / 16 + 1);
         bool is_futile = op == DT_OP_ADVANCE && present && !present->is_manual && !one_in(50);
-        if (!is_costly && !is_futile && (!like || dt_operations[op].in_message)) {
+        if (!is_costly && !is_futile && (!like || !dt_op_is(op, DT_OP_ROUTE_ONLY))) {
             return op;
         }
     }

@@ -79,7 +79,7 @@ static void send_something(void) {
     if (one_in(20)) {
         return;
     }
-    if (one_in(12) && dt_operations[next->op].in_message && next->who.role != DT_ROLE_VIEWER &&
+    if (one_in(12) && !dt_op_is(next->op, DT_OP_ROUTE_ONLY) && next->who.role != DT_ROLE_VIEWER &&
         next->who.actor < REGULARS_MAX) {
         send_batch(next);
     } else {

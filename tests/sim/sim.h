@@ -78,9 +78,4 @@ int64_t audit(int world);
 void check_nothing_sticks(int world);
 void free_audits(void);
 
-// dump.c
-
-// Lists a line for each durable thing in the world, as of the time. Their order means nothing.
-void dump_world(const dt_world *world, int64_t now, dt_buffer *lines);
-
 #endif

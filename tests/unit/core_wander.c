@@ -46,7 +46,7 @@ static void press(sandbox *box, const char *object, const char *actor) {
     dt_bytes command = {0};
     if (found && play_roll(2)) {
         const dt_design *design = dt_object_design(found);
-        command = design->commands[play_roll((int)design->command_count)].terms.id;
+        command = design->commands[play_roll((int)design->command_count)].params.id;
     }
     const char *extra = PLAY_PICK(extras);
     int id = play_roll(40);

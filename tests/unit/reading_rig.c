@@ -109,7 +109,7 @@ static reading_result show_request(bool sound, const dt_request *request,
                                    const dt_problem *problem) {
     start_result();
     if (sound) {
-        dt_shape shape = dt_request_shape(request->op);
+        const dt_shape shape = *dt_request_shape(request->op);
         show_bag(&shape, request->bag);
         show_bag(&dt_object_shape, request->fields.definition);
     } else {

@@ -1,7 +1,7 @@
 // The log gives the world back: from its start, from a checkpoint, and never from damage.
 #include "core_wander.h"
 
-#include "record/records.h"
+#include "rules/pipeline.h"
 
 enum { SEEDS = 12, STEPS = 400 };
 
@@ -163,7 +163,8 @@ static void a_cursor_is_good_for_its_own_history_and_1024_terms(void **state) {
 
 static void add_record(dt_buffer *log, dt_record_type type, const void *record) {
     size_t mark = dt_bag_open(log, type);
-    dt_layout_write(log, &dt_record_layouts[type], record);
+    dt_layout_write(
+        log, type == DT_RECORD_EVENT ? &dt_event_layout : dt_collection_of(type)->layout, record);
     dt_bag_close(log, mark);
 }
 
@@ -199,7 +200,7 @@ static void a_record_that_cannot_be_true_is_refused(void **state) {
     assert_false(LOADS(OBJECT, dt_object_record, .handle = 0, .id = other, .design = 1));
     assert_false(LOADS(RUN, dt_run_record, .view = {.id.number = 2, .actor = DT_LITERAL("ada")}));
     assert_false(LOADS(TIMER, dt_timer_record, {DT_TIMER_EFFECT, it, other}, 1, 1));
-    assert_false(LOADS(MEMO, dt_memo_record, .value = it));
+    assert_false(LOADS(EXPIRING, dt_expiring_record, .value = it));
     assert_false(LOADS(DESIGN, dt_design_record, .number = 2, .scale = -1));
     // A field from a later version is passed over. A record from one, or a wrong wire, is not.
     assert_true(LOADS_RAW("\x0a\x02\x7c\x01"));
@@ -285,8 +286,21 @@ static void an_export_shows_what_cancelling_each_run_would_do(void **state) {
     play_finish(box);
 }
 
+static void a_broken_invariant_breaks_the_world_and_names_itself(void **state) {
+    (void)state;
+    sandbox *box = play_objects("{'id':'gem','preset':'pickup','payload':{'kind':'manual'}}");
+    play_on(box, "press", "gem", "ada");
+    dt_run *run = dt_actor_find(box->world, DT_LITERAL("ada"))->run;
+    run->object->value = 1;
+    dt_commit_together(box->world, &run, 1);
+    assert_true(dt_world_is_broken(box->world));
+    assert_non_null(strstr(dt_world_breakage(box->world), "taken_bit"));
+    sandbox_destroy(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_broken_invariant_breaks_the_world_and_names_itself),
         cmocka_unit_test(a_checkpoint_between_live_changes_gives_the_same_world),
         cmocka_unit_test(joining_during_a_checkpoint_does_not_jump_the_queue),
         cmocka_unit_test(a_finishing_run_does_not_claim_a_new_object_with_the_same_id),

@@ -1,7 +1,7 @@
 // The spatial index against a linear scan with geometry of its own, as the world changes.
 #include "core_play.h"
 
-#include "space/sight.h"
+#include "query/reach.h"
 
 #include <math.h>
 #include <stdio.h>

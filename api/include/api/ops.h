@@ -8,20 +8,21 @@
 
 enum { DT_METHOD_GET = 1, DT_METHOD_POST = 2, DT_METHOD_PUT = 4, DT_METHOD_DELETE = 8 };
 
-typedef enum dt_body { DT_BODY_REQUEST, DT_BODY_BATCH, DT_BODY_DOCUMENT } dt_body;
-
 typedef struct dt_operation {
     // From the root. Each {name} but {world} is a request field. NULL if it has no route.
     const char *path;
     const char *summary;
     unsigned methods;
     unsigned roles;  // 1 << dt_role for each that may call it. All else is refused.
-    dt_body body;    // Which limits its body has.
-    bool in_message; // A batch or a socket may name it.
-    bool in_world;
+    unsigned traits; // DT_OP_*
+    dt_progress (*run)(struct dt_call *call, dt_turn *turn);
 } dt_operation;
 
 extern const dt_operation dt_operations[DT_OPS_COUNT];
+
+static inline bool dt_op_is(dt_op op, unsigned trait) {
+    return (dt_operations[op].traits & trait) != 0;
+}
 
 // Counted for every operation, on every transport.
 typedef struct dt_op_counts {

@@ -3,7 +3,7 @@
 #define DT_CORE_DESIGN_H
 
 #include "core/containers.h"
-#include "core/fields.h"
+#include "core/kinds.h"
 
 // Presets by id. Zero is a set with only the built-ins.
 typedef struct dt_presets {
@@ -37,23 +37,20 @@ dt_layering dt_presets_layer(const dt_presets *presets, dt_bytes authored, dt_bu
 // Whether an object's field is no part of its definition, but only says how it starts.
 bool dt_counts_only_at_creation(uint32_t tag);
 
-static inline bool dt_writes_value(const dt_effect *effect) {
-    return effect->action <= DT_DO_UNLOCK;
-}
-
 // The kind of a resolved bag.
 dt_kind dt_kind_of(dt_bytes resolved);
 
 typedef struct dt_command {
-    dt_definition terms; // The object's command fields with the command's own over them.
-    dt_bytes bag;        // The same, packed.
-    uint32_t listed_at;  // Its place as authored, which breaks a tie in priority.
-    bool skipped;        // Its payload is incomplete.
+    dt_definition params; // The object's command fields with the command's own over them.
+    dt_bytes bag;         // The same, packed.
+    uint32_t listed_at;   // Its place as authored, which breaks a tie in priority.
+    bool skipped;         // Its payload is incomplete.
 } dt_command;
 
 // What the objects that were authored alike share. It never changes once it is made.
 typedef struct dt_design {
     dt_kind kind;
+    const dt_kind_row *kind_row;
     double scale;
     dt_bytes resolved;
     dt_definition fields;
@@ -73,5 +70,28 @@ const dt_point *dt_design_point(const dt_design *design, dt_bytes id);
 
 // What a payload lacks, as words for a finding, or NULL if it is complete.
 const char *dt_payload_lack(dt_bytes payload);
+
+// A payload's times after playRate, counted from its start.
+typedef struct dt_timing {
+    dt_payload_kind kind;
+    bool is_timed;   // It has a stage of its own.
+    bool takes_call; // A `commit` call commits it, from `min_ms` on.
+    int64_t min_ms;
+    int64_t commit_ms; // Unless it is manual.
+    int64_t duration_ms;
+} dt_timing;
+
+dt_timing dt_timing_of(const dt_definition *params);
+
+// With its default for `max` filled in.
+dt_coop dt_coop_of(const dt_definition *params);
+
+static inline bool dt_is_coop(const dt_definition *params) {
+    return DT_GIVEN(params, DT_FIELD_COOP);
+}
+
+static inline bool dt_needs_own_point(const dt_definition *params) {
+    return dt_is_coop(params) && dt_coop_of(params).points;
+}
 
 #endif

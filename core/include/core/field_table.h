@@ -13,7 +13,6 @@
 #define DT_CM(usual, low, high) .fallback = (usual), DT_RANGE(low, high), .scaled = true
 #define DT_INT32 DT_RANGE(INT32_MIN, INT32_MAX)
 #define DT_OF(kind) (1U << DT_KIND_##kind)
-#define DT_IN(op) (1U << DT_OP_##op)
 
 #define DT_DOCUMENT_FIELDS(X) \
     X(1, DT_DOCUMENT_SCHEMA_VERSION, schema_version, "schemaVersion", INTEGER, "The version of this format.", .fallback = 1, DT_RANGE(1, INT32_MAX)) \
@@ -60,32 +59,32 @@
     X(2, DT_FIELD_PRESET, preset, "preset", ID, "The preset that this object builds on: a built-in or one of the world's.", .places = DT_AT_OBJECT, .required = DT_AT_OBJECT) \
     X(3, DT_FIELD_EXTENDS, extends, "extends", ID, "The preset that this one builds on. The chain ends at a built-in, which gives the kind.", .places = DT_AT_PRESET, .required = DT_AT_PRESET) \
     X(4, DT_FIELD_WHEN, when, "when", OBJECT, "The condition under which this variant applies.", .places = DT_AT_VARIANT, .shape = &dt_condition_shape, .server_only = true) \
-    X(5, DT_FIELD_PROMPT, prompt, "prompt", TEXT, "What the prompt says; may be a localisation key.", .places = DT_AT_TERMS, .fallback_text = "Interact", .maximum = 256) \
-    X(6, DT_FIELD_ICON, icon, "icon", TEXT, "The name of the prompt's icon.", .places = DT_AT_TERMS, .maximum = 256) \
-    X(7, DT_FIELD_BINDING, binding, "binding", ID, "The input that presses it.", .places = DT_AT_TERMS, .fallback_text = "interact") \
-    X(8, DT_FIELD_PRIORITY, priority, "priority", INTEGER, "A press that names no command takes the usable one with the highest priority.", .places = DT_AT_TERMS, DT_RANGE(-1000000, 1000000)) \
-    X(9, DT_FIELD_POINT, point, "point", ID, "The object's point at which the command is used.", .places = DT_AT_TERMS) \
-    X(10, DT_FIELD_OPERATES, operates, "operates", BOOL, "False skips the kind's gate and transition: for Unlock, Knock, Inspect.", .places = DT_AT_TERMS, .fallback = 1) \
-    X(11, DT_FIELD_HOLD_MS, hold_ms, "holdMs", INTEGER, "How long the input is held. The service times it.", .places = DT_AT_TERMS, DT_MS(0, 0)) \
-    X(12, DT_FIELD_CANCEL_ON_MOVE, cancel_on_move, "cancelOnMove", BOOL, "A pose faster than moveSpeed cancels the hold.", .places = DT_AT_TERMS) \
-    X(13, DT_FIELD_MOVE_SPEED, move_speed, "moveSpeed", NUMBER, "The distance a second above which cancelOnMove cancels.", .places = DT_AT_TERMS, DT_CM(10, 0, 100000)) \
-    X(14, DT_FIELD_TAPS, taps, "taps", INTEGER, "Presses needed. With holdMs, the last one is held.", .places = DT_AT_TERMS, .fallback = 1, DT_RANGE(1, 1000)) \
-    X(15, DT_FIELD_TAP_WINDOW_MS, tap_window_ms, "tapWindowMs", INTEGER, "The longest gap between two taps.", .places = DT_AT_TERMS, DT_MS(500, 1)) \
-    X(16, DT_FIELD_COOLDOWN_MS, cooldown_ms, "cooldownMs", INTEGER, "The cooldown that starts at the commit.", .places = DT_AT_TERMS, DT_MS(0, 0)) \
-    X(17, DT_FIELD_COOLDOWN_ON_CANCEL, cooldown_on_cancel, "cooldownOnCancel", BOOL, "Cancelling a started run starts the cooldown too.", .places = DT_AT_TERMS) \
-    X(18, DT_FIELD_COOLDOWN_SCOPE, cooldown_scope, "cooldownScope", ENUM, "What the cooldown covers.", .places = DT_AT_TERMS, .names = &dt_scope_names) \
-    X(19, DT_FIELD_COOLDOWN_PER_ACTOR, cooldown_per_actor, "cooldownPerActor", BOOL, "Each actor has a cooldown of their own.", .places = DT_AT_TERMS) \
-    X(20, DT_FIELD_APPROACH, approach, "approach", OBJECT, "Where the actor must stand and face first.", .places = DT_AT_TERMS, .shape = &dt_approach_shape) \
-    X(21, DT_FIELD_PAYLOAD, payload, "payload", OBJECT, "What the game plays, and when the run commits.", .places = DT_AT_TERMS, .shape = &dt_payload_shape) \
-    X(22, DT_FIELD_RESTRICTIONS, restrictions, "restrictions", OBJECT, "What the game should keep the actor from doing during the run.", .places = DT_AT_TERMS, .shape = &dt_restrictions_shape) \
-    X(23, DT_FIELD_COOP, coop, "coop", OBJECT, "Makes the hold one that several actors share.", .places = DT_AT_TERMS, .shape = &dt_coop_shape) \
-    X(24, DT_FIELD_CANCEL_BY_ABILITY, cancel_by_ability, "cancelByAbility", BOOL, "False refuses a cancel with the reason cancelled_by_ability, and a player's cancel of an approach or payload.", .places = DT_AT_TERMS, .fallback = 1) \
-    X(25, DT_FIELD_TIMEOUT_MS, timeout_ms, "timeoutMs", INTEGER, "Bounds each stage that has no end of its own.", .places = DT_AT_TERMS, DT_MS(30000, 1)) \
-    X(26, DT_FIELD_REQUIRES, requirement, "requires", OBJECT, "A condition for pressing. An object's must hold as well as its command's.", .places = DT_AT_TERMS, .shape = &dt_condition_shape, .server_only = true) \
-    X(27, DT_FIELD_HIDDEN, hidden, "hidden", BOOL, "Hide the command while requires fails.", .places = DT_AT_TERMS) \
-    X(28, DT_FIELD_DENIED_TEXT, denied_text, "deniedText", TEXT, "What the player reads when requires fails.", .places = DT_AT_TERMS, .maximum = 256) \
+    X(5, DT_FIELD_PROMPT, prompt, "prompt", TEXT, "What the prompt says; may be a localisation key.", .places = DT_AT_PARAMS, .fallback_text = "Interact", .maximum = 256) \
+    X(6, DT_FIELD_ICON, icon, "icon", TEXT, "The name of the prompt's icon.", .places = DT_AT_PARAMS, .maximum = 256) \
+    X(7, DT_FIELD_BINDING, binding, "binding", ID, "The input that presses it.", .places = DT_AT_PARAMS, .fallback_text = "interact") \
+    X(8, DT_FIELD_PRIORITY, priority, "priority", INTEGER, "A press that names no command takes the usable one with the highest priority.", .places = DT_AT_PARAMS, DT_RANGE(-1000000, 1000000)) \
+    X(9, DT_FIELD_POINT, point, "point", ID, "The object's point at which the command is used.", .places = DT_AT_PARAMS) \
+    X(10, DT_FIELD_OPERATES, operates, "operates", BOOL, "False skips the kind's gate and transition: for Unlock, Knock, Inspect.", .places = DT_AT_PARAMS, .fallback = 1) \
+    X(11, DT_FIELD_HOLD_MS, hold_ms, "holdMs", INTEGER, "How long the input is held. The service times it.", .places = DT_AT_PARAMS, DT_MS(0, 0)) \
+    X(12, DT_FIELD_CANCEL_ON_MOVE, cancel_on_move, "cancelOnMove", BOOL, "A pose faster than moveSpeed cancels the hold.", .places = DT_AT_PARAMS) \
+    X(13, DT_FIELD_MOVE_SPEED, move_speed, "moveSpeed", NUMBER, "The distance a second above which cancelOnMove cancels.", .places = DT_AT_PARAMS, DT_CM(10, 0, 100000)) \
+    X(14, DT_FIELD_TAPS, taps, "taps", INTEGER, "Presses needed. With holdMs, the last one is held.", .places = DT_AT_PARAMS, .fallback = 1, DT_RANGE(1, 1000)) \
+    X(15, DT_FIELD_TAP_WINDOW_MS, tap_window_ms, "tapWindowMs", INTEGER, "The longest gap between two taps.", .places = DT_AT_PARAMS, DT_MS(500, 1)) \
+    X(16, DT_FIELD_COOLDOWN_MS, cooldown_ms, "cooldownMs", INTEGER, "The cooldown that starts at the commit.", .places = DT_AT_PARAMS, DT_MS(0, 0)) \
+    X(17, DT_FIELD_COOLDOWN_ON_CANCEL, cooldown_on_cancel, "cooldownOnCancel", BOOL, "Cancelling a started run starts the cooldown too.", .places = DT_AT_PARAMS) \
+    X(18, DT_FIELD_COOLDOWN_SCOPE, cooldown_scope, "cooldownScope", ENUM, "What the cooldown covers.", .places = DT_AT_PARAMS, .names = &dt_scope_names) \
+    X(19, DT_FIELD_COOLDOWN_PER_ACTOR, cooldown_per_actor, "cooldownPerActor", BOOL, "Each actor has a cooldown of their own.", .places = DT_AT_PARAMS) \
+    X(20, DT_FIELD_APPROACH, approach, "approach", OBJECT, "Where the actor must stand and face first.", .places = DT_AT_PARAMS, .shape = &dt_approach_shape) \
+    X(21, DT_FIELD_PAYLOAD, payload, "payload", OBJECT, "What the game plays, and when the run commits.", .places = DT_AT_PARAMS, .shape = &dt_payload_shape) \
+    X(22, DT_FIELD_RESTRICTIONS, restrictions, "restrictions", OBJECT, "What the game should keep the actor from doing during the run.", .places = DT_AT_PARAMS, .shape = &dt_restrictions_shape) \
+    X(23, DT_FIELD_COOP, coop, "coop", OBJECT, "Makes the hold one that several actors share.", .places = DT_AT_PARAMS, .shape = &dt_coop_shape) \
+    X(24, DT_FIELD_CANCEL_BY_ABILITY, cancel_by_ability, "cancelByAbility", BOOL, "False refuses a cancel with the reason cancelled_by_ability, and a player's cancel of an approach or payload.", .places = DT_AT_PARAMS, .fallback = 1) \
+    X(25, DT_FIELD_TIMEOUT_MS, timeout_ms, "timeoutMs", INTEGER, "Bounds each stage that has no end of its own.", .places = DT_AT_PARAMS, DT_MS(30000, 1)) \
+    X(26, DT_FIELD_REQUIRES, requirement, "requires", OBJECT, "A condition for pressing. An object's must hold as well as its command's.", .places = DT_AT_PARAMS, .shape = &dt_condition_shape, .server_only = true) \
+    X(27, DT_FIELD_HIDDEN, hidden, "hidden", BOOL, "Hide the command while requires fails.", .places = DT_AT_PARAMS) \
+    X(28, DT_FIELD_DENIED_TEXT, denied_text, "deniedText", TEXT, "What the player reads when requires fails.", .places = DT_AT_PARAMS, .maximum = 256) \
     X(29, DT_FIELD_VARIANTS, variants, "variants", OBJECT_LIST, "The first whose condition holds replaces command fields for that actor.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .shape = &dt_variant_shape, .maximum = 16, .server_only = true) \
-    X(30, DT_FIELD_EFFECTS, effects, "effects", OBJECT_LIST, "What else happens. An object's run as well as its command's.", .places = DT_AT_TERMS, .shape = &dt_effect_shape, .maximum = 64, .server_only = true) \
+    X(30, DT_FIELD_EFFECTS, effects, "effects", OBJECT_LIST, "What else happens. An object's run as well as its command's.", .places = DT_AT_PARAMS, .shape = &dt_effect_shape, .maximum = 64, .server_only = true) \
     X(31, DT_FIELD_CUSTOM, custom, "custom", RAW, "Any JSON, for servers.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .maximum = 65536, .server_only = true) \
     X(32, DT_FIELD_PUBLIC, public_json, "public", RAW, "Any JSON, for everyone.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .maximum = 65536)
 
@@ -211,53 +210,47 @@
     X(3, DT_POSE_FACING, facing, "facing", VECTOR, "The direction of view. Zero means none.", .zero_is_absent = true) \
     X(4, DT_POSE_SPEED, speed, "speed", NUMBER, "Distance a second; the default is what the last two positions imply.", DT_RANGE(0, DT_COORDINATE_MAX), .no_default = true)
 
-#define DT_RUN_CALLS (DT_IN(CANCEL) | DT_IN(COMMIT) | DT_IN(ARRIVE) | DT_IN(RENEW))
-#define DT_OBJECT_CALLS (DT_RUN_CALLS | DT_IN(PRESS) | DT_IN(SET) | DT_IN(GET) | DT_IN(SPAWN) | DT_IN(REMOVE))
-#define DT_ACTOR_CALLS (DT_IN(GET_ACTOR) | DT_IN(ACTOR) | DT_IN(LEAVE) | DT_IN(DISCONNECT) | DT_IN(FOCUS))
-#define DT_CONSUMER_CALLS (DT_IN(ACK) | DT_IN(READ_CONSUMER) | DT_IN(DELETE_CONSUMER))
-#define DT_POLL_CALLS (DT_IN(EVENTS) | DT_IN(READ_CONSUMER))
-
-// Here `places` and `required` are sets of operations.
+// op_table.h says which operations take and need each.
 #define DT_REQUEST_FIELDS(X) \
-    X(1, DT_REQUEST_OBJECT, object, "object", ID, "The object.", .places = DT_OBJECT_CALLS, .required = DT_OBJECT_CALLS) \
-    X(2, DT_REQUEST_ACTOR, actor, "actor", ID, "The actor. A player's token supplies it.", .places = DT_IN(PRESS) | DT_RUN_CALLS | DT_ACTOR_CALLS | DT_IN(TOKENS)) \
-    X(3, DT_REQUEST_RUN, run, "run", ID, "The run; the default is the actor's latest on the object.", .places = DT_RUN_CALLS | DT_IN(GET_RUN), .required = DT_IN(GET_RUN)) \
-    X(4, DT_REQUEST_CONSUMER, consumer, "consumer", ID, "The consumer.", .places = DT_CONSUMER_CALLS, .required = DT_CONSUMER_CALLS) \
-    X(5, DT_REQUEST_ID, request_id, "requestId", ID, "Makes a write safe to repeat. A socket's reply echoes it.", .places = DT_AT_ANY) \
-    X(6, DT_REQUEST_COMMAND, command, "command", ID, "The command; the default is the usable one with the highest priority.", .places = DT_IN(PRESS)) \
-    X(7, DT_REQUEST_POINT, point, "point", ID, "The point at which the actor presses.", .places = DT_IN(PRESS)) \
-    X(8, DT_REQUEST_IF_SERIAL, if_serial, "ifSerial", INTEGER, "Refuse with stale unless the object has this serial.", .places = DT_IN(PRESS) | DT_IN(SET), DT_RANGE(1, 9007199254740991), .zero_is_absent = true, .no_default = true) \
-    X(9, DT_REQUEST_LAYOUT, layout, "layout", ID, "Refuse with stale unless the surface has this layout.", .places = DT_IN(PRESS)) \
-    X(10, DT_REQUEST_POSE, pose, "pose", OBJECT, "Where the actor is now.", .places = DT_IN(PRESS) | DT_RUN_CALLS | DT_IN(ACTOR) | DT_IN(FOCUS), .shape = &dt_pose_shape, .zero_is_absent = true) \
-    X(11, DT_REQUEST_TAGS, tags, "tags", ID_LIST, "On a press, further tags for this run only; on an actor, all of its tags.", .places = DT_IN(PRESS) | DT_IN(ACTOR), .maximum = 4096, .server_only = true) \
-    X(12, DT_REQUEST_BLOCKED, blocked, "blocked", ID_LIST, "Objects that the game's own physics found out of sight.", .places = DT_IN(PRESS) | DT_IN(FOCUS), .maximum = 1024, .server_only = true) \
-    X(13, DT_REQUEST_OVERRIDE, override, "override", OBJECT, "Command fields that replace the authored ones for this run.", .places = DT_IN(PRESS), .shape = &dt_override_shape, .server_only = true) \
-    X(14, DT_REQUEST_PRESS, press, "press", ID, "Names the run by the request id of a press that joined it.", .places = DT_IN(CANCEL)) \
-    X(15, DT_REQUEST_REASON, reason, "reason", ENUM, "Why. The default is released during input and interrupted otherwise.", .places = DT_IN(CANCEL), .names = &dt_cancel_reason_names, .no_default = true) \
-    X(16, DT_REQUEST_VALUE, value, "value", INTEGER, "The new state word.", .places = DT_IN(SET), DT_INT32, .no_default = true) \
-    X(17, DT_REQUEST_OPEN, open, "open", BOOL, "A door's open bit.", .places = DT_IN(SET), .no_default = true) \
-    X(18, DT_REQUEST_LOCKED, locked, "locked", BOOL, "A door's lock bit.", .places = DT_IN(SET), .no_default = true) \
-    X(19, DT_REQUEST_ENABLED, enabled, "enabled", BOOL, "Switches the object on or off. True also restocks a taken pickup.", .places = DT_IN(SET), .no_default = true) \
-    X(20, DT_REQUEST_ADD_TAGS, add_tags, "addTags", ID_LIST, "Tags to add.", .places = DT_IN(ACTOR), .maximum = 4096, .server_only = true) \
-    X(21, DT_REQUEST_REMOVE_TAGS, remove_tags, "removeTags", ID_LIST, "Tags to remove.", .places = DT_IN(ACTOR), .maximum = 4096, .server_only = true) \
-    X(22, DT_REQUEST_PAGE, page, "page", INTEGER, "The page of the surface, from 1.", .places = DT_IN(FOCUS), DT_RANGE(1, 1024), .zero_is_absent = true, .no_default = true) \
-    X(23, DT_REQUEST_CANDIDATES, candidates, "candidates", ID_LIST, "Objects from the game's own overlap query, used instead of the index.", .places = DT_IN(FOCUS), .maximum = 1024) \
-    X(24, DT_REQUEST_PROFILE, profile, "profile", OBJECT, "Profile fields that replace the world's for this call.", .places = DT_IN(FOCUS), .shape = &dt_profile_shape, .server_only = true) \
-    X(25, DT_REQUEST_EXPLAIN, explain, "explain", BOOL, "Add every candidate with why it lost, and counters.", .places = DT_IN(FOCUS), .server_only = true, .zero_is_absent = true) \
-    X(26, DT_REQUEST_TAG, tag, "tag", ID, "Only objects with this tag.", .places = DT_IN(LIST)) \
-    X(27, DT_REQUEST_AFTER, after, "after", ID, "For a list, the last page's next; for events, a cursor.", .places = DT_IN(LIST) | DT_IN(WORLDS) | DT_IN(EVENTS) | DT_IN(BATCH) | DT_IN(STREAM)) \
-    X(28, DT_REQUEST_LIMIT, limit, "limit", INTEGER, "The most entries or events in the answer; the default is 1,000.", .places = DT_IN(LIST) | DT_IN(WORLDS) | DT_POLL_CALLS, DT_RANGE(1, 10000), .zero_is_absent = true, .no_default = true) \
-    X(29, DT_REQUEST_CURSOR, cursor, "cursor", ID, "Everything up to here is handled. A new consumer starts here.", .places = DT_IN(ACK)) \
-    X(30, DT_REQUEST_ADVANCE_MS, advance_ms, "advanceMs", INTEGER, "How far to move a manual clock.", .places = DT_IN(ADVANCE), .required = DT_IN(ADVANCE), DT_MS(0, 0)) \
-    X(31, DT_REQUEST_ROLE, role, "role", ENUM, "The token's role; the default is player.", .places = DT_IN(TOKENS), .names = &dt_role_names, .no_default = true) \
-    X(32, DT_REQUEST_TTL_MS, ttl_ms, "ttlMs", INTEGER, "How long the token lasts; the default is an hour.", .places = DT_IN(TOKENS), DT_MS(0, 1), .zero_is_absent = true, .no_default = true) \
-    X(33, DT_REQUEST_WAIT_MS, wait_ms, "waitMs", INTEGER, "How long to wait for the first event.", .places = DT_POLL_CALLS, DT_RANGE(0, 60000)) \
-    X(34, DT_REQUEST_TYPES, types, "types", ID_LIST, "Only events of these types.", .places = DT_IN(EVENTS) | DT_IN(BATCH) | DT_IN(STREAM), .names = &dt_event_type_names, .maximum = 64) \
-    X(35, DT_REQUEST_OBJECTS, objects, "objects", ID_LIST, "Only these objects, and those that tags chooses.", .places = DT_IN(STREAM) | DT_IN(EVENTS), .maximum = 1024) \
-    X(36, DT_REQUEST_OBJECT_TAGS, object_tags, "tags", ID_LIST, "Only objects with one of these tags, and those that objects chooses.", .places = DT_IN(STREAM) | DT_IN(EVENTS), .maximum = 64) \
-    X(37, DT_REQUEST_PRUNE, prune, "prune", BOOL, "Remove the objects and presets that an earlier document listed and this one omits.", .places = DT_IN(APPLY)) \
-    X(38, DT_REQUEST_FORCE, force, "force", BOOL, "Delete even what a consumer has not acknowledged.", .places = DT_IN(DELETE_WORLD) | DT_IN(DELETE_CONSUMER)) \
-    X(39, DT_REQUEST_DEFINITION, definition, "definition", OBJECT, "The object's fields, which callers write beside the request's own.", .places = 0, .shape = &dt_object_shape)
+    X(1, DT_REQUEST_OBJECT, object, "object", ID, "The object.", .fallback = 0) \
+    X(2, DT_REQUEST_ACTOR, actor, "actor", ID, "The actor. A player's token supplies it.", .fallback = 0) \
+    X(3, DT_REQUEST_RUN, run, "run", ID, "The run; the default is the actor's latest on the object.", .fallback = 0) \
+    X(4, DT_REQUEST_CONSUMER, consumer, "consumer", ID, "The consumer.", .fallback = 0) \
+    X(5, DT_REQUEST_ID, request_id, "requestId", ID, "Makes a write safe to repeat. A socket's reply echoes it.", .fallback = 0) \
+    X(6, DT_REQUEST_COMMAND, command, "command", ID, "The command; the default is the usable one with the highest priority.", .fallback = 0) \
+    X(7, DT_REQUEST_POINT, point, "point", ID, "The point at which the actor presses.", .fallback = 0) \
+    X(8, DT_REQUEST_IF_SERIAL, if_serial, "ifSerial", INTEGER, "Refuse with stale unless the object has this serial.", DT_RANGE(1, 9007199254740991), .zero_is_absent = true, .no_default = true) \
+    X(9, DT_REQUEST_LAYOUT, layout, "layout", ID, "Refuse with stale unless the surface has this layout.", .fallback = 0) \
+    X(10, DT_REQUEST_POSE, pose, "pose", OBJECT, "Where the actor is now.", .shape = &dt_pose_shape, .zero_is_absent = true) \
+    X(11, DT_REQUEST_TAGS, tags, "tags", ID_LIST, "On a press, further tags for this run only; on an actor, all of its tags.", .maximum = 4096, .server_only = true) \
+    X(12, DT_REQUEST_BLOCKED, blocked, "blocked", ID_LIST, "Objects that the game's own physics found out of sight.", .maximum = 1024, .server_only = true) \
+    X(13, DT_REQUEST_OVERRIDE, override, "override", OBJECT, "Command fields that replace the authored ones for this run.", .shape = &dt_override_shape, .server_only = true) \
+    X(14, DT_REQUEST_PRESS, press, "press", ID, "Names the run by the request id of a press that joined it.", .fallback = 0) \
+    X(15, DT_REQUEST_REASON, reason, "reason", ENUM, "Why. The default is released during input and interrupted otherwise.", .names = &dt_cancel_reason_names, .no_default = true) \
+    X(16, DT_REQUEST_VALUE, value, "value", INTEGER, "The new state word.", DT_INT32, .no_default = true) \
+    X(17, DT_REQUEST_OPEN, open, "open", BOOL, "A door's open bit.", .no_default = true) \
+    X(18, DT_REQUEST_LOCKED, locked, "locked", BOOL, "A door's lock bit.", .no_default = true) \
+    X(19, DT_REQUEST_ENABLED, enabled, "enabled", BOOL, "Switches the object on or off. True also restocks a taken pickup.", .no_default = true) \
+    X(20, DT_REQUEST_ADD_TAGS, add_tags, "addTags", ID_LIST, "Tags to add.", .maximum = 4096, .server_only = true) \
+    X(21, DT_REQUEST_REMOVE_TAGS, remove_tags, "removeTags", ID_LIST, "Tags to remove.", .maximum = 4096, .server_only = true) \
+    X(22, DT_REQUEST_PAGE, page, "page", INTEGER, "The page of the surface, from 1.", DT_RANGE(1, 1024), .zero_is_absent = true, .no_default = true) \
+    X(23, DT_REQUEST_CANDIDATES, candidates, "candidates", ID_LIST, "Objects from the game's own overlap query, used instead of the index.", .maximum = 1024) \
+    X(24, DT_REQUEST_PROFILE, profile, "profile", OBJECT, "Profile fields that replace the world's for this call.", .shape = &dt_profile_shape, .server_only = true) \
+    X(25, DT_REQUEST_EXPLAIN, explain, "explain", BOOL, "Add every candidate with why it lost, and counters.", .server_only = true, .zero_is_absent = true) \
+    X(26, DT_REQUEST_TAG, tag, "tag", ID, "Only objects with this tag.", .fallback = 0) \
+    X(27, DT_REQUEST_AFTER, after, "after", ID, "For a list, the last page's next; for events, a cursor.", .fallback = 0) \
+    X(28, DT_REQUEST_LIMIT, limit, "limit", INTEGER, "The most entries or events in the answer; the default is 1,000.", DT_RANGE(1, 10000), .zero_is_absent = true, .no_default = true) \
+    X(29, DT_REQUEST_CURSOR, cursor, "cursor", ID, "Everything up to here is handled. A new consumer starts here.", .fallback = 0) \
+    X(30, DT_REQUEST_ADVANCE_MS, advance_ms, "advanceMs", INTEGER, "How far to move a manual clock.", DT_MS(0, 0)) \
+    X(31, DT_REQUEST_ROLE, role, "role", ENUM, "The token's role; the default is player.", .names = &dt_role_names, .no_default = true) \
+    X(32, DT_REQUEST_TTL_MS, ttl_ms, "ttlMs", INTEGER, "How long the token lasts; the default is an hour.", DT_MS(0, 1), .zero_is_absent = true, .no_default = true) \
+    X(33, DT_REQUEST_WAIT_MS, wait_ms, "waitMs", INTEGER, "How long to wait for the first event.", DT_RANGE(0, 60000)) \
+    X(34, DT_REQUEST_TYPES, types, "types", ID_LIST, "Only events of these types.", .names = &dt_event_type_names, .maximum = 64) \
+    X(35, DT_REQUEST_OBJECTS, objects, "objects", ID_LIST, "Only these objects, and those that tags chooses.", .maximum = 1024) \
+    X(36, DT_REQUEST_OBJECT_TAGS, object_tags, "tags", ID_LIST, "Only objects with one of these tags, and those that objects chooses.", .maximum = 64) \
+    X(37, DT_REQUEST_PRUNE, prune, "prune", BOOL, "Remove the objects and presets that an earlier document listed and this one omits.", .fallback = 0) \
+    X(38, DT_REQUEST_FORCE, force, "force", BOOL, "Delete even what a consumer has not acknowledged.", .fallback = 0) \
+    X(39, DT_REQUEST_DEFINITION, definition, "definition", OBJECT, "The object's fields, which callers write beside the request's own.", .shape = &dt_object_shape)
 // clang-format on
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef DT_CORE_FIELDS_H
 #define DT_CORE_FIELDS_H
 
-#include "core/bag.h"
 #include "core/field_table.h"
+#include "core/layout.h"
 #include "core/names.h"
 
 enum { DT_ID_BYTES_MAX = 128, DT_TAG_MAX = 127 };
@@ -33,11 +33,19 @@ enum {
     DT_AT_VARIANT = 8,
     DT_AT_OVERRIDE = 16,
     DT_AT_DEFINITION = DT_AT_OBJECT | DT_AT_PRESET,
-    DT_AT_TERMS = DT_AT_DEFINITION | DT_AT_COMMAND | DT_AT_VARIANT | DT_AT_OVERRIDE,
+    DT_AT_PARAMS = DT_AT_DEFINITION | DT_AT_COMMAND | DT_AT_VARIANT | DT_AT_OVERRIDE,
 };
 #define DT_AT_ANY UINT32_MAX
 
-typedef struct dt_shape dt_shape;
+// A set of tags. Every unpacked struct starts with that of the fields which its bag held.
+typedef struct dt_given {
+    uint64_t words[2];
+} dt_given;
+
+#define DT_HAS_TAG(set, tag) ((((set).words[(tag) / 64] >> ((tag) % 64)) & 1) != 0)
+#define DT_GIVEN(unpacked, tag) DT_HAS_TAG((unpacked)->given, tag)
+
+#define DT_GIVE(unpacked, tag) ((unpacked)->given.words[(tag) / 64] |= UINT64_C(1) << ((tag) % 64))
 
 typedef struct dt_field {
     const char *name;
@@ -49,7 +57,7 @@ typedef struct dt_field {
     double minimum;
     double maximum; // For TEXT and RAW, bytes; for a list, items.
     uint32_t tag;
-    uint32_t offset;
+    dt_slot slot;
     uint32_t places;     // Read only where the shape has a `place`.
     uint32_t required;   // The places where it must be given.
     uint32_t kinds;      // The kinds that have it; 0 is all.
@@ -68,14 +76,17 @@ struct dt_shape {
     uint32_t field_count;
     uint32_t place; // Chooses among a family's fields; 0 takes them all.
     size_t struct_size;
+    dt_given lacks, needs; // For a request, which takes only some of its family.
 };
 
 static inline bool dt_shape_has(const dt_shape *shape, const dt_field *field) {
-    return shape->place == 0 || (field->places & shape->place) != 0;
+    return shape->place ? (field->places & shape->place) != 0
+                        : !DT_HAS_TAG(shape->lacks, field->tag);
 }
 
 static inline bool dt_shape_requires(const dt_shape *shape, const dt_field *field) {
-    return (field->required & (shape->place ? shape->place : DT_AT_ANY)) != 0;
+    return (field->required & (shape->place ? shape->place : DT_AT_ANY)) != 0 ||
+           DT_HAS_TAG(shape->needs, field->tag);
 }
 
 extern const dt_shape dt_document_shape, dt_settings_shape, dt_profile_shape, dt_preset_shape,
@@ -84,16 +95,7 @@ extern const dt_shape dt_document_shape, dt_settings_shape, dt_profile_shape, dt
     dt_effect_shape, dt_blocker_shape, dt_saved_state_shape, dt_saved_actor_shape,
     dt_saved_timer_shape, dt_pose_shape;
 
-dt_shape dt_request_shape(dt_op op);
-
-// Which tags a bag held. Every unpacked struct starts with one.
-typedef struct dt_given {
-    uint64_t words[2];
-} dt_given;
-
-#define DT_GIVEN(unpacked, tag) ((((unpacked)->given.words[(tag) / 64] >> ((tag) % 64)) & 1) != 0)
-
-#define DT_GIVE(unpacked, tag) ((unpacked)->given.words[(tag) / 64] |= UINT64_C(1) << ((tag) % 64))
+const dt_shape *dt_request_shape(dt_op op);
 
 #define DT_C_BOOL bool
 #define DT_C_INTEGER int64_t

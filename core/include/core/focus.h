@@ -6,18 +6,6 @@
 
 enum { DT_LAYOUT_CHARS = 8 };
 
-// What became of a candidate.
-// clang-format off
-#define DT_VERDICTS(X) X(DT_VERDICT_FOCUS, "focus") X(DT_VERDICT_NO_POSE, "no_pose") \
-    X(DT_VERDICT_NO_POSITION, "no_position") X(DT_VERDICT_DISABLED, "disabled") \
-    X(DT_VERDICT_OUT_OF_RADIUS, "out_of_radius") X(DT_VERDICT_OUT_OF_CONE, "out_of_cone") \
-    X(DT_VERDICT_TOO_MANY, "too_many") X(DT_VERDICT_OUT_OF_RANGE, "out_of_range") \
-    X(DT_VERDICT_NO_COMMAND, "no_command") X(DT_VERDICT_NO_LINE_OF_SIGHT, "no_line_of_sight") \
-    X(DT_VERDICT_PENDING, "pending") X(DT_VERDICT_HELD_BACK, "held_back") \
-    X(DT_VERDICT_OUTRANKED, "outranked")
-// clang-format on
-DT_DECLARE_NAMES(dt_verdict, DT_VERDICTS);
-
 typedef struct dt_prompt {
     dt_bytes id;
     dt_bytes prompt;
@@ -46,7 +34,7 @@ typedef struct dt_explanation {
     dt_verdict verdict;
 } dt_explanation;
 
-struct dt_focus {
+typedef struct dt_focus {
     dt_bytes object; // None when nothing has the focus.
     dt_bytes point;
     dt_bytes visible; // A list of ids, nearest first.
@@ -68,8 +56,6 @@ struct dt_focus {
     int64_t candidates;
     int64_t traces;
     int64_t rejections[DT_VERDICTS_COUNT];
-};
-
-typedef struct dt_focus dt_focus;
+} dt_focus;
 
 #endif

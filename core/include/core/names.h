@@ -3,6 +3,8 @@
 #define DT_CORE_NAMES_H
 
 #include "core/bytes.h"
+#include "core/op_table.h"
+#include "core/rule_table.h"
 
 // The wire names of one enum, by value. A value with no name is "".
 typedef struct dt_names {
@@ -11,8 +13,6 @@ typedef struct dt_names {
 } dt_names;
 
 // clang-format off
-#define DT_KINDS(X) X(DT_KIND_INSTANT, "instant") X(DT_KIND_TOGGLE, "toggle") X(DT_KIND_DOOR, "door") \
-    X(DT_KIND_LEVER, "lever") X(DT_KIND_PICKUP, "pickup")
 #define DT_PHASES(X) X(DT_PHASE_IDLE, "idle") X(DT_PHASE_BUSY, "busy") X(DT_PHASE_COOLDOWN, "cooldown") \
     X(DT_PHASE_DISABLED, "disabled")
 #define DT_STAGES(X) X(DT_STAGE_QUEUED, "queued") X(DT_STAGE_TURN, "turn") X(DT_STAGE_APPROACH, "approach") \
@@ -42,10 +42,6 @@ typedef struct dt_names {
 #define DT_SIDES(X) X(DT_SIDE_FRONT, "front") X(DT_SIDE_BACK, "back")
 #define DT_TRIGGERS(X) X(DT_ON_COMMITTED, "committed") X(DT_ON_STARTED, "started") \
     X(DT_ON_CANCELLED, "cancelled") X(DT_ON_CHANGED, "changed")
-#define DT_ACTIONS(X) X(DT_DO_SET, "set") X(DT_DO_OPEN, "open") X(DT_DO_CLOSE, "close") X(DT_DO_LOCK, "lock") \
-    X(DT_DO_UNLOCK, "unlock") X(DT_DO_ENABLE, "enable") X(DT_DO_DISABLE, "disable") \
-    X(DT_DO_COOLDOWN, "cooldown") X(DT_DO_ADD_TAG, "add_tag") X(DT_DO_REMOVE_TAG, "remove_tag") \
-    X(DT_DO_RESTOCK, "restock")
 #define DT_TIMER_KINDS(X) X(DT_TIMER_TRAVEL, "travel") X(DT_TIMER_COOLDOWN, "cooldown") \
     X(DT_TIMER_GRACE, "grace") X(DT_TIMER_RESPAWN, "respawn") X(DT_TIMER_AUTO_CLOSE, "auto_close") \
     X(DT_TIMER_AUTO_LOCK, "auto_lock") X(DT_TIMER_POINT_COOLDOWN, "point_cooldown") \
@@ -122,21 +118,15 @@ typedef struct dt_names {
     X(DT_ERROR_LIMIT_REACHED, "limit_reached", 429, "A count or a memory budget is at its limit, which the detail names.") \
     X(DT_ERROR_UNAVAILABLE, "unavailable", 503, "The store failed, memory ran out or the service is stopping. The outcome is unknown: retry with the same request id.")
 
-// Every call that the service takes. Receipts store the number.
-#define DT_OPS(X) X(DT_OP_PRESS, "press") X(DT_OP_CANCEL, "cancel") X(DT_OP_COMMIT, "commit") \
-    X(DT_OP_ARRIVE, "arrive") X(DT_OP_RENEW, "renew") X(DT_OP_SET, "set") X(DT_OP_GET, "get") \
-    X(DT_OP_LIST, "list") X(DT_OP_SPAWN, "spawn") X(DT_OP_REMOVE, "remove") X(DT_OP_GET_ACTOR, "get_actor") \
-    X(DT_OP_ACTOR, "actor") X(DT_OP_LEAVE, "leave") X(DT_OP_FOCUS, "focus") X(DT_OP_GET_RUN, "get_run") \
-    X(DT_OP_ACK, "ack") X(DT_OP_ADVANCE, "advance") X(DT_OP_TIME, "time") \
-    X(DT_OP_READ_CONSUMER, "read_consumer") X(DT_OP_DELETE_CONSUMER, "delete_consumer") \
-    X(DT_OP_GET_WORLD, "get_world") X(DT_OP_APPLY, "apply") X(DT_OP_DELETE_WORLD, "delete_world") \
-    X(DT_OP_EXPORT, "export") X(DT_OP_BATCH, "batch") X(DT_OP_EVENTS, "events") X(DT_OP_STREAM, "stream") \
-    X(DT_OP_TOKENS, "tokens") X(DT_OP_STATS, "stats") X(DT_OP_WORLDS, "worlds") X(DT_OP_CHECK, "check") \
-    X(DT_OP_DISCONNECT, "disconnect")
+// What became of a candidate for the focus.
+#define DT_VERDICTS(X) X(DT_VERDICT_FOCUS, "focus") X(DT_VERDICT_NO_POSE, "no_pose") \
+    X(DT_VERDICT_NO_POSITION, "no_position") X(DT_VERDICT_DISABLED, "disabled") \
+    X(DT_VERDICT_OUT_OF_RADIUS, "out_of_radius") X(DT_VERDICT_OUT_OF_CONE, "out_of_cone") \
+    X(DT_VERDICT_TOO_MANY, "too_many") X(DT_VERDICT_OUT_OF_RANGE, "out_of_range") \
+    X(DT_VERDICT_NO_COMMAND, "no_command") X(DT_VERDICT_NO_LINE_OF_SIGHT, "no_line_of_sight") \
+    X(DT_VERDICT_PENDING, "pending") X(DT_VERDICT_HELD_BACK, "held_back") \
+    X(DT_VERDICT_OUTRANKED, "outranked")
 // clang-format on
-
-// Operations from this one on are unknown to the last release.
-#define DT_FIRST_NEW_OP DT_OP_DISCONNECT
 
 enum { DT_REFUSES = 1, DT_CANCELS = 2 };
 
@@ -170,6 +160,9 @@ DT_DECLARE_NAMES(dt_role, DT_ROLES);
 DT_DECLARE_NAMES(dt_reason, DT_REASONS);
 DT_DECLARE_NAMES(dt_error, DT_ERRORS);
 DT_DECLARE_NAMES(dt_op, DT_OPS);
+DT_DECLARE_NAMES(dt_verdict, DT_VERDICTS);
+
+_Static_assert(DT_KINDS_COUNT <= 32 && DT_EVENT_TYPES_COUNT <= 32, "sets of these are 32 bits");
 
 // The reasons that a cancel may give, by their dt_reason values.
 extern const dt_names dt_cancel_reason_names;

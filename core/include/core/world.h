@@ -29,6 +29,8 @@ void dt_world_destroy(dt_world *world);
 // The same, a part at a time. After the first call nothing else may be done with the world.
 dt_progress dt_world_demolish(dt_world *world);
 bool dt_world_is_broken(const dt_world *world);
+// Why, in a few words for the log.
+const char *dt_world_breakage(const dt_world *world);
 bool dt_world_exists(const dt_world *world);
 
 // Deciding
@@ -108,12 +110,24 @@ bool dt_applier_was_repeat(const dt_applier *applier);
 dt_bytes dt_applier_removals(const dt_applier *applier);
 void dt_applier_destroy(dt_applier *applier);
 
-// A walk through the world as a document. Zero starts it; the world must not change meanwhile.
+// A walk through a world's collections.
+typedef struct dt_walk {
+    const dt_world *world;
+    void (*put)(struct dt_walk *walk, uint32_t type, const void *record);
+    void *context;
+    bool is_checkpoint;
+    size_t row;
+    size_t index;
+    int64_t seq;
+    const dt_link *link;
+} dt_walk;
+
+// The world as a document. Zero starts it; the world must not change meanwhile.
 typedef struct dt_export {
     bool is_for_last_release; // It leaves out the fields that are new.
     uint32_t section;         // The DT_DOCUMENT_* tag of the list that the last item belongs to.
-    size_t index;
-    const void *link;
+    const dt_world *world;
+    dt_walk walk;
     size_t pass;    // Of dt_export_prepare.
     dt_world *copy; // With the runs cancelled, if that changes anything.
 } dt_export;

@@ -1,0 +1,68 @@
+// Whether a press would be admitted, and how. The press and the prompt surface both ask here.
+#ifndef DT_QUERY_ADMISSION_H
+#define DT_QUERY_ADMISSION_H
+
+#include "query/conditions.h"
+#include "query/reach.h"
+
+typedef struct dt_attempt {
+    dt_subject subject;
+    dt_reacher reacher;
+    dt_run *run; // The actor's live one.
+    dt_bytes point;
+    dt_bytes override;
+    dt_bytes layout;
+    int64_t if_serial;
+} dt_attempt;
+
+typedef enum dt_way {
+    DT_WAY_START,
+    DT_WAY_TAKE_TURN,
+    DT_WAY_QUEUE,
+    DT_WAY_KEEP_PLACE,
+    DT_WAY_TAP,
+} dt_way;
+
+// It points into itself, so it is not copied.
+typedef struct dt_offer {
+    const dt_command *command;
+    const dt_definition *params; // The command's, or `varied`.
+    dt_bytes point;
+    dt_reason reason;
+    dt_reason cause;
+    dt_way way;
+    int64_t retry_after_ms;
+    bool hidden; // Or disabled: a surface leaves it out, and a plain press passes over it.
+    bool kept_authored_payload;
+    dt_definition varied;
+} dt_offer;
+
+// An attempt by the actor as it stands, with the pose that the request may reach from.
+dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const dt_pose *pose);
+
+// Fixes the command's params for this actor. Then `offer->params` can be asked for its point.
+void dt_resolve_params(const dt_world *world, const dt_object *object, const dt_command *command,
+                       const dt_attempt *attempt, dt_offer *offer);
+// Whether a press that names this point, which may be none, can mean these params.
+bool dt_params_suit_point(const dt_definition *params, dt_bytes point);
+// Whether the params are used at whichever point the press names, as a seat or a co-op handle is.
+bool dt_params_roam(const dt_design *design, const dt_definition *params);
+// Judges resolved params: the first refusal that applies, or the way in.
+void dt_judge(const dt_world *world, const dt_object *object, const dt_attempt *attempt,
+              dt_offer *offer);
+
+// What the player reads of a refusal.
+dt_bytes dt_refusal_text(dt_reason reason, const dt_definition *params);
+// Whether the run's `requires` still hold.
+bool dt_still_qualifies(const dt_world *world, const dt_run *run);
+// The checks that are made again on arrival and at the commit. None if they pass.
+dt_reason dt_recheck(const dt_world *world, const dt_run *run);
+// The same, for a run that is not stored.
+dt_reason dt_recheck_instant(const dt_world *world, const dt_object *object,
+                             const dt_definition *params, const dt_run_view *view,
+                             const dt_attempt *attempt);
+// Whether this caller may cancel the uncommitted run for this reason, which may be none.
+bool dt_may_cancel(const dt_run *run, bool trusted, dt_reason reason);
+void dt_layout_text(const dt_design *design, char text[DT_LAYOUT_CHARS]);
+
+#endif

@@ -1,0 +1,89 @@
+// An export shows the world as if every run had been cancelled. A cancel can start a cooldown and
+// set off any chain of effects, so where one would, the rules themselves cancel the runs in a copy.
+#include "rules/effects.h"
+#include "rules/pipeline.h"
+
+enum { ITEMS_PER_STEP = 256 };
+
+typedef enum pass { LOOKING, COPYING, POSING, CANCELLING, PREPARED } pass;
+
+static bool cancel_leaves_a_trace(const dt_run *run) {
+    return run->object && run->stored.started && dt_is_uncommitted(run) &&
+           (run->params.cooldown_on_cancel ||
+            dt_has_effect_on(run->params.effects, DT_ON_CANCELLED) ||
+            dt_has_effect_on(dt_design_of(run->object)->fields.effects, DT_ON_CANCELLED));
+}
+
+static void put_in_copy(dt_walk *walk, uint32_t type, const void *record) {
+    dt_expect(walk->context, dt_collection_of(type)->apply(walk->context, record));
+}
+
+static bool copy_item(dt_walk *walk) {
+    while (dt_collections[walk->row] && dt_collections[walk->row]->is_not_copied) {
+        walk->row++;
+    }
+    return dt_walk_step(walk);
+}
+
+// A condition on `side` needs it.
+static void copy_pose(dt_world *copy, const dt_presence *presence, dt_actor *actor) {
+    if (presence && (actor->presence = dt_allocate(copy, sizeof *actor->presence))) {
+        *actor->presence =
+            (dt_presence){.actor = actor, .pose = presence->pose, .at = presence->at};
+        dt_list_append(&copy->presences, &actor->presence->link);
+    }
+}
+
+// Holders drop out without a regrouping, in which those who were left could commit.
+static void cancel_run(dt_world *copy, dt_run *run) {
+    if (run && run->stored.started && dt_is_uncommitted(run)) {
+        dt_begin(copy);
+        dt_drop_out(copy, run, DT_REASON_INTERRUPTED, DT_REASON_NONE);
+        dt_settle(copy);
+        dt_buffer_clear(&copy->log);
+    }
+}
+
+// Takes one more item, and returns false at the end of the pass.
+static bool go_on(const dt_world *world, dt_export *export) {
+    if (export->pass == COPYING) {
+        return copy_item(&export->walk);
+    }
+    const dt_link *link = dt_walk_list(&export->walk, &world->runs.list);
+    const dt_run *run = link ? DT_CONTAINER(link, dt_run, link) : NULL;
+    if (export->pass == LOOKING) {
+        export->pass = run ? LOOKING : CANCELLING;
+        return run && !cancel_leaves_a_trace(run);
+    }
+    if (run && export->pass == POSING) {
+        copy_pose(export->copy, run->actor->presence,
+                  dt_actor_find(export->copy, run->stored.view.actor));
+    } else if (run) {
+        cancel_run(export->copy, dt_run_find(export->copy, run->stored.view.id.number));
+    }
+    return run != NULL;
+}
+
+dt_progress dt_export_prepare(const dt_world *world, dt_export *export, dt_buffer *item) {
+    for (int i = 0; export->pass != PREPARED && !item->failed; i++) {
+        if (i == ITEMS_PER_STEP) {
+            return DT_MORE;
+        }
+        if (!go_on(world, export)) {
+            if (++export->pass == COPYING && (export->copy = dt_world_create(world->commons))) {
+                export->copy->is_replica = true; // It must not spend the receipts' budget.
+            }
+            export->walk = (dt_walk){world, put_in_copy, export->copy};
+        }
+        item->failed = export->copy ? dt_world_is_broken(export->copy) : export->pass == COPYING;
+    }
+    return DT_DONE;
+}
+
+dt_progress dt_export_end(dt_export *export) {
+    if (export->copy && dt_world_demolish(export->copy) == DT_MORE) {
+        return DT_MORE;
+    }
+    export->copy = NULL;
+    return DT_DONE;
+}

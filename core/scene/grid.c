@@ -1,0 +1,100 @@
+#include "scene/grid.h"
+
+#include <math.h>
+
+// Level 0 has cells of 2^-12 units, so coordinates up to DT_COORDINATE_MAX fit in 64 bits.
+enum { SMALLEST_EXPONENT = -12, LEVELS = 48 };
+
+typedef struct cell_key {
+    int64_t level, x, y, z;
+} cell_key;
+
+static double cell_size(int64_t level) {
+    return ldexp(1, (int)level + SMALLEST_EXPONENT);
+}
+
+static cell_key key_at(int64_t level, dt_vector at, double shift) {
+    double size = cell_size(level);
+    return (cell_key){level, (int64_t)floor((at.x + shift) / size),
+                      (int64_t)floor((at.y + shift) / size), (int64_t)floor((at.z + shift) / size)};
+}
+
+static dt_bytes name_of(const cell_key *key) {
+    return (dt_bytes){(const char *)key, sizeof *key};
+}
+
+bool dt_grid_join(dt_grid *grid, dt_vector center, double radius, double cell_size_min,
+                  dt_member *member, void *owner) {
+    int64_t level = 0;
+    while (level < LEVELS - 1 && cell_size(level) < fmax(cell_size_min, 2 * radius)) {
+        level++;
+    }
+    grid->levels |= UINT64_C(1) << level;
+    grid->wide_levels |= (uint64_t)(radius > 0) << level;
+    cell_key key = key_at(level, center, 0);
+    return dt_group_join(&grid->cells, name_of(&key), member, owner);
+}
+
+typedef struct search {
+    const dt_grid *grid;
+    cell_key low, high;
+    dt_grid_visitor *visit;
+    void *context;
+} search;
+
+static bool visit_cell(const search *s, const dt_named *cell) {
+    if (!cell) {
+        return true;
+    }
+    DT_LIST_EACH (link, &DT_CONTAINER(cell, const dt_group, named)->members) {
+        if (!s->visit(s->context, DT_CONTAINER(link, dt_member, link))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool visit_by_lookup(const search *s) {
+    cell_key key = s->low;
+    for (; key.x <= s->high.x; key.x++) {
+        for (key.y = s->low.y; key.y <= s->high.y; key.y++) {
+            for (key.z = s->low.z; key.z <= s->high.z; key.z++) {
+                if (!visit_cell(s, dt_registry_find(&s->grid->cells, name_of(&key)))) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+static bool visit_by_scan(const search *s) {
+    DT_LIST_EACH (link, &s->grid->cells.list) {
+        const dt_named *cell = DT_CONTAINER(link, dt_named, link);
+        cell_key key;
+        memcpy(&key, cell->id.data, sizeof key);
+        if (key.level == s->low.level && key.x >= s->low.x && key.x <= s->high.x &&
+            key.y >= s->low.y && key.y <= s->high.y && key.z >= s->low.z && key.z <= s->high.z &&
+            !visit_cell(s, cell)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool dt_grid_visit(const dt_grid *grid, dt_vector low, dt_vector high, dt_grid_visitor *visit,
+                   void *context) {
+    for (int64_t level = 0; grid->levels >> level; level++) {
+        if (!(grid->levels >> level & 1)) {
+            continue;
+        }
+        double margin = grid->wide_levels >> level & 1 ? cell_size(level) / 2 : 0;
+        search s = {grid, key_at(level, low, -margin), key_at(level, high, margin), visit, context};
+        double cells = (double)(s.high.x - s.low.x + 1) * (double)(s.high.y - s.low.y + 1) *
+                       (double)(s.high.z - s.low.z + 1);
+        if (!(cells > (double)grid->cells.list.count ? visit_by_scan(&s) : visit_by_lookup(&s))) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,155 @@
+// Turns a resolved bag into a design: commands with their defaults, in the order of choice.
+#include "core/design.h"
+
+#include <stdlib.h>
+
+typedef struct owned_design {
+    dt_design design;
+    dt_buffer command_bags;
+    char resolved[];
+} owned_design;
+
+const char *dt_payload_lack(dt_bytes payload) {
+    dt_payload fields;
+    dt_unpack(&dt_payload_shape, payload, 1, &fields);
+    if (fields.kind == DT_PLAY_EVENT && !fields.name.size) {
+        return "an event payload needs a name";
+    }
+    if (fields.kind == DT_PLAY_ABILITY && !fields.name.size) {
+        return "an ability payload needs a name";
+    }
+    if (fields.kind == DT_PLAY_MONTAGE && fields.duration_ms <= 0) {
+        return "a montage payload needs a durationMs";
+    }
+    return NULL;
+}
+
+// An object's `requires` and `effects` add to its commands' and so are not their defaults.
+static bool is_command_default(uint32_t tag) {
+    return tag >= DT_FIELD_PROMPT && tag <= dt_command_shape.field_count &&
+           tag != DT_FIELD_REQUIRES && tag != DT_FIELD_EFFECTS &&
+           (tag == DT_FIELD_VARIANTS ||
+            dt_shape_has(&dt_override_shape, &dt_command_shape.fields[tag - 1]));
+}
+
+static void pack_commands(dt_buffer *bags, dt_bytes resolved, dt_bytes commands) {
+    dt_buffer defaults = {0};
+    dt_bag_add_bytes(&defaults, DT_FIELD_ID, DT_LITERAL("use"));
+    for (dt_bag_field field; dt_bag_next(&resolved, &field);) {
+        if (is_command_default(field.tag)) {
+            dt_buffer_add_bytes(&defaults, field.encoded);
+        }
+    }
+    if (!commands.size) {
+        dt_items_add(bags, dt_buffer_bytes(&defaults));
+    }
+    DT_EACH_ITEM (command, commands) {
+        size_t mark = dt_items_open(bags);
+        dt_bag_merge(bags, dt_buffer_bytes(&defaults), command);
+        dt_bag_close(bags, mark);
+    }
+    bags->failed |= defaults.failed;
+    dt_buffer_free(&defaults);
+}
+
+static void add_command(dt_design *design, dt_bytes bag) {
+    dt_command command = {.bag = bag, .listed_at = (uint32_t)design->command_count};
+    dt_unpack(&dt_command_shape, bag, design->scale, &command.params);
+    command.skipped = dt_payload_lack(command.params.payload) != NULL;
+    size_t place = design->command_count++;
+    for (; place && design->commands[place - 1].params.priority < command.params.priority;
+         place--) {
+        design->commands[place] = design->commands[place - 1];
+    }
+    design->commands[place] = command;
+}
+
+static bool may_be_hidden(const dt_definition *params) {
+    DT_EACH_ITEM (variant, params->variants) {
+        if (dt_bag_integer(variant, DT_FIELD_HIDDEN)) {
+            return true;
+        }
+    }
+    return params->hidden;
+}
+
+static dt_bytes public_prompt(const dt_design *design) {
+    for (size_t i = 0; i < design->command_count; i++) {
+        if (!may_be_hidden(&design->commands[i].params)) {
+            return design->commands[i].params.prompt;
+        }
+    }
+    return dt_string(dt_command_shape.fields[DT_FIELD_PROMPT - 1].fallback_text);
+}
+
+static bool build(owned_design *owned) {
+    dt_design *design = &owned->design;
+    pack_commands(&owned->command_bags, design->resolved, design->fields.commands);
+    dt_bytes bags = dt_buffer_bytes(&owned->command_bags);
+    size_t command_count = dt_items_count(bags);
+    size_t point_count = dt_items_count(design->fields.points);
+    if (owned->command_bags.failed || !command_count) {
+        return false;
+    }
+    design->commands = calloc(command_count, sizeof *design->commands);
+    design->points = point_count ? malloc(point_count * sizeof *design->points) : NULL;
+    if (!design->commands || (point_count && !design->points)) {
+        return false;
+    }
+    DT_EACH_ITEM (bag, bags) {
+        add_command(design, bag);
+    }
+    DT_EACH_ITEM (bag, design->fields.points) {
+        dt_unpack(&dt_point_shape, bag, design->scale, &design->points[design->point_count++]);
+    }
+    design->prompt = public_prompt(design);
+    design->layout = (uint32_t)dt_hash(bags, 0);
+    return true;
+}
+
+dt_design *dt_design_create(dt_bytes resolved, double scale) {
+    owned_design *owned = calloc(1, sizeof *owned + resolved.size);
+    if (!owned) {
+        return NULL;
+    }
+    dt_design *design = &owned->design;
+    char *space = owned->resolved;
+    design->resolved = dt_bytes_place(&space, resolved);
+    design->kind = dt_kind_of(resolved);
+    design->kind_row = &dt_kind_rows[design->kind];
+    design->scale = scale;
+    dt_unpack(&dt_object_shape, design->resolved, scale, &design->fields);
+    if (!build(owned)) {
+        dt_design_destroy(design);
+        return NULL;
+    }
+    return design;
+}
+
+void dt_design_destroy(dt_design *design) {
+    if (design) {
+        owned_design *owned = DT_CONTAINER(design, owned_design, design);
+        dt_buffer_free(&owned->command_bags);
+        free(design->commands);
+        free(design->points);
+        free(owned);
+    }
+}
+
+const dt_command *dt_design_command(const dt_design *design, dt_bytes id) {
+    for (size_t i = 0; i < design->command_count; i++) {
+        if (dt_bytes_equal(design->commands[i].params.id, id)) {
+            return &design->commands[i];
+        }
+    }
+    return NULL;
+}
+
+const dt_point *dt_design_point(const dt_design *design, dt_bytes id) {
+    for (size_t i = 0; i < design->point_count; i++) {
+        if (dt_bytes_equal(design->points[i].id, id)) {
+            return &design->points[i];
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,89 @@
+#include "inspect/inspect.h"
+
+#include "query/phase.h"
+
+#include <stdio.h>
+
+static const char *blame(dt_bytes id, const char *what) {
+    static char fault[256];
+    (void)snprintf(fault, sizeof fault, "'%.*s' %s", DT_PRINT(id), what);
+    return fault;
+}
+
+static bool waits_for_something(const dt_run *queued) {
+    const dt_activity *activity = queued->object ? queued->object->activity : NULL;
+    if (!activity) {
+        return false;
+    }
+    DT_EACH_RUN (run, queued->object) {
+        if (run->stored.view.stage != DT_STAGE_QUEUED) {
+            return true;
+        }
+    }
+    return activity->own_timers[DT_TIMER_TRAVEL] || activity->own_timers[DT_TIMER_COOLDOWN] ||
+           activity->scoped_cooldowns;
+}
+
+static const char *audit_run(int64_t now, const dt_run *run) {
+    const dt_object *object = run->object;
+    bool is_queued = run->stored.view.stage == DT_STAGE_QUEUED;
+    if (run->actor->run != run || is_queued != !run->deadline.position ||
+        (is_queued ? !waits_for_something(run) : run->deadline.at_ms < now)) {
+        return "has a run that its actor does not know, or that nothing will end";
+    }
+    return object && dt_is_uncommitted(run) &&
+                   (object->absence ||
+                    !dt_object_command_is_enabled(object, run->stored.view.command))
+               ? "is disabled, and has a run that has yet to commit"
+               : NULL;
+}
+
+static const char *audit_object(int64_t now, const dt_object *object) {
+    int64_t end;
+    if (object->dirty_at || object->value != object->state.value ||
+        dt_phase_now(object, NULL, &end) != object->state.phase || end != object->state.phase_end) {
+        return "has a state that no event has told of";
+    }
+    if (dt_design_of(object)->kind == DT_KIND_PICKUP &&
+        (object->value & 1) != (dt_own_timer(object, DT_TIMER_GRACE) != NULL)) {
+        return "is taken and has no grace, or the other way round";
+    }
+    dt_phase phase = object->state.phase;
+    bool needs_end =
+        phase == DT_PHASE_COOLDOWN || (phase == DT_PHASE_BUSY && !dt_first_run(object));
+    return (end ? end < now : needs_end) ? "is in a phase that will not end" : NULL;
+}
+
+const char *audit_world(const dt_world *world, int64_t now) {
+    size_t count = 0;
+    for (const dt_object *object = dt_world_object_after(world, (dt_bytes){0}); object;
+         object = dt_world_object_after(world, dt_object_id(object)), count++) {
+        const char *what = audit_object(now, object);
+        if (what) {
+            return blame(dt_object_id(object), what);
+        }
+    }
+    DT_LIST_EACH (link, &world->runs.list) {
+        const dt_run *run = DT_CONTAINER(link, dt_run, link);
+        const char *what = audit_run(now, run);
+        if (what) {
+            return blame(run->stored.view.object, what);
+        }
+    }
+    DT_LIST_EACH (link, &world->timers.list) {
+        const dt_timer *timer = DT_CONTAINER(link, dt_timer, link);
+        if (!timer->deadline.position || timer->deadline.at_ms < now) {
+            return blame(timer->key.object, "has a timer that is overdue");
+        }
+    }
+    DT_LIST_EACH (link, &world->actors.list) {
+        const dt_actor *actor = DT_CONTAINER(link, dt_actor, named.link);
+        if (!actor->tags && !actor->run && !actor->timers.count && !actor->presence) {
+            return blame(actor->named.id, "is an actor of whom nothing is known");
+        }
+    }
+    if (world->transaction.dirty.size || world->transaction.late_events.size) {
+        return "a transaction is still open";
+    }
+    return count == world->objects.count ? NULL : "the list of objects leaves some out";
+}

@@ -1,0 +1,268 @@
+#include "inspect/inspect.h"
+
+#include "api/json.h"
+#include "state/world.h"
+
+#include <stdio.h>
+
+enum { LINE_CHARS = 1024 };
+
+static int64_t dumped_at;
+static dt_buffer *out;
+static size_t mark;
+
+static void add_text(dt_bytes text) {
+    dt_buffer_add_char(out, ' ');
+    dt_buffer_add_bytes(out, text);
+}
+
+static void add_numbers(const int64_t *numbers, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        dt_buffer_add_char(out, ' ');
+        dt_json_integer(out, numbers[i]);
+    }
+}
+
+#define NUMBERS(...) \
+    add_numbers((const int64_t[]){__VA_ARGS__}, sizeof((const int64_t[]){__VA_ARGS__}) / 8)
+
+static void begin(const char *what, dt_bytes id) {
+    mark = dt_items_open(out);
+    dt_buffer_add_bytes(out, dt_string(what));
+    add_text(id);
+}
+
+static void end(void) {
+    dt_bag_close(out, mark);
+}
+
+static void dump_named(const char *what, dt_bytes id, dt_bytes content) {
+    begin(what, id);
+    add_text(content);
+    end();
+}
+
+static int64_t millionths(double number) {
+    return (int64_t)(number * 1e6);
+}
+
+static void dump_object(const dt_object *object) {
+    const dt_state *state = &object->state;
+    const dt_activity *activity = object->activity ? object->activity : &(dt_activity){0};
+    begin("object", dt_spec_id(object->spec));
+    NUMBERS(object->handle, state->value, state->phase, state->phase_start, state->phase_end,
+            state->serial, object->value, object->absence, object->origin, object->listed,
+            millionths(dt_design_of(object)->scale), (int64_t)activity->timers.count,
+            (int64_t)activity->scoped_cooldowns);
+    DT_EACH_RUN (run, object) {
+        NUMBERS(run->stored.view.id.number);
+    }
+    for (size_t i = 0; i < DT_OWN_TIMER_KINDS; i++) {
+        NUMBERS(activity->own_timers[i] ? activity->own_timers[i]->deadline.at_ms : -1);
+    }
+    for (size_t i = 0; i < object->member_count; i++) {
+        const dt_group *group = dt_members_of((dt_object *)object)[i].group;
+        add_text(group ? group->named.id : (dt_bytes){0});
+    }
+    add_text(dt_block_bytes(activity->disabled_commands));
+    add_text(dt_block_bytes(activity->progress));
+    add_text(dt_spec_own(object->spec));
+    add_text(object->spec->shared->authored);
+    add_text(dt_design_of(object)->resolved);
+    end();
+}
+
+static void dump_run(const dt_run *run) {
+    const dt_run_record *kept = &run->stored;
+    const dt_run_view *view = &kept->view;
+    begin("run", view->actor);
+    NUMBERS(view->id.number, (int64_t)view->id.term, view->stage, view->stage_start,
+            view->stage_end, view->result, view->reason, view->cause, view->hold_ms, view->taps,
+            view->taps_needed, view->is_coop, view->progress_ms, view->progress_at, view->rate,
+            view->holders, millionths(view->scale), kept->due, kept->order, kept->payload_start,
+            kept->held_since, kept->claim_scope, kept->claims, kept->started, kept->arrived,
+            kept->detached, run->object != NULL, run->deadline.position ? run->deadline.at_ms : -1);
+    NUMBERS((int64_t)view->committed_as.term, view->committed_as.number, kept->heading);
+    dt_bytes texts[] = {view->object,      view->command,    view->point,
+                        kept->object_tags, kept->actor_tags, kept->params};
+    for (size_t i = 0; i < DT_COUNT(texts); i++) {
+        add_text(texts[i]);
+    }
+    end();
+}
+
+static void dump_timer(const dt_timer *timer) {
+    begin("timer", timer->key.object);
+    NUMBERS(timer->key.kind, timer->deadline.at_ms, (int64_t)timer->deadline.order,
+            timer->deadline.position != 0, timer->object != NULL);
+    add_text(timer->key.actor);
+    add_text(timer->key.scope);
+    end();
+}
+
+// One that is known only by its pose is not durable.
+static void dump_actor(const dt_actor *actor) {
+    if (actor->tags || actor->run || actor->timers.count) {
+        begin("actor", actor->named.id);
+        NUMBERS(actor->run ? actor->run->stored.view.id.number : 0, (int64_t)actor->timers.count);
+        add_text(dt_block_bytes(actor->tags));
+        end();
+    }
+}
+
+// One function for each row of DT_COLLECTIONS, so that none can be left out.
+
+// A real clock moves without a record.
+static void dump_counters(const dt_world *world) {
+    const dt_counters *counters = &world->counters;
+    begin("counters", (dt_bytes){0});
+    NUMBERS(world->settings.clock == DT_CLOCK_MANUAL ? counters->now : 0, counters->seq,
+            counters->runs, counters->deadlines, counters->designs, (int64_t)world->term,
+            (int64_t)counters->life, counters->resumed_at, counters->downtime);
+    end();
+}
+
+static void dump_terms(const dt_world *world) {
+    for (size_t i = 0; i < DT_LENGTH(world->terms, dt_term); i++) {
+        const dt_term *term = &DT_ARRAY(world->terms, dt_term)[i];
+        begin("term", (dt_bytes){0});
+        NUMBERS((int64_t)i, (int64_t)term->id, term->seq);
+        end();
+    }
+}
+
+static void dump_settings(const dt_world *world) {
+    begin("settings", dt_block_bytes(world->settings_bag));
+    NUMBERS((int64_t)world->file_hash);
+    add_text(dt_block_bytes(world->custom));
+    add_text(dt_block_bytes(world->public_json));
+    end();
+}
+
+static void dump_consumers(const dt_world *world) {
+    DT_LIST_EACH (link, &world->consumers.list) {
+        const dt_consumer *consumer = DT_CONTAINER(link, dt_consumer, named.link);
+        begin("consumer", consumer->named.id);
+        NUMBERS(consumer->seq);
+        end();
+    }
+}
+
+static void dump_presets(const dt_world *world) {
+    DT_LIST_EACH (link, &world->presets.in_order) {
+        dump_named("preset", (dt_bytes){0}, dt_preset_bag(link));
+    }
+}
+
+static void dump_blockers(const dt_world *world) {
+    DT_LIST_EACH (link, &world->blockers.list) {
+        const dt_placed_blocker *blocker = DT_CONTAINER(link, dt_placed_blocker, named.link);
+        dump_named("blocker", blocker->named.id, dt_block_bytes(blocker->bag));
+    }
+}
+
+static void dump_destroyed(const dt_world *world) {
+    DT_LIST_EACH (link, &world->destroyed.list) {
+        dump_named("destroyed", DT_CONTAINER(link, dt_named, link)->id, (dt_bytes){0});
+    }
+}
+
+static void dump_objects(const dt_world *world) {
+    for (size_t handle = 0; handle < DT_LENGTH(world->slots, dt_object *); handle++) {
+        if (dt_object_at(world, handle)) {
+            dump_object(dt_object_at(world, handle));
+        }
+    }
+    DT_LIST_EACH (link, &world->tag_groups.list) {
+        const dt_group *group = DT_CONTAINER(link, dt_group, named.link);
+        begin("tag", group->named.id);
+        NUMBERS((int64_t)group->members.count);
+        end();
+    }
+}
+
+// These show in the objects' lines.
+#define dump_designs (void)
+#define dump_commands (void)
+#define dump_removals (void)
+
+static void dump_actors(const dt_world *world) {
+    DT_LIST_EACH (link, &world->actors.list) {
+        dump_actor(DT_CONTAINER(link, dt_actor, named.link));
+    }
+}
+
+static void dump_runs(const dt_world *world) {
+    DT_LIST_EACH (link, &world->runs.list) {
+        dump_run(DT_CONTAINER(link, dt_run, link));
+    }
+}
+
+static void dump_timers(const dt_world *world) {
+    DT_LIST_EACH (link, &world->timers.list) {
+        dump_timer(DT_CONTAINER(link, dt_timer, link));
+    }
+}
+
+static void dump_expiring(const dt_world *world) {
+    DT_LIST_EACH (link, &world->expiring.list) {
+        const dt_expiring *entry = DT_CONTAINER(link, dt_expiring, link);
+        if (entry->expires >= dumped_at - world->counters.downtime) {
+            begin("expiring",
+                  (dt_bytes){entry->storage, (size_t)entry->key_size + entry->value_size});
+            NUMBERS(entry->key_size, entry->expires);
+            end();
+        }
+    }
+}
+
+static void dump_grants(const dt_world *world) {
+    for (const dt_grant *grant = dt_grant_after(world, 0); grant;
+         grant = dt_grant_after(world, grant->seq)) {
+        dump_named("grant", (dt_bytes){0}, dt_block_bytes(grant->event));
+    }
+}
+
+#define DUMP(number, type, name) dump_##name(world);
+
+void dump_world(const dt_world *world, int64_t now, dt_buffer *lines) {
+    out = lines;
+    dumped_at = now;
+    dt_buffer_clear(out);
+    DT_COLLECTIONS(DUMP, DUMP)
+}
+
+static uint64_t sum_of(const dt_buffer *lines) {
+    uint64_t sum = 0;
+    DT_EACH_ITEM (line, dt_buffer_bytes(lines)) {
+        sum += dt_hash(line, 0);
+    }
+    return sum;
+}
+
+static void show_line_only_in(const dt_buffer *lines, const dt_buffer *other,
+                              char text[LINE_CHARS]) {
+    size_t size = 0;
+    DT_EACH_ITEM (line, dt_buffer_bytes(lines)) {
+        bool is_shown = !size && !dt_items_contain(dt_buffer_bytes(other), line);
+        for (size_t i = 0; is_shown && i < line.size && size < LINE_CHARS - 4; i++) {
+            unsigned char byte = (unsigned char)line.data[i];
+            size += (size_t)snprintf(text + size, 4, byte >= ' ' && byte <= '~' ? "%c" : "\\%02x",
+                                     byte);
+        }
+    }
+}
+
+const char *compare_dumps(const dt_buffer *live, const dt_buffer *loaded) {
+    static char difference[3 * LINE_CHARS];
+    if (!live->failed && !loaded->failed && sum_of(live) == sum_of(loaded)) {
+        return NULL;
+    }
+    char only_live[LINE_CHARS] = "";
+    char only_loaded[LINE_CHARS] = "";
+    show_line_only_in(live, loaded, only_live);
+    show_line_only_in(loaded, live, only_loaded);
+    (void)snprintf(difference, sizeof difference, "only live: %s\nonly loaded: %s", only_live,
+                   only_loaded);
+    return difference;
+}
