@@ -203,7 +203,7 @@ DT_APART static void admit(dt_world *world, dt_object *object, const dt_offer *o
                            const dt_attempt *attempt, dt_result *result) {
     dt_run *run = attempt->run;
     dt_outcome outcome = DT_OUTCOME_QUEUED;
-    if (offer->way == DT_WAY_TAP) {
+    if (run && offer->way == DT_WAY_TAP) {
         note_eye(run, attempt);
         dt_tap(world, run);
         outcome = DT_OUTCOME_TAPPED;

@@ -53,11 +53,11 @@ typedef struct dt_field {
     const char *fallback_text;
     const dt_shape *shape; // Of an OBJECT, or of an OBJECT_LIST's items.
     const dt_names *names; // Of an ENUM, or of an ID_LIST that holds wire names.
+    dt_slot slot;
     double fallback;
     double minimum;
     double maximum; // For TEXT and RAW, bytes; for a list, items.
     uint32_t tag;
-    dt_slot slot;
     uint32_t places;     // Read only where the shape has a `place`.
     uint32_t required;   // The places where it must be given.
     uint32_t kinds;      // The kinds that have it; 0 is all.
