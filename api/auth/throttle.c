@@ -21,7 +21,7 @@ typedef struct bucket {
 
 struct dt_throttle {
     dt_table table;
-    dt_list rota;
+    dt_list by_age;
     uint64_t seed; // Secret, because callers choose the names.
 };
 
@@ -47,13 +47,13 @@ void dt_throttle_destroy(dt_throttle *throttle) {
 
 // Each new bucket pays for a look at two old ones, so the full ones go without a timer.
 static void sweep(dt_throttle *throttle, int64_t steady_ms) {
-    for (int i = 0; i < SWEEP_STEPS && throttle->rota.count; i++) {
-        bucket *old = DT_CONTAINER(dt_list_pop(&throttle->rota), bucket, link);
+    for (int i = 0; i < SWEEP_STEPS && throttle->by_age.count; i++) {
+        bucket *old = DT_CONTAINER(dt_list_pop(&throttle->by_age), bucket, link);
         if (old->full_ms <= steady_ms) {
             dt_table_remove(&throttle->table, &old->node);
             free(old);
         } else {
-            dt_list_append(&throttle->rota, &old->link);
+            dt_list_append(&throttle->by_age, &old->link);
         }
     }
 }
@@ -67,7 +67,7 @@ static bucket *find_or_add(dt_throttle *throttle, dt_bytes name, double burst, i
         }
     }
     sweep(throttle, steady_ms);
-    bucket *added = throttle->rota.count < BUCKETS_MAX ? malloc(sizeof *added + name.size) : NULL;
+    bucket *added = throttle->by_age.count < BUCKETS_MAX ? malloc(sizeof *added + name.size) : NULL;
     if (!added) {
         return NULL;
     }
@@ -78,7 +78,7 @@ static bucket *find_or_add(dt_throttle *throttle, dt_bytes name, double burst, i
         free(added);
         return NULL;
     }
-    dt_list_append(&throttle->rota, &added->link);
+    dt_list_append(&throttle->by_age, &added->link);
     return added;
 }
 

@@ -21,7 +21,7 @@ enum {
     SIGNATURE_CHARS = 43,
     HEX_DIGITS = 16,
     // The signer's clock may be ahead of this one.
-    START_LEEWAY_MS = 60000,
+    CLOCK_SKEW_MS = 60000,
 };
 
 // Detent's own claims have names that a game's tokens will not have by chance.
@@ -264,7 +264,7 @@ static const char *read_times(const part *claims, int64_t wall_ms, dt_caller *ca
     if (caller->expires_ms <= 0 || caller->expires_ms <= wall_ms) {
         return "has expired";
     }
-    double latest_start = (double)(wall_ms + START_LEEWAY_MS) / 1000;
+    double latest_start = (double)(wall_ms + CLOCK_SKEW_MS) / 1000;
     if (start && !(cJSON_IsNumber(start) && start->valuedouble <= latest_start)) {
         return "is not good yet, by its nbf";
     }

@@ -32,7 +32,7 @@ static const dt_scan_plan whole = {.levels_within = DT_SCAN_DEPTH_MAX};
 dt_decoder *dt_decoder_create(const dt_limits *limits) {
     dt_decoder *decoder = calloc(1, sizeof *decoder);
     if (!decoder ||
-        !dt_random(&decoder->checker.roster.seed, sizeof decoder->checker.roster.seed)) {
+        !dt_random(&decoder->checker.symbols.seed, sizeof decoder->checker.symbols.seed)) {
         free(decoder);
         return NULL;
     }
@@ -61,8 +61,8 @@ const dt_findings *dt_decoder_findings(const dt_decoder *decoder) {
     return decoder->shows_findings ? &decoder->findings : NULL;
 }
 
-const char *dt_decoder_novelty(const dt_decoder *decoder) {
-    return decoder->reading.novelty;
+const char *dt_decoder_new_feature(const dt_decoder *decoder) {
+    return decoder->reading.new_feature;
 }
 
 // Starts a call. False if the body is neither a JSON object nor empty.
@@ -118,7 +118,7 @@ static void read_body(dt_decoder *decoder, const dt_shape *shape, const char *co
                       bool any_key) {
     if (decoder->root.node) {
         dt_read_members(&decoder->reading, shape, &decoder->root,
-                        (dt_leeway){.keys = keys, .any_key = any_key, .any_missing = true});
+                        (dt_read_options){.keys = keys, .any_key = any_key, .any_missing = true});
     }
 }
 

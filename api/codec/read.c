@@ -47,7 +47,7 @@ bool dt_expect_list(dt_reading *reading, const dt_value *value) {
     return is_list;
 }
 
-// True if the member is one of the leeway's keys. `seen` has a bit for each.
+// True if the member is one of `keys`. `seen` has a bit for each.
 static bool passes_over(dt_reading *reading, const dt_value *member, dt_bytes key,
                         const char *const *keys, unsigned *seen) {
     for (unsigned i = 0; keys && keys[i]; i++) {
@@ -63,18 +63,18 @@ static bool passes_over(dt_reading *reading, const dt_value *member, dt_bytes ke
 }
 
 static void gather(dt_reading *reading, const dt_shape *shape, const dt_value *object,
-                   dt_leeway leeway, members *found) {
+                   dt_read_options options, members *found) {
     found->given = (dt_given){{0}};
     unsigned seen = 0;
     for (dt_value member = dt_value_first(object); member.node; dt_value_advance(&member)) {
         dt_bytes key = dt_string(member.key);
-        if (passes_over(reading, &member, key, leeway.keys, &seen)) {
+        if (passes_over(reading, &member, key, options.keys, &seen)) {
             continue;
         }
         const dt_field *field = dt_field_named(shape, key);
         if (!field) {
-            if (!leeway.any_key) {
-                dt_report_unknown(reading, shape, &member, leeway.keys);
+            if (!options.any_key) {
+                dt_report_unknown(reading, shape, &member, options.keys);
             }
         } else if (DT_GIVEN(found, field->tag)) {
             dt_report_twice(reading, &member, field->name);
@@ -125,13 +125,13 @@ static void check_effect(dt_reading *reading, const dt_value *object, const memb
 }
 
 bool dt_read_members(dt_reading *reading, const dt_shape *shape, const dt_value *object,
-                     dt_leeway leeway) {
+                     dt_read_options options) {
     if (!is_container(object, cJSON_Object)) {
         dt_report_type(reading, object, "an object in curly brackets");
         return false;
     }
     members found;
-    gather(reading, shape, object, leeway, &found);
+    gather(reading, shape, object, options, &found);
     dt_given answered = {{0}};
     size_t start = reading->out->size;
     bool was_in_command = reading->in_command;
@@ -143,7 +143,7 @@ bool dt_read_members(dt_reading *reading, const dt_shape *shape, const dt_value 
     if (shape == &dt_effect_shape && reading->out->size > start) {
         check_effect(reading, object, &found, start);
     }
-    for (uint32_t i = 0; !leeway.any_missing && i < shape->field_count; i++) {
+    for (uint32_t i = 0; !options.any_missing && i < shape->field_count; i++) {
         if (dt_shape_requires(shape, &shape->fields[i]) && !DT_GIVEN(&found, i + 1)) {
             dt_report_missing(reading, object, &shape->fields[i]);
         }
@@ -169,7 +169,7 @@ static void read_object(dt_reading *reading, const dt_field *field, const dt_val
     }
     size_t before = reading->out->size;
     size_t mark = dt_bag_open(reading->out, field->tag);
-    if (dt_read_members(reading, field->shape, value, (dt_leeway){0})) {
+    if (dt_read_members(reading, field->shape, value, (dt_read_options){0})) {
         dt_bag_close(reading->out, mark);
     } else {
         reading->out->size = before;
@@ -205,7 +205,7 @@ static void read_list(dt_reading *reading, const dt_field *field, const dt_value
         if (field->shape) {
             // A wrong item stays, empty, so that later findings count the items rightly.
             size_t item_mark = dt_items_open(reading->out);
-            dt_read_members(reading, field->shape, &item, (dt_leeway){0});
+            dt_read_members(reading, field->shape, &item, (dt_read_options){0});
             dt_bag_close(reading->out, item_mark);
         } else {
             read_set_item(reading, field, &item, mark);
@@ -235,7 +235,7 @@ void dt_read_field(dt_reading *reading, const dt_field *field, const dt_value *v
         return;
     }
     if (field->is_new) {
-        reading->novelty = field->name;
+        reading->new_feature = field->name;
     }
     switch (field->type) {
     case DT_TYPE_OBJECT:

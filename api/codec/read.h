@@ -11,22 +11,22 @@ typedef struct dt_reading {
     dt_findings *findings;
     dt_buffer *out;
     double scale;
-    bool clamps;         // A number out of bounds is a warning and not an error.
-    size_t bag_start;    // Where the bag that is being written starts in `out`.
-    bool in_command;     // Or in a variant or an override.
-    const char *novelty; // The name of something read that the last release lacks.
+    bool clamps;             // A number out of bounds is a warning and not an error.
+    size_t bag_start;        // Where the bag that is being written starts in `out`.
+    bool in_command;         // Or in a variant or an override.
+    const char *new_feature; // The name of something read that the last release lacks.
 } dt_reading;
 
 // What a caller reads by other means at the top of an object.
-typedef struct dt_leeway {
+typedef struct dt_read_options {
     const char *const *keys; // Members to pass over, up to a NULL.
     bool any_key;            // Pass over every member that the shape lacks.
     bool any_missing;        // The caller looks for the required fields.
-} dt_leeway;
+} dt_read_options;
 
 // Appends the fields of an object in tag order. False if the value is no object.
 bool dt_read_members(dt_reading *reading, const dt_shape *shape, const dt_value *object,
-                     dt_leeway leeway);
+                     dt_read_options options);
 // Appends one field, unless it is blank or wrong.
 void dt_read_field(dt_reading *reading, const dt_field *field, const dt_value *value);
 // The same from text: a parameter, or a JSON string.

@@ -254,7 +254,7 @@ static int read_name(dt_reading *reading, const dt_field *field, const dt_value 
         dt_names_list(field->names, choices, sizeof choices);
         report_text(reading, value, choices, text);
     } else if (field->first_new_value && found >= field->first_new_value) {
-        reading->novelty = dt_name(field->names, found);
+        reading->new_feature = dt_name(field->names, found);
     }
     return found;
 }

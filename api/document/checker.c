@@ -4,15 +4,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { PLACE_DEPTH_MAX = DT_SCAN_DEPTH_MAX + 2, WORK_PER_PARSED_BYTE = 8 };
+enum { PATH_DEPTH_MAX = DT_SCAN_DEPTH_MAX + 2, WORK_PER_PARSED_BYTE = 8 };
 
 void dt_checker_reset(dt_checker *checker) {
-    dt_roster_free(&checker->roster);
-    dt_buffer_clear(&checker->path);
+    dt_symbols_free(&checker->symbols);
+    dt_buffer_clear(&checker->stack);
     dt_buffer_clear(&checker->resolved);
     dt_buffer_clear(&checker->scratch);
     dt_buffer_clear(&checker->scanner.spans);
-    checker->recalled.node = NULL;
+    checker->reparsed.node = NULL;
     checker->first_pending = checker->last_pending = NULL;
     checker->next_to_check = checker->next_to_search = NULL;
     checker->farthest_reaching = NULL;
@@ -22,59 +22,59 @@ void dt_checker_reset(dt_checker *checker) {
 }
 
 void dt_checker_free(dt_checker *checker) {
-    dt_roster_free(&checker->roster);
+    dt_symbols_free(&checker->symbols);
     dt_tree_free(&checker->tree);
     dt_buffer_free(&checker->scanner.spans);
     dt_buffer_free(&checker->resolved);
     dt_buffer_free(&checker->scratch);
-    dt_buffer_free(&checker->path);
-    for (size_t i = 0; checker->precedents && i < DT_PRECEDENTS; i++) {
-        dt_buffer_free(&checker->precedents[i].likeness);
+    dt_buffer_free(&checker->stack);
+    for (size_t i = 0; checker->cache && i < DT_CHECK_CACHE_SIZE; i++) {
+        dt_buffer_free(&checker->cache[i].key);
     }
 }
 
 bool dt_checker_failed(const dt_checker *checker) {
-    return checker->failed || checker->roster.failed || checker->path.failed;
+    return checker->failed || checker->symbols.failed || checker->stack.failed;
 }
 
-void dt_checker_turn_to(dt_checker *checker, const dt_listing *listing) {
-    checker->part = listing->part;
-    checker->id = listing->id;
+void dt_checker_select(dt_checker *checker, const dt_symbol *symbol) {
+    checker->part = symbol->part;
+    checker->id = symbol->id;
 }
 
-dt_listing *dt_checker_list(dt_checker *checker, dt_space space, dt_part part, dt_bytes id) {
-    const dt_listing *first = id.size ? dt_roster_find(&checker->roster, space, id) : NULL;
-    dt_listing *listing =
-        dt_roster_add(&checker->roster, id.size && !first ? space : DT_SPACE_NONE, id);
-    if (!listing) {
+dt_symbol *dt_checker_declare(dt_checker *checker, dt_namespace space, dt_part part, dt_bytes id) {
+    const dt_symbol *first = id.size ? dt_symbols_find(&checker->symbols, space, id) : NULL;
+    dt_symbol *symbol =
+        dt_symbols_add(&checker->symbols, id.size && !first ? space : DT_NAMESPACE_NONE, id);
+    if (!symbol) {
         return NULL;
     }
-    listing->part = part;
-    dt_checker_turn_to(checker, listing);
+    symbol->part = part;
+    dt_checker_select(checker, symbol);
     if (first) {
         dt_checker_report(checker, DT_MEMBER_OF(NULL, "id"), DT_FINDING_DUPLICATE_ID,
                           "%s[%u] already has this id. Rename or remove one of them.",
                           part.list->key, first->part.index);
     }
-    return listing;
+    return symbol;
 }
 
-dt_bytes dt_checker_bag(const dt_checker *checker, const dt_listing *listing) {
-    return (dt_bytes){checker->bags->data + listing->part.bag_at, listing->part.bag_size};
+dt_bytes dt_checker_bag(const dt_checker *checker, const dt_symbol *symbol) {
+    return (dt_bytes){checker->bags->data + symbol->part.bag_at, symbol->part.bag_size};
 }
 
-void dt_checker_defer(dt_checker *checker, dt_listing *listing) {
+void dt_checker_defer(dt_checker *checker, dt_symbol *symbol) {
     if (checker->last_pending) {
-        checker->last_pending->next_pending = listing;
+        checker->last_pending->next_pending = symbol;
     } else {
-        checker->first_pending = checker->next_to_check = checker->next_to_search = listing;
+        checker->first_pending = checker->next_to_check = checker->next_to_search = symbol;
     }
-    checker->last_pending = listing;
+    checker->last_pending = symbol;
 }
 
-static const dt_value *recall(dt_checker *checker) {
+static const dt_value *reparse(dt_checker *checker) {
     const dt_part *part = &checker->part;
-    dt_value *value = &checker->recalled;
+    dt_value *value = &checker->reparsed;
     if (!part->end) {
         return part->list;
     }
@@ -96,29 +96,28 @@ static const dt_value *recall(dt_checker *checker) {
 }
 
 // Fills `values` with the way down, and returns the last that the text has.
-static const dt_value *descend(const dt_value *root, const dt_place *place, dt_value *values,
+static const dt_value *descend(const dt_value *root, const dt_path *path, dt_value *values,
                                size_t *depth) {
-    if (!place) {
+    if (!path) {
         return root;
     }
-    const dt_value *parent = descend(root, place->parent, values, depth);
-    if (*depth == PLACE_DEPTH_MAX) {
+    const dt_value *parent = descend(root, path->parent, values, depth);
+    if (*depth == PATH_DEPTH_MAX) {
         return parent;
     }
     dt_value *child = &values[*depth];
-    *child =
-        place->name ? dt_value_member(parent, place->name) : dt_value_item(parent, place->index);
-    *depth = child->node ? *depth + 1 : PLACE_DEPTH_MAX;
+    *child = path->name ? dt_value_member(parent, path->name) : dt_value_item(parent, path->index);
+    *depth = child->node ? *depth + 1 : PATH_DEPTH_MAX;
     return child->node ? child : parent;
 }
 
-void dt_checker_report(dt_checker *checker, const dt_place *place, dt_finding_code code,
+void dt_checker_report(dt_checker *checker, const dt_path *path, dt_finding_code code,
                        const char *format, ...) {
     dt_findings *findings = checker->reading->findings;
     if (!checker->part.end && dt_finding_rows[code].severity != DT_SEVERITY_ERROR) {
         return;
     }
-    const dt_value *root = dt_findings_have_room(findings, code) ? recall(checker) : NULL;
+    const dt_value *root = dt_findings_have_room(findings, code) ? reparse(checker) : NULL;
     if (!root) {
         dt_findings_add(findings, code, 0, (dt_bytes){0}, "");
         return;
@@ -128,9 +127,9 @@ void dt_checker_report(dt_checker *checker, const dt_place *place, dt_finding_co
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    dt_value values[PLACE_DEPTH_MAX];
+    dt_value values[PATH_DEPTH_MAX];
     size_t depth = 0;
-    const dt_value *value = descend(root, place, values, &depth);
+    const dt_value *value = descend(root, path, values, &depth);
     if (!checker->id.size) {
         dt_report(checker->reading, value, code, "In this %s, %s", checker->part.shape->name,
                   message);

@@ -5,26 +5,26 @@
 
 #include "codec/read.h"
 #include "core/world.h"
-#include "document/roster.h"
+#include "document/symbols.h"
 
-enum { DT_PRECEDENTS = 256 };
+enum { DT_CHECK_CACHE_SIZE = 256 };
 
 // A way down from the part that is being checked: by a field's name, or else by an item's index.
-typedef struct dt_place {
-    const struct dt_place *parent;
+typedef struct dt_path {
+    const struct dt_path *parent;
     const char *name;
     size_t index;
-} dt_place;
+} dt_path;
 
-#define DT_MEMBER_OF(parent, name) (&(const dt_place){parent, name, 0})
-#define DT_ITEM_OF(parent, index) (&(const dt_place){parent, NULL, index})
+#define DT_MEMBER_OF(parent, name) (&(const dt_path){parent, name, 0})
+#define DT_ITEM_OF(parent, index) (&(const dt_path){parent, NULL, index})
 
 // What is known of the objects that were authored alike and had nothing wrong with them.
-typedef struct dt_precedent {
-    dt_buffer likeness;
+typedef struct dt_cached_check {
+    dt_buffer key;
     size_t resolved_size;
     bool has_effects;
-} dt_precedent;
+} dt_cached_check;
 
 typedef struct dt_checker {
     // The owner sets these; the rest starts at zero.
@@ -32,11 +32,11 @@ typedef struct dt_checker {
     const dt_limits *limits;
     const dt_world *world; // NULL for a new one.
     const dt_presets *presets;
-    const dt_buffer *bags;    // What each part's `bag_at` refers to.
-    dt_precedent *precedents; // DT_PRECEDENTS of them, or NULL.
+    const dt_buffer *bags;  // What each part's `bag_at` refers to.
+    dt_cached_check *cache; // DT_CHECK_CACHE_SIZE of them, or NULL.
     bool prune;
 
-    dt_roster roster;
+    dt_symbols symbols;
     size_t work; // Roughly nanoseconds; the owner resets it.
     bool failed;
     bool has_broken_preset;
@@ -45,19 +45,19 @@ typedef struct dt_checker {
     dt_bytes id;  // and its id.
     dt_scanner scanner;
     dt_tree tree;
-    dt_value recalled;
+    dt_value reparsed;
     dt_buffer resolved;
     dt_buffer scratch;
 
     double largest_range;
-    const dt_listing *farthest_reaching;
+    const dt_symbol *farthest_reaching;
 
     // The parts that may name others, which wait until all are known.
-    dt_listing *first_pending;
-    dt_listing *last_pending;
-    dt_listing *next_to_check;
-    dt_listing *next_to_search;
-    dt_buffer path; // Of the search for cycles.
+    dt_symbol *first_pending;
+    dt_symbol *last_pending;
+    dt_symbol *next_to_check;
+    dt_symbol *next_to_search;
+    dt_buffer stack; // Of the search for cycles.
     size_t member_count;
 } dt_checker;
 
@@ -66,25 +66,25 @@ void dt_checker_reset(dt_checker *checker);
 void dt_checker_free(dt_checker *checker);
 bool dt_checker_failed(const dt_checker *checker);
 
-// Turns to a part. If it is the first with its id in `space`, the roster lists it; if not, that
+// Selects a part. If it is the first with its id in `space`, it becomes a symbol; if not, that
 // is reported. NULL if memory ran out.
-dt_listing *dt_checker_list(dt_checker *checker, dt_space space, dt_part part, dt_bytes id);
-void dt_checker_turn_to(dt_checker *checker, const dt_listing *listing);
-dt_bytes dt_checker_bag(const dt_checker *checker, const dt_listing *listing);
-void dt_checker_defer(dt_checker *checker, dt_listing *listing);
+dt_symbol *dt_checker_declare(dt_checker *checker, dt_namespace space, dt_part part, dt_bytes id);
+void dt_checker_select(dt_checker *checker, const dt_symbol *symbol);
+dt_bytes dt_checker_bag(const dt_checker *checker, const dt_symbol *symbol);
+void dt_checker_defer(dt_checker *checker, dt_symbol *symbol);
 
-// A finding at the place, or as near it as the part's own text goes.
+// A finding at the path, or as near it as the part's own text goes.
 __attribute__((format(printf, 4, 5))) void dt_checker_report(dt_checker *checker,
-                                                             const dt_place *place,
+                                                             const dt_path *path,
                                                              dt_finding_code code,
                                                              const char *format, ...);
 
 // definition.c
 
-// These three are about the part that the checker has turned to.
+// These three are about the part that the checker has selected.
 void dt_check_preset(dt_checker *checker, dt_bytes preset);
-// May change `object`. With no listing it is one of the world's, checked only for errors.
-void dt_check_object(dt_checker *checker, dt_listing *listing, dt_buffer *object);
+// May change `object`. With no symbol it is one of the world's, checked only for errors.
+void dt_check_object(dt_checker *checker, dt_symbol *symbol, dt_buffer *object);
 // Forces `initial`, which the part has or inherits, into 0 to `most`.
 void dt_clamp_initial(dt_checker *checker, dt_buffer *part, int64_t initial, int64_t most);
 void dt_check_gather_slack(dt_checker *checker, const dt_settings *settings);
@@ -100,7 +100,7 @@ dt_progress dt_check_next_references(dt_checker *checker);
 dt_progress dt_search_for_cycles(dt_checker *checker);
 
 // Once the objects are listed. `id` may be none.
-void dt_check_object_named(dt_checker *checker, dt_bytes id, const dt_place *place);
+void dt_check_object_named(dt_checker *checker, dt_bytes id, const dt_path *path);
 // A field of an object as it is layered, without copying it.
 dt_bytes dt_inherited(const dt_presets *presets, dt_bytes authored, uint32_t tag);
 // The world's object, unless this document prunes it.

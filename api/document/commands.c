@@ -44,10 +44,10 @@ void dt_check_distinct_ids(dt_checker *checker, dt_bytes authored) {
 
 // The points and commands of its own object that an object, a command or a variant names.
 static void check_own_names(dt_checker *checker, const dt_design *design, dt_bytes bag,
-                            const dt_place *place) {
+                            const dt_path *path) {
     dt_bytes point = dt_bag_bytes(bag, DT_FIELD_POINT);
     if (point.size && !dt_design_point(design, point)) {
-        dt_checker_report(checker, DT_MEMBER_OF(place, "point"), DT_FINDING_UNKNOWN_TARGET,
+        dt_checker_report(checker, DT_MEMBER_OF(path, "point"), DT_FINDING_UNKNOWN_TARGET,
                           "there is no point \"%.*s\". Add it to points, or correct the name.",
                           DT_QUOTE(point));
     }
@@ -58,7 +58,7 @@ static void check_own_names(dt_checker *checker, const dt_design *design, dt_byt
             !dt_bag_bytes(effect, DT_EFFECT_TARGET_TAG).size &&
             !dt_design_command(design, command)) {
             dt_checker_report(
-                checker, DT_MEMBER_OF(DT_ITEM_OF(DT_MEMBER_OF(place, "effects"), index), "command"),
+                checker, DT_MEMBER_OF(DT_ITEM_OF(DT_MEMBER_OF(path, "effects"), index), "command"),
                 DT_FINDING_UNKNOWN_TARGET,
                 "there is no command \"%.*s\". Add it, or give the effect a target that has it.",
                 DT_QUOTE(command));
@@ -68,7 +68,7 @@ static void check_own_names(dt_checker *checker, const dt_design *design, dt_byt
     index = 0;
     DT_EACH_ITEM (variant, dt_bag_bytes(bag, DT_FIELD_VARIANTS)) {
         check_own_names(checker, design, variant,
-                        DT_ITEM_OF(DT_MEMBER_OF(place, "variants"), index));
+                        DT_ITEM_OF(DT_MEMBER_OF(path, "variants"), index));
         index++;
     }
 }
@@ -87,14 +87,14 @@ static bool conflict(const dt_command *first, const dt_command *second) {
            !dt_bytes_equal(a->id, b->id);
 }
 
-// `own` is the command's bag as listed, and `place` where that stands.
+// `own` is the command's bag as listed, and `path` where that stands.
 static void check_command(dt_checker *checker, const dt_design *design, const dt_command *command,
-                          dt_bytes own, const dt_place *place) {
+                          dt_bytes own, const dt_path *path) {
     const dt_definition *params = &command->params;
     dt_bag_field field;
     if (command->skipped) {
         bool is_own = dt_bag_find(own, DT_FIELD_PAYLOAD, &field);
-        dt_checker_report(checker, DT_MEMBER_OF(is_own ? place : NULL, "payload"),
+        dt_checker_report(checker, DT_MEMBER_OF(is_own ? path : NULL, "payload"),
                           DT_FINDING_COMMAND_SKIPPED,
                           "the command \"%.*s\" is skipped: %s. Add it.", DT_QUOTE(params->id),
                           dt_payload_lack(params->payload));
@@ -102,14 +102,14 @@ static void check_command(dt_checker *checker, const dt_design *design, const dt
     if (design->kind_row->taken_bit && params->operates && params->cooldown_ms &&
         !params->cooldown_per_actor) {
         bool is_own = dt_bag_find(own, DT_FIELD_COOLDOWN_MS, &field);
-        dt_checker_report(checker, DT_MEMBER_OF(is_own ? place : NULL, "cooldownMs"),
+        dt_checker_report(checker, DT_MEMBER_OF(is_own ? path : NULL, "cooldownMs"),
                           DT_FINDING_PICKUP_COOLDOWN,
                           "a cooldown can keep the pickup from being taken after it is back. Use "
                           "respawnMs to time its return, or set cooldownPerActor.");
     }
     for (const dt_command *other = design->commands; other < command; other++) {
         if (conflict(other, command)) {
-            dt_checker_report(checker, DT_MEMBER_OF(place, "binding"), DT_FINDING_BINDING_CONFLICT,
+            dt_checker_report(checker, DT_MEMBER_OF(path, "binding"), DT_FINDING_BINDING_CONFLICT,
                               "the commands \"%.*s\" and \"%.*s\" are both pressed with \"%.*s\". "
                               "Give one another binding, a priority or a condition.",
                               DT_QUOTE(other->params.id), DT_QUOTE(params->id),
@@ -126,12 +126,12 @@ void dt_check_commands(dt_checker *checker, const dt_design *design) {
     }
     size_t index = 0;
     DT_EACH_ITEM (own, design->fields.commands) {
-        const dt_place *place = DT_ITEM_OF(DT_MEMBER_OF(NULL, "commands"), index);
+        const dt_path *path = DT_ITEM_OF(DT_MEMBER_OF(NULL, "commands"), index);
         const dt_command *command =
             dt_design_command(design, id_of(own, DT_FIELD_ID, DT_LITERAL("use")));
-        check_own_names(checker, design, own, place);
+        check_own_names(checker, design, own, path);
         if (command) {
-            check_command(checker, design, command, own, place);
+            check_command(checker, design, command, own, path);
         }
         checker->work += WORK_PER_COMPARISON * index++;
     }

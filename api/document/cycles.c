@@ -6,10 +6,10 @@ enum { WORK_PER_EDGE = 300 };
 
 // An object, with the effects still to follow, or a tag, with the members still to visit.
 typedef struct visit {
-    dt_listing *listing;
+    dt_symbol *symbol;
     dt_bytes effects;
     size_t effects_taken;
-    const dt_member *member;
+    const dt_tag_member *member;
     dt_bytes target_tag; // Of the last effect, if that is still to follow.
 } visit;
 
@@ -19,22 +19,22 @@ bool dt_passes_change_on(const dt_effect *effect) {
 }
 
 static visit *visit_at(const dt_checker *checker, size_t from_top) {
-    size_t count = checker->path.size / sizeof(visit);
-    return from_top < count ? (visit *)(void *)checker->path.data + (count - 1 - from_top) : NULL;
+    size_t count = checker->stack.size / sizeof(visit);
+    return from_top < count ? (visit *)(void *)checker->stack.data + (count - 1 - from_top) : NULL;
 }
 
 // The finding goes on the latest effect on the path that the text in hand has.
-static void report_cycle(dt_checker *checker, const dt_listing *back_to) {
+static void report_cycle(dt_checker *checker, const dt_symbol *back_to) {
     const visit *at = visit_at(checker, 0);
-    for (size_t i = 1; at && at->listing->space != DT_SPACE_OBJECT; i++) {
-        at = at->listing == back_to ? NULL : visit_at(checker, i);
+    for (size_t i = 1; at && at->symbol->space != DT_NAMESPACE_OBJECT; i++) {
+        at = at->symbol == back_to ? NULL : visit_at(checker, i);
         checker->work++;
     }
-    if (!at || at->listing->is_in_cycle) {
+    if (!at || at->symbol->is_in_cycle) {
         return;
     }
-    at->listing->is_in_cycle = true;
-    dt_checker_turn_to(checker, at->listing);
+    at->symbol->is_in_cycle = true;
+    dt_checker_select(checker, at->symbol);
     dt_checker_report(checker, DT_ITEM_OF(DT_MEMBER_OF(NULL, "effects"), at->effects_taken - 1),
                       DT_FINDING_EFFECT_CYCLE,
                       "this effect on changed leads, through \"%.*s\", back to its own object. "
@@ -43,31 +43,31 @@ static void report_cycle(dt_checker *checker, const dt_listing *back_to) {
                       DT_QUOTE(back_to->id));
 }
 
-static void enter(dt_checker *checker, dt_listing *listing) {
-    if (listing && listing->is_on_path) {
-        report_cycle(checker, listing);
+static void enter(dt_checker *checker, dt_symbol *symbol) {
+    if (symbol && symbol->is_on_path) {
+        report_cycle(checker, symbol);
     }
-    if (!listing || listing->is_visited) {
+    if (!symbol || symbol->is_visited) {
         return;
     }
-    visit next = {.listing = listing, .member = listing->members};
-    if (listing->space == DT_SPACE_OBJECT) {
+    visit next = {.symbol = symbol, .member = symbol->members};
+    if (symbol->space == DT_NAMESPACE_OBJECT) {
         next.effects =
-            dt_inherited(checker->presets, dt_checker_bag(checker, listing), DT_FIELD_EFFECTS);
-    } else if (listing->space == DT_SPACE_WORLD_OBJECT) {
-        next.effects = dt_object_design(dt_surviving_object(checker, listing->id))->fields.effects;
+            dt_inherited(checker->presets, dt_checker_bag(checker, symbol), DT_FIELD_EFFECTS);
+    } else if (symbol->space == DT_NAMESPACE_WORLD_OBJECT) {
+        next.effects = dt_object_design(dt_surviving_object(checker, symbol->id))->fields.effects;
     }
-    listing->is_visited = listing->is_on_path = true;
-    dt_buffer_add(&checker->path, &next, sizeof next);
+    symbol->is_visited = symbol->is_on_path = true;
+    dt_buffer_add(&checker->stack, &next, sizeof next);
 }
 
-static dt_listing *object_named(dt_checker *checker, dt_bytes id) {
-    dt_listing *listing = dt_roster_find(&checker->roster, DT_SPACE_OBJECT, id);
-    if (listing || !dt_surviving_object(checker, id)) {
-        return listing;
+static dt_symbol *object_named(dt_checker *checker, dt_bytes id) {
+    dt_symbol *symbol = dt_symbols_find(&checker->symbols, DT_NAMESPACE_OBJECT, id);
+    if (symbol || !dt_surviving_object(checker, id)) {
+        return symbol;
     }
-    listing = dt_roster_find(&checker->roster, DT_SPACE_WORLD_OBJECT, id);
-    return listing ? listing : dt_roster_add(&checker->roster, DT_SPACE_WORLD_OBJECT, id);
+    symbol = dt_symbols_find(&checker->symbols, DT_NAMESPACE_WORLD_OBJECT, id);
+    return symbol ? symbol : dt_symbols_add(&checker->symbols, DT_NAMESPACE_WORLD_OBJECT, id);
 }
 
 static void follow(dt_checker *checker, visit *from, dt_bytes bag) {
@@ -81,10 +81,10 @@ static void follow(dt_checker *checker, visit *from, dt_bytes bag) {
     if (!effect.target.size && effect.target_tag.size) {
         return;
     }
-    dt_listing *target = effect.target.size ? object_named(checker, effect.target) : from->listing;
+    dt_symbol *target = effect.target.size ? object_named(checker, effect.target) : from->symbol;
     // An object that answers its own change under a condition, as by locking once it is closed,
     // is doing what was meant.
-    if (target != from->listing || !effect.when.size) {
+    if (target != from->symbol || !effect.when.size) {
         enter(checker, target);
     }
 }
@@ -94,25 +94,25 @@ dt_progress dt_search_for_cycles(dt_checker *checker) {
     visit *top = visit_at(checker, 0);
     dt_bytes effect;
     if (!top) {
-        dt_listing *start = checker->next_to_search;
+        dt_symbol *start = checker->next_to_search;
         if (!start) {
             return DT_DONE;
         }
         checker->next_to_search = start->next_pending;
-        enter(checker, start->space == DT_SPACE_OBJECT ? start : NULL);
+        enter(checker, start->space == DT_NAMESPACE_OBJECT ? start : NULL);
     } else if (top->target_tag.size) {
         dt_bytes tag = top->target_tag;
         top->target_tag = (dt_bytes){0};
-        enter(checker, dt_roster_find(&checker->roster, DT_SPACE_TAG, tag));
+        enter(checker, dt_symbols_find(&checker->symbols, DT_NAMESPACE_TAG, tag));
     } else if (top->member) {
-        dt_listing *object = top->member->object;
+        dt_symbol *object = top->member->object;
         top->member = top->member->next;
         enter(checker, object);
     } else if (dt_items_next(&top->effects, &effect)) {
         follow(checker, top, effect);
     } else {
-        top->listing->is_on_path = false;
-        checker->path.size -= sizeof *top;
+        top->symbol->is_on_path = false;
+        checker->stack.size -= sizeof *top;
     }
     return DT_MORE;
 }

@@ -6,7 +6,7 @@
 #include "codec/spelling.h"
 
 enum {
-    LIKENESS_BYTES_MAX = 16 * 1024,
+    KEY_BYTES_MAX = 16 * 1024,
     // An entry is at most this, plus the bytes of its bags as if each were escaped.
     ENTRY_FIXED_BYTES = 640,
     ESCAPE_BYTES = 6,
@@ -148,19 +148,19 @@ static bool entry_surely_fits(const dt_checker *checker, size_t bag_bytes) {
     return (int64_t)most <= checker->limits->entry_bytes;
 }
 
-static void check_design(dt_checker *checker, const dt_listing *listing, const dt_design *design,
+static void check_design(dt_checker *checker, const dt_symbol *symbol, const dt_design *design,
                          dt_buffer *object) {
     const dt_definition *fields = &design->fields;
     if (!entry_surely_fits(checker, design->resolved.size)) {
         check_entry_size(checker, fields, design->kind, design->prompt);
     }
-    dt_roster_note_tags(&checker->roster, fields->tags);
-    if (!listing) {
+    dt_symbols_note_tags(&checker->symbols, fields->tags);
+    if (!symbol) {
         return;
     }
     if (fields->range > checker->largest_range) {
         checker->largest_range = fields->range;
-        checker->farthest_reaching = listing;
+        checker->farthest_reaching = symbol;
     }
     if (design->kind_row->taken_bit && !fields->item.size) {
         dt_checker_report(checker, NULL, DT_FINDING_PICKUP_WITHOUT_ITEM,
@@ -173,7 +173,7 @@ static void check_design(dt_checker *checker, const dt_listing *listing, const d
 }
 
 // False if the object could not be made into a design.
-static bool check_in_full(dt_checker *checker, const dt_listing *listing, dt_buffer *object) {
+static bool check_in_full(dt_checker *checker, const dt_symbol *symbol, dt_buffer *object) {
     dt_bytes authored = dt_buffer_bytes(object);
     dt_check_distinct_ids(checker, authored);
     if (!layer(checker, authored, DT_FIELD_PRESET)) {
@@ -195,14 +195,14 @@ static bool check_in_full(dt_checker *checker, const dt_listing *listing, dt_buf
         return false;
     }
     checker->work += commands * (WORK_PER_DESIGN + resolved.size);
-    check_design(checker, listing, design, object);
+    check_design(checker, symbol, design, object);
     dt_design_destroy(design);
     return true;
 }
 
 // Writes all of the object that a check other than the entry's size depends on. Returns whether
 // it may name another object or a tag.
-static bool write_likeness(dt_buffer *out, dt_bytes authored) {
+static bool write_cache_key(dt_buffer *out, dt_bytes authored) {
     bool names_others = false;
     dt_buffer_clear(out);
     for (dt_bag_field field; dt_bag_next(&authored, &field);) {
@@ -228,42 +228,40 @@ static bool write_likeness(dt_buffer *out, dt_bytes authored) {
 }
 
 // Remembers the object as sound if checking it finds nothing. Returns whether it has effects.
-static bool check_and_remember(dt_checker *checker, const dt_listing *listing, dt_buffer *object,
-                               dt_precedent *precedent) {
+static bool check_and_remember(dt_checker *checker, const dt_symbol *symbol, dt_buffer *object,
+                               dt_cached_check *cached) {
     size_t before = dt_findings_total(checker->reading->findings);
-    if (!check_in_full(checker, listing, object)) {
+    if (!check_in_full(checker, symbol, object)) {
         return false;
     }
     bool has_effects = dt_bag_bytes(dt_buffer_bytes(&checker->resolved), DT_FIELD_EFFECTS).size;
-    if (precedent && listing && object->size <= LIKENESS_BYTES_MAX &&
+    if (cached && symbol && object->size <= KEY_BYTES_MAX &&
         dt_findings_total(checker->reading->findings) == before) {
-        write_likeness(&precedent->likeness, dt_buffer_bytes(object));
-        checker->failed |= precedent->likeness.failed;
+        write_cache_key(&cached->key, dt_buffer_bytes(object));
+        checker->failed |= cached->key.failed;
         // An inherited field that this object replaces may be larger, and show in the next one.
         dt_buffer_clear(&checker->scratch);
-        dt_presets_layer(checker->presets, dt_buffer_bytes(&precedent->likeness),
-                         &checker->scratch);
-        precedent->resolved_size = checker->scratch.size;
-        precedent->has_effects = has_effects;
+        dt_presets_layer(checker->presets, dt_buffer_bytes(&cached->key), &checker->scratch);
+        cached->resolved_size = checker->scratch.size;
+        cached->has_effects = has_effects;
     }
     return has_effects;
 }
 
-void dt_check_object(dt_checker *checker, dt_listing *listing, dt_buffer *object) {
-    bool names_others = write_likeness(&checker->scratch, dt_buffer_bytes(object));
-    dt_bytes likeness = dt_buffer_bytes(&checker->scratch);
+void dt_check_object(dt_checker *checker, dt_symbol *symbol, dt_buffer *object) {
+    bool names_others = write_cache_key(&checker->scratch, dt_buffer_bytes(object));
+    dt_bytes key = dt_buffer_bytes(&checker->scratch);
     checker->failed |= checker->scratch.failed;
-    dt_precedent *precedent =
-        checker->precedents ? &checker->precedents[dt_hash(likeness, 0) % DT_PRECEDENTS] : NULL;
-    if (precedent && likeness.size &&
-        dt_bytes_equal(dt_buffer_bytes(&precedent->likeness), likeness) &&
-        entry_surely_fits(checker, precedent->resolved_size + object->size)) {
-        names_others |= precedent->has_effects;
+    dt_cached_check *cached =
+        checker->cache ? &checker->cache[dt_hash(key, 0) % DT_CHECK_CACHE_SIZE] : NULL;
+    if (cached && key.size && dt_bytes_equal(dt_buffer_bytes(&cached->key), key) &&
+        entry_surely_fits(checker, cached->resolved_size + object->size)) {
+        names_others |= cached->has_effects;
     } else {
-        names_others |= check_and_remember(checker, listing, object, precedent);
+        names_others |= check_and_remember(checker, symbol, object, cached);
     }
-    if (listing && names_others) {
-        dt_checker_defer(checker, listing);
+    if (symbol && names_others) {
+        dt_checker_defer(checker, symbol);
     }
 }
 
@@ -273,7 +271,7 @@ void dt_check_gather_slack(dt_checker *checker, const dt_settings *settings) {
     double needed = checker->largest_range + profile.max_speed * (double)profile.gather_ms / 1000;
     // The margin forgives rounding in a world that is scaled.
     if (checker->farthest_reaching && profile.radius < needed * (1 - 1e-9)) {
-        dt_checker_turn_to(checker, checker->farthest_reaching);
+        dt_checker_select(checker, checker->farthest_reaching);
         dt_checker_report(checker, DT_MEMBER_OF(NULL, "range"), DT_FINDING_GATHER_SLACK,
                           "range is %g, so a running actor can be in reach before the object is "
                           "gathered for focus. Raise settings.detection.radius from %g to %g, or "

@@ -15,31 +15,31 @@ static void count_object(dt_reader *reader, const dt_value *value) {
 static void take_destroyed(dt_reader *reader, const dt_value *value) {
     dt_checker *checker = &reader->checker;
     DT_EACH_ITEM (id, dt_buffer_bytes(&reader->item)) {
-        if (!dt_roster_find(&checker->roster, DT_SPACE_DESTROYED, id)) {
+        if (!dt_symbols_find(&checker->symbols, DT_NAMESPACE_DESTROYED, id)) {
             count_object(reader, value);
-            dt_roster_add(&checker->roster, DT_SPACE_DESTROYED, id);
+            dt_symbols_add(&checker->symbols, DT_NAMESPACE_DESTROYED, id);
             dt_items_add(&reader->document, id);
         }
     }
 }
 
-static void take_preset(dt_reader *reader, dt_listing *listing) {
+static void take_preset(dt_reader *reader, dt_symbol *symbol) {
     dt_checker *checker = &reader->checker;
     dt_bag_field initial;
     if (dt_bag_find(dt_buffer_bytes(&reader->item), DT_FIELD_INITIAL, &initial)) {
         dt_clamp_initial(checker, &reader->item, initial.integer,
                          (int64_t)dt_preset_shape.fields[DT_FIELD_INITIAL - 1].maximum);
     }
-    dt_checker_defer(checker, listing);
-    if (dt_preset_is_built_in(listing->id)) {
+    dt_checker_defer(checker, symbol);
+    if (dt_preset_is_built_in(symbol->id)) {
         dt_checker_report(checker, DT_MEMBER_OF(NULL, "id"), DT_FINDING_DUPLICATE_ID,
                           "the id is that of a built-in preset. Choose another.");
-    } else if (listing->space == DT_SPACE_PRESET && !reader->item.failed) {
+    } else if (symbol->space == DT_NAMESPACE_PRESET && !reader->item.failed) {
         reader->failed |= !dt_presets_put(&reader->presets, dt_buffer_bytes(&reader->item));
     }
 }
 
-// Timers come after the objects and have no ids, so they need no listing.
+// Timers come after the objects and have no ids, so they need no symbol.
 static void take_timer(dt_reader *reader, dt_part part) {
     reader->checker.part = part;
     reader->checker.id = (dt_bytes){0};
@@ -64,10 +64,10 @@ static void take_actor(dt_reader *reader, const dt_value *value) {
 }
 
 void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
-    static const dt_space spaces[] = {[DT_DOCUMENT_PRESETS] = DT_SPACE_PRESET,
-                                      [DT_DOCUMENT_BLOCKERS] = DT_SPACE_BLOCKER,
-                                      [DT_DOCUMENT_OBJECTS] = DT_SPACE_OBJECT,
-                                      [DT_DOCUMENT_ACTORS] = DT_SPACE_ACTOR};
+    static const dt_namespace spaces[] = {[DT_DOCUMENT_PRESETS] = DT_NAMESPACE_PRESET,
+                                          [DT_DOCUMENT_BLOCKERS] = DT_NAMESPACE_BLOCKER,
+                                          [DT_DOCUMENT_OBJECTS] = DT_NAMESPACE_OBJECT,
+                                          [DT_DOCUMENT_ACTORS] = DT_NAMESPACE_ACTOR};
     if (tag == DT_DOCUMENT_DESTROYED) {
         take_destroyed(reader, value);
         return;
@@ -81,24 +81,24 @@ void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
     }
     // Every shape that has an id has it first.
     dt_bytes id = dt_bag_bytes(dt_buffer_bytes(&reader->item), DT_FIELD_ID);
-    dt_listing *listing = dt_checker_list(checker, spaces[tag], part, id);
-    if (!listing) {
+    dt_symbol *symbol = dt_checker_declare(checker, spaces[tag], part, id);
+    if (!symbol) {
         return;
     }
     if (tag == DT_DOCUMENT_OBJECTS) {
-        if (!dt_roster_find(&checker->roster, DT_SPACE_DESTROYED, id)) {
+        if (!dt_symbols_find(&checker->symbols, DT_NAMESPACE_DESTROYED, id)) {
             count_object(reader, value);
         }
-        dt_check_object(checker, listing, &reader->item);
+        dt_check_object(checker, symbol, &reader->item);
     } else if (tag == DT_DOCUMENT_PRESETS) {
-        take_preset(reader, listing);
+        take_preset(reader, symbol);
     } else if (tag == DT_DOCUMENT_BLOCKERS) {
         reader->blocker_count++;
-        dt_checker_defer(checker, listing);
+        dt_checker_defer(checker, symbol);
     } else {
         take_actor(reader, value);
     }
     dt_items_add(&reader->document, dt_buffer_bytes(&reader->item));
-    listing->part.bag_size = (uint32_t)reader->item.size;
-    listing->part.bag_at = reader->document.size - reader->item.size;
+    symbol->part.bag_size = (uint32_t)reader->item.size;
+    symbol->part.bag_at = reader->document.size - reader->item.size;
 }

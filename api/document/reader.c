@@ -77,7 +77,7 @@ static dt_progress inherit_preset(dt_reader *reader) {
 }
 
 // What the document does not list can be broken only by its presets, so findings go there.
-static void turn_to_unlisted(dt_reader *reader, const dt_shape *shape, dt_bytes id) {
+static void select_unlisted(dt_reader *reader, const dt_shape *shape, dt_bytes id) {
     reader->checker.part = (dt_part){shape, dt_section_value(reader, DT_DOCUMENT_PRESETS)};
     reader->checker.id = id;
 }
@@ -88,13 +88,13 @@ static dt_progress check_preset(dt_reader *reader) {
         return DT_DONE;
     }
     dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
-    const dt_listing *listing = dt_roster_find(&reader->checker.roster, DT_SPACE_PRESET, id);
-    if (listing) {
-        dt_checker_turn_to(&reader->checker, listing);
+    const dt_symbol *symbol = dt_symbols_find(&reader->checker.symbols, DT_NAMESPACE_PRESET, id);
+    if (symbol) {
+        dt_checker_select(&reader->checker, symbol);
     } else {
-        turn_to_unlisted(reader, &dt_preset_shape, id);
+        select_unlisted(reader, &dt_preset_shape, id);
     }
-    if (listing || reader->presets_changed) {
+    if (symbol || reader->presets_changed) {
         dt_check_preset(&reader->checker, bag);
     }
     return DT_MORE;
@@ -109,7 +109,7 @@ static dt_progress count_world_blocker(dt_reader *reader) {
         return DT_DONE;
     }
     reader->blocker_count +=
-        !dt_roster_find(&checker->roster, DT_SPACE_BLOCKER, dt_bag_bytes(bag, DT_BLOCKER_ID));
+        !dt_symbols_find(&checker->symbols, DT_NAMESPACE_BLOCKER, dt_bag_bytes(bag, DT_BLOCKER_ID));
     double limit = dt_document_shape.fields[DT_DOCUMENT_BLOCKERS - 1].maximum;
     if ((double)reader->blocker_count > limit) {
         dt_report(&reader->reading, dt_section_value(reader, DT_DOCUMENT_BLOCKERS),
@@ -135,10 +135,10 @@ static dt_progress check_world_object(dt_reader *reader) {
     dt_bytes id = dt_object_id(object);
     bool is_single = dt_object_origin(object) == DT_ORIGIN_SINGLE;
     if (checker->prune && is_single) {
-        dt_roster_note_tags(&checker->roster, dt_object_design(object)->fields.tags);
+        dt_symbols_note_tags(&checker->symbols, dt_object_design(object)->fields.tags);
     } else if (!checker->prune && !is_single &&
-               !dt_roster_find(&checker->roster, DT_SPACE_OBJECT, id)) {
-        turn_to_unlisted(reader, &dt_object_shape, id);
+               !dt_symbols_find(&checker->symbols, DT_NAMESPACE_OBJECT, id)) {
+        select_unlisted(reader, &dt_object_shape, id);
         dt_buffer_clear(&reader->item);
         dt_object_authored(object, &reader->item);
         reader->failed |= reader->item.failed;
@@ -198,7 +198,7 @@ static const struct {
 dt_reader *dt_reader_create(dt_bytes text, const dt_world *world, bool prune,
                             const dt_limits *limits) {
     dt_reader *reader = calloc(1, sizeof *reader);
-    if (!reader || !dt_random(&reader->checker.roster.seed, sizeof reader->checker.roster.seed)) {
+    if (!reader || !dt_random(&reader->checker.symbols.seed, sizeof reader->checker.symbols.seed)) {
         free(reader);
         return NULL;
     }
@@ -214,7 +214,7 @@ dt_reader *dt_reader_create(dt_bytes text, const dt_world *world, bool prune,
     checker->limits = limits;
     checker->presets = &reader->presets;
     checker->bags = &reader->document;
-    checker->precedents = reader->precedents;
+    checker->cache = reader->cache;
     checker->prune = prune;
     checker->world = world && dt_world_exists(world) ? world : NULL;
     return reader;
@@ -266,6 +266,6 @@ const dt_findings *dt_reader_findings(const dt_reader *reader) {
     return &reader->findings;
 }
 
-const char *dt_reader_novelty(const dt_reader *reader) {
-    return reader->reading.novelty;
+const char *dt_reader_new_feature(const dt_reader *reader) {
+    return reader->reading.new_feature;
 }

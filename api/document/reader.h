@@ -22,7 +22,7 @@ struct dt_reader {
     dt_tree tree;
     dt_reading reading;
     dt_checker checker;
-    dt_precedent precedents[DT_PRECEDENTS];
+    dt_cached_check cache[DT_CHECK_CACHE_SIZE];
 
     size_t stage;
     bool stage_has_begun;

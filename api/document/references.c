@@ -23,28 +23,28 @@ const dt_object *dt_surviving_object(const dt_checker *checker, dt_bytes id) {
 }
 
 // Naming an object that has been destroyed is no mistake.
-void dt_check_object_named(dt_checker *checker, dt_bytes id, const dt_place *place) {
+void dt_check_object_named(dt_checker *checker, dt_bytes id, const dt_path *path) {
     checker->work += WORK_PER_LOOKUP;
-    if (id.size && !dt_roster_find(&checker->roster, DT_SPACE_OBJECT, id) &&
-        !dt_roster_find(&checker->roster, DT_SPACE_DESTROYED, id) &&
+    if (id.size && !dt_symbols_find(&checker->symbols, DT_NAMESPACE_OBJECT, id) &&
+        !dt_symbols_find(&checker->symbols, DT_NAMESPACE_DESTROYED, id) &&
         !dt_surviving_object(checker, id) &&
         !(checker->world && dt_world_is_destroyed(checker->world, id))) {
-        dt_checker_report(checker, place, DT_FINDING_UNKNOWN_TARGET,
+        dt_checker_report(checker, path, DT_FINDING_UNKNOWN_TARGET,
                           "%s names \"%.*s\", but there is no such object. Correct the id, unless "
                           "it is spawned later.",
-                          place->name, DT_QUOTE(id));
+                          path->name, DT_QUOTE(id));
     }
 }
 
 // True also if the object is unknown, which has its own finding.
 static bool has_command(dt_checker *checker, dt_bytes id, dt_bytes command) {
-    const dt_listing *listing = dt_roster_find(&checker->roster, DT_SPACE_OBJECT, id);
-    if (!listing) {
+    const dt_symbol *symbol = dt_symbols_find(&checker->symbols, DT_NAMESPACE_OBJECT, id);
+    if (!symbol) {
         const dt_object *object = dt_surviving_object(checker, id);
         return !object || dt_design_command(dt_object_design(object), command);
     }
     dt_bytes commands =
-        dt_inherited(checker->presets, dt_checker_bag(checker, listing), DT_FIELD_COMMANDS);
+        dt_inherited(checker->presets, dt_checker_bag(checker, symbol), DT_FIELD_COMMANDS);
     bool is_usual = dt_bytes_equal(command, DT_LITERAL("use"));
     DT_EACH_ITEM (bag, commands) {
         dt_bytes own = dt_bag_bytes(bag, DT_FIELD_ID);
@@ -56,9 +56,9 @@ static bool has_command(dt_checker *checker, dt_bytes id, dt_bytes command) {
     return is_usual && !commands.size;
 }
 
-static void check_condition(dt_checker *checker, dt_bytes bag, const dt_place *place) {
+static void check_condition(dt_checker *checker, dt_bytes bag, const dt_path *path) {
     for (dt_bag_field field; dt_bag_next(&bag, &field);) {
-        const dt_place *member = DT_MEMBER_OF(place, dt_condition_shape.fields[field.tag - 1].name);
+        const dt_path *member = DT_MEMBER_OF(path, dt_condition_shape.fields[field.tag - 1].name);
         if (field.tag == DT_CONDITION_OBJECT) {
             dt_check_object_named(checker, field.bytes, member);
         } else if (field.tag == DT_CONDITION_NOT) {
@@ -73,32 +73,32 @@ static void check_condition(dt_checker *checker, dt_bytes bag, const dt_place *p
     }
 }
 
-static void check_effect(dt_checker *checker, dt_bytes bag, const dt_place *place) {
+static void check_effect(dt_checker *checker, dt_bytes bag, const dt_path *path) {
     dt_effect effect;
     dt_unpack(&dt_effect_shape, bag, 1, &effect);
-    check_condition(checker, effect.when, DT_MEMBER_OF(place, "when"));
-    dt_check_object_named(checker, effect.target, DT_MEMBER_OF(place, "target"));
-    if (effect.target_tag.size && !dt_roster_may_have_tag(&checker->roster, effect.target_tag) &&
+    check_condition(checker, effect.when, DT_MEMBER_OF(path, "when"));
+    dt_check_object_named(checker, effect.target, DT_MEMBER_OF(path, "target"));
+    if (effect.target_tag.size && !dt_symbols_may_have_tag(&checker->symbols, effect.target_tag) &&
         !(checker->world && !checker->prune &&
           dt_world_has_tag(checker->world, effect.target_tag))) {
-        dt_checker_report(checker, DT_MEMBER_OF(place, "targetTag"), DT_FINDING_UNKNOWN_TARGET,
+        dt_checker_report(checker, DT_MEMBER_OF(path, "targetTag"), DT_FINDING_UNKNOWN_TARGET,
                           "targetTag names \"%.*s\", but no object has that tag. Correct it, or "
                           "add it to the objects' tags.",
                           DT_QUOTE(effect.target_tag));
     }
     if (effect.target.size && effect.command.size &&
         !has_command(checker, effect.target, effect.command)) {
-        dt_checker_report(checker, DT_MEMBER_OF(place, "command"), DT_FINDING_UNKNOWN_TARGET,
+        dt_checker_report(checker, DT_MEMBER_OF(path, "command"), DT_FINDING_UNKNOWN_TARGET,
                           "the target \"%.*s\" has no command \"%.*s\". Correct the name.",
                           DT_QUOTE(effect.target), DT_QUOTE(effect.command));
     }
 }
 
 // A preset, an object, a command or a variant.
-static void check_definition(dt_checker *checker, dt_bytes bag, const dt_place *place) {
+static void check_definition(dt_checker *checker, dt_bytes bag, const dt_path *path) {
     for (dt_bag_field value; dt_bag_next(&bag, &value);) {
         const dt_field *field = &dt_object_shape.fields[value.tag - 1];
-        const dt_place *member = DT_MEMBER_OF(place, field->name);
+        const dt_path *member = DT_MEMBER_OF(path, field->name);
         if (field->shape == &dt_condition_shape) {
             check_condition(checker, value.bytes, member);
         } else if (value.tag == DT_FIELD_EFFECTS || value.tag == DT_FIELD_VARIANTS ||
@@ -114,7 +114,7 @@ static void check_definition(dt_checker *checker, dt_bytes bag, const dt_place *
 }
 
 // Lets the search for cycles go from a tag to those of its objects that could carry one on.
-static void join_tags(dt_checker *checker, dt_listing *listing, dt_bytes bag) {
+static void join_tags(dt_checker *checker, dt_symbol *symbol, dt_bytes bag) {
     enum { MEMBERS_MAX = 1 << 21 };
     bool passes_on = false;
     DT_EACH_ITEM (item, dt_inherited(checker->presets, bag, DT_FIELD_EFFECTS)) {
@@ -127,9 +127,9 @@ static void join_tags(dt_checker *checker, dt_listing *listing, dt_bytes bag) {
         return;
     }
     DT_EACH_ITEM (name, dt_inherited(checker->presets, bag, DT_FIELD_TAGS)) {
-        dt_listing *tag = dt_roster_find(&checker->roster, DT_SPACE_TAG, name);
+        dt_symbol *tag = dt_symbols_find(&checker->symbols, DT_NAMESPACE_TAG, name);
         if (tag) {
-            dt_roster_join(&checker->roster, tag, listing);
+            dt_symbols_join(&checker->symbols, tag, symbol);
             checker->member_count++;
         }
         checker->work += WORK_PER_LOOKUP;
@@ -137,22 +137,22 @@ static void join_tags(dt_checker *checker, dt_listing *listing, dt_bytes bag) {
 }
 
 dt_progress dt_check_next_references(dt_checker *checker) {
-    dt_listing *listing = checker->next_to_check;
-    if (!listing) {
+    dt_symbol *symbol = checker->next_to_check;
+    if (!symbol) {
         return DT_DONE;
     }
-    checker->next_to_check = listing->next_pending;
-    dt_checker_turn_to(checker, listing);
-    dt_bytes bag = dt_checker_bag(checker, listing);
+    checker->next_to_check = symbol->next_pending;
+    dt_checker_select(checker, symbol);
+    dt_bytes bag = dt_checker_bag(checker, symbol);
     checker->work += WORK_PER_LOOKUP + WORK_PER_BYTE * bag.size;
-    if (listing->part.shape == &dt_blocker_shape) {
+    if (symbol->part.shape == &dt_blocker_shape) {
         dt_check_object_named(checker, dt_bag_bytes(bag, DT_BLOCKER_OBJECT),
                               DT_MEMBER_OF(NULL, "object"));
     } else {
         check_definition(checker, bag, NULL);
     }
-    if (listing->space == DT_SPACE_OBJECT) {
-        join_tags(checker, listing, bag);
+    if (symbol->space == DT_NAMESPACE_OBJECT) {
+        join_tags(checker, symbol, bag);
     }
     return DT_MORE;
 }

@@ -133,7 +133,7 @@ static void read_item(dt_reader *reader, const dt_field *field, dt_value *value)
     if (!field->shape) {
         dt_read_id_item(&reader->reading, field, value);
     } else {
-        dt_read_members(&reader->reading, field->shape, value, (dt_leeway){0});
+        dt_read_members(&reader->reading, field->shape, value, (dt_read_options){0});
     }
     if (reader->item.size && !reader->item.failed) {
         dt_take_item(reader, field->tag, value);

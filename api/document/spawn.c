@@ -10,7 +10,7 @@ static void read_definition(dt_reading *reading, const dt_value *body,
     reading->out = &members;
     if (body->node) {
         dt_read_members(reading, &dt_object_shape, body,
-                        (dt_leeway){.keys = request_keys, .any_missing = true});
+                        (dt_read_options){.keys = request_keys, .any_missing = true});
     }
     reading->out = out;
     dt_bag_add_bytes(definition, DT_FIELD_ID, id);
@@ -45,15 +45,15 @@ void dt_read_spawn(dt_checker *checker, const dt_value *body, const char *const 
     checker->presets = checker->world ? dt_world_describe(checker->world).presets : &built_ins;
     checker->bags = definition;
     dt_part part = {&dt_object_shape, .start = body->span->start, .end = body->span->end};
-    dt_listing *listing = dt_checker_list(checker, DT_SPACE_OBJECT, part, id);
-    if (!listing) {
+    dt_symbol *symbol = dt_checker_declare(checker, DT_NAMESPACE_OBJECT, part, id);
+    if (!symbol) {
         return;
     }
-    dt_check_object(checker, listing, definition);
+    dt_check_object(checker, symbol, definition);
     if (definition->failed) {
         return;
     }
-    listing->part.bag_size = (uint32_t)definition->size;
+    symbol->part.bag_size = (uint32_t)definition->size;
     dt_check_next_references(checker);
     for (checker->work = 0; checker->work < WORK_MAX;) {
         if (dt_search_for_cycles(checker) == DT_DONE) {

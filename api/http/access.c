@@ -75,46 +75,46 @@ bool dt_check_site(const dt_server_config *config, const dt_head *head, const ch
     return true;
 }
 
-static bool identify(const dt_server_config *config, dt_bytes credential, dt_pass *pass,
+static bool identify(const dt_server_config *config, dt_bytes credential, dt_http_auth *auth,
                      dt_problem *problem) {
     int64_t wall_ms = config->host->wall_ms(config->host);
     // A proxy sends many callers down one connection, so even this comparison must not leak.
-    if (dt_secrets_equal(credential, dt_buffer_bytes(&pass->credential)) &&
-        dt_keys_vouch(config->keys, &pass->caller, wall_ms)) {
+    if (dt_secrets_equal(credential, dt_buffer_bytes(&auth->credential)) &&
+        dt_keys_vouch(config->keys, &auth->caller, wall_ms)) {
         return true;
     }
-    dt_buffer_clear(&pass->credential);
-    if (!dt_keys_identify(config->keys, credential, wall_ms, &pass->caller, problem)) {
+    dt_buffer_clear(&auth->credential);
+    if (!dt_keys_identify(config->keys, credential, wall_ms, &auth->caller, problem)) {
         return false;
     }
-    dt_buffer_add_bytes(&pass->credential, credential);
-    if (pass->caller.role == DT_ROLE_VIEWER) {
-        (void)snprintf(pass->viewer_name, sizeof pass->viewer_name, "%016" PRIx64,
+    dt_buffer_add_bytes(&auth->credential, credential);
+    if (auth->caller.role == DT_ROLE_VIEWER) {
+        (void)snprintf(auth->viewer_name, sizeof auth->viewer_name, "%016" PRIx64,
                        dt_hash(credential, 0));
     }
     return true;
 }
 
 bool dt_authenticate(const dt_server_config *config, const dt_head *head, dt_bytes query_token,
-                     dt_pass *pass, dt_problem *problem) {
+                     dt_http_auth *auth, dt_problem *problem) {
     if (!dt_keys_exist(config->keys)) {
-        pass->caller.role = DT_ROLE_SERVER;
+        auth->caller.role = DT_ROLE_SERVER;
         return true;
     }
     if (query_token.size) {
-        return identify(config, query_token, pass, problem);
+        return identify(config, query_token, auth, problem);
     }
     dt_bytes rest = head->authorization;
     if (rest.size == 0) {
-        dt_buffer_clear(&pass->credential);
-        pass->caller = (dt_caller){0};
+        dt_buffer_clear(&auth->credential);
+        auth->caller = (dt_caller){0};
         return true;
     }
     if (!dt_text_equal_folded(dt_text_take(&rest, ' '), DT_LITERAL("Bearer")) || rest.size == 0) {
         return dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
                        "The Authorization header must be Bearer, a space, and a key or a token.");
     }
-    return identify(config, dt_text_trim(rest), pass, problem);
+    return identify(config, dt_text_trim(rest), auth, problem);
 }
 
 bool dt_check_again(const dt_server_config *config, const dt_caller *caller, dt_problem *problem) {

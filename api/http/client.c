@@ -98,19 +98,19 @@ void dt_client_init(dt_client *client, const dt_server_config *config,
     set_name(client, client->peer);
 }
 
-typedef struct trail {
+typedef struct forwarded_chain {
     const dt_server_config *config;
     dt_network origin;
     bool has_origin;
-} trail;
+} forwarded_chain;
 
 // Each proxy appends the address that it saw, to the list or on a line of its own. So the client is
 // the last entry that is no trusted proxy, and what stands before it is whatever the client chose
 // to send. If that entry is no address, the proxy that wrote it stands in.
-static enum MHD_Result follow_trail(void *context, enum MHD_ValueKind kind, const char *name,
+static enum MHD_Result follow_chain(void *context, enum MHD_ValueKind kind, const char *name,
                                     const char *value) {
     (void)kind;
-    trail *state = context;
+    forwarded_chain *state = context;
     dt_bytes list = strcasecmp(name, "X-Forwarded-For") == 0 ? dt_string(value) : (dt_bytes){0};
     while (list.size) {
         dt_network hop;
@@ -127,8 +127,8 @@ static enum MHD_Result follow_trail(void *context, enum MHD_ValueKind kind, cons
 dt_bytes dt_client_name(dt_client *client, const dt_server_config *config,
                         struct MHD_Connection *connection) {
     if (client->is_proxy) {
-        trail state = {.config = config};
-        MHD_get_connection_values(connection, MHD_HEADER_KIND, follow_trail, &state);
+        forwarded_chain state = {.config = config};
+        MHD_get_connection_values(connection, MHD_HEADER_KIND, follow_chain, &state);
         set_name(client, state.has_origin ? state.origin : client->peer);
     }
     return dt_string(client->name);

@@ -44,9 +44,9 @@ void dt_connections_expire(dt_server *server) {
             dt_connection_set_deadline(connection, connection->deadline_ms);
             continue;
         }
-        if (connection->talk == DT_TALK_HEAD || connection->talk == DT_TALK_BODY) {
+        if (connection->state == DT_HTTP_HEAD || connection->state == DT_HTTP_BODY) {
             tell_of_lateness(connection);
-            connection->talk = DT_TALK_CUT;
+            connection->state = DT_HTTP_CUT;
         }
         cut(connection);
     }
@@ -77,7 +77,7 @@ void dt_connection_free(dt_connection *connection) {
     dt_buffer_free(&connection->call.answer);
     dt_buffer_free(&connection->body);
     dt_buffer_free(&connection->arguments.text);
-    dt_buffer_free(&connection->pass.credential);
+    dt_buffer_free(&connection->auth.credential);
     free(connection);
 }
 
@@ -97,10 +97,10 @@ static dt_connection *create(dt_server *server, struct MHD_Connection *http) {
     connection->fd = fd;
     dt_client_init(&connection->client, &server->config, info->client_addr);
     const dt_limits *limits = server->config.limits;
-    int64_t patience_ms = limits->request_timeout_ms < limits->idle_timeout_ms
-                              ? limits->request_timeout_ms
-                              : limits->idle_timeout_ms;
-    dt_connection_set_deadline(connection, server->now_ms + patience_ms);
+    int64_t timeout_ms = limits->request_timeout_ms < limits->idle_timeout_ms
+                             ? limits->request_timeout_ms
+                             : limits->idle_timeout_ms;
+    dt_connection_set_deadline(connection, server->now_ms + timeout_ms);
     return connection;
 }
 
@@ -117,7 +117,7 @@ void dt_connection_notify(void *context, struct MHD_Connection *http, void **soc
     if (connection) {
         dt_heap_remove(&server->deadlines, &connection->alarm);
         connection->http = NULL;
-        if (connection->talk != DT_TALK_CALLING) {
+        if (connection->state != DT_HTTP_CALLING) {
             dt_connection_free(connection);
         }
     }
@@ -129,7 +129,7 @@ void *dt_connection_begin_request(void *context, const char *target, struct MHD_
         MHD_get_connection_info(http, MHD_CONNECTION_INFO_SOCKET_CONTEXT);
     dt_connection *connection = info ? info->socket_context : NULL;
     if (connection) {
-        connection->talk = DT_TALK_HEAD;
+        connection->state = DT_HTTP_HEAD;
         connection->is_head = false;
         connection->reply = (dt_reply){0};
         connection->target_bytes = dt_string(target).size;
@@ -153,11 +153,11 @@ void dt_connection_end_request(void *context, struct MHD_Connection *http, void 
     connection->is_owed = false;
     dt_connection_set_parked(connection, false);
     connection->origin = NULL;
-    if (connection->talk == DT_TALK_CALLING) {
+    if (connection->state == DT_HTTP_CALLING) {
         // The socket broke. The call still has the buffers, and frees them when it is done.
         return;
     }
-    connection->talk = DT_TALK_IDLE;
+    connection->state = DT_HTTP_IDLE;
     dt_connection_drop_body(connection);
     shrink(&connection->call.answer);
     shrink(&connection->arguments.text);

@@ -15,22 +15,22 @@ enum { PARKED_MAX = 256, PARKED_MS_MAX = 20 };
 
 // libmicrohttpd cannot answer in the middle of an upload, and closes too abruptly after an answer
 // that comes before one. So the socket is taken from it.
-static enum MHD_Result answer_and_part(dt_connection *connection) {
+static enum MHD_Result answer_and_close(dt_connection *connection) {
     dt_reply_send_last(connection);
     int fd = fcntl(connection->fd, F_DUPFD_CLOEXEC, 0);
     if (fd >= 0) {
-        dt_parting_begin(connection->server, fd);
+        dt_linger_begin(connection->server, fd);
     }
     return MHD_NO;
 }
 
 static enum MHD_Result take_head(dt_connection *connection, const char *path, const char *method,
                                  const char *version) {
-    connection->talk = DT_TALK_BODY;
+    connection->state = DT_HTTP_BODY;
     connection->received_bytes = 0;
     if (!dt_plan_request(connection, path, method, version) ||
         !dt_plan_body(connection, connection->declared_bytes, 0)) {
-        return answer_and_part(connection);
+        return answer_and_close(connection);
     }
     if (dt_connection_takes_document(connection)) {
         int64_t timeout_ms = connection->server->config.limits->document_timeout_ms;
@@ -44,13 +44,13 @@ static enum MHD_Result take_body(dt_connection *connection, const char *data, si
     dt_server *server = connection->server;
     connection->received_bytes += size;
     if (!dt_plan_body(connection, connection->received_bytes, size)) {
-        return answer_and_part(connection);
+        return answer_and_close(connection);
     }
-    if (connection->target == DT_TARGET_OPERATION) {
+    if (connection->handler == DT_HANDLER_OPERATION) {
         dt_buffer_add(&connection->body, data, size);
         if (connection->body.failed) {
             dt_reply_no_memory(connection);
-            return answer_and_part(connection);
+            return answer_and_close(connection);
         }
         server->stats.upload_bytes += (int64_t)size;
     }
@@ -104,7 +104,7 @@ static void on_done(dt_call *call) {
         dt_connection_free(connection);
         return;
     }
-    connection->talk = DT_TALK_ANSWERED;
+    connection->state = DT_HTTP_ANSWERED;
     stop_watching(connection);
     connection->server->must_run |= connection->is_parked || connection->is_suspended;
     if (connection->is_suspended) {
@@ -116,7 +116,7 @@ static void on_done(dt_call *call) {
 static void make_call(dt_connection *connection) {
     dt_server *server = connection->server;
     dt_call *call = &connection->call;
-    connection->talk = DT_TALK_CALLING;
+    connection->state = DT_HTTP_CALLING;
     connection->called_ns = uv_hrtime();
     connection->called_ms = server->now_ms;
     connection->has_waited = false;
@@ -124,7 +124,7 @@ static void make_call(dt_connection *connection) {
     call->body = dt_buffer_bytes(&connection->body);
     call->done = on_done;
     dt_api_call(server->config.api, call);
-    if (connection->talk != DT_TALK_CALLING) {
+    if (connection->state != DT_HTTP_CALLING) {
         return;
     }
     if (dt_call_may_wait(call)) {
@@ -141,12 +141,12 @@ static void make_call(dt_connection *connection) {
 static enum MHD_Result send_reply(dt_connection *connection) {
     dt_server *server = connection->server;
     const dt_limits *limits = server->config.limits;
-    connection->talk = DT_TALK_REPLYING;
+    connection->state = DT_HTTP_REPLYING;
     server->has_answered = true;
-    int64_t patience_ms = limits->idle_timeout_ms > limits->document_timeout_ms
-                              ? limits->idle_timeout_ms
-                              : limits->document_timeout_ms;
-    dt_connection_set_deadline(connection, server->now_ms + patience_ms);
+    int64_t timeout_ms = limits->idle_timeout_ms > limits->document_timeout_ms
+                             ? limits->idle_timeout_ms
+                             : limits->document_timeout_ms;
+    dt_connection_set_deadline(connection, server->now_ms + timeout_ms);
     return dt_reply_queue(connection);
 }
 
@@ -183,7 +183,7 @@ static enum MHD_Result answer_call(dt_connection *connection) {
 }
 
 static enum MHD_Result take_end(dt_connection *connection) {
-    if (connection->target == DT_TARGET_PEER) {
+    if (connection->handler == DT_HANDLER_PEER) {
         dt_upgrade_hand_over_peer(connection);
         return MHD_NO;
     }
@@ -191,16 +191,16 @@ static enum MHD_Result take_end(dt_connection *connection) {
     connection->is_owed = true;
     server->owed_count++;
     dt_problem problem;
-    if (connection->target == DT_TARGET_OPERATION && connection->started_ms != server->now_ms &&
+    if (connection->handler == DT_HANDLER_OPERATION && connection->started_ms != server->now_ms &&
         !dt_check_again(&server->config, connection->call.caller, &problem)) {
         dt_reply_refuse(connection, &problem);
     }
-    if (connection->target != DT_TARGET_OPERATION) {
+    if (connection->handler != DT_HANDLER_OPERATION) {
         dt_plan_status(connection);
         return send_reply(connection);
     }
     make_call(connection);
-    return connection->talk == DT_TALK_ANSWERED ? answer_call(connection) : MHD_YES;
+    return connection->state == DT_HTTP_ANSWERED ? answer_call(connection) : MHD_YES;
 }
 
 enum MHD_Result dt_exchange_handle(void *context, struct MHD_Connection *http, const char *path,
@@ -211,17 +211,17 @@ enum MHD_Result dt_exchange_handle(void *context, struct MHD_Connection *http, c
     dt_connection *connection = *request_context;
     size_t body_size = *size;
     *size = 0;
-    switch (connection ? connection->talk : DT_TALK_CUT) {
-    case DT_TALK_HEAD:
+    switch (connection ? connection->state : DT_HTTP_CUT) {
+    case DT_HTTP_HEAD:
         return take_head(connection, path, method, version);
-    case DT_TALK_BODY:
+    case DT_HTTP_BODY:
         return body_size ? take_body(connection, data, body_size) : take_end(connection);
-    case DT_TALK_CALLING:
+    case DT_HTTP_CALLING:
         if (connection->is_parked && server->now_ms - connection->called_ms > PARKED_MS_MAX) {
             suspend(connection);
         }
         return MHD_YES;
-    case DT_TALK_ANSWERED:
+    case DT_HTTP_ANSWERED:
         return answer_call(connection);
     default:
         return MHD_NO;

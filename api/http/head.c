@@ -48,11 +48,11 @@ static const struct {
     HEADER("Transfer-Encoding", transfer_encoding),
 };
 
-typedef struct reading {
+typedef struct header_scan {
     dt_head *head;
     dt_problem *problem;
     bool ok;
-} reading;
+} header_scan;
 
 static bool is_header_name(dt_bytes name) {
     bool has_blank = name.size == 0;
@@ -97,7 +97,7 @@ static bool keep_header(dt_head *head, dt_bytes name, dt_bytes value, dt_problem
 static enum MHD_Result visit_header(void *context, enum MHD_ValueKind kind, const char *name,
                                     size_t name_size, const char *value, size_t value_size) {
     (void)kind;
-    reading *state = context;
+    header_scan *state = context;
     state->ok = keep_header(state->head, (dt_bytes){name, name_size},
                             (dt_bytes){value ? value : "", value_size}, state->problem);
     return state->ok ? MHD_YES : MHD_NO;
@@ -137,7 +137,7 @@ static const char *find_fault(dt_head *head) {
 bool dt_head_read(struct MHD_Connection *connection, const char *version, dt_head *head,
                   dt_problem *problem) {
     *head = (dt_head){.is_version_1_0 = strcmp(version, MHD_HTTP_VERSION_1_0) == 0};
-    reading state = {head, problem, true};
+    header_scan state = {head, problem, true};
     MHD_get_connection_values_n(connection, MHD_HEADER_KIND, visit_header, &state);
     if (!state.ok) {
         return false;

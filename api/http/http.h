@@ -18,11 +18,11 @@ struct dt_server {
     int64_t listen_again_ms; // When accepting has failed for good reason, the time to try again.
     int64_t next_complaint_ms; // The earliest that shedding is logged again.
     dt_heap deadlines;         // Of connections.
-    dt_list partings;
-    int64_t now_ms;          // As of this step.
-    int64_t unseen_count;    // Accepted, and not taken up until libmicrohttpd 1.0 next runs.
-    int64_t farewell_end_ms; // When stopping, the end of the wait for sockets to close.
-    time_t date_second;      // The time of day that `date` gives.
+    dt_list lingering;
+    int64_t now_ms;            // As of this step.
+    int64_t unseen_count;      // Accepted, and not taken up until libmicrohttpd 1.0 next runs.
+    int64_t close_wait_end_ms; // When stopping, the end of the wait for sockets to close.
+    time_t date_second;        // The time of day that `date` gives.
     char date[32];
     size_t parked_count;
     size_t owed_count; // Connections that await an answer or are being sent one.
@@ -54,31 +54,31 @@ typedef struct dt_reply {
     bool names_version; // Of WebSocket.
 } dt_reply;
 
-typedef enum dt_talk {
-    DT_TALK_IDLE,     // Between requests.
-    DT_TALK_HEAD,     // The request line has come.
-    DT_TALK_BODY,     // The head has been read, and the body is being kept or dropped.
-    DT_TALK_CALLING,  // The API has the call.
-    DT_TALK_ANSWERED, // The call is done and its reply is not queued yet.
-    DT_TALK_REPLYING,
-    DT_TALK_CUT, // Its time ran out, and whatever else it has sent is ignored.
-} dt_talk;
+typedef enum dt_http_state {
+    DT_HTTP_IDLE,     // Between requests.
+    DT_HTTP_HEAD,     // The request line has come.
+    DT_HTTP_BODY,     // The head has been read, and the body is being kept or dropped.
+    DT_HTTP_CALLING,  // The API has the call.
+    DT_HTTP_ANSWERED, // The call is done and its reply is not queued yet.
+    DT_HTTP_REPLYING,
+    DT_HTTP_CUT, // Its time ran out, and whatever else it has sent is ignored.
+} dt_http_state;
 
-typedef enum dt_target {
-    DT_TARGET_REPLY, // The head settled it: a refusal, a preflight or a built-in file.
-    DT_TARGET_OPERATION,
-    DT_TARGET_READINESS,
-    DT_TARGET_METRICS,
-    DT_TARGET_PEER, // Another node's link.
-} dt_target;
+typedef enum dt_handler {
+    DT_HANDLER_REPLY, // The head settled it: a refusal, a preflight or a built-in file.
+    DT_HANDLER_OPERATION,
+    DT_HANDLER_READINESS,
+    DT_HANDLER_METRICS,
+    DT_HANDLER_PEER, // Another node's link.
+} dt_handler;
 
 // A connection and its one request. It outlives the socket if its call is not done.
 typedef struct dt_connection {
     dt_server *server;
     struct MHD_Connection *http; // NULL once libmicrohttpd has let go of it.
     int fd;
-    dt_talk talk;
-    dt_target target;
+    dt_http_state state;
+    dt_handler handler;
     bool is_head; // Its method is HEAD.
     bool is_owed;
     bool is_parked;
@@ -102,7 +102,7 @@ typedef struct dt_connection {
     dt_bytes last_response_body;
     time_t last_response_second;
     dt_client client;
-    dt_pass pass;
+    dt_http_auth auth;
     dt_arguments arguments;
 } dt_connection;
 
@@ -113,7 +113,7 @@ static inline void dt_connection_set_parked(dt_connection *connection, bool is_p
 }
 
 static inline bool dt_connection_takes_document(const dt_connection *connection) {
-    return connection->talk == DT_TALK_BODY && connection->target == DT_TARGET_OPERATION &&
+    return connection->state == DT_HTTP_BODY && connection->handler == DT_HANDLER_OPERATION &&
            dt_op_is(connection->call.op, DT_OP_DOCUMENT_BODY);
 }
 
@@ -137,13 +137,13 @@ void dt_connection_free(dt_connection *connection);
 
 // plan.c
 
-// Reads the head, and sets the connection's target and either its call or its reply. False if
+// Reads the head, and sets the connection's handler and either its call or its reply. False if
 // the connection can carry no more, as when there is no telling where the request ends.
 bool dt_plan_request(dt_connection *connection, const char *path, const char *method,
                      const char *version);
 // Makes the reply a refusal if a body of this size is too much, and says whether it is not.
 bool dt_plan_body(dt_connection *connection, uint64_t bytes, size_t new_bytes);
-// Sets the reply of a target that is neither settled nor an operation.
+// Sets the reply of a handler that is neither settled nor an operation.
 void dt_plan_status(dt_connection *connection);
 
 // exchange.c
@@ -175,13 +175,13 @@ enum MHD_Result dt_reply_queue(dt_connection *connection);
 void dt_reply_send_last(const dt_connection *connection);
 void dt_reply_turn_away(dt_server *server, int fd, const dt_reply *reply);
 
-// parting.c
+// linger.c
 
 // Takes a socket that has had its last reply, and reads it until the caller has closed its end:
 // closing with input unread would reset the connection, and the reply could be lost.
-void dt_parting_begin(dt_server *server, int fd);
+void dt_linger_begin(dt_server *server, int fd);
 // Closes those that are due at this time.
-void dt_partings_expire(dt_server *server, int64_t now_ms);
-int64_t dt_partings_deadline_ms(const dt_server *server);
+void dt_linger_expire(dt_server *server, int64_t now_ms);
+int64_t dt_linger_deadline_ms(const dt_server *server);
 
 #endif

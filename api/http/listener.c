@@ -76,7 +76,7 @@ static bool accept_one(dt_server *server) {
     int64_t seen_count = server->stats.connections;
     if (count_open(server) >= server->config.connections_max) {
         shed(server, fd);
-        dt_parting_begin(server, fd);
+        dt_linger_begin(server, fd);
     } else if (MHD_add_connection(server->daemon, fd, (struct sockaddr *)&address, size) ==
                MHD_YES) {
         server->unseen_count += server->stats.connections == seen_count;

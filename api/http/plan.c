@@ -31,9 +31,9 @@ static bool find_own(dt_connection *connection, const char *path) {
     } else if (strcmp(path, "/healthz") == 0) {
         connection->reply.body = DT_LITERAL("{\"status\":\"ok\"}");
     } else if (strcmp(path, "/readyz") == 0) {
-        connection->target = DT_TARGET_READINESS;
+        connection->handler = DT_HANDLER_READINESS;
     } else if (strcmp(path, "/metrics") == 0) {
-        connection->target = DT_TARGET_METRICS;
+        connection->handler = DT_HANDLER_METRICS;
     } else {
         return false;
     }
@@ -42,12 +42,12 @@ static bool find_own(dt_connection *connection, const char *path) {
 
 static bool admit_to_own(dt_connection *connection, const dt_head *head, const char *path,
                          dt_problem *problem) {
-    bool is_metrics = connection->target == DT_TARGET_METRICS;
+    bool is_metrics = connection->handler == DT_HANDLER_METRICS;
     if (!is_metrics && strncmp(path, "/v1/", 4) != 0) {
         return true;
     }
-    const dt_caller *caller = &connection->pass.caller;
-    if (!dt_authenticate(&connection->server->config, head, (dt_bytes){0}, &connection->pass,
+    const dt_caller *caller = &connection->auth.caller;
+    if (!dt_authenticate(&connection->server->config, head, (dt_bytes){0}, &connection->auth,
                          problem)) {
         return false;
     }
@@ -71,7 +71,7 @@ static bool plan_other(dt_connection *connection, const dt_head *head, const cha
     }
     // A preflight for a wrong path passes too, so that the page gets to read the 404.
     if (method == DT_METHOD_OPTIONS && (methods || head->origin.size)) {
-        connection->target = DT_TARGET_REPLY;
+        connection->handler = DT_HANDLER_REPLY;
         connection->reply = (dt_reply){.status = 204, .allow = methods | DT_METHOD_OPTIONS};
         return true;
     }
@@ -91,7 +91,7 @@ static bool plan_call(dt_connection *connection, const dt_head *head, const dt_m
     dt_arguments *arguments = &connection->arguments;
     if (!dt_arguments_read(arguments, connection->http, connection->target_bytes, match, head,
                            problem) ||
-        !dt_authenticate(config, head, arguments->token, &connection->pass, problem)) {
+        !dt_authenticate(config, head, arguments->token, &connection->auth, problem)) {
         return false;
     }
     dt_bytes encoding = head->content_encoding;
@@ -100,13 +100,13 @@ static bool plan_call(dt_connection *connection, const dt_head *head, const dt_m
                        "The body has the Content-Encoding %.*s. Send it uncompressed.",
                        DT_PRINT(encoding));
     }
-    connection->target = DT_TARGET_OPERATION;
+    connection->handler = DT_HANDLER_OPERATION;
     dt_call *call = &connection->call;
     call->op = match->op;
-    call->caller = &connection->pass.caller;
+    call->caller = &connection->auth.caller;
     call->client = dt_client_name(&connection->client, config, connection->http);
     if (call->caller->role == DT_ROLE_VIEWER) {
-        call->client = dt_string(connection->pass.viewer_name);
+        call->client = dt_string(connection->auth.viewer_name);
     }
     call->world_id = arguments->world_id;
     call->parameters = arguments->parameters;
@@ -143,7 +143,7 @@ static bool plan(dt_connection *connection, const dt_head *head, const char *pat
     if (match.op != DT_OP_STREAM) {
         return true;
     }
-    if (connection->pass.caller.role == DT_ROLE_NONE) {
+    if (connection->auth.caller.role == DT_ROLE_NONE) {
         return dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
                        "The stream needs token=, or the header Authorization: Bearer.");
     }
@@ -154,7 +154,7 @@ bool dt_plan_request(dt_connection *connection, const char *path, const char *me
                      const char *version) {
     unsigned method = dt_method_parse(method_name);
     connection->is_head = method == DT_METHOD_HEAD;
-    connection->target = DT_TARGET_REPLY;
+    connection->handler = DT_HANDLER_REPLY;
     connection->reply = (dt_reply){.status = 200};
     dt_head head;
     dt_problem problem;
@@ -175,9 +175,9 @@ static bool check_size(const dt_connection *connection, uint64_t bytes, dt_probl
     const dt_limits *limits = connection->server->config.limits;
     int64_t limit = limits->body_bytes;
     const char *flag = "body";
-    if (connection->target == DT_TARGET_OPERATION) {
+    if (connection->handler == DT_HANDLER_OPERATION) {
         const dt_operation *operation = &dt_operations[connection->call.op];
-        dt_role role = connection->pass.caller.role;
+        dt_role role = connection->auth.caller.role;
         if (!(operation->roles & 1U << role) && bytes > (uint64_t)limit) {
             return role == DT_ROLE_NONE
                        ? needs_credentials(problem)
@@ -204,7 +204,7 @@ static bool check_size(const dt_connection *connection, uint64_t bytes, dt_probl
 static bool check_memory(const dt_connection *connection, size_t new_bytes, dt_problem *problem) {
     const dt_server *server = connection->server;
     int64_t limit = server->config.limits->upload_bytes;
-    return connection->target != DT_TARGET_OPERATION ||
+    return connection->handler != DT_HANDLER_OPERATION ||
            server->stats.upload_bytes + (int64_t)new_bytes <= limit ||
            dt_fail_for_now(
                problem, DT_ERROR_LIMIT_REACHED,
@@ -250,9 +250,9 @@ static void report_metrics(dt_connection *connection) {
 }
 
 void dt_plan_status(dt_connection *connection) {
-    if (connection->target == DT_TARGET_READINESS) {
+    if (connection->handler == DT_HANDLER_READINESS) {
         report_readiness(connection);
-    } else if (connection->target == DT_TARGET_METRICS) {
+    } else if (connection->handler == DT_HANDLER_METRICS) {
         report_metrics(connection);
     }
 }

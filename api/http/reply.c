@@ -106,7 +106,7 @@ void dt_reply_refuse(dt_connection *connection, const dt_problem *problem) {
     reply.allow = connection->reply.allow;
     reply.names_version = connection->reply.names_version;
     connection->reply = reply;
-    connection->target = DT_TARGET_REPLY;
+    connection->handler = DT_HANDLER_REPLY;
 }
 
 void dt_reply_no_memory(dt_connection *connection) {

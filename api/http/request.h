@@ -69,20 +69,20 @@ bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connectio
                        dt_problem *problem);
 
 // What a connection last presented, so that a token is verified once and not for each request.
-typedef struct dt_pass {
+typedef struct dt_http_auth {
     dt_buffer credential;
     dt_caller caller;
     char viewer_name[24]; // Tells a viewer's token from others, and gives nothing of it away.
-} dt_pass;
+} dt_http_auth;
 
 // Whether a page from this origin may read answers.
 bool dt_origin_is_allowed(const dt_server_config *config, dt_bytes origin);
 // With no key, refuses what may have come from elsewhere: through a proxy, or from a web page.
 bool dt_check_site(const dt_server_config *config, const dt_head *head, const char *path,
                    dt_problem *problem);
-// Sets the pass's caller, which is zero if there are keys and no credentials.
+// Sets `auth->caller`, which is zero if there are keys and no credentials.
 bool dt_authenticate(const dt_server_config *config, const dt_head *head, dt_bytes query_token,
-                     dt_pass *pass, dt_problem *problem);
+                     dt_http_auth *auth, dt_problem *problem);
 // For a request that has waited since it was authenticated.
 bool dt_check_again(const dt_server_config *config, const dt_caller *caller, dt_problem *problem);
 

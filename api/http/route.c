@@ -79,14 +79,14 @@ dt_match dt_router_match(const dt_router *router, unsigned method, dt_bytes path
     return match;
 }
 
-typedef struct reading {
+typedef struct query_scan {
     dt_arguments *arguments;
     struct MHD_Connection *connection;
     dt_op op;
     dt_problem *problem;
     bool ok;
     const dt_field *lists[DT_PARAMETERS_MAX]; // For each parameter that is a list of the query.
-} reading;
+} query_scan;
 
 static dt_bytes keep(dt_arguments *arguments, dt_bytes text) {
     dt_bytes copy = {arguments->text.data + arguments->text.size, text.size};
@@ -109,7 +109,7 @@ static bool keep_decoded(dt_arguments *arguments, dt_bytes text, dt_bytes *out,
 static enum MHD_Result join_list(void *context, enum MHD_ValueKind kind, const char *name,
                                  size_t name_size, const char *value, size_t value_size) {
     (void)kind;
-    reading *state = context;
+    query_scan *state = context;
     dt_arguments *arguments = state->arguments;
     dt_bytes *joined = &arguments->parameters[arguments->count].raw_value;
     if (value_size &&
@@ -123,7 +123,7 @@ static enum MHD_Result join_list(void *context, enum MHD_ValueKind kind, const c
 }
 
 // A list that is repeated becomes one parameter, with commas, at its first mention.
-static bool keep_parameter(reading *state, dt_bytes raw_name, dt_bytes name, dt_bytes value) {
+static bool keep_parameter(query_scan *state, dt_bytes raw_name, dt_bytes name, dt_bytes value) {
     dt_arguments *arguments = state->arguments;
     const dt_field *list = dt_list_named(state->op, raw_name);
     for (size_t i = 0; list && i < arguments->count; i++) {
@@ -145,7 +145,7 @@ static bool keep_parameter(reading *state, dt_bytes raw_name, dt_bytes name, dt_
     return keep_decoded(arguments, field->raw_value, &field->value, state->problem);
 }
 
-static bool keep_token(reading *state, dt_bytes value) {
+static bool keep_token(query_scan *state, dt_bytes value) {
     dt_arguments *arguments = state->arguments;
     if (state->op != DT_OP_STREAM) {
         return dt_fail(state->problem, DT_ERROR_UNKNOWN_FIELD, "/token",
@@ -159,7 +159,7 @@ static bool keep_token(reading *state, dt_bytes value) {
 }
 
 // libmicrohttpd has already turned each + into a space.
-static bool keep_query_field(reading *state, dt_bytes raw_name, dt_bytes value) {
+static bool keep_query_field(query_scan *state, dt_bytes raw_name, dt_bytes value) {
     dt_bytes name = {0};
     if (!keep_decoded(state->arguments, raw_name, &name, state->problem)) {
         return false;
@@ -178,7 +178,7 @@ static bool keep_query_field(reading *state, dt_bytes raw_name, dt_bytes value) 
 static enum MHD_Result visit_query(void *context, enum MHD_ValueKind kind, const char *name,
                                    size_t name_size, const char *value, size_t value_size) {
     (void)kind;
-    reading *state = context;
+    query_scan *state = context;
     if (name_size || value_size) {
         state->ok =
             keep_query_field(state, (dt_bytes){name, name_size}, (dt_bytes){value, value_size});
@@ -217,7 +217,7 @@ bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connectio
         arguments->parameters[arguments->count++] =
             (dt_parameter){.name = DT_LITERAL("requestId"), .value = keep(arguments, request_id)};
     }
-    reading state = {arguments, connection, match->op, problem, true};
+    query_scan state = {arguments, connection, match->op, problem, true};
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, visit_query, &state);
     return state.ok;
 }

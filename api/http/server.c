@@ -12,9 +12,9 @@ enum {
     // the answer. It is cleared after every request, so its size is felt in the rate of presses.
     POOL_SLACK_BYTES = 2048,
     // The longest that work can wait which libmicrohttpd could not report.
-    PARKED_PATIENCE_MS = 2,
+    PARKED_SLEEP_MS = 2,
     // In a large audience someone is always gone, and a restart waits for this.
-    FAREWELL_MS = 1000,
+    CLOSE_WAIT_MS = 1000,
 };
 
 // Its own decoding would cut an id at %00 and split one at %2F.
@@ -106,7 +106,7 @@ void dt_server_step(dt_server *server) {
     }
     // Last, so that a request which came in time is not shed because the loop was held up.
     dt_connections_expire(server);
-    dt_partings_expire(server, server->now_ms);
+    dt_linger_expire(server, server->now_ms);
 }
 
 static int64_t earlier(int64_t a, int64_t b) {
@@ -118,13 +118,13 @@ int64_t dt_server_patience_ms(const dt_server *server) {
         return 0;
     }
     const dt_deadline *first = dt_heap_first(&server->deadlines);
-    int64_t at_ms = earlier(first ? first->at_ms : DT_NEVER, dt_partings_deadline_ms(server));
+    int64_t at_ms = earlier(first ? first->at_ms : DT_NEVER, dt_linger_deadline_ms(server));
     at_ms = earlier(at_ms, server->listen_again_ms);
-    if (server->farewell_end_ms > server->now_ms) {
-        at_ms = earlier(at_ms, server->farewell_end_ms);
+    if (server->close_wait_end_ms > server->now_ms) {
+        at_ms = earlier(at_ms, server->close_wait_end_ms);
     }
     if (server->may_run) {
-        at_ms = earlier(at_ms, server->now_ms + PARKED_PATIENCE_MS);
+        at_ms = earlier(at_ms, server->now_ms + PARKED_SLEEP_MS);
     }
     if (at_ms == DT_NEVER) {
         return -1;
@@ -141,13 +141,13 @@ void dt_server_drain(dt_server *server) {
 }
 
 void dt_server_stop(dt_server *server) {
-    server->farewell_end_ms = server->now_ms + FAREWELL_MS;
+    server->close_wait_end_ms = server->now_ms + CLOSE_WAIT_MS;
     dt_sockets_stop(server->sockets);
 }
 
 bool dt_server_is_quiet(const dt_server *server) {
     return server->owed_count == 0 &&
-           (dt_sockets_count(server->sockets) == 0 || server->now_ms >= server->farewell_end_ms);
+           (dt_sockets_count(server->sockets) == 0 || server->now_ms >= server->close_wait_end_ms);
 }
 
 static void close_poll(uv_poll_t *poll) {
@@ -159,7 +159,7 @@ static void close_poll(uv_poll_t *poll) {
 void dt_server_close(dt_server *server) {
     close_poll(&server->daemon_poll);
     close_poll(&server->listener_poll);
-    dt_partings_expire(server, DT_NEVER);
+    dt_linger_expire(server, DT_NEVER);
     dt_sockets_close(server->sockets);
 }
 

@@ -129,7 +129,7 @@ bool dt_upgrade_check_peer(dt_connection *connection, const dt_head *head, dt_pr
         return dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
                        "This route is for the other nodes of the cluster.");
     }
-    connection->target = DT_TARGET_PEER;
+    connection->handler = DT_HANDLER_PEER;
     return true;
 }
 

@@ -9,25 +9,25 @@ enum { OPS_PER_STEP = 128, ANSWER_BYTES_MAX = 16 * 1024 * 1024 };
 enum { BATCH_ID_BYTES_MAX = DT_ID_BYTES_MAX - 10 };
 
 typedef struct batch {
-    dt_errand errand;
+    dt_call_state base;
     dt_buffer messages;
     dt_bytes rest;
-    dt_reading *reading; // NULL without `after`.
-    size_t place;        // Of the next operation.
-    size_t id_size;      // Of the batch's own request id, with which `id` starts.
+    dt_event_query *query; // NULL without `after`.
+    size_t place;          // Of the next operation.
+    size_t id_size;        // Of the batch's own request id, with which `id` starts.
     char id[DT_ID_BYTES_MAX + 1];
 } batch;
 
 static void destroy(dt_call *call) {
-    batch *work = (batch *)call->errand;
+    batch *work = (batch *)call->state;
     dt_buffer_free(&work->messages);
-    free(work->reading);
+    free(work->query);
 }
 
 static bool conclude(dt_call *call, dt_feed *feed) {
-    batch *work = (batch *)call->errand;
-    if (work->reading) {
-        dt_reading_write(work->reading, feed, &call->answer);
+    batch *work = (batch *)call->state;
+    if (work->query) {
+        dt_event_query_write(work->query, feed, &call->answer);
         DT_JSON_RAW(&call->answer, "}");
     }
     return true;
@@ -54,7 +54,7 @@ static dt_bytes next_id(batch *work) {
 }
 
 static batch *begin(dt_call *call, dt_turn *turn) {
-    batch *work = dt_call_begin_errand(call, sizeof *work, (dt_errand){conclude, destroy});
+    batch *work = dt_call_create_state(call, sizeof *work, (dt_call_state){conclude, destroy});
     if (!work) {
         return NULL;
     }
@@ -69,8 +69,8 @@ static batch *begin(dt_call *call, dt_turn *turn) {
         dt_call_fail(call, &problem, NULL);
         return NULL;
     }
-    if (work->messages.failed ||
-        (request.fields.after.size && !(work->reading = dt_reading_create(call, turn, &request)))) {
+    if (work->messages.failed || (request.fields.after.size &&
+                                  !(work->query = dt_event_query_create(call, turn, &request)))) {
         dt_call_fail_for_memory(call);
         return NULL;
     }
@@ -91,7 +91,7 @@ static void decline(dt_call *call) {
 }
 
 dt_progress dt_run_batch(dt_call *call, dt_turn *turn) {
-    batch *work = call->errand ? (batch *)call->errand : begin(call, turn);
+    batch *work = call->state ? (batch *)call->state : begin(call, turn);
     if (!work) {
         return DT_DONE;
     }
@@ -116,7 +116,7 @@ dt_progress dt_run_batch(dt_call *call, dt_turn *turn) {
         }
     }
     DT_JSON_RAW(out, "]");
-    if (!work->reading) {
+    if (!work->query) {
         dt_write_position(out, turn->world);
         DT_JSON_RAW(out, "}");
     }

@@ -73,22 +73,22 @@ dt_progress dt_call_fail_for_memory(dt_call *call) {
     return dt_call_fail(call, &problem, NULL);
 }
 
-void *dt_call_begin_errand(dt_call *call, size_t size, dt_errand methods) {
-    if (!(call->errand = calloc(1, size))) {
+void *dt_call_create_state(dt_call *call, size_t size, dt_call_state methods) {
+    if (!(call->state = calloc(1, size))) {
         dt_call_fail_for_memory(call);
         return NULL;
     }
-    *call->errand = methods;
-    return call->errand;
+    *call->state = methods;
+    return call->state;
 }
 
-bool dt_may_use(const dt_api *api, const char *novelty, dt_problem *problem) {
-    return !novelty || !api->host->is_upgrade_pending ||
+bool dt_may_use(const dt_api *api, const char *new_feature, dt_problem *problem) {
+    return !new_feature || !api->host->is_upgrade_pending ||
            dt_fail_for_now(
                problem, DT_ERROR_UPGRADE_PENDING,
                "'%s' is new, and a node of an earlier release is still in the cluster. Finish "
                "the upgrade first.",
-               novelty);
+               new_feature);
 }
 
 bool dt_read_request(dt_call *call, const dt_world *world, dt_request *request,
@@ -110,10 +110,10 @@ bool dt_call_read(dt_call *call, const dt_world *world, dt_request *request) {
 }
 
 void dt_call_finish(dt_call *call) {
-    if (call->errand) {
-        call->errand->destroy(call);
-        free(call->errand);
-        call->errand = NULL;
+    if (call->state) {
+        call->state->destroy(call);
+        free(call->state);
+        call->state = NULL;
     }
     if (call->answer.failed) {
         dt_call_fail_for_memory(call);
@@ -194,8 +194,8 @@ static void deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
         return;
     } else if (feed) {
         dt_publish_refusals(feed, job->refusals);
-        if (call->status < 400 && call->errand && call->errand->conclude &&
-            !call->errand->conclude(call, feed)) {
+        if (call->status < 400 && call->state && call->state->conclude &&
+            !call->state->conclude(call, feed)) {
             return;
         }
     }
@@ -208,12 +208,12 @@ void dt_api_call(dt_api *api, dt_call *call) {
     call->api = api;
     call->status = 200;
     call->subscriber = NULL;
-    call->errand = NULL;
+    call->state = NULL;
     call->life_check = DT_LIFE_UNCHECKED;
     call->is_passing = call->is_advancing = call->is_abandoned = false;
     dt_problem problem;
     if (!call->is_message && !(dt_may_call(call, call->op, &problem) &&
-                               dt_may_use(api, dt_op_novelty(call->op), &problem))) {
+                               dt_may_use(api, dt_op_new_feature(call->op), &problem))) {
         dt_call_fail(call, &problem, NULL);
         dt_call_finish(call);
     } else if (call->is_message || !dt_op_is(call->op, DT_OP_NO_WORLD)) {

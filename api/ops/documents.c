@@ -8,18 +8,18 @@
 
 enum { EXPORT_ITEMS_PER_STEP = 256, LARGE_DOCUMENT_BYTES = 1024 * 1024, REMOVALS_LOGGED_MAX = 100 };
 
-typedef struct document_errand {
-    dt_errand errand;
+typedef struct document_state {
+    dt_call_state base;
     dt_call *call;
     dt_reader *reader;
     dt_applier *applier;
     dt_apply_mode mode;
     bool is_large;
     dt_alarm alarm;
-} document_errand;
+} document_state;
 
 static void destroy(dt_call *call) {
-    document_errand *work = (document_errand *)call->errand;
+    document_state *work = (document_state *)call->state;
     dt_applier_destroy(work->applier);
     if (work->reader) {
         dt_reader_destroy(work->reader);
@@ -33,14 +33,14 @@ static void destroy(dt_call *call) {
 }
 
 // The body is the document, so the request's own fields come from the query alone.
-static document_errand *begin(dt_call *call, const dt_world *world) {
+static document_state *begin(dt_call *call, const dt_world *world) {
     dt_bytes text = call->body;
     dt_request request;
     call->body = (dt_bytes){0};
     bool ok = dt_call_read(call, world, &request);
     call->body = text;
-    document_errand *work =
-        ok ? dt_call_begin_errand(call, sizeof *work, (dt_errand){.destroy = destroy}) : NULL;
+    document_state *work =
+        ok ? dt_call_create_state(call, sizeof *work, (dt_call_state){.destroy = destroy}) : NULL;
     if (!work) {
         return NULL;
     }
@@ -73,7 +73,7 @@ static void log_removals(const dt_call *call, dt_bytes removals) {
     }
 }
 
-static void write_applied(dt_call *call, const dt_world *world, const document_errand *work) {
+static void write_applied(dt_call *call, const dt_world *world, const document_state *work) {
     dt_buffer *out = &call->answer;
     DT_JSON_RAW(out, "{");
     dt_write_text(out, "id", call->world_id);
@@ -89,8 +89,7 @@ static void write_applied(dt_call *call, const dt_world *world, const document_e
 }
 
 dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
-    document_errand *work =
-        call->errand ? (document_errand *)call->errand : begin(call, turn->world);
+    document_state *work = call->state ? (document_state *)call->state : begin(call, turn->world);
     if (!work) {
         return DT_DONE;
     }
@@ -103,7 +102,7 @@ dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
         if (!dt_reader_result(work->reader, &document, &problem)) {
             return dt_call_fail(call, &problem, dt_reader_findings(work->reader));
         }
-        if (!dt_may_use(call->api, dt_reader_novelty(work->reader), &problem)) {
+        if (!dt_may_use(call->api, dt_reader_new_feature(work->reader), &problem)) {
             return dt_call_fail(call, &problem, NULL);
         }
         call->status = dt_world_exists(turn->world) ? 200 : 201;
@@ -125,7 +124,7 @@ dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
 }
 
 static void go_on_checking(dt_alarm *alarm) {
-    document_errand *work = DT_CONTAINER(alarm, document_errand, alarm);
+    document_state *work = DT_CONTAINER(alarm, document_state, alarm);
     dt_call *call = work->call;
     dt_host_interface *host = call->api->host;
     dt_bytes document;
@@ -148,7 +147,7 @@ static void go_on_checking(dt_alarm *alarm) {
 
 dt_progress dt_run_check(dt_call *call, dt_turn *turn) {
     (void)turn;
-    document_errand *work = begin(call, NULL);
+    document_state *work = begin(call, NULL);
     if (work) {
         work->alarm.ring = go_on_checking;
         go_on_checking(&work->alarm);
@@ -158,25 +157,25 @@ dt_progress dt_run_check(dt_call *call, dt_turn *turn) {
     return DT_DONE;
 }
 
-typedef struct export_errand {
-    dt_errand errand;
+typedef struct export_state {
+    dt_call_state base;
     dt_export walk;
     uint32_t open_section;
     dt_buffer item;
-} export_errand;
+} export_state;
 
 static void destroy_export(dt_call *call) {
-    export_errand *work = (export_errand *)call->errand;
+    export_state *work = (export_state *)call->state;
     while (dt_export_end(&work->walk) == DT_MORE) {
     }
     dt_buffer_free(&work->item);
 }
 
-static export_errand *begin_export(dt_call *call, const dt_world *world) {
+static export_state *begin_export(dt_call *call, const dt_world *world) {
     dt_request request;
-    export_errand *work =
+    export_state *work =
         dt_call_read(call, world, &request)
-            ? dt_call_begin_errand(call, sizeof *work, (dt_errand){.destroy = destroy_export})
+            ? dt_call_create_state(call, sizeof *work, (dt_call_state){.destroy = destroy_export})
             : NULL;
     if (work) {
         dt_world_view view = dt_world_describe(world);
@@ -196,7 +195,7 @@ static export_errand *begin_export(dt_call *call, const dt_world *world) {
     return work;
 }
 
-static void open_sections(export_errand *work, dt_buffer *out, uint32_t section) {
+static void open_sections(export_state *work, dt_buffer *out, uint32_t section) {
     while (work->open_section < section) {
         DT_JSON_RAW(out, "]");
         DT_JSON_RAW(dt_json_key(out, dt_document_shape.fields[work->open_section++].name), "[");
@@ -204,8 +203,8 @@ static void open_sections(export_errand *work, dt_buffer *out, uint32_t section)
 }
 
 dt_progress dt_run_export(dt_call *call, dt_turn *turn) {
-    export_errand *work =
-        call->errand ? (export_errand *)call->errand : begin_export(call, turn->world);
+    export_state *work =
+        call->state ? (export_state *)call->state : begin_export(call, turn->world);
     dt_buffer *out = &call->answer;
     if (work && dt_export_prepare(turn->world, &work->walk, &work->item) == DT_MORE) {
         return DT_MORE;

@@ -5,7 +5,7 @@
 
 enum { BATCH_EVENTS_MAX = 10000 };
 
-struct dt_reading {
+struct dt_event_query {
     dt_filter filter;
     int64_t seq; // -1 if the cursor is not from this world's history.
     size_t limit;
@@ -23,32 +23,33 @@ static dt_filter filter_of(const dt_call *call, const dt_request *request) {
 }
 
 // A cursor is opaque, so one that cannot be read is treated like any other from elsewhere.
-dt_reading *dt_reading_create(const dt_call *call, const dt_turn *turn, const dt_request *request) {
+dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
+                                      const dt_request *request) {
     const dt_request_fields *fields = &request->fields;
-    dt_reading *reading = malloc(sizeof *reading + fields->objects.size + fields->object_tags.size);
-    if (!reading) {
+    dt_event_query *query = malloc(sizeof *query + fields->objects.size + fields->object_tags.size);
+    if (!query) {
         return NULL;
     }
     dt_stamp cursor = dt_world_cursor(turn->world);
     bool is_own = !fields->after.size || (dt_stamp_read(fields->after, DT_CURSOR_MARK, &cursor) &&
                                           dt_world_owns_cursor(turn->world, cursor));
     size_t usual = request->op == DT_OP_BATCH ? BATCH_EVENTS_MAX : DT_USUAL_PAGE;
-    *reading = (dt_reading){filter_of(call, request), is_own ? cursor.number : -1,
-                            fields->limit ? (size_t)fields->limit : usual};
-    char *space = (char *)(reading + 1);
-    reading->filter.objects = dt_bytes_place(&space, fields->objects);
-    reading->filter.tags = dt_bytes_place(&space, fields->object_tags);
-    return reading;
+    *query = (dt_event_query){filter_of(call, request), is_own ? cursor.number : -1,
+                              fields->limit ? (size_t)fields->limit : usual};
+    char *space = (char *)(query + 1);
+    query->filter.objects = dt_bytes_place(&space, fields->objects);
+    query->filter.tags = dt_bytes_place(&space, fields->object_tags);
+    return query;
 }
 
-bool dt_reading_write(dt_reading *reading, const dt_feed *feed, dt_buffer *out) {
+bool dt_event_query_write(dt_event_query *query, const dt_feed *feed, dt_buffer *out) {
     dt_stamp cursor = dt_feed_cursor(feed);
-    bool is_reset = reading->seq < dt_feed_horizon(feed);
+    bool is_reset = query->seq < dt_feed_horizon(feed);
     size_t count = 0;
     DT_JSON_RAW(DT_KEY(out, "events"), "[");
     if (!is_reset) {
-        cursor.number = reading->seq =
-            dt_feed_read(feed, &reading->filter, reading->seq, reading->limit, out, &count);
+        cursor.number = query->seq =
+            dt_feed_read(feed, &query->filter, query->seq, query->limit, out, &count);
     }
     DT_JSON_RAW(out, "]");
     if (is_reset) {

@@ -20,14 +20,14 @@ struct dt_api {
 };
 
 // The state of a call that takes more than one turn. Each kind starts with this.
-struct dt_errand {
+struct dt_call_state {
     // When all that the call saw is durable. It returns false to go on waiting, and then ends the
     // call itself. May be NULL.
     bool (*conclude)(dt_call *call, dt_feed *feed);
     void (*destroy)(dt_call *call);
 };
 
-// A route's turn at its world. It writes the whole answer, unless an errand concludes it.
+// A route's turn at its world. It writes the whole answer, unless its state has a `conclude`.
 typedef dt_progress dt_route(dt_call *call, dt_turn *turn);
 
 #define DT_DECLARE_ROUTE(op, name, methods, path, roles, decider, route, ...) \
@@ -36,18 +36,18 @@ DT_OPS(DT_DECLARE_ROUTE)
 
 // call.c
 
-// Frees the errand and tells the transport.
+// Frees the state and tells the transport.
 void dt_call_finish(dt_call *call);
 // Zeroed, or NULL with the call failed.
-void *dt_call_begin_errand(dt_call *call, size_t size, dt_errand methods);
+void *dt_call_create_state(dt_call *call, size_t size, dt_call_state methods);
 // Replaces the answer with the problem. Returns DT_DONE.
 dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_findings *findings);
 dt_progress dt_call_fail_for_memory(dt_call *call);
-static inline const char *dt_op_novelty(dt_op op) {
+static inline const char *dt_op_new_feature(dt_op op) {
     return op >= DT_FIRST_NEW_OP ? dt_name(&dt_op_names, op) : NULL;
 }
-// False while a node of the last release is left, unless `novelty` is NULL.
-bool dt_may_use(const dt_api *api, const char *novelty, dt_problem *problem);
+// False while a node of the last release is left, unless `new_feature` is NULL.
+bool dt_may_use(const dt_api *api, const char *new_feature, dt_problem *problem);
 // Decodes and authorises a route's own fields.
 bool dt_read_request(dt_call *call, const dt_world *world, dt_request *request,
                      dt_problem *problem);
@@ -105,11 +105,12 @@ void dt_write_explanation(dt_buffer *out, const dt_focus *focus, const dt_stats 
 // events.c
 
 // Where a reader stands in a world's history, and what it wants of it. One allocation.
-typedef struct dt_reading dt_reading;
+typedef struct dt_event_query dt_event_query;
 
 // NULL if memory ran out.
-dt_reading *dt_reading_create(const dt_call *call, const dt_turn *turn, const dt_request *request);
+dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
+                                      const dt_request *request);
 // Writes events, reset, cursor and now. Returns false if there was nothing to tell.
-bool dt_reading_write(dt_reading *reading, const dt_feed *feed, dt_buffer *out);
+bool dt_event_query_write(dt_event_query *query, const dt_feed *feed, dt_buffer *out);
 
 #endif

@@ -6,14 +6,14 @@
 
 // A poll always has an answer ready, which goes out if nothing better comes.
 typedef struct poll {
-    dt_errand errand;
+    dt_call_state base;
     dt_call *call;
     dt_link link;
     dt_watch watch;
     dt_alarm alarm;
     dt_feed *feed; // While it waits.
     int64_t until_ms;
-    dt_reading *reading; // For events. The rest is for a consumer.
+    dt_event_query *query; // For events. The rest is for a consumer.
     dt_id consumer;
     size_t limit;
     int64_t seen_seq;
@@ -31,9 +31,9 @@ static void stop_waiting(poll *p) {
 }
 
 static void destroy(dt_call *call) {
-    poll *p = (poll *)call->errand;
+    poll *p = (poll *)call->state;
     stop_waiting(p);
-    free(p->reading);
+    free(p->query);
 }
 
 static bool may_wait(const poll *p) {
@@ -48,20 +48,20 @@ static void ask_again(poll *p) {
 }
 
 static bool conclude(dt_call *call, dt_feed *feed) {
-    poll *p = (poll *)call->errand;
+    poll *p = (poll *)call->state;
     dt_api *api = call->api;
     bool has_news = p->has_commits;
-    if (p->reading) {
+    if (p->query) {
         dt_buffer_clear(&call->answer);
         DT_JSON_RAW(&call->answer, "{");
-        has_news = dt_reading_write(p->reading, feed, &call->answer);
+        has_news = dt_event_query_write(p->query, feed, &call->answer);
         DT_JSON_RAW(&call->answer, "}");
     }
     if (has_news || call->answer.failed || !may_wait(p)) {
         return true;
     }
     // What was decided after its turn may have become durable in the same flush.
-    if (!p->reading && dt_feed_cursor(feed).number > p->seen_seq) {
+    if (!p->query && dt_feed_cursor(feed).number > p->seen_seq) {
         ask_again(p);
         return false;
     }
@@ -77,7 +77,7 @@ static bool conclude(dt_call *call, dt_feed *feed) {
 static void look_again(poll *p) {
     dt_feed *feed = p->feed;
     stop_waiting(p);
-    if (!p->reading && !p->call->api->is_draining && !p->call->is_abandoned) {
+    if (!p->query && !p->call->api->is_draining && !p->call->is_abandoned) {
         ask_again(p);
     } else if (conclude(p->call, feed)) {
         dt_call_finish(p->call);
@@ -103,7 +103,7 @@ static void on_wake(dt_watch *watch, int close_code) {
 
 static poll *begin(dt_call *call, const dt_turn *turn, dt_request *request) {
     poll *p = dt_call_read(call, turn->world, request)
-                  ? dt_call_begin_errand(call, sizeof *p, (dt_errand){conclude, destroy})
+                  ? dt_call_create_state(call, sizeof *p, (dt_call_state){conclude, destroy})
                   : NULL;
     if (p) {
         int64_t wait_ms = request->fields.wait_ms;
@@ -119,7 +119,7 @@ static poll *begin(dt_call *call, const dt_turn *turn, dt_request *request) {
 dt_progress dt_run_events(dt_call *call, dt_turn *turn) {
     dt_request request;
     poll *p = begin(call, turn, &request);
-    if (p && !(p->reading = dt_reading_create(call, turn, &request))) {
+    if (p && !(p->query = dt_event_query_create(call, turn, &request))) {
         dt_call_fail_for_memory(call);
     }
     return DT_DONE;
@@ -145,7 +145,7 @@ static int64_t write_commits(dt_buffer *out, const dt_world *world, int64_t seq,
 }
 
 dt_progress dt_run_read_consumer(dt_call *call, dt_turn *turn) {
-    poll *p = (poll *)call->errand;
+    poll *p = (poll *)call->state;
     dt_request request;
     if (!p) {
         if (!(p = begin(call, turn, &request))) {
@@ -181,7 +181,7 @@ bool dt_call_may_wait(const dt_call *call) {
 
 void dt_call_abandon(dt_call *call) {
     call->is_abandoned = true;
-    poll *p = dt_call_may_wait(call) ? (poll *)call->errand : NULL;
+    poll *p = dt_call_may_wait(call) ? (poll *)call->state : NULL;
     if (p && p->feed) {
         look_again(p);
     } else if (call->job.relay) {

@@ -69,8 +69,8 @@ static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_p
     int64_t started_us = request->fields.explain ? processor_us() : 0;
     dt_result result;
     if ((api->host->is_upgrade_pending &&
-         !(dt_may_use(api, dt_op_novelty(request->op), problem) &&
-           dt_may_use(api, dt_decoder_novelty(api->decoder), problem))) ||
+         !(dt_may_use(api, dt_op_new_feature(request->op), problem) &&
+           dt_may_use(api, dt_decoder_new_feature(api->decoder), problem))) ||
         !(request->op == DT_OP_ACK ? decide_ack(turn, *request, &result, problem)
                                    : dt_world_decide(turn->world, request, &result, problem))) {
         return false;

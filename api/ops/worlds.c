@@ -100,7 +100,7 @@ dt_progress dt_run_stats(dt_call *call, dt_turn *turn) {
 }
 
 typedef struct world_list {
-    dt_errand errand;
+    dt_call_state base;
     dt_world_listing listing;
     dt_call *call;
     dt_id after;
@@ -152,7 +152,7 @@ static void answer_list(dt_world_listing *listing, bool ok) {
 }
 
 static void destroy_list(dt_call *call) {
-    dt_buffer_free(&((world_list *)call->errand)->worlds);
+    dt_buffer_free(&((world_list *)call->state)->worlds);
 }
 
 // One more than the page is asked for, to learn whether there is a next.
@@ -161,7 +161,7 @@ dt_progress dt_run_worlds(dt_call *call, dt_turn *turn) {
     dt_request request;
     world_list *list =
         dt_call_read(call, NULL, &request)
-            ? dt_call_begin_errand(call, sizeof *list, (dt_errand){.destroy = destroy_list})
+            ? dt_call_create_state(call, sizeof *list, (dt_call_state){.destroy = destroy_list})
             : NULL;
     if (!list) {
         dt_call_finish(call);

@@ -23,7 +23,7 @@ dt_fanout *dt_fanout_create(const dt_limits *limits) {
 
 void dt_fanout_destroy(dt_fanout *fanout) {
     if (fanout) {
-        dt_table_free(&fanout->views, NULL);
+        dt_table_free(&fanout->channels, NULL);
         dt_buffer_free(&fanout->scratch);
         free(fanout);
     }
@@ -42,13 +42,13 @@ static int64_t slice_us(const dt_fanout *fanout, int64_t pause_us) {
 static void serve_feed(dt_feed *feed) {
     dt_fanout *fanout = feed->fanout;
     int64_t work_us_max = fanout->work_us + FEED_TURN_US;
-    while (feed->due_views.first && fanout->work_us < work_us_max) {
-        dt_view_serve(DT_CONTAINER(feed->due_views.first, dt_view, link), work_us_max);
+    while (feed->due_channels.first && fanout->work_us < work_us_max) {
+        dt_channel_serve(DT_CONTAINER(feed->due_channels.first, dt_channel, link), work_us_max);
         fanout->work_us++;
     }
     dt_list_remove(&fanout->due, &feed->due_link);
     feed->is_due = false;
-    if (feed->due_views.count) {
+    if (feed->due_channels.count) {
         dt_feed_make_due(feed);
     }
 }

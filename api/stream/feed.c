@@ -48,9 +48,9 @@ void dt_feed_destroy(dt_feed *feed, int close_code) {
     free(feed);
 }
 
-dt_source dt_feed_source(const dt_feed *feed) {
-    return (dt_source){&feed->history, feed->fanout->limits, feed->term,
-                       feed->clock(feed->clock_context)};
+dt_stream_context dt_feed_context(const dt_feed *feed) {
+    return (dt_stream_context){&feed->history, feed->fanout->limits, feed->term,
+                               feed->clock(feed->clock_context)};
 }
 
 void dt_feed_make_due(dt_feed *feed) {
@@ -77,7 +77,7 @@ void dt_feed_reclaim(dt_feed *feed) {
             dt_subscriber_close(subscriber, DT_CLOSE_BEHIND);
             continue;
         }
-        int64_t ring_seq = subscriber->view->ring.end.position.seq;
+        int64_t ring_seq = subscriber->channel->ring.end.position.seq;
         seq = subscriber->follows && ring_seq < seq ? ring_seq : seq;
         oldest = seq < oldest ? seq : oldest;
     }
@@ -105,8 +105,8 @@ static void announce(dt_feed *feed) {
     if (should_reclaim(feed)) {
         dt_feed_reclaim(feed);
     }
-    while (feed->resting_views.first) {
-        dt_view_make_due(DT_CONTAINER(feed->resting_views.first, dt_view, link));
+    while (feed->resting_channels.first) {
+        dt_channel_make_due(DT_CONTAINER(feed->resting_channels.first, dt_channel, link));
     }
     wake_watches(feed, 0);
 }
@@ -247,15 +247,15 @@ void dt_feed_refuse(dt_feed *feed, const dt_event *refusal) {
         dt_buffer *list = &listener->refusals;
         // Refusals are not history: one that cannot be held is dropped.
         if (json->failed || list->size >= REFUSAL_BYTES_MAX ||
-            !dt_selector_has_object(listener->view->selector, refusal->object,
+            !dt_selector_has_object(listener->channel->selector, refusal->object,
                                     refusal->object_tags) ||
             !dt_buffer_reserve(list, DT_VARINT_BYTES_MAX + json->size)) {
             list->failed = false;
             continue;
         }
         dt_items_add(list, dt_buffer_bytes(json));
-        if (listener->standing == DT_STANDING_WAITING) {
-            dt_subscriber_stand(listener, DT_STANDING_READY);
+        if (listener->state == DT_SUBSCRIBER_WAITING) {
+            dt_subscriber_set_state(listener, DT_SUBSCRIBER_READY);
         }
     }
 }

@@ -12,7 +12,7 @@ typedef struct moment {
 
 typedef struct packer {
     dt_buffer *out;
-    const dt_source *source;
+    const dt_stream_context *context;
     dt_position *position;
     dt_opcode opcode; // Of the open message.
     size_t mark;
@@ -23,9 +23,9 @@ typedef struct packer {
     moment transaction_start;
 } packer;
 
-void dt_messages_add_ending(dt_buffer *out, const dt_source *source, int64_t seq) {
-    dt_json_cursor(DT_KEY(out, "cursor"), (dt_stamp){source->term, seq});
-    dt_json_integer(DT_KEY(out, "now"), source->now);
+void dt_messages_add_ending(dt_buffer *out, const dt_stream_context *context, int64_t seq) {
+    dt_json_cursor(DT_KEY(out, "cursor"), (dt_stamp){context->term, seq});
+    dt_json_integer(DT_KEY(out, "now"), context->now);
     DT_JSON_RAW(out, "}");
 }
 
@@ -45,7 +45,7 @@ static void close_message(packer *p) {
     if (p->opcode == DT_OPCODE_TEXT) {
         dt_buffer_add_bytes(p->out,
                             p->in_transaction ? DT_LITERAL("],\"more\":true") : DT_LITERAL("]"));
-        dt_messages_add_ending(p->out, p->source, p->position->seq);
+        dt_messages_add_ending(p->out, p->context, p->position->seq);
         p->position->told_seq = p->position->seq;
     } else {
         unsigned char *flags = (unsigned char *)p->out->data + p->last_change;
@@ -100,25 +100,26 @@ static void pack(packer *p, const dt_selector *selector, const dt_event *event) 
 
 // A reader whose filter has matched nothing for half of history is given its position, or a resume
 // would soon cost it a snapshot.
-static bool has_aging_cursor(const dt_source *source, const dt_position *position) {
-    const dt_history *history = source->history;
+static bool has_aging_cursor(const dt_stream_context *context, const dt_position *position) {
+    const dt_history *history = context->history;
     return position->seq == history->head && position->told_seq < position->seq &&
-           (position->seq - position->told_seq > source->limits->history_events / 2 ||
+           (position->seq - position->told_seq > context->limits->history_events / 2 ||
             position->told_seq < history->horizon ||
             dt_history_bytes_after(history, position->told_seq) >
-                source->limits->history_bytes / 2);
+                context->limits->history_bytes / 2);
 }
 
-void dt_messages_add_events(dt_buffer *out, const dt_source *source, const dt_selector *selector,
-                            dt_position *position, const dt_position *goal) {
-    packer p = {.out = out, .source = source, .position = position};
-    int64_t last_seq = goal ? goal->seq : source->history->head;
+void dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
+                            const dt_selector *selector, dt_position *position,
+                            const dt_position *goal) {
+    packer p = {.out = out, .context = context, .position = position};
+    int64_t last_seq = goal ? goal->seq : context->history->head;
     size_t size_max = out->size + DT_TURN_BYTES;
     int64_t seq_max = position->seq + DT_TURN_ITEMS;
     size_t hint = 0;
     dt_event event;
     while (position->seq < last_seq && !out->failed) {
-        dt_bytes record = dt_history_record(source->history, position->seq + 1, &hint);
+        dt_bytes record = dt_history_record(context->history, position->seq + 1, &hint);
         dt_choice choice = dt_selector_choose(selector, record, &event);
         if (choice == DT_CHOICE_DAMAGED) {
             out->failed = true;
@@ -138,15 +139,15 @@ void dt_messages_add_events(dt_buffer *out, const dt_source *source, const dt_se
     }
     p.in_transaction = p.in_transaction && goal && goal->is_mid_transaction;
     close_message(&p);
-    if (!position->is_mid_transaction && has_aging_cursor(source, position)) {
+    if (!position->is_mid_transaction && has_aging_cursor(context, position)) {
         open_message(&p, DT_OPCODE_TEXT);
         close_message(&p);
     }
 }
 
-void dt_messages_add_listed(dt_buffer *out, const dt_source *source, dt_position *position,
+void dt_messages_add_listed(dt_buffer *out, const dt_stream_context *context, dt_position *position,
                             dt_bytes list) {
-    packer p = {.out = out, .source = source, .position = position};
+    packer p = {.out = out, .context = context, .position = position};
     DT_EACH_ITEM (json, list) {
         if (p.opcode && dt_frame_payload_size(out, p.mark) + json.size >= DT_CONTENT_BYTES_MAX) {
             close_message(&p);

@@ -23,22 +23,23 @@ typedef struct dt_position {
     bool is_mid_transaction; // The last message said `more`.
 } dt_position;
 
-typedef struct dt_source {
+typedef struct dt_stream_context {
     const dt_history *history;
     const dt_limits *limits;
     uint64_t term;
     int64_t now;
-} dt_source;
+} dt_stream_context;
 
 // Ends a message's JSON with `cursor` and `now`.
-void dt_messages_add_ending(dt_buffer *out, const dt_source *source, int64_t seq);
+void dt_messages_add_ending(dt_buffer *out, const dt_stream_context *context, int64_t seq);
 
 // Adds one turn's worth of the events after the position, and moves it. It goes no further than
 // `goal`, a position that the same selector has reached, or if that is NULL than the head.
-void dt_messages_add_events(dt_buffer *out, const dt_source *source, const dt_selector *selector,
-                            dt_position *position, const dt_position *goal);
+void dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
+                            const dt_selector *selector, dt_position *position,
+                            const dt_position *goal);
 // Adds messages that hold a list of events' JSON, and leave the client at the position.
-void dt_messages_add_listed(dt_buffer *out, const dt_source *source, dt_position *position,
+void dt_messages_add_listed(dt_buffer *out, const dt_stream_context *context, dt_position *position,
                             dt_bytes list);
 
 #endif

@@ -1,9 +1,10 @@
 // The parts of the fan-out, and what they ask of each other.
 //
-// The fan-out gives turns to feeds, a feed to its views, and a view to its subscribers. A view
-// encodes new events once, into its ring. A subscriber that is past its snapshot follows the view.
-// As a rule it is then only an offset into the ring. If it is not (it has resumed, or been too
-// slow), it is encoded for alone, from history, up to the next stop at which it can get on.
+// The fan-out gives turns to feeds, a feed to its channels, and a channel to its subscribers. A
+// channel encodes new events once, into its ring. A subscriber that is past its snapshot follows
+// the channel. As a rule it is then only an offset into the ring. If it is not (it has resumed, or
+// been too slow), it is encoded for alone, from history, up to the next stop at which it can get
+// on.
 #ifndef DT_API_STREAM_PARTS_H
 #define DT_API_STREAM_PARTS_H
 
@@ -15,7 +16,7 @@ struct dt_fanout {
     dt_list due;      // Feeds with work, by `due_link`, in turn order.
     dt_list followed; // Feeds with subscribers.
     dt_list blocked;  // Subscribers whose sinks are full, longest first.
-    dt_table views;
+    dt_table channels;
     dt_buffer scratch;
     int64_t steady_ms; // Of the latest step.
     bool left_work;    // Whether that step did.
@@ -34,15 +35,15 @@ struct dt_feed {
     uint64_t term;
     dt_history history;
     int64_t reclaimed_at_bytes; // The history's `added_bytes` when subscribers were last looked at.
-    dt_list due_views;
-    dt_list resting_views;
+    dt_list due_channels;
+    dt_list resting_channels;
     dt_list subscribers; // By `feed_link`.
     dt_list listeners;   // Those who want refusals, by `listener_link`.
     dt_list snapshots;
     dt_list watches;
 };
 
-typedef struct dt_view {
+typedef struct dt_channel {
     dt_node node;
     dt_link link;
     bool is_due;
@@ -53,23 +54,23 @@ typedef struct dt_view {
     dt_list ready;         // Subscribers with something to get.
     dt_list waiting;       // Followers who have had the whole ring.
     dt_ring ring;
-} dt_view;
+} dt_channel;
 
-typedef enum dt_standing {
-    DT_STANDING_APART, // Not started, or being served.
-    DT_STANDING_READY,
-    DT_STANDING_WAITING,
-    DT_STANDING_BLOCKED,
-} dt_standing;
+typedef enum dt_subscriber_state {
+    DT_SUBSCRIBER_UNLISTED, // Not started, or being served.
+    DT_SUBSCRIBER_READY,
+    DT_SUBSCRIBER_WAITING,
+    DT_SUBSCRIBER_BLOCKED,
+} dt_subscriber_state;
 
 struct dt_subscriber {
-    dt_link link; // In the list that its standing names.
-    dt_standing standing;
+    dt_link link; // In the list that its state names.
+    dt_subscriber_state state;
     bool follows;
-    bool is_greeted;
+    bool has_hello;
     bool is_resumed;
     bool is_binary;
-    dt_view *view; // NULL once it has been closed before its start, with `close_code`.
+    dt_channel *channel; // NULL once it has been closed before its start, with `close_code`.
     dt_sink *sink;
     int64_t ring_offset;  // Before the ring's start if it is not on it.
     dt_position position; // While it waits, it moves with the ring: see dt_subscriber_seq.
@@ -84,30 +85,30 @@ struct dt_subscriber {
 };
 
 static inline bool dt_subscriber_is_on_ring(const dt_subscriber *subscriber) {
-    return subscriber->follows && subscriber->ring_offset >= subscriber->view->ring.start;
+    return subscriber->follows && subscriber->ring_offset >= subscriber->channel->ring.start;
 }
 
 // feed.c
 
-dt_source dt_feed_source(const dt_feed *feed);
+dt_stream_context dt_feed_context(const dt_feed *feed);
 void dt_feed_make_due(dt_feed *feed);
 // Closes those who are past the lag limit, and frees the history that nobody needs.
 void dt_feed_reclaim(dt_feed *feed);
 
-// view.c
+// channel.c
 
-// Finds or makes the view. NULL if memory ran out.
-dt_view *dt_view_hold(dt_feed *feed, const dt_filter *filter, bool binary);
-void dt_view_release(dt_view *view);
-void dt_view_make_due(dt_view *view);
+// Finds or makes the channel. NULL if memory ran out.
+dt_channel *dt_channel_hold(dt_feed *feed, const dt_filter *filter, bool binary);
+void dt_channel_release(dt_channel *channel);
+void dt_channel_make_due(dt_channel *channel);
 // Counts in a follower, which may take the ring to its position.
-void dt_view_add_follower(dt_view *view, const dt_position *position);
-// Gives a due view its turn, until the fan-out's work reaches `work_us_max`.
-void dt_view_serve(dt_view *view, int64_t work_us_max);
+void dt_channel_add_follower(dt_channel *channel, const dt_position *position);
+// Gives a due channel its turn, until the fan-out's work reaches `work_us_max`.
+void dt_channel_serve(dt_channel *channel, int64_t work_us_max);
 
 // subscriber.c
 
-void dt_subscriber_stand(dt_subscriber *subscriber, dt_standing standing);
+void dt_subscriber_set_state(dt_subscriber *subscriber, dt_subscriber_state state);
 int64_t dt_subscriber_seq(const dt_subscriber *subscriber);
 // Frees it and tells its sink; or, before its start, takes it off the feed.
 void dt_subscriber_close(dt_subscriber *subscriber, int close_code);
@@ -117,6 +118,6 @@ void dt_subscriber_close(dt_subscriber *subscriber, int close_code);
 // Gives a ready subscriber one write. It may be closed.
 void dt_subscriber_serve(dt_subscriber *subscriber);
 // Encodes into the fan-out's scratch buffer, and counts the work.
-void dt_view_encode(const dt_view *view, dt_position *position, const dt_position *goal);
+void dt_channel_encode(const dt_channel *channel, dt_position *position, const dt_position *goal);
 
 #endif

@@ -1,4 +1,4 @@
-// The latest frames of a view, addressed by offsets that only grow.
+// The latest frames of a channel, addressed by offsets that only grow.
 #ifndef DT_API_STREAM_RING_H
 #define DT_API_STREAM_RING_H
 

@@ -191,7 +191,7 @@ static void add_runs(dt_pager *pager, page *p) {
 }
 
 // Returns whether it was the last. A page with nothing on it is left out unless it is.
-static bool add_page(dt_pager *pager, page *p, const dt_source *source) {
+static bool add_page(dt_pager *pager, page *p, const dt_stream_context *context) {
     const dt_capture *capture = pager->snapshot->capture;
     size_t size = p->out->size;
     p->mark = dt_frame_open(p->out);
@@ -209,18 +209,18 @@ static bool add_page(dt_pager *pager, page *p, const dt_source *source) {
     }
     DT_JSON_RAW(p->out, "]");
     dt_json_bool(DT_KEY(p->out, "last"), is_last);
-    dt_messages_add_ending(p->out, source, pager->snapshot->seq);
+    dt_messages_add_ending(p->out, context, pager->snapshot->seq);
     dt_frame_close(p->out, p->mark, DT_OPCODE_TEXT);
     return is_last;
 }
 
-void dt_pager_add_pages(dt_pager *pager, dt_buffer *out, const dt_source *source,
+void dt_pager_add_pages(dt_pager *pager, dt_buffer *out, const dt_stream_context *context,
                         const dt_selector *selector) {
     size_t size_max = out->size + DT_TURN_BYTES - DT_MESSAGE_BYTES_MAX;
     size_t items_left = DT_TURN_ITEMS;
     while (items_left && out->size <= size_max && !out->failed) {
         page p = {.out = out, .selector = selector, .items_left = &items_left};
-        if (add_page(pager, &p, source)) {
+        if (add_page(pager, &p, context)) {
             dt_pager_close(pager);
             return;
         }

@@ -21,7 +21,7 @@ typedef struct dt_pager {
 bool dt_pager_open(dt_pager *pager, dt_list *snapshots, const dt_world *world,
                    const dt_limits *limits, int64_t *seq);
 // Adds one turn's worth of pages, and closes the pager after the last.
-void dt_pager_add_pages(dt_pager *pager, dt_buffer *out, const dt_source *source,
+void dt_pager_add_pages(dt_pager *pager, dt_buffer *out, const dt_stream_context *context,
                         const dt_selector *selector);
 void dt_pager_close(dt_pager *pager);
 

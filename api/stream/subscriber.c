@@ -4,40 +4,40 @@
 #include <stdlib.h>
 
 static dt_list *list_of(const dt_subscriber *subscriber) {
-    dt_view *view = subscriber->view;
-    if (subscriber->standing == DT_STANDING_BLOCKED) {
-        return &view->feed->fanout->blocked;
+    dt_channel *channel = subscriber->channel;
+    if (subscriber->state == DT_SUBSCRIBER_BLOCKED) {
+        return &channel->feed->fanout->blocked;
     }
-    return subscriber->standing == DT_STANDING_READY ? &view->ready : &view->waiting;
+    return subscriber->state == DT_SUBSCRIBER_READY ? &channel->ready : &channel->waiting;
 }
 
 int64_t dt_subscriber_seq(const dt_subscriber *subscriber) {
     int64_t own = subscriber->position.seq;
-    int64_t shared = subscriber->view->ring.end.position.seq;
-    return subscriber->standing == DT_STANDING_WAITING && shared > own ? shared : own;
+    int64_t shared = subscriber->channel->ring.end.position.seq;
+    return subscriber->state == DT_SUBSCRIBER_WAITING && shared > own ? shared : own;
 }
 
-void dt_subscriber_stand(dt_subscriber *subscriber, dt_standing standing) {
-    dt_fanout *fanout = subscriber->view->feed->fanout;
+void dt_subscriber_set_state(dt_subscriber *subscriber, dt_subscriber_state state) {
+    dt_fanout *fanout = subscriber->channel->feed->fanout;
     subscriber->position.seq = dt_subscriber_seq(subscriber);
-    if (subscriber->standing != DT_STANDING_APART) {
+    if (subscriber->state != DT_SUBSCRIBER_UNLISTED) {
         dt_list_remove(list_of(subscriber), &subscriber->link);
     }
-    fanout->ready_count -= subscriber->standing == DT_STANDING_READY;
-    subscriber->standing = standing;
-    if (standing != DT_STANDING_APART) {
+    fanout->ready_count -= subscriber->state == DT_SUBSCRIBER_READY;
+    subscriber->state = state;
+    if (state != DT_SUBSCRIBER_UNLISTED) {
         dt_list_append(list_of(subscriber), &subscriber->link);
     }
-    if (standing == DT_STANDING_READY) {
+    if (state == DT_SUBSCRIBER_READY) {
         fanout->ready_count++;
-        dt_view_make_due(subscriber->view);
-    } else if (standing == DT_STANDING_BLOCKED) {
+        dt_channel_make_due(subscriber->channel);
+    } else if (state == DT_SUBSCRIBER_BLOCKED) {
         subscriber->blocked_ms = fanout->steady_ms;
     }
 }
 
 static bool listens(const dt_subscriber *subscriber) {
-    return dt_selector_has_type(subscriber->view->selector, DT_EVENT_REFUSED);
+    return dt_selector_has_type(subscriber->channel->selector, DT_EVENT_REFUSED);
 }
 
 static void enter_feed(dt_subscriber *subscriber, dt_feed *feed) {
@@ -52,10 +52,10 @@ static void enter_feed(dt_subscriber *subscriber, dt_feed *feed) {
 }
 
 static void leave_feed(dt_subscriber *subscriber) {
-    dt_feed *feed = subscriber->view->feed;
-    dt_subscriber_stand(subscriber, DT_STANDING_APART);
-    if (subscriber->follows && --subscriber->view->follower_count == 0) {
-        dt_ring_empty(&subscriber->view->ring);
+    dt_feed *feed = subscriber->channel->feed;
+    dt_subscriber_set_state(subscriber, DT_SUBSCRIBER_UNLISTED);
+    if (subscriber->follows && --subscriber->channel->follower_count == 0) {
+        dt_ring_empty(&subscriber->channel->ring);
     }
     dt_pager_close(&subscriber->pager);
     dt_buffer_free(&subscriber->refusals);
@@ -63,8 +63,8 @@ static void leave_feed(dt_subscriber *subscriber) {
         dt_list_remove(&feed->listeners, &subscriber->listener_link);
     }
     dt_list_remove(&feed->subscribers, &subscriber->feed_link);
-    dt_view_release(subscriber->view);
-    subscriber->view = NULL;
+    dt_channel_release(subscriber->channel);
+    subscriber->channel = NULL;
     feed->fanout->stats.subscribers--;
     if (!feed->subscribers.count) {
         // No sweep will come for it now.
@@ -77,12 +77,12 @@ static void leave_feed(dt_subscriber *subscriber) {
 dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const dt_filter *filter,
                                     bool binary, const dt_stamp *after) {
     dt_subscriber *subscriber = calloc(1, sizeof *subscriber + filter->audience.actor.size);
-    dt_view *view = subscriber ? dt_view_hold(feed, filter, binary) : NULL;
-    if (!view) {
+    dt_channel *channel = subscriber ? dt_channel_hold(feed, filter, binary) : NULL;
+    if (!channel) {
         free(subscriber);
         return NULL;
     }
-    subscriber->view = view;
+    subscriber->channel = channel;
     enter_feed(subscriber, feed);
     const dt_settings *settings = dt_world_settings(world);
     char *space = subscriber->actor;
@@ -105,29 +105,29 @@ dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const 
 
 void dt_subscriber_start(dt_subscriber *subscriber, dt_sink *sink) {
     subscriber->sink = sink;
-    if (subscriber->view) {
-        dt_subscriber_stand(subscriber, DT_STANDING_READY);
+    if (subscriber->channel) {
+        dt_subscriber_set_state(subscriber, DT_SUBSCRIBER_READY);
     } else {
         dt_subscriber_close(subscriber, subscriber->close_code);
     }
 }
 
 void dt_subscriber_drained(dt_subscriber *subscriber) {
-    if (subscriber->standing == DT_STANDING_BLOCKED) {
-        dt_subscriber_stand(subscriber, DT_STANDING_READY);
+    if (subscriber->state == DT_SUBSCRIBER_BLOCKED) {
+        dt_subscriber_set_state(subscriber, DT_SUBSCRIBER_READY);
     }
 }
 
 void dt_subscriber_destroy(dt_subscriber *subscriber) {
-    if (subscriber && subscriber->view) {
+    if (subscriber && subscriber->channel) {
         leave_feed(subscriber);
     }
     free(subscriber);
 }
 
 void dt_subscriber_close(dt_subscriber *subscriber, int close_code) {
-    if (subscriber->view) {
-        subscriber->view->feed->fanout->stats.closed_behind += close_code == DT_CLOSE_BEHIND;
+    if (subscriber->channel) {
+        subscriber->channel->feed->fanout->stats.closed_behind += close_code == DT_CLOSE_BEHIND;
         leave_feed(subscriber);
     }
     subscriber->close_code = close_code;

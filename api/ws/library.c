@@ -1,6 +1,6 @@
 // The subscribers' side of libwebsockets: its callbacks, and taking on a connection.
-#include "ws/connection.h"
 #include "ws/handover.h"
+#include "ws/socket.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -14,11 +14,11 @@ enum {
     CLOSE_CODE_MAX = 4999,
 };
 
-static void lose(dt_connection *connection) {
+static void lose(dt_socket *connection) {
     lws_set_opaque_user_data(connection->wsi, NULL);
     connection->wsi = NULL;
     connection->sockets->open_count--;
-    dt_connection_end(connection);
+    dt_socket_end(connection);
 }
 
 static int establish(struct lws *wsi) {
@@ -34,7 +34,7 @@ static int establish(struct lws *wsi) {
 
 // libwebsockets echoes the peer's close frame, whatever it holds, unless this returns -1. It has
 // already turned the reserved codes into 1002.
-static int take_close(dt_connection *connection, const unsigned char *payload, size_t size) {
+static int take_close(dt_socket *connection, const unsigned char *payload, size_t size) {
     int fault = size == 1 ? DT_CLOSE_MALFORMED : 0;
     if (size >= CLOSE_CODE_BYTES) {
         dt_bytes reason = {(const char *)payload + CLOSE_CODE_BYTES, size - CLOSE_CODE_BYTES};
@@ -43,10 +43,10 @@ static int take_close(dt_connection *connection, const unsigned char *payload, s
                                                                 : 0;
     }
     if (fault) {
-        dt_connection_fail(connection, fault);
+        dt_socket_fail(connection, fault);
         return -1;
     }
-    dt_connection_end(connection);
+    dt_socket_end(connection);
     return 0;
 }
 
@@ -57,7 +57,7 @@ static int handle(struct lws *wsi, enum lws_callback_reasons reason, void *user,
         return establish(wsi);
     }
     // For some other reasons `wsi` is a stand-in, so the connection is looked up case by case.
-    dt_connection *connection = NULL;
+    dt_socket *connection = NULL;
     switch (reason) {
     case LWS_CALLBACK_RECEIVE:
     case LWS_CALLBACK_RECEIVE_PONG:
@@ -80,7 +80,7 @@ static int handle(struct lws *wsi, enum lws_callback_reasons reason, void *user,
         dt_message_receive(connection, (dt_bytes){in, size}, bytes_left,
                            !bytes_left && lws_is_final_fragment(wsi));
     } else if (reason == LWS_CALLBACK_SERVER_WRITEABLE) {
-        dt_connection_mark(connection);
+        dt_socket_mark(connection);
     } else if (reason == LWS_CALLBACK_WS_PEER_INITIATED_CLOSE) {
         return take_close(connection, in, size);
     } else if (reason != LWS_CALLBACK_RECEIVE_PONG) {
@@ -103,7 +103,7 @@ bool dt_library_start(dt_sockets *sockets) {
     return sockets->vhost != NULL;
 }
 
-void dt_library_adopt(dt_connection *connection, const dt_upgrade *upgrade) {
+void dt_library_adopt(dt_socket *connection, const dt_upgrade *upgrade) {
     static const char *const names[] = {[DT_SUBPROTOCOL_NONE] = NULL,
                                         [DT_SUBPROTOCOL_JSON] = DT_PROTOCOL_JSON,
                                         [DT_SUBPROTOCOL_BINARY] = DT_PROTOCOL_BINARY};

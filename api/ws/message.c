@@ -1,7 +1,7 @@
 // A client's messages: each becomes a call, and its answer a reply, in the order of arrival.
 #include "api/json.h"
 #include "stream/frame.h"
-#include "ws/connection.h"
+#include "ws/socket.h"
 
 #include <stdlib.h>
 
@@ -10,7 +10,7 @@ enum { SPARE_COUNT_MAX = 8192, SPARE_BYTES_MAX = 4096 };
 struct dt_message {
     dt_call call;
     dt_link link;
-    dt_connection *connection;
+    dt_socket *connection;
     dt_buffer body;
     size_t held_bytes;
     bool is_done;
@@ -72,7 +72,7 @@ static void give_back(dt_sockets *sockets, dt_message *message) {
     }
 }
 
-void dt_message_forget_arriving(dt_connection *connection) {
+void dt_message_forget_arriving(dt_socket *connection) {
     if (connection->arriving) {
         connection->sockets->arriving_bytes -= connection->arriving->body.size;
         give_back(connection->sockets, connection->arriving);
@@ -81,7 +81,7 @@ void dt_message_forget_arriving(dt_connection *connection) {
 }
 
 // Replies gather in `unsent`, so that all those that one flush releases leave in one write.
-static void reply(dt_connection *connection) {
+static void reply(dt_socket *connection) {
     dt_message *message;
     while ((message = message_of(connection->messages.first)) && message->is_done &&
            !message->is_submitting) {
@@ -90,12 +90,12 @@ static void reply(dt_connection *connection) {
         connection->held_bytes -= message->held_bytes;
         if (message->call.answer.failed) {
             connection->unsent.failed = true;
-        } else if (connection->state != DT_CONNECTION_ENDING) {
+        } else if (connection->state != DT_SOCKET_ENDING) {
             dt_frame_add(&connection->unsent, DT_OPCODE_TEXT,
                          dt_buffer_bytes(&message->call.answer));
         }
         give_back(connection->sockets, message);
-        dt_connection_mark(connection);
+        dt_socket_mark(connection);
     }
 }
 
@@ -105,7 +105,7 @@ static void finish(dt_call *call) {
     reply(message->connection);
 }
 
-static void submit(dt_connection *connection, dt_message *message) {
+static void submit(dt_socket *connection, dt_message *message) {
     dt_call *call = &message->call;
     call->op = DT_OPS_COUNT;
     call->is_message = true;
@@ -139,7 +139,7 @@ bool dt_is_utf8(dt_bytes text) {
 }
 
 // Returns the close code if the piece cannot be taken, or else 0.
-static int gather(dt_connection *connection, dt_bytes piece, size_t bytes_left, bool is_last) {
+static int gather(dt_socket *connection, dt_bytes piece, size_t bytes_left, bool is_last) {
     dt_sockets *sockets = connection->sockets;
     if (!connection->arriving && !(connection->arriving = take(sockets))) {
         return DT_CLOSE_RESTART;
@@ -161,21 +161,20 @@ static int gather(dt_connection *connection, dt_bytes piece, size_t bytes_left, 
     return is_whole_text && !dt_is_utf8(dt_buffer_bytes(body)) ? DT_CLOSE_NOT_UTF8 : 0;
 }
 
-void dt_message_receive(dt_connection *connection, dt_bytes piece, size_t bytes_left,
-                        bool is_last) {
-    if (connection->state != DT_CONNECTION_OPEN) {
+void dt_message_receive(dt_socket *connection, dt_bytes piece, size_t bytes_left, bool is_last) {
+    if (connection->state != DT_SOCKET_OPEN) {
         return;
     }
     connection->received_bytes += (uint32_t)piece.size;
-    dt_connection_mark(connection);
+    dt_socket_mark(connection);
     int close_code = gather(connection, piece, bytes_left, is_last);
     if (close_code) {
-        dt_connection_close(connection, close_code);
+        dt_socket_close(connection, close_code);
     } else if (is_last) {
         dt_message *message = connection->arriving;
         connection->arriving = NULL;
         connection->sockets->arriving_bytes -= message->body.size;
         submit(connection, message);
-        dt_connection_pace(connection);
+        dt_socket_pace(connection);
     }
 }

@@ -1,7 +1,7 @@
 // The set of connections: admitting them, the loop's handles that serve them, and shutting down.
 #include "api/crypto.h"
 #include "api/log.h"
-#include "ws/connection.h"
+#include "ws/socket.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,7 +12,7 @@ enum { TENDED_PER_TURN = 64, RUNG_PER_TURN = 16 };
 static void tend(uv_idle_t *idle) {
     dt_sockets *sockets = idle->data;
     for (int i = 0; i < TENDED_PER_TURN && sockets->marked.count; i++) {
-        dt_connection_tend(DT_CONTAINER(dt_list_pop(&sockets->marked), dt_connection, marked_link));
+        dt_socket_tend(DT_CONTAINER(dt_list_pop(&sockets->marked), dt_socket, marked_link));
     }
     if (!sockets->marked.count) {
         uv_idle_stop(idle);
@@ -32,7 +32,7 @@ static void ring(uv_timer_t *timer) {
         if (!first || first->at_ms > (int64_t)uv_now(sockets->loop)) {
             break;
         }
-        dt_connection_ring(DT_CONTAINER(first, dt_connection, deadline));
+        dt_socket_ring(DT_CONTAINER(first, dt_socket, deadline));
     }
     dt_sockets_set_timer(sockets);
 }
@@ -83,8 +83,8 @@ static int64_t count_player_sockets(const dt_sockets *sockets, dt_bytes world_id
     for (dt_node *node =
              dt_table_first(&sockets->players, dt_sockets_player_hash(sockets, world_id, actor));
          node; node = dt_table_next(node)) {
-        const dt_connection *connection = DT_CONTAINER(node, dt_connection, player_node);
-        count += connection->state == DT_CONNECTION_OPEN &&
+        const dt_socket *connection = DT_CONTAINER(node, dt_socket, player_node);
+        count += connection->state == DT_SOCKET_OPEN &&
                  dt_bytes_equal(connection->world_id, world_id) &&
                  dt_bytes_equal(dt_id_bytes(&connection->caller.actor), actor);
     }
@@ -107,8 +107,7 @@ bool dt_sockets_admit(const dt_sockets *sockets, const dt_caller *caller, dt_byt
 }
 
 bool dt_sockets_adopt(dt_sockets *sockets, const dt_upgrade *upgrade) {
-    dt_connection *connection =
-        sockets->is_stopping ? NULL : dt_connection_create(sockets, upgrade);
+    dt_socket *connection = sockets->is_stopping ? NULL : dt_socket_create(sockets, upgrade);
     if (!connection) {
         dt_subscriber_destroy(upgrade->subscriber);
         close(upgrade->fd);
@@ -116,10 +115,10 @@ bool dt_sockets_adopt(dt_sockets *sockets, const dt_upgrade *upgrade) {
     }
     dt_library_adopt(connection, upgrade);
     if (!connection->wsi) {
-        dt_connection_end(connection);
+        dt_socket_end(connection);
         return false;
     }
-    dt_connection_open(connection);
+    dt_socket_open(connection);
     return true;
 }
 
@@ -129,14 +128,14 @@ size_t dt_sockets_count(const dt_sockets *sockets) {
 
 void dt_sockets_check_keys(dt_sockets *sockets) {
     DT_LIST_EACH (link, &sockets->connections) {
-        dt_connection_check_key(DT_CONTAINER(link, dt_connection, link));
+        dt_socket_check_key(DT_CONTAINER(link, dt_socket, link));
     }
 }
 
 void dt_sockets_stop(dt_sockets *sockets) {
     sockets->is_stopping = true;
     DT_LIST_EACH (link, &sockets->connections) {
-        dt_connection_close(DT_CONTAINER(link, dt_connection, link), DT_CLOSE_RESTART);
+        dt_socket_close(DT_CONTAINER(link, dt_socket, link), DT_CLOSE_RESTART);
     }
 }
 
@@ -159,7 +158,7 @@ void dt_sockets_destroy(dt_sockets *sockets) {
         lws_context_destroy(sockets->context);
     }
     while (sockets->connections.first) {
-        dt_connection_destroy(DT_CONTAINER(sockets->connections.first, dt_connection, link));
+        dt_socket_destroy(DT_CONTAINER(sockets->connections.first, dt_socket, link));
     }
     dt_heap_free(&sockets->deadlines);
     dt_table_free(&sockets->players, NULL);

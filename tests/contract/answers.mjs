@@ -192,7 +192,7 @@ const commandFields = (names) =>
         { withDefault: false },
     );
 
-const shownTerms = ['prompt', 'icon', 'binding', 'priority', 'point', 'holdMs', 'taps', 'public'];
+const shownParams = ['prompt', 'icon', 'binding', 'priority', 'point', 'holdMs', 'taps', 'public'];
 
 const parts = {
     ObjectState: record("An object's state.", { id: id(), ...stateMembers }),
@@ -228,7 +228,7 @@ const parts = {
     }),
     SurfaceCommand: record('A command as it stands for this actor.', {
         id: id(),
-        ...commandFields(shownTerms),
+        ...commandFields(shownParams),
         pattern: words(['press', 'hold', 'taps']),
         usable: boolean('Whether a press would be admitted.'),
         ...refusal,

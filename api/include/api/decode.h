@@ -41,7 +41,7 @@ bool dt_decode_batch(dt_decoder *decoder, dt_bytes body, const dt_parameter *par
 const dt_findings *dt_decoder_findings(const dt_decoder *decoder);
 
 // The name of a field or value in the last call that the last release lacks, or NULL.
-const char *dt_decoder_novelty(const dt_decoder *decoder);
+const char *dt_decoder_new_feature(const dt_decoder *decoder);
 
 // Whether the text is an id: 1 to 128 bytes of UTF-8 with no control characters.
 bool dt_is_id(dt_bytes text);

@@ -24,6 +24,6 @@ void dt_reader_destroy(dt_reader *reader);
 bool dt_reader_result(const dt_reader *reader, dt_bytes *document, dt_problem *problem);
 const dt_findings *dt_reader_findings(const dt_reader *reader);
 // The name of a field or value in it that the last release lacks, or NULL.
-const char *dt_reader_novelty(const dt_reader *reader);
+const char *dt_reader_new_feature(const dt_reader *reader);
 
 #endif

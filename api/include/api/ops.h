@@ -51,7 +51,7 @@ typedef enum dt_life_check {
 } dt_life_check;
 
 typedef struct dt_call dt_call;
-typedef struct dt_errand dt_errand;
+typedef struct dt_call_state dt_call_state;
 
 // The transport owns the call and everything that it points to, until `done`. It may reuse one.
 struct dt_call {
@@ -78,7 +78,7 @@ struct dt_call {
     // The API's own.
     dt_job job;
     dt_api *api;
-    dt_errand *errand;
+    dt_call_state *state;
     dt_buffer refusals;
     dt_life_check life_check;
     bool is_advancing;

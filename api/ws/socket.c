@@ -1,5 +1,5 @@
 // A connection's writing, pacing, pings and closing.
-#include "ws/connection.h"
+#include "ws/socket.h"
 
 #include "stream/frame.h"
 
@@ -12,17 +12,17 @@ enum {
     UNSENT_BYTES_MAX = 256 * 1024,
     READS_PER_TURN = 48,
     MISSED_PINGS_MAX = 2,
-    CLOSE_PATIENCE_MS = 5000,
+    CLOSE_TIMEOUT_MS = 5000,
     // For the peer's answer to a 1012, so that one that has gone does not hold up a restart.
-    RESTART_PATIENCE_MS = 500,
+    RESTART_TIMEOUT_MS = 500,
 };
 
-static int64_t now_ms(const dt_connection *connection) {
+static int64_t now_ms(const dt_socket *connection) {
     return (int64_t)uv_now(connection->sockets->loop);
 }
 
 // The connection is in the heap from its creation, so this cannot fail.
-static void move_deadline(dt_connection *connection, int64_t at_ms) {
+static void move_deadline(dt_socket *connection, int64_t at_ms) {
     dt_sockets *sockets = connection->sockets;
     dt_heap_set(&sockets->deadlines, &connection->deadline, at_ms, 0);
     if (dt_heap_first(&sockets->deadlines) == &connection->deadline) {
@@ -30,7 +30,7 @@ static void move_deadline(dt_connection *connection, int64_t at_ms) {
     }
 }
 
-static void await_ping_or_expiry(dt_connection *connection) {
+static void await_ping_or_expiry(dt_socket *connection) {
     int64_t at_ms = connection->ping_ms;
     if (connection->caller.expires_ms) {
         dt_host_interface *host = connection->sockets->host;
@@ -42,7 +42,7 @@ static void await_ping_or_expiry(dt_connection *connection) {
     move_deadline(connection, at_ms);
 }
 
-void dt_connection_mark(dt_connection *connection) {
+void dt_socket_mark(dt_socket *connection) {
     if (!connection->is_marked) {
         connection->is_marked = true;
         dt_list_append(&connection->sockets->marked, &connection->marked_link);
@@ -51,7 +51,7 @@ void dt_connection_mark(dt_connection *connection) {
 }
 
 // Not when the feed is writing to the connection, since that destroys the subscriber.
-static void stop_serving(dt_connection *connection) {
+static void stop_serving(dt_socket *connection) {
     dt_subscriber_destroy(connection->subscriber);
     connection->subscriber = NULL;
     dt_message_forget_arriving(connection);
@@ -61,37 +61,37 @@ static void stop_serving(dt_connection *connection) {
     }
 }
 
-void dt_connection_end(dt_connection *connection) {
-    connection->state = DT_CONNECTION_ENDING;
-    dt_connection_mark(connection);
+void dt_socket_end(dt_socket *connection) {
+    connection->state = DT_SOCKET_ENDING;
+    dt_socket_mark(connection);
 }
 
 // Makes the descriptor fail, with a reset, so that the kernel keeps nothing for it either.
 // libwebsockets then finds it dead.
-static void drop(dt_connection *connection) {
+static void drop(dt_socket *connection) {
     int fd = lws_get_socket_fd(connection->wsi);
     const struct linger reset = {.l_onoff = 1};
     (void)setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
     (void)shutdown(fd, SHUT_RDWR);
-    dt_connection_end(connection);
+    dt_socket_end(connection);
 }
 
-void dt_connection_close(dt_connection *connection, int close_code) {
-    if (connection->state == DT_CONNECTION_OPEN) {
-        connection->state = DT_CONNECTION_CLOSING;
+void dt_socket_close(dt_socket *connection, int close_code) {
+    if (connection->state == DT_SOCKET_OPEN) {
+        connection->state = DT_SOCKET_CLOSING;
         connection->close_code = (uint16_t)close_code;
-        move_deadline(connection, now_ms(connection) + CLOSE_PATIENCE_MS);
-        dt_connection_mark(connection);
+        move_deadline(connection, now_ms(connection) + CLOSE_TIMEOUT_MS);
+        dt_socket_mark(connection);
     }
 }
 
 // Writing outside the writeable callback saves four system calls, and is safe only while
 // libwebsockets holds no part of an earlier write. LWS_WRITE_HTTP sends the bytes as they are.
-static bool send_now(dt_connection *connection, dt_bytes frames) {
+static bool send_now(dt_socket *connection, dt_bytes frames) {
     // No callback says that it has found a bad frame and is closing, after which nothing may
     // follow.
     if (lws_get_close_length(connection->wsi)) {
-        dt_connection_end(connection);
+        dt_socket_end(connection);
         return false;
     }
     if (lws_write(connection->wsi, (unsigned char *)frames.data, frames.size, LWS_WRITE_HTTP) < 0) {
@@ -101,45 +101,45 @@ static bool send_now(dt_connection *connection, dt_bytes frames) {
     return !lws_partial_buffered(connection->wsi);
 }
 
-static bool is_clear(const dt_connection *connection) {
+static bool is_clear(const dt_socket *connection) {
     return !connection->unsent.size && !lws_partial_buffered(connection->wsi);
 }
 
 static bool write_frames(dt_sink *sink, dt_bytes frames) {
-    dt_connection *connection = DT_CONTAINER(sink, dt_connection, sink);
-    if (connection->state != DT_CONNECTION_OPEN) {
+    dt_socket *connection = DT_CONTAINER(sink, dt_socket, sink);
+    if (connection->state != DT_SOCKET_OPEN) {
         return false;
     }
     if (is_clear(connection)) {
         return send_now(connection, frames);
     }
     dt_buffer_add_bytes(&connection->unsent, frames);
-    dt_connection_mark(connection);
+    dt_socket_mark(connection);
     return false;
 }
 
 static void close_sink(dt_sink *sink, int close_code) {
-    dt_connection *connection = DT_CONTAINER(sink, dt_connection, sink);
+    dt_socket *connection = DT_CONTAINER(sink, dt_socket, sink);
     connection->subscriber = NULL;
-    dt_connection_close(connection, close_code);
+    dt_socket_close(connection, close_code);
 }
 
-static bool is_full(const dt_connection *connection) {
+static bool is_full(const dt_socket *connection) {
     return connection->messages.count >= CALLS_MAX || connection->held_bytes >= HELD_BYTES_MAX ||
            connection->unsent.size >= UNSENT_BYTES_MAX;
 }
 
-void dt_connection_pace(dt_connection *connection) {
+void dt_socket_pace(dt_socket *connection) {
     // One that is closing reads on, and discards, to reach the peer's answer.
-    bool should_pause = connection->state == DT_CONNECTION_OPEN && is_full(connection);
+    bool should_pause = connection->state == DT_SOCKET_OPEN && is_full(connection);
     if (should_pause != connection->is_paused) {
         connection->is_paused = should_pause;
         lws_rx_flow_control(connection->wsi, !should_pause);
     }
 }
 
-static void flush(dt_connection *connection) {
-    if (connection->state == DT_CONNECTION_ENDING || lws_partial_buffered(connection->wsi)) {
+static void flush(dt_socket *connection) {
+    if (connection->state == DT_SOCKET_ENDING || lws_partial_buffered(connection->wsi)) {
         return;
     }
     dt_buffer *unsent = &connection->unsent;
@@ -158,10 +158,10 @@ static void flush(dt_connection *connection) {
 }
 
 // A busy client would otherwise get one small read for each turn of the loop. Many share these.
-static void read_on(dt_connection *connection) {
+static void read_on(dt_socket *connection) {
     for (size_t reads = READS_PER_TURN / (connection->sockets->marked.count + 1); reads; reads--) {
         if (connection->received_bytes < DT_SOCKET_READ_BYTES / 2 || connection->is_paused ||
-            connection->state != DT_CONNECTION_OPEN) {
+            connection->state != DT_SOCKET_OPEN) {
             break;
         }
         connection->received_bytes = 0;
@@ -172,7 +172,7 @@ static void read_on(dt_connection *connection) {
     connection->received_bytes = 0;
 }
 
-void dt_connection_fail(dt_connection *connection, int close_code) {
+void dt_socket_fail(dt_socket *connection, int close_code) {
     const char code[] = {(char)(close_code >> 8), (char)close_code};
     dt_buffer frame = {0};
     dt_frame_add(&frame, DT_OPCODE_CLOSE, (dt_bytes){code, sizeof code});
@@ -180,94 +180,94 @@ void dt_connection_fail(dt_connection *connection, int close_code) {
         drop(connection);
     } else {
         (void)shutdown(lws_get_socket_fd(connection->wsi), SHUT_WR);
-        dt_connection_end(connection);
+        dt_socket_end(connection);
     }
     dt_buffer_free(&frame);
 }
 
 // Closing from a callback would lose the code. The timeouts that this sets need the wake-up.
-static void send_close_code(dt_connection *connection) {
+static void send_close_code(dt_socket *connection) {
     if (connection->close_code == DT_CLOSE_NOT_UTF8) {
-        dt_connection_fail(connection, DT_CLOSE_NOT_UTF8);
+        dt_socket_fail(connection, DT_CLOSE_NOT_UTF8);
         return;
     }
-    connection->state = DT_CONNECTION_ENDING;
+    connection->state = DT_SOCKET_ENDING;
     if (connection->close_code == DT_CLOSE_RESTART) {
-        move_deadline(connection, now_ms(connection) + RESTART_PATIENCE_MS);
+        move_deadline(connection, now_ms(connection) + RESTART_TIMEOUT_MS);
     }
     lws_close_reason(connection->wsi, (enum lws_close_status)connection->close_code, NULL, 0);
     lws_set_timeout(connection->wsi, PENDING_TIMEOUT_CLOSE_SEND, LWS_TO_KILL_SYNC);
     lws_cancel_service(connection->sockets->context);
 }
 
-void dt_connection_tend(dt_connection *connection) {
+void dt_socket_tend(dt_socket *connection) {
     read_on(connection);
     flush(connection);
-    if (connection->state != DT_CONNECTION_OPEN) {
+    if (connection->state != DT_SOCKET_OPEN) {
         stop_serving(connection);
     }
     if (connection->wsi) {
-        dt_connection_pace(connection);
+        dt_socket_pace(connection);
     }
-    if (connection->state == DT_CONNECTION_CLOSING && !connection->messages.count &&
+    if (connection->state == DT_SOCKET_CLOSING && !connection->messages.count &&
         is_clear(connection)) {
         send_close_code(connection);
     }
     // It counted as marked until here, so that none of the above listed it again.
     connection->is_marked = false;
     if (!connection->wsi && !connection->messages.count) {
-        dt_connection_destroy(connection);
+        dt_socket_destroy(connection);
     }
 }
 
-void dt_connection_check_key(dt_connection *connection) {
+void dt_socket_check_key(dt_socket *connection) {
     const dt_sockets *sockets = connection->sockets;
     if (!dt_keys_vouch(sockets->keys, &connection->caller, sockets->host->wall_ms(sockets->host))) {
-        dt_connection_close(connection, DT_CLOSE_TOKEN_ENDED);
+        dt_socket_close(connection, DT_CLOSE_TOKEN_ENDED);
     }
 }
 
-static void ping(dt_connection *connection) {
+static void ping(dt_socket *connection) {
     // A pong cannot be seen while the store keeps the socket from being read.
     if (connection->is_paused && connection->messages.count) {
         connection->missed_pings = 0;
     }
     if (connection->missed_pings++ >= MISSED_PINGS_MAX) {
-        dt_connection_close(connection, DT_CLOSE_BEHIND);
+        dt_socket_close(connection, DT_CLOSE_BEHIND);
         return;
     }
     // libwebsockets does not report an empty pong.
     dt_frame_add(&connection->unsent, DT_OPCODE_PING, DT_LITERAL("."));
-    dt_connection_mark(connection);
+    dt_socket_mark(connection);
     connection->ping_ms = now_ms(connection) + connection->sockets->limits->ping_interval_ms;
 }
 
 // If the kernel has everything, it goes on sending after an ordinary close, the code included.
-static void lose_patience(dt_connection *connection) {
-    if (connection->wsi && connection->state == DT_CONNECTION_ENDING && is_clear(connection)) {
+static void time_out_close(dt_socket *connection) {
+    if (connection->wsi && connection->state == DT_SOCKET_ENDING && is_clear(connection)) {
         lws_set_timeout(connection->wsi, PENDING_TIMEOUT_CLOSE_ACK, LWS_TO_KILL_SYNC);
     } else if (connection->wsi) {
         drop(connection);
     }
-    move_deadline(connection, now_ms(connection) + CLOSE_PATIENCE_MS);
+    move_deadline(connection, now_ms(connection) + CLOSE_TIMEOUT_MS);
 }
 
-void dt_connection_ring(dt_connection *connection) {
-    if (connection->state != DT_CONNECTION_OPEN) {
-        lose_patience(connection);
+void dt_socket_ring(dt_socket *connection) {
+    if (connection->state != DT_SOCKET_OPEN) {
+        time_out_close(connection);
         return;
     }
-    dt_connection_check_key(connection);
-    if (connection->state == DT_CONNECTION_OPEN && connection->ping_ms <= now_ms(connection)) {
+    dt_socket_check_key(connection);
+    if (connection->state == DT_SOCKET_OPEN && connection->ping_ms <= now_ms(connection)) {
         ping(connection);
     }
-    if (connection->state == DT_CONNECTION_OPEN) {
+    if (connection->state == DT_SOCKET_OPEN) {
         await_ping_or_expiry(connection);
     }
 }
 
-dt_connection *dt_connection_create(dt_sockets *sockets, const dt_upgrade *upgrade) {
-    dt_connection *connection =
+dt_socket *dt_socket_create(dt_sockets *sockets, const dt_upgrade *upgrade) {
+    dt_socket *connection =
         calloc(1, sizeof *connection + upgrade->client.size + upgrade->world_id.size);
     if (!connection) {
         return NULL;
@@ -288,21 +288,21 @@ dt_connection *dt_connection_create(dt_sockets *sockets, const dt_upgrade *upgra
                                                dt_id_bytes(&connection->caller.actor)));
     if (connection->is_player != is_player ||
         !dt_heap_set(&sockets->deadlines, &connection->deadline, DT_NEVER, 0)) {
-        dt_connection_destroy(connection);
+        dt_socket_destroy(connection);
         return NULL;
     }
     connection->subscriber = upgrade->subscriber;
     return connection;
 }
 
-void dt_connection_open(dt_connection *connection) {
+void dt_socket_open(dt_socket *connection) {
     await_ping_or_expiry(connection);
     // The key may have gone while the join waited for the disk.
-    dt_connection_check_key(connection);
+    dt_socket_check_key(connection);
     dt_subscriber_start(connection->subscriber, &connection->sink);
 }
 
-void dt_connection_destroy(dt_connection *connection) {
+void dt_socket_destroy(dt_socket *connection) {
     dt_sockets *sockets = connection->sockets;
     stop_serving(connection);
     if (connection->is_marked) {

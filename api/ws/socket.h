@@ -2,8 +2,8 @@
 //
 // Whatever could re-enter libwebsockets or the feed (closing, freeing, reading on) is not done
 // where the need arises: the connection is marked, and tended on the next turn of the loop.
-#ifndef DT_API_WS_CONNECTION_H
-#define DT_API_WS_CONNECTION_H
+#ifndef DT_API_WS_SOCKET_H
+#define DT_API_WS_SOCKET_H
 
 #include "ws/sockets.h"
 
@@ -15,7 +15,7 @@ enum { DT_SOCKET_READ_BYTES = 640 };
 // The close codes of a peer that breaks RFC 6455.
 enum { DT_CLOSE_MALFORMED = 1002, DT_CLOSE_NOT_UTF8 = 1007 };
 
-typedef struct dt_connection dt_connection;
+typedef struct dt_socket dt_socket;
 typedef struct dt_message dt_message;
 
 struct dt_sockets {
@@ -34,24 +34,24 @@ struct dt_sockets {
     dt_heap deadlines;
     dt_table players;
     uint64_t hash_seed;
-    dt_connection *adopting; // During the handshake.
+    dt_socket *adopting; // During the handshake.
     size_t open_count;
     size_t arriving_bytes; // In messages that have not come whole yet.
     bool is_stopping;
     bool is_closed;
 };
 
-typedef enum dt_connection_state {
-    DT_CONNECTION_OPEN,
-    DT_CONNECTION_CLOSING, // It sends what it owes, and then the close code.
-    DT_CONNECTION_ENDING,  // libwebsockets is closing it; nothing more may be written.
-} dt_connection_state;
+typedef enum dt_socket_state {
+    DT_SOCKET_OPEN,
+    DT_SOCKET_CLOSING, // It sends what it owes, and then the close code.
+    DT_SOCKET_ENDING,  // libwebsockets is closing it; nothing more may be written.
+} dt_socket_state;
 
-struct dt_connection {
+struct dt_socket {
     dt_sink sink;
     struct lws *wsi;  // NULL once the socket is gone. It is freed when its calls are done.
     dt_buffer unsent; // Frames that wait for the next tending, or for libwebsockets to drain.
-    dt_connection_state state;
+    dt_socket_state state;
     uint16_t close_code;
     uint8_t missed_pings;
     bool is_marked : 1;
@@ -74,33 +74,33 @@ struct dt_connection {
     char texts[]; // The client's address, then the world's id.
 };
 
-// connection.c
+// socket.c
 
 // Takes the subscriber unless it fails.
-dt_connection *dt_connection_create(dt_sockets *sockets, const dt_upgrade *upgrade);
+dt_socket *dt_socket_create(dt_sockets *sockets, const dt_upgrade *upgrade);
 // After the handshake.
-void dt_connection_open(dt_connection *connection);
+void dt_socket_open(dt_socket *connection);
 // Only once it has no socket and no call.
-void dt_connection_destroy(dt_connection *connection);
-void dt_connection_mark(dt_connection *connection);
-void dt_connection_tend(dt_connection *connection);
+void dt_socket_destroy(dt_socket *connection);
+void dt_socket_mark(dt_socket *connection);
+void dt_socket_tend(dt_socket *connection);
 // Stops reading while it holds too much.
-void dt_connection_pace(dt_connection *connection);
-// Its deadline has come: a ping, the token's end, or the end of patience with a close.
-void dt_connection_ring(dt_connection *connection);
-void dt_connection_check_key(dt_connection *connection);
-void dt_connection_close(dt_connection *connection, int close_code);
+void dt_socket_pace(dt_socket *connection);
+// Its deadline has come: a ping, the token's end, or the timeout of a close.
+void dt_socket_ring(dt_socket *connection);
+void dt_socket_check_key(dt_socket *connection);
+void dt_socket_close(dt_socket *connection, int close_code);
 // Sends the code at once, and waits for no answer. Only while libwebsockets has nothing to write.
-void dt_connection_fail(dt_connection *connection, int close_code);
+void dt_socket_fail(dt_socket *connection, int close_code);
 // The peer has asked to close, or the socket has failed or gone.
-void dt_connection_end(dt_connection *connection);
+void dt_socket_end(dt_socket *connection);
 
 // message.c
 
 // A piece of a client's message, of which at least `bytes_left` more are to come.
-void dt_message_receive(dt_connection *connection, dt_bytes piece, size_t bytes_left, bool is_last);
+void dt_message_receive(dt_socket *connection, dt_bytes piece, size_t bytes_left, bool is_last);
 bool dt_is_utf8(dt_bytes text);
-void dt_message_forget_arriving(dt_connection *connection);
+void dt_message_forget_arriving(dt_socket *connection);
 void dt_messages_free_spare(dt_sockets *sockets);
 
 // sockets.c
@@ -115,6 +115,6 @@ uint64_t dt_sockets_player_hash(const dt_sockets *sockets, dt_bytes world_id, dt
 // False, with the cause logged, if it could not start.
 bool dt_library_start(dt_sockets *sockets);
 // Takes the descriptor. If the handshake succeeds, the connection has its `wsi`.
-void dt_library_adopt(dt_connection *connection, const dt_upgrade *upgrade);
+void dt_library_adopt(dt_socket *connection, const dt_upgrade *upgrade);
 
 #endif

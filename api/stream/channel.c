@@ -1,0 +1,157 @@
+// Channels: one encoding for all the subscribers who would get the same bytes.
+#include "stream/parts.h"
+
+#include <stdlib.h>
+
+enum {
+    RING_BYTES_MIN = 256 * 1024,
+    RING_BYTES_PER_FOLLOWER = 16 * 1024,
+    RING_BYTES_MAX = 2 * 1024 * 1024,
+    FEW_FOLLOWERS = 4,
+};
+
+static dt_channel *find(const dt_feed *feed, const dt_selector *selector, uint64_t hash) {
+    for (dt_node *node = dt_table_first(&feed->fanout->channels, hash); node;
+         node = dt_table_next(node)) {
+        dt_channel *channel = DT_CONTAINER(node, dt_channel, node);
+        if (channel->feed == feed && dt_selector_equal(channel->selector, selector)) {
+            return channel;
+        }
+    }
+    return NULL;
+}
+
+dt_channel *dt_channel_hold(dt_feed *feed, const dt_filter *filter, bool binary) {
+    dt_selector *selector = dt_selector_create(filter, binary);
+    if (!selector) {
+        return NULL;
+    }
+    uint64_t hash = dt_selector_hash(selector, (uintptr_t)feed);
+    dt_channel *channel = find(feed, selector, hash);
+    if (channel) {
+        free(selector);
+        channel->holder_count++;
+        return channel;
+    }
+    channel = calloc(1, sizeof *channel);
+    if (!channel || !dt_table_insert(&feed->fanout->channels, &channel->node, hash)) {
+        free(selector);
+        free(channel);
+        return NULL;
+    }
+    channel->feed = feed;
+    channel->selector = selector;
+    channel->holder_count = 1;
+    dt_list_append(&feed->resting_channels, &channel->link);
+    return channel;
+}
+
+static dt_list *list_of(const dt_channel *channel) {
+    return channel->is_due ? &channel->feed->due_channels : &channel->feed->resting_channels;
+}
+
+void dt_channel_release(dt_channel *channel) {
+    if (--channel->holder_count) {
+        return;
+    }
+    dt_list_remove(list_of(channel), &channel->link);
+    dt_table_remove(&channel->feed->fanout->channels, &channel->node);
+    dt_ring_empty(&channel->ring);
+    free(channel->selector);
+    free(channel);
+}
+
+static void go_last(dt_channel *channel, bool is_due) {
+    dt_list_remove(list_of(channel), &channel->link);
+    channel->is_due = is_due;
+    dt_list_append(list_of(channel), &channel->link);
+}
+
+void dt_channel_make_due(dt_channel *channel) {
+    if (!channel->is_due) {
+        go_last(channel, true);
+        dt_feed_make_due(channel->feed);
+    }
+}
+
+static dt_subscriber *first_of(const dt_list *list) {
+    return list->first ? DT_CONTAINER(list->first, dt_subscriber, link) : NULL;
+}
+
+static bool is_behind(const dt_channel *channel) {
+    return channel->follower_count && channel->ring.end.position.seq < channel->feed->history.head;
+}
+
+// They leave with the ring's position as it is now.
+static void wake_waiting(dt_channel *channel) {
+    while (channel->waiting.count) {
+        dt_subscriber_set_state(first_of(&channel->waiting), DT_SUBSCRIBER_READY);
+    }
+}
+
+static int64_t end_of_transaction(const dt_history *history, int64_t seq) {
+    size_t hint = 0;
+    dt_event event;
+    while (seq < history->head &&
+           dt_event_peek(dt_history_record(history, seq + 1, &hint), &event) && !event.opens) {
+        seq++;
+    }
+    return seq;
+}
+
+// A newcomer who is ahead of the ring waits for it, unless only a few would be left behind.
+void dt_channel_add_follower(dt_channel *channel, const dt_position *position) {
+    if (!channel->follower_count || (channel->follower_count <= FEW_FOLLOWERS &&
+                                     position->seq > channel->ring.end.position.seq)) {
+        dt_position start = *position;
+        start.seq = end_of_transaction(&channel->feed->history, start.seq);
+        wake_waiting(channel);
+        dt_ring_restart(&channel->ring, &start);
+    }
+    channel->follower_count++;
+}
+
+// A burst is encoded no faster than it is handed out, or it would push its own readers off the
+// ring, and each would then be encoded for alone.
+static bool is_wanted(const dt_channel *channel) {
+    const dt_subscriber *next = first_of(&channel->ready);
+    if (next && dt_subscriber_is_on_ring(next)) {
+        return channel->ring.end.offset - next->ring_offset < DT_TURN_BYTES;
+    }
+    return channel->waiting.count || (next && next->position.seq >= channel->ring.end.position.seq);
+}
+
+static void extend_ring(dt_channel *channel) {
+    dt_buffer *frames = &channel->feed->fanout->scratch;
+    dt_position position = channel->ring.end.position;
+    dt_buffer_clear(frames);
+    dt_channel_encode(channel, &position, NULL);
+    if (frames->size || frames->failed) {
+        wake_waiting(channel);
+    }
+    size_t bytes_max = RING_BYTES_MIN + RING_BYTES_PER_FOLLOWER * channel->follower_count;
+    if (frames->failed || !dt_ring_add(&channel->ring, dt_buffer_bytes(frames), &position,
+                                       bytes_max < RING_BYTES_MAX ? bytes_max : RING_BYTES_MAX)) {
+        while (channel->ready.count) {
+            dt_subscriber_close(first_of(&channel->ready), DT_CLOSE_RESTART);
+        }
+    }
+}
+
+void dt_channel_serve(dt_channel *channel, int64_t work_us_max) {
+    channel->holder_count++;
+    if (is_behind(channel) && is_wanted(channel)) {
+        extend_ring(channel);
+    }
+    for (size_t left = channel->ready.count; left && channel->ready.count; left--) {
+        dt_subscriber_serve(first_of(&channel->ready));
+        if (channel->feed->fanout->work_us >= work_us_max) {
+            break;
+        }
+    }
+    if (channel->waiting.count == channel->follower_count) {
+        dt_ring_empty(&channel->ring);
+    }
+    go_last(channel, channel->ready.count || (channel->waiting.count && is_behind(channel)));
+    dt_channel_release(channel);
+}
