@@ -1,4 +1,4 @@
-// Everything that `detent serve` holds. serve.c builds it and takes it down; life.c runs it.
+// Everything that `detent serve` holds. serve.c builds it and takes it down; lifecycle.c runs it.
 #ifndef DT_SERVICE_PROCESS_H
 #define DT_SERVICE_PROCESS_H
 
@@ -9,14 +9,14 @@
 #include "host/loop.h"
 #include "observe/metrics.h"
 
-typedef enum dt_life {
-    DT_LIFE_STARTING, // Worlds are being loaded and applied. Callers wait to be accepted.
-    DT_LIFE_SERVING,
-    DT_LIFE_LEAVING,  // Still serving, so that a balancer has time to see /readyz fail.
-    DT_LIFE_FLUSHING, // The host is stopping.
-    DT_LIFE_CLOSING,  // The last answers and close frames are going out.
-    DT_LIFE_OVER,
-} dt_life;
+typedef enum dt_process_phase {
+    DT_PROCESS_STARTING, // Worlds are being loaded and applied. Callers wait to be accepted.
+    DT_PROCESS_SERVING,
+    DT_PROCESS_LEAVING,  // Still serving, so that a balancer has time to see /readyz fail.
+    DT_PROCESS_FLUSHING, // The host is stopping.
+    DT_PROCESS_CLOSING,  // The last answers and close frames are going out.
+    DT_PROCESS_OVER,
+} dt_process_phase;
 
 enum { DT_SIGNALS_COUNT = 3 };
 
@@ -37,13 +37,13 @@ typedef struct dt_process {
     int64_t connections_max;
     dt_metrics metrics;
     uv_signal_t signals[DT_SIGNALS_COUNT];
-    dt_life life;
-    int64_t deadline_ms; // Of the present stage of stopping.
+    dt_process_phase phase;
+    int64_t deadline_ms; // Of the present phase of stopping.
     bool is_open;        // The server accepts.
     bool has_failed;
 } dt_process;
 
 // Serves until a signal or a failure, which has been reported.
-void dt_process_live(dt_process *process);
+void dt_process_run(dt_process *process);
 
 #endif

@@ -221,7 +221,7 @@ int dt_serve_command(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     process.has_failed = !assemble(&process);
     if (!process.has_failed) {
-        dt_process_live(&process);
+        dt_process_run(&process);
     }
     dismantle(&process);
     return process.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;

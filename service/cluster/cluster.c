@@ -6,12 +6,12 @@
 #include <stdlib.h>
 
 static bool awaits_hang_ups(const dt_cluster *cluster) {
-    return cluster->visitors.count && dt_host_ms(cluster->host) < cluster->goodbye_ends_ms;
+    return cluster->inbounds.count && dt_host_ms(cluster->host) < cluster->goodbye_ends_ms;
 }
 
 // A long poll or a subscriber would otherwise hold the stop up.
-static bool wind_down(dt_partner *partner) {
-    dt_cluster *cluster = dt_cluster_of(partner);
+static bool wind_down(dt_cluster_hooks *hooks) {
+    dt_cluster *cluster = dt_cluster_of(hooks);
     if (!cluster->is_stopping) {
         cluster->is_stopping = true;
         dt_remotes_sweep(cluster, DT_NEVER);
@@ -23,15 +23,15 @@ static bool wind_down(dt_partner *partner) {
     return !cluster->relays.count && !awaits_hang_ups(cluster);
 }
 
-static const dt_partner methods = {.take = dt_remote_take,
-                                   .refer = dt_remote_refer,
-                                   .abandon = dt_relay_abandon,
-                                   .list_worlds = dt_cluster_list_worlds,
-                                   .publish = dt_followers_publish,
-                                   .refuse = dt_followers_refuse,
-                                   .dismiss = dt_followers_dismiss,
-                                   .wind_down = wind_down,
-                                   .leave = dt_cluster_leave};
+static const dt_cluster_hooks methods = {.take = dt_remote_take,
+                                         .refer = dt_remote_refer,
+                                         .abandon = dt_relay_abandon,
+                                         .list_worlds = dt_cluster_list_worlds,
+                                         .publish = dt_followers_publish,
+                                         .refuse = dt_followers_refuse,
+                                         .dismiss = dt_followers_dismiss,
+                                         .wind_down = wind_down,
+                                         .leave = dt_cluster_leave};
 
 dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STORE_MESSAGE_BYTES]) {
     dt_cluster *cluster = malloc(sizeof *cluster);
@@ -40,12 +40,12 @@ dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STO
         return NULL;
     }
     *cluster = (dt_cluster){
-        .partner = methods, .host = config->host, .api = config->api, .lease_ms = config->lease_ms};
-    cluster->partner.idle_unload_ms = config->idle_unload_ms;
+        .hooks = methods, .host = config->host, .api = config->api, .lease_ms = config->lease_ms};
+    cluster->hooks.idle_unload_ms = config->idle_unload_ms;
     dt_store *store = config->host->store;
     dt_node_name self = config->self;
     int64_t asked_ms = dt_host_ms(config->host);
-    if (store->sharing->review(store, &cluster->terms) ||
+    if (store->sharing->review(store, &cluster->info) ||
         store->sharing->join(store, &self, config->lease_ms)) {
         dt_store_explain(message, "%s", store->message);
         free(cluster);
@@ -57,11 +57,11 @@ dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STO
     }
     cluster->peers = dt_peers_create(&(dt_peers_config){
         .loop = config->loop,
-        .secret = {(const char *)cluster->terms.secret, sizeof cluster->terms.secret},
+        .secret = {(const char *)cluster->info.secret, sizeof cluster->info.secret},
         .node_id = self.id,
         // Shorter than the lease, so that callers are not still waiting when the world has moved.
         .silence_ms = config->lease_ms * 2 / 3,
-        .accepted = dt_visitor_accept,
+        .accepted = dt_inbound_accept,
         .context = cluster});
     if (!cluster->peers) {
         dt_store_explain(message, "the links to other nodes could not be set up");
@@ -69,10 +69,10 @@ dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STO
         return NULL;
     }
     dt_cluster_note_lease(cluster, asked_ms);
-    config->host->partner = &cluster->partner;
+    config->host->hooks = &cluster->hooks;
     dt_log(DT_LOG_INFO, (dt_bytes){0}, "joined the cluster at %s", self.address);
-    config->host->interface.is_upgrade_pending = cluster->terms.is_upgrade_pending;
-    if (cluster->terms.is_upgrade_pending) {
+    config->host->interface.is_upgrade_pending = cluster->info.is_upgrade_pending;
+    if (cluster->info.is_upgrade_pending) {
         dt_log(DT_LOG_INFO, (dt_bytes){0},
                "the database keeps its old format until no older node holds a lease");
     }
@@ -109,7 +109,7 @@ int64_t dt_cluster_step(dt_cluster *cluster) {
     if (cluster->retries.count && cluster->next_retry_ms < next_ms) {
         next_ms = cluster->next_retry_ms;
     }
-    if (cluster->host->phase == DT_HOST_RELEASING && cluster->visitors.count &&
+    if (cluster->host->phase == DT_HOST_RELEASING && cluster->inbounds.count &&
         cluster->goodbye_ends_ms < next_ms) {
         next_ms = cluster->goodbye_ends_ms;
     }
@@ -120,7 +120,7 @@ int64_t dt_cluster_step(dt_cluster *cluster) {
 }
 
 void dt_cluster_close(dt_cluster *cluster) {
-    wind_down(&cluster->partner);
+    wind_down(&cluster->hooks);
     dt_peers_close(cluster->peers);
 }
 

@@ -4,15 +4,15 @@
 #include <stdlib.h>
 
 typedef struct page {
-    dt_chore chore;
+    dt_store_task task;
     dt_cluster *cluster;
     dt_world_listing *listing; // NULL once it is done.
     dt_buffer ids;
     dt_buffer entries; // Without their ids.
 } page;
 
-static void discard(dt_chore *chore) {
-    page *own = (page *)chore;
+static void discard(dt_store_task *task) {
+    page *own = (page *)task;
     if (own->listing) {
         own->listing->done(own->listing, false);
     }
@@ -27,27 +27,27 @@ static void keep(void *context, const dt_directory_entry *entry) {
     dt_buffer_add(&own->entries, entry, sizeof *entry);
 }
 
-static dt_store_status fetch(dt_chore *chore, dt_store *store) {
-    page *own = (page *)chore;
+static dt_store_status fetch(dt_store_task *task, dt_store *store) {
+    page *own = (page *)task;
     return store->sharing->directory(store, own->listing->after, own->listing->limit, keep, own);
 }
 
 // Subscribers are counted for this node alone.
 static void add_what_is_known(const dt_cluster *cluster, dt_world_summary *world) {
-    const dt_seat *seat = dt_seat_find(cluster->host, world->id);
+    const dt_hosted_world *hosted = dt_hosted_find(cluster->host, world->id);
     const dt_remote *remote = dt_remote_find(cluster, world->id);
-    if (seat && seat->state == DT_SEAT_READY) {
-        world->now = dt_feed_now(seat->feed);
-        world->subscriber_count = dt_feed_subscriber_count(seat->feed);
+    if (hosted && hosted->state == DT_HOSTED_READY) {
+        world->now = dt_feed_now(hosted->feed);
+        world->subscriber_count = dt_feed_subscriber_count(hosted->feed);
     } else if (remote && remote->replica) {
         world->subscriber_count = dt_replica_subscriber_count(remote->replica);
     }
 }
 
-static void fetched(dt_chore *chore) {
-    page *own = (page *)chore;
+static void fetched(dt_store_task *task) {
+    page *own = (page *)task;
     dt_world_listing *listing = own->listing;
-    if (!chore->status && !own->ids.failed && !own->entries.failed) {
+    if (!task->status && !own->ids.failed && !own->entries.failed) {
         const dt_directory_entry *entry = (const void *)own->entries.data;
         DT_EACH_ITEM (id, dt_buffer_bytes(&own->ids)) {
             dt_world_summary world = {id, entry->clock_ms, entry->object_count};
@@ -58,18 +58,18 @@ static void fetched(dt_chore *chore) {
         own->listing = NULL;
         listing->done(listing, true);
     }
-    discard(chore);
+    discard(task);
 }
 
-void dt_cluster_list_worlds(dt_partner *partner, dt_world_listing *listing) {
-    dt_cluster *cluster = dt_cluster_of(partner);
-    page *own = partner->is_cut_off || cluster->is_stopping ? NULL : malloc(sizeof *own);
+void dt_cluster_list_worlds(dt_cluster_hooks *hooks, dt_world_listing *listing) {
+    dt_cluster *cluster = dt_cluster_of(hooks);
+    page *own = hooks->is_cut_off || cluster->is_stopping ? NULL : malloc(sizeof *own);
     if (!own) {
         listing->done(listing, false);
         return;
     }
-    *own = (page){.chore = {.work = fetch, .finish = fetched, .discard = discard},
+    *own = (page){.task = {.work = fetch, .finish = fetched, .discard = discard},
                   .cluster = cluster,
                   .listing = listing};
-    dt_chore_post(cluster->host, &own->chore);
+    dt_store_task_post(cluster->host, &own->task);
 }

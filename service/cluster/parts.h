@@ -34,13 +34,13 @@ typedef struct dt_remote {
 } dt_remote;
 
 struct dt_cluster {
-    dt_partner partner;
+    dt_cluster_hooks hooks;
     dt_host *host;
     dt_api *api;
     dt_peers *peers;
     int64_t lease_ms;
-    dt_cluster_terms terms;
-    bool are_terms_unread; // The last review failed.
+    dt_cluster_info info;
+    bool is_info_stale; // The last review failed.
     int64_t next_renewal_ms;
     bool is_renewing;
     bool is_stopping;
@@ -48,7 +48,7 @@ struct dt_cluster {
 
     int64_t goodbye_ends_ms; // 0 until it has said goodbye.
 
-    dt_list visitors; // Those whose link is open.
+    dt_list inbounds; // Those whose link is open.
     dt_list owners;
     dt_table remotes;
     dt_table relays; // By number.
@@ -61,25 +61,25 @@ struct dt_cluster {
     dt_buffer scratch;
 };
 
-static inline dt_cluster *dt_cluster_of(dt_partner *partner) {
-    return DT_CONTAINER(partner, dt_cluster, partner);
+static inline dt_cluster *dt_cluster_of(dt_cluster_hooks *hooks) {
+    return DT_CONTAINER(hooks, dt_cluster, hooks);
 }
 
 // lease.c
 
 void dt_cluster_renew(dt_cluster *cluster, int64_t now_ms);
 void dt_cluster_note_lease(dt_cluster *cluster, int64_t asked_ms);
-void dt_cluster_leave(dt_partner *partner);
+void dt_cluster_leave(dt_cluster_hooks *hooks);
 
 // directory.c
 
-void dt_cluster_list_worlds(dt_partner *partner, dt_world_listing *listing);
+void dt_cluster_list_worlds(dt_cluster_hooks *hooks, dt_world_listing *listing);
 
 // remotes.c
 
 dt_remote *dt_remote_find(const dt_cluster *cluster, dt_bytes id);
-bool dt_remote_refer(dt_partner *partner, dt_bytes world_id, const dt_node_name *name);
-bool dt_remote_take(dt_partner *partner, dt_job *job);
+bool dt_remote_refer(dt_cluster_hooks *hooks, dt_bytes world_id, const dt_node_name *name);
+bool dt_remote_take(dt_cluster_hooks *hooks, dt_job *job);
 // What is known of its owner no longer holds. Jobs that have not run there are tried again.
 void dt_remote_drop(dt_remote *remote, int close_code);
 // Drops those that nobody has used for a while, or, when stopping, all.
@@ -92,7 +92,7 @@ void dt_cluster_retry_all(dt_cluster *cluster, dt_list *jobs);
 
 void dt_relay_send(dt_remote *remote, dt_job *job);
 bool dt_relay_answer(dt_owner *owner, const dt_wire_message *message);
-void dt_relay_abandon(dt_partner *partner, dt_job *job);
+void dt_relay_abandon(dt_cluster_hooks *hooks, dt_job *job);
 void dt_relays_abandon_polls(dt_owner *owner);
 // The link is gone, and with it the outcomes.
 void dt_relays_fail(dt_owner *owner);
@@ -107,10 +107,10 @@ bool dt_replica_is_wanted(const dt_replica *replica);
 size_t dt_replica_subscriber_count(const dt_replica *replica);
 void dt_replica_destroy(dt_replica *replica, int close_code);
 
-// visitors.c and followers.c: the owner's side.
+// inbound.c and followers.c: the owner's side.
 
 // A node that has dialled this one. It is freed once its link has ended and its jobs are done.
-typedef struct dt_visitor {
+typedef struct dt_inbound {
     dt_peer_user user;
     dt_link link;
     dt_cluster *cluster;
@@ -118,19 +118,19 @@ typedef struct dt_visitor {
     dt_list polls;
     dt_list follows;
     size_t job_count;
-} dt_visitor;
+} dt_inbound;
 
-dt_peer_user *dt_visitor_accept(void *context, dt_peer *peer);
-void dt_visitor_send(const dt_visitor *visitor, const dt_wire_message *message);
-void dt_visitor_release(dt_visitor *visitor);
+dt_peer_user *dt_inbound_accept(void *context, dt_peer *peer);
+void dt_inbound_send(const dt_inbound *inbound, const dt_wire_message *message);
+void dt_inbound_release(dt_inbound *inbound);
 // Once every job that ran has been answered.
-void dt_visitors_say_goodbye(dt_cluster *cluster);
+void dt_inbounds_say_goodbye(dt_cluster *cluster);
 
 // For a FOLLOW or an UNFOLLOW. False if memory ran out.
-bool dt_follower_ask(dt_visitor *visitor, const dt_wire_message *message);
-void dt_followers_drop(dt_visitor *visitor);
-void dt_followers_publish(dt_seat *seat, const dt_row *row);
-void dt_followers_refuse(dt_seat *seat, dt_bytes refusals);
-void dt_followers_dismiss(dt_seat *seat, int close_code);
+bool dt_follower_ask(dt_inbound *inbound, const dt_wire_message *message);
+void dt_followers_drop(dt_inbound *inbound);
+void dt_followers_publish(dt_hosted_world *hosted, const dt_row *row);
+void dt_followers_refuse(dt_hosted_world *hosted, dt_bytes refusals);
+void dt_followers_dismiss(dt_hosted_world *hosted, int close_code);
 
 #endif

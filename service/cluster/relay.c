@@ -94,8 +94,8 @@ bool dt_relay_answer(dt_owner *owner, const dt_wire_message *message) {
     return true;
 }
 
-void dt_relay_abandon(dt_partner *partner, dt_job *job) {
-    (void)partner;
+void dt_relay_abandon(dt_cluster_hooks *hooks, dt_job *job) {
+    (void)hooks;
     send_abandon(job->relay);
 }
 

@@ -65,8 +65,8 @@ static void pass_on(dt_remote *remote, dt_job *job) {
     }
 }
 
-bool dt_remote_take(dt_partner *partner, dt_job *job) {
-    dt_cluster *cluster = dt_cluster_of(partner);
+bool dt_remote_take(dt_cluster_hooks *hooks, dt_job *job) {
+    dt_cluster *cluster = dt_cluster_of(hooks);
     dt_remote *remote = dt_remote_find(cluster, job->world_id);
     if (!remote) {
         return false;
@@ -147,8 +147,8 @@ static dt_owner *owner_named(dt_cluster *cluster, const dt_node_name *name) {
     return owner;
 }
 
-bool dt_remote_refer(dt_partner *partner, dt_bytes world_id, const dt_node_name *name) {
-    dt_cluster *cluster = dt_cluster_of(partner);
+bool dt_remote_refer(dt_cluster_hooks *hooks, dt_bytes world_id, const dt_node_name *name) {
+    dt_cluster *cluster = dt_cluster_of(hooks);
     dt_remote *known = dt_remote_find(cluster, world_id);
     if (cluster->is_stopping || (known && known->owner->node_id == name->id)) {
         return true;

@@ -9,7 +9,7 @@
 enum { READS_AT_ONCE = 4 };
 
 typedef struct reading {
-    dt_chore chore;
+    dt_store_task task;
     dt_cluster *cluster;
     dt_replica *replica; // NULL once that is gone.
     bool is_out;
@@ -23,7 +23,7 @@ struct dt_replica {
     dt_world *world;
     dt_feed *feed;
     reading *reading;
-    dt_ticket loading, unread;
+    dt_membership loading, unread;
     bool is_live;
     int64_t head;
     int64_t clock_offset_ms;
@@ -49,18 +49,18 @@ static void say(const dt_replica *replica, dt_wire_kind kind) {
     }
 }
 
-static void discard(dt_chore *chore) {
-    dt_fetch_free(&((reading *)chore)->fetch);
-    free(chore);
+static void discard(dt_store_task *task) {
+    dt_fetch_free(&((reading *)task)->fetch);
+    free(task);
 }
 
 static void end_reading(dt_replica *replica) {
-    dt_ticket_return(&replica->cluster->loading, &replica->loading);
-    dt_ticket_return(&replica->cluster->unread, &replica->unread);
+    dt_delist(&replica->cluster->loading, &replica->loading);
+    dt_delist(&replica->cluster->unread, &replica->unread);
     if (replica->reading && replica->reading->is_out) {
         replica->reading->replica = NULL;
     } else if (replica->reading) {
-        discard(&replica->reading->chore);
+        discard(&replica->reading->task);
     }
     replica->reading = NULL;
 }
@@ -153,36 +153,36 @@ static void go_live(dt_replica *replica) {
     admit_joiners(replica);
 }
 
-static dt_store_status read_rows(dt_chore *chore, dt_store *store) {
-    return dt_fetch_rows(&((reading *)chore)->fetch, store);
+static dt_store_status read_rows(dt_store_task *task, dt_store *store) {
+    return dt_fetch_rows(&((reading *)task)->fetch, store);
 }
 
 // The owner may have trimmed the log meanwhile. The next try starts from its newer checkpoint.
-static void rows_read(dt_chore *chore) {
-    reading *own = (reading *)chore;
+static void rows_read(dt_store_task *task) {
+    reading *own = (reading *)task;
     own->is_out = false;
     own->cluster->read_count--;
     if (!own->replica) {
-        discard(chore);
-    } else if (chore->status) {
-        give_up(own->replica, chore->message);
+        discard(task);
+    } else if (task->status) {
+        give_up(own->replica, task->message);
     } else {
-        dt_ticket_take(&own->replica->cluster->loading, &own->replica->loading);
+        dt_enlist(&own->replica->cluster->loading, &own->replica->loading);
     }
 }
 
 static void post_readings(dt_cluster *cluster) {
     while (cluster->unread.first && cluster->read_count < READS_AT_ONCE) {
         dt_replica *replica = DT_CONTAINER(cluster->unread.first, dt_replica, unread.link);
-        dt_ticket_return(&cluster->unread, &replica->unread);
+        dt_delist(&cluster->unread, &replica->unread);
         replica->reading->is_out = true;
         cluster->read_count++;
-        dt_chore_post(cluster->host, &replica->reading->chore);
+        dt_store_task_post(cluster->host, &replica->reading->task);
     }
 }
 
 static void want_rows(dt_replica *replica) {
-    dt_ticket_take(&replica->cluster->unread, &replica->unread);
+    dt_enlist(&replica->cluster->unread, &replica->unread);
     post_readings(replica->cluster);
 }
 
@@ -192,14 +192,14 @@ void dt_replicas_load(dt_cluster *cluster) {
         return;
     }
     dt_replica *replica = DT_CONTAINER(cluster->loading.first, dt_replica, loading.link);
-    dt_ticket_return(&cluster->loading, &replica->loading);
+    dt_delist(&cluster->loading, &replica->loading);
     int64_t until_us = dt_host_us(cluster->host) + DT_SLICE_US;
     dt_fetch_state state;
     do {
         state = dt_fetch_replay(&replica->reading->fetch, replica->world, replica->feed);
     } while (state == DT_FETCH_HAS_RECORDS && dt_host_us(cluster->host) < until_us);
     if (state == DT_FETCH_HAS_RECORDS) {
-        dt_ticket_take(&cluster->loading, &replica->loading);
+        dt_enlist(&cluster->loading, &replica->loading);
     } else if (state == DT_FETCH_NEEDS_ROWS) {
         want_rows(replica);
     } else if (state == DT_FETCH_WHOLE) {
@@ -215,12 +215,12 @@ static void start_reading(dt_replica *replica, const dt_wire_message *message) {
         return;
     }
     *replica->reading =
-        (reading){.chore = {.work = read_rows, .finish = rows_read, .discard = discard},
+        (reading){.task = {.work = read_rows, .finish = rows_read, .discard = discard},
                   .cluster = replica->cluster,
                   .replica = replica,
-                  .fetch = {.holding = {.lease = {message->key, message->epoch},
-                                        .head = message->head,
-                                        .checkpoint = message->checkpoint}}};
+                  .fetch = {.acquired = {.lease = {message->key, message->epoch},
+                                         .head = message->head,
+                                         .checkpoint = message->checkpoint}}};
     replica->head = message->head;
     want_rows(replica);
 }

@@ -6,25 +6,25 @@ enum { FETCH_BYTES = 4 * 1024 * 1024, RECORDS_AT_ONCE = 256 };
 
 static bool keep_row(void *context, const dt_row *row) {
     dt_fetch *fetch = context;
-    int64_t checkpoint = fetch->holding.checkpoint;
+    int64_t checkpoint = fetch->acquired.checkpoint;
     if (row->index >= checkpoint) {
         fetch->has_gap |=
             row->index != (fetch->last_index < checkpoint ? checkpoint : fetch->last_index + 1);
     }
     dt_buffer_add_bytes(row->index < checkpoint ? &fetch->history : &fetch->records, row->records);
     fetch->last_index = row->index;
-    return row->index < fetch->holding.head &&
+    return row->index < fetch->acquired.head &&
            fetch->history.size + fetch->records.size < FETCH_BYTES;
 }
 
 dt_store_status dt_fetch_rows(dt_fetch *fetch, dt_store *store) {
     int64_t before = fetch->last_index;
-    if (before == fetch->holding.head) {
+    if (before == fetch->acquired.head) {
         return DT_STORE_OK;
     }
     fetch->history.size = fetch->records.size = 0;
     dt_store_status status =
-        store->methods->read(store, fetch->holding.lease, before + 1, keep_row, fetch);
+        store->methods->read(store, fetch->acquired.lease, before + 1, keep_row, fetch);
     fetch->unfed = dt_buffer_bytes(&fetch->history);
     fetch->unreplayed = dt_buffer_bytes(&fetch->records);
     if (!status && (fetch->history.failed || fetch->records.failed)) {
@@ -40,7 +40,7 @@ dt_fetch_state dt_fetch_replay(dt_fetch *fetch, dt_world *world, dt_feed *feed) 
     bool replays = !fetch->unfed.size;
     dt_bytes *rest = replays ? &fetch->unreplayed : &fetch->unfed;
     if (!rest->size) {
-        return fetch->last_index < fetch->holding.head ? DT_FETCH_NEEDS_ROWS : DT_FETCH_WHOLE;
+        return fetch->last_index < fetch->acquired.head ? DT_FETCH_NEEDS_ROWS : DT_FETCH_WHOLE;
     }
     dt_bytes start = *rest;
     dt_bag_field skipped;

@@ -5,9 +5,9 @@
 #include "api/feed.h"
 #include "store/store.h"
 
-// Zero, with the holding filled in, starts it. Rows past the holding's head are left alone.
+// Zero, with `acquired` filled in, starts it. Rows past that head are left alone.
 typedef struct dt_fetch {
-    dt_holding holding;
+    dt_acquisition acquired;
     int64_t last_index; // Of the rows so far.
     bool has_gap;
     dt_buffer history; // The rows from before the checkpoint, which only the feed needs,

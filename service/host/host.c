@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 // At a stop, how long subscribers are given to take what is durable.
-enum { PARTING_MS = 1000 };
+enum { GRACE_MS = 1000 };
 
 static dt_host *host_of(dt_host_interface *interface) {
     return DT_CONTAINER(interface, dt_host, interface);
@@ -32,35 +32,35 @@ static void clear_alarm(dt_host_interface *interface, dt_alarm *alarm) {
     dt_heap_remove(&host_of(interface)->alarms, &alarm->deadline);
 }
 
-static bool is_serving(const dt_seat *seat) {
-    return seat->state == DT_SEAT_READY && dt_world_exists(seat->world);
+static bool is_serving(const dt_hosted_world *hosted) {
+    return hosted->state == DT_HOSTED_READY && dt_world_exists(hosted->world);
 }
 
 static void list_worlds(dt_host_interface *interface, dt_world_listing *listing) {
     dt_host *host = host_of(interface);
-    if (host->partner) {
-        host->partner->list_worlds(host->partner, listing);
+    if (host->hooks) {
+        host->hooks->list_worlds(host->hooks, listing);
         return;
     }
-    DT_LIST_EACH (link, &host->seats) {
-        const dt_seat *seat = DT_CONTAINER(link, dt_seat, link);
-        if (is_serving(seat) && seat->durable_head) {
-            listing->visit(listing, &(dt_world_summary){seat->id, dt_feed_now(seat->feed),
-                                                        seat->durable_object_count,
-                                                        dt_feed_subscriber_count(seat->feed)});
+    DT_LIST_EACH (link, &host->worlds) {
+        const dt_hosted_world *hosted = DT_CONTAINER(link, dt_hosted_world, link);
+        if (is_serving(hosted) && hosted->durable_head) {
+            listing->visit(listing, &(dt_world_summary){hosted->id, dt_feed_now(hosted->feed),
+                                                        hosted->durable_object_count,
+                                                        dt_feed_subscriber_count(hosted->feed)});
         }
     }
     listing->done(listing, true);
 }
 
 static void abandon(dt_host_interface *interface, dt_job *job) {
-    dt_partner *partner = host_of(interface)->partner;
-    partner->abandon(partner, job);
+    dt_cluster_hooks *hooks = host_of(interface)->hooks;
+    hooks->abandon(hooks, job);
 }
 
 static bool has_failed_write(const dt_host *host) {
-    for (const dt_link *link = host->seats.first; link && host->failed_count; link = link->next) {
-        if (DT_CONTAINER(link, const dt_seat, link)->trouble == DT_STORE_UNKNOWN) {
+    for (const dt_link *link = host->worlds.first; link && host->failed_count; link = link->next) {
+        if (DT_CONTAINER(link, const dt_hosted_world, link)->last_error == DT_STORE_UNKNOWN) {
             return true;
         }
     }
@@ -73,14 +73,14 @@ static const char *unready_reason(dt_host_interface *interface) {
         return host->phase < DT_HOST_SERVING ? "the worlds are loading" : "the service is stopping";
     }
     // In a cluster one damaged world must not take the node that was asked for it out of service.
-    if (host->partner) {
-        return host->partner->is_cut_off ? "the database cannot be reached"
-               : has_failed_write(host)  ? "the database does not take writes"
-                                         : NULL;
+    if (host->hooks) {
+        return host->hooks->is_cut_off  ? "the database cannot be reached"
+               : has_failed_write(host) ? "the database does not take writes"
+                                        : NULL;
     }
-    return host->failed_count      ? "the store has failed for some worlds"
-           : host->is_store_unwell ? "the store cannot be written"
-                                   : NULL;
+    return host->failed_count       ? "the store has failed for some worlds"
+           : host->is_store_failing ? "the store cannot be written"
+                                    : NULL;
 }
 
 dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits *limits) {
@@ -120,20 +120,20 @@ static void ring_alarms(dt_host *host, int64_t now_ms) {
     }
 }
 
-static void work_on_seats(dt_host *host, int64_t now_us) {
+static void work_on_worlds(dt_host *host, int64_t now_us) {
     for (dt_deadline *first; host->phase <= DT_HOST_SERVING &&
                              (first = dt_heap_first(&host->wakes)) &&
                              first->at_ms <= now_us / 1000;) {
-        dt_seat_wake(DT_CONTAINER(first, dt_seat, wake));
+        dt_hosted_wake(DT_CONTAINER(first, dt_hosted_world, wake));
     }
     int64_t until_us = now_us + DT_SLICE_US;
     for (size_t left = host->busy.count; left && host->busy.first; left--) {
-        dt_seat *seat = DT_CONTAINER(host->busy.first, dt_seat, busy.link);
-        dt_ticket_return(&host->busy, &seat->busy);
-        if (seat->state == DT_SEAT_LOADING) {
-            dt_seat_replay(seat, until_us);
+        dt_hosted_world *hosted = DT_CONTAINER(host->busy.first, dt_hosted_world, busy.link);
+        dt_delist(&host->busy, &hosted->busy);
+        if (hosted->state == DT_HOSTED_LOADING) {
+            dt_hosted_replay(hosted, until_us);
         } else {
-            dt_seat_work(seat, until_us);
+            dt_hosted_work(hosted, until_us);
         }
         if (dt_host_us(host) >= until_us) {
             break;
@@ -142,16 +142,16 @@ static void work_on_seats(dt_host *host, int64_t now_us) {
 }
 
 void dt_host_check_lease(dt_host *host) {
-    dt_partner *partner = host->partner;
+    dt_cluster_hooks *hooks = host->hooks;
     if (!dt_host_lease_has_lapsed(host)) {
         return;
     }
-    partner->is_cut_off = true;
-    partner->lease_ends_ms = DT_NEVER;
-    DT_LIST_EACH (link, &host->seats) {
-        dt_seat *seat = DT_CONTAINER(link, dt_seat, link);
-        if (!seat->is_erase_posted) {
-            dt_seat_fail(seat, "this node's lease could not be renewed in time");
+    hooks->is_cut_off = true;
+    hooks->lease_ends_ms = DT_NEVER;
+    DT_LIST_EACH (link, &host->worlds) {
+        dt_hosted_world *hosted = DT_CONTAINER(link, dt_hosted_world, link);
+        if (!hosted->is_erase_posted) {
+            dt_hosted_fail(hosted, "this node's lease could not be renewed in time");
         }
     }
 }
@@ -166,19 +166,19 @@ void dt_host_discard_world(dt_host *host, dt_world *world) {
     if (!world || dt_world_demolish(world) == DT_DONE) {
         return;
     }
-    if (dt_buffer_reserve(&host->ruins, sizeof world)) {
-        dt_buffer_add(&host->ruins, &world, sizeof world);
+    if (dt_buffer_reserve(&host->discarded, sizeof world)) {
+        dt_buffer_add(&host->discarded, &world, sizeof world);
     } else {
-        host->ruins.failed = false;
+        host->discarded.failed = false;
         dt_world_destroy(world);
     }
 }
 
-static void clear_ruins(dt_host *host) {
+static void free_discarded(dt_host *host) {
     dt_world *last;
-    if (host->ruins.size) {
-        memcpy(&last, host->ruins.data + host->ruins.size - sizeof last, sizeof last);
-        host->ruins.size -= dt_world_demolish(last) == DT_DONE ? sizeof last : 0;
+    if (host->discarded.size) {
+        memcpy(&last, host->discarded.data + host->discarded.size - sizeof last, sizeof last);
+        host->discarded.size -= dt_world_demolish(last) == DT_DONE ? sizeof last : 0;
     }
 }
 
@@ -190,34 +190,34 @@ static void sweep(dt_host *host, int64_t now_ms) {
     }
 }
 
-static void close_seats(dt_host *host, bool releases) {
-    while (host->seats.first) {
-        dt_seat *seat = DT_CONTAINER(host->seats.first, dt_seat, link);
-        if (releases && seat->state == DT_SEAT_READY) {
-            dt_post_release(host, seat->lease);
+static void close_worlds(dt_host *host, bool releases) {
+    while (host->worlds.first) {
+        dt_hosted_world *hosted = DT_CONTAINER(host->worlds.first, dt_hosted_world, link);
+        if (releases && hosted->state == DT_HOSTED_READY) {
+            dt_post_release(host, hosted->lease);
         }
-        dt_seat_close(seat, DT_CLOSE_RESTART);
+        dt_hosted_close(hosted, DT_CLOSE_RESTART);
     }
 }
 
 static void go_on_stopping(dt_host *host, bool has_fanout_left, int64_t now_ms) {
-    dt_partner *partner = host->partner;
-    if ((partner && !partner->wind_down(partner)) || host->chores.count || host->dirty.count ||
+    dt_cluster_hooks *hooks = host->hooks;
+    if ((hooks && !hooks->wind_down(hooks)) || host->tasks.count || host->dirty.count ||
         host->busy.count || dt_host_can_load(host)) {
         return;
     }
     if (host->phase == DT_HOST_DRAINING) {
-        host->parting_ends_ms = host->parting_ends_ms ? host->parting_ends_ms : now_ms + PARTING_MS;
-        if (has_fanout_left && now_ms < host->parting_ends_ms) {
+        host->grace_ends_ms = host->grace_ends_ms ? host->grace_ends_ms : now_ms + GRACE_MS;
+        if (has_fanout_left && now_ms < host->grace_ends_ms) {
             return;
         }
         host->phase = DT_HOST_RELEASING;
-        close_seats(host, !partner);
-        if (partner) {
-            partner->leave(partner);
+        close_worlds(host, !hooks);
+        if (hooks) {
+            hooks->leave(hooks);
         }
     }
-    host->phase = host->chores.count ? DT_HOST_RELEASING : DT_HOST_STOPPED;
+    host->phase = host->tasks.count ? DT_HOST_RELEASING : DT_HOST_STOPPED;
 }
 
 static int64_t patience_ms(const dt_host *host, int64_t now_ms) {
@@ -246,16 +246,16 @@ int64_t dt_host_step(dt_host *host) {
     dt_host_check_lease(host);
     int64_t now_us = dt_host_us(host);
     ring_alarms(host, now_us / 1000);
-    work_on_seats(host, now_us);
+    work_on_worlds(host, now_us);
     dt_host_load(host);
     dt_host_flush(host);
     sweep(host, now_us / 1000);
-    clear_ruins(host);
+    free_discarded(host);
     bool has_fanout_left = push_slice(host) == DT_MORE;
     if (host->phase > DT_HOST_SERVING) {
         go_on_stopping(host, has_fanout_left, now_us / 1000);
     }
-    if (has_fanout_left || host->busy.count || host->ruins.size || dt_host_can_load(host) ||
+    if (has_fanout_left || host->busy.count || host->discarded.size || dt_host_can_load(host) ||
         (host->dirty.count && !host->is_flushing)) {
         return 0;
     }
@@ -277,7 +277,7 @@ void dt_host_stop(dt_host *host) {
     host->phase = DT_HOST_DRAINING;
     dt_deliver_all(&host->early_jobs, DT_DELIVERY_UNAVAILABLE);
     if (!host->has_started) {
-        close_seats(host, false);
+        close_worlds(host, false);
     }
 }
 
@@ -288,23 +288,23 @@ bool dt_host_has_stopped(const dt_host *host) {
 void dt_host_destroy(dt_host *host) {
     host->phase = DT_HOST_STOPPED;
     dt_deliver_all(&host->early_jobs, DT_DELIVERY_UNAVAILABLE);
-    close_seats(host, false);
+    close_worlds(host, false);
     // With the host gone for good, whoever waits for an alarm has to give up now.
     while (dt_heap_first(&host->alarms)) {
         ring_alarms(host, DT_NEVER);
     }
-    for (dt_link *link; (link = dt_list_pop(&host->chores));) {
-        dt_chore *chore = DT_CONTAINER(link, dt_chore, link);
-        chore->discard(chore);
+    for (dt_link *link; (link = dt_list_pop(&host->tasks));) {
+        dt_store_task *task = DT_CONTAINER(link, dt_store_task, link);
+        task->discard(task);
     }
-    while (host->ruins.size) {
-        clear_ruins(host);
+    while (host->discarded.size) {
+        free_discarded(host);
     }
-    dt_buffer_free(&host->ruins);
+    dt_buffer_free(&host->discarded);
     if (host->fanout) {
         dt_fanout_destroy(host->fanout);
     }
-    dt_table_free(&host->seats_by_id, NULL);
+    dt_table_free(&host->worlds_by_id, NULL);
     dt_heap_free(&host->wakes);
     dt_heap_free(&host->alarms);
     free(host);
@@ -315,10 +315,10 @@ dt_host_stats dt_host_describe(const dt_host *host) {
     stats.worlds_unavailable = (int64_t)host->failed_count;
     stats.receipt_bytes = host->commons.receipt_bytes;
     stats.fanout = dt_fanout_describe(host->fanout);
-    DT_LIST_EACH (link, &host->seats) {
-        const dt_seat *seat = DT_CONTAINER(link, dt_seat, link);
-        if (is_serving(seat)) {
-            dt_world_view view = dt_world_describe(seat->world);
+    DT_LIST_EACH (link, &host->worlds) {
+        const dt_hosted_world *hosted = DT_CONTAINER(link, dt_hosted_world, link);
+        if (is_serving(hosted)) {
+            dt_world_view view = dt_world_describe(hosted->world);
             stats.worlds++;
             stats.objects += (int64_t)view.object_count;
             stats.backlog_max = (int64_t)view.backlog > stats.backlog_max ? (int64_t)view.backlog

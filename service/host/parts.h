@@ -9,36 +9,36 @@
 enum { DT_SLICE_US = 1000, DT_TIMERS_PER_TURN = 256, DT_SWEEP_MS = 1000 };
 
 // Work for the store thread. The host frees one that is still out when it is destroyed.
-typedef struct dt_chore {
-    dt_task task;
+typedef struct dt_store_task {
+    dt_task base;
     dt_link link;
     dt_host *host;
     dt_store_status status;
     char message[DT_STORE_MESSAGE_BYTES];
-    dt_store_status (*work)(struct dt_chore *chore, dt_store *store);
-    void (*finish)(struct dt_chore *chore); // Frees or posts it.
-    void (*discard)(struct dt_chore *chore);
-} dt_chore;
+    dt_store_status (*work)(struct dt_store_task *task, dt_store *store);
+    void (*finish)(struct dt_store_task *task); // Frees or posts it.
+    void (*discard)(struct dt_store_task *task);
+} dt_store_task;
 
-typedef enum dt_seat_state {
-    DT_SEAT_UNLOADED, // It waits for its turn to load.
-    DT_SEAT_LOADING,
-    DT_SEAT_LOADED, // At the start, it waits for all the others.
-    DT_SEAT_READY,
-    DT_SEAT_ERASING,
-    DT_SEAT_FAILED, // It waits to try again, and turns jobs away meanwhile.
-} dt_seat_state;
+typedef enum dt_hosted_state {
+    DT_HOSTED_UNLOADED, // It waits for its turn to load.
+    DT_HOSTED_LOADING,
+    DT_HOSTED_LOADED, // At the start, it waits for all the others.
+    DT_HOSTED_READY,
+    DT_HOSTED_ERASING,
+    DT_HOSTED_FAILED, // It waits to try again, and turns jobs away meanwhile.
+} dt_hosted_state;
 
 // Membership of one of the host's lists.
-typedef struct dt_ticket {
+typedef struct dt_membership {
     dt_link link;
-    bool is_held;
-} dt_ticket;
+    bool is_listed;
+} dt_membership;
 
 typedef struct dt_load dt_load;
 
-// A world's place in this process.
-typedef struct dt_seat {
+// A world with all that this process keeps about it. It outlasts a reload.
+typedef struct dt_hosted_world {
     dt_node node;
     dt_link link;
     dt_host *host;
@@ -46,14 +46,14 @@ typedef struct dt_seat {
     dt_world *world;
     dt_feed *feed;
     dt_load *load;
-    dt_seat_state state;
+    dt_hosted_state state;
     bool may_create; // At its first load only.
     bool is_surplus; // Past the limit on worlds: it only asks whether another node has this one.
     dt_lease lease;
     int64_t head;               // The last row that has gone to the store,
     int64_t durable_head;       // and the last that is there.
     int64_t durable_checkpoint; // Where loading up to that row can start.
-    dt_list followers;          // The partner's.
+    dt_list followers;          // The cluster's.
 
     int64_t clock_offset_ms; // World time less steady time.
     int64_t durable_now;
@@ -61,8 +61,8 @@ typedef struct dt_seat {
     dt_deadline wake;
     int64_t used_ms; // When it last had a request or an audience,
     bool has_audience;
-    int failures;            // and how many loads in a row have failed.
-    dt_store_status trouble; // The latest failed write or damage, until a row is durable again.
+    int failures;               // and how many loads in a row have failed.
+    dt_store_status last_error; // The latest failed write or damage, until a row is durable again.
 
     dt_list waiting;    // Jobs that have not run, or not to their end.
     dt_list pending;    // Those that ran and wait for the next flush,
@@ -71,7 +71,7 @@ typedef struct dt_seat {
     bool is_delivering; // A job that a callback submits then waits for the next step.
     bool is_erase_posted;
     dt_job *eraser;
-    dt_ticket dirty, busy, unloaded;
+    dt_membership dirty, busy, unloaded;
     struct dt_flush_row *row; // Its part of the flush that is out.
     size_t unflushed_bytes;   // Of its log and of the answers in `pending`.
     size_t counted_log_bytes;
@@ -79,25 +79,25 @@ typedef struct dt_seat {
     size_t logged_bytes;    // Since the last checkpoint began.
     int64_t checkpoint_row; // Where the one under way began, or 0.
     int piece_doublings;
-} dt_seat;
+} dt_hosted_world;
 
 // The rest of the cluster, as the host sees it.
-typedef struct dt_partner dt_partner;
-struct dt_partner {
+typedef struct dt_cluster_hooks dt_cluster_hooks;
+struct dt_cluster_hooks {
     // Takes the job if its world is known to be another node's.
-    bool (*take)(dt_partner *partner, dt_job *job);
+    bool (*take)(dt_cluster_hooks *hooks, dt_job *job);
     // The store has named another node as the world's owner. False if memory ran out.
-    bool (*refer)(dt_partner *partner, dt_bytes world_id, const dt_node_name *owner);
-    void (*abandon)(dt_partner *partner, dt_job *job);
-    void (*list_worlds)(dt_partner *partner, dt_world_listing *listing);
-    // For the followers of a seat that has any: a durable row, refusals, and the seat's end.
-    void (*publish)(dt_seat *seat, const dt_row *row);
-    void (*refuse)(dt_seat *seat, dt_bytes refusals);
-    void (*dismiss)(dt_seat *seat, int close_code);
+    bool (*refer)(dt_cluster_hooks *hooks, dt_bytes world_id, const dt_node_name *owner);
+    void (*abandon)(dt_cluster_hooks *hooks, dt_job *job);
+    void (*list_worlds)(dt_cluster_hooks *hooks, dt_world_listing *listing);
+    // For the followers of a world that has any: a durable row, refusals, and the world's end.
+    void (*publish)(dt_hosted_world *hosted, const dt_row *row);
+    void (*refuse)(dt_hosted_world *hosted, dt_bytes refusals);
+    void (*dismiss)(dt_hosted_world *hosted, int close_code);
     // While the host stops: whether every job that it took has been delivered,
-    bool (*wind_down)(dt_partner *partner);
+    bool (*wind_down)(dt_cluster_hooks *hooks);
     // and then the end of this node's lease.
-    void (*leave)(dt_partner *partner);
+    void (*leave)(dt_cluster_hooks *hooks);
 
     int64_t lease_ends_ms; // From then on no world may answer, since another node may have it.
     bool is_cut_off;       // The last renewal failed.
@@ -120,30 +120,30 @@ struct dt_host {
     const dt_limits *limits;
     dt_commons commons;
     dt_fanout *fanout;
-    dt_partner *partner; // NULL unless the store is shared.
+    dt_cluster_hooks *hooks; // NULL unless the store is shared.
     dt_host_phase phase;
     bool has_started;
     char fatal_error[DT_STORE_MESSAGE_BYTES + 2 * DT_ID_BYTES_MAX];
 
-    dt_table seats_by_id;
-    dt_list seats;
-    dt_list dirty;    // Seats with records to flush.
+    dt_table worlds_by_id;
+    dt_list worlds;
+    dt_list dirty;    // Worlds with records to flush.
     dt_list busy;     // Those with more to do on the loop.
     dt_list unloaded; // Those that wait to load.
     size_t load_count;
-    size_t failed_count; // Seats that have failed and not loaded since.
+    size_t failed_count; // Worlds that have failed and not loaded since.
     dt_list early_jobs;  // Those that came before the start.
     dt_heap wakes;
     dt_heap alarms;
     uint64_t alarm_order;
-    dt_buffer ruins; // dt_world *: large worlds that are being freed.
-    dt_list chores;
+    dt_buffer discarded; // dt_world *: large worlds that are being freed.
+    dt_list tasks;
     bool is_flushing;
-    dt_alarm tending; // Of a store that is a file.
-    bool is_store_unwell;
+    dt_alarm maintenance; // Of a store that is a file.
+    bool is_store_failing;
     int64_t slice_ended_us;
     int64_t next_sweep_ms; // 0 while there is no subscriber.
-    int64_t parting_ends_ms;
+    int64_t grace_ends_ms;
     dt_host_stats stats;
 };
 
@@ -155,17 +155,17 @@ static inline int64_t dt_host_ms(const dt_host *host) {
     return dt_host_us(host) / 1000;
 }
 
-static inline void dt_ticket_take(dt_list *list, dt_ticket *ticket) {
-    if (!ticket->is_held) {
-        ticket->is_held = true;
-        dt_list_append(list, &ticket->link);
+static inline void dt_enlist(dt_list *list, dt_membership *membership) {
+    if (!membership->is_listed) {
+        membership->is_listed = true;
+        dt_list_append(list, &membership->link);
     }
 }
 
-static inline void dt_ticket_return(dt_list *list, dt_ticket *ticket) {
-    if (ticket->is_held) {
-        ticket->is_held = false;
-        dt_list_remove(list, &ticket->link);
+static inline void dt_delist(dt_list *list, dt_membership *membership) {
+    if (membership->is_listed) {
+        membership->is_listed = false;
+        dt_list_remove(list, &membership->link);
     }
 }
 
@@ -179,11 +179,11 @@ static inline dt_job *dt_pop_job(dt_list *jobs) {
 }
 
 static inline bool dt_host_is_cut_off(const dt_host *host) {
-    return host->partner && host->partner->is_cut_off;
+    return host->hooks && host->hooks->is_cut_off;
 }
 
 static inline bool dt_host_lease_has_lapsed(const dt_host *host) {
-    return host->partner && dt_host_ms(host) >= host->partner->lease_ends_ms;
+    return host->hooks && dt_host_ms(host) >= host->hooks->lease_ends_ms;
 }
 
 // host.c
@@ -195,56 +195,56 @@ void dt_host_discard_world(dt_host *host, dt_world *world);
 // There is a subscriber, so the fan-out needs its sweep.
 void dt_host_want_sweep(dt_host *host);
 
-// chores.c
+// store_tasks.c
 
-void dt_chore_post(dt_host *host, dt_chore *chore);
+void dt_store_task_post(dt_host *host, dt_store_task *task);
 // Marks the checkpoint that is now whole, then trims the log.
-void dt_post_upkeep(dt_seat *seat, int64_t checkpoint_row);
+void dt_post_trim(dt_hosted_world *hosted, int64_t checkpoint_row);
 void dt_post_release(dt_host *host, dt_lease lease);
-void dt_post_erase(dt_seat *seat);
-// Has the store tended now, and about once a second until the host stops.
-void dt_host_tend(dt_alarm *tending);
+void dt_post_erase(dt_hosted_world *hosted);
+// Has the store maintained now, and about once a second until the host stops.
+void dt_host_maintain(dt_alarm *maintenance);
 
-// seat.c
+// hosted_world.c
 
-dt_seat *dt_seat_find(const dt_host *host, dt_bytes id);
+dt_hosted_world *dt_hosted_find(const dt_host *host, dt_bytes id);
 // NULL if memory ran out. It is queued to load.
-dt_seat *dt_seat_create(dt_host *host, dt_bytes id);
+dt_hosted_world *dt_hosted_create(dt_host *host, dt_bytes id);
 // Frees it. The jobs that had not run start again as if they had just come.
-void dt_seat_close(dt_seat *seat, int close_code);
+void dt_hosted_close(dt_hosted_world *hosted, int close_code);
 // Drops the world, answers its jobs with 503, and arranges to load it anew.
-void dt_seat_fail(dt_seat *seat, const char *cause);
-int64_t dt_seat_now(const dt_seat *seat);
+void dt_hosted_fail(dt_hosted_world *hosted, const char *cause);
+int64_t dt_hosted_now(const dt_hosted_world *hosted);
 // Sets when it next needs the loop.
-void dt_seat_schedule(dt_seat *seat);
-void dt_seat_wake(dt_seat *seat);
+void dt_hosted_schedule(dt_hosted_world *hosted);
+void dt_hosted_wake(dt_hosted_world *hosted);
 
 // turns.c
 
 void dt_host_submit(dt_host *host, dt_job *job);
-// Fires due timers and runs waiting jobs until the time is up. The seat may be gone afterwards.
-void dt_seat_work(dt_seat *seat, int64_t until_us);
+// Fires due timers and runs waiting jobs until the time is up. The world may be gone afterwards.
+void dt_hosted_work(dt_hosted_world *hosted, int64_t until_us);
 void dt_deliver(dt_job *job, dt_delivery delivery, dt_feed *feed);
-void dt_deliver_durable(dt_seat *seat, dt_job *job);
+void dt_deliver_durable(dt_hosted_world *hosted, dt_job *job);
 void dt_deliver_all(dt_list *jobs, dt_delivery delivery);
 
 // flush.c
 
 void dt_host_flush(dt_host *host);
-// The flush that is out goes on without the seat.
-dt_bytes dt_seat_flushing_records(const dt_seat *seat);
-void dt_seat_leave_flush(dt_seat *seat);
+// The flush that is out goes on without the world.
+dt_bytes dt_hosted_flushing_records(const dt_hosted_world *hosted);
+void dt_hosted_leave_flush(dt_hosted_world *hosted);
 
 // load.c
 
-// Puts the seat, if it waits to load, ahead of those that nobody has asked for.
-void dt_seat_hurry(dt_seat *seat);
+// Puts the world, if it waits to load, ahead of those that nobody has asked for.
+void dt_hosted_hurry(dt_hosted_world *hosted);
 // Posts the listing of the stored worlds. False if memory ran out.
 bool dt_host_list(dt_host *host);
 bool dt_host_can_load(const dt_host *host);
 // Starts loads while there is room for them, and the service once all are done.
 void dt_host_load(dt_host *host);
-void dt_seat_replay(dt_seat *seat, int64_t until_us);
-void dt_seat_abandon_load(dt_seat *seat);
+void dt_hosted_replay(dt_hosted_world *hosted, int64_t until_us);
+void dt_hosted_abandon_load(dt_hosted_world *hosted);
 
 #endif

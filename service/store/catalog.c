@@ -117,7 +117,7 @@ dt_store_status dt_catalog_list(dt_store *store, dt_world_visitor *visit, void *
 }
 
 dt_store_status dt_catalog_acquire(dt_store *store, dt_bytes world_id, bool create,
-                                   dt_holding *holding) {
+                                   dt_acquisition *acquired) {
     dt_catalog *catalog = (dt_catalog *)store;
     dt_catalog_entry *entry = find_by_id(catalog, world_id);
     if (!create && (!entry || entry->head == 0)) {
@@ -133,7 +133,7 @@ dt_store_status dt_catalog_acquire(dt_store *store, dt_bytes world_id, bool crea
         return dt_store_fail(store, DT_STORE_UNKNOWN, "out of memory");
     }
     entry->lease.epoch = ++catalog->last_epoch;
-    *holding = (dt_holding){
+    *acquired = (dt_acquisition){
         .lease = entry->lease,
         .head = entry->head,
         .checkpoint = entry->checkpoint,

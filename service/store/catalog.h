@@ -48,7 +48,7 @@ void dt_catalog_advance(dt_catalog_entry *entry, const dt_row *row, int64_t stea
 // The store's methods of the same names.
 dt_store_status dt_catalog_list(dt_store *store, dt_world_visitor *visit, void *context);
 dt_store_status dt_catalog_acquire(dt_store *store, dt_bytes world_id, bool create,
-                                   dt_holding *holding);
+                                   dt_acquisition *acquired);
 dt_store_status dt_catalog_release(dt_store *store, dt_lease lease);
 
 #endif

@@ -10,7 +10,7 @@ enum { ROW_BYTES = 256 * 1024 };
 
 typedef struct copying {
     dt_store *from, *to;
-    dt_holding source, target;
+    dt_acquisition source, target;
     int64_t checkpoint; // Rows are numbered anew.
     int64_t due_index;  // The source's next row, once past its checkpoint.
     dt_row joined;
@@ -93,11 +93,11 @@ static bool copy_worlds(copying *c, size_t *count) {
 }
 
 static bool check_format(const copying *c, int64_t format) {
-    dt_cluster_terms terms;
-    if (c->to->sharing->review(c->to, &terms)) {
+    dt_cluster_info info;
+    if (c->to->sharing->review(c->to, &info)) {
         return dt_store_explain(c->message, "%s", c->to->message);
     }
-    return !terms.is_upgrade_pending || format < DT_STORE_FORMAT_VERSION ||
+    return !info.is_upgrade_pending || format < DT_STORE_FORMAT_VERSION ||
            dt_store_explain(c->message, "the target has nodes that are too old for this file; "
                                         "upgrade them, and then copy");
 }

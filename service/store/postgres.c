@@ -142,12 +142,12 @@ static bool read_format(dt_postgres *own, unsigned char secret[DT_SECRET_BYTES])
     return ok;
 }
 
-static dt_store_status review(dt_store *store, dt_cluster_terms *terms) {
+static dt_store_status review(dt_store *store, dt_cluster_info *info) {
     dt_postgres *own = (dt_postgres *)store;
     bool ok = (own->format >= DT_STORE_FORMAT_VERSION ||
                dt_session_run_script(&own->session, dt_pg_upgrade)) &&
-              read_format(own, terms->secret);
-    terms->is_upgrade_pending = own->format < DT_STORE_FORMAT_VERSION;
+              read_format(own, info->secret);
+    info->is_upgrade_pending = own->format < DT_STORE_FORMAT_VERSION;
     return ok ? DT_STORE_OK : DT_STORE_UNKNOWN;
 }
 

@@ -30,7 +30,7 @@ bool dt_postgres_check_address(const char *address, char message[DT_STORE_MESSAG
 // postgres_worlds.c
 
 dt_store_status dt_postgres_acquire(dt_store *store, dt_bytes world_id, bool create,
-                                    dt_holding *holding);
+                                    dt_acquisition *acquired);
 dt_store_status dt_postgres_locate(dt_store *store, dt_bytes world_id, dt_node_name *owner);
 dt_store_status dt_postgres_release(dt_store *store, dt_lease lease);
 void dt_postgres_append(dt_store *store, dt_append *appends, size_t count);

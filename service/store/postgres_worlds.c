@@ -15,13 +15,13 @@ static PGresult *run_as_node(dt_store *store, dt_pg_statement statement, dt_byte
     return dt_postgres_run(store, statement, &values);
 }
 
-static dt_store_status try_to_take(dt_store *store, dt_bytes world_id, dt_holding *holding) {
+static dt_store_status try_to_take(dt_store *store, dt_bytes world_id, dt_acquisition *acquired) {
     PGresult *result = run_as_node(store, DT_PG_ACQUIRE, world_id);
     dt_store_status status = !result             ? DT_STORE_UNKNOWN
                              : PQntuples(result) ? DT_STORE_OK
                                                  : DT_STORE_FENCED;
     if (status == DT_STORE_OK) {
-        *holding = (dt_holding){
+        *acquired = (dt_acquisition){
             .lease = {dt_result_integer(result, 0, 0), dt_result_integer(result, 0, 1)},
             .head = dt_result_integer(result, 0, 2),
             .checkpoint = dt_result_integer(result, 0, 3),
@@ -58,18 +58,18 @@ dt_store_status dt_postgres_locate(dt_store *store, dt_bytes world_id, dt_node_n
 }
 
 dt_store_status dt_postgres_acquire(dt_store *store, dt_bytes world_id, bool create,
-                                    dt_holding *holding) {
+                                    dt_acquisition *acquired) {
     dt_values id = {0};
     dt_values_add_bytes(&id, world_id);
     // Between two statements another node may create, take or erase it.
     for (int i = 0; i < ACQUIRE_TRIES; i++) {
-        dt_store_status status = dt_postgres_locate(store, world_id, &holding->owner);
+        dt_store_status status = dt_postgres_locate(store, world_id, &acquired->owner);
         if (status == DT_STORE_ABSENT && create) {
             status = dt_postgres_do(store, DT_PG_CREATE, &id);
         }
-        status = status ? status : try_to_take(store, world_id, holding);
-        if (status == DT_STORE_OK && !holding->head && !create) {
-            status = dt_postgres_release(store, holding->lease);
+        status = status ? status : try_to_take(store, world_id, acquired);
+        if (status == DT_STORE_OK && !acquired->head && !create) {
+            status = dt_postgres_release(store, acquired->lease);
             return status == DT_STORE_UNKNOWN ? status : DT_STORE_ABSENT;
         }
         if (status != DT_STORE_FENCED) {

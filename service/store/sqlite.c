@@ -13,9 +13,9 @@ static dt_store_status sqlite_list(dt_store *store, dt_world_visitor *visit, voi
 }
 
 static dt_store_status sqlite_acquire(dt_store *store, dt_bytes world_id, bool create,
-                                      dt_holding *holding) {
+                                      dt_acquisition *acquired) {
     dt_store_status status = dt_sqlite_settle(store);
-    return status == DT_STORE_OK ? dt_catalog_acquire(store, world_id, create, holding) : status;
+    return status == DT_STORE_OK ? dt_catalog_acquire(store, world_id, create, acquired) : status;
 }
 
 // The world that an admitted append is for.
@@ -50,7 +50,7 @@ static bool put_rows(dt_sqlite *store, const dt_append *appends, size_t count) {
         row.position++;
         row.world = appends[i].lease.key;
         row.row = appends[i].row;
-        if (!dt_sqlite_reserve_place(store, world) || !dt_sqlite_put_row(store, &row) ||
+        if (!dt_sqlite_reserve_location(store, world) || !dt_sqlite_put_row(store, &row) ||
             (row.row.index == 1 && !dt_sqlite_put_world(store, &world->entry, 1))) {
             return false;
         }
@@ -101,11 +101,11 @@ static dt_store_status sqlite_read(dt_store *base, dt_lease lease, int64_t index
     }
     bool goes_on = dt_sqlite_run(store, DT_SQL_BEGIN_READ, NULL, 0);
     dt_store_status status = goes_on ? DT_STORE_OK : DT_STORE_UNKNOWN;
-    dt_bytes rest = dt_buffer_bytes(&world->places);
-    for (dt_place place; goes_on && dt_sqlite_next_place(&rest, &place);) {
-        if (place.index >= index) {
+    dt_bytes rest = dt_buffer_bytes(&world->locations);
+    for (dt_row_location location; goes_on && dt_sqlite_next_location(&rest, &location);) {
+        if (location.index >= index) {
             dt_log_row row = {0};
-            status = get_row(store, place.position, &row);
+            status = get_row(store, location.position, &row);
             goes_on = status == DT_STORE_OK && visit(context, &row.row);
             sqlite3_reset(store->statements[DT_SQL_GET_ROW]);
         }
@@ -161,9 +161,9 @@ static dt_store_status sqlite_trim(dt_store *base, dt_lease lease, int64_t horiz
     return status;
 }
 
-static bool delete_rows(dt_sqlite *store, dt_bytes places, int64_t *count) {
-    for (dt_place place; dt_sqlite_next_place(&places, &place); ++*count) {
-        if (!dt_sqlite_run(store, DT_SQL_DELETE_ROW, &place.position, 1)) {
+static bool delete_rows(dt_sqlite *store, dt_bytes locations, int64_t *count) {
+    for (dt_row_location location; dt_sqlite_next_location(&locations, &location); ++*count) {
+        if (!dt_sqlite_run(store, DT_SQL_DELETE_ROW, &location.position, 1)) {
             return false;
         }
     }
@@ -180,7 +180,7 @@ static dt_store_status sqlite_erase(dt_store *base, dt_lease lease) {
     int64_t count = (int64_t)store->sweep_count;
     bool ok = dt_sqlite_begin(store) && delete_sweep(store) &&
               delete_rows(store, dt_sqlite_unswept(world), &count) &&
-              delete_rows(store, dt_buffer_bytes(&world->places), &count) &&
+              delete_rows(store, dt_buffer_bytes(&world->locations), &count) &&
               dt_sqlite_run(store, DT_SQL_DELETE_WORLD, &lease.key, 1);
     dt_store_status status = dt_sqlite_finish_with_tally(store, ok, count);
     if (status == DT_STORE_OK) {
@@ -209,7 +209,7 @@ static dt_store *as_store(dt_sqlite *store) {
         .trim = sqlite_trim,
         .erase = sqlite_erase,
         .close = sqlite_close,
-        .tend = dt_sqlite_tend,
+        .maintain = dt_sqlite_maintain,
         .seal = dt_sqlite_seal,
     };
     if (!store) {

@@ -45,17 +45,17 @@ typedef struct dt_log_row {
 } dt_log_row;
 
 // Where a row is. A world keeps these as varints, in place of an index in the file.
-typedef struct dt_place {
+typedef struct dt_row_location {
     int64_t position;
     int64_t index;
     int64_t last_seq;
     int64_t bytes;
-} dt_place;
+} dt_row_location;
 
 typedef struct dt_sqlite_world {
     dt_catalog_entry entry;
-    dt_buffer places;
-    dt_buffer trimmed; // The places of rows that wait to be deleted,
+    dt_buffer locations;
+    dt_buffer trimmed; // The locations of rows that wait to be deleted,
     size_t swept_size; // less this much from the front.
     dt_deadline first_trimmed;
     bool is_in_flush;
@@ -150,7 +150,7 @@ dt_store_status dt_sqlite_finish_with_tally(dt_sqlite *store, bool ok, int64_t d
 // Ends the doubt that a failed write leaves.
 dt_store_status dt_sqlite_settle(dt_store *base);
 // The store's methods of the same names.
-dt_store_status dt_sqlite_tend(dt_store *base);
+dt_store_status dt_sqlite_maintain(dt_store *base);
 dt_store_status dt_sqlite_seal(dt_store *base);
 
 // sqlite_tables.c: the rows and their checksums.
@@ -184,9 +184,9 @@ dt_store_status dt_sqlite_get_tally(dt_sqlite *store, dt_tally *tally);
 int64_t dt_sqlite_wall_ms(void);
 // Reads and checks the whole file, and fills the catalog. The caller holds the transaction.
 dt_store_status dt_sqlite_load(dt_sqlite *store);
-bool dt_sqlite_next_place(dt_bytes *rest, dt_place *place);
+bool dt_sqlite_next_location(dt_bytes *rest, dt_row_location *location);
 // After this, noting the world's next row cannot fail.
-bool dt_sqlite_reserve_place(dt_sqlite *store, dt_sqlite_world *world);
+bool dt_sqlite_reserve_location(dt_sqlite *store, dt_sqlite_world *world);
 void dt_sqlite_note_row(dt_sqlite *store, dt_sqlite_world *world, const dt_log_row *row,
                         int64_t steady_ms);
 bool dt_sqlite_mark_trimmed(dt_sqlite *store, dt_sqlite_world *world, int64_t horizon_seq);

@@ -201,7 +201,7 @@ dt_store_status dt_sqlite_settle(dt_store *base) {
 
 // A fold that fails loses nothing, and is tried again. The log is begun anew at once, so that the
 // next flush does not pay for that.
-dt_store_status dt_sqlite_tend(dt_store *base) {
+dt_store_status dt_sqlite_maintain(dt_store *base) {
     dt_sqlite *store = (dt_sqlite *)base;
     const dt_sqlite_log *log = &store->log;
     if (!start_writing(store) || dt_sqlite_settle(base) != DT_STORE_OK) {
@@ -229,10 +229,10 @@ static bool fold_for_good(dt_sqlite *store) {
 
 dt_store_status dt_sqlite_seal(dt_store *base) {
     dt_sqlite *store = (dt_sqlite *)base;
-    bool is_in_place = check_files(store, false);
-    bool ok = is_in_place && start_writing(store) && fold_for_good(store);
+    bool is_in_location = check_files(store, false);
+    bool ok = is_in_location && start_writing(store) && fold_for_good(store);
     store->is_writing = false;
-    if (is_in_place && !ok) {
+    if (is_in_location && !ok) {
         char cause[DT_STORE_MESSAGE_BYTES];
         memcpy(cause, base->message, sizeof cause);
         dt_store_explain(base->message,

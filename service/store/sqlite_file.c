@@ -166,9 +166,9 @@ static bool open_as(dt_sqlite *store, const char *path, dt_sqlite_use use) {
            (use == DT_SQLITE_BACKUP || load(store)) && (!writes || sync_wal(store));
 }
 
-static void free_places(dt_catalog_entry *entry) {
+static void free_locations(dt_catalog_entry *entry) {
     dt_sqlite_world *world = (dt_sqlite_world *)entry;
-    dt_buffer_free(&world->places);
+    dt_buffer_free(&world->locations);
     dt_buffer_free(&world->trimmed);
 }
 
@@ -180,7 +180,7 @@ dt_sqlite *dt_sqlite_open(const char *path, dt_sqlite_use use,
         return NULL;
     }
     store->catalog.entry_bytes = sizeof(dt_sqlite_world);
-    store->catalog.empty_entry = free_places;
+    store->catalog.empty_entry = free_locations;
     store->lock_fd = -1;
     if (!open_as(store, path, use)) {
         dt_store_explain(message, "%s", store->catalog.store.message);

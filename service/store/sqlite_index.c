@@ -8,7 +8,7 @@
 #include <time.h>
 
 enum {
-    PLACE_BYTES_MAX = 4 * DT_VARINT_BYTES_MAX,
+    LOCATION_BYTES_MAX = 4 * DT_VARINT_BYTES_MAX,
     ROW_OVERHEAD_BYTES = 32,
     SWEEP_BYTES = 1 << 20,
     LIVE_BYTES_PER_TRIMMED = 4,
@@ -20,15 +20,15 @@ int64_t dt_sqlite_wall_ms(void) {
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-bool dt_sqlite_next_place(dt_bytes *rest, dt_place *place) {
+bool dt_sqlite_next_location(dt_bytes *rest, dt_row_location *location) {
     uint64_t values[4];
     for (size_t i = 0; i < DT_COUNT(values); i++) {
         if (!dt_varint_read(rest, &values[i])) {
             return false;
         }
     }
-    *place =
-        (dt_place){(int64_t)values[0], (int64_t)values[1], (int64_t)values[2], (int64_t)values[3]};
+    *location = (dt_row_location){(int64_t)values[0], (int64_t)values[1], (int64_t)values[2],
+                                  (int64_t)values[3]};
     return true;
 }
 
@@ -41,19 +41,19 @@ static bool reserve(dt_sqlite *store, dt_buffer *buffer, size_t size) {
     return false;
 }
 
-bool dt_sqlite_reserve_place(dt_sqlite *store, dt_sqlite_world *world) {
-    return reserve(store, &world->places, PLACE_BYTES_MAX);
+bool dt_sqlite_reserve_location(dt_sqlite *store, dt_sqlite_world *world) {
+    return reserve(store, &world->locations, LOCATION_BYTES_MAX);
 }
 
 void dt_sqlite_note_row(dt_sqlite *store, dt_sqlite_world *world, const dt_log_row *row,
                         int64_t steady_ms) {
     size_t bytes = row->row.records.size + ROW_OVERHEAD_BYTES;
-    char *end = world->places.data + world->places.size;
+    char *end = world->locations.data + world->locations.size;
     end = dt_varint_write(end, (uint64_t)row->position);
     end = dt_varint_write(end, (uint64_t)row->row.index);
     end = dt_varint_write(end, (uint64_t)row->row.last_seq);
     end = dt_varint_write(end, bytes);
-    world->places.size = (size_t)(end - world->places.data);
+    world->locations.size = (size_t)(end - world->locations.data);
     store->live_bytes += (int64_t)bytes;
     dt_catalog_advance(&world->entry, &row->row, steady_ms);
 }
@@ -66,8 +66,8 @@ dt_bytes dt_sqlite_unswept(const dt_sqlite_world *world) {
 // Keeps the world's place in the heap. It can fail only to enter it.
 static bool rank(dt_sqlite *store, dt_sqlite_world *world) {
     dt_bytes rest = dt_sqlite_unswept(world);
-    dt_place first;
-    if (dt_sqlite_next_place(&rest, &first)) {
+    dt_row_location first;
+    if (dt_sqlite_next_location(&rest, &first)) {
         return dt_heap_set(&store->trimmed_worlds, &world->first_trimmed, first.position, 0);
     }
     dt_heap_remove(&store->trimmed_worlds, &world->first_trimmed);
@@ -77,21 +77,21 @@ static bool rank(dt_sqlite *store, dt_sqlite_world *world) {
 }
 
 bool dt_sqlite_mark_trimmed(dt_sqlite *store, dt_sqlite_world *world, int64_t horizon_seq) {
-    dt_buffer *places = &world->places;
-    if (places->size == 0) {
+    dt_buffer *locations = &world->locations;
+    if (locations->size == 0) {
         return true;
     }
-    dt_bytes rest = dt_buffer_bytes(places);
+    dt_bytes rest = dt_buffer_bytes(locations);
     const char *start = rest.data;
     size_t kept_size = 0;
     bool ok = true;
-    for (dt_place place; dt_sqlite_next_place(&rest, &place); start = rest.data) {
+    for (dt_row_location location; dt_sqlite_next_location(&rest, &location); start = rest.data) {
         size_t size = (size_t)(rest.data - start);
-        if (place.index >= world->entry.checkpoint) {
+        if (location.index >= world->entry.checkpoint) {
             break;
         }
-        if (place.last_seq > horizon_seq) {
-            memmove(places->data + kept_size, start, size);
+        if (location.last_seq > horizon_seq) {
+            memmove(locations->data + kept_size, start, size);
             kept_size += size;
             continue;
         }
@@ -100,12 +100,12 @@ bool dt_sqlite_mark_trimmed(dt_sqlite *store, dt_sqlite_world *world, int64_t ho
             break;
         }
         dt_buffer_add(&world->trimmed, start, size);
-        store->live_bytes -= place.bytes;
-        store->trimmed_bytes += place.bytes;
+        store->live_bytes -= location.bytes;
+        store->trimmed_bytes += location.bytes;
     }
-    size_t left = places->size - (size_t)(start - places->data);
-    memmove(places->data + kept_size, start, left);
-    places->size = kept_size + left;
+    size_t left = locations->size - (size_t)(start - locations->data);
+    memmove(locations->data + kept_size, start, left);
+    locations->size = kept_size + left;
     if (!rank(store, world)) {
         dt_sqlite_out_of_memory(store);
         return false;
@@ -128,10 +128,10 @@ void dt_sqlite_plan_sweep(dt_sqlite *store) {
            store->sweep_count < DT_SQLITE_SWEEP_ROWS) {
         dt_sqlite_world *world = DT_CONTAINER(first, dt_sqlite_world, first_trimmed);
         dt_bytes rest = dt_sqlite_unswept(world);
-        dt_place place;
-        if (dt_sqlite_next_place(&rest, &place)) {
-            store->sweep[store->sweep_count++] = place.position;
-            bytes += place.bytes;
+        dt_row_location location;
+        if (dt_sqlite_next_location(&rest, &location)) {
+            store->sweep[store->sweep_count++] = location.position;
+            bytes += location.bytes;
         }
         world->swept_size = world->trimmed.size - rest.size;
         rank(store, world);
@@ -140,16 +140,16 @@ void dt_sqlite_plan_sweep(dt_sqlite *store) {
     store->is_sweeping = first != NULL;
 }
 
-static int64_t bytes_at(dt_bytes places) {
+static int64_t bytes_at(dt_bytes locations) {
     int64_t bytes = 0;
-    for (dt_place place; dt_sqlite_next_place(&places, &place);) {
-        bytes += place.bytes;
+    for (dt_row_location location; dt_sqlite_next_location(&locations, &location);) {
+        bytes += location.bytes;
     }
     return bytes;
 }
 
 void dt_sqlite_forget_world(dt_sqlite *store, dt_sqlite_world *world) {
-    store->live_bytes -= bytes_at(dt_buffer_bytes(&world->places));
+    store->live_bytes -= bytes_at(dt_buffer_bytes(&world->locations));
     store->trimmed_bytes -= bytes_at(dt_sqlite_unswept(world));
     dt_heap_remove(&store->trimmed_worlds, &world->first_trimmed);
     dt_catalog_remove(&store->catalog, &world->entry);
@@ -203,7 +203,7 @@ static dt_store_status load_row(file_scan *scan, sqlite3_stmt *statement) {
     if (row.row.index <= entry->head || row.row.index > latest) {
         return row_missing(store, entry, latest);
     }
-    if (!dt_sqlite_reserve_place(store, (dt_sqlite_world *)entry)) {
+    if (!dt_sqlite_reserve_location(store, (dt_sqlite_world *)entry)) {
         return DT_STORE_UNKNOWN;
     }
     int64_t age_ms = row.written_ms < scan->wall_ms ? scan->wall_ms - row.written_ms : 0;

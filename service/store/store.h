@@ -13,7 +13,7 @@ typedef enum dt_store_status {
     DT_STORE_FENCED,  // The lease is not the world's latest. Nothing was written.
     DT_STORE_UNKNOWN, // It failed, and a write may or may not have happened. Worth trying again.
     DT_STORE_DAMAGED, // What is stored is not what was written.
-    DT_STORE_OWNED,   // Another node has the world: the holding names it.
+    DT_STORE_OWNED,   // Another node has the world: the acquisition names it.
 } dt_store_status;
 
 // The right to write one world. Acquiring again fences every earlier lease.
@@ -30,14 +30,14 @@ typedef struct dt_node_name {
     char address[DT_NODE_ADDRESS_BYTES];
 } dt_node_name;
 
-typedef struct dt_holding {
+typedef struct dt_acquisition {
     dt_node_name owner; // Only with DT_STORE_OWNED.
     dt_lease lease;
     int64_t head;       // The last row's index; 0 for a new world. Rows count from 1.
     int64_t checkpoint; // Every row from this one to the head is there. 1 for a new world.
     int64_t clock_ms;   // The last row's world time,
     int64_t elapsed_ms; // and the store's own time since it was written, never negative.
-} dt_holding;
+} dt_acquisition;
 
 typedef struct dt_row {
     int64_t index;
@@ -68,7 +68,7 @@ typedef struct dt_store_methods {
     // What is reported here is durable, even after an append whose outcome was unknown. Acquiring
     // a world that exists writes nothing to a file.
     dt_store_status (*acquire)(dt_store *store, dt_bytes world_id, bool create,
-                               dt_holding *holding);
+                               dt_acquisition *acquired);
     // Keeps this process's leases alive, and says whether the store can be reached.
     dt_store_status (*renew)(dt_store *store);
     // A world with no row is forgotten.
@@ -90,7 +90,7 @@ typedef struct dt_store_methods {
 
     // These two are NULL unless the store is a file, and are for one that has been found whole.
     // About once a second: does the upkeep of a quiet moment, and says whether it can be written.
-    dt_store_status (*tend)(dt_store *store);
+    dt_store_status (*maintain)(dt_store *store);
     // Makes the file whole by itself. Only `close` may follow, which does the same for a store that
     // has been written, but cannot report a failure.
     dt_store_status (*seal)(dt_store *store);
@@ -105,10 +105,10 @@ typedef struct dt_directory_entry {
 typedef void dt_directory_visitor(void *context, const dt_directory_entry *entry);
 
 // What may change under a running node.
-typedef struct dt_cluster_terms {
+typedef struct dt_cluster_info {
     bool is_upgrade_pending; // The format is an older one, which some node still needs.
     unsigned char secret[DT_SECRET_BYTES];
-} dt_cluster_terms;
+} dt_cluster_info;
 
 // What a store that several nodes share has besides. There `acquire` takes a world only from
 // nobody, from this node, or from one whose lease has run out; `renew` extends this node's lease;
@@ -116,8 +116,8 @@ typedef struct dt_cluster_terms {
 typedef struct dt_sharing_methods {
     // Takes out this node's lease, and fills in its id.
     dt_store_status (*join)(dt_store *store, dt_node_name *self, int64_t lease_ms);
-    // Upgrades the format if no node needs the old one, and then reads the terms.
-    dt_store_status (*review)(dt_store *store, dt_cluster_terms *terms);
+    // Upgrades the format if no node needs the old one, and then reads the info.
+    dt_store_status (*review)(dt_store *store, dt_cluster_info *info);
     // Ends the lease, which leaves the node's worlds to the others.
     dt_store_status (*leave)(dt_store *store);
     // What `acquire` would find, without taking the world.

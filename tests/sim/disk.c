@@ -84,7 +84,8 @@ static dt_store_status list(dt_store *store, dt_world_visitor *visit, void *cont
     return status;
 }
 
-static dt_store_status acquire(dt_store *store, dt_bytes id, bool create, dt_holding *holding) {
+static dt_store_status acquire(dt_store *store, dt_bytes id, bool create,
+                               dt_acquisition *acquired) {
     int world = number_in(id, 'w');
     volume *on = &volumes[world];
     dt_store_status status = renew(store);
@@ -93,11 +94,11 @@ static dt_store_status acquire(dt_store *store, dt_bytes id, bool create, dt_hol
     if (status || (!on->head && !create)) {
         return status ? status : DT_STORE_ABSENT;
     }
-    *holding = (dt_holding){
+    *acquired = (dt_acquisition){
         .lease = {world + 1, on->epoch}, .head = on->head, .checkpoint = larger(on->checkpoint, 1)};
     if (on->head) {
-        holding->clock_ms = row_at(on, on->head)->row.clock_ms;
-        holding->elapsed_ms = (sim.now_us - on->written_us) / 1000;
+        acquired->clock_ms = row_at(on, on->head)->row.clock_ms;
+        acquired->elapsed_ms = (sim.now_us - on->written_us) / 1000;
     }
     return DT_STORE_OK;
 }

@@ -41,7 +41,7 @@ dt_store *rig_open(const char *address) {
 
 rig_world rig_acquire(dt_store *store, const char *id) {
     rig_world world = {id};
-    if (store->methods->acquire(store, dt_string(id), true, &world.holding) != DT_STORE_OK) {
+    if (store->methods->acquire(store, dt_string(id), true, &world.acquired) != DT_STORE_OK) {
         fail_msg("%s", store->message);
     }
     return world;
@@ -60,9 +60,9 @@ static char *make_records(const char *id, int64_t index, size_t size) {
 }
 
 dt_append rig_next_row(const rig_world *world, size_t size) {
-    int64_t index = world->holding.head + 1;
+    int64_t index = world->acquired.head + 1;
     return (dt_append){
-        .lease = world->holding.lease,
+        .lease = world->acquired.lease,
         .row = {index, index, index * 10, {make_records(world->id, index, size), size}},
     };
 }
@@ -70,7 +70,7 @@ dt_append rig_next_row(const rig_world *world, size_t size) {
 dt_store_status rig_finish(rig_world *world, dt_append *append) {
     free((void *)append->row.records.data);
     if (append->status == DT_STORE_OK) {
-        world->holding.head = append->row.index;
+        world->acquired.head = append->row.index;
     }
     return append->status;
 }
@@ -90,8 +90,8 @@ void rig_append(dt_store *store, rig_world *world, int count, size_t size) {
 }
 
 void rig_compact(dt_store *store, rig_world *world, int64_t horizon_seq) {
-    dt_lease lease = world->holding.lease;
-    assert_int_equal(store->methods->checkpoint(store, lease, world->holding.head), DT_STORE_OK);
+    dt_lease lease = world->acquired.lease;
+    assert_int_equal(store->methods->checkpoint(store, lease, world->acquired.head), DT_STORE_OK);
     for (bool more = true; more;) {
         assert_int_equal(store->methods->trim(store, lease, horizon_seq, &more), DT_STORE_OK);
     }
@@ -120,7 +120,7 @@ static bool check_row(void *context, const dt_row *row) {
 
 rig_rows rig_read(dt_store *store, const rig_world *world, int64_t index) {
     reading all = {world->id};
-    if (store->methods->read(store, world->holding.lease, index, check_row, &all) != DT_STORE_OK) {
+    if (store->methods->read(store, world->acquired.lease, index, check_row, &all) != DT_STORE_OK) {
         fail_msg("%s", store->message);
     }
     return all.rows;

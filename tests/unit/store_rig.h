@@ -16,7 +16,7 @@ int rig_leave_folder(void **state);
 
 typedef struct rig_world {
     const char *id;
-    dt_holding holding;
+    dt_acquisition acquired;
 } rig_world;
 
 dt_store *rig_open(const char *address);

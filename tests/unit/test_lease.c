@@ -36,8 +36,8 @@ static void settle(void) {
     }
 }
 
-static bool take_nothing(dt_partner *partner, dt_job *job) {
-    (void)partner, (void)job;
+static bool take_nothing(dt_cluster_hooks *hooks, dt_job *job) {
+    (void)hooks, (void)job;
     return false;
 }
 
@@ -59,7 +59,7 @@ static void ask_again_late(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     if (delivery == DT_DELIVERY_DURABLE && clock_us == 0) {
         clock_us = (int64_t)LEASE_MS * 1000;
         dt_host_submit(host, job);
-        assert_ptr_equal(dt_seat_find(host, job->world_id)->feed, feed);
+        assert_ptr_equal(dt_hosted_find(host, job->world_id)->feed, feed);
     }
 }
 
@@ -68,10 +68,10 @@ static void a_lapse_does_not_destroy_a_world_inside_its_own_callback(void **stat
     dt_platform platform = {read_clock, read_clock, draw, post};
     dt_limits limits = dt_limits_default();
     dt_store *store = rig_open("memory");
-    dt_partner partner = {.take = take_nothing, .lease_ends_ms = LEASE_MS};
+    dt_cluster_hooks hooks = {.take = take_nothing, .lease_ends_ms = LEASE_MS};
     host = dt_host_create(&platform, store, &limits);
     assert_non_null(host);
-    host->partner = &partner;
+    host->hooks = &hooks;
     poll p = {
         .job = {
             .world_id = DT_LITERAL("w"), .creates = true, .run = run, .deliver = ask_again_late}};

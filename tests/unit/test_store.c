@@ -54,24 +54,24 @@ static int world_count(void) {
 }
 
 static dt_store_status find(dt_bytes id) {
-    dt_holding holding;
-    return methods->acquire(store, id, false, &holding);
+    dt_acquisition acquired;
+    return methods->acquire(store, id, false, &acquired);
 }
 
 static void a_world_exists_only_from_its_first_row(void **state) {
     (void)state;
     assert_int_equal(find(DT_LITERAL("a")), DT_STORE_ABSENT);
     rig_world world = rig_acquire(store, "a");
-    assert_int_equal(world.holding.head, 0);
-    assert_int_equal(world.holding.checkpoint, 1);
-    assert_int_equal(world.holding.elapsed_ms, 0);
+    assert_int_equal(world.acquired.head, 0);
+    assert_int_equal(world.acquired.checkpoint, 1);
+    assert_int_equal(world.acquired.elapsed_ms, 0);
     assert_int_equal(world_count(), 0);
-    assert_int_equal(methods->release(store, world.holding.lease), DT_STORE_OK);
+    assert_int_equal(methods->release(store, world.acquired.lease), DT_STORE_OK);
     assert_int_equal(find(DT_LITERAL("a")), DT_STORE_ABSENT);
 
     world = rig_acquire(store, "a");
     rig_append(store, &world, 1, 50);
-    assert_int_equal(methods->release(store, world.holding.lease), DT_STORE_OK);
+    assert_int_equal(methods->release(store, world.acquired.lease), DT_STORE_OK);
     reopen();
     assert_int_equal(world_count(), 1);
     assert_int_equal(find(DT_LITERAL("a")), DT_STORE_OK);
@@ -86,9 +86,9 @@ static void rows_of_any_size_come_back_whole(void **state) {
     }
     reopen();
     world = rig_acquire(store, "a");
-    assert_int_equal(world.holding.head, 8);
-    assert_int_equal(world.holding.clock_ms, 80);
-    assert_in_range(world.holding.elapsed_ms, 0, 600000);
+    assert_int_equal(world.acquired.head, 8);
+    assert_int_equal(world.acquired.clock_ms, 80);
+    assert_in_range(world.acquired.elapsed_ms, 0, 600000);
     assert_int_equal(rig_read(store, &world, 0).count, 8);
     assert_int_equal(rig_read(store, &world, 8).first, 8);
     assert_int_equal(rig_read(store, &world, 9).count, 0);
@@ -110,7 +110,7 @@ static void ids_are_compared_exactly(void **state) {
 }
 
 static void assert_fenced(rig_world world) {
-    dt_lease lease = world.holding.lease;
+    dt_lease lease = world.acquired.lease;
     bool more = true;
     assert_int_equal(rig_try_append(store, &world, 10), DT_STORE_FENCED);
     assert_int_equal(methods->read(store, lease, 1, NULL, NULL), DT_STORE_FENCED);
@@ -127,11 +127,11 @@ static void an_ended_lease_can_do_nothing(void **state) {
     rig_append(store, &replaced, 2, 10);
     rig_world released = rig_acquire(store, "a");
     assert_fenced(replaced);
-    assert_int_equal(methods->release(store, released.holding.lease), DT_STORE_OK);
+    assert_int_equal(methods->release(store, released.acquired.lease), DT_STORE_OK);
     assert_fenced(released);
     rig_world erased = rig_acquire(store, "a");
-    assert_int_equal(erased.holding.head, 2);
-    assert_int_equal(methods->erase(store, erased.holding.lease), DT_STORE_OK);
+    assert_int_equal(erased.acquired.head, 2);
+    assert_int_equal(methods->erase(store, erased.acquired.lease), DT_STORE_OK);
     rig_world anew = rig_acquire(store, "a");
     rig_append(store, &anew, 2, 10);
     assert_fenced(erased);
@@ -145,7 +145,7 @@ static void a_fenced_row_does_not_spoil_its_flush(void **state) {
                           rig_acquire(store, "d"),
                           {0}};
     worlds[4] = worlds[0];
-    worlds[2].holding.head = 1;
+    worlds[2].acquired.head = 1;
     rig_acquire(store, "b");
     dt_append appends[5];
     for (int i = 0; i < 5; i++) {
@@ -172,7 +172,7 @@ static void a_reader_may_stop_early(void **state) {
     rig_world world = rig_acquire(store, "a");
     rig_append(store, &world, 3, 10);
     int64_t seen = 0;
-    assert_int_equal(methods->read(store, world.holding.lease, 2, stop_at_once, &seen),
+    assert_int_equal(methods->read(store, world.acquired.lease, 2, stop_at_once, &seen),
                      DT_STORE_OK);
     assert_int_equal(seen, 2);
     rig_append(store, &world, 1, 10);
@@ -183,11 +183,11 @@ static void a_checkpoint_moves_forward_and_stays_in_the_log(void **state) {
     (void)state;
     rig_world world = rig_acquire(store, "a");
     rig_append(store, &world, 5, 10);
-    assert_int_equal(methods->checkpoint(store, world.holding.lease, 4), DT_STORE_OK);
-    assert_int_equal(methods->checkpoint(store, world.holding.lease, 2), DT_STORE_OK);
-    assert_int_equal(methods->checkpoint(store, world.holding.lease, 6), DT_STORE_FENCED);
+    assert_int_equal(methods->checkpoint(store, world.acquired.lease, 4), DT_STORE_OK);
+    assert_int_equal(methods->checkpoint(store, world.acquired.lease, 2), DT_STORE_OK);
+    assert_int_equal(methods->checkpoint(store, world.acquired.lease, 6), DT_STORE_FENCED);
     reopen();
-    assert_int_equal(rig_acquire(store, "a").holding.checkpoint, 4);
+    assert_int_equal(rig_acquire(store, "a").acquired.checkpoint, 4);
 }
 
 static void trimming_keeps_what_loading_and_history_need(void **state) {
@@ -201,7 +201,7 @@ static void trimming_keeps_what_loading_and_history_need(void **state) {
     rig_append(store, &world, 2, 100);
 
     bool more = true;
-    assert_int_equal(methods->trim(store, world.holding.lease, 99, &more), DT_STORE_OK);
+    assert_int_equal(methods->trim(store, world.acquired.lease, 99, &more), DT_STORE_OK);
     assert_false(more);
     assert_int_equal(rig_read(store, &world, 1).count, 9);
 
@@ -224,7 +224,7 @@ static void erasing_takes_one_world_and_all_of_it(void **state) {
         rig_append(store, &gone, 1, 40);
     }
     rig_compact(store, &gone, 2);
-    assert_int_equal(methods->erase(store, gone.holding.lease), DT_STORE_OK);
+    assert_int_equal(methods->erase(store, gone.acquired.lease), DT_STORE_OK);
     assert_int_equal(find(DT_LITERAL("gone")), DT_STORE_ABSENT);
     reopen();
     assert_int_equal(world_count(), 1);

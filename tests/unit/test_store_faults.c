@@ -55,14 +55,14 @@ static dt_store_status take_step(story *tale, int step) {
     case 5:
     case 11:
         tale->after[0].checkpoint = tale->after[0].head;
-        return store->methods->checkpoint(store, tale->worlds[0].holding.lease,
+        return store->methods->checkpoint(store, tale->worlds[0].acquired.lease,
                                           tale->after[0].head);
     case 6:
     case 12:
-        return store->methods->trim(store, tale->worlds[0].holding.lease, INT64_MAX, &more);
+        return store->methods->trim(store, tale->worlds[0].acquired.lease, INT64_MAX, &more);
     case 8:
         tale->after[1] = (extent){0, 1};
-        return store->methods->erase(store, tale->worlds[1].holding.lease);
+        return store->methods->erase(store, tale->worlds[1].acquired.lease);
     default:
         return append_to_both(tale, step);
     }
@@ -73,7 +73,7 @@ static void acquire_and_check(story *tale) {
     extent found[WORLDS];
     for (int i = 0; i < WORLDS; i++) {
         tale->worlds[i] = rig_acquire(tale->store, ids[i]);
-        found[i] = (extent){tale->worlds[i].holding.head, tale->worlds[i].holding.checkpoint};
+        found[i] = (extent){tale->worlds[i].acquired.head, tale->worlds[i].acquired.checkpoint};
         assert_int_equal(rig_read(tale->store, &tale->worlds[i], found[i].checkpoint).count,
                          found[i].head - found[i].checkpoint + 1);
     }
@@ -120,8 +120,8 @@ static bool fail_at(int64_t operation, int64_t count, sequel then) {
     if (tale.store) {
         acquire_and_check(&tale);
         for (int step = tell(&tale, 0); step < STEPS && then != POWER_CUT;) {
-            dt_holding holding;
-            tale.store->methods->acquire(tale.store, DT_LITERAL("a"), true, &holding);
+            dt_acquisition acquired;
+            tale.store->methods->acquire(tale.store, DT_LITERAL("a"), true, &acquired);
             disk_heal(&plan);
             acquire_and_check(&tale);
             step = then == RECOVERY_AND_THE_REST ? tell(&tale, step) : STEPS;
@@ -178,7 +178,7 @@ static void nothing_is_reported_while_a_write_is_in_doubt(void **state) {
     assert_int_equal(rig_try_append(store, &world, 50), DT_STORE_UNKNOWN);
     assert_int_equal(store->methods->renew(store), DT_STORE_UNKNOWN);
     assert_int_equal(store->methods->list(store, NULL, NULL), DT_STORE_UNKNOWN);
-    assert_int_equal(store->methods->acquire(store, DT_LITERAL("a"), false, &world.holding),
+    assert_int_equal(store->methods->acquire(store, DT_LITERAL("a"), false, &world.acquired),
                      DT_STORE_UNKNOWN);
     disk_heal(&plan);
     assert_int_equal(store->methods->renew(store), DT_STORE_OK);
@@ -200,11 +200,11 @@ static void a_restart_does_not_build_on_pages_that_a_failed_sync_dropped(void **
 
         store = rig_open("a.db");
         world = rig_acquire(store, "a");
-        assert_int_equal(world.holding.head, 3);
+        assert_int_equal(world.acquired.head, 3);
         rig_append(store, &world, 1, 50);
         cut_power(store);
         store = rig_open("a.db");
-        assert_int_equal(rig_acquire(store, "a").holding.head, 4);
+        assert_int_equal(rig_acquire(store, "a").acquired.head, 4);
         store->methods->close(store);
     }
 }
@@ -218,14 +218,14 @@ static void a_full_disk_is_named_and_outlived(void **state) {
         rig_append(store, &world, 3, 20000);
         plan.is_full = true;
         while (rig_try_append(store, &world, 20000) == DT_STORE_OK) {
-            assert_true(world.holding.head < 1000);
+            assert_true(world.acquired.head < 1000);
         }
         assert_non_null(strstr(store->message, "disk is full"));
         disk_heal(&plan);
-        assert_int_equal(rig_acquire(store, "a").holding.head, world.holding.head);
+        assert_int_equal(rig_acquire(store, "a").acquired.head, world.acquired.head);
         world = rig_acquire(store, "a");
     }
-    int64_t head = world.holding.head;
+    int64_t head = world.acquired.head;
     cut_power(store);
     store = rig_open("a.db");
     world = rig_acquire(store, "a");
@@ -243,11 +243,11 @@ static void torn_writes_over_a_reused_log_are_not_taken_for_damage(void **state)
         disk_fail(&plan, 1900 + round * 97, INT64_MAX);
         while (rig_try_append(store, &world, 20000) == DT_STORE_OK) {
         }
-        int64_t head = world.holding.head;
+        int64_t head = world.acquired.head;
         cut_power(store);
         store = rig_open("a.db");
         world = rig_acquire(store, "a");
-        assert_in_range(world.holding.head, head, head + 1);
+        assert_in_range(world.acquired.head, head, head + 1);
         rig_compact(store, &world, INT64_MAX);
     }
     store->methods->close(store);

@@ -90,7 +90,7 @@ static void names_that_are_special_to_sqlite_are_plain_files(void **state) {
         for (int head = 0; head < 2; head++) {
             dt_store *store = rig_open(names[i]);
             rig_world world = rig_acquire(store, "a");
-            assert_int_equal(world.holding.head, head);
+            assert_int_equal(world.acquired.head, head);
             rig_append(store, &world, 1, 10);
             store->methods->close(store);
         }
@@ -195,7 +195,7 @@ static void damage_after_opening_is_reported_by_read(void **state) {
     rig_run_sql("clean.db", "UPDATE log SET records = x'00' WHERE position = 24;"
                             "DELETE FROM log WHERE position = 23");
     for (const char *id = "a\0b\0"; *id; id += 2) {
-        dt_lease lease = rig_acquire(store, id).holding.lease;
+        dt_lease lease = rig_acquire(store, id).acquired.lease;
         assert_int_equal(store->methods->read(store, lease, ROWS, NULL, NULL), DT_STORE_DAMAGED);
     }
     store->methods->close(store);
@@ -218,8 +218,8 @@ static void the_file_stops_growing(void **state) {
             rig_append(store, &steady, 1, 150000);
             rig_append(store, &brief, 1, 900);
         }
-        rig_compact(store, &steady, steady.holding.head - 5);
-        assert_int_equal(store->methods->erase(store, brief.holding.lease), DT_STORE_OK);
+        rig_compact(store, &steady, steady.acquired.head - 5);
+        assert_int_equal(store->methods->erase(store, brief.acquired.lease), DT_STORE_OK);
         store->methods->close(store);
         early_size = round == 2 ? size_of("a.db") : early_size;
     }
@@ -244,7 +244,7 @@ static void a_backup_is_whole_whether_the_store_is_live_stopped_or_crashed(void 
     assert_true(opens_untouched("file:of-crashed.db", ROWS, message));
     dt_store *restored = rig_open("of-live.db");
     other = rig_acquire(restored, "other");
-    assert_int_equal(other.holding.head, 3);
+    assert_int_equal(other.acquired.head, 3);
     rig_append(restored, &other, 1, 10);
     assert_whole(restored, ROWS);
 }
@@ -290,7 +290,7 @@ static void a_file_opens_with_its_own_log_and_no_other(void **state) {
         }
         rig_world world = rig_acquire(store, "a");
         rig_append(store, &world, 12, 400000);
-        heads[i] = world.holding.head;
+        heads[i] = world.acquired.head;
         keep_as(names[i]);
     }
     store->methods->close(store);
@@ -307,7 +307,7 @@ static void a_file_opens_with_its_own_log_and_no_other(void **state) {
                 continue;
             }
             store = rig_open("pair.db");
-            assert_int_equal(rig_acquire(store, "a").holding.head, heads[file]);
+            assert_int_equal(rig_acquire(store, "a").acquired.head, heads[file]);
             store->methods->close(store);
         }
     }
@@ -326,7 +326,7 @@ static void another_programs_fold_or_vacuum_does_not_get_a_store_refused(void **
     rig_copy_file("clean.db-wal", "crashed.db-wal");
     store->methods->close(store);
     store = rig_open("crashed.db");
-    assert_int_equal(rig_acquire(store, "other").holding.head, 2);
+    assert_int_equal(rig_acquire(store, "other").acquired.head, 2);
     assert_whole(store, ROWS);
 }
 

@@ -27,8 +27,8 @@ typedef enum dt_delivery {
 typedef struct dt_job {
     // These four are the host's, and start as zero.
     dt_link link;
-    dt_delivery fate;
-    int64_t gives_up_ms; // While its world is between owners.
+    dt_delivery rejection; // Unless it is 0, the job does not run, and is delivered with this.
+    int64_t gives_up_ms;   // While its world is between owners.
     struct dt_relay *relay;
 
     dt_bytes world_id;

@@ -1,4 +1,4 @@
-// A turn of the loop, and the stages from starting to stopping.
+// A turn of the loop, and the phases from starting to stopping.
 #include "cli/process.h"
 
 #include "observe/logs.h"
@@ -35,7 +35,7 @@ static int64_t now_ms(dt_process *process) {
 }
 
 static void begin_flushing(dt_process *process) {
-    process->life = DT_LIFE_FLUSHING;
+    process->phase = DT_PROCESS_FLUSHING;
     process->deadline_ms = now_ms(process) + process->options.drain_timeout_ms;
     dt_api_drain(process->api);
     dt_host_stop(process->host);
@@ -82,34 +82,34 @@ static void go_on_starting(dt_process *process) {
     if (process->has_failed) {
         begin_flushing(process);
     } else {
-        process->life = DT_LIFE_SERVING;
+        process->phase = DT_PROCESS_SERVING;
         announce(process);
     }
 }
 
-// Moves to the next stage if this one is over.
+// Moves to the next phase if this one is over.
 static void advance(dt_process *process) {
-    bool is_late = process->life > DT_LIFE_SERVING && now_ms(process) >= process->deadline_ms;
+    bool is_late = process->phase > DT_PROCESS_SERVING && now_ms(process) >= process->deadline_ms;
     const char *fatal_error = dt_host_fatal_error(process->host);
     if (fatal_error) {
         dt_complain("%s", fatal_error);
         process->has_failed = true;
-        process->life = DT_LIFE_OVER;
-    } else if (process->life == DT_LIFE_STARTING) {
+        process->phase = DT_PROCESS_OVER;
+    } else if (process->phase == DT_PROCESS_STARTING) {
         go_on_starting(process);
-    } else if (process->life == DT_LIFE_LEAVING && is_late) {
+    } else if (process->phase == DT_PROCESS_LEAVING && is_late) {
         begin_flushing(process);
-    } else if (process->life == DT_LIFE_FLUSHING && dt_host_has_stopped(process->host)) {
-        process->life = DT_LIFE_CLOSING;
+    } else if (process->phase == DT_PROCESS_FLUSHING && dt_host_has_stopped(process->host)) {
+        process->phase = DT_PROCESS_CLOSING;
         dt_server_stop(process->server);
-    } else if (process->life == DT_LIFE_FLUSHING && is_late) {
+    } else if (process->phase == DT_PROCESS_FLUSHING && is_late) {
         dt_log(DT_LOG_ERROR, (dt_bytes){0},
                "the last flush did not end in time; nothing that was answered is lost");
         process->has_failed = true;
-        process->life = DT_LIFE_OVER;
-    } else if (process->life == DT_LIFE_CLOSING &&
+        process->phase = DT_PROCESS_OVER;
+    } else if (process->phase == DT_PROCESS_CLOSING &&
                (is_late || dt_server_is_quiet(process->server))) {
-        process->life = DT_LIFE_OVER;
+        process->phase = DT_PROCESS_OVER;
     }
 }
 
@@ -127,16 +127,16 @@ static int64_t take_turn(void *context) {
     if (process->cluster) {
         sleep_ms = shorter(sleep_ms, dt_cluster_step(process->cluster));
     }
-    dt_life life = process->life;
+    dt_process_phase phase = process->phase;
     size_t started_count = process->world_files.started_count;
     advance(process);
-    if (process->life == DT_LIFE_OVER) {
+    if (process->phase == DT_PROCESS_OVER) {
         dt_loop_quit(&process->loop);
     }
-    if (process->life != life || process->world_files.started_count != started_count) {
+    if (process->phase != phase || process->world_files.started_count != started_count) {
         return 0;
     }
-    if (life > DT_LIFE_SERVING) {
+    if (phase > DT_PROCESS_SERVING) {
         int64_t left_ms = process->deadline_ms - now_ms(process);
         sleep_ms = shorter(sleep_ms, left_ms > 0 ? left_ms : 0);
     }
@@ -148,15 +148,16 @@ static void on_signal(uv_signal_t *handle, int number) {
     dt_process *process = handle->data;
     if (number == SIGHUP) {
         dt_key_source_reload(&process->key_source);
-    } else if (process->life <= DT_LIFE_SERVING) {
+    } else if (process->phase <= DT_PROCESS_SERVING) {
         dt_log(DT_LOG_INFO, (dt_bytes){0}, "stopping on %s",
                number == SIGINT ? "SIGINT" : "SIGTERM");
         tell_systemd("STOPPING=1");
         dt_server_drain(process->server);
-        int64_t delay_ms = process->life == DT_LIFE_SERVING ? process->options.drain_delay_ms : 0;
+        int64_t delay_ms =
+            process->phase == DT_PROCESS_SERVING ? process->options.drain_delay_ms : 0;
         process->deadline_ms = now_ms(process) + delay_ms;
-        process->life = DT_LIFE_LEAVING;
-    } else if (process->life != DT_LIFE_FLUSHING) {
+        process->phase = DT_PROCESS_LEAVING;
+    } else if (process->phase != DT_PROCESS_FLUSHING) {
         process->deadline_ms = 0;
     }
 }
@@ -190,7 +191,7 @@ static void release_signals(dt_process *process) {
     }
 }
 
-void dt_process_live(dt_process *process) {
+void dt_process_run(dt_process *process) {
     if (catch_signals(process)) {
         dt_key_source_watch(&process->key_source, &process->loop.uv);
         dt_loop_run(&process->loop, take_turn, process);

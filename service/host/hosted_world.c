@@ -1,0 +1,196 @@
+// A hosted world: making it, dropping it, and when it next needs the loop.
+#include "api/log.h"
+#include "host/parts.h"
+
+#include <stdlib.h>
+
+enum { RETRY_FIRST_MS = 25, RETRY_DOUBLINGS_MAX = 5, AUDIENCE_CHECK_MS = 1000 };
+
+dt_hosted_world *dt_hosted_find(const dt_host *host, dt_bytes id) {
+    for (dt_node *node = dt_table_first(&host->worlds_by_id, dt_hash(id, host->commons.hash_seed));
+         node; node = dt_table_next(node)) {
+        dt_hosted_world *hosted = DT_CONTAINER(node, dt_hosted_world, node);
+        if (dt_bytes_equal(hosted->id, id)) {
+            return hosted;
+        }
+    }
+    return NULL;
+}
+
+// It is in the heap from first to last, so that scheduling it cannot fail.
+dt_hosted_world *dt_hosted_create(dt_host *host, dt_bytes id) {
+    dt_hosted_world *hosted = calloc(1, sizeof *hosted + id.size);
+    if (!hosted || !dt_heap_set(&host->wakes, &hosted->wake, DT_NEVER, 0)) {
+        free(hosted);
+        return NULL;
+    }
+    if (!dt_table_insert(&host->worlds_by_id, &hosted->node,
+                         dt_hash(id, host->commons.hash_seed))) {
+        dt_heap_remove(&host->wakes, &hosted->wake);
+        free(hosted);
+        return NULL;
+    }
+    char *space = (char *)(hosted + 1);
+    hosted->id = dt_bytes_place(&space, id);
+    hosted->host = host;
+    dt_list_append(&host->worlds, &hosted->link);
+    dt_enlist(&host->unloaded, &hosted->unloaded);
+    return hosted;
+}
+
+static void append_all(dt_list *to, dt_list *from) {
+    for (dt_link *link; (link = dt_list_pop(from));) {
+        dt_list_append(to, link);
+    }
+}
+
+// Jobs and subscribers may submit again from their callbacks, so the state must be final by now.
+// A job that was cut short still needs the world while it is delivered.
+static void vacate(dt_hosted_world *hosted, int close_code, dt_delivery eraser_delivery) {
+    dt_host *host = hosted->host;
+    dt_hosted_leave_flush(hosted);
+    dt_hosted_abandon_load(hosted);
+    dt_delist(&host->dirty, &hosted->dirty);
+    dt_delist(&host->busy, &hosted->busy);
+    dt_delist(&host->unloaded, &hosted->unloaded);
+    dt_deliver_all(&hosted->flushing, DT_DELIVERY_UNAVAILABLE);
+    dt_deliver_all(&hosted->pending, DT_DELIVERY_UNAVAILABLE);
+    if (hosted->eraser) {
+        dt_deliver(hosted->eraser, eraser_delivery, NULL);
+    }
+    if (hosted->is_held) {
+        dt_deliver(dt_pop_job(&hosted->waiting), DT_DELIVERY_UNAVAILABLE, NULL);
+    }
+    if (hosted->followers.count) {
+        host->hooks->dismiss(hosted, close_code);
+    }
+    dt_feed_destroy(hosted->feed, close_code);
+    dt_host_discard_world(host, hosted->world);
+    host->stats.unflushed_bytes -= (int64_t)hosted->unflushed_bytes;
+    hosted->feed = NULL;
+    hosted->world = NULL;
+    hosted->eraser = NULL;
+    hosted->is_held = hosted->is_erase_posted = false;
+    hosted->unflushed_bytes = hosted->counted_log_bytes = hosted->logged_bytes = 0;
+    hosted->checkpoint_row = 0;
+}
+
+void dt_hosted_close(dt_hosted_world *hosted, int close_code) {
+    dt_host *host = hosted->host;
+    // In this state, whatever is submitted meanwhile joins the end of `waiting`.
+    hosted->state = DT_HOSTED_ERASING;
+    vacate(hosted, close_code,
+           close_code == DT_CLOSE_WORLD_DELETED ? DT_DELIVERY_DURABLE : DT_DELIVERY_UNAVAILABLE);
+    dt_list unrun = {0};
+    append_all(&unrun, &hosted->waiting);
+    host->failed_count -= hosted->failures > 0;
+    dt_heap_remove(&host->wakes, &hosted->wake);
+    dt_table_remove(&host->worlds_by_id, &hosted->node);
+    dt_list_remove(&host->worlds, &hosted->link);
+    free(hosted);
+    for (dt_job *job; (job = dt_pop_job(&unrun));) {
+        dt_host_submit(host, job);
+    }
+}
+
+void dt_hosted_fail(dt_hosted_world *hosted, const char *cause) {
+    dt_host *host = hosted->host;
+    if (!hosted->failures) {
+        dt_log(DT_LOG_ERROR, hosted->id, "unavailable until it can be loaded again: %s", cause);
+        host->failed_count++;
+    }
+    int doublings = hosted->failures < RETRY_DOUBLINGS_MAX ? hosted->failures : RETRY_DOUBLINGS_MAX;
+    int64_t pause_ms = hosted->failures ? (int64_t)RETRY_FIRST_MS << doublings : 0;
+    hosted->failures = doublings + 1;
+    hosted->state = DT_HOSTED_ERASING;
+    vacate(hosted, DT_CLOSE_RESTART, DT_DELIVERY_UNAVAILABLE);
+    dt_deliver_all(&hosted->waiting, DT_DELIVERY_UNAVAILABLE);
+    hosted->state = DT_HOSTED_FAILED;
+    dt_heap_set(&host->wakes, &hosted->wake, dt_host_ms(host) + pause_ms, 0);
+}
+
+static bool is_manual(const dt_hosted_world *hosted) {
+    return dt_world_settings(hosted->world)->clock == DT_CLOCK_MANUAL;
+}
+
+int64_t dt_hosted_now(const dt_hosted_world *hosted) {
+    return is_manual(hosted) ? dt_world_now(hosted->world)
+                             : dt_host_ms(hosted->host) + hosted->clock_offset_ms;
+}
+
+// How long it may go unused before it is deleted, or in a cluster unloaded; 0 for ever.
+static int64_t idle_limit_ms(const dt_hosted_world *hosted) {
+    const dt_settings *settings = dt_world_settings(hosted->world);
+    const dt_cluster_hooks *hooks = hosted->host->hooks;
+    if (settings->expire_after_ms || !hooks) {
+        return settings->expire_after_ms;
+    }
+    return hooks->idle_unload_ms;
+}
+
+// Nothing says when the last subscriber leaves, so a world that can expire looks now and then.
+static int64_t expiry_check_ms(const dt_hosted_world *hosted) {
+    int64_t limit_ms = idle_limit_ms(hosted);
+    if (!limit_ms) {
+        return DT_NEVER;
+    }
+    return hosted->used_ms +
+           (hosted->has_audience && limit_ms > AUDIENCE_CHECK_MS ? AUDIENCE_CHECK_MS : limit_ms);
+}
+
+void dt_hosted_schedule(dt_hosted_world *hosted) {
+    int64_t wake_ms = dt_world_next_deadline(hosted->world);
+    if (wake_ms <= dt_world_now(hosted->world)) {
+        wake_ms = 0;
+    } else if (wake_ms != DT_NEVER) {
+        wake_ms = is_manual(hosted) ? DT_NEVER : wake_ms - hosted->clock_offset_ms;
+    }
+    int64_t check_ms = expiry_check_ms(hosted);
+    wake_ms = check_ms < wake_ms ? check_ms : wake_ms;
+    if (wake_ms != hosted->wake.at_ms) {
+        dt_heap_set(&hosted->host->wakes, &hosted->wake, wake_ms, 0);
+    }
+}
+
+// Loading it again would forget a pose, and nobody would fire its timers.
+static bool can_unload(dt_hosted_world *hosted) {
+    dt_world_view view = dt_world_describe(hosted->world);
+    return (!view.timer_count || is_manual(hosted)) && !hosted->row && !hosted->dirty.is_listed &&
+           !dt_world_knows_a_pose(hosted->world, dt_hosted_now(hosted));
+}
+
+// False if the world is gone.
+static bool check_expiry(dt_hosted_world *hosted) {
+    int64_t now_ms = dt_host_ms(hosted->host);
+    if (now_ms < expiry_check_ms(hosted)) {
+        return true;
+    }
+    bool expires = dt_world_settings(hosted->world)->expire_after_ms;
+    bool had_audience = hosted->has_audience;
+    // A run counts as an audience, so that the world's idle time starts only at the run's end.
+    hosted->has_audience = dt_feed_has_audience(hosted->feed) || hosted->followers.count ||
+                           dt_world_describe(hosted->world).run_count;
+    if (had_audience || hosted->has_audience || hosted->waiting.count ||
+        (expires ? dt_world_describe(hosted->world).backlog > 0 : !can_unload(hosted))) {
+        hosted->used_ms = now_ms;
+    } else if (expires) {
+        hosted->state = DT_HOSTED_ERASING;
+    } else {
+        dt_log(DT_LOG_DEBUG, hosted->id, "unloaded");
+        dt_post_release(hosted->host, hosted->lease);
+        dt_hosted_close(hosted, DT_CLOSE_RESTART);
+        return false;
+    }
+    return true;
+}
+
+void dt_hosted_wake(dt_hosted_world *hosted) {
+    dt_host *host = hosted->host;
+    dt_heap_set(&host->wakes, &hosted->wake, DT_NEVER, 0);
+    if (hosted->state == DT_HOSTED_FAILED) {
+        hosted->state = DT_HOSTED_UNLOADED;
+        dt_enlist(&host->unloaded, &hosted->unloaded);
+    } else if (hosted->state == DT_HOSTED_READY && check_expiry(hosted)) {
+        dt_enlist(&host->busy, &hosted->busy);
+    }
+}
