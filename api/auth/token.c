@@ -5,9 +5,9 @@
 #include "api/decode.h"
 #include "api/json.h"
 #include "api/text.h"
+#include "codec/scan.h"
 
 #include <cJSON.h>
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -129,27 +129,6 @@ bool dt_token_mint(const dt_keys *keys, const dt_caller *caller, dt_buffer *out)
     return signature.size && !out->failed;
 }
 
-// cJSON ends a string at a NUL or at a bad \u, which would turn "ada\u0000x" into "ada".
-static bool would_be_cut_short(dt_bytes json) {
-    for (size_t i = 0; i < json.size; i++) {
-        if (json.data[i] == '\0') {
-            return true;
-        }
-        if (json.data[i] != '\\' || ++i == json.size || json.data[i] != 'u') {
-            continue;
-        }
-        if (json.size - i < 5 || memcmp(json.data + i + 1, "0000", 4) == 0) {
-            return true;
-        }
-        for (size_t digit = 1; digit <= 4; digit++) {
-            if (!isxdigit((unsigned char)json.data[i + digit])) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 static bool has_duplicate(const cJSON *object) {
     for (const cJSON *member = object->child; member; member = member->next) {
         if (cJSON_GetObjectItemCaseSensitive(object, member->string) != member) {
@@ -162,17 +141,31 @@ static bool has_duplicate(const cJSON *object) {
 // The header or the claims.
 typedef struct part {
     cJSON *object; // NULL unless it is an object that can be read in only one way.
-    char text[TOKEN_BYTES_MAX];
+    dt_scanner scanner;
+    char text[TOKEN_BYTES_MAX + 1];
 } part;
 
+// Only what is plain passes: cJSON would turn "ada\u0000x" into "ada".
 static void parse_part(dt_bytes encoded, part *out) {
+    static const dt_limits limits = {.nesting = DT_SCAN_DEPTH_MAX};
+    dt_findings ignored = {0};
     dt_bytes json = decode(encoded, out->text);
     out->text[json.size] = '\0';
-    out->object = would_be_cut_short(json) ? NULL : cJSON_ParseWithOpts(out->text, NULL, true);
+    dt_text_skip(&json, DT_LITERAL("\xef\xbb\xbf"));
+    out->scanner = (dt_scanner){.limits = &limits, .findings = &ignored};
+    dt_scan_start(&out->scanner, json, 0, DT_SCAN_WHOLE);
+    out->object =
+        dt_scan_all(&out->scanner) && out->scanner.is_plain ? cJSON_Parse(json.data) : NULL;
+    out->scanner.findings = NULL;
     if (out->object && (!cJSON_IsObject(out->object) || has_duplicate(out->object))) {
         cJSON_Delete(out->object);
         out->object = NULL;
     }
+}
+
+static void free_part(part *parsed) {
+    cJSON_Delete(parsed->object);
+    dt_buffer_free(&parsed->scanner.spans);
 }
 
 static const cJSON *claim(const part *within, const char *name) {
@@ -184,34 +177,22 @@ static bool is_text(const cJSON *value, dt_bytes text) {
     return dt_bytes_equal(dt_string(cJSON_GetStringValue(value)), text);
 }
 
-// What follows the value at the start of `text` and the separator after it. NULL if memory ran out.
-static const char *skip_value(const char *text, char separator) {
-    const char *end = NULL;
-    cJSON *value = text ? cJSON_ParseWithOpts(text, &end, false) : NULL;
-    const char *next = value ? strchr(end, separator) : NULL;
-    cJSON_Delete(value);
-    return next ? next + 1 : NULL;
-}
-
 // cJSON keeps only a double, which would make one actor of two Steam ids. So the digits are read
 // from the text. None unless they are a plain integer of 64 bits.
 static dt_bytes read_long_integer(const part *claims, const cJSON *value) {
-    const char *at = skip_value(strchr(claims->text, '{') + 1, ':');
+    const dt_span *span = dt_scan_spans(&claims->scanner) + 1;
     for (const cJSON *member = claims->object->child; member != value; member = member->next) {
-        at = skip_value(skip_value(at, ','), ':');
+        span += span->count;
     }
-    if (!at) {
-        return (dt_bytes){0};
-    }
-    at += strspn(at, " \t\r\n");
+    dt_bytes digits = dt_span_text(claims->scanner.text, span);
     char *end;
     errno = 0;
-    if (*at == '-') {
-        (void)strtoll(at, &end, 10);
+    if (digits.data[0] == '-') {
+        (void)strtoll(digits.data, &end, 10);
     } else {
-        (void)strtoull(at, &end, 10);
+        (void)strtoull(digits.data, &end, 10);
     }
-    return errno || strchr(".eE", *end) ? (dt_bytes){0} : (dt_bytes){at, (size_t)(end - at)};
+    return errno || end != digits.data + digits.size ? (dt_bytes){0} : digits;
 }
 
 // An integer stands for its digits, as it does in a request.
@@ -307,8 +288,8 @@ static const char *read_parts(dt_bytes header_text, dt_bytes claims_text, int64_
     fault = fault ? fault : read_times(&claims, wall_ms, caller);
     fault = fault ? fault : read_identity(&claims, caller);
     fault = fault ? fault : read_life(&claims, caller);
-    cJSON_Delete(header.object);
-    cJSON_Delete(claims.object);
+    free_part(&header);
+    free_part(&claims);
     return fault;
 }
 

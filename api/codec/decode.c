@@ -1,7 +1,6 @@
 // Requests, socket messages and batches.
 #include "api/decode.h"
 
-#include "api/crypto.h"
 #include "api/ops.h"
 #include "api/text.h"
 #include "codec/parameters.h"
@@ -20,25 +19,18 @@ struct dt_decoder {
     dt_tree tree;
     dt_findings findings;
     dt_reading reading;
-    dt_checker checker;
-    dt_value root; // It has no node if the body is empty.
+    const dt_world *world; // NULL unless it exists.
+    dt_value root;         // It has no node if the body is empty.
     dt_buffer bag;
     dt_buffer scratch[2];
     bool shows_findings;
 };
 
-static const dt_scan_plan whole = {.levels_within = DT_SCAN_DEPTH_MAX};
-
 dt_decoder *dt_decoder_create(const dt_limits *limits) {
     dt_decoder *decoder = calloc(1, sizeof *decoder);
-    if (!decoder ||
-        !dt_random(&decoder->checker.symbols.seed, sizeof decoder->checker.symbols.seed)) {
-        free(decoder);
-        return NULL;
+    if (decoder) {
+        decoder->scanner = (dt_scanner){.limits = limits, .findings = &decoder->findings};
     }
-    decoder->scanner.limits = decoder->checker.limits = limits;
-    decoder->scanner.findings = &decoder->findings;
-    decoder->checker.reading = &decoder->reading;
     return decoder;
 }
 
@@ -46,7 +38,6 @@ void dt_decoder_destroy(dt_decoder *decoder) {
     if (!decoder) {
         return;
     }
-    dt_checker_free(&decoder->checker);
     dt_findings_free(&decoder->findings);
     dt_tree_free(&decoder->tree);
     dt_buffer_free(&decoder->source.decoded);
@@ -71,14 +62,14 @@ static bool parse(dt_decoder *decoder, const dt_world *world, dt_bytes body, dt_
     dt_buffer_clear(&decoder->bag);
     decoder->root = (dt_value){0};
     decoder->shows_findings = false;
-    decoder->checker.world = world && dt_world_exists(world) ? world : NULL;
+    decoder->world = world && dt_world_exists(world) ? world : NULL;
     dt_source_start(&decoder->source, body);
     dt_source_step(&decoder->source, SIZE_MAX, &decoder->findings);
-    decoder->reading = (dt_reading){
-        .text = decoder->source.text,
-        .findings = &decoder->findings,
-        .out = &decoder->bag,
-        .scale = decoder->checker.world ? dt_world_settings(world)->units_per_meter / 100 : 1};
+    decoder->reading =
+        (dt_reading){.text = decoder->source.text,
+                     .findings = &decoder->findings,
+                     .out = &decoder->bag,
+                     .scale = decoder->world ? dt_world_settings(world)->units_per_meter / 100 : 1};
     decoder->bag.failed = decoder->source.decoded.failed;
     if (decoder->bag.failed || dt_findings_total(&decoder->findings)) {
         return false;
@@ -108,10 +99,11 @@ static void add_definition(dt_decoder *decoder, bool is_message) {
     decoder->findings.kept_max = DT_FINDINGS_MAX;
     decoder->reading.clamps = true;
     dt_buffer *definition = &decoder->scratch[0];
-    dt_read_spawn(&decoder->checker, &decoder->root, is_message ? request_keys : request_keys + 1,
+    dt_checker checker = {&decoder->reading, decoder->scanner.limits, decoder->world};
+    dt_read_spawn(checker, &decoder->root, is_message ? request_keys : request_keys + 1,
                   dt_bag_bytes(dt_buffer_bytes(&decoder->bag), DT_REQUEST_OBJECT), definition);
     dt_bag_add_bytes(&decoder->bag, DT_REQUEST_DEFINITION, dt_buffer_bytes(definition));
-    decoder->bag.failed |= definition->failed || dt_checker_failed(&decoder->checker);
+    decoder->bag.failed |= definition->failed;
 }
 
 static void read_body(dt_decoder *decoder, const dt_shape *shape, const char *const *keys,
@@ -155,7 +147,7 @@ bool dt_decode_request(dt_decoder *decoder, const dt_world *world, dt_op op, dt_
                        dt_problem *problem) {
     const dt_shape *shape = dt_request_shape(op);
     request->op = op;
-    if (parse(decoder, world, body, whole)) {
+    if (parse(decoder, world, body, DT_SCAN_WHOLE)) {
         read_body(decoder, shape, NULL, op == DT_OP_SPAWN);
         dt_add_parameters(&decoder->reading, shape, parameters, parameter_count, &decoder->bag,
                           decoder->scratch);
@@ -194,7 +186,7 @@ static bool fail_unknown_op(const dt_decoder *decoder, const dt_value *member,
 bool dt_decode_message(dt_decoder *decoder, const dt_world *world, dt_bytes message,
                        dt_request *request, dt_problem *problem) {
     static const char *const keys[] = {"op", NULL};
-    bool is_parsed = parse(decoder, world, message, whole);
+    bool is_parsed = parse(decoder, world, message, DT_SCAN_WHOLE);
     dt_value member = is_parsed ? dt_value_member(&decoder->root, "op") : (dt_value){0};
     dt_op op = request->op = op_named(&member);
     // With no operation there is still the request id to read, which is all that `time` takes.

@@ -74,8 +74,16 @@ void dt_json_text(dt_buffer *out, dt_bytes text) {
     out->size += (size_t)(at - start);
 }
 
+// An enum's wire name needs no escaping.
 void dt_json_name(dt_buffer *out, const dt_names *names, int64_t value) {
-    dt_json_text(out, dt_string(dt_name(names, value)));
+    dt_bytes word = dt_string(dt_name(names, value));
+    char *at = dt_buffer_reserve(out, word.size + 2);
+    if (at) {
+        *at++ = '"';
+        dt_bytes_place(&at, word);
+        *at = '"';
+        out->size += word.size + 2;
+    }
 }
 
 void dt_json_integer(dt_buffer *out, int64_t value) {
@@ -132,7 +140,7 @@ void dt_json_ids(dt_buffer *out, dt_bytes list) {
     DT_JSON_RAW(out, "]");
 }
 
-static void add_stamp(dt_buffer *out, dt_stamp stamp, char mark) {
+void dt_json_stamp(dt_buffer *out, dt_stamp stamp, char mark) {
     char *at = dt_buffer_reserve(out, DT_STAMP_BYTES_MAX + 2);
     if (at) {
         size_t size = dt_stamp_write(at + 1, stamp, mark);
@@ -141,10 +149,26 @@ static void add_stamp(dt_buffer *out, dt_stamp stamp, char mark) {
     }
 }
 
-void dt_json_cursor(dt_buffer *out, dt_stamp cursor) {
-    add_stamp(out, cursor, DT_CURSOR_MARK);
+void dt_json_text_if_any(dt_buffer *out, const char *key, dt_bytes text) {
+    if (text.size) {
+        dt_json_text(dt_json_key(out, key), text);
+    }
 }
 
-void dt_json_run_id(dt_buffer *out, dt_stamp id) {
-    add_stamp(out, id, DT_RUN_MARK);
+void dt_json_raw_if_any(dt_buffer *out, const char *key, dt_bytes json) {
+    if (json.size) {
+        dt_buffer_add_bytes(dt_json_key(out, key), json);
+    }
+}
+
+void dt_json_integer_if_any(dt_buffer *out, const char *key, int64_t value) {
+    if (value) {
+        dt_json_integer(dt_json_key(out, key), value);
+    }
+}
+
+void dt_json_name_if_any(dt_buffer *out, const char *key, const dt_names *names, int64_t value) {
+    if (value) {
+        dt_json_name(dt_json_key(out, key), names, value);
+    }
 }

@@ -3,35 +3,11 @@
 
 #include "api/json.h"
 
-// An enum's wire name needs no escaping.
-static void add_word(dt_buffer *out, const dt_names *names, int64_t value) {
-    dt_bytes word = dt_string(dt_name(names, value));
-    char *at = dt_buffer_reserve(out, word.size + 2);
-    if (at) {
-        *at++ = '"';
-        dt_bytes_place(&at, word);
-        *at = '"';
-        out->size += word.size + 2;
-    }
-}
-
 // For a member that is never the first, which saves looking for the comma.
 #define THEN(out, key) (DT_JSON_RAW(out, ",\"" key "\":"), (out))
 
-static void add_text_if_any(dt_buffer *out, const char *key, dt_bytes text) {
-    if (text.size) {
-        dt_json_text(dt_json_key(out, key), text);
-    }
-}
-
-static void add_json_if_any(dt_buffer *out, const char *key, dt_bytes json) {
-    if (json.size) {
-        dt_buffer_add_bytes(dt_json_key(out, key), json);
-    }
-}
-
 static void add_clock(dt_buffer *out, const dt_state *state) {
-    add_word(THEN(out, "phase"), &dt_phase_names, state->phase);
+    dt_json_name(THEN(out, "phase"), &dt_phase_names, state->phase);
     dt_json_integer(THEN(out, "phaseStart"), state->phase_start);
     dt_json_integer(THEN(out, "phaseEnd"), state->phase_end);
     dt_json_integer(THEN(out, "serial"), state->serial);
@@ -45,12 +21,12 @@ void dt_present_state_members(dt_buffer *out, const dt_state *state) {
 void dt_present_entry_members(dt_buffer *out, const dt_entry *entry, bool is_server) {
     dt_json_text(DT_KEY(out, "id"), entry->id);
     dt_json_integer(THEN(out, "handle"), entry->handle);
-    add_word(THEN(out, "kind"), &dt_kind_names, entry->kind);
+    dt_json_name(THEN(out, "kind"), &dt_kind_names, entry->kind);
     dt_json_integer(THEN(out, "value"), entry->state.value);
     dt_json_integer(THEN(out, "previous"), entry->state.value);
     add_clock(out, &entry->state);
-    add_text_if_any(out, "name", entry->name);
-    add_text_if_any(out, "prompt", entry->prompt);
+    dt_json_text_if_any(out, "name", entry->name);
+    dt_json_text_if_any(out, "prompt", entry->prompt);
     if (entry->has_position) {
         dt_json_vector(THEN(out, "position"), entry->position);
     }
@@ -61,32 +37,22 @@ void dt_present_entry_members(dt_buffer *out, const dt_entry *entry, bool is_ser
         dt_json_ids(THEN(out, "tags"), entry->tags);
     }
     dt_json_number(THEN(out, "range"), entry->range);
-    if (entry->positions) {
-        dt_json_integer(THEN(out, "positions"), entry->positions);
-    }
-    add_json_if_any(out, "public", entry->public_json);
+    dt_json_integer_if_any(out, "positions", entry->positions);
+    dt_json_raw_if_any(out, "public", entry->public_json);
     if (is_server) {
-        add_text_if_any(out, "item", entry->item);
-        add_json_if_any(out, "custom", entry->custom);
+        dt_json_text_if_any(out, "item", entry->item);
+        dt_json_raw_if_any(out, "custom", entry->custom);
     }
 }
 
 static void add_reasons(dt_buffer *out, const dt_run_view *run) {
-    if (run->reason) {
-        add_word(THEN(out, "reason"), &dt_reason_names, run->reason);
-    }
-    if (run->cause) {
-        add_word(THEN(out, "cause"), &dt_reason_names, run->cause);
-    }
+    dt_json_name_if_any(out, "reason", &dt_reason_names, run->reason);
+    dt_json_name_if_any(out, "cause", &dt_reason_names, run->cause);
 }
 
 static void add_input(dt_buffer *out, const dt_run_view *run) {
-    if (run->place) {
-        dt_json_integer(THEN(out, "place"), run->place);
-    }
-    if (run->hold_ms) {
-        dt_json_integer(THEN(out, "holdMs"), run->hold_ms);
-    }
+    dt_json_integer_if_any(out, "place", run->place);
+    dt_json_integer_if_any(out, "holdMs", run->hold_ms);
     if (run->taps_needed) {
         dt_json_integer(THEN(out, "taps"), run->taps);
         dt_json_integer(THEN(out, "tapsNeeded"), run->taps_needed);
@@ -97,7 +63,7 @@ static void add_input(dt_buffer *out, const dt_run_view *run) {
         dt_json_integer(THEN(out, "rate"), run->rate);
         dt_json_integer(THEN(out, "holders"), run->holders);
         if (run->committed_as.number) {
-            dt_json_run_id(THEN(out, "committedAs"), run->committed_as);
+            dt_json_stamp(THEN(out, "committedAs"), run->committed_as, DT_RUN_MARK);
         }
     }
 }
@@ -119,27 +85,21 @@ static void add_parties(dt_buffer *out, const dt_run_view *run, dt_bytes object)
     dt_json_text(THEN(out, "actor"), run->actor);
     dt_json_text(THEN(out, "object"), object);
     dt_json_text(THEN(out, "command"), run->command);
-    add_text_if_any(out, "point", run->point);
+    dt_json_text_if_any(out, "point", run->point);
 }
 
 static void add_stage(dt_buffer *out, const dt_run_view *run) {
-    add_word(THEN(out, "stage"), &dt_stage_names, run->stage);
+    dt_json_name(THEN(out, "stage"), &dt_stage_names, run->stage);
     dt_json_integer(THEN(out, "stageStart"), run->stage_start);
     dt_json_integer(THEN(out, "stageEnd"), run->stage_end);
 }
 
-static void add_result(dt_buffer *out, const dt_run_view *run) {
-    if (run->result) {
-        add_word(THEN(out, "result"), &dt_outcome_names, run->result);
-    }
-}
-
 void dt_present_run(dt_buffer *out, const dt_run_view *run) {
     DT_JSON_RAW(out, "{\"id\":");
-    dt_json_run_id(out, run->id);
+    dt_json_stamp(out, run->id, DT_RUN_MARK);
     add_parties(out, run, run->object);
     add_stage(out, run);
-    add_result(out, run);
+    dt_json_name_if_any(out, "result", &dt_outcome_names, run->result);
     add_reasons(out, run);
     add_input(out, run);
     add_params(out, run);
@@ -153,7 +113,7 @@ bool dt_audience_took_part(const dt_audience *audience, const dt_event *event) {
 
 static void add_run_event(dt_buffer *out, const dt_event *event, const dt_audience *audience) {
     const dt_run_view *run = &event->run;
-    dt_json_run_id(THEN(out, "run"), run->id);
+    dt_json_stamp(THEN(out, "run"), run->id, DT_RUN_MARK);
     add_parties(out, run, event->object);
     if (event->type == DT_EVENT_COMMITTED) {
         dt_json_integer(THEN(out, "value"), event->state.value);
@@ -164,7 +124,7 @@ static void add_run_event(dt_buffer *out, const dt_event *event, const dt_audien
             dt_json_ids(THEN(out, "participants"), event->participants);
         }
     } else if (event->type == DT_EVENT_ENDED) {
-        add_result(out, run);
+        dt_json_name_if_any(out, "result", &dt_outcome_names, run->result);
     } else if (event->type != DT_EVENT_CANCELLED && event->type != DT_EVENT_HANDED_OFF) {
         add_stage(out, run);
     }
@@ -193,7 +153,7 @@ void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *
         DT_JSON_RAW(out, ",\"at\":");
     }
     dt_json_integer(out, event->at);
-    add_word(THEN(out, "type"), &dt_event_type_names, event->type);
+    dt_json_name(THEN(out, "type"), &dt_event_type_names, event->type);
     switch (event->type) {
     case DT_EVENT_STATE:
         dt_json_text(THEN(out, "object"), event->object);
@@ -213,8 +173,8 @@ void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *
         dt_json_ids(THEN(out, "tags"), event->tags);
         break;
     case DT_EVENT_REFUSED:
-        add_text_if_any(out, "actor", event->run.actor);
-        add_text_if_any(out, "object", event->object);
+        dt_json_text_if_any(out, "actor", event->run.actor);
+        dt_json_text_if_any(out, "object", event->object);
         add_reasons(out, &event->run);
         dt_json_text(THEN(out, "text"), event->text);
         break;
@@ -231,9 +191,9 @@ void dt_present_problem_members(dt_buffer *out, const dt_problem *problem) {
     DT_JSON_RAW(out, "\"");
     dt_json_text(THEN(out, "title"), dt_string(row->description));
     dt_json_integer(THEN(out, "status"), row->status);
-    add_word(THEN(out, "code"), &dt_error_names, problem->error);
+    dt_json_name(THEN(out, "code"), &dt_error_names, problem->error);
     dt_json_text(THEN(out, "detail"), dt_string(problem->detail));
-    add_text_if_any(out, "pointer", dt_string(problem->pointer));
+    dt_json_text_if_any(out, "pointer", dt_string(problem->pointer));
     // A batch's result and a socket's reply have no Retry-After.
     if (problem->is_passing || problem->error == DT_ERROR_UNAVAILABLE) {
         dt_json_integer(THEN(out, "retryAfterMs"), 1000);

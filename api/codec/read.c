@@ -79,7 +79,7 @@ static void gather(dt_reading *reading, const dt_shape *shape, const dt_value *o
         } else if (DT_GIVEN(found, field->tag)) {
             dt_report_twice(reading, &member, field->name);
         } else {
-            found->given.words[field->tag / 64] |= UINT64_C(1) << (field->tag % 64);
+            DT_GIVE(found, field->tag);
             found->by_tag[field->tag].node = member.node;
             found->by_tag[field->tag].span = member.span;
         }

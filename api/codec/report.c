@@ -204,8 +204,7 @@ void dt_present_findings(dt_buffer *out, const dt_findings *findings) {
     DT_JSON_RAW(out, "[");
     for (size_t i = 0; i < dt_findings_count(findings); i++) {
         dt_finding finding = dt_findings_at(findings, i);
-        dt_json_next(out);
-        DT_JSON_RAW(out, "{");
+        dt_json_open(out);
         dt_present_finding_members(out, &finding);
         DT_JSON_RAW(out, "}");
     }

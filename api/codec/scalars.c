@@ -273,7 +273,10 @@ static bool is_id(dt_reading *reading, const dt_value *value, dt_bytes text) {
 }
 
 // Player ids are often integers. Past 2^53 the sender's own number may already have been rounded.
-static dt_bytes id_from_number(dt_reading *reading, const dt_value *value, dt_label *digits) {
+// The digits go to `read`, as if they had been quoted.
+static void read_id_number(dt_reading *reading, const dt_field *field, const dt_value *value,
+                           void (*read)(dt_reading *, const dt_field *, const dt_value *,
+                                        dt_bytes)) {
     double number = value->node->valuedouble;
     dt_bytes source = dt_span_text(reading->text, value->span);
     if (fabs(number) >= EXACT_INTEGER_MAX &&
@@ -281,14 +284,13 @@ static dt_bytes id_from_number(dt_reading *reading, const dt_value *value, dt_la
         dt_report(reading, value, DT_FINDING_BAD_ID,
                   "%s is a number above 2^53, which JSON cannot carry exactly. Quote it: \"%.*s\".",
                   dt_value_label(value).text, DT_QUOTE(source));
-        return (dt_bytes){0};
-    }
-    if (number != trunc(number)) {
+    } else if (number != trunc(number)) {
         dt_report_type(reading, value, "an id: a text in quotes or a whole number");
-        return (dt_bytes){0};
+    } else {
+        char digits[24];
+        (void)snprintf(digits, sizeof digits, "%lld", (long long)number);
+        read(reading, field, value, dt_string(digits));
     }
-    (void)snprintf(digits->text, sizeof digits->text, "%lld", (long long)number);
-    return dt_string(digits->text);
 }
 
 void dt_read_id_text(dt_reading *reading, const dt_field *field, const dt_value *value,
@@ -310,11 +312,7 @@ void dt_read_id_item(dt_reading *reading, const dt_field *field, const dt_value 
     if (value->node->type == cJSON_String) {
         dt_read_id_text(reading, field, value, dt_string(value->node->valuestring));
     } else if (value->node->type == cJSON_Number) {
-        dt_label digits;
-        dt_bytes id = id_from_number(reading, value, &digits);
-        if (id.size) {
-            dt_read_id_text(reading, field, value, id);
-        }
+        read_id_number(reading, field, value, dt_read_id_text);
     } else {
         dt_report_type(reading, value, "an id in quotes");
     }
@@ -373,11 +371,7 @@ void dt_read_scalar(dt_reading *reading, const dt_field *field, const dt_value *
     } else if (node->type == cJSON_Number && (type == DT_TYPE_INTEGER || type == DT_TYPE_NUMBER)) {
         add_number(reading, field, value, node->valuedouble);
     } else if (node->type == cJSON_Number && type == DT_TYPE_ID) {
-        dt_label digits;
-        dt_bytes id = id_from_number(reading, value, &digits);
-        if (id.size) {
-            dt_bag_add_bytes(reading->out, field->tag, id);
-        }
+        read_id_number(reading, field, value, dt_read_text);
     } else if (cJSON_IsBool(node) && type == DT_TYPE_BOOL) {
         add_bool(reading, field, node->type == cJSON_True);
     } else {

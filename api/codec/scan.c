@@ -3,7 +3,9 @@
 #include "api/json.h"
 #include "codec/source.h"
 
+#include <stdarg.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 // These keep each step short. No field takes a value that comes near them.
 enum {
@@ -13,10 +15,6 @@ enum {
     EXPORT_GROWTH = 4,           // An exported object may be longer than the body that spawned it.
 };
 
-static size_t at_least(size_t least, int64_t size) {
-    return (size_t)size > least ? (size_t)size : least;
-}
-
 void dt_scan_start(dt_scanner *scanner, dt_bytes text, size_t start, dt_scan_plan plan) {
     const dt_limits *limits = scanner->limits;
     dt_buffer_clear(&scanner->spans);
@@ -25,56 +23,50 @@ void dt_scan_start(dt_scanner *scanner, dt_bytes text, size_t start, dt_scan_pla
     scanner->at = start;
     scanner->root = SIZE_MAX;
     scanner->values_max = plan.is_batch ? PART_VALUES_MIN + (size_t)limits->batch_ops
-                                        : at_least(PART_VALUES_MIN, limits->body_bytes / 2);
+                                        : (size_t)MAX(PART_VALUES_MIN, limits->body_bytes / 2);
     scanner->next = (dt_span){0};
     scanner->expect = DT_EXPECT_VALUE;
     scanner->depth = 0;
     scanner->after_comma = false;
 }
 
-static bool fail_as(dt_scanner *scanner, dt_finding_code code, size_t at, const char *message) {
-    dt_findings_add(scanner->findings, code, at, (dt_bytes){0}, message);
+bool dt_scan_fail(dt_scanner *scanner, dt_finding_code code, const char *format, ...) {
+    char message[DT_FINDING_BYTES_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    dt_findings_add(scanner->findings, code, scanner->at, (dt_bytes){0}, message);
     return false;
 }
 
-static bool fail(dt_scanner *scanner, size_t at, const char *message) {
-    return fail_as(scanner, DT_FINDING_SYNTAX, at, message);
-}
-
-static bool fail_unexpected(dt_scanner *scanner) {
-    char message[DT_FINDING_BYTES_MAX];
-    dt_scan_explain(scanner, message);
-    return fail(scanner, scanner->at, message);
-}
-
-static bool fail_too_large(dt_scanner *scanner, size_t at, size_t limit, const char *unit) {
-    char message[DT_FINDING_BYTES_MAX];
+// About the value that is being handed out, from its start.
+static bool fail_too_large(dt_scanner *scanner, size_t limit, const char *unit) {
+    scanner->at = dt_scan_spans(scanner)->start;
     if (scanner->plan.is_batch) {
-        (void)snprintf(message, sizeof message,
-                       "The batch has more than the %lld operations that --max-batch-ops allows.",
-                       (long long)scanner->limits->batch_ops);
-    } else {
-        (void)snprintf(message, sizeof message,
-                       "What starts here is over the limit of %zu %s for one piece of JSON. "
-                       "Make it smaller.",
-                       limit, unit);
+        return dt_scan_fail(
+            scanner, DT_FINDING_TOO_LARGE,
+            "The batch has more than the %lld operations that --max-batch-ops allows.",
+            (long long)scanner->limits->batch_ops);
     }
-    return fail_as(scanner, DT_FINDING_TOO_LARGE, at, message);
+    return dt_scan_fail(scanner, DT_FINDING_TOO_LARGE,
+                        "What starts here is over the limit of %zu %s for one piece of JSON. "
+                        "Make it smaller.",
+                        limit, unit);
 }
 
 // The text from `at`, as far as one token may reach.
 static dt_bytes token_room(const dt_scanner *scanner) {
     size_t size = scanner->text.size - scanner->at;
-    return (dt_bytes){scanner->text.data + scanner->at,
-                      size < TOKEN_BYTES_MAX ? size : TOKEN_BYTES_MAX};
+    return (dt_bytes){scanner->text.data + scanner->at, MIN(size, TOKEN_BYTES_MAX)};
 }
 
 static bool fail_unended(dt_scanner *scanner, const char *message) {
     if (scanner->text.size - scanner->at > TOKEN_BYTES_MAX) {
-        return fail_as(scanner, DT_FINDING_TOO_LARGE, scanner->at,
-                       "This text or comment is over the limit of 1 MiB. Make it shorter.");
+        return dt_scan_fail(scanner, DT_FINDING_TOO_LARGE,
+                            "This text or comment is over the limit of 1 MiB. Make it shorter.");
     }
-    return fail(scanner, scanner->at, message);
+    return DT_SYNTAX_FAULT(scanner, "%s", message);
 }
 
 static bool is_space(char byte) {
@@ -97,7 +89,7 @@ static size_t comment_length(dt_bytes text) {
 static bool scan_comment(dt_scanner *scanner) {
     dt_bytes room = token_room(scanner);
     if (room.size < 2 || (room.data[1] != '/' && room.data[1] != '*')) {
-        return fail_unexpected(scanner);
+        return dt_scan_unexpected(scanner);
     }
     size_t size = comment_length(room);
     if (!size || size == TOKEN_BYTES_MAX) {
@@ -133,20 +125,22 @@ static size_t escape_length(dt_bytes text, size_t at, bool *is_odd) {
 }
 
 static bool fail_in_string(dt_scanner *scanner, size_t at) {
+    scanner->at = at;
     unsigned char byte = (unsigned char)scanner->text.data[at];
     if (byte == '\\') {
-        return fail(scanner, at,
-                    "This backslash starts no valid escape. Write \\\\ for a backslash, and four "
-                    "hexadecimal digits after \\u.");
+        return DT_SYNTAX_FAULT(
+            scanner, "This backslash starts no valid escape. Write \\\\ for a backslash, and four "
+                     "hexadecimal digits after \\u.");
     }
     if (byte == '\n' || byte == '\r') {
-        return fail(scanner, at,
-                    "The line ends inside a text. Close it with \", or write \\n for a new line.");
+        return DT_SYNTAX_FAULT(
+            scanner, "The line ends inside a text. Close it with \", or write \\n for a new line.");
     }
-    return fail(scanner, at,
-                byte < ' ' ? "A text holds a raw control character. Remove it, or escape it as in "
-                             "\\t or \\u0001."
-                           : dt_not_utf8_message);
+    return DT_SYNTAX_FAULT(
+        scanner, "%s",
+        byte < ' ' ? "A text holds a raw control character. Remove it, or escape it as in "
+                     "\\t or \\u0001."
+                   : dt_not_utf8_message);
 }
 
 static bool scan_any_string(dt_scanner *scanner, bool *is_odd) {
@@ -222,7 +216,7 @@ static bool scan_bare_value(dt_scanner *scanner, bool *is_odd) {
     char after = (char)(size < room.size ? room.data[size] : ' ');
     if (!size || !(after == ',' || after == '}' || after == ']' || after == '/' || after == '"' ||
                    is_space(after))) {
-        return fail_unexpected(scanner);
+        return dt_scan_unexpected(scanner);
     }
     *is_odd = size > DT_NUMBER_CHARS_MAX;
     scanner->at += size;
@@ -244,8 +238,7 @@ DT_ALWAYS_INLINE bool keep(dt_scanner *scanner, dt_span span) {
         return true;
     }
     if (scanner->spans.size == scanner->values_max * sizeof span) {
-        return fail_too_large(scanner, dt_scan_spans(scanner)->start, scanner->values_max,
-                              "values");
+        return fail_too_large(scanner, scanner->values_max, "values");
     }
     scanner->is_plain &= !span.is_odd && !span.key_is_odd;
     dt_span *kept = (void *)dt_buffer_reserve(&scanner->spans, sizeof span);
@@ -259,12 +252,10 @@ DT_ALWAYS_INLINE bool keep(dt_scanner *scanner, dt_span span) {
 static bool open_container(dt_scanner *scanner, dt_span span, char opener) {
     if (scanner->depth >= scanner->limits->nesting + scanner->plan.extra_nesting ||
         scanner->depth == DT_SCAN_DEPTH_MAX) {
-        char message[DT_FINDING_BYTES_MAX];
-        (void)snprintf(message, sizeof message,
-                       "The JSON nests deeper than the %lld levels that --max-nesting allows. "
-                       "Flatten it.",
-                       (long long)scanner->limits->nesting);
-        return fail(scanner, scanner->at, message);
+        return DT_SYNTAX_FAULT(
+            scanner,
+            "The JSON nests deeper than the %lld levels that --max-nesting allows. Flatten it.",
+            (long long)scanner->limits->nesting);
     }
     if (!keep(scanner, span)) {
         return false;
@@ -342,7 +333,7 @@ static bool scan_token(dt_scanner *scanner, char first) {
         return true;
     }
     if (expect == DT_EXPECT_COLON || expect == DT_EXPECT_END) {
-        return fail_unexpected(scanner);
+        return dt_scan_unexpected(scanner);
     }
     char closer = scanner->closers[scanner->depth - 1];
     if (expect == DT_EXPECT_COMMA && first == ',') {
@@ -352,7 +343,7 @@ static bool scan_token(dt_scanner *scanner, char first) {
         return true;
     }
     if (first != closer) {
-        return fail_unexpected(scanner);
+        return dt_scan_unexpected(scanner);
     }
     close_container(scanner);
     return true;
@@ -360,9 +351,9 @@ static bool scan_token(dt_scanner *scanner, char first) {
 
 static bool fits(dt_scanner *scanner) {
     const dt_span *span = dt_scan_spans(scanner);
-    size_t bytes_max = at_least(PART_BYTES_MIN, EXPORT_GROWTH * scanner->limits->body_bytes);
+    size_t bytes_max = (size_t)MAX(PART_BYTES_MIN, EXPORT_GROWTH * scanner->limits->body_bytes);
     return span->end - span->start <= bytes_max || !scanner->plan.levels_within ||
-           scanner->plan.is_batch || fail_too_large(scanner, span->start, bytes_max, "bytes");
+           scanner->plan.is_batch || fail_too_large(scanner, bytes_max, "bytes");
 }
 
 dt_scanned dt_scan_next(dt_scanner *scanner, size_t budget) {
@@ -385,7 +376,7 @@ dt_scanned dt_scan_next(dt_scanner *scanner, size_t budget) {
     if (scanner->expect == DT_EXPECT_END || scanner->root == SIZE_MAX) {
         return DT_SCANNED_END;
     }
-    fail_unexpected(scanner);
+    dt_scan_unexpected(scanner);
     return DT_SCANNED_FAULT;
 }
 

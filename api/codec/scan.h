@@ -31,6 +31,8 @@ typedef struct dt_scan_plan {
     bool is_batch;     // Its size has a limit of its own.
 } dt_scan_plan;
 
+#define DT_SCAN_WHOLE ((dt_scan_plan){.levels_within = DT_SCAN_DEPTH_MAX})
+
 typedef enum dt_expect {
     DT_EXPECT_VALUE,
     DT_EXPECT_ITEM,
@@ -85,8 +87,12 @@ size_t dt_number_length(dt_bytes text);
 // Appends a value that has been scanned, less its comments and trailing commas.
 void dt_scan_strip(dt_buffer *out, dt_bytes value);
 
-// Says what is wrong with what stands at `at`, where the scanner expected something else.
-void dt_scan_explain(const dt_scanner *scanner, char message[DT_FINDING_BYTES_MAX]);
+// These report a fault at `at`, and return false.
+__attribute__((format(printf, 3, 4))) bool dt_scan_fail(dt_scanner *scanner, dt_finding_code code,
+                                                        const char *format, ...);
+#define DT_SYNTAX_FAULT(scanner, ...) dt_scan_fail(scanner, DT_FINDING_SYNTAX, __VA_ARGS__)
+// Says what is wrong with what stands there, where the scanner expected something else.
+bool dt_scan_unexpected(dt_scanner *scanner);
 extern const char dt_not_utf8_message[];
 
 #endif

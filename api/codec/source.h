@@ -5,18 +5,12 @@
 
 #include "codec/report.h"
 
-typedef enum dt_encoding {
-    DT_ENCODING_UTF8,
-    DT_ENCODING_UTF16_LITTLE,
-    DT_ENCODING_UTF16_BIG,
-    DT_ENCODING_PERCENT,
-} dt_encoding;
-
 typedef struct dt_source {
     dt_bytes text; // Once it is done. After a fault, what came before it.
     dt_bytes rest;
     dt_buffer decoded;
-    dt_encoding encoding;
+    const char *utf16; // iconv's name for its byte order, or NULL if it is not UTF-16.
+    bool is_percent;
 } dt_source;
 
 // Reuses the source's buffer, which the owner frees.

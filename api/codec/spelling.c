@@ -1,6 +1,8 @@
 #include "codec/spelling.h"
 
 #include <stdio.h>
+#include <strings.h>
+#include <sys/param.h>
 
 enum { COMPARED_MAX = 32 };
 
@@ -31,14 +33,10 @@ int dt_name_match(const dt_names *names, dt_bytes text) {
     return exact;
 }
 
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 // Edits, where swapping two neighbours is one.
 static size_t distance_between(dt_bytes a, dt_bytes b) {
-    size_t height = least(a.size, COMPARED_MAX);
-    size_t width = least(b.size, COMPARED_MAX);
+    size_t height = MIN(a.size, COMPARED_MAX);
+    size_t width = MIN(b.size, COMPARED_MAX);
     size_t rows[3][COMPARED_MAX + 1] = {{0}};
     for (size_t j = 0; j <= width; j++) {
         rows[0][j] = j;
@@ -49,10 +47,11 @@ static size_t distance_between(dt_bytes a, dt_bytes b) {
         row[0] = i;
         for (size_t j = 1; j <= width; j++) {
             size_t change = lower(a.data[i - 1]) != lower(b.data[j - 1]);
-            row[j] = least(above[j - 1] + change, least(above[j], row[j - 1]) + 1);
+            row[j] = MIN(above[j], row[j - 1]) + 1;
+            row[j] = MIN(row[j], above[j - 1] + change);
             if (i > 1 && j > 1 && lower(a.data[i - 1]) == lower(b.data[j - 2]) &&
                 lower(a.data[i - 2]) == lower(b.data[j - 1])) {
-                row[j] = least(row[j], rows[(i - 2) % 3][j - 2] + 1);
+                row[j] = MIN(row[j], rows[(i - 2) % 3][j - 2] + 1);
             }
         }
     }
@@ -61,13 +60,8 @@ static size_t distance_between(dt_bytes a, dt_bytes b) {
 
 // As in "cooldown" for "cooldownMs", or "actorId" for "actor".
 static bool one_starts_the_other(dt_bytes a, dt_bytes b) {
-    size_t shared = least(a.size, b.size);
-    for (size_t i = 0; i < shared; i++) {
-        if (lower(a.data[i]) != lower(b.data[i])) {
-            return false;
-        }
-    }
-    return shared >= 3;
+    size_t shared = MIN(a.size, b.size);
+    return shared >= 3 && strncasecmp(a.data, b.data, shared) == 0;
 }
 
 void dt_nearest_offer(dt_nearest *nearest, dt_bytes name) {
@@ -82,7 +76,7 @@ void dt_nearest_offer(dt_nearest *nearest, dt_bytes name) {
 }
 
 bool dt_nearest_is_close(const dt_nearest *nearest) {
-    return nearest->name.size && nearest->distance <= 1 + least(nearest->text.size, 12) / 4;
+    return nearest->name.size && nearest->distance <= 1 + MIN(nearest->text.size, 12) / 4;
 }
 
 void dt_names_list(const dt_names *names, char *out, size_t size) {

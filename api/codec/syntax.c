@@ -6,7 +6,6 @@
 #include "codec/spelling.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 const char dt_not_utf8_message[] =
     "This byte is not UTF-8: the text is probably in a legacy code page such as Windows-1252. "
@@ -87,57 +86,54 @@ static const char *value_advice(dt_bytes word) {
                                  : "Put a text in double quotes.";
 }
 
-static void explain_value(const dt_scanner *scanner, dt_bytes word, char *message) {
+static const char *key_advice(char first) {
+    if (isdigit((unsigned char)first)) {
+        return "If this is part of a number, write it with a decimal point and no commas.";
+    }
+    return strchr(",:{[]", first) ? "Look for a comma too many, or a missing }." : shell_advice;
+}
+
+static bool fail_for_value(dt_scanner *scanner, dt_bytes word) {
     const dt_span *next = &scanner->next;
     dt_bytes key = {scanner->text.data + next->key_start, next->key_end - next->key_start};
     const char *advice =
         scanner->depth ? value_advice(word) : "Send a JSON object, as in {\"name\":\"value\"}.";
-    (void)snprintf(message, DT_FINDING_BYTES_MAX, "Expected a value%s%.*s, but found %.*s. %s",
-                   key.size ? " for " : "", DT_QUOTE(key), DT_PRINT(word), advice);
+    return DT_SYNTAX_FAULT(scanner, "Expected a value%s%.*s, but found %.*s. %s",
+                           key.size ? " for " : "", DT_QUOTE(key), DT_PRINT(word), advice);
 }
 
-static void explain_key(dt_bytes word, char *message) {
-    char first = word.data[0];
-    const char *advice = shell_advice;
-    if (isdigit((unsigned char)first)) {
-        advice = "If this is part of a number, write it with a decimal point and no commas.";
-    } else if (strchr(",:{[]", first)) {
-        advice = "Look for a comma too many, or a missing }.";
-    }
-    (void)snprintf(message, DT_FINDING_BYTES_MAX,
-                   "Expected a key in double quotes, but found %.*s. %s", DT_PRINT(word), advice);
-}
-
-void dt_scan_explain(const dt_scanner *scanner, char message[DT_FINDING_BYTES_MAX]) {
+bool dt_scan_unexpected(dt_scanner *scanner) {
     dt_bytes rest = {scanner->text.data + scanner->at, scanner->text.size - scanner->at};
     int closer = scanner->depth ? scanner->closers[scanner->depth - 1] : '}';
     if (!rest.size) {
-        (void)snprintf(message, DT_FINDING_BYTES_MAX,
-                       "The text ends before its closing %c. Add what is missing; it may have "
-                       "been cut off.",
-                       closer);
-        return;
+        return DT_SYNTAX_FAULT(
+            scanner,
+            "The text ends before its closing %c. Add what is missing; it may have been cut off.",
+            closer);
     }
     const char *known = known_sign(rest);
-    dt_bytes word = word_at(rest);
     if (known) {
-        (void)snprintf(message, DT_FINDING_BYTES_MAX, "%s", known);
-    } else if (scanner->expect == DT_EXPECT_KEY) {
-        explain_key(word, message);
-    } else if (scanner->expect == DT_EXPECT_COLON) {
-        (void)snprintf(message, DT_FINDING_BYTES_MAX,
-                       "Expected a colon after the key, but found %.*s. Add the colon.",
-                       DT_PRINT(word));
-    } else if (scanner->expect == DT_EXPECT_COMMA) {
-        (void)snprintf(message, DT_FINDING_BYTES_MAX,
-                       "Expected a comma or %c, but found %.*s. Add the one that is missing.",
-                       closer, DT_PRINT(word));
-    } else if (scanner->expect == DT_EXPECT_END) {
-        (void)snprintf(message, DT_FINDING_BYTES_MAX,
-                       "Found %.*s after the end of the JSON. Remove it, or look for a closing "
-                       "bracket too many.",
-                       DT_PRINT(word));
-    } else {
-        explain_value(scanner, word, message);
+        return DT_SYNTAX_FAULT(scanner, "%s", known);
+    }
+    dt_bytes word = word_at(rest);
+    switch (scanner->expect) {
+    case DT_EXPECT_KEY:
+        return DT_SYNTAX_FAULT(scanner, "Expected a key in double quotes, but found %.*s. %s",
+                               DT_PRINT(word), key_advice(word.data[0]));
+    case DT_EXPECT_COLON:
+        return DT_SYNTAX_FAULT(scanner,
+                               "Expected a colon after the key, but found %.*s. Add the colon.",
+                               DT_PRINT(word));
+    case DT_EXPECT_COMMA:
+        return DT_SYNTAX_FAULT(
+            scanner, "Expected a comma or %c, but found %.*s. Add the one that is missing.", closer,
+            DT_PRINT(word));
+    case DT_EXPECT_END:
+        return DT_SYNTAX_FAULT(scanner,
+                               "Found %.*s after the end of the JSON. Remove it, or look for a "
+                               "closing bracket too many.",
+                               DT_PRINT(word));
+    default:
+        return fail_for_value(scanner, word);
     }
 }

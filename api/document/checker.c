@@ -6,21 +6,6 @@
 
 enum { PATH_DEPTH_MAX = DT_SCAN_DEPTH_MAX + 2, WORK_PER_PARSED_BYTE = 8 };
 
-void dt_checker_reset(dt_checker *checker) {
-    dt_symbols_free(&checker->symbols);
-    dt_buffer_clear(&checker->stack);
-    dt_buffer_clear(&checker->resolved);
-    dt_buffer_clear(&checker->scratch);
-    dt_buffer_clear(&checker->scanner.spans);
-    checker->reparsed.node = NULL;
-    checker->first_pending = checker->last_pending = NULL;
-    checker->next_to_check = checker->next_to_search = NULL;
-    checker->farthest_reaching = NULL;
-    checker->largest_range = 0;
-    checker->member_count = checker->work = 0;
-    checker->failed = checker->has_broken_preset = false;
-}
-
 void dt_checker_free(dt_checker *checker) {
     dt_symbols_free(&checker->symbols);
     dt_tree_free(&checker->tree);
@@ -63,15 +48,6 @@ dt_bytes dt_checker_bag(const dt_checker *checker, const dt_symbol *symbol) {
     return (dt_bytes){checker->bags->data + symbol->part.bag_at, symbol->part.bag_size};
 }
 
-void dt_checker_defer(dt_checker *checker, dt_symbol *symbol) {
-    if (checker->last_pending) {
-        checker->last_pending->next_pending = symbol;
-    } else {
-        checker->first_pending = checker->next_to_check = checker->next_to_search = symbol;
-    }
-    checker->last_pending = symbol;
-}
-
 static const dt_value *reparse(dt_checker *checker) {
     const dt_part *part = &checker->part;
     dt_value *value = &checker->reparsed;
@@ -84,7 +60,7 @@ static const dt_value *reparse(dt_checker *checker) {
     checker->scanner.limits = checker->limits;
     checker->scanner.findings = checker->reading->findings;
     dt_scan_start(&checker->scanner, (dt_bytes){checker->reading->text.data, part->end},
-                  part->start, (dt_scan_plan){.levels_within = DT_SCAN_DEPTH_MAX});
+                  part->start, DT_SCAN_WHOLE);
     checker->work += (size_t)(part->end - part->start) * WORK_PER_PARSED_BYTE;
     *value = (dt_value){.parent = part->list, .index = part->index};
     if (!dt_scan_all(&checker->scanner) ||

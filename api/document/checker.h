@@ -53,16 +53,12 @@ typedef struct dt_checker {
     const dt_symbol *farthest_reaching;
 
     // The parts that may name others, which wait until all are known.
-    dt_symbol *first_pending;
-    dt_symbol *last_pending;
-    dt_symbol *next_to_check;
-    dt_symbol *next_to_search;
-    dt_buffer stack; // Of the search for cycles.
+    dt_list to_check;  // For references,
+    dt_list to_search; // and then, if they are objects, for cycles.
+    dt_buffer stack;   // Of the search for cycles.
     size_t member_count;
 } dt_checker;
 
-// Forgets the document or the spawn, and keeps the buffers.
-void dt_checker_reset(dt_checker *checker);
 void dt_checker_free(dt_checker *checker);
 bool dt_checker_failed(const dt_checker *checker);
 
@@ -71,7 +67,6 @@ bool dt_checker_failed(const dt_checker *checker);
 dt_symbol *dt_checker_declare(dt_checker *checker, dt_namespace space, dt_part part, dt_bytes id);
 void dt_checker_select(dt_checker *checker, const dt_symbol *symbol);
 dt_bytes dt_checker_bag(const dt_checker *checker, const dt_symbol *symbol);
-void dt_checker_defer(dt_checker *checker, dt_symbol *symbol);
 
 // A finding at the path, or as near it as the part's own text goes.
 __attribute__((format(printf, 4, 5))) void dt_checker_report(dt_checker *checker,

@@ -94,12 +94,10 @@ dt_progress dt_search_for_cycles(dt_checker *checker) {
     visit *top = visit_at(checker, 0);
     dt_bytes effect;
     if (!top) {
-        dt_symbol *start = checker->next_to_search;
-        if (!start) {
+        if (!checker->to_search.count) {
             return DT_DONE;
         }
-        checker->next_to_search = start->next_pending;
-        enter(checker, start->space == DT_NAMESPACE_OBJECT ? start : NULL);
+        enter(checker, DT_CONTAINER(dt_list_pop(&checker->to_search), dt_symbol, link));
     } else if (top->target_tag.size) {
         dt_bytes tag = top->target_tag;
         top->target_tag = (dt_bytes){0};

@@ -261,7 +261,7 @@ void dt_check_object(dt_checker *checker, dt_symbol *symbol, dt_buffer *object) 
         names_others |= check_and_remember(checker, symbol, object, cached);
     }
     if (symbol && names_others) {
-        dt_checker_defer(checker, symbol);
+        dt_list_append(&checker->to_check, &symbol->link);
     }
 }
 

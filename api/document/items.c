@@ -30,7 +30,7 @@ static void take_preset(dt_reader *reader, dt_symbol *symbol) {
         dt_clamp_initial(checker, &reader->item, initial.integer,
                          (int64_t)dt_preset_shape.fields[DT_FIELD_INITIAL - 1].maximum);
     }
-    dt_checker_defer(checker, symbol);
+    dt_list_append(&checker->to_check, &symbol->link);
     if (dt_preset_is_built_in(symbol->id)) {
         dt_checker_report(checker, DT_MEMBER_OF(NULL, "id"), DT_FINDING_DUPLICATE_ID,
                           "the id is that of a built-in preset. Choose another.");
@@ -94,7 +94,7 @@ void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
         take_preset(reader, symbol);
     } else if (tag == DT_DOCUMENT_BLOCKERS) {
         reader->blocker_count++;
-        dt_checker_defer(checker, symbol);
+        dt_list_append(&checker->to_check, &symbol->link);
     } else {
         take_actor(reader, value);
     }

@@ -147,14 +147,6 @@ static dt_progress check_world_object(dt_reader *reader) {
     return DT_MORE;
 }
 
-static dt_progress check_references(dt_reader *reader) {
-    return dt_check_next_references(&reader->checker);
-}
-
-static dt_progress check_cycles(dt_reader *reader) {
-    return dt_search_for_cycles(&reader->checker);
-}
-
 static dt_progress check_gather_slack(dt_reader *reader) {
     dt_settings settings = settings_of(reader);
     dt_check_gather_slack(&reader->checker, &settings);
@@ -166,11 +158,14 @@ static dt_progress locate(dt_reader *reader) {
     return dt_findings_locate(&reader->findings, reader->reading.text, DT_SCAN_SLICE_BYTES);
 }
 
-// A stage is a function, or the reading of a section.
-static const struct {
+// A stage is a function of the reader or of the checker, or the reading of a section.
+typedef struct stage {
     dt_progress (*run)(dt_reader *reader);
+    dt_progress (*check)(dt_checker *checker);
     uint32_t section;
-} stages[] = {
+} stage;
+
+static const stage stages[] = {
     {decode},
     {dt_read_outline},
     {.section = DT_DOCUMENT_SCHEMA_VERSION},
@@ -189,8 +184,8 @@ static const struct {
     {.section = DT_DOCUMENT_ACTORS},
     {.section = DT_DOCUMENT_TIMERS},
     {check_world_object},
-    {check_references},
-    {check_cycles},
+    {.check = dt_check_next_references},
+    {.check = dt_search_for_cycles},
     {check_gather_slack},
     {locate},
 };
@@ -226,9 +221,10 @@ dt_progress dt_reader_step(dt_reader *reader) {
         if (reader->checker.work >= WORK_PER_STEP) {
             return DT_MORE;
         }
-        dt_progress progress = stages[reader->stage].run
-                                   ? stages[reader->stage].run(reader)
-                                   : dt_read_section(reader, stages[reader->stage].section);
+        const stage *next = &stages[reader->stage];
+        dt_progress progress = next->run     ? next->run(reader)
+                               : next->check ? next->check(&reader->checker)
+                                             : dt_read_section(reader, next->section);
         reader->failed |= reader->document.failed || dt_checker_failed(&reader->checker);
         reader->stage_has_begun = progress == DT_MORE;
         if ((reader->stops || reader->failed) && reader->stage < last) {

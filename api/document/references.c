@@ -137,11 +137,10 @@ static void join_tags(dt_checker *checker, dt_symbol *symbol, dt_bytes bag) {
 }
 
 dt_progress dt_check_next_references(dt_checker *checker) {
-    dt_symbol *symbol = checker->next_to_check;
-    if (!symbol) {
+    if (!checker->to_check.count) {
         return DT_DONE;
     }
-    checker->next_to_check = symbol->next_pending;
+    dt_symbol *symbol = DT_CONTAINER(dt_list_pop(&checker->to_check), dt_symbol, link);
     dt_checker_select(checker, symbol);
     dt_bytes bag = dt_checker_bag(checker, symbol);
     checker->work += WORK_PER_LOOKUP + WORK_PER_BYTE * bag.size;
@@ -153,6 +152,7 @@ dt_progress dt_check_next_references(dt_checker *checker) {
     }
     if (symbol->space == DT_NAMESPACE_OBJECT) {
         join_tags(checker, symbol, bag);
+        dt_list_append(&checker->to_search, &symbol->link);
     }
     return DT_MORE;
 }

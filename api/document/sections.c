@@ -5,6 +5,7 @@
 #include "codec/spelling.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 enum {
     // A list's items may nest as deeply as a request may, so that whatever was spawned can be
@@ -20,7 +21,7 @@ static dt_scanned scan_slice(dt_reader *reader) {
     size_t before = reader->scanner.at;
     dt_scanned scanned = dt_scan_next(&reader->scanner, DT_SCAN_SLICE_BYTES);
     reader->checker.work +=
-        WORK_PER_VALUE + (reader->scanner.at - before) * DT_WORK_PER_SCANNED_BYTE;
+        WORK_PER_VALUE + (MAX(reader->scanner.at, before) - before) * DT_WORK_PER_SCANNED_BYTE;
     reader->stops |= scanned == DT_SCANNED_FAULT;
     reader->failed |= reader->scanner.spans.failed;
     return scanned;

@@ -31,19 +31,7 @@ static void read_definition(dt_reading *reading, const dt_value *body,
     dt_buffer_free(&members);
 }
 
-void dt_read_spawn(dt_checker *checker, const dt_value *body, const char *const *request_keys,
-                   dt_bytes id, dt_buffer *definition) {
-    static const dt_presets built_ins;
-    dt_reading *reading = checker->reading;
-    dt_checker_reset(checker);
-    dt_buffer_clear(definition);
-    read_definition(reading, body, request_keys, id, definition);
-    if (!dt_bag_bytes(dt_buffer_bytes(definition), DT_FIELD_PRESET).size) {
-        dt_report_missing(reading, body, &dt_object_shape.fields[DT_FIELD_PRESET - 1]);
-        return;
-    }
-    checker->presets = checker->world ? dt_world_describe(checker->world).presets : &built_ins;
-    checker->bags = definition;
+static void check(dt_checker *checker, const dt_value *body, dt_bytes id, dt_buffer *definition) {
     dt_part part = {&dt_object_shape, .start = body->span->start, .end = body->span->end};
     dt_symbol *symbol = dt_checker_declare(checker, DT_NAMESPACE_OBJECT, part, id);
     if (!symbol) {
@@ -63,4 +51,20 @@ void dt_read_spawn(dt_checker *checker, const dt_value *body, const char *const 
     if (checker->world) {
         dt_check_gather_slack(checker, dt_world_settings(checker->world));
     }
+}
+
+void dt_read_spawn(dt_checker checker, const dt_value *body, const char *const *request_keys,
+                   dt_bytes id, dt_buffer *definition) {
+    static const dt_presets built_ins;
+    dt_buffer_clear(definition);
+    read_definition(checker.reading, body, request_keys, id, definition);
+    if (!dt_bag_bytes(dt_buffer_bytes(definition), DT_FIELD_PRESET).size) {
+        dt_report_missing(checker.reading, body, &dt_object_shape.fields[DT_FIELD_PRESET - 1]);
+        return;
+    }
+    checker.presets = checker.world ? dt_world_describe(checker.world).presets : &built_ins;
+    checker.bags = definition;
+    check(&checker, body, id, definition);
+    definition->failed |= dt_checker_failed(&checker);
+    dt_checker_free(&checker);
 }

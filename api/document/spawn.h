@@ -5,8 +5,8 @@
 #include "document/checker.h"
 
 // Replaces `definition` with the members of `body` other than `request_keys`, and with `id`. The
-// checker has its reading and limits set, and its world if there is one.
-void dt_read_spawn(dt_checker *checker, const dt_value *body, const char *const *request_keys,
+// checker is a new one, with its reading and limits set, and its world if there is one.
+void dt_read_spawn(dt_checker checker, const dt_value *body, const char *const *request_keys,
                    dt_bytes id, dt_buffer *definition);
 
 #endif

@@ -79,5 +79,4 @@ void dt_symbols_free(dt_symbols *symbols) {
         symbols->blocks = last->previous;
         free(last);
     }
-    *symbols = (dt_symbols){.seed = symbols->seed};
 }

@@ -33,7 +33,7 @@ typedef struct dt_tag_member dt_tag_member;
 typedef struct dt_symbol {
     dt_node node;
     dt_part part;
-    struct dt_symbol *next_pending;
+    dt_link link;           // In one of the checker's queues.
     dt_tag_member *members; // Of a tag: its objects that pass a change on.
     dt_bytes id;
     dt_namespace space;
@@ -53,7 +53,7 @@ typedef struct dt_symbols {
     struct dt_symbols_block *blocks;
     size_t used;
     size_t tag_count;
-    uint64_t seed;
+    uint64_t seed; // Secret for a document. A spawn names too few ids to need one.
     bool failed;
 } dt_symbols;
 

@@ -48,7 +48,7 @@ dt_bytes dt_host_of(dt_bytes authority) {
     return rest.size && memchr(rest.data, ':', rest.size) ? authority : host;
 }
 
-dt_network dt_network_of(const struct sockaddr *address) {
+static dt_network network_of(const struct sockaddr *address) {
     dt_network network = MAPPED;
     network.bits = ALL_BITS;
     if (address->sa_family == AF_INET6) {
@@ -66,7 +66,7 @@ bool dt_network_is_loopback(const dt_network *network) {
 }
 
 bool dt_address_is_loopback(const struct sockaddr *address) {
-    dt_network network = dt_network_of(address);
+    dt_network network = network_of(address);
     return dt_network_is_loopback(&network);
 }
 
@@ -93,7 +93,7 @@ static void set_name(dt_client *client, dt_network host) {
 
 void dt_client_init(dt_client *client, const dt_server_config *config,
                     const struct sockaddr *address) {
-    client->peer = dt_network_of(address);
+    client->peer = network_of(address);
     client->is_proxy = is_proxy(config, &client->peer);
     set_name(client, client->peer);
 }

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 // A buffer that has grown past this is freed after its request.
 enum { KEPT_BYTES_MAX = 4096 };
@@ -69,12 +70,8 @@ void dt_connection_free(dt_connection *connection) {
     if (connection->last_response) {
         MHD_destroy_response(connection->last_response);
     }
-    if (connection->call.subscriber) {
-        dt_subscriber_destroy(connection->call.subscriber);
-        connection->call.subscriber = NULL;
-    }
+    dt_subscriber_destroy(connection->call.subscriber);
     dt_call_release(&connection->call);
-    dt_buffer_free(&connection->call.answer);
     dt_buffer_free(&connection->body);
     dt_buffer_free(&connection->arguments.text);
     dt_buffer_free(&connection->auth.credential);
@@ -97,9 +94,7 @@ static dt_connection *create(dt_server *server, struct MHD_Connection *http) {
     connection->fd = fd;
     dt_client_init(&connection->client, &server->config, info->client_addr);
     const dt_limits *limits = server->config.limits;
-    int64_t timeout_ms = limits->request_timeout_ms < limits->idle_timeout_ms
-                             ? limits->request_timeout_ms
-                             : limits->idle_timeout_ms;
+    int64_t timeout_ms = MIN(limits->request_timeout_ms, limits->idle_timeout_ms);
     dt_connection_set_deadline(connection, server->now_ms + timeout_ms);
     return connection;
 }

@@ -22,5 +22,4 @@ foreach(pair IN LISTS pairs)
 endforeach()
 
 file(WRITE "${OUTPUT}" "#include \"http/http.h\"\n\n${arrays}\n"
-     "const dt_asset dt_assets[] = {\n${rows}    {0},\n};\n"
-     "const size_t dt_asset_count = ${count};\n")
+     "const dt_asset dt_assets[] = {\n${rows}    {0},\n};\n")

@@ -10,6 +10,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { PARKED_MAX = 256, PARKED_MS_MAX = 20 };
 
@@ -143,9 +144,7 @@ static enum MHD_Result send_reply(dt_connection *connection) {
     const dt_limits *limits = server->config.limits;
     connection->state = DT_HTTP_REPLYING;
     server->has_answered = true;
-    int64_t timeout_ms = limits->idle_timeout_ms > limits->document_timeout_ms
-                             ? limits->idle_timeout_ms
-                             : limits->document_timeout_ms;
+    int64_t timeout_ms = MAX(limits->idle_timeout_ms, limits->document_timeout_ms);
     dt_connection_set_deadline(connection, server->now_ms + timeout_ms);
     return dt_reply_queue(connection);
 }

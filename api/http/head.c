@@ -4,6 +4,7 @@
 #include "api/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static const struct {
     const char *name;
@@ -103,18 +104,11 @@ static enum MHD_Result visit_header(void *context, enum MHD_ValueKind kind, cons
     return state->ok ? MHD_YES : MHD_NO;
 }
 
+// libmicrohttpd terminates a value. One that overflows stays past every limit.
 static bool read_length(dt_head *head) {
     dt_bytes text = head->content_length;
-    for (size_t i = 0; i < text.size; i++) {
-        if (text.data[i] < '0' || text.data[i] > '9') {
-            return false;
-        }
-        // Past every limit, it only has to stay there.
-        if (head->body_bytes < UINT64_MAX / 16) {
-            head->body_bytes = head->body_bytes * 10 + (uint64_t)(text.data[i] - '0');
-        }
-    }
-    return text.size || !text.data;
+    head->body_bytes = text.size ? strtoull(text.data, NULL, 10) : 0;
+    return !text.data || (text.size && strspn(text.data, "0123456789") == text.size);
 }
 
 static const char *find_fault(dt_head *head) {

@@ -41,8 +41,7 @@ typedef struct dt_asset {
     size_t size;
 } dt_asset;
 
-extern const dt_asset dt_assets[];
-extern const size_t dt_asset_count;
+extern const dt_asset dt_assets[]; // Up to one with no path.
 
 typedef struct dt_reply {
     int status;
@@ -84,7 +83,7 @@ typedef struct dt_connection {
     bool is_parked;
     bool is_suspended;
     bool has_waited; // It was a long poll.
-    dt_subprotocol subprotocol;
+    const char *subprotocol;
     dt_deadline alarm; // At or before `deadline_ms`, and moved on only when it rings.
     int64_t deadline_ms;
     int64_t started_ms;
@@ -163,8 +162,6 @@ void dt_upgrade_hand_over_peer(dt_connection *connection);
 
 // reply.c
 
-// The reply for a problem, whose document is written to `space`. It is counted.
-dt_reply dt_reply_problem(dt_server *server, dt_buffer *space, const dt_problem *problem);
 // Makes the problem the connection's answer.
 void dt_reply_refuse(dt_connection *connection, const dt_problem *problem);
 void dt_reply_no_memory(dt_connection *connection);
@@ -173,7 +170,7 @@ enum MHD_Result dt_reply_queue(dt_connection *connection);
 // These write a short reply straight to a socket that is about to be closed: the connection's own,
 // or one for a caller that has not been read.
 void dt_reply_send_last(const dt_connection *connection);
-void dt_reply_turn_away(dt_server *server, int fd, const dt_reply *reply);
+void dt_reply_turn_away(dt_server *server, int fd, const dt_problem *problem);
 
 // linger.c
 

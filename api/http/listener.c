@@ -24,10 +24,7 @@ static void shed(dt_server *server, int fd) {
                     "There are %" PRId64 " connections, which is all that %s allows.",
                     count_open(server),
                     is_at_flag ? "--max-connections" : "the limit on file descriptors");
-    dt_buffer space = {0};
-    dt_reply reply = dt_reply_problem(server, &space, &problem);
-    dt_reply_turn_away(server, fd, &reply);
-    dt_buffer_free(&space);
+    dt_reply_turn_away(server, fd, &problem);
     server->stats.shed++;
     if (server->now_ms >= server->next_complaint_ms) {
         server->next_complaint_ms = server->now_ms + COMPLAINT_INTERVAL_MS;

@@ -13,7 +13,7 @@ static bool needs_credentials(dt_problem *problem) {
 
 static const dt_asset *find_asset(const char *path) {
     path = strcmp(path, "/") == 0 ? "/index.html" : path;
-    for (size_t i = 0; i < dt_asset_count; i++) {
+    for (size_t i = 0; dt_assets[i].path; i++) {
         if (strcmp(dt_assets[i].path, path) == 0) {
             return &dt_assets[i];
         }

@@ -85,7 +85,8 @@ static void list_headers(header_list *headers, const dt_server *server, const dt
     }
 }
 
-dt_reply dt_reply_problem(dt_server *server, dt_buffer *space, const dt_problem *problem) {
+// The reply for a problem, whose document is written to `space`. It is counted.
+static dt_reply problem_reply(dt_server *server, dt_buffer *space, const dt_problem *problem) {
     server->stats.errors[problem->error]++;
     dt_buffer_clear(space);
     dt_buffer_add_char(space, '{');
@@ -102,7 +103,7 @@ void dt_reply_refuse(dt_connection *connection, const dt_problem *problem) {
     // Only the code is logged: a detail can quote the request, and so a misplaced secret.
     dt_log(DT_LOG_DEBUG, (dt_bytes){0}, "request from %s refused: %s", connection->client.name,
            dt_name(&dt_error_names, problem->error));
-    dt_reply reply = dt_reply_problem(connection->server, &connection->call.answer, problem);
+    dt_reply reply = problem_reply(connection->server, &connection->call.answer, problem);
     reply.allow = connection->reply.allow;
     reply.names_version = connection->reply.names_version;
     connection->reply = reply;
@@ -188,6 +189,9 @@ void dt_reply_send_last(const dt_connection *connection) {
               !connection->is_head);
 }
 
-void dt_reply_turn_away(dt_server *server, int fd, const dt_reply *reply) {
-    send_last(server, fd, reply, NULL, true);
+void dt_reply_turn_away(dt_server *server, int fd, const dt_problem *problem) {
+    dt_buffer space = {0};
+    dt_reply reply = problem_reply(server, &space, problem);
+    send_last(server, fd, &reply, NULL, true);
+    dt_buffer_free(&space);
 }

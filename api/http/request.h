@@ -94,7 +94,6 @@ typedef struct dt_client {
 
 // Drops a port, and the brackets around an IPv6 address.
 dt_bytes dt_host_of(dt_bytes authority);
-dt_network dt_network_of(const struct sockaddr *address);
 bool dt_network_is_loopback(const dt_network *network);
 void dt_client_init(dt_client *client, const dt_server_config *config,
                     const struct sockaddr *address);

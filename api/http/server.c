@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -60,8 +61,7 @@ dt_server *dt_server_create(const dt_server_config *config) {
         free(server);
         return NULL;
     }
-    server->sockets =
-        dt_sockets_create(config->loop, config->api, config->host, config->limits, config->keys);
+    server->sockets = dt_sockets_create(&server->config);
     if (!server->sockets) {
         dt_server_destroy(server);
         return NULL;
@@ -109,22 +109,19 @@ void dt_server_step(dt_server *server) {
     dt_linger_expire(server, server->now_ms);
 }
 
-static int64_t earlier(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
 int64_t dt_server_patience_ms(const dt_server *server) {
     if (server->must_run) {
         return 0;
     }
     const dt_deadline *first = dt_heap_first(&server->deadlines);
-    int64_t at_ms = earlier(first ? first->at_ms : DT_NEVER, dt_linger_deadline_ms(server));
-    at_ms = earlier(at_ms, server->listen_again_ms);
+    int64_t at_ms = dt_linger_deadline_ms(server);
+    at_ms = first ? MIN(at_ms, first->at_ms) : at_ms;
+    at_ms = MIN(at_ms, server->listen_again_ms);
     if (server->close_wait_end_ms > server->now_ms) {
-        at_ms = earlier(at_ms, server->close_wait_end_ms);
+        at_ms = MIN(at_ms, server->close_wait_end_ms);
     }
     if (server->may_run) {
-        at_ms = earlier(at_ms, server->now_ms + PARKED_SLEEP_MS);
+        at_ms = MIN(at_ms, server->now_ms + PARKED_SLEEP_MS);
     }
     if (at_ms == DT_NEVER) {
         return -1;

@@ -49,9 +49,9 @@ static dt_bytes find_key(const dt_connection *connection) {
 static bool choose_subprotocol(dt_connection *connection) {
     search binary = search_list(connection, "Sec-WebSocket-Protocol", DT_PROTOCOL_BINARY);
     search json = search_list(connection, "Sec-WebSocket-Protocol", DT_PROTOCOL_JSON);
-    connection->subprotocol = binary.has_word ? DT_SUBPROTOCOL_BINARY
-                              : json.has_word ? DT_SUBPROTOCOL_JSON
-                                              : DT_SUBPROTOCOL_NONE;
+    connection->subprotocol = binary.has_word ? DT_PROTOCOL_BINARY
+                              : json.has_word ? DT_PROTOCOL_JSON
+                                              : NULL;
     connection->call.binary = binary.has_word;
     return binary.has_word || json.has_word || !json.is_present;
 }

@@ -1,6 +1,8 @@
 // Who may do what. Whatever the operation table does not grant is refused.
 #include "ops/parts.h"
 
+#include <sys/param.h>
+
 static bool is_granted(const dt_caller *caller, dt_op op) {
     unsigned roles = dt_operations[op].roles;
     return (roles >> caller->role & 1) || (caller->is_guest && (roles >> DT_ROLE_NONE & 1));
@@ -80,6 +82,16 @@ bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *prob
     return check_player_fields(request, problem);
 }
 
+bool dt_take_allowance(const dt_api *api, char kind, dt_bytes world_id, dt_bytes who,
+                       double per_second, double burst) {
+    char name[2 + 2 * DT_ID_BYTES_MAX] = {kind, (char)world_id.size};
+    char *end = name + 2;
+    dt_bytes_place(&end, world_id);
+    dt_bytes_place(&end, (dt_bytes){who.data, MIN(who.size, DT_ID_BYTES_MAX)});
+    return dt_throttle_take(api->throttle, (dt_bytes){name, (size_t)(end - name)}, per_second,
+                            burst, api->host->steady_ms(api->host));
+}
+
 bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem) {
     const dt_caller *caller = call->caller;
     if (caller->role != DT_ROLE_PLAYER && caller->role != DT_ROLE_VIEWER) {
@@ -88,17 +100,10 @@ bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem) {
     const dt_limits *limits = call->api->limits;
     bool is_pose = op == DT_OP_FOCUS || op == DT_OP_ACTOR;
     dt_bytes who = caller->role == DT_ROLE_PLAYER ? dt_id_bytes(&caller->actor) : call->client;
-    who.size = who.size < DT_ID_BYTES_MAX ? who.size : DT_ID_BYTES_MAX;
-    char name[3 + 2 * DT_ID_BYTES_MAX] = {is_pose ? 'p' : 'o', (char)caller->role,
-                                          (char)call->world_id.size};
-    char *end = name + 3;
-    dt_bytes_place(&end, call->world_id);
-    dt_bytes_place(&end, who);
+    char kind = (char)(2 * caller->role + is_pose);
     int64_t rate = is_pose ? limits->player_pose_rate : limits->player_rate;
-    dt_host_interface *host = call->api->host;
-    return dt_throttle_take(call->api->throttle, (dt_bytes){name, (size_t)(end - name)},
-                            (double)rate, (double)(is_pose ? rate : limits->player_burst),
-                            host->steady_ms(host)) ||
+    return dt_take_allowance(call->api, kind, call->world_id, who, (double)rate,
+                             (double)(is_pose ? rate : limits->player_burst)) ||
            dt_fail_for_now(
                problem, DT_ERROR_RATE_LIMITED,
                is_pose ? "More than %lld poses and focus calls a second (--player-pose-rate)."

@@ -5,18 +5,6 @@
 // How many objects one page of a list by tag may pass over. Past that it is short, with a `next`.
 enum { LIST_SCAN_MAX = 50000 };
 
-void dt_write_text(dt_buffer *out, const char *key, dt_bytes text) {
-    if (text.size) {
-        dt_json_text(dt_json_key(out, key), text);
-    }
-}
-
-void dt_write_raw(dt_buffer *out, const char *key, dt_bytes json) {
-    if (json.size) {
-        dt_buffer_add_bytes(dt_json_key(out, key), json);
-    }
-}
-
 void dt_write_position(dt_buffer *out, const dt_world *world) {
     dt_json_integer(DT_KEY(out, "now"), dt_world_now(world));
     dt_json_cursor(DT_KEY(out, "cursor"), dt_world_cursor(world));
@@ -28,13 +16,9 @@ void dt_write_refusal(dt_buffer *out, dt_reason reason, dt_reason cause, dt_byte
         return;
     }
     dt_json_name(DT_KEY(out, "reason"), &dt_reason_names, reason);
-    if (cause) {
-        dt_json_name(DT_KEY(out, "cause"), &dt_reason_names, cause);
-    }
-    dt_write_text(out, "text", text);
-    if (retry_after_ms) {
-        dt_json_integer(DT_KEY(out, "retryAfterMs"), retry_after_ms);
-    }
+    dt_json_name_if_any(out, "cause", &dt_reason_names, cause);
+    dt_json_text_if_any(out, "text", text);
+    dt_json_integer_if_any(out, "retryAfterMs", retry_after_ms);
 }
 
 // Writes the definition's fields as members: those with these tags, up to a 0, or else all.
@@ -76,8 +60,7 @@ static void write_command(dt_buffer *out, const dt_object *object, const dt_comm
     for (const uint32_t *tag = for_everyone + ONLY_IF_GIVEN; *tag; tag++) {
         DT_GIVE(&params, *tag);
     }
-    dt_json_next(out);
-    DT_JSON_RAW(out, "{");
+    dt_json_open(out);
     write_chosen(out, &dt_command_shape, params, is_server ? NULL : for_everyone, is_server);
     DT_JSON_RAW(out, "}");
 }
@@ -148,14 +131,10 @@ static void write_consumer(dt_buffer *out, const dt_world *world, dt_bytes name)
 
 void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *request,
                      const dt_result *result) {
-    if (result->outcome) {
-        dt_json_name(DT_KEY(out, "outcome"), &dt_outcome_names, result->outcome);
-    }
+    dt_json_name_if_any(out, "outcome", &dt_outcome_names, result->outcome);
     dt_write_refusal(out, result->reason, result->cause, result->text, result->retry_after_ms);
-    dt_write_text(out, "item", result->item);
-    if (result->place) {
-        dt_json_integer(DT_KEY(out, "place"), result->place);
-    }
+    dt_json_text_if_any(out, "item", result->item);
+    dt_json_integer_if_any(out, "place", result->place);
     if (result->repeat) {
         dt_json_bool(DT_KEY(out, "repeat"), true);
     }
@@ -192,8 +171,7 @@ void dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *requ
             }
             dt_entry entry;
             dt_object_entry(object, &entry);
-            dt_json_next(out);
-            DT_JSON_RAW(out, "{");
+            dt_json_open(out);
             dt_present_entry_members(out, &entry, request->trusted);
             DT_JSON_RAW(out, "}");
         }
@@ -202,14 +180,20 @@ void dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *requ
     }
     DT_JSON_RAW(out, "]");
     if (object) {
-        dt_write_text(out, "next", last);
+        dt_json_text_if_any(out, "next", last);
     }
 }
 
-void dt_write_reason_count(dt_buffer *out, const dt_names *names, int reason, int64_t count) {
-    dt_json_next(out);
-    DT_JSON_RAW(out, "{");
-    dt_json_name(DT_KEY(out, "reason"), names, reason);
-    dt_json_integer(DT_KEY(out, "count"), count);
-    DT_JSON_RAW(out, "}");
+void dt_write_reason_counts(dt_buffer *out, const dt_names *names, int first,
+                            const int64_t *counts) {
+    DT_JSON_RAW(out, "[");
+    for (int reason = first; reason < names->count; reason++) {
+        if (counts[reason]) {
+            dt_json_open(out);
+            dt_json_name(DT_KEY(out, "reason"), names, reason);
+            dt_json_integer(DT_KEY(out, "count"), counts[reason]);
+            DT_JSON_RAW(out, "}");
+        }
+    }
+    DT_JSON_RAW(out, "]");
 }

@@ -85,9 +85,9 @@ static void decline(dt_call *call) {
     dt_fail(&problem, DT_ERROR_TOO_LARGE, NULL,
             "The batch's answer is over %d bytes, so this operation was not run.",
             ANSWER_BYTES_MAX);
-    DT_JSON_RAW(&call->answer, "{\"error\":{");
+    DT_JSON_RAW(&call->answer, "{\"error\":");
     dt_write_problem(call->api, &call->answer, &problem, NULL);
-    DT_JSON_RAW(&call->answer, "}}");
+    DT_JSON_RAW(&call->answer, "}");
 }
 
 dt_progress dt_run_batch(dt_call *call, dt_turn *turn) {

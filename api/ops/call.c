@@ -21,12 +21,8 @@ dt_api *dt_api_create(dt_host_interface *host, const dt_limits *limits, const dt
 }
 
 void dt_api_destroy(dt_api *api) {
-    if (api->decoder) {
-        dt_decoder_destroy(api->decoder);
-    }
-    if (api->throttle) {
-        dt_throttle_destroy(api->throttle);
-    }
+    dt_decoder_destroy(api->decoder);
+    dt_throttle_destroy(api->throttle);
     free(api);
 }
 
@@ -37,20 +33,12 @@ const dt_op_counts *dt_api_counts(const dt_api *api) {
 void dt_write_problem(dt_api *api, dt_buffer *out, const dt_problem *problem,
                       const dt_findings *findings) {
     api->counts.errors[problem->error]++;
+    DT_JSON_RAW(out, "{");
     dt_present_problem_members(out, problem);
     if (dt_findings_count(findings)) {
         dt_present_findings(DT_KEY(out, "findings"), findings);
     }
-}
-
-// A message that never had its turn is decoded for its request id alone.
-static void open_error_reply(dt_call *call) {
-    dt_request request;
-    dt_problem ignored;
-    dt_decode_message(call->api->decoder, NULL, call->body, &request, &ignored);
-    DT_JSON_RAW(&call->answer, "{\"type\":\"reply\"");
-    dt_write_text(&call->answer, "requestId", request.fields.request_id);
-    DT_JSON_RAW(&call->answer, ",\"error\":");
+    DT_JSON_RAW(out, "}");
 }
 
 dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_findings *findings) {
@@ -58,12 +46,18 @@ dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_find
     dt_buffer_clear(out);
     call->status = dt_error_rows[problem->error].status;
     call->is_passing = problem->is_passing;
-    if (call->is_message) {
-        open_error_reply(call);
+    if (!call->is_message) {
+        dt_write_problem(call->api, out, problem, findings);
+        return DT_DONE;
     }
-    DT_JSON_RAW(out, "{");
-    dt_write_problem(call->api, out, problem, findings);
-    dt_buffer_add(out, "}}", call->is_message ? 2 : 1);
+    // A message that never had its turn is decoded for its request id alone.
+    dt_request request;
+    dt_problem ignored;
+    dt_decode_message(call->api->decoder, NULL, call->body, &request, &ignored);
+    DT_JSON_RAW(out, "{\"type\":\"reply\"");
+    dt_json_text_if_any(out, "requestId", request.fields.request_id);
+    dt_write_problem(call->api, DT_KEY(out, "error"), problem, findings);
+    DT_JSON_RAW(out, "}");
     return DT_DONE;
 }
 
@@ -79,6 +73,7 @@ void *dt_call_create_state(dt_call *call, size_t size, dt_call_state methods) {
         return NULL;
     }
     *call->state = methods;
+    call->state->call = call;
     return call->state;
 }
 
@@ -118,7 +113,7 @@ void dt_call_finish(dt_call *call) {
     if (call->answer.failed) {
         dt_call_fail_for_memory(call);
     }
-    if (call->subscriber && call->status >= 400) {
+    if (call->status >= 400) {
         dt_subscriber_destroy(call->subscriber);
         call->subscriber = NULL;
     }
@@ -225,8 +220,8 @@ void dt_api_call(dt_api *api, dt_call *call) {
                              .run = run,
                              .deliver = deliver};
         api->host->submit(api->host, &call->job);
-    } else {
-        dt_operations[call->op].run(call, NULL);
+    } else if (dt_operations[call->op].run(call, NULL) == DT_DONE) {
+        dt_call_finish(call);
     }
 }
 

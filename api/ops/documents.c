@@ -10,7 +10,6 @@ enum { EXPORT_ITEMS_PER_STEP = 256, LARGE_DOCUMENT_BYTES = 1024 * 1024, REMOVALS
 
 typedef struct document_state {
     dt_call_state base;
-    dt_call *call;
     dt_reader *reader;
     dt_applier *applier;
     dt_apply_mode mode;
@@ -21,9 +20,7 @@ typedef struct document_state {
 static void destroy(dt_call *call) {
     document_state *work = (document_state *)call->state;
     dt_applier_destroy(work->applier);
-    if (work->reader) {
-        dt_reader_destroy(work->reader);
-    }
+    dt_reader_destroy(work->reader);
 #ifdef __GLIBC__
     // The reader's memory now lies under the world's, where `free` alone would never give it back.
     if (work->is_large) {
@@ -44,14 +41,13 @@ static document_state *begin(dt_call *call, const dt_world *world) {
     if (!work) {
         return NULL;
     }
-    work->call = call;
     work->is_large = text.size >= LARGE_DOCUMENT_BYTES;
     work->mode = request.fields.prune ? DT_APPLY_PRUNE : DT_APPLY_MERGE;
     if (world && dt_bytes_equal(request.fields.request_id, DT_LITERAL(DT_FILE_REQUEST_ID))) {
         work->mode = DT_APPLY_FILE;
     }
-    work->reader = dt_reader_create(text, world && dt_world_exists(world) ? world : NULL,
-                                    dt_apply_prunes(world, work->mode), call->api->limits);
+    work->reader =
+        dt_reader_create(text, world, dt_apply_prunes(world, work->mode), call->api->limits);
     if (!work->reader) {
         dt_call_fail_for_memory(call);
         return NULL;
@@ -76,7 +72,7 @@ static void log_removals(const dt_call *call, dt_bytes removals) {
 static void write_applied(dt_call *call, const dt_world *world, const document_state *work) {
     dt_buffer *out = &call->answer;
     DT_JSON_RAW(out, "{");
-    dt_write_text(out, "id", call->world_id);
+    dt_json_text_if_any(out, "id", call->world_id);
     dt_write_position(out, world);
     dt_json_integer(DT_KEY(out, "objectCount"), (int64_t)dt_world_describe(world).object_count);
     if (dt_applier_was_repeat(work->applier)) {
@@ -125,7 +121,7 @@ dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
 
 static void go_on_checking(dt_alarm *alarm) {
     document_state *work = DT_CONTAINER(alarm, document_state, alarm);
-    dt_call *call = work->call;
+    dt_call *call = work->base.call;
     dt_host_interface *host = call->api->host;
     dt_bytes document;
     dt_problem problem;
@@ -148,13 +144,12 @@ static void go_on_checking(dt_alarm *alarm) {
 dt_progress dt_run_check(dt_call *call, dt_turn *turn) {
     (void)turn;
     document_state *work = begin(call, NULL);
-    if (work) {
-        work->alarm.ring = go_on_checking;
-        go_on_checking(&work->alarm);
-    } else {
-        dt_call_finish(call);
+    if (!work) {
+        return DT_DONE;
     }
-    return DT_DONE;
+    work->alarm.ring = go_on_checking;
+    go_on_checking(&work->alarm);
+    return DT_MORE;
 }
 
 typedef struct export_state {
@@ -187,8 +182,8 @@ static export_state *begin_export(dt_call *call, const dt_world *world) {
                         DT_SCHEMA_VERSION - work->walk.is_for_last_release);
         dt_present_bag(DT_KEY(out, "settings"), &dt_settings_shape, view.settings_bag,
                        (dt_bag_style){.is_server = true});
-        dt_write_raw(out, "custom", view.custom);
-        dt_write_raw(out, "public", view.public_json);
+        dt_json_raw_if_any(out, "custom", view.custom);
+        dt_json_raw_if_any(out, "public", view.public_json);
         work->open_section = DT_DOCUMENT_PRESETS;
         DT_JSON_RAW(out, ",\"presets\":[");
     }

@@ -10,20 +10,19 @@ static const char *pattern_of(const dt_prompt *prompt) {
 }
 
 static void write_prompt(dt_buffer *out, const dt_prompt *prompt) {
-    dt_json_next(out);
-    DT_JSON_RAW(out, "{");
-    dt_write_text(out, "id", prompt->id);
-    dt_write_text(out, "prompt", prompt->prompt);
-    dt_write_text(out, "icon", prompt->icon);
-    dt_write_text(out, "binding", prompt->binding);
+    dt_json_open(out);
+    dt_json_text_if_any(out, "id", prompt->id);
+    dt_json_text_if_any(out, "prompt", prompt->prompt);
+    dt_json_text_if_any(out, "icon", prompt->icon);
+    dt_json_text_if_any(out, "binding", prompt->binding);
     dt_json_integer(DT_KEY(out, "priority"), prompt->priority);
-    dt_write_text(out, "point", prompt->point);
-    dt_write_text(out, "pattern", dt_string(pattern_of(prompt)));
+    dt_json_text_if_any(out, "point", prompt->point);
+    dt_json_text_if_any(out, "pattern", dt_string(pattern_of(prompt)));
     dt_json_integer(DT_KEY(out, "holdMs"), prompt->hold_ms);
     dt_json_integer(DT_KEY(out, "taps"), prompt->taps);
     dt_json_bool(DT_KEY(out, "usable"), !prompt->reason);
     dt_write_refusal(out, prompt->reason, prompt->cause, prompt->text, prompt->retry_after_ms);
-    dt_write_raw(out, "public", prompt->public_json);
+    dt_json_raw_if_any(out, "public", prompt->public_json);
     DT_JSON_RAW(out, "}");
 }
 
@@ -38,8 +37,8 @@ static void write_run(dt_buffer *out, const dt_focus *focus) {
 
 // With no focus there is a surface only for a run, so that its gauge survives looking away.
 void dt_write_focus(dt_buffer *out, const dt_focus *focus) {
-    dt_write_text(out, "focus", focus->object);
-    dt_write_text(out, "point", focus->point);
+    dt_json_text_if_any(out, "focus", focus->object);
+    dt_json_text_if_any(out, "point", focus->point);
     dt_json_ids(DT_KEY(out, "visible"), focus->visible);
     dt_json_bool(DT_KEY(out, "pending"), focus->pending);
     if (!focus->object.size && !focus->has_run) {
@@ -63,10 +62,9 @@ void dt_write_focus(dt_buffer *out, const dt_focus *focus) {
 }
 
 static void write_candidate(dt_buffer *out, const dt_explanation *candidate) {
-    dt_json_next(out);
-    DT_JSON_RAW(out, "{");
-    dt_write_text(out, "object", candidate->object);
-    dt_write_text(out, "point", candidate->point);
+    dt_json_open(out);
+    dt_json_text_if_any(out, "object", candidate->object);
+    dt_json_text_if_any(out, "point", candidate->point);
     dt_json_number(DT_KEY(out, "distance"), candidate->distance);
     dt_json_number(DT_KEY(out, "angle"), candidate->angle_degrees);
     dt_json_number(DT_KEY(out, "score"), candidate->score);
@@ -82,13 +80,8 @@ void dt_write_explanation(dt_buffer *out, const dt_focus *focus, const dt_stats 
     for (size_t i = 0; i < focus->explanation_count; i++) {
         write_candidate(out, &focus->explanations[i]);
     }
-    DT_JSON_RAW(out, "],\"rejections\":[");
-    for (int verdict = DT_VERDICT_FOCUS + 1; verdict < DT_VERDICTS_COUNT; verdict++) {
-        if (focus->rejections[verdict]) {
-            dt_write_reason_count(out, &dt_verdict_names, verdict, focus->rejections[verdict]);
-        }
-    }
-    DT_JSON_RAW(out, "]");
+    DT_JSON_RAW(out, "],\"rejections\":");
+    dt_write_reason_counts(out, &dt_verdict_names, DT_VERDICT_FOCUS + 1, focus->rejections);
     dt_json_integer(DT_KEY(out, "pool"), focus->pool);
     dt_json_integer(DT_KEY(out, "candidateCount"), focus->candidates);
     dt_json_integer(DT_KEY(out, "traces"), focus->traces);

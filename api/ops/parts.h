@@ -25,9 +25,11 @@ struct dt_call_state {
     // call itself. May be NULL.
     bool (*conclude)(dt_call *call, dt_feed *feed);
     void (*destroy)(dt_call *call);
+    dt_call *call;
 };
 
-// A route's turn at its world. It writes the whole answer, unless its state has a `conclude`.
+// A route's turn at its world. It writes the whole answer, unless its state has a `conclude`. One
+// with no world is called once, with no turn: if it returns DT_MORE, it ends the call itself.
 typedef dt_progress dt_route(dt_call *call, dt_turn *turn);
 
 #define DT_DECLARE_ROUTE(op, name, methods, path, roles, decider, route, ...) \
@@ -53,7 +55,7 @@ bool dt_read_request(dt_call *call, const dt_world *world, dt_request *request,
                      dt_problem *problem);
 // The same, counting the call or failing it.
 bool dt_call_read(dt_call *call, const dt_world *world, dt_request *request);
-// Writes the problem's members, and counts it.
+// Writes the problem document, and counts it.
 void dt_write_problem(dt_api *api, dt_buffer *out, const dt_problem *problem,
                       const dt_findings *findings);
 
@@ -67,6 +69,9 @@ bool dt_may_enter(const dt_caller *caller, const dt_world *world, dt_problem *pr
 bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *problem);
 // Counts one operation against a player's or a viewer's rate.
 bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem);
+// Takes one from the bucket that `kind`, the world and `who` name together.
+bool dt_take_allowance(const dt_api *api, char kind, dt_bytes world_id, dt_bytes who,
+                       double per_second, double burst);
 dt_audience dt_audience_of(const dt_caller *caller);
 
 // single.c
@@ -90,11 +95,9 @@ void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *re
 void dt_write_refusal(dt_buffer *out, dt_reason reason, dt_reason cause, dt_bytes text,
                       int64_t retry_after_ms);
 void dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *request);
-// Leaves the member out if there is no text.
-void dt_write_text(dt_buffer *out, const char *key, dt_bytes text);
-void dt_write_raw(dt_buffer *out, const char *key, dt_bytes json);
-// An element of an open array.
-void dt_write_reason_count(dt_buffer *out, const dt_names *names, int reason, int64_t count);
+// The array of the counts, from `first` on, that are not zero.
+void dt_write_reason_counts(dt_buffer *out, const dt_names *names, int first,
+                            const int64_t *counts);
 
 // focus_answer.c
 

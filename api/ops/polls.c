@@ -7,7 +7,6 @@
 // A poll always has an answer ready, which goes out if nothing better comes.
 typedef struct poll {
     dt_call_state base;
-    dt_call *call;
     dt_link link;
     dt_watch watch;
     dt_alarm alarm;
@@ -22,7 +21,7 @@ typedef struct poll {
 
 static void stop_waiting(poll *p) {
     if (p->feed) {
-        dt_api *api = p->call->api;
+        dt_api *api = p->base.call->api;
         dt_feed_unwatch(p->feed, &p->watch);
         api->host->clear_alarm(api->host, &p->alarm);
         dt_list_remove(&api->polls, &p->link);
@@ -37,14 +36,14 @@ static void destroy(dt_call *call) {
 }
 
 static bool may_wait(const poll *p) {
-    dt_api *api = p->call->api;
-    return !api->is_draining && !p->call->is_abandoned &&
+    dt_api *api = p->base.call->api;
+    return !api->is_draining && !p->base.call->is_abandoned &&
            api->host->steady_ms(api->host) < p->until_ms;
 }
 
 // A consumer's commits are in the world, so it needs another turn to look.
 static void ask_again(poll *p) {
-    p->call->api->host->submit(p->call->api->host, &p->call->job);
+    p->base.call->api->host->submit(p->base.call->api->host, &p->base.call->job);
 }
 
 static bool conclude(dt_call *call, dt_feed *feed) {
@@ -77,10 +76,10 @@ static bool conclude(dt_call *call, dt_feed *feed) {
 static void look_again(poll *p) {
     dt_feed *feed = p->feed;
     stop_waiting(p);
-    if (!p->query && !p->call->api->is_draining && !p->call->is_abandoned) {
+    if (!p->query && !p->base.call->api->is_draining && !p->base.call->is_abandoned) {
         ask_again(p);
-    } else if (conclude(p->call, feed)) {
-        dt_call_finish(p->call);
+    } else if (conclude(p->base.call, feed)) {
+        dt_call_finish(p->base.call);
     }
 }
 
@@ -95,7 +94,7 @@ static void on_wake(dt_watch *watch, int close_code) {
         return;
     }
     stop_waiting(p);
-    dt_job *job = &p->call->job;
+    dt_job *job = &p->base.call->job;
     job->deliver(
         job, close_code == DT_CLOSE_WORLD_DELETED ? DT_DELIVERY_NO_WORLD : DT_DELIVERY_UNAVAILABLE,
         NULL);
@@ -107,7 +106,6 @@ static poll *begin(dt_call *call, const dt_turn *turn, dt_request *request) {
                   : NULL;
     if (p) {
         int64_t wait_ms = request->fields.wait_ms;
-        p->call = call;
         p->watch.wake = on_wake;
         p->alarm.ring = on_alarm;
         // One more, since the present millisecond is partly gone.

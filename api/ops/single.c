@@ -130,7 +130,7 @@ dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message, d
     DT_JSON_RAW(out, "{");
     if (call->is_message) {
         DT_JSON_RAW(out, "\"type\":\"reply\"");
-        dt_write_text(out, "requestId", request.fields.request_id);
+        dt_json_text_if_any(out, "requestId", request.fields.request_id);
     }
     if (!request.fields.request_id.size) {
         request.fields.request_id = usual_id;
@@ -144,9 +144,8 @@ dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message, d
         return dt_finish_advance(call, turn);
     }
     log_error(call, request.op, &problem);
-    DT_JSON_RAW(DT_KEY(out, "error"), "{");
-    dt_write_problem(call->api, out, &problem, findings_for(call, &problem));
-    DT_JSON_RAW(out, "}}");
+    dt_write_problem(call->api, DT_KEY(out, "error"), &problem, findings_for(call, &problem));
+    DT_JSON_RAW(out, "}");
     return DT_DONE;
 }
 

@@ -11,15 +11,8 @@ static bool admit_new_guest(const dt_call *call, const dt_world *world, dt_probl
     if (!dt_world_settings(world)->guests) {
         return dt_may_call(call, DT_OP_STATS, problem);
     }
-    char name[1 + DT_ID_BYTES_MAX] = "g";
-    char *end = name + 1;
-    dt_bytes_place(&end, (dt_bytes){call->client.data, call->client.size < DT_ID_BYTES_MAX
-                                                           ? call->client.size
-                                                           : DT_ID_BYTES_MAX});
-    dt_api *api = call->api;
-    double rate = (double)api->limits->guest_rate;
-    return dt_throttle_take(api->throttle, (dt_bytes){name, (size_t)(end - name)}, rate / 60, rate,
-                            api->host->steady_ms(api->host)) ||
+    double rate = (double)call->api->limits->guest_rate;
+    return dt_take_allowance(call->api, 'g', (dt_bytes){0}, call->client, rate / 60, rate) ||
            dt_fail_for_now(problem, DT_ERROR_RATE_LIMITED,
                            "More than %.0f guest tokens a minute from one address (--guest-rate). "
                            "If that address is a proxy's, name it with --trusted-proxy.",
@@ -58,6 +51,11 @@ static bool name_guest(const dt_caller *caller, dt_caller *holder, dt_problem *p
 static bool describe_holder(const dt_call *call, const dt_world *world,
                             const dt_request_fields *fields, dt_caller *holder,
                             dt_problem *problem) {
+    if (!dt_keys_exist(call->api->keys)) {
+        return dt_fail(
+            problem, DT_ERROR_NO_KEY, NULL,
+            "Tokens are signed with a key. Start the service with --key-file or DETENT_KEY.");
+    }
     const dt_caller *caller = call->caller;
     dt_role role = fields->role ? (dt_role)fields->role : DT_ROLE_PLAYER;
     int64_t now_ms = call->api->host->wall_ms(call->api->host);
@@ -89,11 +87,6 @@ dt_progress dt_run_tokens(dt_call *call, dt_turn *turn) {
     if (!dt_call_read(call, turn->world, &request)) {
         return DT_DONE;
     }
-    if (!dt_keys_exist(call->api->keys)) {
-        dt_fail(&problem, DT_ERROR_NO_KEY, NULL,
-                "Tokens are signed with a key. Start the service with --key-file or DETENT_KEY.");
-        return dt_call_fail(call, &problem, NULL);
-    }
     if (!describe_holder(call, turn->world, &request.fields, &holder, &problem)) {
         return dt_call_fail(call, &problem, NULL);
     }
@@ -106,7 +99,7 @@ dt_progress dt_run_tokens(dt_call *call, dt_turn *turn) {
     }
     DT_JSON_RAW(out, "\"");
     dt_json_name(DT_KEY(out, "role"), &dt_role_names, holder.role);
-    dt_write_text(out, "actor", dt_id_bytes(&holder.actor));
+    dt_json_text_if_any(out, "actor", dt_id_bytes(&holder.actor));
     dt_json_integer(DT_KEY(out, "expiresAt"), holder.expires_ms);
     DT_JSON_RAW(out, "}");
     return DT_DONE;

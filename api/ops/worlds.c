@@ -13,7 +13,7 @@ dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
     dt_bag_style style = {.with_defaults = true, .scale = view.scale, .is_server = request.trusted};
     dt_buffer *out = &call->answer;
     DT_JSON_RAW(out, "{");
-    dt_write_text(out, "id", call->world_id);
+    dt_json_text_if_any(out, "id", call->world_id);
     dt_write_position(out, turn->world);
     dt_json_integer(DT_KEY(out, "objectCount"), (int64_t)view.object_count);
     dt_present_bag(DT_KEY(out, "settings"), &dt_settings_shape, view.settings_bag, style);
@@ -24,8 +24,8 @@ dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
         dt_present_bag(out, &dt_blocker_shape, bag, (dt_bag_style){0});
     }
     DT_JSON_RAW(out, "]");
-    dt_write_raw(out, "public", view.public_json);
-    dt_write_raw(out, "custom", request.trusted ? view.custom : (dt_bytes){0});
+    dt_json_raw_if_any(out, "public", view.public_json);
+    dt_json_raw_if_any(out, "custom", request.trusted ? view.custom : (dt_bytes){0});
     DT_JSON_RAW(out, "}");
     return DT_DONE;
 }
@@ -81,13 +81,9 @@ dt_progress dt_run_stats(dt_call *call, dt_turn *turn) {
         {"subscribers", (int64_t)dt_feed_subscriber_count(turn->feed)}, {"presses", stats->presses},
         {"commits", stats->commits}, {"cancels", stats->cancels}, {"refusals", stats->refusals},
         {"repeats", stats->repeats});
-    DT_JSON_RAW(out, ",\"refusalsByReason\":[");
-    for (int reason = 0; reason < DT_REASONS_COUNT; reason++) {
-        if (stats->refusals_by_reason[reason]) {
-            dt_write_reason_count(out, &dt_reason_names, reason, stats->refusals_by_reason[reason]);
-        }
-    }
-    DT_JSON_RAW(out, "],\"pickups\":{");
+    DT_JSON_RAW(out, ",\"refusalsByReason\":");
+    dt_write_reason_counts(out, &dt_reason_names, 0, stats->refusals_by_reason);
+    DT_JSON_RAW(out, ",\"pickups\":{");
     WRITE_COUNTS(out, {"taken", stats->taken}, {"alreadyTaken", stats->already_taken},
                  {"resolved", stats->resolved}, {"respawned", stats->respawned},
                  {"disabled", stats->disabled}, {"destroyed", stats->destroyed},
@@ -102,7 +98,6 @@ dt_progress dt_run_stats(dt_call *call, dt_turn *turn) {
 typedef struct world_list {
     dt_call_state base;
     dt_world_listing listing;
-    dt_call *call;
     dt_id after;
     dt_buffer worlds;
 } world_list;
@@ -123,23 +118,22 @@ static void write_worlds(dt_buffer *out, dt_world_summary *worlds, size_t total,
     }
     DT_JSON_RAW(out, "{\"worlds\":[");
     for (size_t i = 0; i < total && i < shown; i++) {
-        dt_json_next(out);
-        DT_JSON_RAW(out, "{");
-        dt_write_text(out, "id", worlds[i].id);
+        dt_json_open(out);
+        dt_json_text_if_any(out, "id", worlds[i].id);
         WRITE_COUNTS(out, {"now", worlds[i].now}, {"objectCount", (int64_t)worlds[i].object_count},
                      {"subscriberCount", (int64_t)worlds[i].subscriber_count});
         DT_JSON_RAW(out, "}");
     }
     DT_JSON_RAW(out, "]");
     if (total > shown) {
-        dt_write_text(out, "next", worlds[shown - 1].id);
+        dt_json_text_if_any(out, "next", worlds[shown - 1].id);
     }
     DT_JSON_RAW(out, "}");
 }
 
 static void answer_list(dt_world_listing *listing, bool ok) {
     world_list *list = DT_CONTAINER(listing, world_list, listing);
-    dt_call *call = list->call;
+    dt_call *call = list->base.call;
     if (ok && !list->worlds.failed) {
         write_worlds(&call->answer, (void *)list->worlds.data,
                      list->worlds.size / sizeof(dt_world_summary), listing->limit - 1);
@@ -164,13 +158,11 @@ dt_progress dt_run_worlds(dt_call *call, dt_turn *turn) {
             ? dt_call_create_state(call, sizeof *list, (dt_call_state){.destroy = destroy_list})
             : NULL;
     if (!list) {
-        dt_call_finish(call);
         return DT_DONE;
     }
     size_t page = request.fields.limit ? (size_t)request.fields.limit : DT_USUAL_PAGE;
     dt_id_set(&list->after, request.fields.after);
-    list->call = call;
     list->listing = (dt_world_listing){dt_id_bytes(&list->after), page + 1, collect, answer_list};
     call->api->host->list_worlds(call->api->host, &list->listing);
-    return DT_DONE;
+    return DT_MORE;
 }

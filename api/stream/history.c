@@ -35,15 +35,12 @@ void dt_history_restart(dt_history *history, int64_t seq) {
 
 // Blocks grow with what is kept, so that a quiet world stays small.
 static dt_history_block *add_block(dt_history *history, size_t record_size) {
-    if (history->block_count == history->block_capacity) {
-        size_t capacity = history->block_capacity ? history->block_capacity * 2 : 4;
-        dt_history_block **blocks = realloc(history->blocks, capacity * sizeof *blocks);
-        if (!blocks) {
-            return NULL;
-        }
-        history->blocks = blocks;
-        history->block_capacity = capacity;
+    dt_history_block **blocks =
+        realloc(history->blocks, (history->block_count + 1) * sizeof *blocks);
+    if (!blocks) {
+        return NULL;
     }
+    history->blocks = blocks;
     size_t size = (size_t)dt_history_bytes_after(history, history->horizon) / 2;
     size = size < BLOCK_BYTES_MIN ? BLOCK_BYTES_MIN : size;
     size = size > BLOCK_BYTES_MAX ? BLOCK_BYTES_MAX : size;
@@ -76,22 +73,20 @@ bool dt_history_add(dt_history *history, dt_bytes record) {
     return true;
 }
 
+static int compare_to_block(const void *key, const void *item) {
+    int64_t seq = *(const int64_t *)key;
+    const dt_history_block *block = *(dt_history_block *const *)item;
+    return (seq > last_seq(block)) - (seq < block->first_seq);
+}
+
 static size_t find_block(const dt_history *history, int64_t seq) {
-    size_t low = 0;
-    size_t high = history->block_count - 1;
+    dt_history_block **blocks = history->blocks;
+    size_t last = history->block_count - 1;
     // Most readers are at the head.
-    if (history->blocks[high]->first_seq <= seq) {
-        return high;
-    }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (last_seq(history->blocks[middle]) < seq) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    dt_history_block **found = blocks[last]->first_seq <= seq
+                                   ? NULL
+                                   : bsearch(&seq, blocks, last, sizeof *blocks, compare_to_block);
+    return found ? (size_t)(found - blocks) : last;
 }
 
 dt_bytes dt_history_record(const dt_history *history, int64_t seq, size_t *hint) {

@@ -12,7 +12,6 @@ typedef struct dt_history_block dt_history_block;
 typedef struct dt_history {
     dt_history_block **blocks;
     size_t block_count;
-    size_t block_capacity;
     int64_t floor;   // The oldest position that is still in memory.
     int64_t horizon; // The oldest that the limits let a cursor have.
     int64_t head;

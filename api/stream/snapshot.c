@@ -129,8 +129,7 @@ static void encode_objects(dt_pager *pager, page *p) {
             continue;
         }
         size_t size = p->out->size;
-        dt_json_next(p->out);
-        DT_JSON_RAW(p->out, "{");
+        dt_json_open(p->out);
         dt_present_entry_members(p->out, &entry, p->selector->audience.is_server);
         DT_JSON_RAW(p->out, "}");
         if (!keep_item(p, size)) {

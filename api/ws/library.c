@@ -99,14 +99,12 @@ static const struct lws_protocols protocols[] = {
     PROTOCOL(DT_PROTOCOL_JSON), PROTOCOL(DT_PROTOCOL_BINARY), {0}};
 
 bool dt_library_start(dt_sockets *sockets) {
-    sockets->vhost = dt_handover_start(sockets->loop, protocols, 0, sockets, &sockets->context);
+    sockets->vhost =
+        dt_handover_start(sockets->config->loop, protocols, 0, sockets, &sockets->context);
     return sockets->vhost != NULL;
 }
 
 void dt_library_adopt(dt_socket *connection, const dt_upgrade *upgrade) {
-    static const char *const names[] = {[DT_SUBPROTOCOL_NONE] = NULL,
-                                        [DT_SUBPROTOCOL_JSON] = DT_PROTOCOL_JSON,
-                                        [DT_SUBPROTOCOL_BINARY] = DT_PROTOCOL_BINARY};
     const int send_bytes = SEND_BUFFER_BYTES;
     if (setsockopt(upgrade->fd, SOL_SOCKET, SO_SNDBUF, &send_bytes, sizeof send_bytes) != 0) {
         close(upgrade->fd);
@@ -114,7 +112,7 @@ void dt_library_adopt(dt_socket *connection, const dt_upgrade *upgrade) {
     }
     dt_sockets *sockets = connection->sockets;
     sockets->adopting = connection;
-    dt_handover_adopt(sockets->vhost, upgrade->fd, upgrade->key, names[upgrade->subprotocol],
+    dt_handover_adopt(sockets->vhost, upgrade->fd, upgrade->key, upgrade->subprotocol,
                       &connection->wsi);
     sockets->adopting = NULL;
 }

@@ -118,7 +118,7 @@ static void submit(dt_socket *connection, dt_message *message) {
     message->is_done = false;
     dt_list_append(&connection->messages, &message->link);
     message->is_submitting = true;
-    dt_api_call(connection->sockets->api, call);
+    dt_api_call(connection->sockets->config->api, call);
     message->is_submitting = false;
     // As a rule the answer has been written by now, and only waits for the disk.
     message->held_bytes = message->body.size + call->answer.size;
@@ -145,11 +145,12 @@ static int gather(dt_socket *connection, dt_bytes piece, size_t bytes_left, bool
         return DT_CLOSE_RESTART;
     }
     dt_buffer *body = &connection->arriving->body;
-    size_t size_max = (size_t)sockets->limits->body_bytes;
+    size_t size_max = (size_t)sockets->config->limits->body_bytes;
     if (bytes_left > size_max || body->size + piece.size + bytes_left > size_max) {
         return DT_CLOSE_TOO_LARGE;
     }
-    if (!is_last && sockets->arriving_bytes + piece.size > (size_t)sockets->limits->upload_bytes) {
+    if (!is_last &&
+        sockets->arriving_bytes + piece.size > (size_t)sockets->config->limits->upload_bytes) {
         return DT_CLOSE_RESTART;
     }
     dt_buffer_add_bytes(body, piece);

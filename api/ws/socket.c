@@ -18,7 +18,7 @@ enum {
 };
 
 static int64_t now_ms(const dt_socket *connection) {
-    return (int64_t)uv_now(connection->sockets->loop);
+    return (int64_t)uv_now(connection->sockets->config->loop);
 }
 
 // The connection is in the heap from its creation, so this cannot fail.
@@ -33,7 +33,7 @@ static void move_deadline(dt_socket *connection, int64_t at_ms) {
 static void await_ping_or_expiry(dt_socket *connection) {
     int64_t at_ms = connection->ping_ms;
     if (connection->caller.expires_ms) {
-        dt_host_interface *host = connection->sockets->host;
+        dt_host_interface *host = connection->sockets->config->host;
         int64_t left_ms = connection->caller.expires_ms - host->wall_ms(host);
         if (left_ms < at_ms - now_ms(connection)) {
             at_ms = now_ms(connection) + (left_ms > 0 ? left_ms : 1);
@@ -221,8 +221,8 @@ void dt_socket_tend(dt_socket *connection) {
 }
 
 void dt_socket_check_key(dt_socket *connection) {
-    const dt_sockets *sockets = connection->sockets;
-    if (!dt_keys_vouch(sockets->keys, &connection->caller, sockets->host->wall_ms(sockets->host))) {
+    const dt_server_config *config = connection->sockets->config;
+    if (!dt_keys_vouch(config->keys, &connection->caller, config->host->wall_ms(config->host))) {
         dt_socket_close(connection, DT_CLOSE_TOKEN_ENDED);
     }
 }
@@ -239,7 +239,8 @@ static void ping(dt_socket *connection) {
     // libwebsockets does not report an empty pong.
     dt_frame_add(&connection->unsent, DT_OPCODE_PING, DT_LITERAL("."));
     dt_socket_mark(connection);
-    connection->ping_ms = now_ms(connection) + connection->sockets->limits->ping_interval_ms;
+    connection->ping_ms =
+        now_ms(connection) + connection->sockets->config->limits->ping_interval_ms;
 }
 
 // If the kernel has everything, it goes on sending after an ordinary close, the code included.
@@ -278,7 +279,7 @@ dt_socket *dt_socket_create(dt_sockets *sockets, const dt_upgrade *upgrade) {
     connection->sink = (dt_sink){write_frames, close_sink};
     connection->sockets = sockets;
     connection->caller = *upgrade->caller;
-    connection->ping_ms = now_ms(connection) + sockets->limits->ping_interval_ms;
+    connection->ping_ms = now_ms(connection) + sockets->config->limits->ping_interval_ms;
     dt_list_append(&sockets->connections, &connection->link);
     bool is_player = connection->caller.role == DT_ROLE_PLAYER;
     connection->is_player =

@@ -19,11 +19,7 @@ typedef struct dt_socket dt_socket;
 typedef struct dt_message dt_message;
 
 struct dt_sockets {
-    uv_loop_t *loop;
-    dt_api *api;
-    dt_host_interface *host;
-    const dt_limits *limits;
-    const dt_keys *keys;
+    const dt_server_config *config;
     struct lws_context *context;
     struct lws_vhost *vhost;
     uv_idle_t tending;

@@ -29,7 +29,7 @@ static void ring(uv_timer_t *timer) {
     dt_sockets *sockets = timer->data;
     for (int i = 0; i < RUNG_PER_TURN; i++) {
         dt_deadline *first = dt_heap_first(&sockets->deadlines);
-        if (!first || first->at_ms > (int64_t)uv_now(sockets->loop)) {
+        if (!first || first->at_ms > (int64_t)uv_now(sockets->config->loop)) {
             break;
         }
         dt_socket_ring(DT_CONTAINER(first, dt_socket, deadline));
@@ -43,33 +43,28 @@ void dt_sockets_set_timer(dt_sockets *sockets) {
     }
     const dt_deadline *first = dt_heap_first(&sockets->deadlines);
     if (first) {
-        int64_t wait_ms = first->at_ms - (int64_t)uv_now(sockets->loop);
+        int64_t wait_ms = first->at_ms - (int64_t)uv_now(sockets->config->loop);
         uv_timer_start(&sockets->timer, ring, wait_ms > 0 ? (uint64_t)wait_ms : 1, 0);
     } else {
         uv_timer_stop(&sockets->timer);
     }
 }
 
-dt_sockets *dt_sockets_create(uv_loop_t *loop, dt_api *api, dt_host_interface *host,
-                              const dt_limits *limits, const dt_keys *keys) {
+dt_sockets *dt_sockets_create(const dt_server_config *config) {
     dt_sockets *sockets = calloc(1, sizeof *sockets);
     if (!sockets || !dt_random(&sockets->hash_seed, sizeof sockets->hash_seed)) {
         dt_log(DT_LOG_ERROR, (dt_bytes){0}, "no memory or no randomness for the sockets");
         free(sockets);
         return NULL;
     }
-    sockets->loop = loop;
-    sockets->api = api;
-    sockets->host = host;
-    sockets->limits = limits;
-    sockets->keys = keys;
+    sockets->config = config;
     if (!dt_library_start(sockets)) {
         lws_context_destroy(sockets->context);
         free(sockets);
         return NULL;
     }
-    uv_idle_init(loop, &sockets->tending);
-    uv_timer_init(loop, &sockets->timer);
+    uv_idle_init(config->loop, &sockets->tending);
+    uv_timer_init(config->loop, &sockets->timer);
     sockets->tending.data = sockets->timer.data = sockets;
     return sockets;
 }
@@ -96,7 +91,7 @@ bool dt_sockets_admit(const dt_sockets *sockets, const dt_caller *caller, dt_byt
     if (sockets->is_stopping) {
         return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "The service is stopping.");
     }
-    int64_t most = sockets->limits->player_sockets;
+    int64_t most = sockets->config->limits->player_sockets;
     if (caller->role == DT_ROLE_PLAYER &&
         count_player_sockets(sockets, world_id, dt_id_bytes(&caller->actor)) >= most) {
         return dt_fail_for_now(problem, DT_ERROR_LIMIT_REACHED,
@@ -106,20 +101,19 @@ bool dt_sockets_admit(const dt_sockets *sockets, const dt_caller *caller, dt_byt
     return true;
 }
 
-bool dt_sockets_adopt(dt_sockets *sockets, const dt_upgrade *upgrade) {
+void dt_sockets_adopt(dt_sockets *sockets, const dt_upgrade *upgrade) {
     dt_socket *connection = sockets->is_stopping ? NULL : dt_socket_create(sockets, upgrade);
     if (!connection) {
         dt_subscriber_destroy(upgrade->subscriber);
         close(upgrade->fd);
-        return false;
+        return;
     }
     dt_library_adopt(connection, upgrade);
-    if (!connection->wsi) {
+    if (connection->wsi) {
+        dt_socket_open(connection);
+    } else {
         dt_socket_end(connection);
-        return false;
     }
-    dt_socket_open(connection);
-    return true;
 }
 
 size_t dt_sockets_count(const dt_sockets *sockets) {

@@ -3,24 +3,15 @@
 #ifndef DT_API_WS_SOCKETS_H
 #define DT_API_WS_SOCKETS_H
 
-#include "api/ops.h"
-
-#include <uv.h>
+#include "api/server.h"
 
 #define DT_PROTOCOL_JSON "detent.v1.json"
 #define DT_PROTOCOL_BINARY "detent.v1.bin"
 
-typedef enum dt_subprotocol {
-    DT_SUBPROTOCOL_NONE, // None was offered, so none is answered; the stream is JSON.
-    DT_SUBPROTOCOL_JSON,
-    DT_SUBPROTOCOL_BINARY,
-} dt_subprotocol;
-
 typedef struct dt_sockets dt_sockets;
 
-// The arguments outlive it. NULL, with the cause logged, if libwebsockets could not start.
-dt_sockets *dt_sockets_create(uv_loop_t *loop, dt_api *api, dt_host_interface *host,
-                              const dt_limits *limits, const dt_keys *keys);
+// The configuration outlives it. NULL, with the cause logged, if libwebsockets could not start.
+dt_sockets *dt_sockets_create(const dt_server_config *config);
 
 // Whether the caller may open another socket to the world. Ask just before adopting; asking before
 // the subscriber is made as well saves a capture.
@@ -29,9 +20,9 @@ bool dt_sockets_admit(const dt_sockets *sockets, const dt_caller *caller, dt_byt
 
 // A checked handshake that has had no answer yet. What it points to is copied.
 typedef struct dt_upgrade {
-    int fd;       // A duplicate that nothing else will read, write or shut down.
-    dt_bytes key; // Sec-WebSocket-Key: 24 characters of base64.
-    dt_subprotocol subprotocol;
+    int fd;                  // A duplicate that nothing else will read, write or shut down.
+    dt_bytes key;            // Sec-WebSocket-Key: 24 characters of base64.
+    const char *subprotocol; // NULL if none was offered; the stream is then JSON.
     const dt_caller *caller;
     dt_bytes world_id;
     dt_bytes client;
@@ -40,7 +31,7 @@ typedef struct dt_upgrade {
 
 // Answers 101 and starts the subscriber. It takes the descriptor, whose options it sets, and the
 // subscriber, and frees both if it fails.
-bool dt_sockets_adopt(dt_sockets *sockets, const dt_upgrade *upgrade);
+void dt_sockets_adopt(dt_sockets *sockets, const dt_upgrade *upgrade);
 
 // The descriptors that it holds, closing ones included.
 size_t dt_sockets_count(const dt_sockets *sockets);

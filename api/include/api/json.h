@@ -21,7 +21,13 @@ DT_ALWAYS_INLINE void dt_json_member(dt_buffer *out, dt_bytes quoted_key) {
 // Starts a member and yields `out`, as in dt_json_integer(DT_KEY(out, "now"), now).
 #define DT_KEY(out, key) (dt_json_member(out, DT_LITERAL("\"" key "\":")), (out))
 
-// The same for a key that is chosen at run time and needs no escaping.
+// Starts an object that is an element of an array.
+static inline void dt_json_open(dt_buffer *out) {
+    dt_json_next(out);
+    dt_buffer_add_char(out, '{');
+}
+
+// Like DT_KEY, for a key that is chosen at run time and needs no escaping.
 dt_buffer *dt_json_key(dt_buffer *out, const char *key);
 
 // Escapes the text; a byte that is not part of valid UTF-8 becomes U+FFFD.
@@ -33,8 +39,17 @@ void dt_json_number(dt_buffer *out, double value);
 void dt_json_bool(dt_buffer *out, bool value);
 void dt_json_vector(dt_buffer *out, dt_vector value);
 void dt_json_ids(dt_buffer *out, dt_bytes list);
-void dt_json_cursor(dt_buffer *out, dt_stamp cursor);
-void dt_json_run_id(dt_buffer *out, dt_stamp id);
+void dt_json_stamp(dt_buffer *out, dt_stamp stamp, char mark);
+
+static inline void dt_json_cursor(dt_buffer *out, dt_stamp cursor) {
+    dt_json_stamp(out, cursor, DT_CURSOR_MARK);
+}
+
+// Whole members, which are left out if they are empty or zero.
+void dt_json_text_if_any(dt_buffer *out, const char *key, dt_bytes text);
+void dt_json_raw_if_any(dt_buffer *out, const char *key, dt_bytes json);
+void dt_json_integer_if_any(dt_buffer *out, const char *key, int64_t value);
+void dt_json_name_if_any(dt_buffer *out, const char *key, const dt_names *names, int64_t value);
 
 // The length of the valid UTF-8 sequence that `text` starts with, or 0.
 size_t dt_utf8_sequence(dt_bytes text);
