@@ -9,7 +9,7 @@ import Ajv from 'ajv';
 import WebSocket from 'ws';
 
 import { sourcePath, startServer } from '../support/server.mjs';
-import { closed } from './schema.mjs';
+import { closed } from '../../schemas/generate/schema.mjs';
 
 const KEY = 'a-key-that-is-long-enough-for-any-check';
 const read = (path) => JSON.parse(readFileSync(sourcePath(path), 'utf8'));

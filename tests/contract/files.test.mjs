@@ -6,9 +6,10 @@ import { test } from 'node:test';
 import Ajv from 'ajv';
 
 import { sourcePath } from '../support/server.mjs';
-import { generatedFiles } from './files.mjs';
-import { fieldsOf, tables } from './tables.mjs';
-import { fingerprint } from './world.mjs';
+import { answerOf } from '../../schemas/generate/answers.mjs';
+import { generatedFiles } from '../../schemas/generate/files.mjs';
+import { fieldsOf, tables } from '../../schemas/generate/tables.mjs';
+import { fingerprint } from '../../schemas/generate/world.mjs';
 
 const read = (path) => readFileSync(sourcePath(path), 'utf8');
 const ledger = JSON.parse(read('schemas/versions.json')).versions;
@@ -17,6 +18,10 @@ test('no generated file is stale', () => {
     const files = Object.entries(generatedFiles());
     const stale = files.filter(([path, text]) => read(path) !== text).map(([path]) => path);
     assert.deepEqual(stale, [], 'build the target `contract` and commit what it writes');
+});
+
+test('an operation with no schema for its answer is named, with the way out', () => {
+    assert.throws(() => answerOf('juggle'), /'juggle' has no schema .*answers\.mjs/);
 });
 
 test('the ledger has a row and a fixture for every version', () => {
@@ -32,7 +37,7 @@ test('the ledger has a row and a fixture for every version', () => {
 });
 
 test('the field table is the one that the ledger records', () => {
-    const advice = 'the format changed: add a version, as docs/worlds.md describes';
+    const advice = 'the format changed: add a version, as docs/development.md describes';
     assert.equal(fingerprint(), ledger.at(-1).fingerprint, advice);
 });
 

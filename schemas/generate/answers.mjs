@@ -1,4 +1,4 @@
-// The schemas of the operations' answers. answers.test.mjs holds the service to them.
+// The schemas of the operations' answers. tests/contract holds the service to them.
 import { anyJson, entryMembers, id, position, runMembers, stateMembers } from './events.mjs';
 import { membersOf, messageOperations } from './inputs.mjs';
 import { boolean, integer, list, number, optional, record, ref, string, words } from './schema.mjs';
@@ -182,7 +182,12 @@ const ANSWER_OF = {
 /** The name of the schema of an operation's answer. */
 export function answerOf(name) {
     if (name === 'export') return 'Document';
-    if (!ANSWER_OF[name]) throw new Error(`name the answer of ${name} in answers.mjs`);
+    if (!ANSWERS[ANSWER_OF[name]]) {
+        throw new Error(
+            `The operation '${name}' has no schema for its answer. In schemas/generate/answers.mjs, ` +
+                'describe the answer in ANSWERS and name it in ANSWER_OF.',
+        );
+    }
     return `${ANSWER_OF[name]}Answer`;
 }
 
@@ -277,7 +282,9 @@ const parts = {
 };
 
 // A batch's result and a socket's reply have the members of their operation's answer.
-const inMessages = [...new Set(messageOperations.map(({ name }) => ANSWER_OF[name]))];
+const inMessages = [
+    ...new Set(messageOperations.map(({ name }) => answerOf(name).replace(/Answer$/, ''))),
+];
 const failure = ['The operation failed.', { error: ref('Problem') }];
 const echo = { type: words(['reply']), 'requestId?': id('That of the operation.') };
 const reply = ([description, members]) => record(description, { ...echo, ...members });

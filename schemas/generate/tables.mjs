@@ -1,11 +1,11 @@
-// The tables of the build under test, as tables.c prints them.
+// The tables of the build, as tables.c prints them.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import process from 'node:process';
 
 const program = join(
     process.env.DETENT_BUILD_DIR ?? 'build-asan',
-    'tests/contract/contract_tables',
+    'schemas/generate/contract_tables',
 );
 
 export const tables = JSON.parse(execFileSync(program, { encoding: 'utf8' }));

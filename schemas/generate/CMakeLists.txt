@@ -5,8 +5,7 @@ target_link_libraries(contract_tables PRIVATE detent_api)
 # Rewrites schemas/ and docs/reference/ from the tables.
 add_custom_target(
   contract
-  COMMAND ${CMAKE_COMMAND} -E env DETENT_BUILD_DIR=${PROJECT_BINARY_DIR}
-          DETENT_SOURCE_DIR=${PROJECT_SOURCE_DIR} ${NODE_PROGRAM}
+  COMMAND ${CMAKE_COMMAND} -E env DETENT_BUILD_DIR=${PROJECT_BINARY_DIR} ${NODE_PROGRAM}
           ${CMAKE_CURRENT_SOURCE_DIR}/generate.mjs
   DEPENDS contract_tables
   VERBATIM)
