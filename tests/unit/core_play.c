@@ -202,3 +202,8 @@ int play_roll(int count) {
 double play_between(double low, double high) {
     return low + (high - low) * (double)(roll() >> 11) * 0x1p-53;
 }
+
+bool play_has_tag(sandbox *box, const char *actor, const char *tag) {
+    play(box, "get_actor", "'actor':'%s'", actor);
+    return dt_items_contain(box->result.actor->tags, dt_string(tag));
+}

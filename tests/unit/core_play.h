@@ -38,6 +38,7 @@ void play_wait(sandbox *box, int64_t ms);
 
 // The value and the phase, and its end if it has one, as in "1 busy 400". Or "gone".
 const char *play_state(const sandbox *box, const char *object);
+bool play_has_tag(sandbox *box, const char *actor, const char *tag);
 // The events since the last story, as in "state:door cancelled:ada:released".
 const char *play_story(sandbox *box);
 
