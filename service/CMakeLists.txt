@@ -2,12 +2,14 @@
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
 pkg_check_modules(PQ REQUIRED IMPORTED_TARGET GLOBAL libpq)
 
-file(GLOB sources CONFIGURE_DEPENDS cli/*.c cluster/*.c host/*.c observe/*.c store/*.c)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.c cluster/*.c host/*.c observe/*.c store/*.c
+     system/*.c)
 list(FILTER sources EXCLUDE REGEX "cli/main\\.c$")
 add_library(detent_service STATIC ${sources})
 target_include_directories(detent_service PUBLIC .)
 target_link_libraries(detent_service PUBLIC detent_api
-                      PRIVATE PkgConfig::SQLITE PkgConfig::PQ Threads::Threads)
+                      PRIVATE PkgConfig::SQLITE PkgConfig::PQ PkgConfig::LWS PkgConfig::CJSON
+                              PkgConfig::CRYPTO Threads::Threads)
 
 add_executable(detent cli/main.c)
 target_link_libraries(detent PRIVATE detent_service)

@@ -1,7 +1,6 @@
 // Decides from a request's head what will answer it, and how much body it may have.
 #include "http/http.h"
 
-#include "api/peers.h"
 #include "api/text.h"
 
 #include <inttypes.h>

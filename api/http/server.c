@@ -109,7 +109,7 @@ void dt_server_step(dt_server *server) {
     dt_linger_expire(server, server->now_ms);
 }
 
-int64_t dt_server_patience_ms(const dt_server *server) {
+int64_t dt_server_sleep_ms(const dt_server *server) {
     if (server->must_run) {
         return 0;
     }

@@ -1,7 +1,6 @@
 // The WebSocket handshake (RFC 6455), and the hand-over of its socket.
 #include "http/http.h"
 
-#include "api/peers.h"
 #include "api/text.h"
 
 #include <fcntl.h>
@@ -124,8 +123,8 @@ bool dt_upgrade_check_peer(dt_connection *connection, const dt_head *head, dt_pr
                        "that came through a proxy. Give each node an --advertise address that the "
                        "others reach directly.");
     }
-    if (!dt_peers_admit(connection->server->config.peers, head->authorization) ||
-        !find_key(connection).size) {
+    const dt_peer_acceptor *peers = connection->server->config.peers;
+    if (!peers->admit(peers, head->authorization) || !find_key(connection).size) {
         return dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
                        "This route is for the other nodes of the cluster.");
     }
@@ -134,8 +133,9 @@ bool dt_upgrade_check_peer(dt_connection *connection, const dt_head *head, dt_pr
 }
 
 void dt_upgrade_hand_over_peer(dt_connection *connection) {
+    dt_peer_acceptor *peers = connection->server->config.peers;
     int fd = fcntl(connection->fd, F_DUPFD_CLOEXEC, 0);
     if (fd >= 0) {
-        dt_peers_adopt(connection->server->config.peers, fd, find_key(connection));
+        peers->adopt(peers, fd, find_key(connection));
     }
 }

@@ -1,4 +1,4 @@
-#include "ws/handover.h"
+#include "api/handover.h"
 
 #include "api/log.h"
 

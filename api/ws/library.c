@@ -1,5 +1,5 @@
 // The subscribers' side of libwebsockets: its callbacks, and taking on a connection.
-#include "ws/handover.h"
+#include "api/handover.h"
 #include "ws/socket.h"
 
 #include <sys/socket.h>

@@ -1,7 +1,7 @@
-#include "cli/check.h"
-
+// `detent check`: checks world files without a service.
 #include "api/document.h"
 #include "api/json.h"
+#include "cli/commands.h"
 #include "cli/files.h"
 #include "observe/logs.h"
 

@@ -3,6 +3,7 @@
 #define DT_SERVICE_COMMANDS_H
 
 int dt_serve_command(int argc, char **argv);
+int dt_check_command(int argc, char **argv);
 int dt_backup_command(int argc, char **argv);
 int dt_accept_loss_command(int argc, char **argv);
 int dt_copy_command(int argc, char **argv);

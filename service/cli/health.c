@@ -1,29 +1,22 @@
 // `detent health`: /readyz for an image that has no curl.
-#include "cli/address.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "observe/logs.h"
+#include "system/address.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 3 };
-
-// A service that listens on every address is asked on 127.0.0.1, since a container may have no ::1.
-static void make_reachable(dt_address *address) {
-    if (dt_address_is_wildcard(address)) {
-        dt_address_set_four(address, INADDR_LOOPBACK);
-    }
-}
+enum { TIMEOUT_SECONDS = 3 };
 
 // The size of the answer, or -1 with errno set.
 static ssize_t ask(int fd, const dt_address *address, char *answer, size_t capacity) {
     static const char request[] = "GET /readyz HTTP/1.0\r\n\r\n";
-    const struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
-    if (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) != 0 ||
-        setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) != 0 ||
+    const struct timeval timeout = {.tv_sec = TIMEOUT_SECONDS};
+    if (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout) != 0 ||
+        setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) != 0 ||
         connect(fd, &address->any, address->size) != 0 ||
         send(fd, request, sizeof request - 1, MSG_NOSIGNAL) < 0) {
         return -1;
@@ -57,7 +50,10 @@ int dt_health_command(int argc, char **argv) {
     if (!dt_options_read(&options, argc, argv) || !dt_address_parse(options.listen, &address)) {
         return DT_EXIT_WRONG_CALL;
     }
-    make_reachable(&address);
+    // Not ::1, since a container may lack it.
+    if (dt_address_is_wildcard(&address)) {
+        dt_address_set_four(&address, INADDR_LOOPBACK);
+    }
     if (!is_ready(&address)) {
         return EXIT_FAILURE;
     }

@@ -30,13 +30,9 @@ static void tell_systemd(const char *state) {
     }
 }
 
-static int64_t now_ms(dt_process *process) {
-    return process->loop.platform.steady_us(&process->loop.platform) / 1000;
-}
-
 static void begin_flushing(dt_process *process) {
     process->phase = DT_PROCESS_FLUSHING;
-    process->deadline_ms = now_ms(process) + process->options.drain_timeout_ms;
+    process->deadline_ms = dt_steady_ms() + process->options.drain_timeout_ms;
     dt_api_drain(process->api);
     dt_host_stop(process->host);
 }
@@ -89,7 +85,7 @@ static void go_on_starting(dt_process *process) {
 
 // Moves to the next phase if this one is over.
 static void advance(dt_process *process) {
-    bool is_late = process->phase > DT_PROCESS_SERVING && now_ms(process) >= process->deadline_ms;
+    bool is_late = process->phase > DT_PROCESS_SERVING && dt_steady_ms() >= process->deadline_ms;
     const char *fatal_error = dt_host_fatal_error(process->host);
     if (fatal_error) {
         dt_complain("%s", fatal_error);
@@ -99,7 +95,8 @@ static void advance(dt_process *process) {
         go_on_starting(process);
     } else if (process->phase == DT_PROCESS_LEAVING && is_late) {
         begin_flushing(process);
-    } else if (process->phase == DT_PROCESS_FLUSHING && dt_host_has_stopped(process->host)) {
+    } else if (process->phase == DT_PROCESS_FLUSHING &&
+               dt_host_get_phase(process->host) == DT_HOST_STOPPED) {
         process->phase = DT_PROCESS_CLOSING;
         dt_server_stop(process->server);
     } else if (process->phase == DT_PROCESS_FLUSHING && is_late) {
@@ -131,16 +128,16 @@ static int64_t take_turn(void *context) {
     size_t started_count = process->world_files.started_count;
     advance(process);
     if (process->phase == DT_PROCESS_OVER) {
-        dt_loop_quit(&process->loop);
+        uv_stop(&process->loop.uv);
     }
     if (process->phase != phase || process->world_files.started_count != started_count) {
         return 0;
     }
     if (phase > DT_PROCESS_SERVING) {
-        int64_t left_ms = process->deadline_ms - now_ms(process);
+        int64_t left_ms = process->deadline_ms - dt_steady_ms();
         sleep_ms = shorter(sleep_ms, left_ms > 0 ? left_ms : 0);
     }
-    return shorter(sleep_ms, dt_server_patience_ms(process->server));
+    return shorter(sleep_ms, dt_server_sleep_ms(process->server));
 }
 
 // A second signal skips the delay, or the wait for callers that are not reading.
@@ -155,7 +152,7 @@ static void on_signal(uv_signal_t *handle, int number) {
         dt_server_drain(process->server);
         int64_t delay_ms =
             process->phase == DT_PROCESS_SERVING ? process->options.drain_delay_ms : 0;
-        process->deadline_ms = now_ms(process) + delay_ms;
+        process->deadline_ms = dt_steady_ms() + delay_ms;
         process->phase = DT_PROCESS_LEAVING;
     } else if (process->phase != DT_PROCESS_FLUSHING) {
         process->deadline_ms = 0;

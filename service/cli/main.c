@@ -1,4 +1,3 @@
-#include "cli/check.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "observe/logs.h"

@@ -179,50 +179,50 @@ static bool set_from_environment(dt_options *options, const flag *row) {
     return true;
 }
 
-static const flag *find_flag(dt_bytes name) {
-    for (size_t i = 0; i < DT_COUNT(flags); i++) {
-        if (dt_bytes_equal(name, dt_string(flags[i].name))) {
-            return &flags[i];
-        }
-    }
-    return NULL;
+// getopt_long takes any prefix of a name, which the next new flag could make ambiguous.
+int dt_next_flag(int argc, char **argv, const struct option *known) {
+    size_t size = strcspn(argv[optind], "=");
+    int found = getopt_long(argc, argv, "-:", known, NULL);
+    int index = (found == ':' ? optopt : found) - DT_FIRST_FLAG;
+    return index >= 0 && size == strlen("--") + strlen(known[index].name) ? index : -1;
 }
 
-// Moves `*at` past a flag and its value. NULL after a complaint.
-static const flag *read_flag(dt_options *options, int argc, char **argv, int *at) {
-    dt_bytes value = dt_string(argv[(*at)++]);
-    if (!dt_text_skip(&value, DT_LITERAL("--"))) {
-        dt_complain("%s takes only flags, and '%s' is not one; see detent --help", argv[0],
-                    value.data);
-        return NULL;
+static bool refuse_argument(const char *command, const char *argument) {
+    if (strncmp(argument, "--", 2) != 0) {
+        return dt_complain("%s takes only flags, and '%s' is not one; see detent --help", command,
+                           argument);
     }
-    dt_bytes name = dt_text_take(&value, '=');
-    const flag *row = find_flag(name);
-    if (!row) {
-        dt_complain("there is no flag --%.*s; see detent --help", DT_PRINT(name));
-        return NULL;
-    }
-    if (!value.data && *at < argc && strncmp(argv[*at], "--", 2) != 0) {
-        value = dt_string(argv[(*at)++]);
-    }
+    return dt_complain("there is no flag %.*s; see detent --help", (int)strcspn(argument, "="),
+                       argument);
+}
+
+static bool set_from_flag(dt_options *options, const flag *row, const char *value) {
     char source[VARIABLE_BYTES];
     snprintf(source, sizeof source, "--%s", row->name);
-    if (value.size == 0) {
-        dt_complain("%s needs a value: %s %s", source, source, row->placeholder);
-        return NULL;
+    if (!value || !value[0]) {
+        return dt_complain("%s needs a value: %s %s", source, source, row->placeholder);
     }
-    return set(options, row, source, value.data) ? row : NULL;
+    return set(options, row, source, value);
 }
 
 bool dt_options_read(dt_options *options, int argc, char **argv) {
     memset(options, 0, sizeof *options);
+    struct option known[DT_COUNT(flags) + 1] = {{0}};
+    for (size_t i = 0; i < DT_COUNT(flags); i++) {
+        known[i] = DT_FLAG(flags[i].name, (int)i);
+    }
     bool is_given[DT_COUNT(flags)] = {0};
-    for (int at = 1; at < argc;) {
-        const flag *row = read_flag(options, argc, argv, &at);
-        if (!row) {
+    while (optind < argc) {
+        const char *argument = argv[optind];
+        int index = dt_next_flag(argc, argv, known);
+        if (index < 0) {
+            return refuse_argument(argv[0], argument);
+        }
+        bool took_a_flag = optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0;
+        if (!set_from_flag(options, &flags[index], took_a_flag ? NULL : optarg)) {
             return false;
         }
-        is_given[row - flags] = true;
+        is_given[index] = true;
     }
     for (size_t i = 0; i < DT_COUNT(flags); i++) {
         if (!is_given[i] && !set_from_environment(options, &flags[i])) {

@@ -5,9 +5,10 @@
 #include "core/limits.h"
 #include "core/names.h"
 
+#include <getopt.h>
 #include <stdio.h>
 
-enum { DT_EXIT_WRONG_CALL = 2, DT_FLAG_REPEATS_MAX = 256 };
+enum { DT_EXIT_WRONG_CALL = 2, DT_FLAG_REPEATS_MAX = 256, DT_FIRST_FLAG = 256 };
 
 typedef struct dt_flag_list {
     dt_bytes items[DT_FLAG_REPEATS_MAX];
@@ -32,6 +33,13 @@ typedef struct dt_options {
     dt_limits limits;
 } dt_options;
 
+// Flag number `index` of a command, for getopt_long.
+#define DT_FLAG(name, index) \
+    ((struct option){name, required_argument, NULL, DT_FIRST_FLAG + (index)})
+
+// Reads the argument at `optind`. Returns its flag's index, with the value or NULL in `optarg`, or
+// -1 if it is none of these flags.
+int dt_next_flag(int argc, char **argv, const struct option *known);
 // A flag wins over its variable. `argv[0]` is the command. False after a complaint.
 bool dt_options_read(dt_options *options, int argc, char **argv);
 void dt_options_describe(FILE *out);

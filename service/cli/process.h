@@ -2,12 +2,13 @@
 #ifndef DT_SERVICE_PROCESS_H
 #define DT_SERVICE_PROCESS_H
 
-#include "cli/address.h"
 #include "cli/key_source.h"
 #include "cli/world_files.h"
 #include "cluster/cluster.h"
 #include "host/loop.h"
 #include "observe/metrics.h"
+#include "system/address.h"
+#include "system/clock.h"
 
 typedef enum dt_process_phase {
     DT_PROCESS_STARTING, // Worlds are being loaded and applied. Callers wait to be accepted.

@@ -108,6 +108,7 @@ static bool join_cluster(dt_process *process) {
     const dt_options *options = &process->options;
     dt_cluster_config config = {.loop = &process->loop.uv,
                                 .host = process->host,
+                                .store = process->store,
                                 .api = process->api,
                                 .lease_ms = options->lease_ms,
                                 .idle_unload_ms = options->idle_unload_ms};
@@ -118,9 +119,8 @@ static bool join_cluster(dt_process *process) {
                               sizeof config.self.address)) {
         return false;
     }
-    char message[DT_STORE_MESSAGE_BYTES];
-    process->cluster = dt_cluster_join(&config, message);
-    return process->cluster || dt_complain("%s", message);
+    process->cluster = dt_cluster_join(&config);
+    return process->cluster != NULL;
 }
 
 static bool create_server(dt_process *process) {
@@ -129,7 +129,7 @@ static bool create_server(dt_process *process) {
         dt_network_parse(options->proxies.items[i], &process->proxies[i]);
     }
     dt_metrics *metrics = &process->metrics;
-    dt_metrics_init(metrics);
+    metrics->observer = dt_metrics_observer;
     process->server = dt_server_create(&(dt_server_config){
         .loop = &process->loop.uv,
         .api = process->api,
@@ -137,7 +137,7 @@ static bool create_server(dt_process *process) {
         .limits = &options->limits,
         .keys = process->key_source.keys,
         .observer = &metrics->observer,
-        .peers = process->cluster ? dt_cluster_peers(process->cluster) : NULL,
+        .peers = process->cluster ? dt_cluster_acceptor(process->cluster) : NULL,
         .listener = process->listener,
         .connections_max = process->connections_max,
         .origins = options->origins.items,
@@ -149,7 +149,7 @@ static bool create_server(dt_process *process) {
     metrics->api = process->api;
     metrics->server = process->server;
     metrics->limits = &options->limits;
-    metrics->started_ms = process->loop.platform.wall_ms(&process->loop.platform);
+    metrics->started_ms = dt_wall_ms();
     return process->server != NULL;
 }
 

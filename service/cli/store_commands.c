@@ -1,28 +1,10 @@
 // The commands that work on a store without serving it: backup, accept-loss and copy.
-#include "api/text.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "observe/logs.h"
 #include "store/store.h"
 
 #include <stdlib.h>
-
-// Reads `--name VALUE` or `--name=VALUE` at `*index`, and moves past it.
-static bool read_flag(int argc, char **argv, int *index, const char *name, const char **value) {
-    dt_bytes rest = dt_string(argv[*index]);
-    if (!dt_text_skip(&rest, dt_string(name))) {
-        return false;
-    }
-    if (dt_text_skip(&rest, DT_LITERAL("="))) {
-        *value = rest.data;
-        return true;
-    }
-    if (rest.size || *index + 1 == argc) {
-        return false;
-    }
-    *value = argv[++*index];
-    return true;
-}
 
 static bool wrong_call(const char *command, bool takes_file, const char *problem,
                        const char *argument) {
@@ -34,17 +16,18 @@ static bool wrong_call(const char *command, bool takes_file, const char *problem
 static bool read_call(int argc, char **argv, const char **store, const char **file) {
     *store = getenv("DETENT_STORE");
     *store = *store && **store ? *store : "detent.db";
-    for (int i = 1; i < argc; i++) {
-        if (read_flag(argc, argv, &i, "--store", store)) {
-            continue;
+    const struct option known[] = {DT_FLAG("store", 0), {0}};
+    while (optind < argc) {
+        const char *argument = argv[optind];
+        if (dt_next_flag(argc, argv, known) == 0) {
+            if (!(*store = optarg)) {
+                return wrong_call(argv[0], file, "--store needs a value", "");
+            }
+        } else if (argument[0] == '-' || !file || *file) {
+            return wrong_call(argv[0], file, "unexpected argument ", argument);
+        } else {
+            *file = argument;
         }
-        if (strcmp(argv[i], "--store") == 0) {
-            return wrong_call(argv[0], file, "--store needs a value", "");
-        }
-        if (argv[i][0] == '-' || !file || *file) {
-            return wrong_call(argv[0], file, "unexpected argument ", argv[i]);
-        }
-        *file = argv[i];
     }
     return !file || (*file && **file) ||
            wrong_call(argv[0], true, "the file to write is missing", "");
@@ -84,9 +67,11 @@ int dt_copy_command(int argc, char **argv) {
     const char *from = getenv("DETENT_FROM");
     const char *to = getenv("DETENT_TO");
     bool is_right = true;
-    for (int i = 1; i < argc && is_right; i++) {
-        is_right =
-            read_flag(argc, argv, &i, "--from", &from) || read_flag(argc, argv, &i, "--to", &to);
+    const struct option known[] = {DT_FLAG("from", 0), DT_FLAG("to", 1), {0}};
+    while (optind < argc && is_right) {
+        int index = dt_next_flag(argc, argv, known);
+        *(index == 0 ? &from : &to) = optarg;
+        is_right = index >= 0;
     }
     // No argument is repeated here, since a URL may hold a password.
     if (!is_right || !from || !to) {

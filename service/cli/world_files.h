@@ -2,13 +2,10 @@
 #ifndef DT_SERVICE_WORLD_FILES_H
 #define DT_SERVICE_WORLD_FILES_H
 
-#include "api/preload.h"
+#include "api/ops.h"
 #include "cli/options.h"
 
-typedef struct dt_world_file {
-    char *path;
-    dt_preload preload;
-} dt_world_file;
+typedef struct dt_world_file dt_world_file;
 
 typedef struct dt_world_files {
     dt_world_file *items;

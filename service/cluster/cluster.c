@@ -1,7 +1,6 @@
 // The node as a whole: joining, its step, and stopping.
-#include "api/log.h"
 #include "cluster/parts.h"
-#include "store/backends.h"
+#include "observe/logs.h"
 
 #include <stdlib.h>
 
@@ -33,23 +32,16 @@ static const dt_cluster_hooks methods = {.take = dt_remote_take,
                                          .wind_down = wind_down,
                                          .leave = dt_cluster_leave};
 
-dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STORE_MESSAGE_BYTES]) {
-    dt_cluster *cluster = malloc(sizeof *cluster);
-    if (!cluster) {
-        dt_store_explain(message, "memory ran out");
-        return NULL;
-    }
+static bool join(dt_cluster *cluster, const dt_cluster_config *config) {
     *cluster = (dt_cluster){
         .hooks = methods, .host = config->host, .api = config->api, .lease_ms = config->lease_ms};
     cluster->hooks.idle_unload_ms = config->idle_unload_ms;
-    dt_store *store = config->host->store;
+    dt_store *store = config->store;
     dt_node_name self = config->self;
     int64_t asked_ms = dt_host_ms(config->host);
     if (store->sharing->review(store, &cluster->info) ||
         store->sharing->join(store, &self, config->lease_ms)) {
-        dt_store_explain(message, "%s", store->message);
-        free(cluster);
-        return NULL;
+        return dt_complain("%s", store->message);
     }
     const char *caveat = store->sharing->caveat(store);
     if (caveat) {
@@ -64,23 +56,30 @@ dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STO
         .accepted = dt_inbound_accept,
         .context = cluster});
     if (!cluster->peers) {
-        dt_store_explain(message, "the links to other nodes could not be set up");
-        free(cluster);
-        return NULL;
+        return dt_complain("the links to other nodes could not be set up");
     }
     dt_cluster_note_lease(cluster, asked_ms);
-    config->host->hooks = &cluster->hooks;
+    dt_host_set_hooks(config->host, &cluster->hooks);
     dt_log(DT_LOG_INFO, (dt_bytes){0}, "joined the cluster at %s", self.address);
-    config->host->interface.is_upgrade_pending = cluster->info.is_upgrade_pending;
+    dt_host_as_interface(config->host)->is_upgrade_pending = cluster->info.is_upgrade_pending;
     if (cluster->info.is_upgrade_pending) {
         dt_log(DT_LOG_INFO, (dt_bytes){0},
                "the database keeps its old format until no older node holds a lease");
     }
-    return cluster;
+    return true;
 }
 
-dt_peers *dt_cluster_peers(dt_cluster *cluster) {
-    return cluster->peers;
+dt_cluster *dt_cluster_join(const dt_cluster_config *config) {
+    dt_cluster *cluster = malloc(sizeof *cluster);
+    if (cluster ? join(cluster, config) : dt_complain("memory ran out")) {
+        return cluster;
+    }
+    free(cluster);
+    return NULL;
+}
+
+dt_peer_acceptor *dt_cluster_acceptor(dt_cluster *cluster) {
+    return dt_peers_acceptor(cluster->peers);
 }
 
 static void retry_jobs(dt_cluster *cluster, int64_t now_ms) {
@@ -109,7 +108,7 @@ int64_t dt_cluster_step(dt_cluster *cluster) {
     if (cluster->retries.count && cluster->next_retry_ms < next_ms) {
         next_ms = cluster->next_retry_ms;
     }
-    if (cluster->host->phase == DT_HOST_RELEASING && cluster->inbounds.count &&
+    if (dt_host_get_phase(cluster->host) == DT_HOST_RELEASING && cluster->inbounds.count &&
         cluster->goodbye_ends_ms < next_ms) {
         next_ms = cluster->goodbye_ends_ms;
     }

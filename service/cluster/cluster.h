@@ -4,24 +4,24 @@
 #ifndef DT_SERVICE_CLUSTER_H
 #define DT_SERVICE_CLUSTER_H
 
-#include "api/ops.h"
-#include "api/peers.h"
+#include "api/server.h"
 #include "host/host.h"
 
 typedef struct dt_cluster dt_cluster;
 
 typedef struct dt_cluster_config {
     uv_loop_t *loop;
-    dt_host *host; // On a shared store, and not yet stepped.
+    dt_host *host;   // Not yet stepped.
+    dt_store *store; // The host's, which is shared.
     dt_api *api;
     dt_node_name self; // Only the address is given.
     int64_t lease_ms;
     int64_t idle_unload_ms;
 } dt_cluster_config;
 
-// Takes out the node's lease, blocking. NULL, with one line in `message`, if it cannot.
-dt_cluster *dt_cluster_join(const dt_cluster_config *config, char message[DT_STORE_MESSAGE_BYTES]);
-dt_peers *dt_cluster_peers(dt_cluster *cluster);
+// Takes out the node's lease, blocking. NULL after a complaint.
+dt_cluster *dt_cluster_join(const dt_cluster_config *config);
+dt_peer_acceptor *dt_cluster_acceptor(dt_cluster *cluster);
 // After the host's step. Returns how many milliseconds the loop may sleep.
 int64_t dt_cluster_step(dt_cluster *cluster);
 // Before the host is destroyed: ends the links and answers what was relayed. Run the loop after.

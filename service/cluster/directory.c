@@ -1,8 +1,6 @@
 // The list of worlds, which only the store knows in full.
 #include "cluster/parts.h"
 
-#include <stdlib.h>
-
 typedef struct page {
     dt_store_task task;
     dt_cluster *cluster;
@@ -11,14 +9,13 @@ typedef struct page {
     dt_buffer entries; // Without their ids.
 } page;
 
-static void discard(dt_store_task *task) {
+static void release(dt_store_task *task) {
     page *own = (page *)task;
     if (own->listing) {
         own->listing->done(own->listing, false);
     }
     dt_buffer_free(&own->ids);
     dt_buffer_free(&own->entries);
-    free(own);
 }
 
 static void keep(void *context, const dt_directory_entry *entry) {
@@ -34,11 +31,11 @@ static dt_store_status fetch(dt_store_task *task, dt_store *store) {
 
 // Subscribers are counted for this node alone.
 static void add_what_is_known(const dt_cluster *cluster, dt_world_summary *world) {
-    const dt_hosted_world *hosted = dt_hosted_find(cluster->host, world->id);
+    const dt_feed *feed = dt_host_view(cluster->host, world->id).feed;
     const dt_remote *remote = dt_remote_find(cluster, world->id);
-    if (hosted && hosted->state == DT_HOSTED_READY) {
-        world->now = dt_feed_now(hosted->feed);
-        world->subscriber_count = dt_feed_subscriber_count(hosted->feed);
+    if (feed) {
+        world->now = dt_feed_now(feed);
+        world->subscriber_count = dt_feed_subscriber_count(feed);
     } else if (remote && remote->replica) {
         world->subscriber_count = dt_replica_subscriber_count(remote->replica);
     }
@@ -58,18 +55,16 @@ static void fetched(dt_store_task *task) {
         own->listing = NULL;
         listing->done(listing, true);
     }
-    discard(task);
+    dt_store_task_free(task);
 }
 
 void dt_cluster_list_worlds(dt_cluster_hooks *hooks, dt_world_listing *listing) {
     dt_cluster *cluster = dt_cluster_of(hooks);
-    page *own = hooks->is_cut_off || cluster->is_stopping ? NULL : malloc(sizeof *own);
-    if (!own) {
+    page plan = {.task = {.work = fetch, .finish = fetched, .release = release},
+                 .cluster = cluster,
+                 .listing = listing};
+    if (hooks->is_cut_off || cluster->is_stopping ||
+        !dt_store_task_post_copy(cluster->host, &plan.task, sizeof plan)) {
         listing->done(listing, false);
-        return;
     }
-    *own = (page){.task = {.work = fetch, .finish = fetched, .discard = discard},
-                  .cluster = cluster,
-                  .listing = listing};
-    dt_store_task_post(cluster->host, &own->task);
 }

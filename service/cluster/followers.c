@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 typedef struct follower {
-    dt_link hosted_link;
+    dt_link world_link;
     dt_link inbound_link;
-    dt_hosted_world *hosted;
+    dt_list *followers; // Of its world.
+    dt_bytes world_id;
     dt_inbound *inbound;
     int64_t number;
 } follower;
@@ -21,9 +22,9 @@ typedef struct follow_request {
     char world_id[DT_ID_BYTES_MAX];
 } follow_request;
 
-static follower *find(const dt_hosted_world *hosted, const dt_inbound *inbound, int64_t number) {
-    DT_LIST_EACH (link, &hosted->followers) {
-        follower *found = DT_CONTAINER(link, follower, hosted_link);
+static follower *find(const dt_list *followers, const dt_inbound *inbound, int64_t number) {
+    DT_LIST_EACH (link, followers) {
+        follower *found = DT_CONTAINER(link, follower, world_link);
         if (found->inbound == inbound && found->number == number) {
             return found;
         }
@@ -33,49 +34,47 @@ static follower *find(const dt_hosted_world *hosted, const dt_inbound *inbound, 
 
 static void drop(follower *old) {
     if (old) {
-        dt_list_remove(&old->hosted->followers, &old->hosted_link);
+        dt_list_remove(old->followers, &old->world_link);
         dt_list_remove(&old->inbound->follows, &old->inbound_link);
         free(old);
     }
 }
 
-static bool enrol(dt_hosted_world *hosted, dt_inbound *inbound, int64_t number) {
-    if (find(hosted, inbound, number)) {
+static bool enrol(const dt_hosted_view *world, dt_inbound *inbound, int64_t number) {
+    if (find(world->followers, inbound, number)) {
         return true;
     }
     follower *fresh = inbound->peer ? malloc(sizeof *fresh) : NULL;
     if (fresh) {
-        *fresh = (follower){.hosted = hosted, .inbound = inbound, .number = number};
-        dt_list_append(&hosted->followers, &fresh->hosted_link);
+        *fresh = (follower){.followers = world->followers,
+                            .world_id = world->id,
+                            .inbound = inbound,
+                            .number = number};
+        dt_list_append(world->followers, &fresh->world_link);
         dt_list_append(&inbound->follows, &fresh->inbound_link);
     }
     return fresh != NULL;
 }
 
-static dt_progress take_turn(dt_job *job, dt_turn *turn) {
-    (void)job, (void)turn;
-    return DT_DONE;
-}
-
 static void deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     follow_request *own = DT_CONTAINER(job, follow_request, job);
     dt_inbound *inbound = own->inbound;
-    dt_hosted_world *hosted = dt_hosted_find(inbound->cluster->host, job->world_id);
+    dt_hosted_view world = dt_host_view(inbound->cluster->host, job->world_id);
     dt_wire_message reply = {.kind = DT_SAY_GONE, .number = own->number, .world = job->world_id};
     if (!own->follows) {
-        drop(hosted ? find(hosted, inbound, own->number) : NULL);
-    } else if (feed && hosted && enrol(hosted, inbound, own->number)) {
+        drop(world.followers ? find(world.followers, inbound, own->number) : NULL);
+    } else if (feed && world.followers && enrol(&world, inbound, own->number)) {
         reply.kind = DT_SAY_FOLLOWING;
         reply.now = dt_feed_now(feed);
-        reply.key = hosted->lease.key;
-        reply.epoch = hosted->lease.epoch;
-        reply.head = hosted->durable_head;
-        reply.checkpoint = hosted->durable_checkpoint;
+        reply.key = world.lease.key;
+        reply.epoch = world.lease.epoch;
+        reply.head = world.head;
+        reply.checkpoint = world.checkpoint;
     } else {
         reply.status = delivery == DT_DELIVERY_NO_WORLD ? DT_CLOSE_WORLD_DELETED : DT_CLOSE_RESTART;
     }
     if (own->follows) {
-        dt_inbound_send(inbound, &reply);
+        dt_peer_send(inbound->peer, &reply);
     }
     free(own);
     dt_inbound_release(inbound);
@@ -84,18 +83,17 @@ static void deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
 bool dt_follower_ask(dt_inbound *inbound, const dt_wire_message *message) {
     dt_host *host = inbound->cluster->host;
     bool follows = message->kind == DT_SAY_FOLLOW;
-    if (!follows && !dt_hosted_find(host, message->world)) {
+    if (!follows && !dt_host_view(host, message->world).followers) {
         return true;
     }
     follow_request *own = malloc(sizeof *own);
     if (!own) {
         return false;
     }
-    *own = (follow_request){
-        .job = {.is_relayed = true, .only_follows = true, .run = take_turn, .deliver = deliver},
-        .inbound = inbound,
-        .number = message->number,
-        .follows = follows};
+    *own = (follow_request){.job = {.is_relayed = true, .only_follows = true, .deliver = deliver},
+                            .inbound = inbound,
+                            .number = message->number,
+                            .follows = follows};
     char *space = own->world_id;
     own->job.world_id = dt_bytes_place(&space, message->world);
     inbound->job_count++;
@@ -109,29 +107,28 @@ void dt_followers_drop(dt_inbound *inbound) {
     }
 }
 
-static void tell_all(const dt_hosted_world *hosted, dt_wire_message message) {
-    message.world = hosted->id;
-    DT_LIST_EACH (link, &hosted->followers) {
-        const follower *each = DT_CONTAINER(link, follower, hosted_link);
+static void tell_all(const dt_list *followers, dt_wire_message message) {
+    DT_LIST_EACH (link, followers) {
+        const follower *each = DT_CONTAINER(link, follower, world_link);
+        message.world = each->world_id;
         message.number = each->number;
-        dt_inbound_send(each->inbound, &message);
+        dt_peer_send(each->inbound->peer, &message);
     }
 }
 
-void dt_followers_publish(dt_hosted_world *hosted, const dt_row *row) {
-    tell_all(hosted, (dt_wire_message){.kind = DT_SAY_ROW,
-                                       .head = row->index,
-                                       .now = dt_feed_now(hosted->feed),
-                                       .body = row->records});
+void dt_followers_publish(dt_list *followers, const dt_row *row, int64_t world_now) {
+    tell_all(followers,
+             (dt_wire_message){
+                 .kind = DT_SAY_ROW, .head = row->index, .now = world_now, .body = row->records});
 }
 
-void dt_followers_refuse(dt_hosted_world *hosted, dt_bytes refusals) {
-    tell_all(hosted, (dt_wire_message){.kind = DT_SAY_REFUSALS, .body = refusals});
+void dt_followers_refuse(dt_list *followers, dt_bytes refusals) {
+    tell_all(followers, (dt_wire_message){.kind = DT_SAY_REFUSALS, .body = refusals});
 }
 
-void dt_followers_dismiss(dt_hosted_world *hosted, int close_code) {
-    tell_all(hosted, (dt_wire_message){.kind = DT_SAY_GONE, .status = close_code});
-    DT_LIST_EACH_REMOVABLE (link, &hosted->followers) {
-        drop(DT_CONTAINER(link, follower, hosted_link));
+void dt_followers_dismiss(dt_list *followers, int close_code) {
+    tell_all(followers, (dt_wire_message){.kind = DT_SAY_GONE, .status = close_code});
+    DT_LIST_EACH_REMOVABLE (link, followers) {
+        drop(DT_CONTAINER(link, follower, world_link));
     }
 }

@@ -15,12 +15,6 @@ typedef struct inbound_call {
     dt_parameter parameters[];
 } inbound_call;
 
-void dt_inbound_send(const dt_inbound *inbound, const dt_wire_message *message) {
-    if (inbound->peer) {
-        dt_wire_send(inbound->peer, message);
-    }
-}
-
 void dt_inbound_release(dt_inbound *inbound) {
     if (--inbound->job_count == 0) {
         free(inbound);
@@ -30,11 +24,11 @@ void dt_inbound_release(dt_inbound *inbound) {
 static void answer(dt_call *call) {
     inbound_call *own = DT_CONTAINER(call, inbound_call, call);
     dt_inbound *inbound = own->inbound;
-    dt_inbound_send(inbound, &(dt_wire_message){.kind = DT_SAY_ANSWER,
-                                                .number = own->number,
-                                                .status = call->status,
-                                                .is_passing = call->is_passing,
-                                                .body = dt_buffer_bytes(&call->answer)});
+    dt_peer_send(inbound->peer, &(dt_wire_message){.kind = DT_SAY_ANSWER,
+                                                   .number = own->number,
+                                                   .status = call->status,
+                                                   .is_passing = call->is_passing,
+                                                   .body = dt_buffer_bytes(&call->answer)});
     if (dt_call_may_wait(call)) {
         dt_list_remove(&inbound->polls, &own->link);
     }
@@ -49,9 +43,9 @@ static bool run_call(dt_inbound *inbound, const dt_wire_message *message) {
     size_t count = dt_items_count(message->parameters) / 3;
     if (!message->is_message && (message->op < 0 || message->op >= DT_OPS_COUNT ||
                                  message->op == DT_OP_STREAM || count > PARAMETERS_MAX)) {
-        dt_inbound_send(inbound, &(dt_wire_message){.kind = DT_SAY_ANSWER,
-                                                    .number = message->number,
-                                                    .status = DT_STATUS_MOVED});
+        dt_peer_send(inbound->peer, &(dt_wire_message){.kind = DT_SAY_ANSWER,
+                                                       .number = message->number,
+                                                       .status = DT_STATUS_MOVED});
         return true;
     }
     size_t bytes =
@@ -105,18 +99,14 @@ static void abandon(dt_inbound *inbound, int64_t number) {
     }
 }
 
-static bool received(dt_peer_user *user, dt_bytes bytes) {
+static bool received(dt_peer_user *user, const dt_wire_message *message) {
     dt_inbound *inbound = DT_CONTAINER(user, dt_inbound, user);
-    dt_wire_message message;
-    if (!dt_wire_read(bytes, &message)) {
-        return false;
+    if (message->kind == DT_SAY_ABANDON) {
+        abandon(inbound, message->number);
+    } else if (message->kind == DT_SAY_FOLLOW || message->kind == DT_SAY_UNFOLLOW) {
+        return dt_follower_ask(inbound, message);
     }
-    if (message.kind == DT_SAY_ABANDON) {
-        abandon(inbound, message.number);
-    } else if (message.kind == DT_SAY_FOLLOW || message.kind == DT_SAY_UNFOLLOW) {
-        return dt_follower_ask(inbound, &message);
-    }
-    return message.kind != DT_SAY_CALL || run_call(inbound, &message);
+    return message->kind != DT_SAY_CALL || run_call(inbound, message);
 }
 
 static void closed(dt_peer_user *user) {
@@ -139,9 +129,9 @@ dt_peer_user *dt_inbound_accept(void *context, dt_peer *peer) {
                             .peer = peer,
                             .job_count = 1};
     dt_list_append(&inbound->cluster->inbounds, &inbound->link);
-    dt_inbound_send(inbound, &(dt_wire_message){.kind = DT_SAY_HELLO});
+    dt_peer_send(inbound->peer, &(dt_wire_message){.kind = DT_SAY_HELLO});
     if (inbound->cluster->goodbye_ends_ms) {
-        dt_inbound_send(inbound, &(dt_wire_message){.kind = DT_SAY_GOODBYE});
+        dt_peer_send(inbound->peer, &(dt_wire_message){.kind = DT_SAY_GOODBYE});
     }
     return &inbound->user;
 }
@@ -150,7 +140,7 @@ dt_peer_user *dt_inbound_accept(void *context, dt_peer *peer) {
 void dt_inbounds_say_goodbye(dt_cluster *cluster) {
     cluster->goodbye_ends_ms = dt_host_ms(cluster->host) + GOODBYE_MS;
     DT_LIST_EACH (link, &cluster->inbounds) {
-        dt_inbound_send(DT_CONTAINER(link, dt_inbound, link),
-                        &(dt_wire_message){.kind = DT_SAY_GOODBYE});
+        dt_peer_send(DT_CONTAINER(link, dt_inbound, link)->peer,
+                     &(dt_wire_message){.kind = DT_SAY_GOODBYE});
     }
 }

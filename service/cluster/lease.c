@@ -2,8 +2,6 @@
 #include "api/log.h"
 #include "cluster/parts.h"
 
-#include <stdlib.h>
-
 // The last of these parts is not used, which allows for clocks that run at different rates.
 enum { LEASE_PARTS = 6 };
 
@@ -22,9 +20,8 @@ void dt_cluster_note_lease(dt_cluster *cluster, int64_t asked_ms) {
     cluster->hooks.is_cut_off = false;
 }
 
-static void discard(dt_store_task *task) {
+static void release(dt_store_task *task) {
     dt_buffer_free(&((renewal *)task)->orphans);
-    free(task);
 }
 
 // The lease holds even if the review fails, and the node goes on with what it last read.
@@ -50,7 +47,7 @@ static void take_info(dt_cluster *cluster, const renewal *own) {
     }
     dt_cluster_info old = cluster->info;
     cluster->info = own->info;
-    cluster->host->interface.is_upgrade_pending = own->info.is_upgrade_pending;
+    dt_host_as_interface(cluster->host)->is_upgrade_pending = own->info.is_upgrade_pending;
     if (old.is_upgrade_pending && !own->info.is_upgrade_pending) {
         dt_log(DT_LOG_INFO, (dt_bytes){0}, "the database has been upgraded to format %d",
                DT_STORE_FORMAT_VERSION);
@@ -66,23 +63,11 @@ static void take_info(dt_cluster *cluster, const renewal *own) {
 
 // Whichever node acquires it first has it, and the others learn who that is.
 static void adopt(dt_cluster *cluster, dt_bytes id) {
-    dt_host *host = cluster->host;
     dt_remote *remote = dt_remote_find(cluster, id);
     if (remote) {
         dt_remote_drop(remote, DT_CLOSE_RESTART);
     }
-    if (!dt_hosted_find(host, id) && (int64_t)host->worlds.count < host->limits->worlds) {
-        dt_hosted_create(host, id);
-    }
-}
-
-// Nothing will be loaded until the database is back, so nobody should wait for that.
-static void cut_off(dt_cluster *cluster) {
-    cluster->hooks.is_cut_off = true;
-    DT_LIST_EACH (link, &cluster->host->unloaded) {
-        dt_deliver_all(&DT_CONTAINER(link, dt_hosted_world, unloaded.link)->waiting,
-                       DT_DELIVERY_UNAVAILABLE);
-    }
+    dt_host_adopt(cluster->host, id);
 }
 
 static void renewed(dt_store_task *task) {
@@ -96,34 +81,32 @@ static void renewed(dt_store_task *task) {
     if (task->status) {
         dt_log(was_cut_off ? DT_LOG_DEBUG : DT_LOG_ERROR, (dt_bytes){0},
                "cannot renew this node's lease: %s", task->message);
-        cut_off(cluster);
+        dt_host_cut_off(host);
     } else {
         dt_log(was_cut_off ? DT_LOG_INFO : DT_LOG_DEBUG, (dt_bytes){0},
                "renewed this node's lease");
         dt_cluster_note_lease(cluster, own->asked_ms);
         take_info(cluster, own);
     }
-    if (!task->status && host->phase == DT_HOST_SERVING && !own->orphans.failed) {
+    if (!task->status && dt_host_get_phase(host) == DT_HOST_SERVING && !own->orphans.failed) {
         DT_EACH_ITEM (id, dt_buffer_bytes(&own->orphans)) {
             adopt(cluster, id);
         }
     }
-    discard(task);
+    dt_store_task_free(task);
 }
 
 void dt_cluster_renew(dt_cluster *cluster, int64_t now_ms) {
     cluster->next_renewal_ms = now_ms + cluster->lease_ms / LEASE_PARTS;
-    bool is_due = !cluster->is_renewing && cluster->host->phase <= DT_HOST_DRAINING &&
+    bool is_due = !cluster->is_renewing && dt_host_get_phase(cluster->host) <= DT_HOST_DRAINING &&
                   !(cluster->is_stopping && cluster->hooks.is_cut_off);
-    renewal *own = is_due ? malloc(sizeof *own) : NULL;
-    if (own) {
-        *own = (renewal){.task = {.work = renew, .finish = renewed, .discard = discard},
-                         .cluster = cluster,
-                         .asked_ms = now_ms};
+    if (is_due) {
+        renewal plan = {.task = {.work = renew, .finish = renewed, .release = release},
+                        .cluster = cluster,
+                        .asked_ms = now_ms};
         // Behind many loads it could come too late, and a lapse would start all of them again.
-        own->task.base.is_urgent = true;
-        cluster->is_renewing = true;
-        dt_store_task_post(cluster->host, &own->task);
+        plan.task.base.is_urgent = true;
+        cluster->is_renewing = dt_store_task_post_copy(cluster->host, &plan.task, sizeof plan);
     }
 }
 
@@ -135,9 +118,8 @@ static dt_store_status leave(dt_store_task *task, dt_store *store) {
 // If this fails, the lease runs out by itself.
 void dt_cluster_leave(dt_cluster_hooks *hooks) {
     dt_inbounds_say_goodbye(dt_cluster_of(hooks));
-    renewal *own = hooks->is_cut_off ? NULL : malloc(sizeof *own);
-    if (own) {
-        *own = (renewal){.task = {.work = leave, .finish = discard, .discard = discard}};
-        dt_store_task_post(dt_cluster_of(hooks)->host, &own->task);
+    if (!hooks->is_cut_off) {
+        dt_store_task plan = {.work = leave, .finish = dt_store_task_free};
+        dt_store_task_post_copy(dt_cluster_of(hooks)->host, &plan, sizeof plan);
     }
 }

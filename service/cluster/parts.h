@@ -3,8 +3,8 @@
 #define DT_SERVICE_CLUSTER_PARTS_H
 
 #include "cluster/cluster.h"
-#include "cluster/wire.h"
-#include "host/parts.h"
+#include "cluster/peers.h"
+#include "host/sharing.h"
 
 // Another node that owns worlds which this one is asked for, and the link to it.
 typedef struct dt_owner {
@@ -92,7 +92,7 @@ void dt_cluster_retry_all(dt_cluster *cluster, dt_list *jobs);
 
 void dt_relay_send(dt_remote *remote, dt_job *job);
 bool dt_relay_answer(dt_owner *owner, const dt_wire_message *message);
-void dt_relay_abandon(dt_cluster_hooks *hooks, dt_job *job);
+void dt_relay_abandon(const struct dt_relay *relay);
 void dt_relays_abandon_polls(dt_owner *owner);
 // The link is gone, and with it the outcomes.
 void dt_relays_fail(dt_owner *owner);
@@ -121,7 +121,6 @@ typedef struct dt_inbound {
 } dt_inbound;
 
 dt_peer_user *dt_inbound_accept(void *context, dt_peer *peer);
-void dt_inbound_send(const dt_inbound *inbound, const dt_wire_message *message);
 void dt_inbound_release(dt_inbound *inbound);
 // Once every job that ran has been answered.
 void dt_inbounds_say_goodbye(dt_cluster *cluster);
@@ -129,8 +128,8 @@ void dt_inbounds_say_goodbye(dt_cluster *cluster);
 // For a FOLLOW or an UNFOLLOW. False if memory ran out.
 bool dt_follower_ask(dt_inbound *inbound, const dt_wire_message *message);
 void dt_followers_drop(dt_inbound *inbound);
-void dt_followers_publish(dt_hosted_world *hosted, const dt_row *row);
-void dt_followers_refuse(dt_hosted_world *hosted, dt_bytes refusals);
-void dt_followers_dismiss(dt_hosted_world *hosted, int close_code);
+void dt_followers_publish(dt_list *followers, const dt_row *row, int64_t world_now);
+void dt_followers_refuse(dt_list *followers, dt_bytes refusals);
+void dt_followers_dismiss(dt_list *followers, int close_code);
 
 #endif

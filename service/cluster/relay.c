@@ -10,11 +10,9 @@ typedef struct dt_relay {
     dt_job *job;
 } dt_relay;
 
-static void send_abandon(const dt_relay *relay) {
-    if (relay->owner->peer) {
-        dt_wire_send(relay->owner->peer, &(dt_wire_message){.kind = DT_SAY_ABANDON,
-                                                            .number = (int64_t)relay->node.hash});
-    }
+void dt_relay_abandon(const dt_relay *relay) {
+    dt_peer_send(relay->owner->peer,
+                 &(dt_wire_message){.kind = DT_SAY_ABANDON, .number = (int64_t)relay->node.hash});
 }
 
 void dt_relay_send(dt_remote *remote, dt_job *job) {
@@ -39,7 +37,7 @@ void dt_relay_send(dt_remote *remote, dt_job *job) {
     job->relay = relay;
     dt_list_append(&relay->owner->relays, &relay->link);
     const dt_caller *caller = call->caller;
-    dt_wire_send(relay->owner->peer, &(dt_wire_message){.kind = DT_SAY_CALL,
+    dt_peer_send(relay->owner->peer, &(dt_wire_message){.kind = DT_SAY_CALL,
                                                         .number = cluster->last_number,
                                                         .op = call->op,
                                                         .is_message = call->is_message,
@@ -55,7 +53,7 @@ void dt_relay_send(dt_remote *remote, dt_job *job) {
                                                         .token_world = dt_id_bytes(&caller->world),
                                                         .parameters = dt_buffer_bytes(parameters)});
     if (call->is_abandoned) {
-        send_abandon(relay);
+        dt_relay_abandon(relay);
     }
 }
 
@@ -94,16 +92,11 @@ bool dt_relay_answer(dt_owner *owner, const dt_wire_message *message) {
     return true;
 }
 
-void dt_relay_abandon(dt_cluster_hooks *hooks, dt_job *job) {
-    (void)hooks;
-    send_abandon(job->relay);
-}
-
 void dt_relays_abandon_polls(dt_owner *owner) {
     DT_LIST_EACH (link, &owner->relays) {
         const dt_relay *relay = DT_CONTAINER(link, dt_relay, link);
         if (dt_call_may_wait(relay->job->call)) {
-            send_abandon(relay);
+            dt_relay_abandon(relay);
         }
     }
 }

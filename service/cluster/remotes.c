@@ -5,12 +5,8 @@
 
 enum { RETRY_PAUSE_MS = 50, UNUSED_MS = 5000 };
 
-static uint64_t hash_of(const dt_cluster *cluster, dt_bytes id) {
-    return dt_hash(id, cluster->host->commons.hash_seed);
-}
-
 dt_remote *dt_remote_find(const dt_cluster *cluster, dt_bytes id) {
-    for (dt_node *node = dt_table_first(&cluster->remotes, hash_of(cluster, id)); node;
+    for (dt_node *node = dt_table_first(&cluster->remotes, dt_host_hash(cluster->host, id)); node;
          node = dt_table_next(node)) {
         dt_remote *remote = DT_CONTAINER(node, dt_remote, node);
         if (dt_bytes_equal(remote->id, id)) {
@@ -91,26 +87,22 @@ static void opened(dt_peer_user *user) {
     }
 }
 
-static bool received(dt_peer_user *user, dt_bytes bytes) {
+static bool received(dt_peer_user *user, const dt_wire_message *message) {
     dt_owner *owner = DT_CONTAINER(user, dt_owner, user);
-    dt_wire_message message;
-    if (!dt_wire_read(bytes, &message)) {
-        return false;
+    if (message->kind == DT_SAY_ANSWER) {
+        return dt_relay_answer(owner, message);
     }
-    if (message.kind == DT_SAY_ANSWER) {
-        return dt_relay_answer(owner, &message);
-    }
-    if (message.kind == DT_SAY_HELLO) {
+    if (message->kind == DT_SAY_HELLO) {
         owner->has_said_hello = true;
         return true;
     }
-    if (message.kind == DT_SAY_GOODBYE) {
+    if (message->kind == DT_SAY_GOODBYE) {
         owner->has_said_goodbye = true;
         return false;
     }
-    dt_remote *remote = dt_remote_find(owner->cluster, message.world);
+    dt_remote *remote = dt_remote_find(owner->cluster, message->world);
     if (remote && remote->owner == owner && remote->replica) {
-        dt_replica_receive(remote, &message);
+        dt_replica_receive(remote, message);
     }
     return true;
 }
@@ -158,7 +150,8 @@ bool dt_remote_refer(dt_cluster_hooks *hooks, dt_bytes world_id, const dt_node_n
     }
     dt_owner *owner = owner_named(cluster, name);
     dt_remote *remote = owner ? calloc(1, sizeof *remote + world_id.size) : NULL;
-    if (!remote || !dt_table_insert(&cluster->remotes, &remote->node, hash_of(cluster, world_id))) {
+    if (!remote ||
+        !dt_table_insert(&cluster->remotes, &remote->node, dt_host_hash(cluster->host, world_id))) {
         free(remote);
         return false;
     }

@@ -11,8 +11,8 @@ enum { READS_AT_ONCE = 4 };
 typedef struct reading {
     dt_store_task task;
     dt_cluster *cluster;
-    dt_replica *replica; // NULL once that is gone.
-    bool is_out;
+    dt_replica *replica;
+    bool is_counted; // In the cluster's `read_count`.
     dt_fetch fetch;
 } reading;
 
@@ -23,7 +23,7 @@ struct dt_replica {
     dt_world *world;
     dt_feed *feed;
     reading *reading;
-    dt_membership loading, unread;
+    dt_link loading, unread;
     bool is_live;
     int64_t head;
     int64_t clock_offset_ms;
@@ -42,25 +42,21 @@ static int64_t replica_clock(void *context) {
 
 static void say(const dt_replica *replica, dt_wire_kind kind) {
     const dt_remote *remote = replica->remote;
-    if (remote->owner->peer) {
-        dt_wire_send(
-            remote->owner->peer,
-            &(dt_wire_message){.kind = kind, .number = replica->number, .world = remote->id});
-    }
+    dt_peer_send(remote->owner->peer,
+                 &(dt_wire_message){.kind = kind, .number = replica->number, .world = remote->id});
 }
 
-static void discard(dt_store_task *task) {
-    dt_fetch_free(&((reading *)task)->fetch);
-    free(task);
+static void release(dt_store_task *task) {
+    reading *own = (reading *)task;
+    own->cluster->read_count -= own->is_counted;
+    dt_fetch_free(&own->fetch);
 }
 
 static void end_reading(dt_replica *replica) {
     dt_delist(&replica->cluster->loading, &replica->loading);
     dt_delist(&replica->cluster->unread, &replica->unread);
-    if (replica->reading && replica->reading->is_out) {
-        replica->reading->replica = NULL;
-    } else if (replica->reading) {
-        discard(&replica->reading->task);
+    if (replica->reading) {
+        dt_store_task_abandon(&replica->reading->task);
     }
     replica->reading = NULL;
 }
@@ -101,9 +97,8 @@ static dt_replica *create(dt_remote *remote) {
     replica->remote = remote;
     replica->cluster = cluster;
     replica->number = ++cluster->last_number;
-    replica->world = dt_world_create(&cluster->host->commons);
-    replica->feed = dt_feed_create(cluster->host->fanout, replica_clock, replica);
-    if (!replica->world || !replica->feed) {
+    if (!dt_host_create_world(cluster->host, replica_clock, replica, &replica->world,
+                              &replica->feed)) {
         dt_replica_destroy(replica, DT_CLOSE_RESTART);
         return NULL;
     }
@@ -160,11 +155,9 @@ static dt_store_status read_rows(dt_store_task *task, dt_store *store) {
 // The owner may have trimmed the log meanwhile. The next try starts from its newer checkpoint.
 static void rows_read(dt_store_task *task) {
     reading *own = (reading *)task;
-    own->is_out = false;
+    own->is_counted = false;
     own->cluster->read_count--;
-    if (!own->replica) {
-        discard(task);
-    } else if (task->status) {
+    if (task->status) {
         give_up(own->replica, task->message);
     } else {
         dt_enlist(&own->replica->cluster->loading, &own->replica->loading);
@@ -173,9 +166,9 @@ static void rows_read(dt_store_task *task) {
 
 static void post_readings(dt_cluster *cluster) {
     while (cluster->unread.first && cluster->read_count < READS_AT_ONCE) {
-        dt_replica *replica = DT_CONTAINER(cluster->unread.first, dt_replica, unread.link);
+        dt_replica *replica = DT_CONTAINER(cluster->unread.first, dt_replica, unread);
         dt_delist(&cluster->unread, &replica->unread);
-        replica->reading->is_out = true;
+        replica->reading->is_counted = true;
         cluster->read_count++;
         dt_store_task_post(cluster->host, &replica->reading->task);
     }
@@ -191,13 +184,11 @@ void dt_replicas_load(dt_cluster *cluster) {
     if (!cluster->loading.first) {
         return;
     }
-    dt_replica *replica = DT_CONTAINER(cluster->loading.first, dt_replica, loading.link);
+    dt_replica *replica = DT_CONTAINER(cluster->loading.first, dt_replica, loading);
     dt_delist(&cluster->loading, &replica->loading);
     int64_t until_us = dt_host_us(cluster->host) + DT_SLICE_US;
-    dt_fetch_state state;
-    do {
-        state = dt_fetch_replay(&replica->reading->fetch, replica->world, replica->feed);
-    } while (state == DT_FETCH_HAS_RECORDS && dt_host_us(cluster->host) < until_us);
+    dt_fetch_state state = dt_fetch_replay(&replica->reading->fetch, replica->world, replica->feed,
+                                           cluster->host, until_us);
     if (state == DT_FETCH_HAS_RECORDS) {
         dt_enlist(&cluster->loading, &replica->loading);
     } else if (state == DT_FETCH_NEEDS_ROWS) {
@@ -215,7 +206,7 @@ static void start_reading(dt_replica *replica, const dt_wire_message *message) {
         return;
     }
     *replica->reading =
-        (reading){.task = {.work = read_rows, .finish = rows_read, .discard = discard},
+        (reading){.task = {.work = read_rows, .finish = rows_read, .release = release},
                   .cluster = replica->cluster,
                   .replica = replica,
                   .fetch = {.acquired = {.lease = {message->key, message->epoch},

@@ -18,8 +18,7 @@ static const dt_slot slots[] = {
 
 static const dt_layout layout = DT_LAYOUT(dt_wire_message, slots);
 
-void dt_wire_send(dt_peer *peer, const dt_wire_message *message) {
-    dt_buffer *out = dt_peer_outbox(peer);
+void dt_wire_write(dt_buffer *out, const dt_wire_message *message) {
     size_t mark = dt_items_open(out);
     dt_layout_write(out, &layout, message);
     dt_bag_close(out, mark);

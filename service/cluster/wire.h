@@ -4,7 +4,6 @@
 #define DT_SERVICE_CLUSTER_WIRE_H
 
 #include "api/ops.h"
-#include "api/peers.h"
 
 typedef enum dt_wire_kind {
     // To the owner, from the node that dialled it.
@@ -38,7 +37,8 @@ typedef struct dt_wire_message {
     dt_bytes parameters; // A list of name, value and raw value, three items for each.
 } dt_wire_message;
 
-void dt_wire_send(dt_peer *peer, const dt_wire_message *message);
+// Adds it as one item of a list.
+void dt_wire_write(dt_buffer *out, const dt_wire_message *message);
 bool dt_wire_read(dt_bytes bytes, dt_wire_message *message);
 
 #endif

@@ -36,7 +36,7 @@ dt_store_status dt_fetch_rows(dt_fetch *fetch, dt_store *store) {
     return status;
 }
 
-dt_fetch_state dt_fetch_replay(dt_fetch *fetch, dt_world *world, dt_feed *feed) {
+static dt_fetch_state replay_some(dt_fetch *fetch, dt_world *world, dt_feed *feed) {
     bool replays = !fetch->unfed.size;
     dt_bytes *rest = replays ? &fetch->unreplayed : &fetch->unfed;
     if (!rest->size) {
@@ -52,6 +52,15 @@ dt_fetch_state dt_fetch_replay(dt_fetch *fetch, dt_world *world, dt_feed *feed) 
     return dt_feed_append(feed, (dt_bytes){start.data, start.size - rest->size})
                ? DT_FETCH_HAS_RECORDS
                : DT_FETCH_NO_MEMORY;
+}
+
+dt_fetch_state dt_fetch_replay(dt_fetch *fetch, dt_world *world, dt_feed *feed, const dt_host *host,
+                               int64_t until_us) {
+    dt_fetch_state state;
+    do {
+        state = replay_some(fetch, world, feed);
+    } while (state == DT_FETCH_HAS_RECORDS && dt_host_us(host) < until_us);
+    return state;
 }
 
 void dt_fetch_free(dt_fetch *fetch) {

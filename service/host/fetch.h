@@ -2,8 +2,7 @@
 #ifndef DT_SERVICE_HOST_FETCH_H
 #define DT_SERVICE_HOST_FETCH_H
 
-#include "api/feed.h"
-#include "store/store.h"
+#include "host/host.h"
 
 // Zero, with `acquired` filled in, starts it. Rows past that head are left alone.
 typedef struct dt_fetch {
@@ -26,8 +25,9 @@ typedef enum dt_fetch_state {
 
 // On the store thread.
 dt_store_status dt_fetch_rows(dt_fetch *fetch, dt_store *store);
-// On the loop: takes a few hundred records.
-dt_fetch_state dt_fetch_replay(dt_fetch *fetch, dt_world *world, dt_feed *feed);
+// On the loop: takes records until the time is up, and at least a few hundred.
+dt_fetch_state dt_fetch_replay(dt_fetch *fetch, dt_world *world, dt_feed *feed, const dt_host *host,
+                               int64_t until_us);
 void dt_fetch_free(dt_fetch *fetch);
 
 #endif

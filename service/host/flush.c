@@ -28,12 +28,11 @@ typedef struct flush {
     flush_row rows[];
 } flush;
 
-static void discard(dt_store_task *task) {
+static void release(dt_store_task *task) {
     flush *f = (flush *)task;
     for (size_t i = 0; i < f->count; i++) {
         dt_buffer_free(&f->rows[i].records);
     }
-    free(f);
 }
 
 dt_bytes dt_hosted_flushing_records(const dt_hosted_world *hosted) {
@@ -76,7 +75,7 @@ static void publish(dt_hosted_world *hosted, const flush_row *row, const dt_appe
     hosted->durable_checkpoint =
         row->checkpoint_row ? row->checkpoint_row : hosted->durable_checkpoint;
     if (hosted->followers.count) {
-        hosted->host->hooks->publish(hosted, &done->row);
+        hosted->host->hooks->publish(&hosted->followers, &done->row, dt_feed_now(hosted->feed));
     }
     hosted->is_delivering = true;
     bool is_fed = dt_feed_append(hosted->feed, done->row.records);
@@ -101,7 +100,6 @@ static void finish(dt_store_task *task) {
     flush *f = (flush *)task;
     dt_host *host = task->host;
     host->stats.unflushed_bytes -= (int64_t)f->bytes;
-    host->stats.flushes++;
     if (host->platform->flushed) {
         host->platform->flushed(host->platform, dt_host_us(host) - f->posted_us);
     }
@@ -116,7 +114,7 @@ static void finish(dt_store_task *task) {
         }
     }
     host->is_flushing = false;
-    discard(task);
+    dt_store_task_free(task);
 }
 
 static size_t checkpoint_piece_bytes(const dt_hosted_world *hosted) {
@@ -204,14 +202,13 @@ void dt_host_flush(dt_host *host) {
     }
     flush *f = malloc(sizeof *f + count * (sizeof(flush_row) + sizeof(dt_append)));
     if (!f) {
-        dt_hosted_fail(DT_CONTAINER(host->dirty.first, dt_hosted_world, dirty.link),
-                       "memory ran out");
+        dt_hosted_fail(DT_CONTAINER(host->dirty.first, dt_hosted_world, dirty), "memory ran out");
         return;
     }
-    *f = (flush){.task = {.work = append, .finish = finish, .discard = discard},
+    *f = (flush){.task = {.work = append, .finish = finish, .release = release},
                  .appends = (dt_append *)(f->rows + count)};
     for (size_t left = count; left && host->dirty.first; left--) {
-        dt_hosted_world *hosted = DT_CONTAINER(host->dirty.first, dt_hosted_world, dirty.link);
+        dt_hosted_world *hosted = DT_CONTAINER(host->dirty.first, dt_hosted_world, dirty);
         dt_delist(&host->dirty, &hosted->dirty);
         if (hosted->is_held) {
             dt_enlist(&host->dirty, &hosted->dirty);

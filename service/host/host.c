@@ -6,6 +6,14 @@
 // At a stop, how long subscribers are given to take what is durable.
 enum { GRACE_MS = 1000 };
 
+int64_t dt_host_us(const dt_host *host) {
+    return host->platform->steady_us(host->platform);
+}
+
+int64_t dt_host_ms(const dt_host *host) {
+    return dt_host_us(host) / 1000;
+}
+
 static dt_host *host_of(dt_host_interface *interface) {
     return DT_CONTAINER(interface, dt_host, interface);
 }
@@ -54,8 +62,7 @@ static void list_worlds(dt_host_interface *interface, dt_world_listing *listing)
 }
 
 static void abandon(dt_host_interface *interface, dt_job *job) {
-    dt_cluster_hooks *hooks = host_of(interface)->hooks;
-    hooks->abandon(hooks, job);
+    host_of(interface)->hooks->abandon(job->relay);
 }
 
 static bool has_failed_write(const dt_host *host) {
@@ -128,7 +135,7 @@ static void work_on_worlds(dt_host *host, int64_t now_us) {
     }
     int64_t until_us = now_us + DT_SLICE_US;
     for (size_t left = host->busy.count; left && host->busy.first; left--) {
-        dt_hosted_world *hosted = DT_CONTAINER(host->busy.first, dt_hosted_world, busy.link);
+        dt_hosted_world *hosted = DT_CONTAINER(host->busy.first, dt_hosted_world, busy);
         dt_delist(&host->busy, &hosted->busy);
         if (hosted->state == DT_HOSTED_LOADING) {
             dt_hosted_replay(hosted, until_us);
@@ -141,25 +148,17 @@ static void work_on_worlds(dt_host *host, int64_t now_us) {
     }
 }
 
-void dt_host_check_lease(dt_host *host) {
-    dt_cluster_hooks *hooks = host->hooks;
-    if (!dt_host_lease_has_lapsed(host)) {
-        return;
-    }
-    hooks->is_cut_off = true;
-    hooks->lease_ends_ms = DT_NEVER;
-    DT_LIST_EACH (link, &host->worlds) {
-        dt_hosted_world *hosted = DT_CONTAINER(link, dt_hosted_world, link);
-        if (!hosted->is_erase_posted) {
-            dt_hosted_fail(hosted, "this node's lease could not be renewed in time");
-        }
-    }
-}
-
 void dt_host_want_sweep(dt_host *host) {
     if (!host->next_sweep_ms) {
         host->next_sweep_ms = dt_host_ms(host) + DT_SWEEP_MS;
     }
+}
+
+bool dt_host_create_world(dt_host *host, int64_t (*clock)(void *context), void *context,
+                          dt_world **world, dt_feed **feed) {
+    *world = dt_world_create(&host->commons);
+    *feed = dt_feed_create(host->fanout, clock, context);
+    return *world && *feed;
 }
 
 void dt_host_discard_world(dt_host *host, dt_world *world) {
@@ -220,7 +219,7 @@ static void go_on_stopping(dt_host *host, bool has_fanout_left, int64_t now_ms) 
     host->phase = host->tasks.count ? DT_HOST_RELEASING : DT_HOST_STOPPED;
 }
 
-static int64_t patience_ms(const dt_host *host, int64_t now_ms) {
+static int64_t sleep_ms(const dt_host *host, int64_t now_ms) {
     const dt_deadline *wake = host->phase <= DT_HOST_SERVING ? dt_heap_first(&host->wakes) : NULL;
     const dt_deadline *alarm = dt_heap_first(&host->alarms);
     int64_t next_ms = host->next_sweep_ms ? host->next_sweep_ms : DT_NEVER;
@@ -259,7 +258,11 @@ int64_t dt_host_step(dt_host *host) {
         (host->dirty.count && !host->is_flushing)) {
         return 0;
     }
-    return patience_ms(host, now_us / 1000);
+    return sleep_ms(host, now_us / 1000);
+}
+
+dt_host_phase dt_host_get_phase(const dt_host *host) {
+    return host->phase;
 }
 
 bool dt_host_has_started(const dt_host *host) {
@@ -281,10 +284,6 @@ void dt_host_stop(dt_host *host) {
     }
 }
 
-bool dt_host_has_stopped(const dt_host *host) {
-    return host->phase == DT_HOST_STOPPED;
-}
-
 void dt_host_destroy(dt_host *host) {
     host->phase = DT_HOST_STOPPED;
     dt_deliver_all(&host->early_jobs, DT_DELIVERY_UNAVAILABLE);
@@ -294,8 +293,7 @@ void dt_host_destroy(dt_host *host) {
         ring_alarms(host, DT_NEVER);
     }
     for (dt_link *link; (link = dt_list_pop(&host->tasks));) {
-        dt_store_task *task = DT_CONTAINER(link, dt_store_task, link);
-        task->discard(task);
+        dt_store_task_free(DT_CONTAINER(link, dt_store_task, link));
     }
     while (host->discarded.size) {
         free_discarded(host);

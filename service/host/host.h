@@ -31,12 +31,25 @@ typedef struct dt_host dt_host;
 // host. NULL if memory ran out.
 dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits *limits);
 dt_host_interface *dt_host_as_interface(dt_host *host);
+// The platform's steady time.
+int64_t dt_host_us(const dt_host *host);
+int64_t dt_host_ms(const dt_host *host);
 
 // Does a bounded amount of whatever is waiting: timers, alarms, long jobs, the next flush, a slice
 // of fan-out. Call it on every turn of the loop, before sleeping. Returns how many milliseconds
 // the loop may sleep unless something else happens, or -1 for no limit.
 int64_t dt_host_step(dt_host *host);
 
+typedef enum dt_host_phase {
+    DT_HOST_LISTING,
+    DT_HOST_LOADING,
+    DT_HOST_SERVING,
+    DT_HOST_DRAINING,
+    DT_HOST_RELEASING,
+    DT_HOST_STOPPED,
+} dt_host_phase;
+
+dt_host_phase dt_host_get_phase(const dt_host *host);
 // Whether the worlds are loaded.
 bool dt_host_has_started(const dt_host *host);
 // One line on why the store cannot be served at all, or NULL. Nothing has been written then.
@@ -45,7 +58,6 @@ const char *dt_host_fatal_error(const dt_host *host);
 // New jobs get 503. Those accepted are flushed and delivered; then subscribers are sent what they
 // can take and closed with 1012, and the worlds are released. Go on stepping until it has stopped.
 void dt_host_stop(dt_host *host);
-bool dt_host_has_stopped(const dt_host *host);
 // No task may be running on the store thread. Tasks that were posted and not finished are freed
 // unrun, and jobs still held are delivered as unavailable.
 void dt_host_destroy(dt_host *host);
@@ -57,7 +69,6 @@ typedef struct dt_host_stats {
     int64_t backlog_max;
     int64_t receipt_bytes;
     int64_t unflushed_bytes;
-    int64_t flushes;
     int64_t flushed_bytes;
     int64_t store_failures;
     int64_t checkpoints;

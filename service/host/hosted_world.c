@@ -6,9 +6,13 @@
 
 enum { RETRY_FIRST_MS = 25, RETRY_DOUBLINGS_MAX = 5, AUDIENCE_CHECK_MS = 1000 };
 
+uint64_t dt_host_hash(const dt_host *host, dt_bytes id) {
+    return dt_hash(id, host->commons.hash_seed);
+}
+
 dt_hosted_world *dt_hosted_find(const dt_host *host, dt_bytes id) {
-    for (dt_node *node = dt_table_first(&host->worlds_by_id, dt_hash(id, host->commons.hash_seed));
-         node; node = dt_table_next(node)) {
+    for (dt_node *node = dt_table_first(&host->worlds_by_id, dt_host_hash(host, id)); node;
+         node = dt_table_next(node)) {
         dt_hosted_world *hosted = DT_CONTAINER(node, dt_hosted_world, node);
         if (dt_bytes_equal(hosted->id, id)) {
             return hosted;
@@ -24,8 +28,7 @@ dt_hosted_world *dt_hosted_create(dt_host *host, dt_bytes id) {
         free(hosted);
         return NULL;
     }
-    if (!dt_table_insert(&host->worlds_by_id, &hosted->node,
-                         dt_hash(id, host->commons.hash_seed))) {
+    if (!dt_table_insert(&host->worlds_by_id, &hosted->node, dt_host_hash(host, id))) {
         dt_heap_remove(&host->wakes, &hosted->wake);
         free(hosted);
         return NULL;
@@ -38,15 +41,9 @@ dt_hosted_world *dt_hosted_create(dt_host *host, dt_bytes id) {
     return hosted;
 }
 
-static void append_all(dt_list *to, dt_list *from) {
-    for (dt_link *link; (link = dt_list_pop(from));) {
-        dt_list_append(to, link);
-    }
-}
-
 // Jobs and subscribers may submit again from their callbacks, so the state must be final by now.
 // A job that was cut short still needs the world while it is delivered.
-static void vacate(dt_hosted_world *hosted, int close_code, dt_delivery eraser_delivery) {
+static void vacate(dt_hosted_world *hosted, int close_code) {
     dt_host *host = hosted->host;
     dt_hosted_leave_flush(hosted);
     dt_hosted_abandon_load(hosted);
@@ -56,13 +53,14 @@ static void vacate(dt_hosted_world *hosted, int close_code, dt_delivery eraser_d
     dt_deliver_all(&hosted->flushing, DT_DELIVERY_UNAVAILABLE);
     dt_deliver_all(&hosted->pending, DT_DELIVERY_UNAVAILABLE);
     if (hosted->eraser) {
-        dt_deliver(hosted->eraser, eraser_delivery, NULL);
+        bool is_erased = close_code == DT_CLOSE_WORLD_DELETED;
+        dt_deliver(hosted->eraser, is_erased ? DT_DELIVERY_DURABLE : DT_DELIVERY_UNAVAILABLE, NULL);
     }
     if (hosted->is_held) {
         dt_deliver(dt_pop_job(&hosted->waiting), DT_DELIVERY_UNAVAILABLE, NULL);
     }
     if (hosted->followers.count) {
-        host->hooks->dismiss(hosted, close_code);
+        host->hooks->dismiss(&hosted->followers, close_code);
     }
     dt_feed_destroy(hosted->feed, close_code);
     dt_host_discard_world(host, hosted->world);
@@ -79,10 +77,8 @@ void dt_hosted_close(dt_hosted_world *hosted, int close_code) {
     dt_host *host = hosted->host;
     // In this state, whatever is submitted meanwhile joins the end of `waiting`.
     hosted->state = DT_HOSTED_ERASING;
-    vacate(hosted, close_code,
-           close_code == DT_CLOSE_WORLD_DELETED ? DT_DELIVERY_DURABLE : DT_DELIVERY_UNAVAILABLE);
-    dt_list unrun = {0};
-    append_all(&unrun, &hosted->waiting);
+    vacate(hosted, close_code);
+    dt_list unrun = hosted->waiting;
     host->failed_count -= hosted->failures > 0;
     dt_heap_remove(&host->wakes, &hosted->wake);
     dt_table_remove(&host->worlds_by_id, &hosted->node);
@@ -103,7 +99,7 @@ void dt_hosted_fail(dt_hosted_world *hosted, const char *cause) {
     int64_t pause_ms = hosted->failures ? (int64_t)RETRY_FIRST_MS << doublings : 0;
     hosted->failures = doublings + 1;
     hosted->state = DT_HOSTED_ERASING;
-    vacate(hosted, DT_CLOSE_RESTART, DT_DELIVERY_UNAVAILABLE);
+    vacate(hosted, DT_CLOSE_RESTART);
     dt_deliver_all(&hosted->waiting, DT_DELIVERY_UNAVAILABLE);
     hosted->state = DT_HOSTED_FAILED;
     dt_heap_set(&host->wakes, &hosted->wake, dt_host_ms(host) + pause_ms, 0);
@@ -155,7 +151,8 @@ void dt_hosted_schedule(dt_hosted_world *hosted) {
 // Loading it again would forget a pose, and nobody would fire its timers.
 static bool can_unload(dt_hosted_world *hosted) {
     dt_world_view view = dt_world_describe(hosted->world);
-    return (!view.timer_count || is_manual(hosted)) && !hosted->row && !hosted->dirty.is_listed &&
+    return (!view.timer_count || is_manual(hosted)) && !hosted->row &&
+           !dt_is_listed(&hosted->host->dirty, &hosted->dirty) &&
            !dt_world_knows_a_pose(hosted->world, dt_hosted_now(hosted));
 }
 

@@ -1,5 +1,4 @@
 // Loading worlds: the store thread fetches rows, and the loop replays them a slice at a time.
-#include "api/log.h"
 #include "host/parts.h"
 
 #include <stdio.h>
@@ -9,8 +8,7 @@ enum { LOADS_AT_ONCE = 8 };
 
 struct dt_load {
     dt_store_task task;
-    dt_hosted_world *hosted; // NULL once the world has given it up.
-    bool is_out;
+    dt_hosted_world *hosted;
     bool may_create;
     bool is_surplus;
     bool has_lease;
@@ -19,20 +17,15 @@ struct dt_load {
     dt_bytes id;
 };
 
-static void discard(dt_store_task *task) {
+static void release(dt_store_task *task) {
     dt_fetch_free(&((dt_load *)task)->fetch);
-    free(task);
 }
 
 void dt_hosted_abandon_load(dt_hosted_world *hosted) {
-    dt_load *load = hosted->load;
-    if (load) {
+    if (hosted->load) {
+        dt_store_task_abandon(&hosted->load->task);
         hosted->load = NULL;
-        load->hosted = NULL;
         hosted->host->load_count--;
-        if (!load->is_out) {
-            discard(&load->task);
-        }
     }
 }
 
@@ -64,7 +57,8 @@ static void refuse_damaged(dt_hosted_world *hosted, const char *cause) {
 static void find_absent(dt_hosted_world *hosted) {
     size_t left = hosted->load->asking_count;
     hosted->state = DT_HOSTED_ERASING;
-    for (dt_job *job; left-- && (job = dt_first_job(&hosted->waiting)) && !job->creates;) {
+    while (left-- && hosted->waiting.first &&
+           !DT_CONTAINER(hosted->waiting.first, dt_job, link)->creates) {
         dt_deliver(dt_pop_job(&hosted->waiting), DT_DELIVERY_NO_WORLD, NULL);
     }
     dt_hosted_close(hosted, DT_CLOSE_WORLD_DELETED);
@@ -105,11 +99,8 @@ static void fetched(dt_store_task *task) {
     dt_hosted_world *hosted = load->hosted;
     char cause[sizeof task->message];
     memcpy(cause, task->message, sizeof cause);
-    load->is_out = false;
-    if (!hosted) {
-        discard(task);
-    } else if (load->is_surplus &&
-               (!task->status || (task->status == DT_STORE_ABSENT && load->may_create))) {
+    if (load->is_surplus &&
+        (!task->status || (task->status == DT_STORE_ABSENT && load->may_create))) {
         find_no_room(hosted);
     } else if (task->status == DT_STORE_ABSENT) {
         find_absent(hosted);
@@ -129,11 +120,6 @@ static void fetched(dt_store_task *task) {
     }
 }
 
-static void post_fetch(dt_load *load) {
-    load->is_out = true;
-    dt_store_task_post(load->hosted->host, &load->task);
-}
-
 // A manual clock shows the time that is durable, like everything else.
 static int64_t feed_clock(void *context) {
     const dt_hosted_world *hosted = context;
@@ -145,17 +131,15 @@ static void start_load(dt_hosted_world *hosted) {
     dt_host *host = hosted->host;
     dt_delist(&host->unloaded, &hosted->unloaded);
     hosted->state = DT_HOSTED_LOADING;
-    hosted->world = dt_world_create(&host->commons);
-    hosted->feed = dt_feed_create(host->fanout, feed_clock, hosted);
-    dt_load *load =
-        hosted->world && hosted->feed ? calloc(1, sizeof *load + hosted->id.size) : NULL;
+    bool ok = dt_host_create_world(host, feed_clock, hosted, &hosted->world, &hosted->feed);
+    dt_load *load = ok ? calloc(1, sizeof *load + hosted->id.size) : NULL;
     if (!load) {
         dt_hosted_fail(hosted, "memory ran out");
         return;
     }
     char *space = (char *)(load + 1);
     load->id = dt_bytes_place(&space, hosted->id);
-    load->task = (dt_store_task){.work = fetch, .finish = fetched, .discard = discard};
+    load->task = (dt_store_task){.work = fetch, .finish = fetched, .release = release};
     load->hosted = hosted;
     load->asking_count = hosted->waiting.count;
     load->may_create = hosted->may_create;
@@ -163,7 +147,7 @@ static void start_load(dt_hosted_world *hosted) {
     hosted->may_create = false;
     hosted->load = load;
     host->load_count++;
-    post_fetch(load);
+    dt_store_task_post(host, &load->task);
 }
 
 static void begin_term(dt_hosted_world *hosted) {
@@ -197,33 +181,18 @@ static void finish_load(dt_hosted_world *hosted) {
 }
 
 void dt_hosted_replay(dt_hosted_world *hosted, int64_t until_us) {
-    dt_fetch_state state;
-    do {
-        state = dt_fetch_replay(&hosted->load->fetch, hosted->world, hosted->feed);
-    } while (state == DT_FETCH_HAS_RECORDS && dt_host_us(hosted->host) < until_us);
+    dt_fetch_state state =
+        dt_fetch_replay(&hosted->load->fetch, hosted->world, hosted->feed, hosted->host, until_us);
     if (state == DT_FETCH_HAS_RECORDS) {
         dt_enlist(&hosted->host->busy, &hosted->busy);
     } else if (state == DT_FETCH_NEEDS_ROWS) {
-        post_fetch(hosted->load);
+        dt_store_task_post(hosted->host, &hosted->load->task);
     } else if (state == DT_FETCH_WHOLE) {
         finish_load(hosted);
     } else if (state == DT_FETCH_DAMAGED) {
         refuse_damaged(hosted, "a record of its log cannot be read");
     } else {
         dt_hosted_fail(hosted, "memory ran out");
-    }
-}
-
-void dt_hosted_hurry(dt_hosted_world *hosted) {
-    dt_list *unloaded = &hosted->host->unloaded;
-    if (hosted->unloaded.is_listed && !hosted->waiting.count) {
-        dt_list_remove(unloaded, &hosted->unloaded.link);
-        dt_link *first_unasked = unloaded->first;
-        while (first_unasked &&
-               DT_CONTAINER(first_unasked, dt_hosted_world, unloaded.link)->waiting.count) {
-            first_unasked = first_unasked->next;
-        }
-        dt_list_insert(unloaded, &hosted->unloaded.link, first_unasked);
     }
 }
 
@@ -260,7 +229,7 @@ void dt_host_load(dt_host *host) {
         start_serving(host);
     }
     while (dt_host_can_load(host)) {
-        start_load(DT_CONTAINER(host->unloaded.first, dt_hosted_world, unloaded.link));
+        start_load(DT_CONTAINER(host->unloaded.first, dt_hosted_world, unloaded));
     }
 }
 
@@ -273,9 +242,8 @@ static dt_store_status list(dt_store_task *task, dt_store *store) {
     return store->methods->list(store, dt_store_collect_id, &((listing *)task)->ids);
 }
 
-static void discard_listing(dt_store_task *task) {
+static void release_listing(dt_store_task *task) {
     dt_buffer_free(&((listing *)task)->ids);
-    free(task);
 }
 
 static void listed(dt_store_task *task) {
@@ -292,14 +260,10 @@ static void listed(dt_store_task *task) {
         (void)snprintf(host->fatal_error, sizeof host->fatal_error, "cannot list the worlds: %s",
                        task->status ? task->message : "memory ran out");
     }
-    discard_listing(task);
+    dt_store_task_free(task);
 }
 
 bool dt_host_list(dt_host *host) {
-    listing *task = calloc(1, sizeof *task);
-    if (task) {
-        task->task = (dt_store_task){.work = list, .finish = listed, .discard = discard_listing};
-        dt_store_task_post(host, &task->task);
-    }
-    return task != NULL;
+    listing plan = {.task = {.work = list, .finish = listed, .release = release_listing}};
+    return dt_store_task_post_copy(host, &plan.task, sizeof plan);
 }

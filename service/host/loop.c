@@ -1,12 +1,12 @@
 #include "host/loop.h"
 
 #include "api/crypto.h"
+#include "system/clock.h"
 
 #include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 static int64_t steady_us(dt_platform *platform) {
@@ -16,9 +16,7 @@ static int64_t steady_us(dt_platform *platform) {
 
 static int64_t wall_ms(dt_platform *platform) {
     (void)platform;
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return dt_wall_ms();
 }
 
 static bool draw_random(dt_platform *platform, uint64_t *value) {
@@ -98,11 +96,7 @@ static void work_in_place(dt_loop *loop) {
     }
 }
 
-// These two handles only set how long the loop sleeps.
-static void on_idle(uv_idle_t *handle) {
-    (void)handle;
-}
-
+// The timer only sets how long the loop sleeps.
 static void on_timer(uv_timer_t *handle) {
     (void)handle;
 }
@@ -113,11 +107,9 @@ static void on_turn(uv_prepare_t *handle) {
         work_in_place(loop);
     }
     int64_t sleep_ms = loop->step(loop->context);
-    if (sleep_ms == 0 || (!loop->has_thread && loop->posted.count)) {
-        uv_idle_start(&loop->stay_awake, on_idle);
-        return;
+    if (!loop->has_thread && loop->posted.count) {
+        sleep_ms = 0;
     }
-    uv_idle_stop(&loop->stay_awake);
     if (sleep_ms < 0) {
         uv_timer_stop(&loop->wake_up);
     } else {
@@ -140,9 +132,8 @@ static void end_thread(dt_loop *loop) {
 }
 
 static int start_handles(dt_loop *loop, bool with_thread) {
-    // These three cannot fail.
+    // These two cannot fail.
     uv_prepare_init(&loop->uv, &loop->before_sleep);
-    uv_idle_init(&loop->uv, &loop->stay_awake);
     uv_timer_init(&loop->uv, &loop->wake_up);
     int error = uv_async_init(&loop->uv, &loop->tasks_finished, on_tasks_finished);
     if (!error && with_thread) {
@@ -176,7 +167,6 @@ static void close_handle(uv_handle_t *handle) {
 static void retire(dt_loop *loop) {
     end_thread(loop);
     close_handle((uv_handle_t *)&loop->before_sleep);
-    close_handle((uv_handle_t *)&loop->stay_awake);
     close_handle((uv_handle_t *)&loop->wake_up);
     close_handle((uv_handle_t *)&loop->tasks_finished);
 }
@@ -187,10 +177,6 @@ void dt_loop_run(dt_loop *loop, dt_loop_step *step, void *context) {
     uv_prepare_start(&loop->before_sleep, on_turn);
     uv_run(&loop->uv, UV_RUN_DEFAULT);
     retire(loop);
-}
-
-void dt_loop_quit(dt_loop *loop) {
-    uv_stop(&loop->uv);
 }
 
 void dt_loop_settle(dt_loop *loop) {

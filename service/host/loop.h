@@ -14,7 +14,6 @@ typedef struct dt_loop {
     dt_platform platform;
     uv_loop_t uv;
     uv_prepare_t before_sleep;
-    uv_idle_t stay_awake;
     uv_timer_t wake_up;
     uv_async_t tasks_finished;
     dt_loop_step *step;
@@ -31,9 +30,8 @@ typedef struct dt_loop {
 // Without a thread, tasks are worked on the loop's next turn. Returns 0 or libuv's error, and after
 // an error there is nothing to free.
 int dt_loop_init(dt_loop *loop, bool with_thread);
-// Until a step calls dt_loop_quit. The store thread has ended when this returns.
+// Until a step calls uv_stop. The store thread has ended when this returns.
 void dt_loop_run(dt_loop *loop, dt_loop_step *step, void *context);
-void dt_loop_quit(dt_loop *loop);
 // Lets the handles that have been closed finish closing.
 void dt_loop_settle(dt_loop *loop);
 // After every other handle has been closed.

@@ -2,23 +2,9 @@
 #ifndef DT_SERVICE_HOST_PARTS_H
 #define DT_SERVICE_HOST_PARTS_H
 
-#include "host/fetch.h"
-#include "host/host.h"
+#include "host/sharing.h"
 
-// How long one world, or one step's share of long work, may hold the loop.
-enum { DT_SLICE_US = 1000, DT_TIMERS_PER_TURN = 256, DT_SWEEP_MS = 1000 };
-
-// Work for the store thread. The host frees one that is still out when it is destroyed.
-typedef struct dt_store_task {
-    dt_task base;
-    dt_link link;
-    dt_host *host;
-    dt_store_status status;
-    char message[DT_STORE_MESSAGE_BYTES];
-    dt_store_status (*work)(struct dt_store_task *task, dt_store *store);
-    void (*finish)(struct dt_store_task *task); // Frees or posts it.
-    void (*discard)(struct dt_store_task *task);
-} dt_store_task;
+enum { DT_TIMERS_PER_TURN = 256, DT_SWEEP_MS = 1000 };
 
 typedef enum dt_hosted_state {
     DT_HOSTED_UNLOADED, // It waits for its turn to load.
@@ -28,12 +14,6 @@ typedef enum dt_hosted_state {
     DT_HOSTED_ERASING,
     DT_HOSTED_FAILED, // It waits to try again, and turns jobs away meanwhile.
 } dt_hosted_state;
-
-// Membership of one of the host's lists.
-typedef struct dt_membership {
-    dt_link link;
-    bool is_listed;
-} dt_membership;
 
 typedef struct dt_load dt_load;
 
@@ -71,47 +51,15 @@ typedef struct dt_hosted_world {
     bool is_delivering; // A job that a callback submits then waits for the next step.
     bool is_erase_posted;
     dt_job *eraser;
-    dt_membership dirty, busy, unloaded;
-    struct dt_flush_row *row; // Its part of the flush that is out.
-    size_t unflushed_bytes;   // Of its log and of the answers in `pending`.
+    dt_link dirty, busy, unloaded; // In the host's lists of those names, or in none.
+    struct dt_flush_row *row;      // Its part of the flush that is out.
+    size_t unflushed_bytes;        // Of its log and of the answers in `pending`.
     size_t counted_log_bytes;
 
     size_t logged_bytes;    // Since the last checkpoint began.
     int64_t checkpoint_row; // Where the one under way began, or 0.
     int piece_doublings;
 } dt_hosted_world;
-
-// The rest of the cluster, as the host sees it.
-typedef struct dt_cluster_hooks dt_cluster_hooks;
-struct dt_cluster_hooks {
-    // Takes the job if its world is known to be another node's.
-    bool (*take)(dt_cluster_hooks *hooks, dt_job *job);
-    // The store has named another node as the world's owner. False if memory ran out.
-    bool (*refer)(dt_cluster_hooks *hooks, dt_bytes world_id, const dt_node_name *owner);
-    void (*abandon)(dt_cluster_hooks *hooks, dt_job *job);
-    void (*list_worlds)(dt_cluster_hooks *hooks, dt_world_listing *listing);
-    // For the followers of a world that has any: a durable row, refusals, and the world's end.
-    void (*publish)(dt_hosted_world *hosted, const dt_row *row);
-    void (*refuse)(dt_hosted_world *hosted, dt_bytes refusals);
-    void (*dismiss)(dt_hosted_world *hosted, int close_code);
-    // While the host stops: whether every job that it took has been delivered,
-    bool (*wind_down)(dt_cluster_hooks *hooks);
-    // and then the end of this node's lease.
-    void (*leave)(dt_cluster_hooks *hooks);
-
-    int64_t lease_ends_ms; // From then on no world may answer, since another node may have it.
-    bool is_cut_off;       // The last renewal failed.
-    int64_t idle_unload_ms;
-};
-
-typedef enum dt_host_phase {
-    DT_HOST_LISTING,
-    DT_HOST_LOADING,
-    DT_HOST_SERVING,
-    DT_HOST_DRAINING,
-    DT_HOST_RELEASING,
-    DT_HOST_STOPPED,
-} dt_host_phase;
 
 struct dt_host {
     dt_host_interface interface;
@@ -147,37 +95,6 @@ struct dt_host {
     dt_host_stats stats;
 };
 
-static inline int64_t dt_host_us(const dt_host *host) {
-    return host->platform->steady_us(host->platform);
-}
-
-static inline int64_t dt_host_ms(const dt_host *host) {
-    return dt_host_us(host) / 1000;
-}
-
-static inline void dt_enlist(dt_list *list, dt_membership *membership) {
-    if (!membership->is_listed) {
-        membership->is_listed = true;
-        dt_list_append(list, &membership->link);
-    }
-}
-
-static inline void dt_delist(dt_list *list, dt_membership *membership) {
-    if (membership->is_listed) {
-        membership->is_listed = false;
-        dt_list_remove(list, &membership->link);
-    }
-}
-
-static inline dt_job *dt_first_job(const dt_list *jobs) {
-    return jobs->first ? DT_CONTAINER(jobs->first, dt_job, link) : NULL;
-}
-
-static inline dt_job *dt_pop_job(dt_list *jobs) {
-    dt_link *link = dt_list_pop(jobs);
-    return link ? DT_CONTAINER(link, dt_job, link) : NULL;
-}
-
 static inline bool dt_host_is_cut_off(const dt_host *host) {
     return host->hooks && host->hooks->is_cut_off;
 }
@@ -186,18 +103,8 @@ static inline bool dt_host_lease_has_lapsed(const dt_host *host) {
     return host->hooks && dt_host_ms(host) >= host->hooks->lease_ends_ms;
 }
 
-// host.c
-
-// Gives up every world if the node's lease may have run out. Not for a world's callbacks.
-void dt_host_check_lease(dt_host *host);
-// Frees the world, over the next steps if it is large. Takes NULL.
-void dt_host_discard_world(dt_host *host, dt_world *world);
-// There is a subscriber, so the fan-out needs its sweep.
-void dt_host_want_sweep(dt_host *host);
-
 // store_tasks.c
 
-void dt_store_task_post(dt_host *host, dt_store_task *task);
 // Marks the checkpoint that is now whole, then trims the log.
 void dt_post_trim(dt_hosted_world *hosted, int64_t checkpoint_row);
 void dt_post_release(dt_host *host, dt_lease lease);
@@ -221,24 +128,19 @@ void dt_hosted_wake(dt_hosted_world *hosted);
 
 // turns.c
 
-void dt_host_submit(dt_host *host, dt_job *job);
 // Fires due timers and runs waiting jobs until the time is up. The world may be gone afterwards.
 void dt_hosted_work(dt_hosted_world *hosted, int64_t until_us);
-void dt_deliver(dt_job *job, dt_delivery delivery, dt_feed *feed);
 void dt_deliver_durable(dt_hosted_world *hosted, dt_job *job);
-void dt_deliver_all(dt_list *jobs, dt_delivery delivery);
 
 // flush.c
 
 void dt_host_flush(dt_host *host);
-// The flush that is out goes on without the world.
 dt_bytes dt_hosted_flushing_records(const dt_hosted_world *hosted);
+// The flush that is out goes on without the world.
 void dt_hosted_leave_flush(dt_hosted_world *hosted);
 
 // load.c
 
-// Puts the world, if it waits to load, ahead of those that nobody has asked for.
-void dt_hosted_hurry(dt_hosted_world *hosted);
 // Posts the listing of the stored worlds. False if memory ran out.
 bool dt_host_list(dt_host *host);
 bool dt_host_can_load(const dt_host *host);

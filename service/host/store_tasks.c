@@ -32,6 +32,29 @@ void dt_store_task_post(dt_host *host, dt_store_task *task) {
     host->platform->post(host->platform, &task->base);
 }
 
+bool dt_store_task_post_copy(dt_host *host, const dt_store_task *task, size_t size) {
+    dt_store_task *copy = malloc(size);
+    if (copy) {
+        dt_store_task_post(host, memcpy(copy, task, size));
+    }
+    return copy != NULL;
+}
+
+void dt_store_task_free(dt_store_task *task) {
+    if (task->release) {
+        task->release(task);
+    }
+    free(task);
+}
+
+void dt_store_task_abandon(dt_store_task *task) {
+    if (task->host && dt_is_listed(&task->host->tasks, &task->link)) {
+        task->finish = dt_store_task_free;
+    } else {
+        dt_store_task_free(task);
+    }
+}
+
 // It names its world by the lease alone, so the world may go meanwhile.
 typedef struct lease_task {
     dt_store_task task;
@@ -42,18 +65,8 @@ typedef struct lease_task {
     dt_hosted_world *hosted; // Only for an erase, during which the world stays.
 } lease_task;
 
-static void discard(dt_store_task *task) {
-    free(task);
-}
-
 static bool post(dt_host *host, lease_task plan) {
-    lease_task *task = malloc(sizeof *task);
-    if (task) {
-        *task = plan;
-        task->task.discard = discard;
-        dt_store_task_post(host, &task->task);
-    }
-    return task != NULL;
+    return dt_store_task_post_copy(host, &plan.task, sizeof plan);
 }
 
 static dt_store_status trim(dt_store_task *task, dt_store *store) {
@@ -90,7 +103,8 @@ static dt_store_status release(dt_store_task *task, dt_store *store) {
 
 // A lease that is not released is fenced by whoever acquires the world next.
 void dt_post_release(dt_host *host, dt_lease lease) {
-    post(host, (lease_task){.task = {.work = release, .finish = discard}, .lease = lease});
+    post(host,
+         (lease_task){.task = {.work = release, .finish = dt_store_task_free}, .lease = lease});
 }
 
 static dt_store_status erase(dt_store_task *task, dt_store *store) {

@@ -8,7 +8,7 @@ void dt_deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
 
 void dt_deliver_durable(dt_hosted_world *hosted, dt_job *job) {
     if (job->refusals.size && hosted->followers.count) {
-        hosted->host->hooks->refuse(hosted, job->refusals);
+        hosted->host->hooks->refuse(&hosted->followers, job->refusals);
     }
     dt_deliver(job, DT_DELIVERY_DURABLE, hosted->feed);
 }
@@ -79,7 +79,7 @@ static turn_end take_turn(dt_hosted_world *hosted, int64_t now_ms) {
     }
     dt_turn turn = {hosted->world, hosted->feed, hosted->followers.count > 0,
                     .flushing = dt_hosted_flushing_records(hosted)};
-    hosted->is_held = !job->rejection && job->run(job, &turn) == DT_MORE;
+    hosted->is_held = !job->rejection && job->run && job->run(job, &turn) == DT_MORE;
     if (dt_world_is_broken(hosted->world)) {
         hosted->is_held = true;
         dt_hosted_fail(hosted, dt_world_breakage(hosted->world));
@@ -104,14 +104,16 @@ static turn_end take_turn(dt_hosted_world *hosted, int64_t now_ms) {
 
 // What was acknowledged before the delete is flushed before it, so that answers keep their order.
 static void erase_when_quiet(dt_hosted_world *hosted) {
-    if (!hosted->is_erase_posted && !hosted->row && !hosted->dirty.is_listed) {
+    if (!hosted->is_erase_posted && !hosted->row &&
+        !dt_is_listed(&hosted->host->dirty, &hosted->dirty)) {
         dt_post_erase(hosted);
     }
 }
 
 // With long jobs back to back, the world would always be held when a flush could start.
 static bool should_flush_first(const dt_hosted_world *hosted) {
-    return !hosted->is_held && hosted->dirty.is_listed && !hosted->host->is_flushing;
+    return !hosted->is_held && dt_is_listed(&hosted->host->dirty, &hosted->dirty) &&
+           !hosted->host->is_flushing;
 }
 
 void dt_hosted_work(dt_hosted_world *hosted, int64_t until_us) {
@@ -165,6 +167,20 @@ static dt_hosted_world *make_hosted_world(dt_host *host, dt_job *job) {
     return hosted;
 }
 
+// Puts the world, if it waits to load, ahead of those that nobody has asked for.
+static void hurry(dt_hosted_world *hosted) {
+    dt_list *unloaded = &hosted->host->unloaded;
+    if (dt_is_listed(unloaded, &hosted->unloaded) && !hosted->waiting.count) {
+        dt_list_remove(unloaded, &hosted->unloaded);
+        dt_link *first_unasked = unloaded->first;
+        while (first_unasked &&
+               DT_CONTAINER(first_unasked, dt_hosted_world, unloaded)->waiting.count) {
+            first_unasked = first_unasked->next;
+        }
+        dt_list_insert(unloaded, &hosted->unloaded, first_unasked);
+    }
+}
+
 // A job that is turned away still waits in line, so that a socket's replies keep their order.
 void dt_host_submit(dt_host *host, dt_job *job) {
     job->held_bytes = 0;
@@ -195,7 +211,7 @@ void dt_host_submit(dt_host *host, dt_job *job) {
         dt_deliver(job, is_damaged ? DT_DELIVERY_UNAVAILABLE : turned_away(job), NULL);
         return;
     }
-    dt_hosted_hurry(hosted);
+    hurry(hosted);
     dt_list_append(&hosted->waiting, &job->link);
     if (hosted->state != DT_HOSTED_READY || hosted->waiting.count > 1) {
         return;

@@ -191,6 +191,4 @@ static void count_answer(dt_observer *observer, dt_op op, int64_t duration_us) {
     dt_histogram_add(&DT_CONTAINER(observer, dt_metrics, observer)->requests[op], duration_us);
 }
 
-void dt_metrics_init(dt_metrics *metrics) {
-    *metrics = (dt_metrics){.observer = {count_answer, write_metrics}};
-}
+const dt_observer dt_metrics_observer = {count_answer, write_metrics};

@@ -14,7 +14,7 @@ typedef struct dt_histogram {
 
 void dt_histogram_add(dt_histogram *histogram, int64_t duration_us);
 
-// The caller fills in the sources before the server is opened.
+// The caller fills in the observer and the sources before the server is opened.
 typedef struct dt_metrics {
     dt_observer observer;
     dt_host *host;
@@ -27,6 +27,6 @@ typedef struct dt_metrics {
     dt_histogram flushes;
 } dt_metrics;
 
-void dt_metrics_init(dt_metrics *metrics);
+extern const dt_observer dt_metrics_observer;
 
 #endif

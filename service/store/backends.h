@@ -3,13 +3,13 @@
 #define DT_STORE_BACKENDS_H
 
 #include "store/store.h"
+#include "system/clock.h"
 
 dt_store *dt_memory_store_open(char message[DT_STORE_MESSAGE_BYTES]);
 dt_store *dt_sqlite_store_open(const char *path, char message[DT_STORE_MESSAGE_BYTES]);
 // For reading only. `format` is the file's version.
 dt_store *dt_sqlite_store_read(const char *path, int64_t *format,
                                char message[DT_STORE_MESSAGE_BYTES]);
-bool dt_sqlite_accept_loss(const char *path, bool *was_lost, char message[DT_STORE_MESSAGE_BYTES]);
 dt_store *dt_postgres_store_open(const char *address, char message[DT_STORE_MESSAGE_BYTES]);
 // False for whatever looks like the address of a server.
 bool dt_is_path(const char *address);

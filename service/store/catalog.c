@@ -4,13 +4,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
-
-int64_t dt_catalog_steady_ms(void) {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 dt_catalog_entry *dt_catalog_add(dt_catalog *catalog, int64_t key, dt_bytes id) {
     dt_catalog_entry *entry = calloc(1, catalog->entry_bytes + id.size);
@@ -63,13 +56,11 @@ void dt_catalog_remove(dt_catalog *catalog, dt_catalog_entry *entry) {
 }
 
 void dt_catalog_free(dt_catalog *catalog) {
+    DT_LIST_EACH_REMOVABLE (link, &catalog->entries) {
+        dt_catalog_remove(catalog, DT_CONTAINER(link, dt_catalog_entry, link));
+    }
     dt_table_free(&catalog->by_id, NULL);
     dt_table_free(&catalog->by_key, NULL);
-    for (dt_link *link; (link = dt_list_pop(&catalog->entries));) {
-        dt_catalog_entry *entry = DT_CONTAINER(link, dt_catalog_entry, link);
-        catalog->empty_entry(entry);
-        free(entry);
-    }
 }
 
 dt_catalog_entry *dt_catalog_leased(dt_store *store, dt_lease lease) {
@@ -138,7 +129,7 @@ dt_store_status dt_catalog_acquire(dt_store *store, dt_bytes world_id, bool crea
         .head = entry->head,
         .checkpoint = entry->checkpoint,
         .clock_ms = entry->clock_ms,
-        .elapsed_ms = entry->head ? dt_catalog_steady_ms() - entry->written_steady_ms : 0,
+        .elapsed_ms = entry->head ? dt_steady_ms() - entry->written_steady_ms : 0,
     };
     return DT_STORE_OK;
 }

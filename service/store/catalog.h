@@ -30,8 +30,6 @@ typedef struct dt_catalog {
     int64_t last_epoch;
 } dt_catalog;
 
-int64_t dt_catalog_steady_ms(void);
-
 // NULL if memory ran out.
 dt_catalog_entry *dt_catalog_add(dt_catalog *catalog, int64_t key, dt_bytes id);
 dt_catalog_entry *dt_catalog_find(const dt_catalog *catalog, int64_t key);

@@ -49,7 +49,7 @@ static dt_store_status append_one(dt_store *store, const dt_append *append, int6
 }
 
 static void memory_append(dt_store *store, dt_append *appends, size_t count) {
-    int64_t steady_ms = dt_catalog_steady_ms();
+    int64_t steady_ms = dt_steady_ms();
     for (size_t i = 0; i < count; i++) {
         appends[i].status = append_one(store, &appends[i], steady_ms);
     }

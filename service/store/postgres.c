@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 // Before it has joined there is no lease to protect, and a migration or a copy may be slow.
-enum { USUAL_PATIENCE_MS = 60000 };
+enum { USUAL_TIMEOUT_MS = 60000 };
 
 static const dt_values no_values = {0};
 
@@ -180,7 +180,7 @@ dt_store *dt_postgres_store_open(const char *address, char message[DT_STORE_MESS
         return NULL;
     }
     own->store = (dt_store){.methods = &methods, .sharing = &sharing, .message = "memory ran out"};
-    if (dt_session_init(&own->session, &own->store, address, USUAL_PATIENCE_MS) &&
+    if (dt_session_init(&own->session, &own->store, address, USUAL_TIMEOUT_MS) &&
         dt_random(&own->self.id, sizeof own->self.id) && prepare_tables(own)) {
         own->self.id = -1 - (own->self.id & INT64_MAX); // See dt_pg_upgrade.
         return &own->store;

@@ -1,14 +1,14 @@
 #include "store/postgres_session.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { REDIAL_PAUSE_MS = 200, BIGINT_OID = 20, BYTEA_OID = 17, BINARY = 1 };
-enum { POOLER_ROUNDS = 4, POOLER_PATIENCE_MS = 2000 };
+enum { POOLER_ROUNDS = 4, POOLER_TIMEOUT_MS = 2000 };
 
 // The tables are used where they were made, though a new schema or a change of the role's search
 // path would hide them. Only a search path in the connection's own options rules out the others.
@@ -25,44 +25,32 @@ static const char find_tables[] =
     "    PERFORM set_config('search_path', quote_ident(homes[1]), false);"
     "  END IF; END $$";
 
-static void write_big_endian(char *out, uint64_t value, int size) {
-    for (int i = 0; i < size; i++) {
-        out[i] = (char)(value >> (8 * (size - 1 - i)));
-    }
-}
-
 void dt_values_add_bytes(dt_values *values, dt_bytes bytes) {
     values->data[values->count] = bytes.size ? bytes.data : "";
     values->sizes[values->count++] = bytes.size < INT_MAX ? (int)bytes.size : -1;
 }
 
 void dt_values_add_integer(dt_values *values, int64_t integer) {
-    char *space = values->integers[values->count];
-    write_big_endian(space, (uint64_t)integer, 8);
-    dt_values_add_bytes(values, (dt_bytes){space, 8});
-}
-
-static void add_number(dt_buffer *out, uint64_t value, int size) {
-    char bytes[8];
-    write_big_endian(bytes, value, size);
-    dt_buffer_add(out, bytes, (size_t)size);
+    uint64_t *space = &values->integers[values->count];
+    *space = htobe64((uint64_t)integer);
+    dt_values_add_bytes(values, (dt_bytes){(const char *)space, sizeof *space});
 }
 
 void dt_array_open(dt_buffer *array, bool of_integers, size_t count) {
     // Dimensions, whether it has nulls, the elements' type, their count and the first index.
-    const uint64_t head[] = {1, 0, of_integers ? BIGINT_OID : BYTEA_OID, count, 1};
-    for (size_t i = 0; i < DT_COUNT(head); i++) {
-        add_number(array, head[i], 4);
-    }
+    const uint32_t head[] = {htobe32(1), 0, htobe32(of_integers ? BIGINT_OID : BYTEA_OID),
+                             htobe32((uint32_t)count), htobe32(1)};
+    dt_buffer_add(array, head, sizeof head);
 }
 
 void dt_array_add_integer(dt_buffer *array, int64_t integer) {
-    add_number(array, 8, 4);
-    add_number(array, (uint64_t)integer, 8);
+    uint64_t value = htobe64((uint64_t)integer);
+    dt_array_add_bytes(array, (dt_bytes){(const char *)&value, sizeof value});
 }
 
 void dt_array_add_bytes(dt_buffer *array, dt_bytes bytes) {
-    add_number(array, bytes.size, 4);
+    uint32_t size = htobe32((uint32_t)bytes.size);
+    dt_buffer_add(array, &size, sizeof size);
     dt_buffer_add_bytes(array, bytes);
 }
 
@@ -77,12 +65,6 @@ int64_t dt_result_integer(const PGresult *result, int row, int column) {
         value = value << 8 | (unsigned char)bytes.data[i];
     }
     return (int64_t)value;
-}
-
-static int64_t now_ms(void) {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 void dt_session_close(dt_session *session) {
@@ -105,7 +87,7 @@ static bool give_up(dt_session *session, const char *cause) {
 static bool await(dt_session *session, short events) {
     struct pollfd wanted = {.fd = PQsocket(session->connection), .events = events};
     int ready;
-    while ((ready = poll(&wanted, 1, (int)session->patience_ms)) < 0 && errno == EINTR) {
+    while ((ready = poll(&wanted, 1, (int)session->timeout_ms)) < 0 && errno == EINTR) {
     }
     return ready > 0 || give_up(session, "it did not answer in time");
 }
@@ -168,7 +150,7 @@ static bool send_limits(dt_session *session) {
                    "SET lock_timeout = %d; SET idle_in_transaction_session_timeout = '60s';"
                    "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2;"
                    "SET tcp_keepalives_count = 3",
-                   (int)session->patience_ms);
+                   (int)session->timeout_ms);
     return finish(session, PQsendQuery(session->connection, sql));
 }
 
@@ -179,8 +161,8 @@ static bool set_default(const char *variable, const char *value) {
 }
 
 bool dt_session_init(dt_session *session, dt_store *store, const char *address,
-                     int64_t patience_ms) {
-    *session = (dt_session){.store = store, .address = strdup(address), .patience_ms = patience_ms};
+                     int64_t timeout_ms) {
+    *session = (dt_session){.store = store, .address = strdup(address), .timeout_ms = timeout_ms};
     return session->address && set_default("PGCONNECT_TIMEOUT", "2") &&
            set_default("PGTARGETSESSIONATTRS", "read-write");
 }
@@ -192,7 +174,7 @@ static bool connect_to_server(dt_session *session) {
     session->connection = PQconnectdbParams(names, values, true);
     if (PQstatus(session->connection) != CONNECTION_OK ||
         PQsetnonblocking(session->connection, true) != 0) {
-        session->next_dial_ms = now_ms() + REDIAL_PAUSE_MS;
+        session->next_dial_ms = dt_steady_ms() + REDIAL_PAUSE_MS;
         return give_up(session, NULL);
     }
     PQsetNoticeReceiver(session->connection, take_notice, session);
@@ -220,7 +202,7 @@ static bool vet(dt_session *session) {
         return own;
     }
     dt_session second = {
-        .store = session->store, .address = session->address, .patience_ms = POOLER_PATIENCE_MS};
+        .store = session->store, .address = session->address, .timeout_ms = POOLER_TIMEOUT_MS};
     connect_to_server(&second);
     bool is_shared = false;
     for (int i = 0; i < POOLER_ROUNDS && !is_shared; i++) {
@@ -239,7 +221,7 @@ static bool dial(dt_session *session) {
     if (session->is_in_transaction) {
         return explain(session, "the connection was lost");
     }
-    if (now_ms() < session->next_dial_ms) {
+    if (dt_steady_ms() < session->next_dial_ms) {
         return explain(session, "it could not be reached a moment ago");
     }
     if (!connect_to_server(session) || !(session->is_vetted || vet(session))) {
@@ -263,8 +245,8 @@ static bool get_ready(dt_session *session) {
     return session->connection || dial(session);
 }
 
-bool dt_session_limit_waits(dt_session *session, int64_t patience_ms) {
-    session->patience_ms = patience_ms;
+bool dt_session_limit_waits(dt_session *session, int64_t timeout_ms) {
+    session->timeout_ms = timeout_ms;
     return get_ready(session) && send_limits(session);
 }
 

@@ -12,7 +12,7 @@ typedef struct dt_session {
     dt_store *store; // Whose message says what failed.
     char *address;
     PGconn *connection;
-    int64_t patience_ms;    // How long a call may hear nothing.
+    int64_t timeout_ms;     // How long a call may hear nothing.
     int64_t next_dial_ms;   // Until then, calls fail at once.
     bool is_in_transaction; // Then a lost connection is not replaced.
     bool was_warned;
@@ -25,7 +25,7 @@ typedef struct dt_values {
     int count;
     const char *data[DT_VALUES_MAX];
     int sizes[DT_VALUES_MAX];
-    char integers[DT_VALUES_MAX][8];
+    uint64_t integers[DT_VALUES_MAX];
 } dt_values;
 
 void dt_values_add_integer(dt_values *values, int64_t integer);
@@ -37,14 +37,13 @@ void dt_array_add_integer(dt_buffer *array, int64_t integer);
 void dt_array_add_bytes(dt_buffer *array, dt_bytes bytes);
 
 // Before any other thread starts. It connects at the first call. False if memory ran out.
-bool dt_session_init(dt_session *session, dt_store *store, const char *address,
-                     int64_t patience_ms);
+bool dt_session_init(dt_session *session, dt_store *store, const char *address, int64_t timeout_ms);
 // Runs the statement, which is prepared under its number, to its commit. NULL, with the store's
 // message set, if it failed or its outcome is unknown. The caller clears the result.
 PGresult *dt_session_run(dt_session *session, int number, const char *sql, const dt_values *values);
 // The same for statements with no parameters, whose results are not needed.
 bool dt_session_run_script(dt_session *session, const char *sql);
-bool dt_session_limit_waits(dt_session *session, int64_t patience_ms);
+bool dt_session_limit_waits(dt_session *session, int64_t timeout_ms);
 void dt_session_close(dt_session *session);
 
 // Of a bigint column, and of a bytea or text one. NULL is 0, or none.

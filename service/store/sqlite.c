@@ -3,10 +3,6 @@
 
 #include <inttypes.h>
 
-static dt_sqlite *sqlite_of(dt_store *store) {
-    return (dt_sqlite *)store;
-}
-
 static dt_store_status sqlite_list(dt_store *store, dt_world_visitor *visit, void *context) {
     dt_store_status status = dt_sqlite_settle(store);
     return status == DT_STORE_OK ? dt_catalog_list(store, visit, context) : status;
@@ -41,7 +37,7 @@ static size_t admit(dt_store *store, dt_append *appends, size_t count) {
 }
 
 static bool put_rows(dt_sqlite *store, const dt_append *appends, size_t count) {
-    dt_log_row row = {.position = store->tally.last_position, .written_ms = dt_sqlite_wall_ms()};
+    dt_log_row row = {.position = store->tally.last_position, .written_ms = dt_wall_ms()};
     for (size_t i = 0; i < count; i++) {
         if (appends[i].status != DT_STORE_OK) {
             continue;
@@ -59,11 +55,11 @@ static bool put_rows(dt_sqlite *store, const dt_append *appends, size_t count) {
 }
 
 static void sqlite_append(dt_store *base, dt_append *appends, size_t count) {
-    dt_sqlite *store = sqlite_of(base);
+    dt_sqlite *store = (dt_sqlite *)base;
     if (admit(base, appends, count) == 0) {
         return;
     }
-    int64_t steady_ms = dt_catalog_steady_ms();
+    int64_t steady_ms = dt_steady_ms();
     dt_store_status status =
         dt_sqlite_finish(store, dt_sqlite_begin(store) && put_rows(store, appends, count));
     for (size_t i = 0; i < count; i++) {
@@ -94,7 +90,7 @@ static dt_store_status get_row(dt_sqlite *store, int64_t position, dt_log_row *r
 
 static dt_store_status sqlite_read(dt_store *base, dt_lease lease, int64_t index,
                                    dt_row_visitor *visit, void *context) {
-    dt_sqlite *store = sqlite_of(base);
+    dt_sqlite *store = (dt_sqlite *)base;
     dt_sqlite_world *world = (dt_sqlite_world *)dt_catalog_leased(base, lease);
     if (!world) {
         return DT_STORE_FENCED;
@@ -115,7 +111,7 @@ static dt_store_status sqlite_read(dt_store *base, dt_lease lease, int64_t index
 }
 
 static dt_store_status sqlite_checkpoint(dt_store *base, dt_lease lease, int64_t index) {
-    dt_sqlite *store = sqlite_of(base);
+    dt_sqlite *store = (dt_sqlite *)base;
     dt_catalog_entry *entry = dt_catalog_reaching(base, lease, index);
     if (!entry || index <= entry->checkpoint) {
         return entry ? DT_STORE_OK : DT_STORE_FENCED;
@@ -140,7 +136,7 @@ static bool delete_sweep(dt_sqlite *store) {
 static dt_store_status sqlite_trim(dt_store *base, dt_lease lease, int64_t horizon_seq,
                                    bool *more) {
     *more = false;
-    dt_sqlite *store = sqlite_of(base);
+    dt_sqlite *store = (dt_sqlite *)base;
     dt_sqlite_world *world = (dt_sqlite_world *)dt_catalog_leased(base, lease);
     if (!world) {
         return DT_STORE_FENCED;
@@ -171,7 +167,7 @@ static bool delete_rows(dt_sqlite *store, dt_bytes locations, int64_t *count) {
 }
 
 static dt_store_status sqlite_erase(dt_store *base, dt_lease lease) {
-    dt_sqlite *store = sqlite_of(base);
+    dt_sqlite *store = (dt_sqlite *)base;
     dt_sqlite_world *world = (dt_sqlite_world *)dt_catalog_leased(base, lease);
     if (!world) {
         return DT_STORE_FENCED;
@@ -191,10 +187,10 @@ static dt_store_status sqlite_erase(dt_store *base, dt_lease lease) {
 }
 
 static void sqlite_close(dt_store *base) {
-    if (sqlite_of(base)->is_writing) {
+    if (((dt_sqlite *)base)->is_writing) {
         dt_sqlite_seal(base);
     }
-    dt_sqlite_close(sqlite_of(base));
+    dt_sqlite_close((dt_sqlite *)base);
 }
 
 static dt_store *as_store(dt_sqlite *store) {
@@ -230,8 +226,12 @@ dt_store *dt_sqlite_store_read(const char *path, int64_t *format,
     return as_store(store);
 }
 
-bool dt_sqlite_accept_loss(const char *path, bool *was_lost, char message[DT_STORE_MESSAGE_BYTES]) {
-    dt_sqlite *store = dt_sqlite_open(path, DT_SQLITE_ACCEPT, message);
+bool dt_store_accept_loss(const char *address, bool *was_lost,
+                          char message[DT_STORE_MESSAGE_BYTES]) {
+    if (strcmp(address, "memory") == 0 || !dt_is_path(address)) {
+        return dt_store_explain(message, "only a SQLite file has a log to lose; give its path");
+    }
+    dt_sqlite *store = dt_sqlite_open(address, DT_SQLITE_ACCEPT, message);
     if (!store) {
         return false;
     }

@@ -102,7 +102,8 @@ typedef struct dt_sqlite {
     int64_t sweep[DT_SQLITE_SWEEP_ROWS]; // The positions that the next sweep deletes.
 } dt_sqlite;
 
-// Unless it says otherwise, whatever fails here has set the store's message.
+// Unless it says otherwise, whatever fails here has set the store's message, as this does.
+#define DT_SQLITE_FAIL(sqlite, ...) dt_store_explain((sqlite)->catalog.store.message, __VA_ARGS__)
 
 // sqlite_file.c: opening, and what may be opened.
 
@@ -181,7 +182,6 @@ dt_store_status dt_sqlite_get_tally(dt_sqlite *store, dt_tally *tally);
 
 // sqlite_index.c: what is kept in memory about the rows.
 
-int64_t dt_sqlite_wall_ms(void);
 // Reads and checks the whole file, and fills the catalog. The caller holds the transaction.
 dt_store_status dt_sqlite_load(dt_sqlite *store);
 bool dt_sqlite_next_location(dt_bytes *rest, dt_row_location *location);

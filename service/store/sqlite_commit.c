@@ -95,14 +95,13 @@ static bool switch_log_on(dt_sqlite *store) {
     // This takes the place of SQLite's own folding.
     sqlite3_wal_hook(store->db, note_frames, &store->log);
     store->uses_wal = is_wal;
-    return is_wal || dt_store_explain(store->catalog.store.message,
-                                      "%s is on a file system that cannot hold a write-ahead log",
-                                      store->path);
+    return is_wal ||
+           DT_SQLITE_FAIL(store, "%s is on a file system that cannot hold a write-ahead log",
+                          store->path);
 }
 
 static bool is_gone(dt_sqlite *store, const char *path) {
-    return dt_store_explain(store->catalog.store.message, "%s was removed or replaced while in use",
-                            path);
+    return DT_SQLITE_FAIL(store, "%s was removed or replaced while in use", path);
 }
 
 static bool is_at(const char *path, const struct stat *known, struct stat *found) {
@@ -167,7 +166,7 @@ dt_store_status dt_sqlite_finish(dt_sqlite *store, bool ok) {
         return DT_STORE_UNKNOWN;
     }
     store->log.is_folded = false;
-    store->log.written_ms = dt_catalog_steady_ms();
+    store->log.written_ms = dt_steady_ms();
     if (store->log.mark != old_mark) {
         copy_into_file(store, SQLITE_CHECKPOINT_PASSIVE);
     }
@@ -207,7 +206,7 @@ dt_store_status dt_sqlite_maintain(dt_store *base) {
     if (!start_writing(store) || dt_sqlite_settle(base) != DT_STORE_OK) {
         return DT_STORE_UNKNOWN;
     }
-    if (!log->is_folded && dt_catalog_steady_ms() - log->written_ms >= QUIET_MS &&
+    if (!log->is_folded && dt_steady_ms() - log->written_ms >= QUIET_MS &&
         check_files(store, false) && fold(store, true, SQLITE_CHECKPOINT_PASSIVE)) {
         mark_log(store);
     }

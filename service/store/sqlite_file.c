@@ -7,17 +7,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { BUSY_TIMEOUT_MS = 5000, LOCK_TRIES = 50, LOCK_RETRY_NS = 10 * 1000 * 1000 };
+enum { BUSY_TIMEOUT_MS = 5000, LOCK_TRIES = 50, LOCK_RETRY_MS = 10 };
 
 static bool is_for_writing(dt_sqlite_use use) {
     return use == DT_SQLITE_SERVE || use == DT_SQLITE_ACCEPT;
 }
 
 static bool open_file(dt_sqlite *store, const char *path, dt_sqlite_use use) {
-    char *message = store->catalog.store.message;
     if (use == DT_SQLITE_SERVE && !dt_sqlite_check_vacant(store, path)) {
         return false;
     }
@@ -26,11 +24,11 @@ static bool open_file(dt_sqlite *store, const char *path, dt_sqlite_use use) {
     // An absolute path also keeps SQLite from reading the name as a URI or as ":memory:".
     if (store->lock_fd < 0 || fstat(store->lock_fd, &store->identity) != 0 ||
         !realpath(path, store->path)) {
-        return dt_store_explain(message, "cannot open %s: %s", path, strerror(errno));
+        return DT_SQLITE_FAIL(store, "cannot open %s: %s", path, strerror(errno));
     }
     snprintf(store->wal_path, sizeof store->wal_path, "%s-wal", store->path);
     return S_ISREG(store->identity.st_mode) ||
-           dt_store_explain(message, "%s is not a regular file", path);
+           DT_SQLITE_FAIL(store, "%s is not a regular file", path);
 }
 
 static bool lock_for_reading(const dt_sqlite *store) {
@@ -42,16 +40,14 @@ static bool lock_for_reading(const dt_sqlite *store) {
 static bool lock_file(dt_sqlite *store, int kind) {
     for (int tries = 1; flock(store->lock_fd, kind | LOCK_NB) != 0;) {
         if (errno != EWOULDBLOCK) {
-            return dt_store_explain(store->catalog.store.message, "cannot lock %s: %s", store->path,
-                                    strerror(errno));
+            return DT_SQLITE_FAIL(store, "cannot lock %s: %s", store->path, strerror(errno));
         }
         if (lock_for_reading(store)) {
             flock(store->lock_fd, LOCK_UN);
         } else if (tries++ == LOCK_TRIES) {
-            return dt_store_explain(store->catalog.store.message, "%s is in use by another process",
-                                    store->path);
+            return DT_SQLITE_FAIL(store, "%s is in use by another process", store->path);
         }
-        nanosleep(&(struct timespec){.tv_nsec = LOCK_RETRY_NS}, NULL);
+        uv_sleep(LOCK_RETRY_MS);
     }
     return true;
 }
@@ -126,7 +122,7 @@ static bool read_format(dt_sqlite *store, dt_sqlite_use use) {
         return false;
     }
     if (pages == 0 && use != DT_SQLITE_SERVE) {
-        return dt_store_explain(store->catalog.store.message, "%s is empty", store->path);
+        return DT_SQLITE_FAIL(store, "%s is empty", store->path);
     }
     if ((pages == 0 && !create(store)) || !ask(store, "PRAGMA user_version", &store->format) ||
         !ask(store, "PRAGMA schema_version", &mark)) {
@@ -151,7 +147,7 @@ static bool sync_wal(dt_sqlite *store) {
     sqlite3_file_control(store->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &wal);
     return !store->found_wal || !wal || !wal->pMethods ||
            wal->pMethods->xSync(wal, SQLITE_SYNC_NORMAL) == SQLITE_OK ||
-           dt_store_explain(store->catalog.store.message, "cannot sync %s-wal", store->path);
+           DT_SQLITE_FAIL(store, "cannot sync %s-wal", store->path);
 }
 
 static bool open_as(dt_sqlite *store, const char *path, dt_sqlite_use use) {

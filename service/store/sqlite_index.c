@@ -5,7 +5,6 @@
 #include "core/bag.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 enum {
     LOCATION_BYTES_MAX = 4 * DT_VARINT_BYTES_MAX,
@@ -13,12 +12,6 @@ enum {
     SWEEP_BYTES = 1 << 20,
     LIVE_BYTES_PER_TRIMMED = 4,
 };
-
-int64_t dt_sqlite_wall_ms(void) {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
 
 bool dt_sqlite_next_location(dt_bytes *rest, dt_row_location *location) {
     uint64_t values[4];
@@ -242,19 +235,11 @@ static dt_store_status check_nothing_is_missing(dt_sqlite *store, int64_t row_co
 }
 
 dt_store_status dt_sqlite_load(dt_sqlite *store) {
-    file_scan scan = {store, dt_sqlite_wall_ms(), dt_catalog_steady_ms()};
+    file_scan scan = {store, dt_wall_ms(), dt_steady_ms()};
     dt_store_status status = check_pages(store);
-    if (status == DT_STORE_OK) {
-        status = dt_sqlite_prepare(store);
-    }
-    if (status == DT_STORE_OK) {
-        status = dt_sqlite_get_tally(store, &store->tally);
-    }
-    if (status == DT_STORE_OK) {
-        status = scan_table(&scan, DT_SQL_ALL_WORLDS, load_world);
-    }
-    if (status == DT_STORE_OK) {
-        status = scan_table(&scan, DT_SQL_ALL_ROWS, load_row);
-    }
-    return status == DT_STORE_OK ? check_nothing_is_missing(store, scan.row_count) : status;
+    status = status ? status : dt_sqlite_prepare(store);
+    status = status ? status : dt_sqlite_get_tally(store, &store->tally);
+    status = status ? status : scan_table(&scan, DT_SQL_ALL_WORLDS, load_world);
+    status = status ? status : scan_table(&scan, DT_SQL_ALL_ROWS, load_row);
+    return status ? status : check_nothing_is_missing(store, scan.row_count);
 }

@@ -27,8 +27,7 @@ bool dt_sqlite_read_header(dt_sqlite *store, dt_sqlite_header *header) {
         .page_bytes = page_bytes ? page_bytes : 65536,
     };
     header->is_open = header->uses_wal && header->mark & DT_MARK_OPEN;
-    return size >= 0 || dt_store_explain(store->catalog.store.message, "cannot read %s: %s",
-                                         store->path, strerror(errno));
+    return size >= 0 || DT_SQLITE_FAIL(store, "cannot read %s: %s", store->path, strerror(errno));
 }
 
 static bool has_side_file(const char *path, const char *suffix) {
@@ -39,10 +38,10 @@ static bool has_side_file(const char *path, const char *suffix) {
 }
 
 static bool refuse_stray_wal(dt_sqlite *store, const char *path) {
-    return dt_store_explain(store->catalog.store.message,
-                            "%s-wal was left by another store, or by this one at another time: put "
-                            "back the file that it belongs to, or move the log away",
-                            path);
+    return DT_SQLITE_FAIL(store,
+                          "%s-wal was left by another store, or by this one at another time: put "
+                          "back the file that it belongs to, or move the log away",
+                          path);
 }
 
 // The command is fit to be pasted into a shell.
@@ -56,11 +55,11 @@ static bool refuse_missing_wal(dt_sqlite *store) {
         }
         dt_buffer_add_char(&word, *at);
     }
-    dt_store_explain(store->catalog.store.message,
-                     "%s is missing or empty, and the store was left open, so its latest commits "
-                     "may be in that log. Put the log back, or restore a backup, or accept their "
-                     "loss with: detent accept-loss --store %.*s",
-                     store->wal_path, DT_PRINT(dt_buffer_bytes(&word)));
+    DT_SQLITE_FAIL(store,
+                   "%s is missing or empty, and the store was left open, so its latest commits "
+                   "may be in that log. Put the log back, or restore a backup, or accept their "
+                   "loss with: detent accept-loss --store %.*s",
+                   store->wal_path, DT_PRINT(dt_buffer_bytes(&word)));
     dt_buffer_free(&word);
     return false;
 }
@@ -97,8 +96,8 @@ bool dt_sqlite_inspect(dt_sqlite *store, bool is_at_rest, bool accepts_loss) {
     // A crash while the file was being made leaves a journal, by which SQLite empties it again.
     bool is_unmade = header.is_empty || (header.is_blank && has_side_file(store->path, "-journal"));
     if (!is_unmade && !header.is_ours) {
-        return dt_store_explain(store->catalog.store.message,
-                                "%s is not a Detent store, or its header is damaged", store->path);
+        return DT_SQLITE_FAIL(store, "%s is not a Detent store, or its header is damaged",
+                              store->path);
     }
     if (!dt_sqlite_check_format(store, header.format)) {
         return false;
@@ -118,8 +117,8 @@ bool dt_sqlite_inspect(dt_sqlite *store, bool is_at_rest, bool accepts_loss) {
 
 bool dt_sqlite_check_format(dt_sqlite *store, int64_t format) {
     return format <= DT_STORE_FORMAT_VERSION ||
-           dt_store_explain(store->catalog.store.message,
-                            "%s was written by a newer Detent: its format is %lld, and this one's "
-                            "is %d",
-                            store->path, (long long)format, DT_STORE_FORMAT_VERSION);
+           DT_SQLITE_FAIL(store,
+                          "%s was written by a newer Detent: its format is %lld, and this one's "
+                          "is %d",
+                          store->path, (long long)format, DT_STORE_FORMAT_VERSION);
 }

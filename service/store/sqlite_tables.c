@@ -44,9 +44,9 @@ bool dt_sqlite_failed(dt_sqlite *store, const char *action) {
     int cause =
         code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(store->db) : 0;
     char text[128];
-    return dt_store_explain(store->catalog.store.message, "cannot %s %s: %s%s%s", action,
-                            store->path, sqlite3_errmsg(store->db), cause ? ": " : "",
-                            cause ? strerror_r(cause, text, sizeof text) : "");
+    return DT_SQLITE_FAIL(store, "cannot %s %s: %s%s%s", action, store->path,
+                          sqlite3_errmsg(store->db), cause ? ": " : "",
+                          cause ? strerror_r(cause, text, sizeof text) : "");
 }
 
 dt_store_status dt_sqlite_damaged(dt_sqlite *store, const char *format, ...) {

@@ -4,6 +4,7 @@
 // every frame up to it must be sound too.
 #include "store/sqlite.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,9 +20,9 @@ typedef struct running_sum {
 } running_sum;
 
 static uint32_t word_at(const unsigned char *at, bool is_big_endian) {
-    return is_big_endian
-               ? (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3]
-               : (uint32_t)at[3] << 24 | (uint32_t)at[2] << 16 | (uint32_t)at[1] << 8 | at[0];
+    uint32_t word;
+    memcpy(&word, at, sizeof word);
+    return is_big_endian ? be32toh(word) : le32toh(word);
 }
 
 uint32_t dt_sqlite_word(const unsigned char *at) {
@@ -95,8 +96,7 @@ bool dt_sqlite_survey_wal(dt_sqlite *store, const dt_sqlite_header *file, dt_wal
     FILE *wal = frame ? fopen(store->wal_path, "rbe") : NULL;
     survey->has_lost_commit = wal && has_lost_commit(wal, frame, file, survey);
     bool ok = (wal && !ferror(wal)) ||
-              dt_store_explain(store->catalog.store.message, "cannot read %s: %s", store->wal_path,
-                               strerror(errno));
+              DT_SQLITE_FAIL(store, "cannot read %s: %s", store->wal_path, strerror(errno));
     if (wal) {
         fclose(wal);
     }

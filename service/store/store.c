@@ -3,6 +3,7 @@
 #include "api/crypto.h"
 #include "core/bag.h"
 
+#include <endian.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -23,23 +24,16 @@ bool dt_store_explain(char message[DT_STORE_MESSAGE_BYTES], const char *format, 
 }
 
 bool dt_store_checksum(const int64_t *integers, size_t count, dt_bytes bytes, int64_t *checksum) {
-    char head[8 * 8];
-    size_t size = 0;
-    for (size_t i = 0; i < count && size < sizeof head; i++) {
-        for (int shift = 56; shift >= 0; shift -= 8) {
-            head[size++] = (char)((uint64_t)integers[i] >> shift);
-        }
+    uint64_t head[8];
+    size_t used = 0;
+    for (; used < count && used < DT_COUNT(head); used++) {
+        head[used] = htobe64((uint64_t)integers[used]);
     }
-    unsigned char digest[DT_DIGEST_BYTES];
-    if (!dt_digest((dt_bytes[]){{head, size}, bytes}, 2, digest)) {
-        return false;
-    }
-    uint64_t value = 0;
-    for (int i = 0; i < 8; i++) {
-        value = value << 8 | digest[i];
-    }
-    *checksum = (int64_t)value;
-    return true;
+    uint64_t digest[DT_DIGEST_BYTES / sizeof(uint64_t)] = {0};
+    dt_bytes parts[] = {{(const char *)head, used * sizeof *head}, bytes};
+    bool ok = dt_digest(parts, DT_COUNT(parts), (unsigned char *)digest);
+    *checksum = (int64_t)be64toh(digest[0]);
+    return ok;
 }
 
 bool dt_store_collect_id(void *context, dt_bytes world_id) {
@@ -78,12 +72,4 @@ bool dt_store_backup(const char *address, const char *path, char message[DT_STOR
         return dt_store_explain(message, "back up a PostgreSQL store with pg_dump");
     }
     return is_path(address, message) && dt_sqlite_backup(address, path, message);
-}
-
-bool dt_store_accept_loss(const char *address, bool *was_lost,
-                          char message[DT_STORE_MESSAGE_BYTES]) {
-    if (strcmp(address, "memory") == 0 || !dt_is_path(address)) {
-        return dt_store_explain(message, "only a SQLite file has a log to lose; give its path");
-    }
-    return dt_sqlite_accept_loss(address, was_lost, message);
 }

@@ -125,7 +125,8 @@ void stop_and_restart(int64_t downtime_ms) {
     dt_host_stop(sim.host);
     enter_product(false);
     wake_loop();
-    for (int waited = 0; tally->crashes == crashes && !dt_host_has_stopped(sim.host); waited++) {
+    for (int waited = 0;
+         tally->crashes == crashes && dt_host_get_phase(sim.host) != DT_HOST_STOPPED; waited++) {
         CHECK(waited < STOP_MS_MAX, "the service makes progress", "it does not stop");
         run_for(1);
     }

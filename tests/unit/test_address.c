@@ -1,5 +1,5 @@
 // Listening on a kernel that has no IPv6, which this file's `socket` imitates.
-#include "cli/address.h"
+#include "system/address.h"
 
 #include <errno.h>
 #include <setjmp.h>

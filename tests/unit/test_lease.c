@@ -2,7 +2,7 @@
 #include "store_rig.h"
 
 #include "host/loop.h"
-#include "host/parts.h"
+#include "host/sharing.h"
 
 enum { LEASE_MS = 5000 };
 
@@ -59,7 +59,7 @@ static void ask_again_late(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     if (delivery == DT_DELIVERY_DURABLE && clock_us == 0) {
         clock_us = (int64_t)LEASE_MS * 1000;
         dt_host_submit(host, job);
-        assert_ptr_equal(dt_hosted_find(host, job->world_id)->feed, feed);
+        assert_ptr_equal(dt_host_view(host, job->world_id).feed, feed);
     }
 }
 
@@ -71,7 +71,7 @@ static void a_lapse_does_not_destroy_a_world_inside_its_own_callback(void **stat
     dt_cluster_hooks hooks = {.take = take_nothing, .lease_ends_ms = LEASE_MS};
     host = dt_host_create(&platform, store, &limits);
     assert_non_null(host);
-    host->hooks = &hooks;
+    dt_host_set_hooks(host, &hooks);
     poll p = {
         .job = {
             .world_id = DT_LITERAL("w"), .creates = true, .run = run, .deliver = ask_again_late}};
@@ -95,7 +95,7 @@ static void note_finish(dt_task *task) {
 }
 
 static int64_t quit(void *loop) {
-    dt_loop_quit(loop);
+    uv_stop(&((dt_loop *)loop)->uv);
     return 0;
 }
 

@@ -39,7 +39,7 @@ typedef struct dt_job {
     dt_bytes refusals;    // For dt_publish_refusals on the nodes that follow; `run` sets it.
     size_t held_bytes;    // The size of the answer that waits for the flush; `run` sets it.
     // While this returns DT_MORE it is called again later; the world does nothing else meanwhile,
-    // and flushes none of it.
+    // and flushes none of it. NULL for a job that only waits its turn.
     dt_progress (*run)(struct dt_job *job, dt_turn *turn);
     // Called once, perhaps inside `submit`, and while the world still exists if the job was cut
     // short. `feed` is NULL unless the delivery is durable and the world is still there.

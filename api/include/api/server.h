@@ -24,6 +24,16 @@ struct dt_observer {
     void (*write_metrics)(dt_observer *observer, dt_buffer *out);
 };
 
+#define DT_PEER_PATH "/v1/cluster"
+
+// Takes the WebSockets that other nodes open at that path.
+typedef struct dt_peer_acceptor dt_peer_acceptor;
+struct dt_peer_acceptor {
+    bool (*admit)(const dt_peer_acceptor *acceptor, dt_bytes authorization);
+    // Takes the descriptor, and answers the handshake that had this key.
+    void (*adopt)(dt_peer_acceptor *acceptor, int fd, dt_bytes key);
+};
+
 // Everything that it points to outlives the server.
 typedef struct dt_server_config {
     uv_loop_t *loop;
@@ -32,7 +42,7 @@ typedef struct dt_server_config {
     const dt_limits *limits;
     const dt_keys *keys;
     dt_observer *observer;
-    struct dt_peers *peers;  // NULL unless it is a node of a cluster.
+    dt_peer_acceptor *peers; // NULL unless it is a node of a cluster.
     int listener;            // A listening socket that does not block. The caller closes it.
     int64_t connections_max; // The limit, or fewer if there are not the descriptors for it.
     const dt_bytes *origins; // Those that CORS allows; "*" is all.
@@ -52,7 +62,7 @@ bool dt_server_open(dt_server *server);
 // makes no system call when there is nothing to do.
 void dt_server_step(dt_server *server);
 // How many milliseconds the loop may sleep before the next step, or -1 for no limit.
-int64_t dt_server_patience_ms(const dt_server *server);
+int64_t dt_server_sleep_ms(const dt_server *server);
 
 // After the keys have changed: closes the sockets that no key vouches for.
 void dt_server_check_keys(dt_server *server);

@@ -1,10 +1,9 @@
-#include "cli/address.h"
+#include "system/address.h"
 
 #include "api/text.h"
 #include "observe/logs.h"
 
 #include <errno.h>
-#include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,29 +16,39 @@ static bool is_port(const char *text) {
     return digits >= 1 && digits <= 5 && !text[digits] && strtol(text, NULL, 10) <= UINT16_MAX;
 }
 
-bool dt_address_parse(const char *text, dt_address *address) {
+int dt_address_split(const char *text, char host[NI_MAXHOST]) {
     const char *colon = strrchr(text, ':');
     dt_bytes name = {text, colon ? (size_t)(colon - text) : 0};
     if (name.size > 2 && name.data[0] == '[' && name.data[name.size - 1] == ']') {
         name = (dt_bytes){name.data + 1, name.size - 2};
     }
+    bool ok = name.size && is_port(colon + 1) && dt_text_terminate(name, host, NI_MAXHOST);
+    return ok ? (int)strtol(colon + 1, NULL, 10) : -1;
+}
+
+// A name with both kinds of address, such as localhost, gets the one that every client tries.
+dt_address dt_address_choose(const struct addrinfo *found, int port) {
+    while (found->ai_family != AF_INET && found->ai_next) {
+        found = found->ai_next;
+    }
+    dt_address address = {.size = found->ai_addrlen};
+    memcpy(&address.six, found->ai_addr, found->ai_addrlen);
+    address.four.sin_port = htons((in_port_t)port);
+    return address;
+}
+
+bool dt_address_parse(const char *text, dt_address *address) {
     char host[NI_MAXHOST];
-    if (name.size == 0 || !is_port(colon + 1) || !dt_text_terminate(name, host, sizeof host)) {
+    int port = dt_address_split(text, host);
+    if (port < 0) {
         return dt_complain("--listen takes HOST:PORT, as in 127.0.0.1:7770, not '%s'", text);
     }
-    struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *found;
-    int error = getaddrinfo(host, colon + 1, &wanted, &found);
+    int error = getaddrinfo(host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (error) {
         return dt_complain("--listen: cannot find the host '%s': %s", host, gai_strerror(error));
     }
-    // A name with both kinds of address, such as localhost, gets the one that every client tries.
-    const struct addrinfo *chosen = found;
-    while (chosen->ai_family != AF_INET && chosen->ai_next) {
-        chosen = chosen->ai_next;
-    }
-    *address = (dt_address){.size = chosen->ai_addrlen};
-    memcpy(&address->six, chosen->ai_addr, chosen->ai_addrlen);
+    *address = dt_address_choose(found, port);
     freeaddrinfo(found);
     return true;
 }
@@ -58,13 +67,9 @@ bool dt_address_is_wildcard(const dt_address *address) {
                                              : IN6_IS_ADDR_UNSPECIFIED(&address->six.sin6_addr);
 }
 
-static in_port_t port_of(const dt_address *address) {
-    return address->any.sa_family == AF_INET ? address->four.sin_port : address->six.sin6_port;
-}
-
 void dt_address_set_four(dt_address *address, in_addr_t host) {
     struct sockaddr_in four = {
-        .sin_family = AF_INET, .sin_port = port_of(address), .sin_addr.s_addr = htonl(host)};
+        .sin_family = AF_INET, .sin_port = address->four.sin_port, .sin_addr.s_addr = htonl(host)};
     *address = (dt_address){.four = four, .size = sizeof four};
 }
 
@@ -108,18 +113,17 @@ int dt_address_listen(dt_address *address) {
 
 bool dt_address_advertise(const dt_address *address, const char *given, char *out,
                           size_t capacity) {
+    char text[NI_MAXHOST] = "";
     if (given) {
-        const char *colon = strrchr(given, ':');
-        return (colon && colon > given && is_port(colon + 1) && strtol(colon + 1, NULL, 10) > 0 &&
-                !strchr(given, '/') && dt_text_terminate(dt_string(given), out, capacity)) ||
+        return (dt_address_split(given, text) > 0 && !strchr(given, '/') &&
+                dt_text_terminate(dt_string(given), out, capacity)) ||
                dt_complain("--advertise takes HOST:PORT, as in 10.0.0.5:7770, not '%s'", given);
     }
-    char text[NI_MAXHOST] = "";
     if (!dt_address_is_wildcard(address)) {
         dt_address_write(address, text);
         return dt_text_terminate(dt_string(text), out, capacity);
     }
-    unsigned port = ntohs(port_of(address));
+    unsigned port = ntohs(address->four.sin_port);
     return (gethostname(text, sizeof text - 1) == 0 &&
             (size_t)snprintf(out, capacity, "%s:%u", text, port) < capacity) ||
            dt_complain("this machine's name cannot be used for the cluster; give --advertise");

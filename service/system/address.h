@@ -1,14 +1,14 @@
-// The address in --listen.
+// Network addresses: the one that is listened on, and those by which nodes reach each other.
 #ifndef DT_SERVICE_ADDRESS_H
 #define DT_SERVICE_ADDRESS_H
 
-#include <netinet/in.h>
+#include <netdb.h>
 #include <stdbool.h>
 
 typedef struct dt_address {
     union {
         struct sockaddr any;
-        struct sockaddr_in four;
+        struct sockaddr_in four; // Its port is that of `six` too.
         struct sockaddr_in6 six;
     };
     socklen_t size;
@@ -16,7 +16,11 @@ typedef struct dt_address {
 
 enum { DT_ADDRESS_TEXT_BYTES = 80 };
 
-// Reads HOST:PORT or [HOST]:PORT. False after a complaint.
+// Splits HOST:PORT or [HOST]:PORT. Returns the port, or -1 if the text is neither.
+int dt_address_split(const char *text, char host[NI_MAXHOST]);
+// Chooses among the addresses that a name has.
+dt_address dt_address_choose(const struct addrinfo *found, int port);
+// Reads and resolves the value of --listen. False after a complaint.
 bool dt_address_parse(const char *text, dt_address *address);
 void dt_address_write(const dt_address *address, char out[DT_ADDRESS_TEXT_BYTES]);
 // Whether it is 0.0.0.0 or [::]. Either one takes connections over IPv4.

@@ -1,6 +1,6 @@
 // libwebsockets on our loop with no listener, fed with connections that HTTP has already read.
-#ifndef DT_API_WS_HANDOVER_H
-#define DT_API_WS_HANDOVER_H
+#ifndef DT_API_HANDOVER_H
+#define DT_API_HANDOVER_H
 
 #include "core/bytes.h"
 
