@@ -1,6 +1,8 @@
 // Text that is not quite JSON: each trap of cJSON's, the encodings, and the places of faults.
 #include "reading_rig.h"
 
+#include "codec/source.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -140,6 +142,36 @@ static void utf16_is_read_in_both_byte_orders_with_or_without_a_mark(void **stat
     }
 }
 
+static void add_units(dt_buffer *out, const uint_least16_t *units) {
+    for (; *units; units++) {
+        dt_buffer_add(out, (char[]){(char)(*units >> 8), (char)*units}, 2);
+    }
+}
+
+static void utf16_is_read_across_steps_and_up_to_its_fault(void **state) {
+    (void)state;
+    dt_buffer text = {0};
+    add_units(&text, u"{/*");
+    for (int i = 0; i < 20000; i++) {
+        add_units(&text, u"\U0001f511\u20ac");
+    }
+    add_units(&text, u"*/\"public\":\"\U0001f511\"}");
+    assert_string_equal(read_document_with(dt_buffer_bytes(&text), NULL).json,
+                        "'schemaVersion':2,'public':'\xf0\x9f\x94\x91'");
+    // The last pair loses its second half.
+    text.data[text.size - 6] = 0;
+    dt_source source = {0};
+    dt_findings findings = {.kept_max = 1};
+    dt_source_start(&source, dt_buffer_bytes(&text));
+    while (dt_source_step(&source, 1, &findings) == DT_MORE) {
+    }
+    assert_int_equal(dt_findings_total(&findings), 1);
+    assert_int_equal(source.text.size, strlen("{/**/\"public\":\"") + 20000 * (size_t)7);
+    dt_findings_free(&findings);
+    dt_buffer_free(&source.decoded);
+    dt_buffer_free(&text);
+}
+
 static const char *nested(const char *before, size_t depth, const char *after) {
     static char text[512];
     char brackets[256] = "";
@@ -192,6 +224,7 @@ int main(void) {
         cmocka_unit_test(raw_json_keeps_its_text_less_comments_and_trailing_commas),
         cmocka_unit_test(what_cjson_would_cut_short_is_refused),
         cmocka_unit_test(utf16_is_read_in_both_byte_orders_with_or_without_a_mark),
+        cmocka_unit_test(utf16_is_read_across_steps_and_up_to_its_fault),
         cmocka_unit_test(whatever_nests_deeply_enough_to_spawn_can_be_restored),
         cmocka_unit_test(no_small_damage_gets_past_the_scanner),
     };
