@@ -163,14 +163,14 @@ static dt_op op_named(const dt_value *member) {
         return DT_OPS_COUNT;
     }
     int op = dt_name_match(&dt_op_names, dt_text_trim(dt_string(member->node->valuestring)));
-    return op >= 0 && !dt_op_is(op, DT_OP_ROUTE_ONLY) ? (dt_op)op : DT_OPS_COUNT;
+    return op >= 0 && !dt_op_is((dt_op)op, DT_OP_ROUTE_ONLY) ? (dt_op)op : DT_OPS_COUNT;
 }
 
 static bool fail_unknown_op(const dt_decoder *decoder, const dt_value *member,
                             dt_problem *problem) {
     const char *allowed[DT_OPS_COUNT];
     for (int op = 0; op < DT_OPS_COUNT; op++) {
-        allowed[op] = !dt_op_is(op, DT_OP_ROUTE_ONLY) ? dt_name(&dt_op_names, op) : "";
+        allowed[op] = !dt_op_is((dt_op)op, DT_OP_ROUTE_ONLY) ? dt_name(&dt_op_names, op) : "";
     }
     char list[DT_FINDING_BYTES_MAX];
     dt_names_list(&(dt_names){allowed, DT_OPS_COUNT}, list, sizeof list);

@@ -49,9 +49,11 @@ static bool decide_ack(const dt_turn *turn, dt_request request, dt_result *resul
     dt_feed_find_grants(turn->feed, dt_buffer_bytes(&recent), cursor.number, &missed);
     request.missed =
         &(dt_past){(const dt_bytes *)(void *)missed.data, missed.size / sizeof(dt_bytes)};
-    bool ok = recent.failed || missed.failed
-                  ? dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.")
-                  : dt_world_decide(turn->world, &request, result, problem);
+    bool has_all = !recent.failed && !missed.failed;
+    bool ok = has_all && dt_world_decide(turn->world, &request, result, problem);
+    if (!has_all) {
+        dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
+    }
     dt_buffer_free(&recent);
     dt_buffer_free(&missed);
     return ok;
