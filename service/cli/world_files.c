@@ -126,15 +126,16 @@ static void start(dt_world_file *file, dt_api *api) {
 
 dt_progress dt_world_files_apply(dt_world_files *files, dt_api *api, bool *has_failed) {
     for (;;) {
-        const dt_world_file *last =
-            files->started_count ? &files->items[files->started_count - 1] : NULL;
-        if (last && !last->is_done) {
-            return DT_MORE;
-        }
-        if (last && last->problem.error != DT_OK) {
-            dt_complain("--world %s: %s", last->path, last->problem.detail);
-            *has_failed = true;
-            return DT_DONE;
+        if (files->started_count) {
+            const dt_world_file *last = &files->items[files->started_count - 1];
+            if (!last->is_done) {
+                return DT_MORE;
+            }
+            if (last->problem.error != DT_OK) {
+                dt_complain("--world %s: %s", last->path, last->problem.detail);
+                *has_failed = true;
+                return DT_DONE;
+            }
         }
         if (files->started_count == files->count) {
             return DT_DONE;

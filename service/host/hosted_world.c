@@ -156,7 +156,7 @@ static bool can_unload(dt_hosted_world *hosted) {
            !dt_world_knows_a_pose(hosted->world, dt_hosted_now(hosted));
 }
 
-// False if the world is gone.
+// False if it has been freed.
 static bool check_expiry(dt_hosted_world *hosted) {
     int64_t now_ms = dt_host_ms(hosted->host);
     if (now_ms < expiry_check_ms(hosted)) {

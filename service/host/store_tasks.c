@@ -55,14 +55,14 @@ void dt_store_task_abandon(dt_store_task *task) {
     }
 }
 
-// It names its world by the lease alone, so the world may go meanwhile.
+// It names its world by the lease alone, so the hosted world may be freed meanwhile.
 typedef struct lease_task {
     dt_store_task task;
     dt_lease lease;
     int64_t checkpoint_row;
     int64_t horizon_seq;
     bool more;
-    dt_hosted_world *hosted; // Only for an erase, during which the world stays.
+    dt_hosted_world *hosted; // Only for an erase, during which it stays.
 } lease_task;
 
 static bool post(dt_host *host, lease_task plan) {
