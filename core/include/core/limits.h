@@ -31,6 +31,7 @@
     X(unflushed_bytes, "max-unflushed-bytes", 64 * DT_MIB, 64, 4096 * DT_MIB, "Records and answers that wait for the disk, past which new requests are turned away.") \
     X(checkpoint_bytes, "checkpoint-bytes", DT_MIB, 256, 4096 * DT_MIB, "The least log that a world writes between two checkpoints.") \
     X(upload_bytes, "max-upload-bytes", 256 * DT_MIB, 64, 65536 * DT_MIB, "Request bodies held in memory at once.") \
+    X(unread_bytes, "max-unread-bytes", 128 * DT_MIB, 64 * DT_KIB, 65536 * DT_MIB, "Answers that their callers have yet to read.") \
     X(connections, "max-connections", 20000, 1, 10000000, "HTTP connections and sockets, together.") \
     X(request_timeout_ms, "request-timeout-ms", 10000, 10, 3600000, "Time for a whole request to arrive.") \
     X(document_timeout_ms, "document-timeout-ms", 60000, 10, 3600000, "Time for a whole document to arrive.") \
@@ -41,7 +42,7 @@
     X(player_rate, "player-rate", 20, 1, 1000000000, "Operations a second for one player, or for one viewer's token.") \
     X(player_burst, "player-burst", 40, 1, 1000000000, "Operations at once for one player, or for one viewer's token.") \
     X(player_pose_rate, "player-pose-rate", 60, 1, 1000000000, "A player's poses and focus calls a second.") \
-    X(player_sockets, "max-player-sockets", 4, 1, 1000000, "A player's open sockets.") \
+    X(player_sockets, "max-player-sockets", 4, 1, 1000000, "A player's open sockets, and its waiting long polls.") \
     X(guest_rate, "guest-rate", 30, 1, 1000000000, "Guest tokens a minute for one client address.")
 // clang-format on
 
