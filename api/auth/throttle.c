@@ -58,13 +58,21 @@ static void sweep(dt_throttle *throttle, int64_t steady_ms) {
     }
 }
 
-static bucket *find_or_add(dt_throttle *throttle, dt_bytes name, double burst, int64_t steady_ms) {
-    uint64_t hash = dt_hash(name, throttle->seed);
+static bucket *find(const dt_throttle *throttle, dt_bytes name, uint64_t hash) {
     for (dt_node *node = dt_table_first(&throttle->table, hash); node; node = dt_table_next(node)) {
         bucket *found = DT_CONTAINER(node, bucket, node);
         if (dt_bytes_equal((dt_bytes){found->name, found->name_size}, name)) {
             return found;
         }
+    }
+    return NULL;
+}
+
+static bucket *find_or_add(dt_throttle *throttle, dt_bytes name, double burst, int64_t steady_ms) {
+    uint64_t hash = dt_hash(name, throttle->seed);
+    bucket *found = find(throttle, name, hash);
+    if (found) {
+        return found;
     }
     sweep(throttle, steady_ms);
     bucket *added = throttle->by_age.count < BUCKETS_MAX ? malloc(sizeof *added + name.size) : NULL;
@@ -98,4 +106,12 @@ bool dt_throttle_take(dt_throttle *throttle, dt_bytes name, double per_second, d
     found->tokens -= 1;
     found->full_ms = steady_ms + (int64_t)ceil((burst - found->tokens) * 1000 / per_second);
     return true;
+}
+
+void dt_throttle_owe(dt_throttle *throttle, dt_bytes name, double per_second, double count) {
+    bucket *found = find(throttle, name, dt_hash(name, throttle->seed));
+    if (found) {
+        found->tokens -= count;
+        found->full_ms += (int64_t)ceil(count * 1000 / per_second);
+    }
 }

@@ -6,6 +6,7 @@
 #include "codec/parameters.h"
 #include "codec/source.h"
 #include "codec/spelling.h"
+#include "document/blockers.h"
 #include "document/spawn.h"
 
 #include <stdlib.h>
@@ -106,6 +107,23 @@ static void add_definition(dt_decoder *decoder, bool is_message) {
     decoder->bag.failed |= definition->failed;
 }
 
+static void add_blocker(dt_decoder *decoder, bool is_message) {
+    static const char *const request_keys[] = {"op", "blocker", "requestId", NULL};
+    decoder->findings.kept_max = DT_FINDINGS_MAX;
+    decoder->reading.clamps = true;
+    dt_buffer *blocker = &decoder->scratch[0];
+    dt_read_blocker((dt_checker){&decoder->reading, decoder->scanner.limits, decoder->world},
+                    &decoder->root, is_message ? request_keys : request_keys + 1,
+                    dt_bag_bytes(dt_buffer_bytes(&decoder->bag), DT_REQUEST_BLOCKER), blocker);
+    dt_bag_add_bytes(&decoder->bag, DT_REQUEST_BLOCKER_FIELDS, dt_buffer_bytes(blocker));
+    decoder->bag.failed |= blocker->failed;
+}
+
+// Its body has the fields of an object or a blocker beside its own.
+static bool defines(dt_op op) {
+    return op == DT_OP_SPAWN || op == DT_OP_PUT_BLOCKER;
+}
+
 static void read_body(dt_decoder *decoder, const dt_shape *shape, const char *const *keys,
                       bool any_key) {
     if (decoder->root.node) {
@@ -138,7 +156,7 @@ static bool finish(dt_decoder *decoder, const dt_shape *shape, dt_request *reque
     dt_findings_locate(&decoder->findings, decoder->source.text, SIZE_MAX);
     bool sound = dt_findings_verdict(&decoder->findings, true, problem);
     decoder->shows_findings =
-        request->op == DT_OP_SPAWN && (sound || problem->error == DT_ERROR_INVALID_DOCUMENT);
+        defines(request->op) && (sound || problem->error == DT_ERROR_INVALID_DOCUMENT);
     return sound;
 }
 
@@ -148,11 +166,13 @@ bool dt_decode_request(dt_decoder *decoder, const dt_world *world, dt_op op, dt_
     const dt_shape *shape = dt_request_shape(op);
     request->op = op;
     if (parse(decoder, world, body, DT_SCAN_WHOLE)) {
-        read_body(decoder, shape, NULL, op == DT_OP_SPAWN);
+        read_body(decoder, shape, NULL, defines(op));
         dt_add_parameters(&decoder->reading, shape, parameters, parameter_count, &decoder->bag,
                           decoder->scratch);
         if (op == DT_OP_SPAWN) {
             add_definition(decoder, false);
+        } else if (op == DT_OP_PUT_BLOCKER) {
+            add_blocker(decoder, false);
         }
     }
     return finish(decoder, shape, request, problem);
@@ -192,11 +212,12 @@ bool dt_decode_message(dt_decoder *decoder, const dt_world *world, dt_bytes mess
     // With no operation there is still the request id to read, which is all that `time` takes.
     const dt_shape *shape = dt_request_shape(op == DT_OPS_COUNT ? DT_OP_TIME : op);
     if (is_parsed) {
-        read_body(decoder, shape, op == DT_OP_SPAWN ? NULL : keys,
-                  op == DT_OP_SPAWN || op == DT_OPS_COUNT);
+        read_body(decoder, shape, defines(op) ? NULL : keys, defines(op) || op == DT_OPS_COUNT);
     }
     if (op == DT_OP_SPAWN) {
         add_definition(decoder, true);
+    } else if (op == DT_OP_PUT_BLOCKER) {
+        add_blocker(decoder, true);
     }
     bool sound = finish(decoder, shape, request, problem);
     return is_parsed && op == DT_OPS_COUNT ? fail_unknown_op(decoder, &member, problem) : sound;

@@ -144,6 +144,15 @@ static void add_spawned(dt_buffer *out, const dt_event *event, bool is_server) {
     DT_JSON_RAW(out, "}");
 }
 
+static void add_blocker(dt_buffer *out, const dt_event *event) {
+    dt_json_text(THEN(out, "id"), dt_bag_bytes(event->blocker, DT_BLOCKER_ID));
+    if (event->is_removal) {
+        dt_json_bool(THEN(out, "removed"), true);
+    } else {
+        dt_present_bag(THEN(out, "blocker"), &dt_blocker_shape, event->blocker, (dt_bag_style){0});
+    }
+}
+
 void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *audience) {
     if (event->type == DT_EVENT_REFUSED) {
         DT_JSON_RAW(out, "{\"at\":");
@@ -167,6 +176,11 @@ void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *
         break;
     case DT_EVENT_REMOVED:
         dt_json_text(THEN(out, "object"), event->object);
+        break;
+    case DT_EVENT_BLOCKER:
+        add_blocker(out, event);
+        break;
+    case DT_EVENT_WORLD:
         break;
     case DT_EVENT_TAGS:
         dt_json_text(THEN(out, "actor"), event->run.actor);

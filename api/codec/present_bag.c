@@ -61,6 +61,10 @@ static void add_member(dt_buffer *out, const dt_field *field, const dt_bag_field
     case DT_TYPE_OBJECT_LIST:
         add_bags(out, field->shape, value->bytes, style);
         break;
+    case DT_TYPE_FLOAT_LIST:
+    case DT_TYPE_INDEX_LIST:
+        out->failed = true; // Too long for one step; see mesh_json.h.
+        break;
     }
 }
 

@@ -245,6 +245,13 @@ void dt_read_field(dt_reading *reading, const dt_field *field, const dt_value *v
     case DT_TYPE_OBJECT_LIST:
         read_list(reading, field, value);
         break;
+    case DT_TYPE_FLOAT_LIST:
+    case DT_TYPE_INDEX_LIST:
+        // The tree lacks their items, which document/meshes.c reads from the text.
+        if (dt_expect_list(reading, value)) {
+            dt_bag_add_bytes(reading->out, field->tag, (dt_bytes){0});
+        }
+        break;
     case DT_TYPE_RAW:
         read_raw(reading, field, value);
         break;

@@ -353,7 +353,8 @@ static bool fits(dt_scanner *scanner) {
     const dt_span *span = dt_scan_spans(scanner);
     size_t bytes_max = (size_t)MAX(PART_BYTES_MIN, EXPORT_GROWTH * scanner->limits->body_bytes);
     return span->end - span->start <= bytes_max || !scanner->plan.levels_within ||
-           scanner->plan.is_batch || fail_too_large(scanner, bytes_max, "bytes");
+           scanner->plan.is_bulk || scanner->plan.is_batch ||
+           fail_too_large(scanner, bytes_max, "bytes");
 }
 
 dt_scanned dt_scan_next(dt_scanner *scanner, size_t budget) {

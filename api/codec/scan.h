@@ -28,6 +28,7 @@ typedef struct dt_scan_plan {
     int level;         // The depth of the values to hand out: 0 is the whole, 1 its children.
     int levels_within; // How far below them spans are kept.
     int extra_nesting; // Levels that do not count toward the limit, or are already used up.
+    bool is_bulk;      // Its bytes are not limited, since they are read in steps.
     bool is_batch;     // Its size has a limit of its own.
 } dt_scan_plan;
 

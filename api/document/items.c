@@ -1,4 +1,5 @@
 // What is done with each item of the document's lists once it has been read.
+#include "document/blockers.h"
 #include "document/reader.h"
 
 static void count_object(dt_reader *reader, const dt_value *value) {
@@ -72,11 +73,19 @@ void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
         take_destroyed(reader, value);
         return;
     }
+    if (tag == DT_DOCUMENT_DESTROYED_BLOCKERS) {
+        dt_take_destroyed_blocker(reader);
+        return;
+    }
     dt_checker *checker = &reader->checker;
     dt_part part = {dt_document_shape.fields[tag - 1].shape, value->parent, (uint32_t)value->index,
                     value->span->start, value->span->end};
     if (tag == DT_DOCUMENT_TIMERS) {
         take_timer(reader, part);
+        return;
+    }
+    if (tag == DT_DOCUMENT_MESHES) {
+        dt_take_mesh(reader, part, value);
         return;
     }
     // Every shape that has an id has it first.
@@ -93,7 +102,8 @@ void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
     } else if (tag == DT_DOCUMENT_PRESETS) {
         take_preset(reader, symbol);
     } else if (tag == DT_DOCUMENT_BLOCKERS) {
-        reader->blocker_count++;
+        reader->blocker_count +=
+            !checker->world || !dt_world_blocker_is_destroyed(checker->world, id);
         dt_list_append(&checker->to_check, &symbol->link);
     } else {
         take_actor(reader, value);

@@ -2,6 +2,7 @@
 #include "document/reader.h"
 
 #include "api/crypto.h"
+#include "document/blockers.h"
 
 #include <stdlib.h>
 
@@ -100,26 +101,6 @@ static dt_progress check_preset(dt_reader *reader) {
     return DT_MORE;
 }
 
-static dt_progress count_world_blocker(dt_reader *reader) {
-    dt_checker *checker = &reader->checker;
-    dt_bytes bag;
-    checker->work += WORK_PER_WORLD_ITEM;
-    if (!checker->world || checker->prune || !reader->blocker_count ||
-        !dt_world_next_blocker(checker->world, &reader->blocker_place, &bag)) {
-        return DT_DONE;
-    }
-    reader->blocker_count +=
-        !dt_symbols_find(&checker->symbols, DT_NAMESPACE_BLOCKER, dt_bag_bytes(bag, DT_BLOCKER_ID));
-    double limit = dt_document_shape.fields[DT_DOCUMENT_BLOCKERS - 1].maximum;
-    if ((double)reader->blocker_count > limit) {
-        dt_report(&reader->reading, dt_section_value(reader, DT_DOCUMENT_BLOCKERS),
-                  DT_FINDING_TOO_LARGE,
-                  "The world would pass its limit of %.0f blockers. Apply with prune=true.", limit);
-        reader->stops = true;
-    }
-    return DT_MORE;
-}
-
 static dt_progress check_world_object(dt_reader *reader) {
     dt_checker *checker = &reader->checker;
     if (!checker->world || !(checker->prune || reader->presets_changed)) {
@@ -178,11 +159,14 @@ static const stage stages[] = {
     {inherit_preset},
     {check_preset},
     {.section = DT_DOCUMENT_BLOCKERS},
-    {count_world_blocker},
     {.section = DT_DOCUMENT_DESTROYED},
     {.section = DT_DOCUMENT_OBJECTS},
     {.section = DT_DOCUMENT_ACTORS},
     {.section = DT_DOCUMENT_TIMERS},
+    {.section = DT_DOCUMENT_MESHES},
+    {dt_count_world_mesh},
+    {.section = DT_DOCUMENT_DESTROYED_BLOCKERS},
+    {dt_count_world_blocker},
     {check_world_object},
     {.check = dt_check_next_references},
     {.check = dt_search_for_cycles},
@@ -246,6 +230,7 @@ void dt_reader_destroy(dt_reader *reader) {
     dt_tree_free(&reader->tree);
     dt_buffer_free(&reader->source.decoded);
     dt_buffer_free(&reader->scanner.spans);
+    dt_mesh_reading_free(&reader->meshes);
     dt_buffer_free(&reader->item);
     dt_buffer_free(&reader->document);
     dt_buffer_free(&reader->settings);

@@ -5,6 +5,7 @@
 #include "api/document.h"
 #include "codec/source.h"
 #include "document/checker.h"
+#include "document/meshes.h"
 
 enum { DT_SCAN_SLICE_BYTES = 16 * 1024, DT_WORK_PER_SCANNED_BYTE = 2 };
 
@@ -31,7 +32,7 @@ struct dt_reader {
 
     dt_span root_span;
     dt_value root;
-    dt_section sections[DT_DOCUMENT_TIMERS + 1];
+    dt_section sections[DT_TAG_MAX + 1];
     size_t index;      // Of the next item in the list that is being read.
     size_t list_start; // Where that list's items start in `document`.
 
@@ -42,11 +43,13 @@ struct dt_reader {
     bool has_settings;
     bool presets_changed;
     int64_t object_count; // With the destroyed ids. The applier adds what the world keeps.
-    int64_t blocker_count;
+    size_t blocker_count; // With the destroyed ids.
+    dt_mesh_reading meshes;
 
     // How far the walks through the world have come.
     const dt_link *preset_link;
     const void *blocker_place;
+    const void *mesh_place;
     const dt_object *world_object;
 };
 
@@ -55,6 +58,11 @@ dt_progress dt_read_outline(dt_reader *reader);
 dt_progress dt_read_section(dt_reader *reader, uint32_t tag);
 // Where a finding about a section goes: at the top if the document has no such member.
 const dt_value *dt_section_value(const dt_reader *reader, uint32_t tag);
+// Scans on for a slice, and counts the work.
+dt_scanned dt_scan_slice(dt_reader *reader, dt_scanner *scanner);
+// For a length in the document that was just opened: widens it, so that closing it moves nothing.
+size_t dt_widen_length(dt_buffer *document);
+void dt_close_length(dt_buffer *document, size_t start);
 
 // items.c: takes in the item in `reader->item`, and adds it to the document.
 void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value);

@@ -1,5 +1,5 @@
 // Checks that the objects, tags and commands that a part names exist.
-#include "document/checker.h"
+#include "document/blockers.h"
 
 enum { WORK_PER_LOOKUP = 200, WORK_PER_BYTE = 4 };
 
@@ -145,8 +145,7 @@ dt_progress dt_check_next_references(dt_checker *checker) {
     dt_bytes bag = dt_checker_bag(checker, symbol);
     checker->work += WORK_PER_LOOKUP + WORK_PER_BYTE * bag.size;
     if (symbol->part.shape == &dt_blocker_shape) {
-        dt_check_object_named(checker, dt_bag_bytes(bag, DT_BLOCKER_OBJECT),
-                              DT_MEMBER_OF(NULL, "object"));
+        dt_check_blocker_references(checker, bag);
     } else {
         check_definition(checker, bag, NULL);
     }

@@ -3,6 +3,7 @@
 #include "document/reader.h"
 
 #include "codec/spelling.h"
+#include "document/blockers.h"
 
 #include <stdio.h>
 #include <sys/param.h>
@@ -17,13 +18,13 @@ enum {
     WORK_PER_READ_BYTE = 10,
 };
 
-static dt_scanned scan_slice(dt_reader *reader) {
-    size_t before = reader->scanner.at;
-    dt_scanned scanned = dt_scan_next(&reader->scanner, DT_SCAN_SLICE_BYTES);
+dt_scanned dt_scan_slice(dt_reader *reader, dt_scanner *scanner) {
+    size_t before = scanner->at;
+    dt_scanned scanned = dt_scan_next(scanner, DT_SCAN_SLICE_BYTES);
     reader->checker.work +=
-        WORK_PER_VALUE + (MAX(reader->scanner.at, before) - before) * DT_WORK_PER_SCANNED_BYTE;
+        WORK_PER_VALUE + (MAX(scanner->at, before) - before) * DT_WORK_PER_SCANNED_BYTE;
     reader->stops |= scanned == DT_SCANNED_FAULT;
-    reader->failed |= reader->scanner.spans.failed;
+    reader->failed |= scanner->spans.failed;
     return scanned;
 }
 
@@ -88,7 +89,7 @@ dt_progress dt_read_outline(dt_reader *reader) {
         dt_scan_start(&reader->scanner, reader->reading.text, 0,
                       (dt_scan_plan){.level = 1, .extra_nesting = LEVELS_ABOVE_ITEMS});
     }
-    dt_scanned scanned = scan_slice(reader);
+    dt_scanned scanned = dt_scan_slice(reader, &reader->scanner);
     if (scanned == DT_SCANNED_END) {
         end_outline(reader);
         return DT_DONE;
@@ -106,17 +107,15 @@ const dt_value *dt_section_value(const dt_reader *reader, uint32_t tag) {
     return reader->sections[tag].value.span ? &reader->sections[tag].value : &reader->root;
 }
 
-// A list's length is written in a fixed width, so that closing it moves nothing.
-static void open_list(dt_reader *reader, uint32_t tag) {
-    dt_bag_open(&reader->document, tag);
-    dt_buffer_add(&reader->document, (char[LENGTH_BYTES]){0}, LENGTH_BYTES - 1);
-    reader->list_start = reader->document.size;
+size_t dt_widen_length(dt_buffer *document) {
+    dt_buffer_add(document, (char[LENGTH_BYTES]){0}, LENGTH_BYTES - 1);
+    return document->size;
 }
 
-static void close_list(dt_reader *reader) {
-    size_t size = reader->document.size - reader->list_start;
-    for (size_t i = 0; i < LENGTH_BYTES && !reader->document.failed; i++, size >>= 7) {
-        reader->document.data[reader->list_start - LENGTH_BYTES + i] =
+void dt_close_length(dt_buffer *document, size_t start) {
+    size_t size = document->size - start;
+    for (size_t i = 0; i < LENGTH_BYTES && !document->failed; i++, size >>= 7) {
+        document->data[start - LENGTH_BYTES + i] =
             (char)((size & 0x7f) | (i < LENGTH_BYTES - 1 ? 0x80 : 0));
     }
 }
@@ -131,10 +130,16 @@ static void read_item(dt_reader *reader, const dt_field *field, dt_value *value)
         reader->stops = true;
         return;
     }
+    if (field->is_new) {
+        reader->reading.new_feature = field->name;
+    }
     if (!field->shape) {
         dt_read_id_item(&reader->reading, field, value);
     } else {
         dt_read_members(&reader->reading, field->shape, value, (dt_read_options){0});
+    }
+    if (field->tag == DT_DOCUMENT_BLOCKERS) {
+        dt_check_blocker(&reader->reading, value, dt_buffer_bytes(&reader->item));
     }
     if (reader->item.size && !reader->item.failed) {
         dt_take_item(reader, field->tag, value);
@@ -175,7 +180,12 @@ dt_progress dt_read_section(dt_reader *reader, uint32_t tag) {
     if (!section->value.span) {
         return DT_DONE;
     }
+    if (reader->meshes.list) {
+        dt_read_mesh_numbers(reader);
+        return DT_MORE;
+    }
     const dt_field *field = &dt_document_shape.fields[tag - 1];
+    bool is_bulk = tag == DT_DOCUMENT_MESHES;
     bool takes_list = field->type == DT_TYPE_OBJECT_LIST || field->type == DT_TYPE_ID_LIST;
     bool is_list = takes_list && reader->reading.text.data[section->span.start] == '[';
     if (takes_list && !is_list &&
@@ -188,25 +198,32 @@ dt_progress dt_read_section(dt_reader *reader, uint32_t tag) {
         dt_scan_start(&reader->scanner, (dt_bytes){reader->reading.text.data, section->span.end},
                       section->span.start,
                       (dt_scan_plan){.level = is_list,
-                                     .levels_within = DT_SCAN_DEPTH_MAX,
+                                     .levels_within = is_bulk ? 1 : DT_SCAN_DEPTH_MAX,
+                                     .is_bulk = is_bulk,
                                      .extra_nesting = is_list ? LEVELS_ABOVE_ITEMS - 1 : -1});
         if (is_list) {
-            open_list(reader, tag);
+            dt_bag_open(&reader->document, tag);
+            reader->list_start = dt_widen_length(&reader->document);
         }
     }
-    dt_scanned scanned = scan_slice(reader);
+    dt_scanned scanned = dt_scan_slice(reader, &reader->scanner);
     if (scanned == DT_SCANNED_END && is_list) {
-        close_list(reader);
+        dt_close_length(&reader->document, reader->list_start);
     }
     if (scanned != DT_SCANNED_VALUE) {
         return scanned == DT_SCANNED_PAUSE ? DT_MORE : DT_DONE;
     }
     dt_value value = is_list ? (dt_value){.parent = &section->value} : section->value;
+    if (is_bulk && !dt_mesh_outline_fits(reader)) {
+        return DT_DONE;
+    }
     if (!dt_tree_parse(&reader->tree, &reader->scanner, &value)) {
         reader->failed = true;
         return DT_DONE;
     }
-    reader->checker.work += (size_t)(value.span->end - value.span->start) * WORK_PER_READ_BYTE;
+    reader->checker.work +=
+        (is_bulk ? reader->tree.plain.size : value.span->end - value.span->start) *
+        WORK_PER_READ_BYTE;
     dt_buffer_clear(&reader->item);
     if (is_list) {
         read_item(reader, field, &value);

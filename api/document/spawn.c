@@ -3,13 +3,13 @@
 // A spawn is one transaction, so its search for cycles through the world is cut off here.
 enum { WORK_MAX = 500 * 1000 };
 
-static void read_definition(dt_reading *reading, const dt_value *body,
-                            const char *const *request_keys, dt_bytes id, dt_buffer *definition) {
+void dt_read_definition(dt_reading *reading, const dt_shape *shape, const dt_value *body,
+                        const char *const *request_keys, dt_bytes id, dt_buffer *definition) {
     dt_buffer members = {0};
     dt_buffer *out = reading->out;
     reading->out = &members;
     if (body->node) {
-        dt_read_members(reading, &dt_object_shape, body,
+        dt_read_members(reading, shape, body,
                         (dt_read_options){.keys = request_keys, .any_missing = true});
     }
     reading->out = out;
@@ -19,9 +19,9 @@ static void read_definition(dt_reading *reading, const dt_value *body,
         if (field.tag == DT_FIELD_ID && id.size && !dt_bytes_equal(field.bytes, id)) {
             dt_value member = dt_value_member(body, "id");
             dt_report(reading, &member, DT_FINDING_DUPLICATE_FIELD,
-                      "id is \"%.*s\", but the request is for the object \"%.*s\". Leave id out, "
+                      "id is \"%.*s\", but the request is for the %s \"%.*s\". Leave id out, "
                       "or make the two agree.",
-                      DT_QUOTE(field.bytes), DT_QUOTE(id));
+                      DT_QUOTE(field.bytes), shape->name, DT_QUOTE(id));
         } else if (field.tag != DT_FIELD_ID && field.tag != DT_FIELD_ORIGIN &&
                    field.tag != DT_FIELD_LISTED) {
             dt_buffer_add_bytes(definition, field.encoded);
@@ -57,7 +57,7 @@ void dt_read_spawn(dt_checker checker, const dt_value *body, const char *const *
                    dt_bytes id, dt_buffer *definition) {
     static const dt_presets built_ins;
     dt_buffer_clear(definition);
-    read_definition(checker.reading, body, request_keys, id, definition);
+    dt_read_definition(checker.reading, &dt_object_shape, body, request_keys, id, definition);
     if (!dt_bag_bytes(dt_buffer_bytes(definition), DT_FIELD_PRESET).size) {
         dt_report_missing(checker.reading, body, &dt_object_shape.fields[DT_FIELD_PRESET - 1]);
         return;

@@ -176,7 +176,7 @@ static enum MHD_Result answer_call(dt_connection *connection) {
         dt_reply_no_memory(connection);
     } else {
         connection->reply = (dt_reply){call->status, .body = dt_buffer_bytes(&call->answer),
-                                       .is_passing = call->is_passing};
+                                       .etag = call->etag, .is_passing = call->is_passing};
     }
     return send_reply(connection);
 }

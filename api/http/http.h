@@ -48,6 +48,7 @@ typedef struct dt_reply {
     const char *type;   // NULL for JSON, or from 400 up for a problem document.
     dt_bytes body;      // Good until the reply has been sent.
     unsigned allow;     // The methods, for a 405 or a preflight.
+    uint64_t etag;      // 0 for none.
     bool is_passing;    // Its problem is one that waiting may end.
     bool is_page;       // It is for a browser to show or run.
     bool names_version; // Of WebSocket.

@@ -23,6 +23,7 @@ typedef struct header_list {
     } items[HEADERS_MAX];
     size_t count;
     char methods[64];
+    char etag[DT_ETAG_BYTES];
 } header_list;
 
 static void add(header_list *headers, const char *name, const char *value) {
@@ -36,10 +37,12 @@ static void add_cors(header_list *headers, const dt_reply *reply, const char *or
     if (reply->status == MHD_HTTP_NO_CONTENT) {
         add(headers, "Access-Control-Allow-Methods", "GET, POST, PUT, DELETE");
         add(headers, "Access-Control-Allow-Headers",
-            "Authorization, Content-Type, Idempotency-Key");
+            "Authorization, Content-Type, Idempotency-Key, If-None-Match");
         add(headers, "Access-Control-Max-Age", "7200");
     } else if (reply->status >= 400) {
         add(headers, "Access-Control-Expose-Headers", "Retry-After");
+    } else if (reply->etag) {
+        add(headers, "Access-Control-Expose-Headers", "ETag");
     }
 }
 
@@ -67,6 +70,10 @@ static void list_headers(header_list *headers, const dt_server *server, const dt
     }
     if (reply->is_passing || reply->status == MHD_HTTP_SERVICE_UNAVAILABLE) {
         add(headers, "Retry-After", "1");
+    }
+    if (reply->etag) {
+        dt_etag_write(headers->etag, reply->etag);
+        add(headers, "ETag", headers->etag);
     }
     if (reply->allow) {
         dt_methods_write(reply->allow, headers->methods, sizeof headers->methods);
@@ -139,8 +146,8 @@ static struct MHD_Response *create_response(const dt_connection *connection) {
 // one serves again for a plain answer of the same size, which is what a busy connection gets.
 enum MHD_Result dt_reply_queue(dt_connection *connection) {
     const dt_reply *reply = &connection->reply;
-    bool is_plain = reply->status == MHD_HTTP_OK && !reply->type && !connection->origin &&
-                    !connection->server->is_draining;
+    bool is_plain = reply->status == MHD_HTTP_OK && !reply->type && !reply->etag &&
+                    !connection->origin && !connection->server->is_draining;
     dt_bytes last = connection->last_response_body;
     update_date(connection->server);
     time_t second = connection->server->date_second;

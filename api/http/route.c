@@ -198,7 +198,8 @@ bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connectio
     arguments->world_id = arguments->token = (dt_bytes){0};
     arguments->count = 0;
     // Room for all of it, decoded and raw, so that the buffer does not move under the parameters.
-    if (!dt_buffer_reserve(&arguments->text, 2 * target_bytes + head->idempotency_key.size + 1)) {
+    if (!dt_buffer_reserve(&arguments->text, 2 * target_bytes + head->idempotency_key.size +
+                                                 head->if_none_match.size + 1)) {
         return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
     }
     for (size_t i = 0; i < match->id_count; i++) {
@@ -216,6 +217,11 @@ bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connectio
     if (request_id.size) {
         arguments->parameters[arguments->count++] =
             (dt_parameter){.name = DT_LITERAL("requestId"), .value = keep(arguments, request_id)};
+    }
+    if (head->if_none_match.size &&
+        !DT_HAS_TAG(dt_request_shape(match->op)->lacks, DT_REQUEST_IF_NONE_MATCH)) {
+        arguments->parameters[arguments->count++] = (dt_parameter){
+            .name = DT_LITERAL("ifNoneMatch"), .value = keep(arguments, head->if_none_match)};
     }
     query_scan state = {arguments, connection, match->op, problem, true};
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, visit_query, &state);

@@ -1,6 +1,8 @@
 // A call's way from the transport to its world and back.
 #include "ops/parts.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 dt_api *dt_api_create(dt_host_interface *host, const dt_limits *limits, const dt_keys *keys) {
@@ -45,6 +47,7 @@ dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_find
     dt_buffer *out = &call->answer;
     dt_buffer_clear(out);
     call->status = dt_error_rows[problem->error].status;
+    call->etag = 0;
     call->is_passing = problem->is_passing;
     if (!call->is_message) {
         dt_write_problem(call->api, out, problem, findings);
@@ -202,6 +205,7 @@ void dt_api_call(dt_api *api, dt_call *call) {
     dt_buffer_clear(&call->refusals);
     call->api = api;
     call->status = 200;
+    call->etag = 0;
     call->subscriber = NULL;
     call->state = NULL;
     call->life_check = DT_LIFE_UNCHECKED;
@@ -228,4 +232,8 @@ void dt_api_call(dt_api *api, dt_call *call) {
 void dt_call_release(dt_call *call) {
     dt_buffer_free(&call->answer);
     dt_buffer_free(&call->refusals);
+}
+
+void dt_etag_write(char out[DT_ETAG_BYTES], uint64_t etag) {
+    (void)snprintf(out, DT_ETAG_BYTES, "\"%016" PRIx64 "\"", etag);
 }

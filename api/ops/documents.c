@@ -2,6 +2,7 @@
 #include "api/document.h"
 #include "api/log.h"
 #include "api/present.h"
+#include "codec/mesh_json.h"
 #include "ops/parts.h"
 
 #include <malloc.h>
@@ -115,6 +116,9 @@ dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
     if (work->mode == DT_APPLY_FILE) {
         log_removals(call, dt_applier_removals(work->applier));
     }
+    if (!call->api->host->is_upgrade_pending) {
+        dt_applier_announce(work->applier);
+    }
     write_applied(call, turn->world, work);
     return DT_DONE;
 }
@@ -157,6 +161,7 @@ typedef struct export_state {
     dt_export walk;
     uint32_t open_section;
     dt_buffer item;
+    dt_mesh_writer mesh;
 } export_state;
 
 static void destroy_export(dt_call *call) {
@@ -164,6 +169,7 @@ static void destroy_export(dt_call *call) {
     while (dt_export_end(&work->walk) == DT_MORE) {
     }
     dt_buffer_free(&work->item);
+    dt_mesh_writer_end(&work->mesh);
 }
 
 static export_state *begin_export(dt_call *call, const dt_world *world) {
@@ -190,10 +196,14 @@ static export_state *begin_export(dt_call *call, const dt_world *world) {
     return work;
 }
 
+// A list that the last release lacks is written only if it has items.
 static void open_sections(export_state *work, dt_buffer *out, uint32_t section) {
     while (work->open_section < section) {
-        DT_JSON_RAW(out, "]");
-        DT_JSON_RAW(dt_json_key(out, dt_document_shape.fields[work->open_section++].name), "[");
+        const dt_field *list = &dt_document_shape.fields[work->open_section++];
+        if (!list->is_new || list->tag == section) {
+            DT_JSON_RAW(out, "]");
+            DT_JSON_RAW(dt_json_key(out, list->name), "[");
+        }
     }
 }
 
@@ -204,7 +214,11 @@ dt_progress dt_run_export(dt_call *call, dt_turn *turn) {
     if (work && dt_export_prepare(turn->world, &work->walk, &work->item) == DT_MORE) {
         return DT_MORE;
     }
-    for (int i = 0; work && i < EXPORT_ITEMS_PER_STEP; i++) {
+    if (work && work->mesh.mesh) {
+        dt_mesh_writer_step(&work->mesh, out);
+        return DT_MORE;
+    }
+    for (int i = 0; work && !work->mesh.mesh && i < EXPORT_ITEMS_PER_STEP; i++) {
         if (!dt_export_next(turn->world, &work->walk, &work->item)) {
             if (dt_export_end(&work->walk) == DT_MORE) {
                 return DT_MORE;
@@ -217,7 +231,11 @@ dt_progress dt_run_export(dt_call *call, dt_turn *turn) {
         open_sections(work, out, work->walk.section);
         const dt_shape *shape = dt_document_shape.fields[work->walk.section - 1].shape;
         dt_json_next(out);
-        if (shape) {
+        dt_mesh_view mesh;
+        if (shape == &dt_mesh_shape &&
+            dt_world_mesh(turn->world, dt_buffer_bytes(&work->item), &mesh)) {
+            dt_mesh_writer_start(&work->mesh, out, &mesh);
+        } else if (shape) {
             dt_present_bag(out, shape, dt_buffer_bytes(&work->item),
                            (dt_bag_style){.is_server = true});
         } else {

@@ -72,6 +72,8 @@ bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem);
 // Takes one from the bucket that `kind`, the world and `who` name together.
 bool dt_take_allowance(const dt_api *api, char kind, dt_bytes world_id, dt_bytes who,
                        double per_second, double burst);
+// Counts more for a call that has been charged, even if the caller must then wait.
+void dt_charge_more(const dt_call *call, int64_t operations);
 dt_audience dt_audience_of(const dt_caller *caller);
 
 // single.c

@@ -91,8 +91,7 @@ static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_p
     }
     log_decision(call, request, &result);
     dt_write_result(out, turn->world, request, &result);
-    const dt_findings *findings =
-        request->op == DT_OP_SPAWN ? dt_decoder_findings(api->decoder) : NULL;
+    const dt_findings *findings = dt_decoder_findings(api->decoder);
     if (findings) {
         dt_present_findings(DT_KEY(out, "findings"), findings);
     }

@@ -1,5 +1,6 @@
 // Worlds as wholes: getting, listing, counting and deleting them.
 #include "api/present.h"
+#include "core/walls.h"
 #include "ops/parts.h"
 
 #include <stdlib.h>

@@ -7,7 +7,9 @@ enum {
     SPAWNED = 1 << DT_EVENT_SPAWNED,
     REMOVED = 1 << DT_EVENT_REMOVED,
     REFUSED = 1 << DT_EVENT_REFUSED,
-    SEEN_BY_ALL = STATE | SPAWNED | REMOVED,
+    OF_WORLD = 1 << DT_EVENT_BLOCKER | 1 << DT_EVENT_WORLD,
+    OF_NO_OBJECT = OF_WORLD | 1 << DT_EVENT_TAGS,
+    SEEN_BY_ALL = STATE | SPAWNED | REMOVED | OF_WORLD,
     STORED = ((1 << DT_EVENT_TYPES_COUNT) - 1) & ~REFUSED,
 };
 
@@ -102,8 +104,8 @@ static bool may_see(const dt_audience *audience, const dt_event *event) {
 }
 
 static bool is_chosen(const dt_selector *selector, dt_event *event) {
-    // An actor's tags belong to no object, so a choice of objects does not hide them.
-    if (event->type != DT_EVENT_TAGS &&
+    // A choice of objects does not hide what belongs to none.
+    if (!(OF_NO_OBJECT >> event->type & 1) &&
         !dt_selector_has_object(selector, event->object, event->object_tags)) {
         if (event->type != DT_EVENT_SPAWNED || !event->redefined ||
             !dt_selector_has_object(selector, event->object, event->previous_tags)) {

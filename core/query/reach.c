@@ -3,7 +3,8 @@
 #include "scene/sight.h"
 #include "scene/vector.h"
 
-enum { EYE_CLEARANCE_CM = 2 };
+// The margin lets a button sit on a wall of triangles. A player's own pose gets none.
+enum { MESH_MARGIN_CM = 1, EYE_CLEARANCE_CM = 2 };
 
 typedef struct world_trace {
     dt_trace trace;
@@ -21,8 +22,9 @@ static bool is_solid(const dt_trace *trace, dt_bytes owner_id) {
 
 DT_APART bool dt_is_in_sight(const dt_world *world, dt_vector eye, dt_vector point,
                              const dt_object *object, dt_bytes channel) {
-    world_trace t = {{eye, point, channel, 0, is_solid}, world, object};
-    return dt_sight_is_clear(&world->blocker_grid, &t.trace);
+    world_trace t = {
+        {eye, point, channel, MESH_MARGIN_CM * world->scale, 0, is_solid}, world, object};
+    return dt_sight_is_clear(world->blocker_tree, &t.trace);
 }
 
 DT_APART const dt_pose *dt_pose_to_believe(const dt_world *world, const dt_pose *known,
@@ -31,9 +33,9 @@ DT_APART const dt_pose *dt_pose_to_believe(const dt_world *world, const dt_pose 
         return known;
     }
     dt_bytes channel = dt_bag_bytes(world->settings.detection, DT_PROFILE_CHANNEL);
-    world_trace t = {{known->eye, own->eye, channel, EYE_CLEARANCE_CM * world->scale, is_solid},
+    world_trace t = {{known->eye, own->eye, channel, 0, EYE_CLEARANCE_CM * world->scale, is_solid},
                      world};
-    return dt_sight_is_clear(&world->blocker_grid, &t.trace) ? own : known;
+    return dt_sight_is_clear(world->blocker_tree, &t.trace) ? own : known;
 }
 
 bool dt_point_position(const dt_object *object, dt_bytes point, dt_vector *position) {
@@ -56,7 +58,7 @@ static dt_reason reach_place(const dt_world *world, const dt_object *object, dt_
         dt_design_of(object)->fields.range + world->settings.reach_tolerance) {
         return DT_REASON_OUT_OF_RANGE;
     }
-    return world->blockers.list.count && needs_sight(object, reacher) &&
+    return world->blocker_tree && needs_sight(object, reacher) &&
                    !dt_is_in_sight(world, eye, at, object,
                                    dt_bag_bytes(world->settings.detection, DT_PROFILE_CHANNEL))
                ? DT_REASON_NO_LINE_OF_SIGHT

@@ -1,5 +1,6 @@
 // Applying a document, a little at a time. Every check comes before the first change.
 #include "rules/define.h"
+#include "rules/walls.h"
 #include "rules/write.h"
 
 #include <stdlib.h>
@@ -23,9 +24,11 @@ struct dt_applier {
     size_t old_slot_count;
     size_t added_count;
     unsigned char *listed; // By handle, for the objects that were there before.
-    dt_registry kept;      // The presets, and then the blockers, that the document lists.
+    dt_registry kept;      // The presets that the document lists.
     dt_buffer created;     // A `creation` for each handle.
     dt_buffer removals;
+    dt_wall_applier walls;
+    bool settings_changed; // Or `public` did.
     dt_define_space space;
     dt_buffer bag;
     dt_problem *problem;
@@ -127,6 +130,9 @@ static bool put_settings(dt_applier *a, dt_bytes item) {
           dt_bytes_equal(record.custom, dt_block_bytes(world->custom)) &&
           dt_bytes_equal(record.public_json, dt_block_bytes(world->public_json)))) {
         double scale = world->scale;
+        a->settings_changed =
+            !dt_bytes_equal(record.settings, dt_block_bytes(world->settings_bag)) ||
+            !dt_bytes_equal(record.public_json, dt_block_bytes(world->public_json));
         dt_put(world, DT_RECORD_SETTINGS, &record);
         a->layers_changed = scale != world->scale;
     }
@@ -149,14 +155,9 @@ static bool put_preset(dt_applier *a, dt_bytes bag) {
     return true;
 }
 
-static bool put_blocker(dt_applier *a, dt_bytes bag) {
-    dt_bytes id = dt_bag_bytes(bag, DT_BLOCKER_ID);
-    keep(a, id);
-    const dt_placed_blocker *old = dt_registry_find(&a->world->blockers, id);
-    if (!old || !dt_bytes_equal(dt_block_bytes(old->bag), bag)) {
-        dt_put(a->world, DT_RECORD_BLOCKER, &(dt_named_record){id, bag});
-    }
-    return true;
+static bool put_walls(dt_applier *a, dt_bytes item) {
+    (void)item;
+    return dt_wall_applier_step(&a->walls);
 }
 
 static void note_removal(dt_applier *a, uint32_t list, dt_bytes id) {
@@ -164,29 +165,18 @@ static void note_removal(dt_applier *a, uint32_t list, dt_bytes id) {
     dt_expect(a->world, !a->removals.failed);
 }
 
-static bool prune_list(dt_applier *a, dt_record_type type, const dt_list *list) {
-    for (const dt_link *link = list->first, *next; a->prune && !a->is_new && link; link = next) {
-        next = link->next;
-        dt_bytes id = type == DT_RECORD_PRESET ? dt_bag_bytes(dt_preset_bag(link), DT_FIELD_ID)
-                                               : DT_CONTAINER(link, dt_named, link)->id;
-        if (!dt_registry_find(&a->kept, id)) {
-            note_removal(a, type == DT_RECORD_PRESET ? DT_DOCUMENT_PRESETS : DT_DOCUMENT_BLOCKERS,
-                         id);
-            dt_put(a->world, type, &(dt_named_record){.id = id, .removed = true});
-        }
-    }
-    dt_registry_free_some(&a->kept, NULL, &(size_t){SIZE_MAX});
-    return false;
-}
-
 static bool prune_presets(dt_applier *a, dt_bytes item) {
     (void)item;
-    return prune_list(a, DT_RECORD_PRESET, &a->world->presets.in_order);
-}
-
-static bool prune_blockers(dt_applier *a, dt_bytes item) {
-    (void)item;
-    return prune_list(a, DT_RECORD_BLOCKER, &a->world->blockers.list);
+    const dt_link *first = a->prune && !a->is_new ? a->world->presets.in_order.first : NULL;
+    for (const dt_link *link = first, *next; link; link = next) {
+        next = link->next;
+        dt_bytes id = dt_bag_bytes(dt_preset_bag(link), DT_FIELD_ID);
+        if (!dt_registry_find(&a->kept, id)) {
+            note_removal(a, DT_DOCUMENT_PRESETS, id);
+            dt_put(a->world, DT_RECORD_PRESET, &(dt_named_record){.id = id, .removed = true});
+        }
+    }
+    return false;
 }
 
 // An object of an earlier document that this one omits goes, or follows its preset.
@@ -314,8 +304,7 @@ static const pass passes[] = {
     {0, put_settings},
     {DT_DOCUMENT_PRESETS, put_preset},
     {0, prune_presets},
-    {DT_DOCUMENT_BLOCKERS, put_blocker},
-    {0, prune_blockers},
+    {0, put_walls},
     {0, visit_omitted},
     {DT_DOCUMENT_DESTROYED, put_destroyed},
     {DT_DOCUMENT_OBJECTS, put_object},
@@ -351,6 +340,7 @@ dt_applier *dt_applier_create(dt_world *world, dt_bytes document, dt_apply_mode 
             a->is_repeat = a->file_hash == world->file_hash;
             a->pass = a->is_repeat ? DT_COUNT(passes) : 0;
         }
+        a->walls = (dt_wall_applier){world, document, a->is_new, a->prune, &a->removals};
         a->old_slot_count = slot_count;
         a->listed = (unsigned char *)(a + 1);
         dt_unpack(&dt_document_shape, document, 1, &a->document);
@@ -385,6 +375,13 @@ bool dt_applier_was_repeat(const dt_applier *a) {
 
 dt_bytes dt_applier_removals(const dt_applier *a) {
     return dt_buffer_bytes(&a->removals);
+}
+
+void dt_applier_announce(dt_applier *a) {
+    if (!a->is_new && (a->settings_changed || a->walls.has_changed)) {
+        dt_begin(a->world);
+        dt_emit_event(a->world, &(dt_event){.type = DT_EVENT_WORLD});
+    }
 }
 
 void dt_applier_destroy(dt_applier *a) {

@@ -13,25 +13,24 @@ static double cell_size(int64_t level) {
     return ldexp(1, (int)level + SMALLEST_EXPONENT);
 }
 
-static cell_key key_at(int64_t level, dt_vector at, double shift) {
+static cell_key key_at(int64_t level, dt_vector at) {
     double size = cell_size(level);
-    return (cell_key){level, (int64_t)floor((at.x + shift) / size),
-                      (int64_t)floor((at.y + shift) / size), (int64_t)floor((at.z + shift) / size)};
+    return (cell_key){level, (int64_t)floor(at.x / size), (int64_t)floor(at.y / size),
+                      (int64_t)floor(at.z / size)};
 }
 
 static dt_bytes name_of(const cell_key *key) {
     return (dt_bytes){(const char *)key, sizeof *key};
 }
 
-bool dt_grid_join(dt_grid *grid, dt_vector center, double radius, double cell_size_min,
-                  dt_member *member, void *owner) {
+bool dt_grid_join(dt_grid *grid, dt_vector at, double cell_size_min, dt_member *member,
+                  void *owner) {
     int64_t level = 0;
-    while (level < LEVELS - 1 && cell_size(level) < fmax(cell_size_min, 2 * radius)) {
+    while (level < LEVELS - 1 && cell_size(level) < cell_size_min) {
         level++;
     }
     grid->levels |= UINT64_C(1) << level;
-    grid->wide_levels |= (uint64_t)(radius > 0) << level;
-    cell_key key = key_at(level, center, 0);
+    cell_key key = key_at(level, at);
     return dt_group_join(&grid->cells, name_of(&key), member, owner);
 }
 
@@ -88,8 +87,7 @@ bool dt_grid_visit(const dt_grid *grid, dt_vector low, dt_vector high, dt_grid_v
         if (!(grid->levels >> level & 1)) {
             continue;
         }
-        double margin = grid->wide_levels >> level & 1 ? cell_size(level) / 2 : 0;
-        search s = {grid, key_at(level, low, -margin), key_at(level, high, margin), visit, context};
+        search s = {grid, key_at(level, low), key_at(level, high), visit, context};
         double cells = (double)(s.high.x - s.low.x + 1) * (double)(s.high.y - s.low.y + 1) *
                        (double)(s.high.z - s.low.z + 1);
         if (!(cells > (double)grid->cells.list.count ? visit_by_scan(&s) : visit_by_lookup(&s))) {

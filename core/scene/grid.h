@@ -1,5 +1,4 @@
-// A sparse grid on several levels, whose cells double in size. A member is in one cell: the one
-// that holds its centre, on a level whose cells are at least as wide as the member.
+// A sparse grid on several levels, whose cells double in size. A member is a point, in one cell.
 #ifndef DT_SCENE_GRID_H
 #define DT_SCENE_GRID_H
 
@@ -8,18 +7,17 @@
 
 typedef struct dt_grid {
     dt_registry cells;
-    uint64_t levels;      // Those that have been used,
-    uint64_t wide_levels; // and those with members that reach out of their cell.
+    uint64_t levels; // Those that have been used.
 } dt_grid;
 
 // False if memory ran out. Leave with dt_group_leave on the grid's cells.
-bool dt_grid_join(dt_grid *grid, dt_vector center, double radius, double cell_size_min,
-                  dt_member *member, void *owner);
+bool dt_grid_join(dt_grid *grid, dt_vector at, double cell_size_min, dt_member *member,
+                  void *owner);
 
 // Returns false to stop.
 typedef bool dt_grid_visitor(void *context, const dt_member *member);
 
-// Visits every member that may touch the box, and some that do not. False if it was stopped.
+// Visits every member in the box, and some that are not. False if it was stopped.
 bool dt_grid_visit(const dt_grid *grid, dt_vector low, dt_vector high, dt_grid_visitor *visit,
                    void *context);
 

@@ -1,35 +1,24 @@
 #include "scene/sight.h"
 
-#include "scene/vector.h"
-
-enum { CELL_CM = 500 };
-
-// A line that only ends on a face, as at a lever on a wall, is not blocked by it.
+// A line that only ends on a box's face, as at a lever on a wall, is not blocked by it.
 #define END_MARGIN 1e-6
 
-bool dt_sight_add(dt_grid *blockers, dt_blocker *blocker, double scale, dt_member *member) {
-    return dt_grid_join(blockers, blocker->center, dt_length(blocker->size) / 2, CELL_CM * scale,
-                        member, blocker);
+static dt_vector scale_of(const dt_blocker *blocker) {
+    return DT_GIVEN(blocker, DT_BLOCKER_SCALE) ? blocker->scale : (dt_vector){1, 1, 1};
 }
 
-static dt_vector cross(dt_vector a, dt_vector b) {
-    return (dt_vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-// Turns the point back by the box's rotation, which need not be of unit length.
-static dt_vector into_box(const dt_blocker *box, dt_vector point) {
-    dt_vector at = dt_subtract(point, box->center);
-    dt_vector axis = {-box->rotation.x, -box->rotation.y, -box->rotation.z};
-    double w = box->rotation.w;
-    double norm = dt_dot(axis, axis) + w * w;
-    if (norm < 1e-100) {
-        return at;
+bool dt_obstacle_bounds(const dt_obstacle *obstacle, dt_bounds *bounds) {
+    const dt_blocker *blocker = &obstacle->fields;
+    dt_bounds own = {dt_scale(blocker->size, -0.5), dt_scale(blocker->size, 0.5)};
+    if (blocker->mesh.size) {
+        dt_vector scale = scale_of(blocker);
+        if (!obstacle->mesh || !dt_mesh_bounds(obstacle->mesh, &own) || !dt_is_scale(scale)) {
+            return false;
+        }
+        own = (dt_bounds){dt_multiply(own.low, scale), dt_multiply(own.high, scale)};
     }
-    dt_vector once = cross(axis, at);
-    dt_vector twice = cross(axis, once);
-    return (dt_vector){at.x + 2 * (w * once.x + twice.x) / norm,
-                       at.y + 2 * (w * once.y + twice.y) / norm,
-                       at.z + 2 * (w * once.z + twice.z) / norm};
+    *bounds = dt_bounds_out_of_frame(&(dt_transform){blocker->center, blocker->rotation}, own);
+    return true;
 }
 
 // Narrows [enter, leave] to the part of the line that lies between two opposite faces.
@@ -45,37 +34,54 @@ static bool clip(double from, double to, double size, double *enter, double *lea
     return *enter <= *leave;
 }
 
-static bool crosses(const dt_blocker *box, dt_vector eye, dt_vector point) {
-    dt_vector from = into_box(box, eye);
-    dt_vector to = into_box(box, point);
+// In these two, `from` and `to` are in the blocker's own frame.
+static bool is_box_in_way(dt_vector size, const dt_trace *t, dt_vector from, dt_vector to) {
     double enter = END_MARGIN;
     double leave = 1 - END_MARGIN;
-    return clip(from.x, to.x, box->size.x, &enter, &leave) &&
-           clip(from.y, to.y, box->size.y, &enter, &leave) &&
-           clip(from.z, to.z, box->size.z, &enter, &leave);
+    dt_vector gap = dt_subtract(dt_absolute(to), dt_scale(dt_absolute(size), 0.5));
+    return (clip(from.x, to.x, size.x, &enter, &leave) &&
+            clip(from.y, to.y, size.y, &enter, &leave) &&
+            clip(from.z, to.z, size.z, &enter, &leave)) ||
+           (t->clearance > 0 &&
+            dt_length((dt_vector){fmax(0, gap.x), fmax(0, gap.y), fmax(0, gap.z)}) <= t->clearance);
 }
 
-static double distance_to(const dt_blocker *box, dt_vector point) {
-    dt_vector at = into_box(box, point);
-    return dt_length((dt_vector){fmax(0, fabs(at.x) - fabs(box->size.x) / 2),
-                                 fmax(0, fabs(at.y) - fabs(box->size.y) / 2),
-                                 fmax(0, fabs(at.z) - fabs(box->size.z) / 2)});
+static bool is_mesh_in_way(const dt_obstacle *obstacle, const dt_trace *t, dt_vector from,
+                           dt_vector to) {
+    dt_vector scale = scale_of(&obstacle->fields);
+    dt_vector stretch = dt_absolute(scale);
+    double length = dt_distance(from, to);
+    dt_mesh_line line = {
+        dt_divide(from, scale), dt_divide(to, scale), length > 0 ? t->margin / length : 1,
+        (dt_extent(t->from) + dt_extent(t->to) + dt_extent(obstacle->fields.center)) /
+            dt_lesser(dt_lesser(stretch.x, stretch.y), stretch.z)};
+    return dt_mesh_crosses(obstacle->mesh, &line) ||
+           (t->clearance > 0 && dt_mesh_is_near(obstacle->mesh, scale, to, t->clearance));
 }
 
-static bool lets_through(void *context, const dt_member *member) {
+static bool lets_through(void *context, const dt_bounds_leaf *leaf) {
     const dt_trace *t = context;
-    const dt_blocker *box = member->owner;
-    return (t->channel.size && box->channel.size && !dt_bytes_equal(t->channel, box->channel)) ||
-           !(crosses(box, t->from, t->to) ||
-             (t->clearance > 0 && distance_to(box, t->to) <= t->clearance)) ||
-           (box->object.size && !t->is_solid(t, box->object));
+    const dt_obstacle *obstacle = DT_CONTAINER(leaf, const dt_obstacle, leaf);
+    const dt_blocker *blocker = &obstacle->fields;
+    if (t->channel.size && blocker->channel.size && !dt_bytes_equal(t->channel, blocker->channel)) {
+        return true;
+    }
+    dt_vector from = t->from;
+    dt_vector to = t->to;
+    dt_transform frame;
+    if (t->frame_of && t->frame_of(t, obstacle, &frame)) {
+        from = dt_into_frame(&frame, from);
+        to = dt_into_frame(&frame, to);
+    }
+    frame = (dt_transform){blocker->center, blocker->rotation};
+    from = dt_into_frame(&frame, from);
+    to = dt_into_frame(&frame, to);
+    return !(obstacle->mesh ? is_mesh_in_way(obstacle, t, from, to)
+                            : is_box_in_way(blocker->size, t, from, to)) ||
+           (blocker->object.size && !t->is_solid(t, blocker->object));
 }
 
-DT_APART bool dt_sight_is_clear(const dt_grid *blockers, dt_trace *trace) {
-    dt_vector a = trace->from;
-    dt_vector b = trace->to;
-    double more = trace->clearance;
-    dt_vector low = {fmin(a.x, b.x) - more, fmin(a.y, b.y) - more, fmin(a.z, b.z) - more};
-    dt_vector high = {fmax(a.x, b.x) + more, fmax(a.y, b.y) + more, fmax(a.z, b.z) + more};
-    return dt_grid_visit(blockers, low, high, lets_through, trace);
+DT_APART bool dt_sight_is_clear(const dt_bounds_node *tree, dt_trace *trace) {
+    return dt_bounds_tree_visit(tree, trace->from, trace->to, trace->clearance, lets_through,
+                                trace);
 }

@@ -40,7 +40,8 @@
 LAYOUT(event, ENUM(1, type, DT_EVENT_TYPES), COUNT(2, seq), COUNT(3, at), BOOL(4, opens), ID(5, object),
     BYTES(6, object_tags), STATE_SLOTS(state), HANDLE(12, handle), INT32(13, previous), BOOL(14, restamped),
     ID(15, item), BYTES(16, participants), BOOL(17, is_public), RUN_SLOTS(run), ABSENCE(47, absence), BYTES(60, entry),
-    BOOL(61, redefined), BYTES(62, previous_tags), BYTES(63, tags));
+    BOOL(61, redefined), BYTES(62, previous_tags), BYTES(63, tags),
+    BAG(70, blocker, blocker), BOOL(71, is_removal));
 #undef RECORD
 
 #define RECORD dt_counters
@@ -60,6 +61,11 @@ LAYOUT(settings, BAG(1, settings, settings), BYTES(2, custom), BYTES(3, public_j
 LAYOUT(preset, ID(1, id), BAG(2, content, preset), BOOL(3, removed));
 LAYOUT(blocker, ID(1, id), BAG(2, content, blocker), BOOL(3, removed));
 LAYOUT(named, ID(1, id), BYTES(2, content), BOOL(3, removed));
+#undef RECORD
+
+#define RECORD dt_mesh_record
+LAYOUT(mesh, ID(1, id), WORD(2, fingerprint), COUNT(3, json_bytes), SLOT(4, vertex_count, SMALL, DT_MESH_VERTICES_MAX + 1, NULL),
+    SLOT(5, triangle_count, SMALL, DT_MESH_TRIANGLES_MAX + 1, NULL), COUNT(6, offset), BYTES(7, triples), BOOL(8, removed));
 #undef RECORD
 
 #define RECORD dt_design_record

@@ -11,7 +11,8 @@
 // clang-format off
 #define DT_COLLECTIONS(REGISTRY, OTHER) \
     OTHER(2, COUNTERS, counters) OTHER(3, TERM, terms) OTHER(4, SETTINGS, settings) \
-    REGISTRY(16, CONSUMER, consumers) OTHER(5, PRESET, presets) REGISTRY(6, BLOCKER, blockers) \
+    REGISTRY(16, CONSUMER, consumers) OTHER(5, PRESET, presets) REGISTRY(30, MESH, meshes) \
+    REGISTRY(6, BLOCKER, blockers) REGISTRY(31, DESTROYED_BLOCKER, destroyed_blockers) \
     REGISTRY(11, DESTROYED, destroyed) OTHER(7, DESIGN, designs) OTHER(8, OBJECT, objects) \
     OTHER(9, COMMANDS, commands) OTHER(10, REMOVAL, removals) REGISTRY(12, ACTOR, actors) \
     REGISTRY(13, RUN, runs) REGISTRY(14, TIMER, timers) REGISTRY(15, EXPIRING, expiring) \
@@ -71,6 +72,18 @@ typedef struct dt_named_record {
     dt_bytes content;
     bool removed;
 } dt_named_record;
+
+// A mesh is too large for one step, so it is stated in pieces, in order. The last puts it in use.
+typedef struct dt_mesh_record {
+    dt_bytes id;
+    uint64_t fingerprint;
+    int64_t json_bytes;
+    uint32_t vertex_count;
+    uint32_t triangle_count;
+    int64_t offset; // Of `triples` in the vertices and the triangles that follow them.
+    dt_bytes triples;
+    bool removed;
+} dt_mesh_record;
 
 typedef struct dt_design_record {
     int64_t number;
@@ -191,6 +204,7 @@ extern const dt_layout dt_event_layout, dt_counters_layout, dt_term_layout, dt_s
     dt_preset_layout, dt_blocker_layout, dt_named_layout, dt_design_layout, dt_object_layout,
     dt_commands_layout, dt_progress_layout, dt_run_layout, dt_timer_layout, dt_expiring_layout,
     dt_receipt_layout, dt_consumer_layout, dt_grant_layout;
+extern const dt_layout dt_mesh_layout;
 
 // The fields that every event starts with.
 void dt_event_head_write(dt_buffer *out, const dt_event *head);

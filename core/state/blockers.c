@@ -1,18 +1,47 @@
 // Blockers, by id and in the scene.
-#include "scene/sight.h"
-#include "state/collections.h"
+#include "state/walls.h"
 
 #include <stdlib.h>
+
+void dt_blocker_place(dt_world *world, dt_placed_blocker *blocker) {
+    dt_obstacle *obstacle = &blocker->obstacle;
+    const dt_stored_mesh *stored = dt_registry_find(&world->meshes, obstacle->fields.mesh);
+    dt_mesh *old = obstacle->mesh;
+    obstacle->mesh =
+        dt_mesh_hold(stored && obstacle->fields.mesh.size ? stored->in_use.mesh : NULL);
+    dt_mesh_release(old);
+    dt_bounds bounds;
+    if (dt_obstacle_bounds(obstacle, &bounds)) {
+        dt_bounds_tree_place(&world->blocker_tree, &obstacle->leaf, bounds);
+    } else {
+        dt_bounds_tree_remove(&world->blocker_tree, &obstacle->leaf);
+    }
+}
+
+static bool use_mesh(dt_world *world, dt_placed_blocker *blocker) {
+    const dt_blocker *fields = &blocker->obstacle.fields;
+    dt_member *user = &blocker->user;
+    if (!dt_expect(world, dt_group_join(&world->mesh_users, fields->mesh, user, blocker))) {
+        return false;
+    }
+    if (fields->origin == DT_ORIGIN_SINGLE) {
+        dt_list_remove(&user->group->members, &user->link);
+        dt_list_insert(&user->group->members, &user->link, user->group->members.first);
+    }
+    return true;
+}
 
 static bool apply(dt_world *world, const void *stored) {
     const dt_named_record *record = stored;
     dt_placed_blocker *blocker = dt_registry_find(&world->blockers, record->id);
     if (blocker) {
-        dt_group_leave(&world->blocker_grid.cells, &blocker->member);
-        dt_block_set(world, &blocker->bag, (dt_bytes){0});
+        dt_group_leave(&world->mesh_users, &blocker->user);
     }
     if (record->removed) {
         if (blocker) {
+            dt_bounds_tree_remove(&world->blocker_tree, &blocker->obstacle.leaf);
+            dt_mesh_release(blocker->obstacle.mesh);
+            dt_block_set(world, &blocker->bag, (dt_bytes){0});
             dt_discard(world, &world->blockers, blocker);
         }
         return true;
@@ -21,9 +50,9 @@ static bool apply(dt_world *world, const void *stored) {
     if (!dt_expect(world, blocker) || !dt_block_set(world, &blocker->bag, record->content)) {
         return false;
     }
-    dt_unpack(&dt_blocker_shape, dt_block_bytes(blocker->bag), 1, &blocker->fields);
-    return dt_expect(world, dt_sight_add(&world->blocker_grid, &blocker->fields, world->scale,
-                                         &blocker->member));
+    dt_unpack(&dt_blocker_shape, dt_block_bytes(blocker->bag), 1, &blocker->obstacle.fields);
+    dt_blocker_place(world, blocker);
+    return !blocker->obstacle.fields.mesh.size || use_mesh(world, blocker);
 }
 
 static void restate(const void *item, dt_walk *walk) {
@@ -38,11 +67,13 @@ static void export_blocker(const void *item, const dt_export *export, dt_buffer 
 }
 
 static void free_parts(void *item) {
-    free(((dt_placed_blocker *)item)->bag);
+    dt_placed_blocker *blocker = item;
+    free(blocker->bag);
+    dt_mesh_release(blocker->obstacle.mesh);
 }
 
 static void demolish(dt_world *world, size_t *left) {
-    dt_registry_free_some(&world->blocker_grid.cells, NULL, left);
+    dt_registry_free_some(&world->mesh_users, NULL, left);
 }
 
 const dt_collection dt_blockers_collection = {&dt_blocker_layout,

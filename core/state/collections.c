@@ -31,6 +31,7 @@ DT_APART bool dt_put(dt_world *world, dt_record_type type, const void *record) {
 bool dt_world_replay(dt_world *world, dt_bytes *records) {
     world->loading |= !world->is_replica;
     dt_free_deferred(world);
+    const dt_bytes whole = *records;
     dt_bag_field field;
     if (!dt_bag_next(records, &field) || field.wire != DT_WIRE_BYTES) {
         return false;
@@ -41,8 +42,10 @@ bool dt_world_replay(dt_world *world, dt_bytes *records) {
                dt_apply_event(world, &record.event, field.bytes);
     }
     const dt_collection *collection = dt_collection_of(field.tag);
-    return collection && dt_layout_read(collection->layout, field.bytes, &record) &&
-           collection->apply(world, &record);
+    bool ok = collection && dt_layout_read(collection->layout, field.bytes, &record) &&
+              collection->apply(world, &record);
+    *records = world->mesh_in_work ? whole : *records;
+    return ok;
 }
 
 // The world changes between a checkpoint's steps, so that walk uses the list's own cursor.

@@ -116,7 +116,7 @@ static bool join_indexes(dt_world *world, dt_object *object) {
     }
     for (size_t i = !spec->has_position; i <= design->point_count; i++) {
         dt_vector at = i ? design->points[i - 1].position : dt_spec_position(spec);
-        ok &= dt_grid_join(&world->object_grid, at, 0, CELL_CM * design->scale, member++, object);
+        ok &= dt_grid_join(&world->object_grid, at, CELL_CM * design->scale, member++, object);
     }
     return dt_expect(world, ok);
 }

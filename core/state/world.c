@@ -11,7 +11,7 @@ dt_world *dt_world_create(dt_commons *commons) {
         world->commons = commons;
         world->limits = commons->limits;
         world->scale = 1;
-        world->tag_groups.seed = world->object_grid.cells.seed = world->blocker_grid.cells.seed =
+        world->tag_groups.seed = world->object_grid.cells.seed = world->mesh_users.seed =
             commons->hash_seed;
         for (size_t row = 0; dt_collections[row]; row++) {
             if (dt_registry_at(world, row)) {

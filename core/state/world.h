@@ -155,13 +155,6 @@ typedef struct dt_expiring {
     char storage[];
 } dt_expiring;
 
-typedef struct dt_placed_blocker {
-    dt_named named;
-    dt_member member;
-    dt_block *bag;
-    dt_blocker fields;
-} dt_placed_blocker;
-
 typedef struct dt_consumer {
     dt_named named;
     int64_t seq;
@@ -228,7 +221,9 @@ struct dt_world {
     dt_buffer free_handles; // uint32_t
     dt_registry tag_groups;
     dt_grid object_grid;
-    dt_grid blocker_grid;
+    struct dt_bounds_node *blocker_tree;
+    dt_registry mesh_users; // Groups of blockers, by the id of the mesh that they name.
+    struct dt_stored_mesh *mesh_in_work; // Its last piece has come, and it is not yet in use.
 
     dt_list presences; // Oldest pose first.
     dt_heap run_deadlines;

@@ -41,6 +41,7 @@ const ANSWERS = {
         'The object as it now is.',
         { ...written, 'object?': ref('ObjectDetail'), 'findings?': findings },
     ],
+    Blocker: ['What putting a blocker did.', { ...written, 'findings?': findings }],
     List: [
         'A page of objects, in the order of their ids.',
         {
@@ -177,11 +178,14 @@ const ANSWER_OF = {
     stats: 'Stats',
     worlds: 'Worlds',
     check: 'Check',
+    put_blocker: 'Blocker',
+    remove_blocker: 'Write',
 };
 
 /** The name of the schema of an operation's answer. */
 export function answerOf(name) {
     if (name === 'export') return 'Document';
+    if (name === 'get_mesh') return 'Mesh';
     if (!ANSWERS[ANSWER_OF[name]]) {
         throw new Error(
             `The operation '${name}' has no schema for its answer. In schemas/generate/answers.mjs, ` +

@@ -98,6 +98,11 @@ const EVENTS = {
     ended: ['A run is over.', ofRun({ result })],
     handed_off: ["A press was checked and handed to the game's ability.", ofRun({})],
     tags: ["An actor's tags changed.", { actor: id(), tags: list(id()) }],
+    blocker: [
+        'A blocker was put or removed singly.',
+        { id: id(), 'blocker?': ref('Blocker'), 'removed?': boolean('It is gone.') },
+    ],
+    world: ['A document changed settings, public, blockers or meshes: get the world again.', {}],
     refused: [
         'A press was refused. Only on the stream, to servers that name it in types.',
         {

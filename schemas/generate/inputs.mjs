@@ -18,7 +18,8 @@ const SHAPE_DESCRIPTIONS = {
     coop: 'A hold that several actors share.',
     condition: 'A test with no side effects. Every part that is given must hold.',
     effect: 'Something that follows from a run or from a change of value.',
-    blocker: 'A box that blocks line of sight.',
+    blocker: 'A box or a mesh that blocks line of sight.',
+    mesh: 'Triangles that any number of blockers can share.',
     state: "An object's live state, as export writes it.",
     actor: "An actor's durable tags, as export writes them.",
     timer: 'A pending timer or cooldown, as export writes it.',
@@ -67,6 +68,8 @@ const TYPES = {
     object: (field) => ref(schemaNameOf(field.shape)),
     id_list: (field) => listOf(field, field.names ? words(field.names) : ref('Id')),
     object_list: (field) => listOf(field, ref(schemaNameOf(field.shape))),
+    float_list: () => list(number()),
+    index_list: () => list({ type: 'integer', minimum: 0 }),
 };
 
 export function describeField(field) {
@@ -109,7 +112,10 @@ function shapeSchema({ name, fields }) {
     return record(describeShape(name), { ...editor, ...members });
 }
 
-/** The members of a request that are not in its path. A spawn has its object's fields too. */
+/** The operations whose body also has the fields of what they define. */
+const DEFINED_SHAPES = { spawn: 'object', put_blocker: 'blocker' };
+
+/** The members of a request that are not in its path. */
 function bodyMembers(operation) {
     const inPath = pathIdsOf(operation);
     const own = operation.fields
@@ -118,7 +124,7 @@ function bodyMembers(operation) {
             ...field,
             description: field.description + (field.serverOnly ? ' Servers only.' : ''),
         }));
-    const extra = operation.name === 'spawn' ? fieldsOf('object') : [];
+    const extra = DEFINED_SHAPES[operation.name] ? fieldsOf(DEFINED_SHAPES[operation.name]) : [];
     const fields = [...own, ...extra.map((f) => (f.name === 'id' ? { ...f, required: false } : f))];
     const ops = list(ref('Operation'), 'Run in order, each as its own transaction.');
     return { ...(operation.body === 'batch' ? { 'ops?': ops } : {}), ...membersOf(fields) };

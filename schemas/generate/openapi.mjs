@@ -7,12 +7,13 @@ import { pascal, pathIdsOf, tables } from './tables.mjs';
 
 export const schemas = { ...inputSchemas, ...eventSchemas, ...answerSchemas };
 
-const CREATORS = ['apply', 'spawn', 'ack'];
+const CREATORS = ['apply', 'spawn', 'ack', 'put_blocker'];
 
 // The first whose pattern fits the path.
 const TAGS = [
     ['runs', /\/(press|cancel|commit|arrive|renew|runs\/.*)$/, 'Press, and see a run to its end.'],
     ['objects', /\/objects/, 'Get, list, spawn, set and remove objects.'],
+    ['walls', /\/(blockers|meshes)\//, 'What blocks line of sight.'],
     ['actors', /\/actors/, "Actors' tags, poses and focus."],
     ['events', /\/(events|stream|consumers\/.*)$/, 'Follow what happens.'],
     ['worlds', /^\/v1\/(worlds|check)/, 'Documents, batches, clocks, tokens and counters.'],
@@ -55,8 +56,11 @@ function responsesOf(operation) {
     }
     const name = answerOf(operation.name);
     const answer = (description) => ({ description, content: json(ref(name)) });
+    const isTagged = operation.name === 'get_mesh';
+    const headers = { ETag: { description: 'Changes when the content does.', schema: string() } };
     return {
-        200: answer(schemas[name].description),
+        200: { ...answer(schemas[name].description), ...(isTagged ? { headers } : {}) },
+        ...(isTagged ? { 304: { description: 'If-None-Match has its ETag.', headers } } : {}),
         ...(CREATORS.includes(operation.name) ? { 201: answer('It was created.') } : {}),
         default: problem,
     };

@@ -29,6 +29,8 @@ function typeOf(field) {
         object: link,
         id_list: names ? `list of ${names}` : `list of ids, ${most}`,
         object_list: `list of ${link}, ${most}`,
+        float_list: 'list of numbers',
+        index_list: 'list of integers',
     };
     return types[field.type] ?? field.type;
 }
@@ -104,6 +106,7 @@ function requestSection(operation) {
         operation.body === 'document' && 'The body is a [document](fields.md#document).',
         operation.body === 'batch' && '`ops` is the list of operations.',
         operation.name === 'spawn' && 'It takes the fields of an [object](fields.md#object).',
+        operation.name === 'put_blocker' && 'It takes the fields of a [blocker](fields.md#blocker).',
     ];
     return [
         `## ${operation.name}`,

@@ -8,12 +8,20 @@
 enum { SHAPES_MAX = 64 };
 
 static const char *const type_names[] = {
-    [DT_TYPE_BOOL] = "bool",       [DT_TYPE_INTEGER] = "integer",
-    [DT_TYPE_NUMBER] = "number",   [DT_TYPE_ENUM] = "enum",
-    [DT_TYPE_ID] = "id",           [DT_TYPE_TEXT] = "text",
-    [DT_TYPE_RAW] = "raw",         [DT_TYPE_VECTOR] = "vector",
-    [DT_TYPE_OBJECT] = "object",   [DT_TYPE_QUATERNION] = "quaternion",
-    [DT_TYPE_ID_LIST] = "id_list", [DT_TYPE_OBJECT_LIST] = "object_list",
+    [DT_TYPE_BOOL] = "bool",
+    [DT_TYPE_INTEGER] = "integer",
+    [DT_TYPE_NUMBER] = "number",
+    [DT_TYPE_ENUM] = "enum",
+    [DT_TYPE_ID] = "id",
+    [DT_TYPE_TEXT] = "text",
+    [DT_TYPE_RAW] = "raw",
+    [DT_TYPE_VECTOR] = "vector",
+    [DT_TYPE_OBJECT] = "object",
+    [DT_TYPE_QUATERNION] = "quaternion",
+    [DT_TYPE_ID_LIST] = "id_list",
+    [DT_TYPE_OBJECT_LIST] = "object_list",
+    [DT_TYPE_FLOAT_LIST] = "float_list",
+    [DT_TYPE_INDEX_LIST] = "index_list",
 };
 
 // The shapes that fields have named so far.

@@ -22,6 +22,7 @@ export function worldSchema() {
     document.properties.schemaVersion.maximum = tables.schemaVersion;
     definitions.ObjectDefinition.allOf = kindRules('preset');
     definitions.Preset.allOf = kindRules('extends');
+    definitions.Blocker.anyOf = [{ required: ['center', 'size'] }, { required: ['mesh'] }];
     const schema = selfContained({
         $schema: 'http://json-schema.org/draft-07/schema#',
         title: 'Detent world',

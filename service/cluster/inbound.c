@@ -28,6 +28,7 @@ static void answer(dt_call *call) {
                                                    .number = own->number,
                                                    .status = call->status,
                                                    .is_passing = call->is_passing,
+                                                   .etag = (int64_t)call->etag,
                                                    .body = dt_buffer_bytes(&call->answer)});
     if (dt_call_may_wait(call)) {
         dt_list_remove(&inbound->polls, &own->link);

@@ -83,6 +83,7 @@ bool dt_relay_answer(dt_owner *owner, const dt_wire_message *message) {
         return true;
     }
     job->call->status = (int)message->status;
+    job->call->etag = (uint64_t)message->etag;
     job->call->is_passing = owner->has_said_hello
                                 ? message->is_passing
                                 : message->status == dt_error_rows[DT_ERROR_RATE_LIMITED].status;

@@ -12,7 +12,7 @@ static const dt_slot slots[] = {
     INTEGER(1, kind), INTEGER(3, number), INTEGER(5, status), INTEGER(7, now), INTEGER(9, key),
     INTEGER(11, epoch), INTEGER(13, head), INTEGER(15, checkpoint), INTEGER(17, op),
     INTEGER(19, is_message), INTEGER(21, role), INTEGER(23, key_serial), INTEGER(25, expires_ms),
-    INTEGER(27, life), INTEGER(29, is_guest), INTEGER(31, is_passing),
+    INTEGER(27, life), INTEGER(29, is_guest), INTEGER(31, is_passing), INTEGER(33, etag),
     ID(2, world), BYTES(4, body), BYTES(6, client), ID(8, actor), ID(10, token_world), BYTES(12, parameters)};
 // clang-format on
 

@@ -30,7 +30,7 @@ typedef struct dt_wire_message {
     int64_t now;
     int64_t key, epoch, head, checkpoint;
     int64_t op, is_message, role, key_serial, expires_ms, life, is_guest;
-    int64_t is_passing; // Of an answer.
+    int64_t is_passing, etag; // Of an answer.
     dt_bytes world;
     dt_bytes body; // A call's, an answer's, a row's records, or refusals.
     dt_bytes client, actor, token_world;

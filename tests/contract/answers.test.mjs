@@ -101,6 +101,7 @@ class Stream {
 function level() {
     const document = read('tests/fixtures/documents/version-1.json');
     document.settings.requirePose = false;
+    document.meshes = [{ id: 'ramp', vertices: [0, 0, 0, 1, 0, 0, 0, 1, 1], triangles: [0, 1, 2] }];
     document.objects.push(
         {
             id: 'chest',
@@ -152,6 +153,8 @@ const STORY = [
     ['get', { object: 'vault' }],
     ['list', { limit: 3 }],
     ['remove', { object: 'coin' }, 'changed'],
+    ['put_blocker', { blocker: 'fence', mesh: 'ramp', scale: [1, 2, 1] }, 'changed'],
+    ['remove_blocker', { blocker: 'fence' }, 'changed'],
 ];
 
 async function tell(send) {
@@ -188,6 +191,7 @@ test('every route answers as OpenAPI says', () =>
         const { token } = await caller.rest('tokens', { role: 'player', actor: 'ada' });
         await caller.rest('get', { object: 'vault' }, { token });
         await caller.rest('get_world', {}, { token });
+        await caller.rest('get_mesh', { mesh: 'ramp' }, { token });
         await caller.rest('tokens', {}, { token: null });
         for (const name of ['get_world', 'export', 'stats', 'health', 'readiness', 'metrics']) {
             await caller.rest(name);
@@ -236,6 +240,7 @@ test('every message and event on a socket is as AsyncAPI says', () =>
         await stream.call('time', { requestId: 'ping' });
         assert.ok((await stream.call('get', { object: 'none', requestId: 'x' })).error);
         await caller.rest('press', { object: 'lift', actor: 'late' });
+        await caller.rest('apply', {}, { body: { public: 'night' } });
         await caller.rest('press', chest('di'));
         await stream.until(({ events }) => events?.some(({ actor }) => actor === 'di'));
 

@@ -1,7 +1,7 @@
 #include "inspect/inspect.h"
 
 #include "api/json.h"
-#include "state/world.h"
+#include "state/walls.h"
 
 #include <stdio.h>
 
@@ -157,7 +157,29 @@ static void dump_presets(const dt_world *world) {
 static void dump_blockers(const dt_world *world) {
     DT_LIST_EACH (link, &world->blockers.list) {
         const dt_placed_blocker *blocker = DT_CONTAINER(link, dt_placed_blocker, named.link);
-        dump_named("blocker", blocker->named.id, dt_block_bytes(blocker->bag));
+        const dt_obstacle *obstacle = &blocker->obstacle;
+        begin("blocker", blocker->named.id);
+        add_text(dt_block_bytes(blocker->bag));
+        NUMBERS(obstacle->leaf.node.height,
+                obstacle->mesh ? (int64_t)dt_hash(dt_mesh_triples(obstacle->mesh), 0) : 0);
+        end();
+    }
+}
+
+static void dump_meshes(const dt_world *world) {
+    const void *place = NULL;
+    for (dt_mesh_view view; dt_world_next_mesh(world, &place, &view);) {
+        begin("mesh", view.id);
+        NUMBERS((int64_t)view.fingerprint, view.json_bytes, view.is_pinned,
+                (int64_t)dt_mesh_content_of(view.mesh).vertex_count,
+                (int64_t)dt_hash(dt_mesh_triples(view.mesh), 0));
+        end();
+    }
+}
+
+static void dump_destroyed_blockers(const dt_world *world) {
+    DT_LIST_EACH (link, &world->destroyed_blockers.list) {
+        dump_named("destroyed blocker", DT_CONTAINER(link, dt_named, link)->id, (dt_bytes){0});
     }
 }
 

@@ -25,7 +25,9 @@ typedef struct step {
 #define WORLD(hold) \
     "{'settings':{'clock':'manual','detection':{'coneDegrees':360}},'custom':{'map':1}," \
     "'presets':[{'id':'p0','extends':'door','holdMs':" hold ",'autoCloseMs':500}]," \
-    "'blockers':[{'id':'b0','center':[900,0,0],'size':[9,9,9],'object':'o3'}],'objects':[" \
+    "'meshes':[{'id':'m0','vertices':[0,0,0,0,'9',0,0,0," hold "],'triangles':[0,1,2]}]," \
+    "'blockers':[{'id':'b0','center':[900,0,0],'size':[9,9,9],'object':'o3'}," \
+    "{'id':'b1','center':[800,0,0],'mesh':'m0'}],'objects':[" \
     "{'id':'o0','preset':'pickup','item':'gold','respawnMs':400,'tags':['z0'],'position':[0,0,0]}" \
     "," \
     "{'id':'o1','preset':'pickup','item':'gem','mode':'destroy','claim':'queue'," \
@@ -78,6 +80,9 @@ static const step script[] = {
     {DT_OP_GET, NULL, ON(5)},
     {DT_OP_GET_ACTOR, .actor = 1},
     {DT_OP_LIST},
+    {DT_OP_REMOVE_BLOCKER},
+    {DT_OP_PUT_BLOCKER, "{'mesh':'m0','center':[700,0,0],'object':'none'}"},
+    {DT_OP_GET_MESH},
     {DT_OP_CHECK, WORLD("-1")},
     {DT_OP_APPLY, WORLD("300")},
     {DT_OP_REMOVE, NULL, ON(4)},
@@ -121,6 +126,11 @@ static request *request_for(const step *next) {
     }
     if (dt_shape_has(&shape, &shape.fields[DT_REQUEST_ACTOR - 1])) {
         add_parameter(new, "actor", "a%d", new->who.actor);
+    }
+    if (dt_shape_has(&shape, &shape.fields[DT_REQUEST_BLOCKER - 1])) {
+        add_parameter(new, "blocker", "b0");
+    } else if (new->op == DT_OP_GET_MESH) {
+        add_parameter(new, "mesh", "m0");
     }
     if (new->op == DT_OP_ACK || new->op == DT_OP_READ_CONSUMER) {
         add_parameter(new, "consumer", "c%d", new->consumer = 0);

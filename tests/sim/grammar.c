@@ -89,9 +89,13 @@ const phrase grammar[] = {
      ",{'id':'p1','extends':'lever'?20(<terms>)},{'id':'p2','extends':'pickup'?20(<pickup>)}"
      "?30(,{'id':'p3','extends':'p0'<terms>})],'blockers':[?30(,{'id':'b0'<blocker>})"
      "?30(,{'id':'b1'<blocker>})],'objects':[<objects>]?20(,'actors':[{'id':'a0','tags':['t0']}])"
-     "?10(,'destroyed':[<target>])"},
-    {"blocker", ",'center':[~600,~300,0],'size':[20,~200,200]?30(,'rotation':[0,0,0.6,0.8])"
-                "?30(,'channel':'walls')?50(,'object':<any>)"},
+     "?10(,'destroyed':[<target>]),'meshes':[{'id':'m0'<mesh>}?40(,{'id':'m1'<mesh>})]"},
+    {"mesh", ",'vertices':[0,-99,-50,0,~200,-50,~9.5,0,250,30,~200,250],'triangles':[0,1,2"
+             "?70(,1,2,3)?20(,~3,~3,~3,0,1,3,0,2,3,1,1,1)]"},
+    {"blocker",
+     ",'center':[~600,~300,0](,'size':[20,~200,200]|,'mesh':'m0'?40(,'scale':[1,-2,0.5]))"
+     "?30(,'rotation':[0,0,0.6,0.8])"
+     "?30(,'channel':'walls')?50(,'object':<any>)"},
     {"loot",
      "'preset':('pickup'|'p2'),'item':'gold','respawnMs':<ms>?50(,'graceMs':(0|40|400))"
      "?10(,'mode':('disable'|'destroy'))?60(,'claim':'shared'|,'claim':'shared'|<claim>)"

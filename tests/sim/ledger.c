@@ -89,8 +89,10 @@ life *begin_life(dt_bytes first_row) {
     dt_world *created = dt_world_create(&commons);
     dt_bag_field record;
     for (dt_bytes rest = first_row; dt_bag_next(&rest, &record) && record.tag != DT_RECORD_EVENT;) {
-        CHECK(dt_world_replay(created, &record.encoded), "what is stored can be loaded",
-              "a record of a new world is damaged");
+        while (record.encoded.size) {
+            CHECK(dt_world_replay(created, &record.encoded), "what is stored can be loaded",
+                  "a record of a new world is damaged");
+        }
     }
     CHECK(dt_world_exists(created), "a request is whole or absent",
           "a first row does not create its world");
@@ -233,7 +235,9 @@ static void record_event(life *world, dt_bytes record) {
     fact *new = fact_at(world, ++world->head);
     *new = (fact){.type = event.type,
                   .stage = event.run.stage,
-                  .object = event.type == DT_EVENT_TAGS ? -1 : object_named(event.object),
+                  .object = event.type == DT_EVENT_TAGS || is_about_the_world(event.type)
+                                ? -1
+                                : object_named(event.object),
                   .actor = number_in(event.run.actor, 'a'),
                   .value = event.state.value,
                   .at = event.at,
@@ -250,6 +254,9 @@ static void record_event(life *world, dt_bytes record) {
     } else if (event.type == DT_EVENT_TAGS) {
         story_of_actor(world, new->actor)->tagged = event.seq;
         story_of_actor(world, new->actor)->tags = numbers_in(event.tags, 't');
+    } else if (is_about_the_world(event.type)) {
+        new->value =
+            number_in(dt_bag_bytes(event.blocker, DT_BLOCKER_ID), 'b') * 2 + event.is_removal;
     } else {
         record_run_event(world, &event, new);
     }

@@ -96,4 +96,9 @@ bool has_stood(life *world, int object, const dt_state *state, int64_t seq);
 bool is_same_state(const dt_state *a, const dt_state *b);
 int object_named(dt_bytes id);
 
+// Everyone sees it, and no choice of objects hides it.
+static inline bool is_about_the_world(dt_event_type type) {
+    return type == DT_EVENT_BLOCKER || type == DT_EVENT_WORLD;
+}
+
 #endif

@@ -42,8 +42,9 @@ static void draw_solids(void) {
     const double aside = (DOORWAY + WALL_LENGTH) / 2.0;
     const double middle = WALL_HEIGHT / 2.0;
     solid *next = level.solids;
-    *next++ = (solid){{0, aside, middle}, wall, .owner = -1};
-    *next++ = (solid){{0, -aside, middle}, wall, .owner = -1};
+    bool is_mesh = thickness > 2 * MESH_MARGIN && one_in(2);
+    *next++ = (solid){{0, aside, middle}, wall, .owner = -1, .is_mesh = is_mesh};
+    *next++ = (solid){{0, -aside, middle}, wall, .owner = -1, .is_mesh = is_mesh};
     *next++ = (solid){{0, 0, middle}, {thickness, DOORWAY, WALL_HEIGHT}, .owner = GATE};
     // A case round one piece of loot, and a screen that stands askew.
     *next++ = (solid){level.props[FIRST_LOOT].position, {40, 60, WALL_HEIGHT}, .owner = FIRST_LOOT};
@@ -129,7 +130,8 @@ static void write_solid(dt_buffer *out, int number) {
     sayf(out, ",{'id':'b%d','rotation':[0,0,%.9f,%.9f]", number, sin(box->yaw / 2),
          cos(box->yaw / 2));
     write_vector(out, "center", box->center);
-    write_vector(out, "size", box->size);
+    write_vector(out, box->is_mesh ? "scale" : "size", box->size);
+    say(out, box->is_mesh ? ",'mesh':'cube'" : "");
     if (box->owner >= 0) {
         sayf(out, ",'object':'o%d'", box->owner);
     }
@@ -145,6 +147,9 @@ void write_level(dt_buffer *out) {
     for (int number = 0; number < SOLIDS_MAX; number++) {
         write_solid(out, number);
     }
+    say(out, "],'meshes':[{'id':'cube','vertices':[-0.5,-0.5,-0.5,0.5,-0.5,-0.5,-0.5,0.5,-0.5,"
+             "0.5,0.5,-0.5,-0.5,-0.5,0.5,0.5,-0.5,0.5,-0.5,0.5,0.5,0.5,0.5,0.5],'triangles':["
+             "0,1,2,1,2,3,4,5,6,5,6,7,0,1,4,1,4,5,2,3,6,3,6,7,0,2,4,2,4,6,1,3,5,3,5,7]}");
     say(out, "],'objects':[");
     for (int number = 0; number < PROP_COUNT; number++) {
         sayf(out, ",{'id':'o%d'", number);

@@ -14,6 +14,7 @@ enum {
     RANGE = 250,
     REACH_TOLERANCE = 50,
     SPOT_RADIUS = 5,
+    MESH_MARGIN = 1,
     OWN_POSE_DISTANCE = 150,
     OWN_POSE_CLEARANCE = 2
 };
@@ -36,6 +37,7 @@ typedef struct solid {
     double yaw;
     int owner; // The prop that it is tied to, or -1.
     bool is_on_other_channel;
+    bool is_mesh; // Then only its faces block.
 } solid;
 
 typedef struct level_plan {

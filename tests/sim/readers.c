@@ -9,7 +9,8 @@ enum {
     STATE = 1 << DT_EVENT_STATE,
     OBJECTS = STATE | 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_REMOVED,
     COMMITTED = 1 << DT_EVENT_COMMITTED,
-    OTHERS = 1 << DT_EVENT_ENDED | 1 << DT_EVENT_TAGS | 1 << DT_EVENT_REFUSED,
+    OTHERS =
+        1 << DT_EVENT_ENDED | 1 << DT_EVENT_TAGS | 1 << DT_EVENT_REFUSED | 1 << DT_EVENT_BLOCKER,
 };
 
 void choose_filter(reader *who) {
@@ -37,6 +38,9 @@ static bool is_owed(const reader *who, const fact *event, dt_event_type *type) {
     *type = event->type;
     if (who->only_grants) {
         return event->has_item;
+    }
+    if (is_about_the_world(event->type)) {
+        return wants_type(who, *type);
     }
     if (event->type == DT_EVENT_TAGS) {
         return wants_type(who, *type) && is_party(who, event);
@@ -77,6 +81,10 @@ static bool tells_the_same(const reader *who, json event, const fact *truth, dt_
                (type == DT_EVENT_STATE
                     ? integer_of(MEMBER(event, "previous")) == truth->value
                     : integer_of(MEMBER(holder, "handle")) == truth->after.handle);
+    }
+    if (is_about_the_world(type)) {
+        return truth->value == number_in(text_of(MEMBER(event, "id")), 'b') * 2 +
+                                   (MEMBER(event, "removed") != NULL);
     }
     return type == DT_EVENT_REMOVED ||
            (number_in(text_of(MEMBER(event, "actor")), 'a') == truth->actor &&

@@ -139,11 +139,21 @@ static bool blocks(life *world, const solid *box) {
            (!owner || (owner->exists && !(box->owner == GATE && (owner->state.value & 1))));
 }
 
+// A mesh is hollow, and does not count at a line's very ends.
+static bool is_in_way(dt_vector from, dt_vector to, const solid *box, double margin) {
+    if (!box->is_mesh) {
+        return line_meets(from, to, box, margin);
+    }
+    margin -= margin < 0 ? MESH_MARGIN : 0;
+    return line_meets(from, to, box, margin) &&
+           !(line_meets(from, from, box, -margin) && line_meets(to, to, box, -margin));
+}
+
 // A prop's own solids never hide it: `target` is that prop, or -1 to count them all.
 static bool is_clear(life *world, dt_vector from, dt_vector to, int target, double margin) {
     for (const solid *box = level.solids; box < level.solids + SOLIDS_MAX; box++) {
         if ((target < 0 || box->owner != target) && blocks(world, box) &&
-            line_meets(from, to, box, margin)) {
+            is_in_way(from, to, box, margin)) {
             return false;
         }
     }

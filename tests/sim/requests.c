@@ -264,6 +264,14 @@ static void make_deletion(request *new) {
     }
 }
 
+static void make_blocker_call(request *new) {
+    add_id(new, "blocker", 'b', below(4));
+}
+
+static void make_mesh_call(request *new) {
+    add_id(new, "mesh", 'm', below(2));
+}
+
 typedef struct habit {
     int weight; // In 10,000.
     bool writes;
@@ -272,7 +280,7 @@ typedef struct habit {
 } habit;
 
 static const habit habits[DT_OPS_COUNT] = {
-    [DT_OP_PRESS] = {4935, true, make_press},
+    [DT_OP_PRESS] = {4860, true, make_press},
     [DT_OP_CANCEL] = {500, true, make_run_call},
     [DT_OP_COMMIT] = {650, true, make_run_call},
     [DT_OP_ARRIVE] = {350, true, make_run_call},
@@ -305,6 +313,9 @@ static const habit habits[DT_OPS_COUNT] = {
     [DT_OP_WORLDS] = {10},
     [DT_OP_CHECK] = {2, false, make_document},
     [DT_OP_DISCONNECT] = {50, true, make_actor_call},
+    [DT_OP_PUT_BLOCKER] = {40, true, make_blocker_call, "<blocker>"},
+    [DT_OP_REMOVE_BLOCKER] = {20, true, make_blocker_call},
+    [DT_OP_GET_MESH] = {15, false, make_mesh_call},
 };
 
 static dt_op choose_op(int world, const request *like) {

@@ -3,6 +3,7 @@
 #include "api/document.h"
 #include "api/json.h"
 #include "api/present.h"
+#include "codec/mesh_json.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -141,7 +142,14 @@ void sandbox_export(const sandbox *box, dt_buffer *out) {
             dt_buffer_add_char(dt_json_key(out, list->name), '[');
         }
         dt_json_next(out);
-        if (list->shape) {
+        dt_mesh_view mesh;
+        if (list->shape == &dt_mesh_shape &&
+            dt_world_mesh(box->world, dt_buffer_bytes(&item), &mesh)) {
+            dt_mesh_writer writer;
+            dt_mesh_writer_start(&writer, out, &mesh);
+            while (dt_mesh_writer_step(&writer, out) == DT_MORE) {
+            }
+        } else if (list->shape) {
             dt_present_bag(out, list->shape, dt_buffer_bytes(&item), style);
         } else {
             dt_json_text(out, dt_buffer_bytes(&item));

@@ -63,5 +63,7 @@ void dt_throttle_destroy(dt_throttle *throttle);
 // there is no room for another bucket.
 bool dt_throttle_take(dt_throttle *throttle, dt_bytes name, double per_second, double burst,
                       int64_t steady_ms);
+// Takes more from a bucket that was just taken from, which may leave it in debt.
+void dt_throttle_owe(dt_throttle *throttle, dt_bytes name, double per_second, double count);
 
 #endif

@@ -15,11 +15,12 @@
     X(DT_FINDING_UNKNOWN_FIELD, "unknown_field", ERROR, DT_ERROR_UNKNOWN_FIELD, "A field does not exist here, or belongs to another kind. The message gives the nearest name.") \
     X(DT_FINDING_DUPLICATE_FIELD, "duplicate_field", ERROR, DT_ERROR_DUPLICATE_FIELD, "A field is given twice, perhaps in two spellings.") \
     X(DT_FINDING_MISSING_FIELD, "missing_field", ERROR, DT_ERROR_MISSING_FIELD, "A required field is missing, or an effect lacks its value, ms or tag.") \
-    X(DT_FINDING_OUT_OF_BOUNDS, "out_of_bounds", ERROR, DT_ERROR_OUT_OF_BOUNDS, "A text or a list is too long, or a number is not finite.") \
+    X(DT_FINDING_OUT_OF_BOUNDS, "out_of_bounds", ERROR, DT_ERROR_OUT_OF_BOUNDS, "A text or a list is too long, a number is not finite, a triangle names no vertex, or a mesh's scale or rotation is zero.") \
     X(DT_FINDING_BAD_ID, "bad_id", ERROR, DT_ERROR_BAD_ID, "An id is not 1 to 128 bytes of UTF-8 without control characters.") \
     X(DT_FINDING_TOO_LARGE, "too_large", ERROR, DT_ERROR_TOO_LARGE, "Something is over a limit, which the message names.") \
-    X(DT_FINDING_DUPLICATE_ID, "duplicate_id", ERROR, DT_ERROR_INVALID_DOCUMENT, "Two objects, presets, blockers, actors, commands or points share an id, or a preset takes a built-in's name.") \
+    X(DT_FINDING_DUPLICATE_ID, "duplicate_id", ERROR, DT_ERROR_INVALID_DOCUMENT, "Two objects, presets, blockers, meshes, actors, commands or points share an id, or a preset takes a built-in's name.") \
     X(DT_FINDING_UNKNOWN_PRESET, "unknown_preset", ERROR, DT_ERROR_INVALID_DOCUMENT, "preset or extends names no built-in and no preset of the world.") \
+    X(DT_FINDING_UNKNOWN_MESH, "unknown_mesh", ERROR, DT_ERROR_INVALID_DOCUMENT, "A blocker names a mesh that the world would not have.") \
     X(DT_FINDING_PRESET_CYCLE, "preset_cycle", ERROR, DT_ERROR_INVALID_DOCUMENT, "An extends chain loops, or is more than 64 presets long.") \
     X(DT_FINDING_NEWER_SCHEMA, "newer_schema", ERROR, DT_ERROR_INVALID_DOCUMENT, "schemaVersion is newer than this build reads. Checking stops here.") \
     X(DT_FINDING_CLAMPED, "clamped", WARNING, DT_OK, "A number was forced into its bounds.") \

@@ -72,6 +72,7 @@ struct dt_call {
     // Out. From 400 up the answer is a problem document.
     int status;
     bool is_passing;           // The problem is one that waiting may end.
+    uint64_t etag;             // For dt_etag_write; 0 for none.
     dt_buffer answer;          // Cleared by dt_api_call and freed by the transport.
     dt_subscriber *subscriber; // For DT_OP_STREAM, with status 101: to start or to destroy.
 
@@ -84,6 +85,11 @@ struct dt_call {
     bool is_advancing;
     bool is_abandoned;
 };
+
+enum { DT_ETAG_BYTES = 19 };
+
+// As the header has it, in quotes, and terminated.
+void dt_etag_write(char out[DT_ETAG_BYTES], uint64_t etag);
 
 void dt_api_call(dt_api *api, dt_call *call);
 // Whether the call is a long poll, so that the transport should notice its caller going away.

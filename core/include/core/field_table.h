@@ -7,6 +7,8 @@
 // clang-format off
 #define DT_TIME_MAX_MS 31622400000 // 366 days
 #define DT_COORDINATE_MAX 1e9
+#define DT_MESH_TRIANGLES_MAX (1 << 24)
+#define DT_MESH_VERTICES_MAX (3 << 24)
 
 #define DT_RANGE(low, high) .minimum = (low), .maximum = (high)
 #define DT_MS(usual, low) .fallback = (usual), DT_RANGE(low, DT_TIME_MAX_MS)
@@ -20,11 +22,13 @@
     X(3, DT_DOCUMENT_CUSTOM, custom, "custom", RAW, "Any JSON, for servers.", .maximum = 65536, .server_only = true) \
     X(4, DT_DOCUMENT_PUBLIC, public_json, "public", RAW, "Any JSON, for everyone.", .maximum = 65536) \
     X(5, DT_DOCUMENT_PRESETS, presets, "presets", OBJECT_LIST, "Named sets of fields that objects build on.", .shape = &dt_preset_shape, .maximum = 10000) \
-    X(6, DT_DOCUMENT_BLOCKERS, blockers, "blockers", OBJECT_LIST, "Boxes that block line of sight. Applying again merges them by id.", .shape = &dt_blocker_shape, .maximum = 100000) \
+    X(6, DT_DOCUMENT_BLOCKERS, blockers, "blockers", OBJECT_LIST, "Boxes and meshes that block line of sight. Applying again merges them by id.", .shape = &dt_blocker_shape, .maximum = 100000) \
     X(7, DT_DOCUMENT_DESTROYED, destroyed, "destroyed", ID_LIST, "Ids of objects that are gone for good, as export writes them.", .maximum = INT32_MAX) \
     X(8, DT_DOCUMENT_OBJECTS, objects, "objects", OBJECT_LIST, "The interactable objects.", .shape = &dt_object_shape, .maximum = INT32_MAX) \
     X(9, DT_DOCUMENT_ACTORS, actors, "actors", OBJECT_LIST, "Actors' tags. They count only when the world is created.", .shape = &dt_saved_actor_shape, .maximum = INT32_MAX) \
-    X(10, DT_DOCUMENT_TIMERS, timers, "timers", OBJECT_LIST, "Pending timers and cooldowns, as export writes them. They count only when their object is created.", .shape = &dt_saved_timer_shape, .maximum = INT32_MAX)
+    X(10, DT_DOCUMENT_TIMERS, timers, "timers", OBJECT_LIST, "Pending timers and cooldowns, as export writes them. They count only when their object is created.", .shape = &dt_saved_timer_shape, .maximum = INT32_MAX) \
+    X(11, DT_DOCUMENT_MESHES, meshes, "meshes", OBJECT_LIST, "Triangles that blockers can name. Applying again merges them by id.", .shape = &dt_mesh_shape, .maximum = 100000, .is_new = true) \
+    X(12, DT_DOCUMENT_DESTROYED_BLOCKERS, destroyed_blockers, "destroyedBlockers", ID_LIST, "Ids of blockers that are gone for good, as export writes them.", .maximum = 100000, .is_new = true)
 
 #define DT_SETTINGS_FIELDS(X) \
     X(1, DT_SETTINGS_CLOCK, clock, "clock", ENUM, "A manual clock moves only when told to. Fixed at creation.", .names = &dt_clock_names) \
@@ -178,11 +182,20 @@
 
 #define DT_BLOCKER_FIELDS(X) \
     X(1, DT_BLOCKER_ID, id, "id", ID, "The name by which a later document replaces it.", .required = DT_AT_ANY) \
-    X(2, DT_BLOCKER_CENTER, center, "center", VECTOR, "The middle of the box.", .required = DT_AT_ANY) \
-    X(3, DT_BLOCKER_SIZE, size, "size", VECTOR, "The full length of its three edges.", .required = DT_AT_ANY) \
+    X(2, DT_BLOCKER_CENTER, center, "center", VECTOR, "The middle of the box, which needs one; or where the mesh's origin goes, by default to zero.", .fallback = 0) \
+    X(3, DT_BLOCKER_SIZE, size, "size", VECTOR, "The full length of the box's three edges. A blocker has this or a mesh.", .fallback = 0) \
     X(4, DT_BLOCKER_ROTATION, rotation, "rotation", QUATERNION, "Its rotation, as x, y, z, w.", .zero_is_absent = true) \
     X(5, DT_BLOCKER_CHANNEL, channel, "channel", ID, "Blocks only profiles with this channel, or with none.", .fallback = 0) \
-    X(6, DT_BLOCKER_OBJECT, object, "object", ID, "It never hides this object, and for a door blocks only while closed.", .fallback = 0)
+    X(6, DT_BLOCKER_OBJECT, object, "object", ID, "It never hides this object, and for a door blocks only while closed.", .fallback = 0) \
+    X(7, DT_BLOCKER_MESH, mesh, "mesh", ID, "The mesh that it is made of, in place of a size.", .is_new = true) \
+    X(8, DT_BLOCKER_SCALE, scale, "scale", VECTOR, "Stretches the mesh along its own axes, before the rotation; the default is 1, 1, 1. A negative number mirrors it.", .is_new = true) \
+    X(9, DT_BLOCKER_ORIGIN, origin, "origin", ENUM, "As export writes it. A blocker of single origin is created only with the world, and documents then leave it alone.", .names = &dt_origin_names, .server_only = true, .is_new = true) \
+    X(10, DT_BLOCKER_LISTED, listed, "listed", BOOL, "As export writes it: a document also lists this blocker of single origin, so its id is kept once it is removed.", .server_only = true, .is_new = true)
+
+#define DT_MESH_FIELDS(X) \
+    X(1, DT_MESH_ID, id, "id", ID, "The name that blockers use.", .required = DT_AT_ANY) \
+    X(2, DT_MESH_VERTICES, vertices, "vertices", FLOAT_LIST, "A flat list of x, y and z for each vertex. They are kept as 32-bit floats.", .required = DT_AT_ANY) \
+    X(3, DT_MESH_TRIANGLES, triangles, "triangles", INDEX_LIST, "A flat list of three vertices for each triangle, which count from 0.", .required = DT_AT_ANY)
 
 #define DT_SAVED_STATE_FIELDS(X) \
     X(1, DT_SAVED_VALUE, value, "value", INTEGER, "The state word.", DT_INT32, .no_default = true) \
@@ -250,7 +263,11 @@
     X(36, DT_REQUEST_OBJECT_TAGS, object_tags, "tags", ID_LIST, "Only objects with one of these tags, and those that objects chooses.", .maximum = 64) \
     X(37, DT_REQUEST_PRUNE, prune, "prune", BOOL, "Remove the objects and presets that an earlier document listed and this one omits.", .fallback = 0) \
     X(38, DT_REQUEST_FORCE, force, "force", BOOL, "Delete even what a consumer has not acknowledged.", .fallback = 0) \
-    X(39, DT_REQUEST_DEFINITION, definition, "definition", OBJECT, "The object's fields, which callers write beside the request's own.", .shape = &dt_object_shape)
+    X(39, DT_REQUEST_DEFINITION, definition, "definition", OBJECT, "The object's fields, which callers write beside the request's own.", .shape = &dt_object_shape) \
+    X(40, DT_REQUEST_BLOCKER, blocker, "blocker", ID, "The blocker.", .fallback = 0) \
+    X(41, DT_REQUEST_MESH, mesh, "mesh", ID, "The mesh.", .fallback = 0) \
+    X(42, DT_REQUEST_IF_NONE_MATCH, if_none_match, "ifNoneMatch", TEXT, "The same as the header If-None-Match.", .maximum = 1024, .is_new = true) \
+    X(43, DT_REQUEST_BLOCKER_FIELDS, blocker_fields, "blockerFields", OBJECT, "The blocker's fields, which callers write beside the request's own.", .shape = &dt_blocker_shape)
 // clang-format on
 
 #endif

@@ -23,6 +23,8 @@ typedef enum dt_type {
     DT_TYPE_OBJECT,
     DT_TYPE_ID_LIST,
     DT_TYPE_OBJECT_LIST,
+    DT_TYPE_FLOAT_LIST, // Flat lists, in a bag as 32-bit words.
+    DT_TYPE_INDEX_LIST,
 } dt_type;
 
 // Where a field of the definition family may stand.
@@ -94,6 +96,7 @@ extern const dt_shape dt_document_shape, dt_settings_shape, dt_profile_shape, dt
     dt_approach_shape, dt_payload_shape, dt_restrictions_shape, dt_coop_shape, dt_condition_shape,
     dt_effect_shape, dt_blocker_shape, dt_saved_state_shape, dt_saved_actor_shape,
     dt_saved_timer_shape, dt_pose_shape;
+extern const dt_shape dt_mesh_shape;
 
 const dt_shape *dt_request_shape(dt_op op);
 
@@ -109,6 +112,8 @@ const dt_shape *dt_request_shape(dt_op op);
 #define DT_C_OBJECT dt_bytes
 #define DT_C_ID_LIST dt_bytes
 #define DT_C_OBJECT_LIST dt_bytes
+#define DT_C_FLOAT_LIST dt_bytes
+#define DT_C_INDEX_LIST dt_bytes
 #define DT_FIELD_TAG(tag, constant, ...) constant = (tag),
 #define DT_FIELD_MEMBER(tag, constant, member, name, type, ...) DT_C_##type member;
 #define DT_DECLARE_FIELDS(type, list) \
@@ -135,6 +140,7 @@ DT_DECLARE_FIELDS(dt_coop, DT_COOP_FIELDS);
 DT_DECLARE_FIELDS(dt_condition, DT_CONDITION_FIELDS);
 DT_DECLARE_FIELDS(dt_effect, DT_EFFECT_FIELDS);
 DT_DECLARE_FIELDS(dt_blocker, DT_BLOCKER_FIELDS);
+DT_DECLARE_FIELDS(dt_mesh_fields, DT_MESH_FIELDS);
 DT_DECLARE_FIELDS(dt_saved_state, DT_SAVED_STATE_FIELDS);
 DT_DECLARE_FIELDS(dt_saved_actor, DT_SAVED_ACTOR_FIELDS);
 DT_DECLARE_FIELDS(dt_saved_timer, DT_SAVED_TIMER_FIELDS);

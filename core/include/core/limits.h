@@ -18,6 +18,7 @@
     X(nesting, "max-nesting", 32, 4, 64, "Levels of JSON nesting.") \
     X(entry_bytes, "max-entry-bytes", 8 * DT_KIB, 256, 12 * DT_KIB, "One object's entry, as a server sees it, or one actor's tags as JSON.") \
     X(objects, "max-objects", 250000, 1, 16000000, "Objects in a world, counting the destroyed ids that it keeps.") \
+    X(triangles, "max-triangles", 1500000, 1, 16000000, "Triangles in a world, counting each mesh once.") \
     X(commands, "max-commands", 64, 1, 1024, "Commands on an object.") \
     X(actors, "max-actors", 1000000, 1, 1000000000, "Actors that a world remembers.") \
     X(timers, "max-timers", 4000000, 1, 1000000000, "Pending timers and cooldowns in a world, past which presses are turned away.") \

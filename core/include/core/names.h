@@ -27,7 +27,8 @@ typedef struct dt_names {
     X(DT_EVENT_REMOVED, "removed") X(DT_EVENT_QUEUED, "queued") X(DT_EVENT_TURN, "turn") \
     X(DT_EVENT_STARTED, "started") X(DT_EVENT_STAGE, "stage") X(DT_EVENT_COMMITTED, "committed") \
     X(DT_EVENT_CANCELLED, "cancelled") X(DT_EVENT_ENDED, "ended") X(DT_EVENT_HANDED_OFF, "handed_off") \
-    X(DT_EVENT_TAGS, "tags") X(DT_EVENT_REFUSED, "refused")
+    X(DT_EVENT_TAGS, "tags") X(DT_EVENT_REFUSED, "refused") \
+    X(DT_EVENT_BLOCKER, "blocker") X(DT_EVENT_WORLD, "world")
 #define DT_CLOCKS(X) X(DT_CLOCK_REAL, "real") X(DT_CLOCK_MANUAL, "manual")
 #define DT_CLAIMS(X) X(DT_CLAIM_EXCLUSIVE, "exclusive") X(DT_CLAIM_QUEUE, "queue") X(DT_CLAIM_SHARED, "shared")
 #define DT_SCOPES(X) X(DT_SCOPE_OBJECT, "object") X(DT_SCOPE_POINT, "point") X(DT_SCOPE_COMMAND, "command")
@@ -103,6 +104,8 @@ typedef struct dt_names {
     X(DT_ERROR_UNKNOWN_POINT, "unknown_point", 404, "The object has no command at a point with this id.") \
     X(DT_ERROR_UNKNOWN_RUN, "unknown_run", 404, "No run with this id is live, or ended within the retry window.") \
     X(DT_ERROR_UNKNOWN_CONSUMER, "unknown_consumer", 404, "The world has no consumer with this name.") \
+    X(DT_ERROR_UNKNOWN_BLOCKER, "unknown_blocker", 404, "The world has no blocker with this id.") \
+    X(DT_ERROR_UNKNOWN_MESH, "unknown_mesh", 404, "The world has no mesh with this id.") \
     X(DT_ERROR_METHOD_NOT_ALLOWED, "method_not_allowed", 405, "The route does not take this method.") \
     X(DT_ERROR_REQUEST_TIMEOUT, "request_timeout", 408, "The request did not arrive whole in time. Nothing was done.") \
     X(DT_ERROR_CLOCK_FIXED, "clock_fixed", 409, "The world's clock is real and cannot be advanced, or a document tries to change the clock.") \

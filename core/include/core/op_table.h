@@ -21,6 +21,7 @@ enum {
 #define DT_OF_OBJECT DT_OF_WORLD "/objects/{object}"
 #define DT_OF_ACTOR DT_OF_WORLD "/actors/{actor}"
 #define DT_OF_CONSUMER DT_OF_WORLD "/consumers/{consumer}"
+#define DT_OF_BLOCKER DT_OF_WORLD "/blockers/{blocker}"
 #define DT_RUN_CALL_FIELDS F(OBJECT) | F(ACTOR) | F(RUN) | F(POSE)
 #define DT_FILTER_FIELDS F(AFTER) | F(TYPES) | F(OBJECTS) | F(OBJECT_TAGS)
 
@@ -56,7 +57,10 @@ enum {
     X(DT_OP_STATS, "stats", GET, DT_OF_WORLD "/stats", SERVERS, nothing, stats, DT_OP_ROUTE_ONLY, 0, 0, "Get a world's counters.") \
     X(DT_OP_WORLDS, "worlds", GET, "/v1/worlds", SERVERS, nothing, worlds, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD, F(AFTER) | F(LIMIT), 0, "List worlds.") \
     X(DT_OP_CHECK, "check", POST, "/v1/check", SERVERS, nothing, check, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD | DT_OP_DOCUMENT_BODY, 0, 0, "Check a document.") \
-    X(DT_OP_DISCONNECT, "disconnect", POST, DT_OF_ACTOR "/disconnect", SERVERS, disconnect, single, DT_OP_WRITES, F(ACTOR), 0, "Cancel an actor's run and forget its pose.")
+    X(DT_OP_DISCONNECT, "disconnect", POST, DT_OF_ACTOR "/disconnect", SERVERS, disconnect, single, DT_OP_WRITES, F(ACTOR), 0, "Cancel an actor's run and forget its pose.") \
+    X(DT_OP_PUT_BLOCKER, "put_blocker", PUT, DT_OF_BLOCKER, SERVERS, put_blocker, single, DT_OP_WRITES, F(BLOCKER), F(BLOCKER), "Add or replace a blocker.") \
+    X(DT_OP_REMOVE_BLOCKER, "remove_blocker", DELETE, DT_OF_BLOCKER, SERVERS, remove_blocker, single, DT_OP_WRITES, F(BLOCKER), F(BLOCKER), "Remove a blocker for good.") \
+    X(DT_OP_GET_MESH, "get_mesh", GET, DT_OF_WORLD "/meshes/{mesh}", VIEWERS, nothing, get_mesh, DT_OP_ROUTE_ONLY, F(MESH) | F(IF_NONE_MATCH), F(MESH), "Get a mesh.")
 // clang-format on
 
 // Operations from this one on are unknown to the last release.

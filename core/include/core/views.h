@@ -84,7 +84,7 @@ typedef struct dt_event {
     bool opens; // The first of its transaction.
     int64_t seq;
     int64_t at;
-    dt_bytes object;      // All but `tags`.
+    dt_bytes object;      // All but `tags` and `world`.
     dt_bytes object_tags; // The object's tags at the time.
 
     // state; `committed` has `state.value`, and `removed` has `handle`.
@@ -104,6 +104,10 @@ typedef struct dt_event {
     bool is_public;        // The world had publicRuns.
     dt_bytes item;         // For servers, the actor and the participants.
     dt_bytes participants; // A list of actor ids, or none.
+
+    // blocker, whose `object` is the one that it is tied to.
+    bool is_removal; // Then the bag has only the id.
+    dt_bytes blocker;
 
     dt_bytes tags; // tags
     dt_bytes text; // refused, whose reason is `run.reason`. It is never stored.

@@ -108,6 +108,8 @@ dt_progress dt_applier_step(dt_applier *applier, dt_problem *problem);
 bool dt_applier_was_repeat(const dt_applier *applier);
 // and a bag of the ids that it removed, each under the DT_DOCUMENT_* tag of its list.
 dt_bytes dt_applier_removals(const dt_applier *applier);
+// Logs the event `world`, if the document changed what that is about. The last release lacks it.
+void dt_applier_announce(dt_applier *applier);
 void dt_applier_destroy(dt_applier *applier);
 
 // A walk through a world's collections.
@@ -177,8 +179,6 @@ const dt_object *dt_world_object(const dt_world *world, dt_bytes id);
 const dt_object *dt_world_object_after(const dt_world *world, dt_bytes id);
 bool dt_world_is_destroyed(const dt_world *world, dt_bytes id);
 bool dt_world_has_tag(const dt_world *world, dt_bytes object_tag);
-// The blockers as bags, one by one: `*place` starts as NULL.
-bool dt_world_next_blocker(const dt_world *world, const void **place, dt_bytes *bag);
 
 dt_bytes dt_object_id(const dt_object *object);
 const dt_state *dt_object_state(const dt_object *object);
@@ -213,12 +213,13 @@ const dt_stats *dt_world_stats(const dt_world *world);
 dt_buffer *dt_world_log(dt_world *world);
 
 // Applies the first record of `records` and takes it off. Loading starts at a checkpoint's first
-// record, or at the world's first. False if the record is damaged or memory ran out.
+// record, or at the world's first. One that is a lot of work stays, until further calls have done
+// it all. False if the record is damaged or memory ran out.
 bool dt_world_replay(dt_world *world, dt_bytes *records);
 
 // Instead of a term: the world is a copy that goes on replaying what its owner logs, to serve
-// snapshots. It keeps no receipts. Call it with `is_loaded` false first, and true once it has
-// replayed the whole checkpoint.
+// snapshots. It keeps no receipts and no meshes. Call it with `is_loaded` false first, and true
+// once it has replayed the whole checkpoint.
 void dt_world_be_replica(dt_world *world, bool is_loaded);
 
 // Starts an ownership under a random id, at world time `now_ms`. After a load, it also cancels

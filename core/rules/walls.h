@@ -1,0 +1,27 @@
+// Applying a document's meshes and blockers.
+#ifndef DT_RULES_WALLS_H
+#define DT_RULES_WALLS_H
+
+#include "state/world.h"
+
+typedef struct dt_wall_applier {
+    // The owner sets these; the rest starts at zero.
+    dt_world *world;
+    dt_bytes document;
+    bool is_new;
+    bool prunes;
+    dt_buffer *removals; // Gets each pruned id, under the DT_DOCUMENT_* tag of its list.
+
+    bool has_changed; // Something that those who read the world can see.
+    size_t pass;
+    bool pass_has_begun;
+    dt_bytes rest;       // Of the pass's list,
+    const dt_link *link; // or of the world's.
+    dt_bytes mesh;       // The bag that is being logged,
+    size_t offset;       // and how far that has come.
+} dt_wall_applier;
+
+// Does a few microseconds of work. False once there is none left.
+bool dt_wall_applier_step(dt_wall_applier *applier);
+
+#endif

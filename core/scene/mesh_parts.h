@@ -1,0 +1,54 @@
+// The inside of a mesh: a tree whose nodes have four children, which one step tests together.
+#ifndef DT_SCENE_MESH_PARTS_H
+#define DT_SCENE_MESH_PARTS_H
+
+#include "scene/mesh.h"
+
+enum { DT_MESH_LANES = 4, DT_MESH_LEAF_TRIANGLES = 4, DT_MESH_DEPTH_MAX = 40 };
+
+// A walk in depth leaves at most three children waiting on each level.
+enum { DT_MESH_STACK_MAX = (DT_MESH_LANES - 1) * DT_MESH_DEPTH_MAX + DT_MESH_LANES };
+
+// The compiler turns these into the processor's vector instructions, where it has any.
+typedef float dt_floats __attribute__((vector_size(16), aligned(4)));
+typedef int32_t dt_flags __attribute__((vector_size(16), aligned(4)));
+
+static inline dt_floats dt_floats_choose(dt_flags is_first, dt_floats a, dt_floats b) {
+    return (dt_floats)((is_first & (dt_flags)a) | (~is_first & (dt_flags)b));
+}
+
+static inline dt_floats dt_floats_min(dt_floats a, dt_floats b) {
+    return dt_floats_choose(a < b, a, b);
+}
+
+static inline dt_floats dt_floats_max(dt_floats a, dt_floats b) {
+    return dt_floats_choose(a > b, a, b);
+}
+
+// A child is a node's index times 8, or a leaf: its first triangle times 8, plus how many it has.
+enum { DT_MESH_CHILD_STEP = 8 };
+
+typedef struct dt_mesh_node {
+    dt_floats planes[2][3]; // Low and high, by axis. An unused child's are inside out.
+    uint32_t children[DT_MESH_LANES];
+} dt_mesh_node;
+
+struct dt_mesh {
+    size_t references;
+    size_t vertex_count, triangle_count;
+    size_t added_bytes;
+    struct dt_mesh_builder *builder;
+    bool is_built;
+    dt_bounds bounds;
+    dt_mesh_node *nodes; // The root comes first.
+    size_t node_count;
+    uint32_t (*corners)[3]; // The triangles that are not degenerate, in the order of the leaves.
+    float (*vertices)[3];   // The triangles as they were given follow in the same allocation.
+};
+
+static inline dt_vector dt_mesh_vertex(const dt_mesh *mesh, uint32_t index) {
+    const float *at = mesh->vertices[index];
+    return (dt_vector){at[0], at[1], at[2]};
+}
+
+#endif

@@ -1,0 +1,171 @@
+// Meshes by id. Their trees are never stored, but built again, so the way of building may change.
+#include "state/walls.h"
+
+// Callers look at the clock after a few hundred records, so each is worth microseconds.
+enum {
+    PIECE_BYTES = 256 * DT_MESH_TRIPLE_BYTES,
+    TRIANGLES_PER_STEP = 512,
+    BLOCKERS_PER_STEP = 4,
+};
+
+static size_t size_of(const dt_mesh_record *record) {
+    return ((size_t)record->vertex_count + record->triangle_count) * DT_MESH_TRIPLE_BYTES;
+}
+
+static size_t weight_of(const dt_mesh *mesh) {
+    return mesh ? dt_mesh_triples(mesh).size : 0;
+}
+
+dt_mesh_record dt_mesh_piece(dt_mesh_record head, dt_bytes vertices, dt_bytes triangles,
+                             size_t offset) {
+    dt_bytes list = offset < vertices.size ? vertices : triangles;
+    size_t start = offset < vertices.size ? offset : offset - vertices.size;
+    head.vertex_count = (uint32_t)(vertices.size / DT_MESH_TRIPLE_BYTES);
+    head.triangle_count = (uint32_t)(triangles.size / DT_MESH_TRIPLE_BYTES);
+    head.offset = (int64_t)offset;
+    if (start < list.size) {
+        head.triples = (dt_bytes){
+            list.data + start, list.size - start < PIECE_BYTES ? list.size - start : PIECE_BYTES};
+    }
+    return head;
+}
+
+static void set_in_use(dt_world *world, dt_stored_mesh *stored, dt_mesh_version version) {
+    world->content_bytes += weight_of(version.mesh) - weight_of(stored->in_use.mesh);
+    dt_mesh_release(stored->in_use.mesh);
+    stored->in_use = version;
+}
+
+bool dt_mesh_work(dt_world *world) {
+    dt_stored_mesh *stored = world->mesh_in_work;
+    if (stored->coming.mesh) {
+        if (dt_mesh_build(stored->coming.mesh, TRIANGLES_PER_STEP, &world->broken) == DT_MORE ||
+            world->broken) {
+            return !world->broken;
+        }
+        set_in_use(world, stored, stored->coming);
+        stored->coming.mesh = NULL;
+        stored->next_user = dt_group_first(&world->mesh_users, stored->named.id);
+    }
+    for (int i = 0; i < BLOCKERS_PER_STEP && stored->next_user; i++) {
+        dt_blocker_place(world, stored->next_user->owner);
+        stored->next_user = (const dt_member *)stored->next_user->link.next;
+    }
+    world->mesh_in_work = stored->next_user ? stored : NULL;
+    return true;
+}
+
+static void free_parts(void *item) {
+    dt_stored_mesh *stored = item;
+    dt_mesh_release(stored->in_use.mesh);
+    dt_mesh_release(stored->coming.mesh);
+}
+
+static bool add_piece(dt_world *world, dt_stored_mesh *stored, const dt_mesh_record *record) {
+    dt_mesh_version *coming = &stored->coming;
+    if (!record->offset) {
+        dt_mesh_release(coming->mesh);
+        *coming = (dt_mesh_version){dt_mesh_create(record->vertex_count, record->triangle_count),
+                                    record->fingerprint, record->json_bytes};
+        dt_expect(world, coming->mesh);
+    }
+    if (!coming->mesh || coming->fingerprint != record->fingerprint ||
+        dt_mesh_content_of(coming->mesh).vertex_count != record->vertex_count ||
+        dt_mesh_content_of(coming->mesh).triangle_count != record->triangle_count ||
+        weight_of(coming->mesh) != (size_t)record->offset ||
+        !dt_mesh_add(coming->mesh, record->triples)) {
+        return false;
+    }
+    world->mesh_in_work = weight_of(coming->mesh) == size_of(record) ? stored : NULL;
+    return true;
+}
+
+static bool apply(dt_world *world, const void *item) {
+    const dt_mesh_record *record = item;
+    if (world->mesh_in_work) {
+        return dt_mesh_work(world);
+    }
+    dt_stored_mesh *stored = dt_registry_find(&world->meshes, record->id);
+    if (stored && record->removed) {
+        set_in_use(world, stored, (dt_mesh_version){0});
+        free_parts(stored);
+        dt_discard(world, &world->meshes, stored);
+    }
+    // A replica traces no lines, and a checkpoint states again what may be in use already.
+    if (record->removed || world->is_replica ||
+        (stored && stored->in_use.mesh && stored->in_use.fingerprint == record->fingerprint)) {
+        return true;
+    }
+    stored = stored ? stored : dt_registry_add(&world->meshes, record->id, sizeof *stored);
+    return dt_expect(world, stored) && add_piece(world, stored, record);
+}
+
+// A checkpoint stays at a mesh until it has stated the last piece. `seq` tells that mesh from any
+// that takes its place meanwhile, and `index` is one more than the bytes stated.
+static const void *next(dt_walk *walk) {
+    const dt_list *list = &walk->world->meshes.list;
+    const dt_link *link = NULL;
+    if (walk->is_checkpoint) {
+        const dt_link **cursor = (const dt_link **)&list->cursor;
+        link = *cursor = walk->index ? *cursor : list->first;
+    } else {
+        link = dt_walk_list(walk, list);
+    }
+    return link ? DT_CONTAINER(link, dt_named, link) : NULL;
+}
+
+static void restate(const void *item, dt_walk *walk) {
+    const dt_stored_mesh *stored = item;
+    const dt_mesh_version *version = &stored->in_use;
+    int64_t identity = (int64_t)(dt_hash(stored->named.id, version->fingerprint) | 1);
+    size_t offset = walk->index && walk->seq == identity ? walk->index - 1 : 0;
+    dt_bytes all = dt_mesh_triples(version->mesh);
+    size_t split = dt_mesh_content_of(version->mesh).vertex_count * DT_MESH_TRIPLE_BYTES;
+    dt_mesh_record piece = dt_mesh_piece(
+        (dt_mesh_record){stored->named.id, version->fingerprint, version->json_bytes},
+        (dt_bytes){all.data, split}, (dt_bytes){all.data + split, all.size - split}, offset);
+    walk->put(walk, DT_RECORD_MESH, &piece);
+    offset += piece.triples.size;
+    walk->index = offset + 1;
+    walk->seq = offset < all.size ? identity : 0;
+    if (offset == all.size) {
+        ((dt_list *)&walk->world->meshes.list)->cursor = stored->named.link.next;
+    }
+}
+
+// Only the id, since the content goes out in steps.
+static void export_mesh(const void *item, const dt_export *export, dt_buffer *out) {
+    (void)export;
+    dt_buffer_add_bytes(out, ((const dt_named *)item)->id);
+}
+
+const dt_collection dt_meshes_collection = {&dt_mesh_layout,
+                                            apply,
+                                            next,
+                                            restate,
+                                            export_mesh,
+                                            DT_DOCUMENT_MESHES,
+                                            free_parts,
+                                            .item_bytes = 48,
+                                            .is_not_copied = true};
+
+static bool show(const dt_world *world, const dt_stored_mesh *stored, dt_mesh_view *view) {
+    if (stored) {
+        const dt_member *user = dt_group_first(&world->mesh_users, stored->named.id);
+        const dt_placed_blocker *first = user ? user->owner : NULL;
+        *view = (dt_mesh_view){stored->named.id, stored->in_use.mesh, stored->in_use.fingerprint,
+                               stored->in_use.json_bytes,
+                               first && first->obstacle.fields.origin == DT_ORIGIN_SINGLE};
+    }
+    return stored != NULL;
+}
+
+bool dt_world_mesh(const dt_world *world, dt_bytes id, dt_mesh_view *view) {
+    return show(world, dt_registry_find(&world->meshes, id), view);
+}
+
+bool dt_world_next_mesh(const dt_world *world, const void **place, dt_mesh_view *view) {
+    const dt_link *link = *place ? ((const dt_link *)*place)->next : world->meshes.list.first;
+    *place = link ? link : *place;
+    return link && show(world, DT_CONTAINER(link, dt_stored_mesh, named.link), view);
+}
