@@ -58,21 +58,13 @@ static void sweep(dt_throttle *throttle, int64_t steady_ms) {
     }
 }
 
-static bucket *find(const dt_throttle *throttle, dt_bytes name, uint64_t hash) {
+static bucket *find_or_add(dt_throttle *throttle, dt_bytes name, double burst, int64_t steady_ms) {
+    uint64_t hash = dt_hash(name, throttle->seed);
     for (dt_node *node = dt_table_first(&throttle->table, hash); node; node = dt_table_next(node)) {
         bucket *found = DT_CONTAINER(node, bucket, node);
         if (dt_bytes_equal((dt_bytes){found->name, found->name_size}, name)) {
             return found;
         }
-    }
-    return NULL;
-}
-
-static bucket *find_or_add(dt_throttle *throttle, dt_bytes name, double burst, int64_t steady_ms) {
-    uint64_t hash = dt_hash(name, throttle->seed);
-    bucket *found = find(throttle, name, hash);
-    if (found) {
-        return found;
     }
     sweep(throttle, steady_ms);
     bucket *added = throttle->by_age.count < BUCKETS_MAX ? malloc(sizeof *added + name.size) : NULL;
@@ -90,28 +82,41 @@ static bucket *find_or_add(dt_throttle *throttle, dt_bytes name, double burst, i
     return added;
 }
 
-bool dt_throttle_take(dt_throttle *throttle, dt_bytes name, double per_second, double burst,
-                      int64_t steady_ms) {
-    bucket *found = find_or_add(throttle, name, burst, steady_ms);
-    if (!found) {
-        return false;
+static bucket *refill(dt_throttle *throttle, const dt_bucket *which, int64_t steady_ms) {
+    bucket *found = find_or_add(throttle, which->name, which->burst, steady_ms);
+    if (found) {
+        double gained = (double)(steady_ms - found->counted_ms) * which->per_second / 1000;
+        found->tokens = fmin(which->burst, found->tokens + gained);
+        found->counted_ms = steady_ms;
     }
-    double gained = (double)(steady_ms - found->counted_ms) * per_second / 1000;
-    found->tokens = fmin(burst, found->tokens + gained);
-    found->counted_ms = steady_ms;
+    return found;
+}
+
+static int64_t ms_to_gain(const dt_bucket *which, double count) {
+    return count > 0 ? (int64_t)ceil(count * 1000 / which->per_second) : 0;
+}
+
+static void spend(bucket *found, const dt_bucket *which, double count) {
+    found->tokens -= count;
+    found->full_ms = found->counted_ms + ms_to_gain(which, which->burst - found->tokens);
+}
+
+bool dt_throttle_take(dt_throttle *throttle, const dt_bucket *which, int64_t steady_ms) {
+    bucket *found = refill(throttle, which, steady_ms);
     // The allowance is for rounding, which many small gains would otherwise leave just short.
-    if (found->tokens < 1 - 1e-9) {
+    if (!found || found->tokens < 1 - 1e-9) {
         return false;
     }
-    found->tokens -= 1;
-    found->full_ms = steady_ms + (int64_t)ceil((burst - found->tokens) * 1000 / per_second);
+    spend(found, which, 1);
     return true;
 }
 
-void dt_throttle_owe(dt_throttle *throttle, dt_bytes name, double per_second, double count) {
-    bucket *found = find(throttle, name, dt_hash(name, throttle->seed));
-    if (found) {
-        found->tokens -= count;
-        found->full_ms += (int64_t)ceil(count * 1000 / per_second);
+int64_t dt_throttle_owe(dt_throttle *throttle, const dt_bucket *which, double count,
+                        int64_t steady_ms) {
+    bucket *found = refill(throttle, which, steady_ms);
+    if (!found) {
+        return 0;
     }
+    spend(found, which, count);
+    return ms_to_gain(which, -found->tokens);
 }

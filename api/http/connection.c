@@ -53,6 +53,39 @@ void dt_connections_expire(dt_server *server) {
     }
 }
 
+static void unlist(dt_connection *connection) {
+    if (connection->is_spare) {
+        connection->is_spare = false;
+        dt_list_remove(&connection->server->spare, &connection->spare_link);
+    }
+}
+
+void dt_connection_spare(dt_connection *connection) {
+    dt_holding_close(&connection->holding);
+    unlist(connection);
+    connection->is_spare = true;
+    dt_list_append(&connection->server->spare, &connection->spare_link);
+}
+
+bool dt_connection_claim(dt_connection *connection, dt_problem *problem) {
+    const dt_call *call = &connection->call;
+    unlist(connection);
+    return dt_holding_open(&connection->holding, connection->server->shares, call->caller,
+                           call->world_id, call->client, problem) &&
+           dt_hold(&connection->holding, DT_POOL_CONNECTIONS, 1, problem);
+}
+
+void dt_connections_evict(dt_server *server, const dt_problem *problem) {
+    dt_connection *connection = DT_CONTAINER(server->spare.first, dt_connection, spare_link);
+    unlist(connection);
+    if (!connection->target_bytes || connection->state == DT_HTTP_HEAD ||
+        connection->state == DT_HTTP_BODY) {
+        dt_reply_turn_away(server, connection->fd, problem);
+        connection->state = DT_HTTP_CUT;
+    }
+    cut(connection);
+}
+
 static void shrink(dt_buffer *buffer) {
     if (buffer->capacity > KEPT_BYTES_MAX) {
         dt_buffer_free(buffer);
@@ -60,13 +93,13 @@ static void shrink(dt_buffer *buffer) {
 }
 
 void dt_connection_drop_body(dt_connection *connection) {
-    connection->server->stats.upload_bytes -= (int64_t)connection->body.size;
+    dt_hold_anyway(&connection->holding, DT_POOL_UPLOADS, 0);
     dt_buffer_clear(&connection->body);
     shrink(&connection->body);
 }
 
 void dt_connection_free(dt_connection *connection) {
-    dt_connection_drop_body(connection);
+    dt_holding_close(&connection->holding);
     if (connection->last_response) {
         MHD_destroy_response(connection->last_response);
     }
@@ -93,6 +126,7 @@ static dt_connection *create(dt_server *server, struct MHD_Connection *http) {
     connection->http = http;
     connection->fd = fd;
     dt_client_init(&connection->client, &server->config, info->client_addr);
+    dt_connection_spare(connection);
     const dt_limits *limits = server->config.limits;
     int64_t timeout_ms = MIN(limits->request_timeout_ms, limits->idle_timeout_ms);
     dt_connection_set_deadline(connection, server->now_ms + timeout_ms);
@@ -111,6 +145,7 @@ void dt_connection_notify(void *context, struct MHD_Connection *http, void **soc
     dt_connection *connection = *socket_context;
     if (connection) {
         dt_heap_remove(&server->deadlines, &connection->alarm);
+        unlist(connection);
         connection->http = NULL;
         if (connection->state != DT_HTTP_CALLING) {
             dt_connection_free(connection);
@@ -124,6 +159,9 @@ void *dt_connection_begin_request(void *context, const char *target, struct MHD_
         MHD_get_connection_info(http, MHD_CONNECTION_INFO_SOCKET_CONTEXT);
     dt_connection *connection = info ? info->socket_context : NULL;
     if (connection) {
+        if (connection->is_spare) {
+            dt_connection_spare(connection);
+        }
         connection->state = DT_HTTP_HEAD;
         connection->is_head = false;
         connection->reply = (dt_reply){0};
@@ -138,7 +176,6 @@ void *dt_connection_begin_request(void *context, const char *target, struct MHD_
 void dt_connection_end_request(void *context, struct MHD_Connection *http, void **request_context,
                                enum MHD_RequestTerminationCode code) {
     (void)http;
-    (void)code;
     dt_server *server = context;
     dt_connection *connection = *request_context;
     if (!connection) {
@@ -148,12 +185,21 @@ void dt_connection_end_request(void *context, struct MHD_Connection *http, void 
     connection->is_owed = false;
     dt_connection_set_parked(connection, false);
     connection->origin = NULL;
+    // It may be closing because its socket has been handed over, which must then be left alone.
+    unlist(connection);
     if (connection->state == DT_HTTP_CALLING) {
         // The socket broke. The call still has the buffers, and frees them when it is done.
         return;
     }
     connection->state = DT_HTTP_IDLE;
     dt_connection_drop_body(connection);
+    dt_call_forget_answer(&connection->call);
+    dt_hold_anyway(&connection->holding, DT_POOL_SOCKETS, 0);
+    // A server keeps its idle connections. Any other caller's may be a proxy's, and is nobody's.
+    bool is_kept = connection->holding.account && connection->call.caller->role == DT_ROLE_SERVER;
+    if (!is_kept && code == MHD_REQUEST_TERMINATED_COMPLETED_OK) {
+        dt_connection_spare(connection);
+    }
     shrink(&connection->call.answer);
     shrink(&connection->arguments.text);
     dt_connection_set_deadline(connection, server->now_ms + server->config.limits->idle_timeout_ms);

@@ -9,10 +9,11 @@
 #include "api/log.h"
 
 #include <fcntl.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { PARKED_MAX = 256, PARKED_MS_MAX = 20 };
+enum { PARKED_MAX = 256, PARKED_MS_MAX = 20, UNSENT_BYTES_MAX = 128 * 1024 };
 
 // libmicrohttpd cannot answer in the middle of an upload, and closes too abruptly after an answer
 // that comes before one. So the socket is taken from it.
@@ -53,7 +54,6 @@ static enum MHD_Result take_body(dt_connection *connection, const char *data, si
             dt_reply_no_memory(connection);
             return answer_and_close(connection);
         }
-        server->stats.upload_bytes += (int64_t)size;
     }
     server->must_run |= connection->received_bytes != connection->declared_bytes;
     return MHD_YES;
@@ -144,6 +144,11 @@ static enum MHD_Result send_reply(dt_connection *connection) {
     const dt_limits *limits = server->config.limits;
     connection->state = DT_HTTP_REPLYING;
     server->has_answered = true;
+    // Otherwise the kernel would take megabytes of an answer that is not read, outside any share.
+    if (connection->reply.body.size > UNSENT_BYTES_MAX) {
+        const int most = UNSENT_BYTES_MAX;
+        (void)setsockopt(connection->fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &most, sizeof most);
+    }
     int64_t timeout_ms = MAX(limits->idle_timeout_ms, limits->document_timeout_ms);
     dt_connection_set_deadline(connection, server->now_ms + timeout_ms);
     return dt_reply_queue(connection);

@@ -16,8 +16,9 @@ struct dt_server {
     uv_poll_t listener_poll;
     int spare_fd;            // Given up for a moment, to turn a caller away when there is no other.
     int64_t listen_again_ms; // When accepting has failed for good reason, the time to try again.
-    int64_t next_complaint_ms; // The earliest that shedding is logged again.
-    dt_heap deadlines;         // Of connections.
+    dt_heap deadlines;       // Of connections.
+    dt_shares *shares;
+    dt_list spare; // Connections that are nobody's, the longest unused first.
     dt_list lingering;
     int64_t now_ms;            // As of this step.
     int64_t unseen_count;      // Accepted, and not taken up until libmicrohttpd 1.0 next runs.
@@ -81,11 +82,14 @@ typedef struct dt_connection {
     dt_handler handler;
     bool is_head; // Its method is HEAD.
     bool is_owed;
+    bool is_spare;
     bool is_parked;
     bool is_suspended;
     bool has_waited; // It was a long poll.
     const char *subprotocol;
-    dt_deadline alarm; // At or before `deadline_ms`, and moved on only when it rings.
+    dt_link spare_link;
+    dt_holding holding; // Itself, and its request's body.
+    dt_deadline alarm;  // At or before `deadline_ms`, and moved on only when it rings.
     int64_t deadline_ms;
     int64_t started_ms;
     int64_t called_ms;
@@ -132,6 +136,12 @@ void dt_connection_end_request(void *context, struct MHD_Connection *http, void 
 void dt_connection_set_deadline(dt_connection *connection, int64_t at_ms);
 // Sheds those whose deadline has passed.
 void dt_connections_expire(dt_server *server);
+// Counts it against the caller of its request, unless that caller has had its share.
+bool dt_connection_claim(dt_connection *connection, dt_problem *problem);
+// Makes it nobody's, so that it may have to make room for a new one.
+void dt_connection_spare(dt_connection *connection);
+// Closes the spare one that has been unused for longest. One that has had no answer gets this one.
+void dt_connections_evict(dt_server *server, const dt_problem *problem);
 void dt_connection_drop_body(dt_connection *connection);
 void dt_connection_free(dt_connection *connection);
 

@@ -1,35 +1,57 @@
 // Accepts connections, and turns away those that there is no room for.
 #include "http/http.h"
 
-#include "api/log.h"
+#include "api/culprits.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { ACCEPTS_A_TURN = 64, PAUSE_MS = 100, COMPLAINT_INTERVAL_MS = 10000 };
+enum { ACCEPTS_A_TURN = 64, PAUSE_MS = 100 };
 
 static int64_t count_open(const dt_server *server) {
     return server->stats.connections + server->unseen_count +
            (int64_t)dt_sockets_count(server->sockets);
 }
 
-static void shed(dt_server *server, int fd) {
+static void note_shedding(dt_server *server, dt_problem *problem) {
     const dt_server_config *config = &server->config;
     bool is_at_flag =
         config->connections_max == config->limits->connections && server->spare_fd >= 0;
-    dt_problem problem;
-    dt_fail_for_now(&problem, DT_ERROR_LIMIT_REACHED,
+    dt_fail_for_now(problem, DT_ERROR_LIMIT_REACHED,
                     "There are %" PRId64 " connections, which is all that %s allows.",
                     count_open(server),
                     is_at_flag ? "--max-connections" : "the limit on file descriptors");
-    dt_reply_turn_away(server, fd, &problem);
     server->stats.shed++;
-    if (server->now_ms >= server->next_complaint_ms) {
-        server->next_complaint_ms = server->now_ms + COMPLAINT_INTERVAL_MS;
-        dt_log(DT_LOG_WARN, (dt_bytes){0}, "turning new connections away. %s", problem.detail);
+    dt_blame((dt_bytes){0}, is_at_flag ? "max-connections" : "file-descriptors");
+}
+
+static void shed(dt_server *server, int fd) {
+    dt_problem problem;
+    note_shedding(server, &problem);
+    dt_reply_turn_away(server, fd, &problem);
+}
+
+static bool is_full(const dt_server *server) {
+    return count_open(server) >= server->config.connections_max;
+}
+
+// Nothing is known of a new connection, which may be a server's or a health check's. So a spare one
+// gives way to it. With no key all callers are servers, and none does.
+static bool make_room(dt_server *server) {
+    if (!is_full(server) || !dt_keys_exist(server->config.keys)) {
+        return !is_full(server);
     }
+    // Those who were accepted just now get to show who they are, and the last to go are closed.
+    dt_server_step(server);
+    if (!is_full(server) || !server->spare.count) {
+        return !is_full(server);
+    }
+    dt_problem problem;
+    note_shedding(server, &problem);
+    dt_connections_evict(server, &problem);
+    return true;
 }
 
 static void keep_spare(dt_server *server) {
@@ -70,8 +92,9 @@ static bool accept_one(dt_server *server) {
         }
         return false;
     }
+    bool has_room = make_room(server);
     int64_t seen_count = server->stats.connections;
-    if (count_open(server) >= server->config.connections_max) {
+    if (!has_room) {
         shed(server, fd);
         dt_linger_begin(server, fd);
     } else if (MHD_add_connection(server->daemon, fd, (struct sockaddr *)&address, size) ==

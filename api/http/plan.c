@@ -110,7 +110,7 @@ static bool plan_call(dt_connection *connection, const dt_head *head, const dt_m
     call->world_id = arguments->world_id;
     call->parameters = arguments->parameters;
     call->parameter_count = arguments->count;
-    return true;
+    return dt_connection_claim(connection, problem);
 }
 
 static bool check_head_size(const dt_connection *connection, dt_problem *problem) {
@@ -166,6 +166,9 @@ bool dt_plan_request(dt_connection *connection, const char *path, const char *me
     if (!can_go_on || !plan(connection, &head, path, method, version, &problem)) {
         dt_reply_refuse(connection, &problem);
     }
+    if (connection->handler != DT_HANDLER_OPERATION) {
+        dt_connection_spare(connection);
+    }
     return can_go_on;
 }
 
@@ -200,14 +203,10 @@ static bool check_size(const dt_connection *connection, uint64_t bytes, dt_probl
                    flag);
 }
 
-static bool check_memory(const dt_connection *connection, size_t new_bytes, dt_problem *problem) {
-    const dt_server *server = connection->server;
-    int64_t limit = server->config.limits->upload_bytes;
+static bool check_memory(dt_connection *connection, size_t new_bytes, dt_problem *problem) {
     return connection->handler != DT_HANDLER_OPERATION ||
-           server->stats.upload_bytes + (int64_t)new_bytes <= limit ||
-           dt_fail_for_now(
-               problem, DT_ERROR_LIMIT_REACHED,
-               "Request bodies have filled their %" PRId64 " bytes (--max-upload-bytes).", limit);
+           dt_hold(&connection->holding, DT_POOL_UPLOADS, connection->body.size + new_bytes,
+                   problem);
 }
 
 bool dt_plan_body(dt_connection *connection, uint64_t bytes, size_t new_bytes) {

@@ -110,6 +110,9 @@ void dt_reply_refuse(dt_connection *connection, const dt_problem *problem) {
     // Only the code is logged: a detail can quote the request, and so a misplaced secret.
     dt_log(DT_LOG_DEBUG, (dt_bytes){0}, "request from %s refused: %s", connection->client.name,
            dt_name(&dt_error_names, problem->error));
+    if (connection->handler == DT_HANDLER_OPERATION) {
+        dt_call_blame(&connection->call, problem);
+    }
     dt_reply reply = problem_reply(connection->server, &connection->call.answer, problem);
     reply.allow = connection->reply.allow;
     reply.names_version = connection->reply.names_version;

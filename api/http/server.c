@@ -53,6 +53,8 @@ dt_server *dt_server_create(const dt_server_config *config) {
     dt_server *server = calloc(1, sizeof *server);
     if (server) {
         *server = (dt_server){.config = *config, .spare_fd = -1, .listen_again_ms = DT_NEVER};
+        server->shares = dt_api_shares(config->api);
+        dt_shares_bound_connections(server->shares, config->connections_max);
         dt_router_init(&server->router);
         server->daemon = start_daemon(server);
     }
@@ -176,5 +178,7 @@ void dt_server_destroy(dt_server *server) {
 dt_server_stats dt_server_describe(const dt_server *server) {
     dt_server_stats stats = server->stats;
     stats.sockets = (int64_t)dt_sockets_count(server->sockets);
+    stats.upload_bytes = dt_shares_held(server->shares, DT_POOL_UPLOADS);
+    stats.unread_bytes = dt_shares_held(server->shares, DT_POOL_UNREAD);
     return stats;
 }

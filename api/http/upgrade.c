@@ -76,9 +76,9 @@ static const char *find_fault(dt_connection *connection, const char *version) {
     return NULL;
 }
 
-static bool admit(const dt_connection *connection, dt_problem *problem) {
-    return dt_sockets_admit(connection->server->sockets, connection->call.caller,
-                            connection->call.world_id, problem);
+static bool admit(dt_connection *connection, dt_problem *problem) {
+    return dt_sockets_admit(connection->server->sockets, problem) &&
+           dt_hold(&connection->holding, DT_POOL_SOCKETS, 1, problem);
 }
 
 bool dt_upgrade_check(dt_connection *connection, const char *version, dt_problem *problem) {
@@ -97,6 +97,7 @@ bool dt_upgrade_hand_over(dt_connection *connection, dt_problem *problem) {
         .world_id = call->world_id,
         .client = call->client,
         .subscriber = call->subscriber,
+        .holding = &connection->holding,
     };
     call->subscriber = NULL;
     if (dt_check_again(&connection->server->config, call->caller, problem) &&

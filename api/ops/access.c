@@ -1,8 +1,6 @@
 // Who may do what. Whatever the operation table does not grant is refused.
 #include "ops/parts.h"
 
-#include <sys/param.h>
-
 static bool is_granted(const dt_caller *caller, dt_op op) {
     unsigned roles = dt_operations[op].roles;
     return (roles >> caller->role & 1) || (caller->is_guest && (roles >> DT_ROLE_NONE & 1));
@@ -80,65 +78,6 @@ bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *prob
         request->fields.actor = own;
     }
     return check_player_fields(request, problem);
-}
-
-typedef struct bucket_name {
-    char data[2 + 2 * DT_ID_BYTES_MAX];
-} bucket_name;
-
-static dt_bytes name_bucket(bucket_name *name, char kind, dt_bytes world_id, dt_bytes who) {
-    char *end = name->data;
-    *end++ = kind;
-    *end++ = (char)world_id.size;
-    dt_bytes_place(&end, world_id);
-    dt_bytes_place(&end, (dt_bytes){who.data, MIN(who.size, DT_ID_BYTES_MAX)});
-    return (dt_bytes){name->data, (size_t)(end - name->data)};
-}
-
-bool dt_take_allowance(const dt_api *api, char kind, dt_bytes world_id, dt_bytes who,
-                       double per_second, double burst) {
-    bucket_name name;
-    return dt_throttle_take(api->throttle, name_bucket(&name, kind, world_id, who), per_second,
-                            burst, api->host->steady_ms(api->host));
-}
-
-static bool has_rate(const dt_caller *caller) {
-    return caller->role == DT_ROLE_PLAYER || caller->role == DT_ROLE_VIEWER;
-}
-
-static char kind_of(const dt_caller *caller, bool is_pose) {
-    return (char)(2 * caller->role + is_pose);
-}
-
-static dt_bytes who_calls(const dt_call *call) {
-    return call->caller->role == DT_ROLE_PLAYER ? dt_id_bytes(&call->caller->actor) : call->client;
-}
-
-bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem) {
-    if (!has_rate(call->caller)) {
-        return true;
-    }
-    const dt_limits *limits = call->api->limits;
-    bool is_pose = op == DT_OP_FOCUS || op == DT_OP_ACTOR;
-    int64_t rate = is_pose ? limits->player_pose_rate : limits->player_rate;
-    return dt_take_allowance(call->api, kind_of(call->caller, is_pose), call->world_id,
-                             who_calls(call), (double)rate,
-                             (double)(is_pose ? rate : limits->player_burst)) ||
-           dt_fail_for_now(
-               problem, DT_ERROR_RATE_LIMITED,
-               is_pose ? "More than %lld poses and focus calls a second (--player-pose-rate)."
-                       : "More than %lld operations a second (--player-rate, --player-burst).",
-               (long long)rate);
-}
-
-void dt_charge_more(const dt_call *call, int64_t operations) {
-    bucket_name name;
-    if (has_rate(call->caller)) {
-        dt_throttle_owe(
-            call->api->throttle,
-            name_bucket(&name, kind_of(call->caller, false), call->world_id, who_calls(call)),
-            (double)call->api->limits->player_rate, (double)operations);
-    }
 }
 
 dt_audience dt_audience_of(const dt_caller *caller) {

@@ -27,7 +27,10 @@ static void destroy(dt_call *call) {
 static bool conclude(dt_call *call, dt_feed *feed) {
     batch *work = (batch *)call->state;
     if (work->query) {
-        dt_event_query_write(work->query, feed, &call->answer);
+        // Its operations have run, so with no room for the events it is answered without them.
+        dt_problem problem;
+        dt_event_query_write(work->query, feed, call, &problem);
+        dt_call_blame(call, &problem);
         DT_JSON_RAW(&call->answer, "}");
     }
     return true;
@@ -62,7 +65,8 @@ static batch *begin(dt_call *call, dt_turn *turn) {
     dt_problem problem;
     bool ok = dt_decode_batch(call->api->decoder, call->body, call->parameters,
                               call->parameter_count, &request, &work->messages, &problem) &&
-              keep_id(work, request.fields.request_id, &problem);
+              keep_id(work, request.fields.request_id, &problem) &&
+              (!request.fields.after.size || dt_check_debt(call, &problem));
     // One that has no operations to count is counted itself.
     ok = ((ok && work->messages.size) || dt_charge(call, DT_OP_BATCH, &problem)) && ok;
     if (!ok) {
@@ -76,17 +80,22 @@ static batch *begin(dt_call *call, dt_turn *turn) {
     }
     call->api->counts.outcomes[DT_OP_BATCH][DT_OUTCOME_NONE]++;
     work->rest = dt_buffer_bytes(&work->messages);
+    dt_charge_traffic(call, dt_items_count(work->rest));
     DT_JSON_RAW(&call->answer, "{\"results\":[");
     return work;
 }
 
-static void decline(dt_call *call) {
-    dt_problem problem;
-    dt_fail(&problem, DT_ERROR_TOO_LARGE, NULL,
-            "The batch's answer is over %d bytes, so this operation was not run.",
-            ANSWER_BYTES_MAX);
+static bool has_room(dt_call *call, dt_problem *problem) {
+    return call->answer.size > ANSWER_BYTES_MAX
+               ? dt_fail(problem, DT_ERROR_TOO_LARGE, NULL,
+                         "The batch's answer is over %d bytes, so this operation was not run.",
+                         ANSWER_BYTES_MAX)
+               : dt_hold_answer(call, problem);
+}
+
+static void decline(dt_call *call, const dt_problem *problem) {
     DT_JSON_RAW(&call->answer, "{\"error\":");
-    dt_write_problem(call->api, &call->answer, &problem, NULL);
+    dt_write_problem(call, problem, NULL);
     DT_JSON_RAW(&call->answer, "}");
 }
 
@@ -109,9 +118,11 @@ dt_progress dt_run_batch(dt_call *call, dt_turn *turn) {
         dt_bytes message = {0};
         dt_items_next(&work->rest, &message);
         dt_json_next(out);
-        if (out->size > ANSWER_BYTES_MAX) {
-            decline(call);
-        } else if (dt_perform_message(call, turn, message, next_id(work)) == DT_MORE) {
+        dt_bytes id = next_id(work);
+        dt_problem problem;
+        if (!has_room(call, &problem)) {
+            decline(call, &problem);
+        } else if (dt_perform_message(call, turn, message, id) == DT_MORE) {
             return DT_MORE;
         }
     }

@@ -15,7 +15,8 @@ dt_api *dt_api_create(dt_host_interface *host, const dt_limits *limits, const dt
     api->keys = keys;
     api->decoder = dt_decoder_create(limits);
     api->throttle = dt_throttle_create();
-    if (!api->decoder || !api->throttle) {
+    api->shares = dt_shares_create(limits);
+    if (!api->decoder || !api->throttle || !api->shares) {
         dt_api_destroy(api);
         return NULL;
     }
@@ -25,6 +26,7 @@ dt_api *dt_api_create(dt_host_interface *host, const dt_limits *limits, const dt
 void dt_api_destroy(dt_api *api) {
     dt_decoder_destroy(api->decoder);
     dt_throttle_destroy(api->throttle);
+    dt_shares_destroy(api->shares);
     free(api);
 }
 
@@ -32,9 +34,14 @@ const dt_op_counts *dt_api_counts(const dt_api *api) {
     return &api->counts;
 }
 
-void dt_write_problem(dt_api *api, dt_buffer *out, const dt_problem *problem,
-                      const dt_findings *findings) {
-    api->counts.errors[problem->error]++;
+dt_shares *dt_api_shares(const dt_api *api) {
+    return api->shares;
+}
+
+void dt_write_problem(dt_call *call, const dt_problem *problem, const dt_findings *findings) {
+    dt_buffer *out = &call->answer;
+    call->api->counts.errors[problem->error]++;
+    dt_call_blame(call, problem);
     DT_JSON_RAW(out, "{");
     dt_present_problem_members(out, problem);
     if (dt_findings_count(findings)) {
@@ -46,11 +53,12 @@ void dt_write_problem(dt_api *api, dt_buffer *out, const dt_problem *problem,
 dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_findings *findings) {
     dt_buffer *out = &call->answer;
     dt_buffer_clear(out);
+    dt_cut_answer(call, 0);
     call->status = dt_error_rows[problem->error].status;
     call->etag = 0;
     call->is_passing = problem->is_passing;
     if (!call->is_message) {
-        dt_write_problem(call->api, out, problem, findings);
+        dt_write_problem(call, problem, findings);
         return DT_DONE;
     }
     // A message that never had its turn is decoded for its request id alone.
@@ -59,7 +67,8 @@ dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_find
     dt_decode_message(call->api->decoder, NULL, call->body, &request, &ignored);
     DT_JSON_RAW(out, "{\"type\":\"reply\"");
     dt_json_text_if_any(out, "requestId", request.fields.request_id);
-    dt_write_problem(call->api, DT_KEY(out, "error"), problem, findings);
+    DT_JSON_RAW(out, ",\"error\":");
+    dt_write_problem(call, problem, findings);
     DT_JSON_RAW(out, "}");
     return DT_DONE;
 }
@@ -120,7 +129,13 @@ void dt_call_finish(dt_call *call) {
         dt_subscriber_destroy(call->subscriber);
         call->subscriber = NULL;
     }
+    call->coming_bytes = 0;
+    dt_hold_answer_anyway(call);
     call->done(call);
+}
+
+static bool has_read(const dt_call *call) {
+    return !call->is_message && dt_op_only_reads(call->op) && call->status < 400;
 }
 
 static dt_progress take_turn(dt_call *call, dt_turn *turn) {
@@ -132,7 +147,11 @@ static dt_progress take_turn(dt_call *call, dt_turn *turn) {
         return DT_DONE;
     }
     dt_route *route = call->is_message ? dt_run_single : dt_operations[call->op].run;
-    return route(call, turn);
+    dt_progress progress = route(call, turn);
+    if (progress == DT_DONE && has_read(call) && !dt_finish_reading(call, 0, &problem)) {
+        dt_call_fail(call, &problem, NULL);
+    }
+    return progress;
 }
 
 // A socket needs no such check: it joined on a copy, and is closed when that world ends.
@@ -148,6 +167,7 @@ void dt_call_check_life_first(dt_call *call) {
 static dt_progress run(dt_job *job, dt_turn *turn) {
     dt_call *call = DT_CONTAINER(job, dt_call, job);
     dt_progress progress = take_turn(call, turn);
+    dt_hold_answer_anyway(call);
     job->held_bytes = call->answer.size;
     job->refusals = call->refusals.failed ? (dt_bytes){0} : dt_buffer_bytes(&call->refusals);
     return progress;
@@ -179,10 +199,14 @@ static void explain(const dt_call *call, dt_delivery delivery, dt_problem *probl
 
 static void deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     dt_call *call = DT_CONTAINER(job, dt_call, job);
+    dt_problem problem;
     if (delivery == DT_DELIVERY_MOVED) {
         call->status = DT_STATUS_MOVED;
+    } else if (delivery == DT_DELIVERY_ANSWERED && has_read(call) &&
+               !dt_hold_answer(call, &problem)) {
+        dt_call_fail(call, &problem, NULL);
+        dt_call_forget_answer(call);
     } else if (delivery != DT_DELIVERY_DURABLE && delivery != DT_DELIVERY_ANSWERED) {
-        dt_problem problem;
         explain(call, delivery, &problem);
         dt_call_fail(call, &problem, NULL);
     } else if (call->life_check == DT_LIFE_CHECKING && call->status < 400) {
@@ -201,6 +225,7 @@ static void deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
 }
 
 void dt_api_call(dt_api *api, dt_call *call) {
+    dt_call_forget_answer(call);
     dt_buffer_clear(&call->answer);
     dt_buffer_clear(&call->refusals);
     call->api = api;
@@ -208,11 +233,13 @@ void dt_api_call(dt_api *api, dt_call *call) {
     call->etag = 0;
     call->subscriber = NULL;
     call->state = NULL;
+    call->entries_read = call->coming_bytes = 0;
     call->life_check = DT_LIFE_UNCHECKED;
     call->is_passing = call->is_advancing = call->is_abandoned = false;
     dt_problem problem;
-    if (!call->is_message && !(dt_may_call(call, call->op, &problem) &&
-                               dt_may_use(api, dt_op_new_feature(call->op), &problem))) {
+    if (!dt_admit_traffic(call, &problem) ||
+        (!call->is_message && !(dt_may_call(call, call->op, &problem) &&
+                                dt_may_use(api, dt_op_new_feature(call->op), &problem)))) {
         dt_call_fail(call, &problem, NULL);
         dt_call_finish(call);
     } else if (call->is_message || !dt_op_is(call->op, DT_OP_NO_WORLD)) {
@@ -230,6 +257,7 @@ void dt_api_call(dt_api *api, dt_call *call) {
 }
 
 void dt_call_release(dt_call *call) {
+    dt_call_forget_answer(call);
     dt_buffer_free(&call->answer);
     dt_buffer_free(&call->refusals);
 }

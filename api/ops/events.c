@@ -42,14 +42,36 @@ dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
     return query;
 }
 
-bool dt_event_query_write(dt_event_query *query, const dt_feed *feed, dt_buffer *out) {
+size_t dt_event_query_filter_bytes(const dt_event_query *query) {
+    return query->filter.objects.size + query->filter.tags.size;
+}
+
+// Events that the filter passes over have been read too.
+static size_t write_events(dt_event_query *query, const dt_feed *feed, dt_call *call,
+                           dt_problem *problem) {
+    size_t start = call->answer.size;
+    size_t count = 0;
+    int64_t seq =
+        dt_feed_read(feed, &query->filter, query->seq, query->limit, &call->answer, &count);
+    call->entries_read = (size_t)(seq - query->seq);
+    if (!dt_finish_reading(call, start, problem)) {
+        return 0;
+    }
+    query->seq = seq;
+    return count;
+}
+
+bool dt_event_query_write(dt_event_query *query, const dt_feed *feed, dt_call *call,
+                          dt_problem *problem) {
+    dt_buffer *out = &call->answer;
     dt_stamp cursor = dt_feed_cursor(feed);
     bool is_reset = query->seq < dt_feed_horizon(feed);
     size_t count = 0;
+    problem->error = DT_OK;
     DT_JSON_RAW(DT_KEY(out, "events"), "[");
     if (!is_reset) {
-        cursor.number = query->seq =
-            dt_feed_read(feed, &query->filter, query->seq, query->limit, out, &count);
+        count = write_events(query, feed, call, problem);
+        cursor.number = query->seq;
     }
     DT_JSON_RAW(out, "]");
     if (is_reset) {

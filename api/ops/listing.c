@@ -5,7 +5,7 @@
 // How many objects one page of a list by tag may pass over. Past that it is short, with a `next`.
 enum { LIST_SCAN_MAX = 50000 };
 
-void dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *request) {
+size_t dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *request) {
     const dt_request_fields *fields = &request->fields;
     int64_t left = fields->limit ? fields->limit : DT_USUAL_PAGE;
     size_t size_max = out->size + DT_PAGE_BYTES_MAX;
@@ -14,7 +14,8 @@ void dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *requ
     const dt_object *object = !fields->tag.size || dt_world_has_tag(world, fields->tag)
                                   ? dt_world_object_after(world, last)
                                   : NULL;
-    for (int scanned = 0; object && scanned < LIST_SCAN_MAX; scanned++) {
+    size_t scanned = 0;
+    for (; object && scanned < LIST_SCAN_MAX; scanned++) {
         if (!fields->tag.size ||
             dt_items_contain(dt_object_design(object)->fields.tags, fields->tag)) {
             if (!left-- || out->size >= size_max) {
@@ -33,4 +34,5 @@ void dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *requ
     if (object) {
         dt_json_text_if_any(out, "next", last);
     }
+    return scanned;
 }

@@ -3,7 +3,7 @@
 #include "codec/mesh_json.h"
 #include "ops/parts.h"
 
-enum { STATUS_NOT_MODIFIED = 304, BYTES_PER_OPERATION = 256 * 1024 };
+enum { STATUS_NOT_MODIFIED = 304 };
 
 typedef struct mesh_state {
     dt_call_state base;
@@ -74,7 +74,7 @@ dt_progress dt_run_get_mesh(dt_call *call, dt_turn *turn) {
     if (work) {
         work->alarm.ring = go_on;
         dt_mesh_writer_start(&work->writer, &call->answer, &mesh);
-        dt_charge_more(call, mesh.json_bytes / BYTES_PER_OPERATION);
+        call->coming_bytes = (size_t)mesh.json_bytes;
     }
     return DT_DONE;
 }

@@ -14,6 +14,7 @@ struct dt_api {
     const dt_keys *keys;
     dt_decoder *decoder;
     dt_throttle *throttle;
+    dt_shares *shares;
     dt_list polls; // Those that wait.
     bool is_draining;
     dt_op_counts counts;
@@ -55,9 +56,8 @@ bool dt_read_request(dt_call *call, const dt_world *world, dt_request *request,
                      dt_problem *problem);
 // The same, counting the call or failing it.
 bool dt_call_read(dt_call *call, const dt_world *world, dt_request *request);
-// Writes the problem document, and counts it.
-void dt_write_problem(dt_api *api, dt_buffer *out, const dt_problem *problem,
-                      const dt_findings *findings);
+// Adds the problem document to the answer, and counts it.
+void dt_write_problem(dt_call *call, const dt_problem *problem, const dt_findings *findings);
 
 // access.c
 
@@ -67,14 +67,32 @@ bool dt_may_call(const dt_call *call, dt_op op, dt_problem *problem);
 bool dt_may_enter(const dt_caller *caller, const dt_world *world, dt_problem *problem);
 // Holds a player to its own actor and fields, and sets `trusted`.
 bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *problem);
-// Counts one operation against a player's or a viewer's rate.
-bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem);
-// Takes one from the bucket that `kind`, the world and `who` name together.
-bool dt_take_allowance(const dt_api *api, char kind, dt_bytes world_id, dt_bytes who,
-                       double per_second, double burst);
-// Counts more for a call that has been charged, even if the caller must then wait.
-void dt_charge_more(const dt_call *call, int64_t operations);
 dt_audience dt_audience_of(const dt_caller *caller);
+
+// costs.c. Only players and viewers are charged.
+
+// Counts one operation against the caller's rate.
+bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem);
+// False while the caller has yet to pay for what it has read.
+bool dt_check_debt(const dt_call *call, dt_problem *problem);
+// For a long poll that looked and found nothing. Returns how long it should wait to look again.
+int64_t dt_charge_wake(const dt_call *call, size_t filter_bytes);
+// Counts a new guest against its address.
+bool dt_charge_guest(const dt_call *call, dt_problem *problem);
+// Counts the call's body, before anything reads it, and sets `rest_ms`.
+bool dt_admit_traffic(dt_call *call, dt_problem *problem);
+void dt_charge_traffic(const dt_call *call, size_t operation_count);
+bool dt_call_open_holding(dt_call *call, dt_problem *problem);
+// Counts the answer so far as unread. False if there is no room for it.
+bool dt_hold_answer(dt_call *call, dt_problem *problem);
+void dt_hold_answer_anyway(dt_call *call);
+void dt_cut_answer(dt_call *call, size_t size);
+// After a read, which wrote the answer from `start` on. It charges for those bytes and for
+// `entries_read`, and cuts them off again if there is no room for them.
+bool dt_finish_reading(dt_call *call, size_t start, dt_problem *problem);
+static inline bool dt_op_only_reads(dt_op op) {
+    return dt_operations[op].methods == DT_METHOD_GET;
+}
 
 // single.c
 
@@ -96,7 +114,8 @@ void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *re
                      const dt_result *result);
 void dt_write_refusal(dt_buffer *out, dt_reason reason, dt_reason cause, dt_bytes text,
                       int64_t retry_after_ms);
-void dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *request);
+// Returns how many entries it looked at.
+size_t dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *request);
 // The array of the counts, from `first` on, that are not zero.
 void dt_write_reason_counts(dt_buffer *out, const dt_names *names, int first,
                             const int64_t *counts);
@@ -115,7 +134,10 @@ typedef struct dt_event_query dt_event_query;
 // NULL if memory ran out.
 dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
                                       const dt_request *request);
-// Writes events, reset, cursor and now. Returns false if there was nothing to tell.
-bool dt_event_query_write(dt_event_query *query, const dt_feed *feed, dt_buffer *out);
+size_t dt_event_query_filter_bytes(const dt_event_query *query);
+// Writes events, reset, cursor and now, and says whether there was anything to tell. If there is no
+// room for the events it writes none and stays where it was, and the problem says so.
+bool dt_event_query_write(dt_event_query *query, const dt_feed *feed, dt_call *call,
+                          dt_problem *problem);
 
 #endif

@@ -3,6 +3,7 @@
 #include "ops/parts.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 // A poll always has an answer ready, which goes out if nothing better comes.
 typedef struct poll {
@@ -17,6 +18,8 @@ typedef struct poll {
     size_t limit;
     int64_t seen_seq;
     bool has_commits;
+    bool
+        is_resting; // Its caller's polls have looked in vain too often, so only its alarm wakes it.
 } poll;
 
 static void stop_waiting(poll *p) {
@@ -50,13 +53,23 @@ static bool conclude(dt_call *call, dt_feed *feed) {
     poll *p = (poll *)call->state;
     dt_api *api = call->api;
     bool has_news = p->has_commits;
+    dt_problem problem;
     if (p->query) {
         dt_buffer_clear(&call->answer);
         DT_JSON_RAW(&call->answer, "{");
-        has_news = dt_event_query_write(p->query, feed, &call->answer);
+        has_news = dt_event_query_write(p->query, feed, call, &problem);
         DT_JSON_RAW(&call->answer, "}");
+        if (problem.error) {
+            dt_call_fail(call, &problem, NULL);
+            return true;
+        }
     }
     if (has_news || call->answer.failed || !may_wait(p)) {
+        return true;
+    }
+    if (!dt_call_open_holding(call, &problem) ||
+        !dt_hold(&call->holding, DT_POOL_POLLS, 1, &problem)) {
+        dt_call_fail(call, &problem, NULL);
         return true;
     }
     // What was decided after its turn may have become durable in the same flush.
@@ -64,7 +77,10 @@ static bool conclude(dt_call *call, dt_feed *feed) {
         ask_again(p);
         return false;
     }
-    if (!api->host->set_alarm(api->host, &p->alarm, p->until_ms)) {
+    int64_t rest_ms = p->query ? dt_charge_wake(call, dt_event_query_filter_bytes(p->query)) : 0;
+    p->is_resting = rest_ms > 0;
+    int64_t look_ms = rest_ms ? api->host->steady_ms(api->host) + rest_ms : p->until_ms;
+    if (!api->host->set_alarm(api->host, &p->alarm, MIN(look_ms, p->until_ms))) {
         return true;
     }
     p->feed = feed;
@@ -89,6 +105,10 @@ static void on_alarm(dt_alarm *alarm) {
 
 static void on_wake(dt_watch *watch, int close_code) {
     poll *p = DT_CONTAINER(watch, poll, watch);
+    if (!close_code && p->is_resting) {
+        dt_feed_watch(p->feed, watch);
+        return;
+    }
     if (!close_code) {
         look_again(p);
         return;

@@ -65,7 +65,7 @@ static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_p
     dt_buffer *out = &call->answer;
     if (request->op == DT_OP_LIST) {
         api->counts.outcomes[DT_OP_LIST][DT_OUTCOME_NONE]++;
-        dt_write_list(out, turn->world, request);
+        call->entries_read = dt_write_list(out, turn->world, request);
         return true;
     }
     int64_t started_us = request->fields.explain ? processor_us() : 0;
@@ -136,16 +136,20 @@ dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message, d
     if (!request.fields.request_id.size) {
         request.fields.request_id = usual_id;
     }
+    size_t start = out->size;
     // A bad message costs a player as much as a good one, and says no more than its role may know.
     ok = dt_charge(call, request.op, &problem) &&
          (request.op == DT_OPS_COUNT || call->caller->role == DT_ROLE_SERVER ||
           dt_may_call(call, request.op, &problem)) &&
-         ok && dt_admit_request(call, &request, &problem) && decide(call, turn, &request, &problem);
+         ok && dt_admit_request(call, &request, &problem) &&
+         decide(call, turn, &request, &problem) &&
+         (!dt_op_only_reads(request.op) || dt_finish_reading(call, start, &problem));
     if (ok) {
         return dt_finish_advance(call, turn);
     }
     log_error(call, request.op, &problem);
-    dt_write_problem(call->api, DT_KEY(out, "error"), &problem, findings_for(call, &problem));
+    dt_json_member(out, DT_LITERAL("\"error\":"));
+    dt_write_problem(call, &problem, findings_for(call, &problem));
     DT_JSON_RAW(out, "}");
     return DT_DONE;
 }

@@ -7,21 +7,10 @@
 
 enum { USUAL_TTL_MS = 3600 * 1000, GUEST_TTL_MAX_MS = 24 * USUAL_TTL_MS };
 
-static bool admit_new_guest(const dt_call *call, const dt_world *world, dt_problem *problem) {
-    if (!dt_world_settings(world)->guests) {
-        return dt_may_call(call, DT_OP_STATS, problem);
-    }
-    double rate = (double)call->api->limits->guest_rate;
-    return dt_take_allowance(call->api, 'g', (dt_bytes){0}, call->client, rate / 60, rate) ||
-           dt_fail_for_now(problem, DT_ERROR_RATE_LIMITED,
-                           "More than %.0f guest tokens a minute from one address (--guest-rate). "
-                           "If that address is a proxy's, name it with --trusted-proxy.",
-                           rate);
-}
-
 static bool admit(const dt_call *call, const dt_world *world, dt_problem *problem) {
     if (call->caller->role == DT_ROLE_NONE) {
-        return admit_new_guest(call, world, problem);
+        return dt_world_settings(world)->guests ? dt_charge_guest(call, problem)
+                                                : dt_may_call(call, DT_OP_STATS, problem);
     }
     return !call->caller->is_guest || dt_world_settings(world)->guests ||
            dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,

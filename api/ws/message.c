@@ -1,4 +1,5 @@
 // A client's messages: each becomes a call, and its answer a reply, in the order of arrival.
+#include "api/culprits.h"
 #include "api/json.h"
 #include "stream/frame.h"
 #include "ws/socket.h"
@@ -15,6 +16,7 @@ struct dt_message {
     size_t held_bytes;
     bool is_done;
     bool is_submitting;
+    bool is_written;
 };
 
 static dt_message *message_of(dt_link *link) {
@@ -64,6 +66,7 @@ static dt_message *take(dt_sockets *sockets) {
 }
 
 static void give_back(dt_sockets *sockets, dt_message *message) {
+    dt_call_forget_answer(&message->call);
     if (sockets->spare_messages.count < SPARE_COUNT_MAX &&
         message->body.capacity + message->call.answer.capacity <= SPARE_BYTES_MAX) {
         dt_list_append(&sockets->spare_messages, &message->link);
@@ -74,9 +77,25 @@ static void give_back(dt_sockets *sockets, dt_message *message) {
 
 void dt_message_forget_arriving(dt_socket *connection) {
     if (connection->arriving) {
-        connection->sockets->arriving_bytes -= connection->arriving->body.size;
         give_back(connection->sockets, connection->arriving);
         connection->arriving = NULL;
+    }
+}
+
+size_t dt_messages_weigh(const dt_socket *connection) {
+    return (connection->arriving ? connection->arriving->body.size : 0) +
+           (connection->held_bytes > DT_SMALL_BYTES ? connection->held_bytes : 0);
+}
+
+void dt_messages_note_written(dt_socket *connection, bool has_left) {
+    DT_LIST_EACH_REMOVABLE (link, &connection->unread) {
+        dt_message *message = message_of(link);
+        if (has_left || message->is_written) {
+            dt_list_remove(&connection->unread, link);
+            give_back(connection->sockets, message);
+        } else {
+            message->is_written = true;
+        }
     }
 }
 
@@ -94,7 +113,13 @@ static void reply(dt_socket *connection) {
             dt_frame_add(&connection->unsent, DT_OPCODE_TEXT,
                          dt_buffer_bytes(&message->call.answer));
         }
-        give_back(connection->sockets, message);
+        if (message->call.holding.account) {
+            dt_buffer_free(&message->call.answer);
+            message->is_written = false;
+            dt_list_append(&connection->unread, &message->link);
+        } else {
+            give_back(connection->sockets, message);
+        }
         dt_socket_mark(connection);
     }
 }
@@ -120,6 +145,7 @@ static void submit(dt_socket *connection, dt_message *message) {
     message->is_submitting = true;
     dt_api_call(connection->sockets->config->api, call);
     message->is_submitting = false;
+    dt_socket_rest(connection, call->rest_ms);
     // As a rule the answer has been written by now, and only waits for the disk.
     message->held_bytes = message->body.size + call->answer.size;
     connection->held_bytes += message->held_bytes;
@@ -149,15 +175,16 @@ static int gather(dt_socket *connection, dt_bytes piece, size_t bytes_left, bool
     if (bytes_left > size_max || body->size + piece.size + bytes_left > size_max) {
         return DT_CLOSE_TOO_LARGE;
     }
-    if (!is_last &&
-        sockets->arriving_bytes + piece.size > (size_t)sockets->config->limits->upload_bytes) {
+    dt_problem problem;
+    if (!is_last && !dt_hold(&connection->holding, DT_POOL_UPLOADS,
+                             dt_messages_weigh(connection) + piece.size, &problem)) {
+        dt_blame_for(connection->world_id, &problem);
         return DT_CLOSE_RESTART;
     }
     dt_buffer_add_bytes(body, piece);
     if (body->failed) {
         return DT_CLOSE_RESTART;
     }
-    sockets->arriving_bytes += piece.size;
     bool is_whole_text = is_last && !lws_frame_is_binary(connection->wsi);
     return is_whole_text && !dt_is_utf8(dt_buffer_bytes(body)) ? DT_CLOSE_NOT_UTF8 : 0;
 }
@@ -174,7 +201,6 @@ void dt_message_receive(dt_socket *connection, dt_bytes piece, size_t bytes_left
     } else if (is_last) {
         dt_message *message = connection->arriving;
         connection->arriving = NULL;
-        connection->sockets->arriving_bytes -= message->body.size;
         submit(connection, message);
         dt_socket_pace(connection);
     }

@@ -1,9 +1,11 @@
 // A connection's writing, pacing, pings and closing.
 #include "ws/socket.h"
 
+#include "api/culprits.h"
 #include "stream/frame.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 
 enum {
@@ -11,6 +13,7 @@ enum {
     HELD_BYTES_MAX = 1024 * 1024,
     UNSENT_BYTES_MAX = 256 * 1024,
     READS_PER_TURN = 48,
+    REST_MS_LEAST = 10,
     MISSED_PINGS_MAX = 2,
     CLOSE_TIMEOUT_MS = 5000,
     // For the peer's answer to a 1012, so that one that has gone does not hold up a restart.
@@ -30,8 +33,9 @@ static void move_deadline(dt_socket *connection, int64_t at_ms) {
     }
 }
 
-static void await_ping_or_expiry(dt_socket *connection) {
-    int64_t at_ms = connection->ping_ms;
+static void await_next_deadline(dt_socket *connection) {
+    int64_t at_ms = connection->rest_end_ms ? MIN(connection->rest_end_ms, connection->ping_ms)
+                                            : connection->ping_ms;
     if (connection->caller.expires_ms) {
         dt_host_interface *host = connection->sockets->config->host;
         int64_t left_ms = connection->caller.expires_ms - host->wall_ms(host);
@@ -55,13 +59,10 @@ static void stop_serving(dt_socket *connection) {
     dt_subscriber_destroy(connection->subscriber);
     connection->subscriber = NULL;
     dt_message_forget_arriving(connection);
-    if (connection->is_player) {
-        connection->is_player = false;
-        dt_table_remove(&connection->sockets->players, &connection->player_node);
-    }
 }
 
 void dt_socket_end(dt_socket *connection) {
+    dt_hold_anyway(&connection->holding, DT_POOL_SOCKETS, 0);
     connection->state = DT_SOCKET_ENDING;
     dt_socket_mark(connection);
 }
@@ -78,6 +79,7 @@ static void drop(dt_socket *connection) {
 
 void dt_socket_close(dt_socket *connection, int close_code) {
     if (connection->state == DT_SOCKET_OPEN) {
+        dt_hold_anyway(&connection->holding, DT_POOL_SOCKETS, 0);
         connection->state = DT_SOCKET_CLOSING;
         connection->close_code = (uint16_t)close_code;
         move_deadline(connection, now_ms(connection) + CLOSE_TIMEOUT_MS);
@@ -124,12 +126,34 @@ static void close_sink(dt_sink *sink, int close_code) {
     dt_socket_close(connection, close_code);
 }
 
+// One that holds little reads on whatever others hold. One that holds more is waiting for its own
+// calls or its own reader, and is looked at again when they move.
+static bool is_over_share(const dt_socket *connection, dt_pool pool, size_t bytes) {
+    return bytes > DT_SMALL_BYTES && !dt_holding_has_room(&connection->holding, pool);
+}
+
 static bool is_full(const dt_socket *connection) {
-    return connection->messages.count >= CALLS_MAX || connection->held_bytes >= HELD_BYTES_MAX ||
-           connection->unsent.size >= UNSENT_BYTES_MAX;
+    return connection->rest_end_ms || connection->messages.count >= CALLS_MAX ||
+           connection->held_bytes >= HELD_BYTES_MAX ||
+           connection->unsent.size >= UNSENT_BYTES_MAX ||
+           is_over_share(connection, DT_POOL_UPLOADS, connection->held_bytes) ||
+           is_over_share(connection, DT_POOL_UNREAD, connection->unsent.size);
+}
+
+void dt_socket_rest(dt_socket *connection, int64_t rest_ms) {
+    if (rest_ms && connection->state == DT_SOCKET_OPEN) {
+        dt_blame(connection->world_id, "player-rate");
+        connection->rest_end_ms = now_ms(connection) + MAX(rest_ms, REST_MS_LEAST);
+        await_next_deadline(connection);
+    }
 }
 
 void dt_socket_pace(dt_socket *connection) {
+    // Large replies are counted by their own calls.
+    size_t unsent_bytes = MIN(connection->unsent.size, UNSENT_BYTES_MAX);
+    dt_hold_anyway(&connection->holding, DT_POOL_UNREAD,
+                   unsent_bytes > DT_SMALL_BYTES ? unsent_bytes : 0);
+    dt_hold_anyway(&connection->holding, DT_POOL_UPLOADS, dt_messages_weigh(connection));
     // One that is closing reads on, and discards, to reach the peer's answer.
     bool should_pause = connection->state == DT_SOCKET_OPEN && is_full(connection);
     if (should_pause != connection->is_paused) {
@@ -149,9 +173,10 @@ static void flush(dt_socket *connection) {
     }
     bool has_room = !unsent->size || send_now(connection, dt_buffer_bytes(unsent));
     dt_buffer_clear(unsent);
-    if (!connection->messages.count) {
+    if (!connection->messages.count || connection->unread.count) {
         dt_buffer_free(unsent);
     }
+    dt_messages_note_written(connection, has_room);
     if (has_room && connection->subscriber) {
         dt_subscriber_drained(connection->subscriber);
     }
@@ -258,12 +283,16 @@ void dt_socket_ring(dt_socket *connection) {
         time_out_close(connection);
         return;
     }
+    if (connection->rest_end_ms && connection->rest_end_ms <= now_ms(connection)) {
+        connection->rest_end_ms = 0;
+        dt_socket_mark(connection);
+    }
     dt_socket_check_key(connection);
     if (connection->state == DT_SOCKET_OPEN && connection->ping_ms <= now_ms(connection)) {
         ping(connection);
     }
     if (connection->state == DT_SOCKET_OPEN) {
-        await_ping_or_expiry(connection);
+        await_next_deadline(connection);
     }
 }
 
@@ -281,23 +310,18 @@ dt_socket *dt_socket_create(dt_sockets *sockets, const dt_upgrade *upgrade) {
     connection->caller = *upgrade->caller;
     connection->ping_ms = now_ms(connection) + sockets->config->limits->ping_interval_ms;
     dt_list_append(&sockets->connections, &connection->link);
-    bool is_player = connection->caller.role == DT_ROLE_PLAYER;
-    connection->is_player =
-        is_player &&
-        dt_table_insert(&sockets->players, &connection->player_node,
-                        dt_sockets_player_hash(sockets, connection->world_id,
-                                               dt_id_bytes(&connection->caller.actor)));
-    if (connection->is_player != is_player ||
-        !dt_heap_set(&sockets->deadlines, &connection->deadline, DT_NEVER, 0)) {
+    if (!dt_heap_set(&sockets->deadlines, &connection->deadline, DT_NEVER, 0)) {
         dt_socket_destroy(connection);
         return NULL;
     }
     connection->subscriber = upgrade->subscriber;
+    connection->holding = *upgrade->holding;
+    *upgrade->holding = (dt_holding){0};
     return connection;
 }
 
 void dt_socket_open(dt_socket *connection) {
-    await_ping_or_expiry(connection);
+    await_next_deadline(connection);
     // The key may have gone while the join waited for the disk.
     dt_socket_check_key(connection);
     dt_subscriber_start(connection->subscriber, &connection->sink);
@@ -312,6 +336,8 @@ void dt_socket_destroy(dt_socket *connection) {
     dt_list_remove(&sockets->connections, &connection->link);
     dt_heap_remove(&sockets->deadlines, &connection->deadline);
     dt_buffer_free(&connection->unsent);
+    dt_messages_note_written(connection, true);
+    dt_holding_close(&connection->holding);
     free(connection);
     if (!sockets->connections.count) {
         dt_messages_free_spare(sockets);

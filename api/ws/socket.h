@@ -28,11 +28,8 @@ struct dt_sockets {
     dt_list marked;
     dt_list spare_messages;
     dt_heap deadlines;
-    dt_table players;
-    uint64_t hash_seed;
     dt_socket *adopting; // During the handshake.
     size_t open_count;
-    size_t arriving_bytes; // In messages that have not come whole yet.
     bool is_stopping;
     bool is_closed;
 };
@@ -52,7 +49,6 @@ struct dt_socket {
     uint8_t missed_pings;
     bool is_marked : 1;
     bool is_paused : 1;
-    bool is_player : 1;      // In the table of players.
     uint32_t received_bytes; // Since it was last tended.
     uint32_t client_size;
     dt_sockets *sockets;
@@ -60,11 +56,13 @@ struct dt_socket {
     dt_message *arriving;
     dt_list messages;  // Submitted and not yet replied to, in order.
     size_t held_bytes; // By those.
+    dt_list unread;    // Messages whose large replies have yet to leave.
+    dt_holding holding;
     dt_link link;
     dt_link marked_link;
-    dt_node player_node;
     dt_deadline deadline;
     int64_t ping_ms;
+    int64_t rest_end_ms; // Its player has sent too much, and is not read until then. Else 0.
     dt_bytes world_id;
     dt_caller caller;
     char texts[]; // The client's address, then the world's id.
@@ -82,7 +80,8 @@ void dt_socket_mark(dt_socket *connection);
 void dt_socket_tend(dt_socket *connection);
 // Stops reading while it holds too much.
 void dt_socket_pace(dt_socket *connection);
-// Its deadline has come: a ping, the token's end, or the timeout of a close.
+void dt_socket_rest(dt_socket *connection, int64_t rest_ms);
+// Its deadline has come: a ping, the end of a rest or of the token, or the timeout of a close.
 void dt_socket_ring(dt_socket *connection);
 void dt_socket_check_key(dt_socket *connection);
 void dt_socket_close(dt_socket *connection, int close_code);
@@ -97,6 +96,10 @@ void dt_socket_end(dt_socket *connection);
 void dt_message_receive(dt_socket *connection, dt_bytes piece, size_t bytes_left, bool is_last);
 bool dt_is_utf8(dt_bytes text);
 void dt_message_forget_arriving(dt_socket *connection);
+// The bytes of its messages that count as uploads.
+size_t dt_messages_weigh(const dt_socket *connection);
+// All that was written before has left, and what was unsent has been written.
+void dt_messages_note_written(dt_socket *connection, bool has_left);
 void dt_messages_free_spare(dt_sockets *sockets);
 
 // sockets.c
@@ -104,7 +107,6 @@ void dt_messages_free_spare(dt_sockets *sockets);
 void dt_sockets_start_tending(dt_sockets *sockets);
 // Makes the timer ring for the earliest deadline.
 void dt_sockets_set_timer(dt_sockets *sockets);
-uint64_t dt_sockets_player_hash(const dt_sockets *sockets, dt_bytes world_id, dt_bytes actor);
 
 // library.c
 

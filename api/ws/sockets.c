@@ -1,5 +1,4 @@
 // The set of connections: admitting them, the loop's handles that serve them, and shutting down.
-#include "api/crypto.h"
 #include "api/log.h"
 #include "ws/socket.h"
 
@@ -52,9 +51,8 @@ void dt_sockets_set_timer(dt_sockets *sockets) {
 
 dt_sockets *dt_sockets_create(const dt_server_config *config) {
     dt_sockets *sockets = calloc(1, sizeof *sockets);
-    if (!sockets || !dt_random(&sockets->hash_seed, sizeof sockets->hash_seed)) {
-        dt_log(DT_LOG_ERROR, (dt_bytes){0}, "no memory or no randomness for the sockets");
-        free(sockets);
+    if (!sockets) {
+        dt_log(DT_LOG_ERROR, (dt_bytes){0}, "no memory for the sockets");
         return NULL;
     }
     sockets->config = config;
@@ -69,36 +67,9 @@ dt_sockets *dt_sockets_create(const dt_server_config *config) {
     return sockets;
 }
 
-uint64_t dt_sockets_player_hash(const dt_sockets *sockets, dt_bytes world_id, dt_bytes actor) {
-    return dt_hash(actor, dt_hash(world_id, sockets->hash_seed));
-}
-
-static int64_t count_player_sockets(const dt_sockets *sockets, dt_bytes world_id, dt_bytes actor) {
-    int64_t count = 0;
-    for (dt_node *node =
-             dt_table_first(&sockets->players, dt_sockets_player_hash(sockets, world_id, actor));
-         node; node = dt_table_next(node)) {
-        const dt_socket *connection = DT_CONTAINER(node, dt_socket, player_node);
-        count += connection->state == DT_SOCKET_OPEN &&
-                 dt_bytes_equal(connection->world_id, world_id) &&
-                 dt_bytes_equal(dt_id_bytes(&connection->caller.actor), actor);
-    }
-    return count;
-}
-
-bool dt_sockets_admit(const dt_sockets *sockets, const dt_caller *caller, dt_bytes world_id,
-                      dt_problem *problem) {
-    if (sockets->is_stopping) {
-        return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "The service is stopping.");
-    }
-    int64_t most = sockets->config->limits->player_sockets;
-    if (caller->role == DT_ROLE_PLAYER &&
-        count_player_sockets(sockets, world_id, dt_id_bytes(&caller->actor)) >= most) {
-        return dt_fail_for_now(problem, DT_ERROR_LIMIT_REACHED,
-                               "A player may have %lld sockets open (--max-player-sockets).",
-                               (long long)most);
-    }
-    return true;
+bool dt_sockets_admit(const dt_sockets *sockets, dt_problem *problem) {
+    return !sockets->is_stopping ||
+           dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "The service is stopping.");
 }
 
 void dt_sockets_adopt(dt_sockets *sockets, const dt_upgrade *upgrade) {
@@ -155,6 +126,5 @@ void dt_sockets_destroy(dt_sockets *sockets) {
         dt_socket_destroy(DT_CONTAINER(sockets->connections.first, dt_socket, link));
     }
     dt_heap_free(&sockets->deadlines);
-    dt_table_free(&sockets->players, NULL);
     free(sockets);
 }

@@ -13,10 +13,9 @@ typedef struct dt_sockets dt_sockets;
 // The configuration outlives it. NULL, with the cause logged, if libwebsockets could not start.
 dt_sockets *dt_sockets_create(const dt_server_config *config);
 
-// Whether the caller may open another socket to the world. Ask just before adopting; asking before
-// the subscriber is made as well saves a capture.
-bool dt_sockets_admit(const dt_sockets *sockets, const dt_caller *caller, dt_bytes world_id,
-                      dt_problem *problem);
+// Whether it takes sockets. Ask just before adopting; asking before the subscriber is made as well
+// saves a capture.
+bool dt_sockets_admit(const dt_sockets *sockets, dt_problem *problem);
 
 // A checked handshake that has had no answer yet. What it points to is copied.
 typedef struct dt_upgrade {
@@ -27,6 +26,7 @@ typedef struct dt_upgrade {
     dt_bytes world_id;
     dt_bytes client;
     dt_subscriber *subscriber; // Not started.
+    dt_holding *holding;       // The socket takes it over.
 } dt_upgrade;
 
 // Answers 101 and starts the subscriber. It takes the descriptor, whose options it sets, and the

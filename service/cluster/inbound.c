@@ -11,6 +11,8 @@ typedef struct inbound_call {
     dt_link link;
     dt_inbound *inbound;
     int64_t number;
+    bool tells_when_read;
+    bool is_answered;
     dt_caller caller;
     dt_parameter parameters[];
 } inbound_call;
@@ -21,21 +23,37 @@ void dt_inbound_release(dt_inbound *inbound) {
     }
 }
 
+static void destroy(inbound_call *own) {
+    dt_inbound *inbound = own->inbound;
+    dt_call_release(&own->call);
+    free(own);
+    dt_inbound_release(inbound);
+}
+
+// The other node cannot refuse an answer to what has been done. So a large one keeps its room here
+// until it has been read there, and the refusals come before the work.
 static void answer(dt_call *call) {
     inbound_call *own = DT_CONTAINER(call, inbound_call, call);
     dt_inbound *inbound = own->inbound;
+    bool is_lent = own->tells_when_read && call->holding.account && inbound->peer &&
+                   call->status != DT_STATUS_MOVED;
     dt_peer_send(inbound->peer, &(dt_wire_message){.kind = DT_SAY_ANSWER,
                                                    .number = own->number,
                                                    .status = call->status,
                                                    .is_passing = call->is_passing,
                                                    .etag = (int64_t)call->etag,
+                                                   .tells_when_read = is_lent,
                                                    .body = dt_buffer_bytes(&call->answer)});
     if (dt_call_may_wait(call)) {
         dt_list_remove(&inbound->polls, &own->link);
     }
-    dt_call_release(call);
-    free(own);
-    dt_inbound_release(inbound);
+    if (is_lent) {
+        own->is_answered = true;
+        dt_buffer_free(&call->answer);
+        dt_list_insert(&inbound->polls, &own->link, inbound->polls.first);
+    } else {
+        destroy(own);
+    }
 }
 
 // An operation that this release does not know is one that a newer node has, and the link is not
@@ -58,6 +76,8 @@ static bool run_call(dt_inbound *inbound, const dt_wire_message *message) {
     char *space = (char *)(own->parameters + count);
     own->inbound = inbound;
     own->number = message->number;
+    own->tells_when_read = message->tells_when_read != 0;
+    own->is_answered = false;
     own->caller = (dt_caller){.role = (dt_role)message->role,
                               .key_serial = (uint32_t)message->key_serial,
                               .expires_ms = message->expires_ms,
@@ -94,7 +114,13 @@ static bool run_call(dt_inbound *inbound, const dt_wire_message *message) {
 static void abandon(dt_inbound *inbound, int64_t number) {
     DT_LIST_EACH_REMOVABLE (link, &inbound->polls) {
         inbound_call *own = DT_CONTAINER(link, inbound_call, link);
-        if (!number || own->number == number) {
+        if (number && own->number != number) {
+            continue;
+        }
+        if (own->is_answered) {
+            dt_list_remove(&inbound->polls, link);
+            destroy(own);
+        } else {
             dt_call_abandon(&own->call);
         }
     }

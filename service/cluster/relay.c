@@ -46,6 +46,7 @@ void dt_relay_send(dt_remote *remote, dt_job *job) {
                                                         .expires_ms = caller->expires_ms,
                                                         .life = (int64_t)caller->life,
                                                         .is_guest = caller->is_guest,
+                                                        .tells_when_read = true,
                                                         .world = call->world_id,
                                                         .body = call->body,
                                                         .client = call->client,
@@ -64,6 +65,19 @@ static dt_job *finish(dt_relay *relay) {
     job->relay = NULL;
     free(relay);
     return job;
+}
+
+// If the link has ended, the owner has taken the room back already.
+static void end_loan(const dt_loan *loan) {
+    dt_cluster *cluster = loan->context;
+    DT_LIST_EACH (link, &cluster->owners) {
+        dt_owner *owner = DT_CONTAINER(link, dt_owner, link);
+        if (owner->node_id == loan->node_id && owner->is_open) {
+            dt_peer_send(owner->peer,
+                         &(dt_wire_message){.kind = DT_SAY_ABANDON, .number = loan->number});
+            cluster->needs_step = true;
+        }
+    }
 }
 
 bool dt_relay_answer(dt_owner *owner, const dt_wire_message *message) {
@@ -87,6 +101,9 @@ bool dt_relay_answer(dt_owner *owner, const dt_wire_message *message) {
     job->call->is_passing = owner->has_said_hello
                                 ? message->is_passing
                                 : message->status == dt_error_rows[DT_ERROR_RATE_LIMITED].status;
+    if (message->tells_when_read) {
+        job->call->loan = (dt_loan){end_loan, cluster, owner->node_id, message->number};
+    }
     dt_buffer_clear(&job->call->answer);
     dt_buffer_add_bytes(&job->call->answer, message->body);
     dt_deliver(job, DT_DELIVERY_ANSWERED, NULL);

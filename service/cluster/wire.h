@@ -8,7 +8,7 @@
 typedef enum dt_wire_kind {
     // To the owner, from the node that dialled it.
     DT_SAY_CALL = 1,
-    DT_SAY_ABANDON, // The call with this number need not wait any longer.
+    DT_SAY_ABANDON, // The call with this number need not wait any longer, or its answer is read.
     DT_SAY_FOLLOW,  // Answered once all that the world has done so far has been sent.
     DT_SAY_UNFOLLOW,
     // Back.
@@ -31,6 +31,8 @@ typedef struct dt_wire_message {
     int64_t key, epoch, head, checkpoint;
     int64_t op, is_message, role, key_serial, expires_ms, life, is_guest;
     int64_t is_passing, etag; // Of an answer.
+    // Of a call: its node will say when a large answer has been read. Of an answer: it is to.
+    int64_t tells_when_read;
     dt_bytes world;
     dt_bytes body; // A call's, an answer's, a row's records, or refusals.
     dt_bytes client, actor, token_world;

@@ -1,5 +1,8 @@
 #include "observe/metrics.h"
 
+#include "api/culprits.h"
+#include "api/json.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -138,8 +141,9 @@ static void write_server(dt_buffer *out, const dt_server_stats *stats) {
     add_line(out, "detent_connections{protocol=\"http\"} %" PRId64, stats->connections);
     add_line(out, "detent_connections{protocol=\"websocket\"} %" PRId64, stats->sockets);
     gauge(out, "detent_upload_bytes", stats->upload_bytes, "Request bodies held in memory.");
+    gauge(out, "detent_unread_bytes", stats->unread_bytes, "Answers that have yet to be read.");
     counter(out, "detent_connections_shed_total", stats->shed,
-            "Connections turned away at the limit on connections or descriptors.");
+            "Connections turned away or closed at the limit on connections or descriptors.");
     counter(out, "detent_request_timeouts_total", stats->timed_out,
             "Requests that did not arrive whole in time.");
 }
@@ -150,6 +154,17 @@ static void write_limits(dt_buffer *out, const dt_limits *limits) {
     add_line(out, "detent_limit{flag=\"" flag "\"} %" PRId64, limits->member);
     DT_LIMITS(WRITE_LIMIT)
 #undef WRITE_LIMIT
+}
+
+// An id has no control characters, so JSON escapes it just as a label is to be.
+static void write_culprits(dt_buffer *out) {
+    describe(out, "detent_limit_met_total", "counter",
+             "Times that a world met a limit, for the pairs that did so last.");
+    for (const dt_culprit *culprit = dt_culprits(); culprit->limit; culprit++) {
+        dt_buffer_add_bytes(out, DT_LITERAL("detent_limit_met_total{world="));
+        dt_json_text(out, dt_id_bytes(&culprit->world));
+        add_line(out, ",limit=\"%s\"} %" PRId64, culprit->limit, culprit->count);
+    }
 }
 
 static void write_process(dt_buffer *out, const dt_metrics *metrics) {
@@ -184,6 +199,7 @@ static void write_metrics(dt_observer *observer, dt_buffer *out) {
     write_host(out, metrics->host);
     write_server(out, &server);
     write_limits(out, metrics->limits);
+    write_culprits(out);
     write_process(out, metrics);
 }
 

@@ -1,4 +1,4 @@
-// /metrics, in Prometheus's text format. Every label comes from a fixed list, never from an id.
+// /metrics, in Prometheus's text format. Labels come from fixed lists, but for the few culprits.
 #ifndef DT_SERVICE_METRICS_H
 #define DT_SERVICE_METRICS_H
 

@@ -21,6 +21,7 @@ static void count_deletion(const request *sent, int step) {
 }
 
 static void hear(dt_call *answered) {
+    dt_call_forget_answer(answered);
     bool was_in_product = enter_product(false);
     call *done = DT_CONTAINER(answered, call, call);
     CHECK(done->is_out, "a call is answered once", "a second answer came");

@@ -146,7 +146,8 @@ static void an_unfit_key_file_changes_nothing_and_is_not_quoted(void **state) {
 
 static int take_all(dt_throttle *throttle, const char *name, int64_t steady_ms) {
     int count = 0;
-    while (count < 1000 && dt_throttle_take(throttle, dt_string(name), 20, 40, steady_ms)) {
+    while (count < 1000 &&
+           dt_throttle_take(throttle, &(dt_bucket){dt_string(name), 20, 40}, steady_ms)) {
         count++;
     }
     return count;
@@ -172,7 +173,7 @@ static void a_crowd_of_new_names_does_not_refill_an_empty_bucket(void **state) {
     assert_int_equal(take_all(throttle, "ada", 0), 40);
     for (int i = 0; i < 10000; i++) {
         dt_bytes name = {(const char *)&i, sizeof i};
-        assert_true(dt_throttle_take(throttle, name, 20, 40, i / 10));
+        assert_true(dt_throttle_take(throttle, &(dt_bucket){name, 20, 40}, i / 10));
     }
     assert_int_equal(take_all(throttle, "ada", 1000), 20);
     dt_throttle_destroy(throttle);

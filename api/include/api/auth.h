@@ -59,11 +59,17 @@ typedef struct dt_throttle dt_throttle;
 
 dt_throttle *dt_throttle_create(void);
 void dt_throttle_destroy(dt_throttle *throttle);
-// Takes one from a bucket that holds `burst` and gains `per_second`. False if it is empty, or
-// there is no room for another bucket.
-bool dt_throttle_take(dt_throttle *throttle, dt_bytes name, double per_second, double burst,
-                      int64_t steady_ms);
-// Takes more from a bucket that was just taken from, which may leave it in debt.
-void dt_throttle_owe(dt_throttle *throttle, dt_bytes name, double per_second, double count);
+
+typedef struct dt_bucket {
+    dt_bytes name;
+    double per_second; // What it gains.
+    double burst;      // What it holds.
+} dt_bucket;
+
+// Takes one. False if it is empty, or there is no room for another bucket.
+bool dt_throttle_take(dt_throttle *throttle, const dt_bucket *which, int64_t steady_ms);
+// Takes `count`, into debt if need be. Returns the milliseconds until the debt is paid.
+int64_t dt_throttle_owe(dt_throttle *throttle, const dt_bucket *which, double count,
+                        int64_t steady_ms);
 
 #endif

@@ -5,6 +5,7 @@
 #include "api/auth.h"
 #include "api/decode.h"
 #include "api/host.h"
+#include "api/shares.h"
 
 enum { DT_METHOD_GET = 1, DT_METHOD_POST = 2, DT_METHOD_PUT = 4, DT_METHOD_DELETE = 8 };
 
@@ -40,6 +41,7 @@ void dt_api_destroy(dt_api *api);
 // Answers the waiting long polls now, and lets no more wait.
 void dt_api_drain(dt_api *api);
 const dt_op_counts *dt_api_counts(const dt_api *api);
+dt_shares *dt_api_shares(const dt_api *api);
 
 enum { DT_STATUS_MOVED = 421 };
 
@@ -49,6 +51,14 @@ typedef enum dt_life_check {
     DT_LIFE_CHECKING,
     DT_LIFE_CHECKED,
 } dt_life_check;
+
+// Room that the node which made an answer keeps for it, until it hears that the caller has read it.
+typedef struct dt_loan {
+    void (*end)(const struct dt_loan *loan); // NULL if there is none.
+    void *context;
+    int64_t node_id;
+    int64_t number;
+} dt_loan;
 
 typedef struct dt_call dt_call;
 typedef struct dt_call_state dt_call_state;
@@ -75,8 +85,13 @@ struct dt_call {
     uint64_t etag;             // For dt_etag_write; 0 for none.
     dt_buffer answer;          // Cleared by dt_api_call and freed by the transport.
     dt_subscriber *subscriber; // For DT_OP_STREAM, with status 101: to start or to destroy.
+    int64_t rest_ms;           // For a message, at once: how long its socket should go unread.
+    dt_holding holding;        // Once it is done, open only if the answer is large.
+    dt_loan loan;
 
     // The API's own.
+    size_t entries_read; // And not charged for yet.
+    size_t coming_bytes; // What a read will add to its answer after its turn.
     dt_job job;
     dt_api *api;
     dt_call_state *state;
@@ -100,6 +115,10 @@ void dt_call_abandon(dt_call *call);
 // job becomes one that only follows, checks the life on a copy of the world, and is submitted
 // again.
 void dt_call_check_life_first(dt_call *call);
+// A finished call's answer has been read, or never will be, so its room is free again.
+void dt_call_forget_answer(dt_call *call);
+// Counts a 429 against the caller's world.
+void dt_call_blame(const dt_call *call, const dt_problem *problem);
 // Frees what a finished call holds.
 void dt_call_release(dt_call *call);
 

@@ -82,7 +82,8 @@ typedef struct dt_server_stats {
     int64_t connections;
     int64_t sockets;
     int64_t upload_bytes;
-    int64_t shed;                    // Connections turned away for want of room.
+    int64_t unread_bytes;
+    int64_t shed;                    // Connections turned away or closed for want of room.
     int64_t timed_out;               // Requests that did not arrive in time.
     int64_t errors[DT_ERRORS_COUNT]; // Those given before any operation was called.
 } dt_server_stats;
