@@ -35,6 +35,13 @@ groups:
         annotations:
           summary: Connections are turned away. Raise --max-connections or the descriptor limit.
 
+      - alert: DetentWorldAtLimit
+        expr: rate(detent_limit_met_total{limit!~".*-rate"}[5m]) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The world "{{ $labels.world }}" keeps meeting the limit {{ $labels.limit }}.
+
       - alert: DetentReceiptsFilling
         expr: detent_receipt_bytes / ignoring (flag) detent_limit{flag="max-receipt-bytes"} > 0.8
         for: 5m

@@ -14,6 +14,8 @@ tests:
       - { series: 'detent_flush_duration_seconds_bucket{le="0.25"}', values: 0+9x41 }
       - { series: 'detent_flush_duration_seconds_bucket{le="+Inf"}', values: 0+9x41 }
       - { series: detent_connections_shed_total, values: 0+0x20 1+1x20 }
+      - { series: 'detent_limit_met_total{world="w",limit="max-unread-bytes"}', values: 1+0x20 2+1x20 }
+      - { series: 'detent_limit_met_total{world="w",limit="player-rate"}', values: 1+1x41 }
       - { series: detent_key_reload_failures_total, values: 0+0x20 1+0x20 }
     promql_expr_test:
       - expr: count(ALERTS)
@@ -21,4 +23,4 @@ tests:
         exp_samples: []
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 40m
-        exp_samples: [{ labels: "{}", value: 7 }]
+        exp_samples: [{ labels: "{}", value: 8 }]

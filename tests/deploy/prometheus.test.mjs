@@ -13,12 +13,13 @@ function promtool(words, input) {
 
 test('the metrics are clean, and every one that an alert or the manual names exists', async (t) => {
     const server = await startServer({
-        flags: ['--world', sourcePath('schemas/examples/demo.json')],
+        flags: ['--world', sourcePath('schemas/examples/demo.json'), '--max-worlds', '1'],
     });
     t.after(() => server.stop());
     for (const object of ['lever', 'door', 'nothing']) {
         await server.call('POST', `/v1/worlds/demo/objects/${object}/press`, { actor: 'ada' });
     }
+    await server.call('PUT', `/v1/worlds/${encodeURIComponent('one "too" \\ många')}`, {});
     const { body: metrics } = await server.call('GET', '/metrics');
     promtool(['check', 'metrics'], metrics);
 
