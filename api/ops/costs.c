@@ -15,16 +15,9 @@ enum {
     TRAFFIC_UNIT_BYTES = 1024,
     // A read that is too small to cost an operation is traffic, in these parts of one.
     TRAFFIC_PER_READ = 16,
-    FILTER_BYTES_PER_WAKE = 256,
 };
 
-typedef enum meter {
-    METER_OPERATIONS,
-    METER_POSES,
-    METER_TRAFFIC,
-    METER_WAKES,
-    METER_GUESTS
-} meter;
+typedef enum meter { METER_OPERATIONS, METER_POSES, METER_TRAFFIC, METER_GUESTS } meter;
 
 typedef struct allowance {
     dt_bucket bucket;
@@ -48,7 +41,6 @@ static void find_allowance(const dt_call *call, meter kind, allowance *out) {
         [METER_OPERATIONS] = {rate, burst},
         [METER_POSES] = {poses, poses},
         [METER_TRAFFIC] = {traffic_rate, traffic_burst},
-        [METER_WAKES] = {traffic_rate, traffic_burst},
         [METER_GUESTS] = {guests / 60, guests},
     };
     const dt_caller *caller = call->caller;
@@ -101,10 +93,6 @@ bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem) {
 
 bool dt_check_debt(const dt_call *call, dt_problem *problem) {
     return !owe(call, METER_OPERATIONS, 0) || refuse_operation(call, problem);
-}
-
-int64_t dt_charge_wake(const dt_call *call, size_t filter_bytes) {
-    return owe(call, METER_WAKES, 1 + filter_bytes / FILTER_BYTES_PER_WAKE);
 }
 
 bool dt_charge_guest(const dt_call *call, dt_problem *problem) {

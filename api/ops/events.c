@@ -42,10 +42,6 @@ dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
     return query;
 }
 
-size_t dt_event_query_filter_bytes(const dt_event_query *query) {
-    return query->filter.objects.size + query->filter.tags.size;
-}
-
 // Events that the filter passes over have been read too.
 static size_t write_events(dt_event_query *query, const dt_feed *feed, dt_call *call,
                            dt_problem *problem) {

@@ -75,8 +75,6 @@ dt_audience dt_audience_of(const dt_caller *caller);
 bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem);
 // False while the caller has yet to pay for what it has read.
 bool dt_check_debt(const dt_call *call, dt_problem *problem);
-// For a long poll that looked and found nothing. Returns how long it should wait to look again.
-int64_t dt_charge_wake(const dt_call *call, size_t filter_bytes);
 // Counts a new guest against its address.
 bool dt_charge_guest(const dt_call *call, dt_problem *problem);
 // Counts the call's body, before anything reads it, and sets `rest_ms`.
@@ -134,7 +132,6 @@ typedef struct dt_event_query dt_event_query;
 // NULL if memory ran out.
 dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
                                       const dt_request *request);
-size_t dt_event_query_filter_bytes(const dt_event_query *query);
 // Writes events, reset, cursor and now, and says whether there was anything to tell. If there is no
 // room for the events it writes none and stays where it was, and the problem says so.
 bool dt_event_query_write(dt_event_query *query, const dt_feed *feed, dt_call *call,

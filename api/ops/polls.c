@@ -3,7 +3,6 @@
 #include "ops/parts.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 // A poll always has an answer ready, which goes out if nothing better comes.
 typedef struct poll {
@@ -77,10 +76,7 @@ static bool conclude(dt_call *call, dt_feed *feed) {
         ask_again(p);
         return false;
     }
-    int64_t rest_ms = p->query ? dt_charge_wake(call, dt_event_query_filter_bytes(p->query)) : 0;
-    p->is_resting = rest_ms > 0;
-    int64_t look_ms = rest_ms ? api->host->steady_ms(api->host) + rest_ms : p->until_ms;
-    if (!api->host->set_alarm(api->host, &p->alarm, MIN(look_ms, p->until_ms))) {
+    if (!api->host->set_alarm(api->host, &p->alarm, p->until_ms)) {
         return true;
     }
     p->feed = feed;
@@ -105,10 +101,6 @@ static void on_alarm(dt_alarm *alarm) {
 
 static void on_wake(dt_watch *watch, int close_code) {
     poll *p = DT_CONTAINER(watch, poll, watch);
-    if (!close_code && p->is_resting) {
-        dt_feed_watch(p->feed, watch);
-        return;
-    }
     if (!close_code) {
         look_again(p);
         return;
