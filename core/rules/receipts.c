@@ -51,15 +51,16 @@ static void remember_scratch(dt_world *world, dt_bytes name, int64_t extra_ms) {
 }
 
 static bool is_over_budget(const dt_world *world) {
-    return world->commons->receipt_bytes >= world->limits->receipt_bytes;
+    return dt_is_past_share(world->expiring_bytes, world->commons->receipt_bytes,
+                            world->limits->receipt_bytes);
 }
 
 static bool has_room(const dt_world *world, dt_problem *problem) {
     return !is_over_budget(world) ||
            dt_fail_for_now(
                problem, DT_ERROR_LIMIT_REACHED,
-               "Receipts take up their %lld bytes (--max-receipt-bytes), so no new request id "
-               "can be remembered until older ones expire.",
+               "This world's receipts take up its share of %lld bytes (--max-receipt-bytes), so "
+               "no new request id can be remembered until older ones expire.",
                (long long)world->limits->receipt_bytes);
 }
 

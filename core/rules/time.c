@@ -9,7 +9,7 @@
 enum {
     ADVANCE_TIMERS_MAX = 100000,
     EXPIRY_SWEEP_MS = 1000,
-    EXPIRED_PER_TIMER = 16,
+    EXPIRED_AT_ONCE = 4096,
     TERM_BITS = 60
 };
 
@@ -100,6 +100,8 @@ dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max
             return DT_DONE;
         }
         if (fired++ == timers_max) {
+            // A world may never catch up, and must still give back its receipts' memory.
+            dt_drop_expired(world, EXPIRED_AT_ONCE);
             return DT_MORE;
         }
         fall_due(world, deadline);
@@ -112,9 +114,7 @@ dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max
     }
     world->counters.now = target;
     if (world->expiring.list.first) {
-        dt_drop_expired(world, timers_max > SIZE_MAX / EXPIRED_PER_TIMER
-                                   ? SIZE_MAX
-                                   : timers_max * EXPIRED_PER_TIMER);
+        dt_drop_expired(world, timers_max > EXPIRED_AT_ONCE ? timers_max : EXPIRED_AT_ONCE);
         dt_free_deferred(world);
         // Or a restart would take the quiet time since for downtime, and honour them all again.
         if (!world->expiring.list.first && !is_manual(world)) {
@@ -122,6 +122,10 @@ dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max
         }
     }
     return DT_DONE;
+}
+
+void dt_world_skip_to(dt_world *world, int64_t now_ms) {
+    world->counters.now = is_manual(world) ? dt_now(world) : target_of(world, now_ms);
 }
 
 int64_t dt_world_next_deadline(const dt_world *world) {

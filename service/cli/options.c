@@ -81,9 +81,6 @@ static const flag flags[] = {
     {"lease-ms", "N", FLAG_NUMBER, AT(lease_ms),
      "In a cluster, how long after a node falls silent the others may take its worlds.",
      .usual = 6000, .least = 600, .most = 600000},
-    {"idle-unload-ms", "N", FLAG_NUMBER, AT(idle_unload_ms),
-     "In a cluster, how long a world with no timers may go unused before it is unloaded; 0 is never.",
-     .usual = 60000, .most = 86400000},
     DT_LIMITS(LIMIT_FLAG)
 };
 // clang-format on

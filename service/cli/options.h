@@ -29,7 +29,6 @@ typedef struct dt_options {
     int64_t drain_delay_ms;
     int64_t drain_timeout_ms;
     int64_t lease_ms;
-    int64_t idle_unload_ms;
     dt_limits limits;
 } dt_options;
 

@@ -111,7 +111,7 @@ static bool join_cluster(dt_process *process) {
                                 .store = process->store,
                                 .api = process->api,
                                 .lease_ms = options->lease_ms,
-                                .idle_unload_ms = options->idle_unload_ms};
+                                .idle_unload_ms = options->limits.idle_unload_ms};
     if (!process->store->sharing) {
         return !options->advertise || dt_complain("--advertise needs a postgres:// store");
     }

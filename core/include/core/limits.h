@@ -2,6 +2,7 @@
 #ifndef DT_CORE_LIMITS_H
 #define DT_CORE_LIMITS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // clang-format off
@@ -24,12 +25,15 @@
     X(timers, "max-timers", 4000000, 1, 1000000000, "Pending timers and cooldowns in a world, past which presses are turned away.") \
     X(consumers, "max-consumers", 16, 1, 1024, "Consumers of a world.") \
     X(backlog, "max-backlog", 100000, 1, 10000000, "Commits that a consumer may leave unacknowledged.") \
-    X(worlds, "max-worlds", 10000, 1, 10000000, "Worlds in the process.") \
+    X(worlds, "max-worlds", 10000, 1, 10000000, "Worlds that are loaded at once.") \
+    X(idle_unload_ms, "idle-unload-ms", 60000, 0, 86400000, "How long a world with nothing to do may go unused before it is unloaded; 0 is never. The memory store unloads nothing.") \
+    X(waiting_calls, "max-waiting-calls", 16000, 1, 10000000, "Calls that wait for their turn at a world, over all worlds. One world may have four fifths of what the others leave.") \
     X(history_events, "history-events", 100000, 1, 100000000, "Events of a world that a cursor can replay.") \
     X(history_bytes, "history-bytes", 16 * DT_MIB, 256, 1024 * DT_MIB, "The stored size of those events.") \
+    X(all_history_bytes, "max-history-bytes", 512 * DT_MIB, 256, 65536 * DT_MIB, "Events in memory, over all worlds. Past it, the largest histories are cut.") \
     X(retry_window_ms, "retry-window-ms", 300000, 1, 86400000, "World time for which receipts and ended runs are kept.") \
-    X(receipt_bytes, "max-receipt-bytes", 512 * DT_MIB, 256, 65536 * DT_MIB, "Memory for receipts and ended runs, over all worlds.") \
-    X(unflushed_bytes, "max-unflushed-bytes", 64 * DT_MIB, 64, 4096 * DT_MIB, "Records and answers that wait for the disk, past which new requests are turned away.") \
+    X(receipt_bytes, "max-receipt-bytes", 512 * DT_MIB, 256, 65536 * DT_MIB, "Memory for receipts and ended runs, over all worlds. One world may have four fifths of what the others leave.") \
+    X(unflushed_bytes, "max-unflushed-bytes", 64 * DT_MIB, 64, 4096 * DT_MIB, "Records and answers that wait for the disk, over all worlds. The world that has most is turned away first.") \
     X(checkpoint_bytes, "checkpoint-bytes", DT_MIB, 256, 4096 * DT_MIB, "The least log that a world writes between two checkpoints.") \
     X(upload_bytes, "max-upload-bytes", 256 * DT_MIB, 64, 65536 * DT_MIB, "Request bodies held in memory at once.") \
     X(unread_bytes, "max-unread-bytes", 128 * DT_MIB, 64 * DT_KIB, 65536 * DT_MIB, "Answers that their callers have yet to read.") \
@@ -53,5 +57,11 @@ typedef struct dt_limits {
 } dt_limits;
 
 dt_limits dt_limits_default(void);
+
+// Whether a world that has `own` of a pool, of which `used` is taken in all, may have no more.
+// Alone it stops at four fifths, and as the pool fills, whoever has most is stopped first.
+static inline bool dt_is_past_share(int64_t own, int64_t used, int64_t limit) {
+    return own >= 4 * (limit - used);
+}
 
 #endif

@@ -83,6 +83,8 @@ bool dt_world_decide(dt_world *world, const dt_request *request, dt_result *resu
 // Fires up to `timers_max` due timers, each as a transaction at its own deadline, and once none is
 // due moves a real clock to `now_ms`. A manual clock moves to where the last `advance` sent it.
 dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max);
+// Moves a real clock on without firing anything. The timers that it passes fire late, in order.
+void dt_world_skip_to(dt_world *world, int64_t now_ms);
 // The world time at which dt_world_catch_up next has work, or DT_NEVER.
 int64_t dt_world_next_deadline(const dt_world *world);
 
