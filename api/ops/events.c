@@ -15,6 +15,7 @@ static dt_filter filter_of(const dt_call *call, const dt_request *request) {
     dt_filter filter = {.audience = dt_audience_of(call->caller),
                         .objects = request->fields.objects,
                         .tags = request->fields.object_tags};
+    filter.payer = call->caller->role == DT_ROLE_VIEWER ? call->client : filter.audience.actor;
     DT_EACH_ITEM (name, request->fields.types) {
         int type = dt_name_find(&dt_event_type_names, name);
         filter.types |= type < 0 ? 0 : 1U << type;
@@ -42,6 +43,10 @@ dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
     return query;
 }
 
+dt_filter *dt_event_query_filter(dt_event_query *query) {
+    return &query->filter;
+}
+
 // Events that the filter passes over have been read too.
 static size_t write_events(dt_event_query *query, const dt_feed *feed, dt_call *call,
                            dt_problem *problem) {
@@ -61,6 +66,7 @@ bool dt_event_query_write(dt_event_query *query, const dt_feed *feed, dt_call *c
                           dt_problem *problem) {
     dt_buffer *out = &call->answer;
     dt_stamp cursor = dt_feed_cursor(feed);
+    query->seq = dt_marks_skip(&query->filter.marks, query->seq, cursor.number);
     bool is_reset = query->seq < dt_feed_horizon(feed);
     size_t count = 0;
     problem->error = DT_OK;

@@ -129,6 +129,8 @@ void dt_write_explanation(dt_buffer *out, const dt_focus *focus, const dt_stats 
 // Where a reader stands in a world's history, and what it wants of it. One allocation.
 typedef struct dt_event_query dt_event_query;
 
+dt_filter *dt_event_query_filter(dt_event_query *query);
+
 // NULL if memory ran out.
 dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
                                       const dt_request *request);

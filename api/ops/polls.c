@@ -17,8 +17,6 @@ typedef struct poll {
     size_t limit;
     int64_t seen_seq;
     bool has_commits;
-    bool
-        is_resting; // Its caller's polls have looked in vain too often, so only its alarm wakes it.
 } poll;
 
 static void stop_waiting(poll *p) {
@@ -34,6 +32,9 @@ static void stop_waiting(poll *p) {
 static void destroy(dt_call *call) {
     poll *p = (poll *)call->state;
     stop_waiting(p);
+    if (p->query) {
+        dt_buffer_free(&dt_event_query_filter(p->query)->marks.seqs);
+    }
     free(p->query);
 }
 
@@ -79,8 +80,11 @@ static bool conclude(dt_call *call, dt_feed *feed) {
     if (!api->host->set_alarm(api->host, &p->alarm, p->until_ms)) {
         return true;
     }
+    if (!dt_feed_watch(feed, &p->watch, p->query ? dt_event_query_filter(p->query) : NULL)) {
+        api->host->clear_alarm(api->host, &p->alarm);
+        return true;
+    }
     p->feed = feed;
-    dt_feed_watch(feed, &p->watch);
     dt_list_append(&api->polls, &p->link);
     return false;
 }

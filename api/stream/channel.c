@@ -8,6 +8,12 @@ enum {
     RING_BYTES_PER_FOLLOWER = 16 * 1024,
     RING_BYTES_MAX = 2 * 1024 * 1024,
     FEW_FOLLOWERS = 4,
+    STOP_SPACING_BYTES = 8192,
+    // The events between stops where there are players. Fewer would lengthen what all are sent, by
+    // the members that end each message, and more what a player is encoded for alone.
+    PLAYER_SPAN = 32,
+    // A turn extends the ring by no more than about this much work.
+    EXTENSION_US = 400,
 };
 
 static dt_channel *find(const dt_feed *feed, const dt_selector *selector, uint64_t hash) {
@@ -19,6 +25,10 @@ static dt_channel *find(const dt_feed *feed, const dt_selector *selector, uint64
         }
     }
     return NULL;
+}
+
+static void wake(void *channel) {
+    dt_channel_make_due(channel);
 }
 
 dt_channel *dt_channel_hold(dt_feed *feed, const dt_filter *filter, bool binary) {
@@ -34,13 +44,17 @@ dt_channel *dt_channel_hold(dt_feed *feed, const dt_filter *filter, bool binary)
         return channel;
     }
     channel = calloc(1, sizeof *channel);
-    if (!channel || !dt_table_insert(&feed->fanout->channels, &channel->node, hash)) {
+    dt_listening listening = {selector, .has_shared = true, .wake = wake, .owner = channel};
+    dt_listener *listener = channel ? dt_listener_create(&feed->router, &listening) : NULL;
+    if (!listener || !dt_table_insert(&feed->fanout->channels, &channel->node, hash)) {
+        dt_listener_destroy(listener, NULL);
         free(selector);
         free(channel);
         return NULL;
     }
     channel->feed = feed;
     channel->selector = selector;
+    channel->listener = listener;
     channel->holder_count = 1;
     dt_list_append(&feed->resting_channels, &channel->link);
     return channel;
@@ -57,6 +71,7 @@ void dt_channel_release(dt_channel *channel) {
     dt_list_remove(list_of(channel), &channel->link);
     dt_table_remove(&channel->feed->fanout->channels, &channel->node);
     dt_ring_empty(&channel->ring);
+    dt_listener_destroy(channel->listener, NULL);
     free(channel->selector);
     free(channel);
 }
@@ -78,8 +93,18 @@ static dt_subscriber *first_of(const dt_list *list) {
     return list->first ? DT_CONTAINER(list->first, dt_subscriber, link) : NULL;
 }
 
-static bool is_behind(const dt_channel *channel) {
-    return channel->follower_count && channel->ring.end.position.seq < channel->feed->history.head;
+int64_t dt_channel_catch_up(dt_channel *channel) {
+    dt_position *end = &channel->ring.end.position;
+    end->seq =
+        dt_marks_skip(dt_listener_marks(channel->listener), end->seq, channel->feed->history.head);
+    return end->seq;
+}
+
+static bool is_behind(dt_channel *channel) {
+    const dt_feed *feed = channel->feed;
+    return channel->follower_count && (dt_channel_catch_up(channel) < feed->history.head ||
+                                       dt_position_is_aging(&channel->ring.end.position,
+                                                            &feed->history, feed->fanout->limits));
 }
 
 // They leave with the ring's position as it is now.
@@ -102,11 +127,12 @@ static int64_t end_of_transaction(const dt_history *history, int64_t seq) {
 // A newcomer who is ahead of the ring waits for it, unless only a few would be left behind.
 void dt_channel_add_follower(dt_channel *channel, const dt_position *position) {
     if (!channel->follower_count || (channel->follower_count <= FEW_FOLLOWERS &&
-                                     position->seq > channel->ring.end.position.seq)) {
+                                     position->seq > dt_channel_catch_up(channel))) {
         dt_position start = *position;
-        start.seq = end_of_transaction(&channel->feed->history, start.seq);
+        start.seq = start.shown_seq = end_of_transaction(&channel->feed->history, start.seq);
         wake_waiting(channel);
         dt_ring_restart(&channel->ring, &start);
+        dt_listener_pass(channel->listener, start.seq);
     }
     channel->follower_count++;
 }
@@ -121,20 +147,37 @@ static bool is_wanted(const dt_channel *channel) {
     return channel->waiting.count || (next && next->position.seq >= channel->ring.end.position.seq);
 }
 
-static void extend_ring(dt_channel *channel) {
+static bool add_to_ring(dt_channel *channel) {
     dt_buffer *frames = &channel->feed->fanout->scratch;
     dt_position position = channel->ring.end.position;
+    dt_stretch stretch = {channel->selector, .marks = dt_listener_marks(channel->listener),
+                          .span = channel->player_count ? PLAYER_SPAN : 0};
     dt_buffer_clear(frames);
-    dt_channel_encode(channel, &position, NULL);
+    dt_feed_encode(channel->feed, &stretch, &position);
     if (frames->size || frames->failed) {
         wake_waiting(channel);
     }
     size_t bytes_max = RING_BYTES_MIN + RING_BYTES_PER_FOLLOWER * channel->follower_count;
     if (frames->failed || !dt_ring_add(&channel->ring, dt_buffer_bytes(frames), &position,
-                                       bytes_max < RING_BYTES_MAX ? bytes_max : RING_BYTES_MAX)) {
-        while (channel->ready.count) {
-            dt_subscriber_close(first_of(&channel->ready), DT_CLOSE_RESTART);
-        }
+                                       bytes_max < RING_BYTES_MAX ? bytes_max : RING_BYTES_MAX,
+                                       channel->player_count ? 0 : STOP_SPACING_BYTES)) {
+        return false;
+    }
+    dt_listener_pass(channel->listener, position.seq);
+    return true;
+}
+
+static void extend_ring(dt_channel *channel) {
+    const dt_fanout *fanout = channel->feed->fanout;
+    int64_t offset_max = channel->ring.end.offset + DT_TURN_BYTES;
+    int64_t work_us_max = fanout->work_us + EXTENSION_US;
+    bool ok = add_to_ring(channel);
+    while (ok && channel->player_count && channel->ring.end.offset < offset_max &&
+           fanout->work_us < work_us_max && is_behind(channel)) {
+        ok = add_to_ring(channel);
+    }
+    while (!ok && channel->ready.count) {
+        dt_subscriber_close(first_of(&channel->ready), DT_CLOSE_RESTART);
     }
 }
 

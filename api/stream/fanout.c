@@ -65,6 +65,11 @@ dt_progress dt_fanout_step(dt_fanout *fanout, int64_t steady_ms, int64_t pause_u
 }
 
 void dt_fanout_sweep(dt_fanout *fanout, int64_t steady_ms) {
+    fanout->steady_ms = steady_ms;
+    while (fanout->paced.first) {
+        dt_subscriber_set_state(DT_CONTAINER(fanout->paced.first, dt_subscriber, link),
+                                DT_SUBSCRIBER_READY);
+    }
     while (fanout->blocked.first) {
         dt_subscriber *subscriber = DT_CONTAINER(fanout->blocked.first, dt_subscriber, link);
         if (steady_ms - subscriber->blocked_ms < fanout->limits->stall_timeout_ms) {
@@ -78,6 +83,11 @@ void dt_fanout_sweep(dt_fanout *fanout, int64_t steady_ms) {
         dt_snapshots_free_unread(&feed->snapshots);
         if (dt_history_can_drop(&feed->history, feed->history.horizon)) {
             dt_feed_reclaim(feed);
+        }
+        dt_paces_sweep(&feed->paces, steady_ms);
+        if (!feed->subscribers.count && !feed->paces.list.count && !feed->snapshots.newest) {
+            feed->is_followed = false;
+            dt_list_remove(&fanout->followed, link);
         }
     }
 }

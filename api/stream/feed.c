@@ -8,6 +8,8 @@ enum {
     READ_BYTES_MAX = 1024 * 1024,
     REFUSAL_BYTES_MAX = 256 * 1024, // That wait for one subscriber.
     RECLAIM_SPACING_BYTES = 64 * 1024,
+    // How often, in the length of history, the resting channels look at their cursors' age.
+    ROUSINGS = 8,
 };
 
 dt_feed *dt_feed_create(dt_fanout *fanout, dt_feed_clock *clock, void *context) {
@@ -16,6 +18,7 @@ dt_feed *dt_feed_create(dt_fanout *fanout, dt_feed_clock *clock, void *context) 
         feed->fanout = fanout;
         feed->clock = clock;
         feed->clock_context = context;
+        feed->snapshots.looks = &fanout->stats.looks;
     }
     return feed;
 }
@@ -27,12 +30,9 @@ static void close_subscribers(dt_feed *feed, int close_code) {
     }
 }
 
-// One that watches again from its callback is left for the next time.
-static void wake_watches(dt_feed *feed, int close_code) {
-    for (size_t left = feed->watches.count; left && feed->watches.count; left--) {
-        dt_watch *watch = DT_CONTAINER(dt_list_pop(&feed->watches), dt_watch, link);
-        watch->wake(watch, close_code);
-    }
+static void end_watch(dt_watch *watch, int close_code) {
+    dt_feed_unwatch(watch->feed, watch);
+    watch->wake(watch, close_code);
 }
 
 void dt_feed_destroy(dt_feed *feed, int close_code) {
@@ -40,7 +40,14 @@ void dt_feed_destroy(dt_feed *feed, int close_code) {
         return;
     }
     close_subscribers(feed, close_code);
-    wake_watches(feed, close_code);
+    while (feed->watches.first) {
+        end_watch(DT_CONTAINER(feed->watches.first, dt_watch, link), close_code);
+    }
+    dt_snapshots_free_unread(&feed->snapshots);
+    dt_paces_sweep(&feed->paces, INT64_MAX);
+    if (feed->is_followed) {
+        dt_list_remove(&feed->fanout->followed, &feed->followed_link);
+    }
     if (feed->is_due) {
         dt_list_remove(&feed->fanout->due, &feed->due_link);
     }
@@ -60,7 +67,8 @@ void dt_feed_make_due(dt_feed *feed) {
     }
 }
 
-static int64_t bytes_beyond_history(const dt_history *history, int64_t seq) {
+int64_t dt_feed_bytes_beyond_history(const dt_feed *feed, int64_t seq) {
+    const dt_history *history = &feed->history;
     return seq >= history->horizon ? 0
                                    : dt_history_bytes_after(history, seq) -
                                          dt_history_bytes_after(history, history->horizon);
@@ -73,11 +81,12 @@ void dt_feed_reclaim(dt_feed *feed) {
         next = link->next;
         dt_subscriber *subscriber = DT_CONTAINER(link, dt_subscriber, feed_link);
         int64_t seq = dt_subscriber_seq(subscriber);
-        if (seq < oldest && bytes_beyond_history(history, seq) > feed->fanout->limits->lag_bytes) {
+        if (seq < oldest &&
+            dt_feed_bytes_beyond_history(feed, seq) > feed->fanout->limits->lag_bytes) {
             dt_subscriber_close(subscriber, DT_CLOSE_BEHIND);
             continue;
         }
-        int64_t ring_seq = subscriber->channel->ring.end.position.seq;
+        int64_t ring_seq = dt_channel_catch_up(subscriber->channel);
         seq = subscriber->follows && ring_seq < seq ? ring_seq : seq;
         oldest = seq < oldest ? seq : oldest;
     }
@@ -88,7 +97,7 @@ void dt_feed_reclaim(dt_feed *feed) {
 // Reclaiming looks at every subscriber, so it is not done for every row.
 static bool should_reclaim(const dt_feed *feed) {
     const dt_history *history = &feed->history;
-    return bytes_beyond_history(history, history->floor) > feed->fanout->limits->lag_bytes ||
+    return dt_feed_bytes_beyond_history(feed, history->floor) > feed->fanout->limits->lag_bytes ||
            (dt_history_can_drop(history, history->horizon) &&
             (!feed->subscribers.count ||
              history->added_bytes - feed->reclaimed_at_bytes >= RECLAIM_SPACING_BYTES));
@@ -97,7 +106,20 @@ static bool should_reclaim(const dt_feed *feed) {
 static void restart_history(dt_feed *feed, int64_t seq) {
     close_subscribers(feed, DT_CLOSE_RESTART);
     dt_history_restart(&feed->history, seq);
+    dt_snapshots_free_unread(&feed->snapshots);
     feed->reclaimed_at_bytes = 0;
+    feed->router.head = feed->roused_seq = seq;
+    DT_LIST_EACH (link, &feed->watches) {
+        dt_listener_lose_track(DT_CONTAINER(link, dt_watch, link)->listener);
+    }
+}
+
+static bool should_rouse(const dt_feed *feed) {
+    const dt_history *history = &feed->history;
+    const dt_limits *limits = feed->fanout->limits;
+    return feed->roused_seq < history->horizon ||
+           history->head - feed->roused_seq > limits->history_events / ROUSINGS ||
+           dt_history_bytes_after(history, feed->roused_seq) > limits->history_bytes / ROUSINGS;
 }
 
 static void announce(dt_feed *feed) {
@@ -105,10 +127,13 @@ static void announce(dt_feed *feed) {
     if (should_reclaim(feed)) {
         dt_feed_reclaim(feed);
     }
-    while (feed->resting_channels.first) {
-        dt_channel_make_due(DT_CONTAINER(feed->resting_channels.first, dt_channel, link));
+    if (feed->resting_channels.first && should_rouse(feed)) {
+        feed->roused_seq = feed->history.head;
+        while (feed->resting_channels.first) {
+            dt_channel_make_due(DT_CONTAINER(feed->resting_channels.first, dt_channel, link));
+        }
     }
-    wake_watches(feed, 0);
+    dt_router_wake(&feed->router);
 }
 
 bool dt_feed_append(dt_feed *feed, dt_bytes records) {
@@ -124,6 +149,11 @@ bool dt_feed_append(dt_feed *feed, dt_bytes records) {
         if (!dt_history_add(&feed->history, record)) {
             return false;
         }
+        int64_t looks = dt_router_add(&feed->router, record, &event);
+        if (looks < 0) {
+            return false;
+        }
+        feed->fanout->stats.looks += looks;
     }
     if (has_events) {
         announce(feed);
@@ -165,15 +195,18 @@ typedef struct read_mark {
     size_t count;
 } read_mark;
 
-static int64_t read_selected(const dt_history *history, const dt_selector *selector, int64_t seq,
-                             size_t limit, dt_buffer *out, size_t *count) {
+static int64_t read_selected(const dt_feed *feed, const dt_filter *filter,
+                             const dt_selector *selector, int64_t seq, size_t limit, dt_buffer *out,
+                             size_t *count) {
+    const dt_history *history = &feed->history;
     size_t size_max = out->size + READ_BYTES_MAX;
     read_mark opening = {0};
     size_t hint = 0;
     dt_event event;
-    for (; seq < history->head; seq++) {
-        dt_choice choice =
-            dt_selector_choose(selector, dt_history_record(history, seq + 1, &hint), &event);
+    for (; (seq = dt_marks_skip(&filter->marks, seq, history->head)) < history->head; seq++) {
+        dt_bytes record = dt_history_record(history, seq + 1, &hint);
+        dt_choice choice = dt_selector_choose(selector, filter->audience.actor, record, &event);
+        feed->fanout->stats.looks++;
         if (choice == DT_CHOICE_DAMAGED) {
             out->failed = true;
             break;
@@ -192,7 +225,7 @@ static int64_t read_selected(const dt_history *history, const dt_selector *selec
         }
         if (choice == DT_CHOICE_SHOW) {
             dt_json_next(out);
-            dt_present_event(out, &event, &selector->audience);
+            dt_present_event(out, &event, &filter->audience);
             ++*count;
         }
     }
@@ -210,7 +243,7 @@ int64_t dt_feed_read(const dt_feed *feed, const dt_filter *filter, int64_t seq, 
         out->failed = true;
         return seq;
     }
-    seq = read_selected(&feed->history, selector, seq, limit, out, count);
+    seq = read_selected(feed, filter, selector, seq, limit, out, count);
     free(selector);
     return seq;
 }
@@ -235,37 +268,54 @@ void dt_feed_find_grants(const dt_feed *feed, dt_bytes later, int64_t seq, dt_bu
 }
 
 bool dt_feed_wants_refusals(const dt_feed *feed) {
-    return feed->listeners.count != 0;
+    return feed->refusal_readers.count != 0;
 }
 
 void dt_feed_refuse(dt_feed *feed, const dt_event *refusal) {
     dt_buffer *json = &feed->fanout->scratch;
     dt_buffer_clear(json);
     dt_present_event(json, refusal, &(dt_audience){.is_server = true});
-    DT_LIST_EACH (link, &feed->listeners) {
-        dt_subscriber *listener = DT_CONTAINER(link, dt_subscriber, listener_link);
-        dt_buffer *list = &listener->refusals;
+    DT_LIST_EACH (link, &feed->refusal_readers) {
+        dt_subscriber *reader = DT_CONTAINER(link, dt_subscriber, refusal_link);
+        dt_buffer *list = &reader->refusals;
         // Refusals are not history: one that cannot be held is dropped.
         if (json->failed || list->size >= REFUSAL_BYTES_MAX ||
-            !dt_selector_has_object(listener->channel->selector, refusal->object,
+            !dt_selector_has_object(reader->channel->selector, refusal->object,
                                     refusal->object_tags) ||
             !dt_buffer_reserve(list, DT_VARINT_BYTES_MAX + json->size)) {
             list->failed = false;
             continue;
         }
         dt_items_add(list, dt_buffer_bytes(json));
-        if (listener->state == DT_SUBSCRIBER_WAITING) {
-            dt_subscriber_set_state(listener, DT_SUBSCRIBER_READY);
+        if (reader->state == DT_SUBSCRIBER_WAITING) {
+            dt_subscriber_set_state(reader, DT_SUBSCRIBER_READY);
         }
     }
 }
 
-void dt_feed_watch(dt_feed *feed, dt_watch *watch) {
-    dt_list_append(&feed->watches, &watch->link);
+static void wake_watch(void *watch) {
+    end_watch(watch, 0);
+}
+
+bool dt_feed_watch(dt_feed *feed, dt_watch *watch, dt_filter *filter) {
+    dt_selector *selector =
+        dt_selector_create(filter ? filter : &(dt_filter){.audience.is_server = true}, false);
+    dt_listening listening = {selector, true, filter ? filter->audience.actor : (dt_bytes){0},
+                              wake_watch, watch};
+    watch->feed = feed;
+    watch->filter = filter;
+    watch->listener = selector ? dt_listener_create(&feed->router, &listening) : NULL;
+    free(selector);
+    if (watch->listener) {
+        dt_list_append(&feed->watches, &watch->link);
+    }
+    return watch->listener != NULL;
 }
 
 void dt_feed_unwatch(dt_feed *feed, dt_watch *watch) {
-    if (watch->link.previous || feed->watches.first == &watch->link) {
+    if (watch->listener) {
         dt_list_remove(&feed->watches, &watch->link);
+        dt_listener_destroy(watch->listener, watch->filter ? &watch->filter->marks : NULL);
+        watch->listener = NULL;
     }
 }

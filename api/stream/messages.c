@@ -3,6 +3,8 @@
 #include "api/json.h"
 #include "stream/frame.h"
 
+#include <sys/param.h>
+
 // A moment in an open message, to go back to.
 typedef struct moment {
     size_t size;
@@ -66,7 +68,8 @@ static void go_back(packer *p, const moment *to) {
 
 // Adds the event to a message and moves past it, or else closes the open message, perhaps earlier
 // than here, so that the caller tries again.
-static void pack(packer *p, const dt_selector *selector, const dt_event *event) {
+static void pack(packer *p, const dt_stretch *stretch, const dt_event *event) {
+    const dt_selector *selector = stretch->selector;
     bool as_change = selector->binary && dt_change_can_express(&p->position->base, event);
     dt_opcode opcode = as_change ? DT_OPCODE_BINARY : DT_OPCODE_TEXT;
     if (p->opcode == DT_OPCODE_NONE) {
@@ -86,11 +89,11 @@ static void pack(packer *p, const dt_selector *selector, const dt_event *event) 
         dt_change_add(p->out, &p->position->base, event);
     } else {
         dt_json_next(p->out);
-        dt_present_event(p->out, event, &selector->audience);
+        dt_present_event(p->out, event, &(dt_audience){selector->is_server, stretch->actor});
     }
     if (is_first || dt_frame_payload_size(p->out, p->mark) <= DT_CONTENT_BYTES_MAX) {
         p->in_transaction = true;
-        p->position->seq++;
+        p->position->shown_seq = ++p->position->seq;
         return;
     }
     go_back(p, p->can_rewind ? &p->transaction_start : &before);
@@ -100,49 +103,65 @@ static void pack(packer *p, const dt_selector *selector, const dt_event *event) 
 
 // A reader whose filter has matched nothing for half of history is given its position, or a resume
 // would soon cost it a snapshot.
-static bool has_aging_cursor(const dt_stream_context *context, const dt_position *position) {
-    const dt_history *history = context->history;
+bool dt_position_is_aging(const dt_position *position, const dt_history *history,
+                          const dt_limits *limits) {
     return position->seq == history->head && position->told_seq < position->seq &&
-           (position->seq - position->told_seq > context->limits->history_events / 2 ||
+           !position->is_mid_transaction &&
+           (position->seq - position->told_seq > limits->history_events / 2 ||
             position->told_seq < history->horizon ||
-            dt_history_bytes_after(history, position->told_seq) >
-                context->limits->history_bytes / 2);
+            dt_history_bytes_after(history, position->told_seq) > limits->history_bytes / 2);
 }
 
-void dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
-                            const dt_selector *selector, dt_position *position,
-                            const dt_position *goal) {
+// Passes over what is known not to be shown.
+static int64_t skip(const dt_stretch *stretch, int64_t seq, int64_t last_seq) {
+    if (stretch->goal && seq < stretch->goal->shown_seq) {
+        return seq;
+    }
+    return stretch->marks ? dt_marks_skip(stretch->marks, seq, last_seq) : MAX(seq, last_seq);
+}
+
+// An open message cannot say whether there is `more` until its transaction has been seen. And where
+// a ring stops, it must be known of the players' own events too.
+static bool can_stop(const packer *p, const dt_stretch *stretch, const dt_event *next) {
+    return p->in_transaction ? p->opcode == DT_OPCODE_NONE : next->opens || stretch->goal;
+}
+
+int64_t dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
+                               const dt_stretch *stretch, dt_position *position) {
     packer p = {.out = out, .context = context, .position = position};
+    const dt_position *goal = stretch->goal;
     int64_t last_seq = goal ? goal->seq : context->history->head;
-    size_t size_max = out->size + DT_TURN_BYTES;
-    int64_t seq_max = position->seq + DT_TURN_ITEMS;
+    int64_t seq_max = stretch->span ? position->seq + stretch->span : INT64_MAX;
+    int64_t looks = 0;
     size_t hint = 0;
     dt_event event;
-    while (position->seq < last_seq && !out->failed) {
+    for (; (position->seq = skip(stretch, position->seq, last_seq)) < last_seq && !out->failed;
+         looks++) {
         dt_bytes record = dt_history_record(context->history, position->seq + 1, &hint);
-        dt_choice choice = dt_selector_choose(selector, record, &event);
+        dt_choice choice = dt_selector_choose(stretch->selector, stretch->actor, record, &event);
         if (choice == DT_CHOICE_DAMAGED) {
             out->failed = true;
-            return;
+            return looks;
         }
         p.in_transaction = p.in_transaction && !event.opens;
-        // An open message cannot say whether there is `more` until its transaction has been seen.
-        bool can_stop = !p.in_transaction || p.opcode == DT_OPCODE_NONE;
-        if (can_stop && (out->size >= size_max || position->seq >= seq_max)) {
+        if (can_stop(&p, stretch, &event) &&
+            (out->size >= DT_TURN_BYTES || looks >= DT_TURN_ITEMS ||
+             (position->seq >= seq_max && event.opens))) {
             break;
         }
         if (choice == DT_CHOICE_SHOW) {
-            pack(&p, selector, &event);
+            pack(&p, stretch, &event);
         } else {
             position->seq++;
         }
     }
     p.in_transaction = p.in_transaction && goal && goal->is_mid_transaction;
     close_message(&p);
-    if (!position->is_mid_transaction && has_aging_cursor(context, position)) {
+    if (dt_position_is_aging(position, context->history, context->limits)) {
         open_message(&p, DT_OPCODE_TEXT);
         close_message(&p);
     }
+    return looks;
 }
 
 void dt_messages_add_listed(dt_buffer *out, const dt_stream_context *context, dt_position *position,

@@ -18,7 +18,8 @@ enum {
 // How far a reader has got, and what its client knows.
 typedef struct dt_position {
     int64_t seq;
-    int64_t told_seq; // The client's cursor, which passes skipped events only with a message.
+    int64_t told_seq;  // The client's cursor, which passes skipped events only with a message.
+    int64_t shown_seq; // It has been shown no event after this.
     dt_change_base base;
     bool is_mid_transaction; // The last message said `more`.
 } dt_position;
@@ -33,11 +34,24 @@ typedef struct dt_stream_context {
 // Ends a message's JSON with `cursor` and `now`.
 void dt_messages_add_ending(dt_buffer *out, const dt_stream_context *context, int64_t seq);
 
-// Adds one turn's worth of the events after the position, and moves it. It goes no further than
-// `goal`, a position that the same selector has reached, or if that is NULL than the head.
-void dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
-                            const dt_selector *selector, dt_position *position,
-                            const dt_position *goal);
+// Which events to encode, and how far.
+typedef struct dt_stretch {
+    const dt_selector *selector;
+    dt_bytes actor;
+    // A position that a reader of the selector with no actor has reached, or NULL for the head.
+    const dt_position *goal;
+    // Of the selector; or with a goal, of the actor's own events. NULL if there is no actor.
+    const dt_marks *marks;
+    int64_t span; // Unless 0, it ends with the first transaction that takes it this far.
+} dt_stretch;
+
+// Adds the events after the position until `out` holds a turn's worth, and moves the position.
+// Returns how many it looked at.
+int64_t dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
+                               const dt_stretch *stretch, dt_position *position);
+// Whether a reader at the head should be sent its position, though it has no events to get.
+bool dt_position_is_aging(const dt_position *position, const dt_history *history,
+                          const dt_limits *limits);
 // Adds messages that hold a list of events' JSON, and leave the client at the position.
 void dt_messages_add_listed(dt_buffer *out, const dt_stream_context *context, dt_position *position,
                             dt_bytes list);

@@ -5,20 +5,28 @@
 // the channel. As a rule it is then only an offset into the ring. If it is not (it has resumed, or
 // been too slow), it is encoded for alone, from history, up to the next stop at which it can get
 // on.
+//
+// Players follow the same channel as viewers. A player gets off the ring at the stop before an
+// event of its own, and on again at the next, so a ring with players has stops close together.
+//
+// A channel rests until the router marks an event for it. Its ring's end moves past the other
+// events unseen.
 #ifndef DT_API_STREAM_PARTS_H
 #define DT_API_STREAM_PARTS_H
 
 #include "stream/ring.h"
+#include "stream/router.h"
 #include "stream/snapshot.h"
 
 struct dt_fanout {
     const dt_limits *limits;
     dt_list due;      // Feeds with work, by `due_link`, in turn order.
-    dt_list followed; // Feeds with subscribers.
+    dt_list followed; // Feeds with subscribers, or with what those left for the sweep.
     dt_list blocked;  // Subscribers whose sinks are full, longest first.
+    dt_list paced;    // Subscribers who may go on joining after a sweep.
     dt_table channels;
     dt_buffer scratch;
-    int64_t steady_ms; // Of the latest step.
+    int64_t steady_ms; // Of the latest step or sweep.
     bool left_work;    // Whether that step did.
     int64_t work_us;   // A guess at what this step has cost so far.
     size_t ready_count;
@@ -30,16 +38,20 @@ struct dt_feed {
     dt_link due_link;
     dt_link followed_link;
     bool is_due;
+    bool is_followed;
     dt_feed_clock *clock;
     void *clock_context;
     uint64_t term;
     dt_history history;
     int64_t reclaimed_at_bytes; // The history's `added_bytes` when subscribers were last looked at.
+    int64_t roused_seq;         // The head when every channel last had a turn.
+    dt_router router;
     dt_list due_channels;
     dt_list resting_channels;
-    dt_list subscribers; // By `feed_link`.
-    dt_list listeners;   // Those who want refusals, by `listener_link`.
-    dt_list snapshots;
+    dt_list subscribers;     // By `feed_link`.
+    dt_list refusal_readers; // By `refusal_link`.
+    dt_snapshots snapshots;
+    dt_paces paces;
     dt_list watches;
 };
 
@@ -49,7 +61,9 @@ typedef struct dt_channel {
     bool is_due;
     dt_feed *feed;
     dt_selector *selector;
+    dt_listener *listener;
     size_t holder_count;
+    size_t player_count;   // Subscribers who may have events of their own.
     size_t follower_count; // With none, the ring is empty and its position means nothing.
     dt_list ready;         // Subscribers with something to get.
     dt_list waiting;       // Followers who have had the whole ring.
@@ -61,6 +75,7 @@ typedef enum dt_subscriber_state {
     DT_SUBSCRIBER_READY,
     DT_SUBSCRIBER_WAITING,
     DT_SUBSCRIBER_BLOCKED,
+    DT_SUBSCRIBER_PACED,
 } dt_subscriber_state;
 
 struct dt_subscriber {
@@ -72,16 +87,18 @@ struct dt_subscriber {
     bool is_binary;
     dt_channel *channel; // NULL once it has been closed before its start, with `close_code`.
     dt_sink *sink;
+    dt_listener *own_events; // NULL if it can have none.
+    dt_bytes payer;
     int64_t ring_offset;  // Before the ring's start if it is not on it.
     dt_position position; // While it waits, it moves with the ring: see dt_subscriber_seq.
     dt_buffer refusals;   // A list of their JSON.
     dt_pager pager;
     int64_t blocked_ms;
     dt_link feed_link;
-    dt_link listener_link;
+    dt_link refusal_link;
     int close_code;
     dt_clock clock;
-    char actor[];
+    char names[]; // The actor and the payer.
 };
 
 static inline bool dt_subscriber_is_on_ring(const dt_subscriber *subscriber) {
@@ -92,6 +109,8 @@ static inline bool dt_subscriber_is_on_ring(const dt_subscriber *subscriber) {
 
 dt_stream_context dt_feed_context(const dt_feed *feed);
 void dt_feed_make_due(dt_feed *feed);
+// How much the feed keeps only for a reader at the position.
+int64_t dt_feed_bytes_beyond_history(const dt_feed *feed, int64_t seq);
 // Closes those who are past the lag limit, and frees the history that nobody needs.
 void dt_feed_reclaim(dt_feed *feed);
 
@@ -101,6 +120,8 @@ void dt_feed_reclaim(dt_feed *feed);
 dt_channel *dt_channel_hold(dt_feed *feed, const dt_filter *filter, bool binary);
 void dt_channel_release(dt_channel *channel);
 void dt_channel_make_due(dt_channel *channel);
+// Where the ring ends, once that has moved past the events that are not marked for it.
+int64_t dt_channel_catch_up(dt_channel *channel);
 // Counts in a follower, which may take the ring to its position.
 void dt_channel_add_follower(dt_channel *channel, const dt_position *position);
 // Gives a due channel its turn, until the fan-out's work reaches `work_us_max`.
@@ -110,6 +131,9 @@ void dt_channel_serve(dt_channel *channel, int64_t work_us_max);
 
 void dt_subscriber_set_state(dt_subscriber *subscriber, dt_subscriber_state state);
 int64_t dt_subscriber_seq(const dt_subscriber *subscriber);
+// How far it can go, up to `limit`, before an event that may be its own.
+int64_t dt_subscriber_shares_until(const dt_subscriber *subscriber, int64_t limit);
+dt_account dt_subscriber_account(const dt_subscriber *subscriber);
 // Frees it and tells its sink; or, before its start, takes it off the feed.
 void dt_subscriber_close(dt_subscriber *subscriber, int close_code);
 
@@ -118,6 +142,6 @@ void dt_subscriber_close(dt_subscriber *subscriber, int close_code);
 // Gives a ready subscriber one write. It may be closed.
 void dt_subscriber_serve(dt_subscriber *subscriber);
 // Encodes into the fan-out's scratch buffer, and counts the work.
-void dt_channel_encode(const dt_channel *channel, dt_position *position, const dt_position *goal);
+void dt_feed_encode(const dt_feed *feed, const dt_stretch *stretch, dt_position *position);
 
 #endif

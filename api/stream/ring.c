@@ -1,7 +1,5 @@
 #include "stream/ring.h"
 
-enum { STOP_SPACING_BYTES = 8192 };
-
 static const dt_ring_stop *stops_of(const dt_ring *ring, size_t *count) {
     *count = ring->stops.size / sizeof(dt_ring_stop);
     return (const void *)ring->stops.data;
@@ -21,20 +19,21 @@ static void forget_older_half(dt_ring *ring) {
     size_t count;
     const dt_ring_stop *stops = stops_of(ring, &count);
     size_t passed = 0;
-    while (passed < count && stops[passed].offset <= ring->start) {
+    while (passed < count && stops[passed].offset < ring->start) {
         passed++;
     }
     cut_front(&ring->stops, passed * sizeof *stops);
 }
 
-bool dt_ring_add(dt_ring *ring, dt_bytes frames, const dt_position *position, size_t bytes_max) {
-    if (frames.size && ring->frames.size + frames.size > bytes_max) {
+bool dt_ring_add(dt_ring *ring, dt_bytes frames, const dt_position *position, size_t bytes_max,
+                 int64_t spacing) {
+    if (frames.size && ring->frames.size + ring->stops.size + frames.size > bytes_max) {
         forget_older_half(ring);
     }
     size_t count;
     const dt_ring_stop *stops = stops_of(ring, &count);
     int64_t last_stop = count ? stops[count - 1].offset : ring->start;
-    if (frames.size && ring->end.offset - last_stop >= STOP_SPACING_BYTES) {
+    if (frames.size && ring->end.offset - last_stop >= spacing) {
         dt_buffer_add(&ring->stops, &ring->end, sizeof ring->end);
     }
     if (!ring->stops.failed) {
@@ -48,36 +47,51 @@ bool dt_ring_add(dt_ring *ring, dt_bytes frames, const dt_position *position, si
     return true;
 }
 
-// The furthest stop that one turn reaches, or else the nearest.
-static const dt_ring_stop *choose_stop(const dt_ring *ring, int64_t offset) {
-    const dt_ring_stop *chosen = &ring->end;
+// The end is the last of the stops, and after it comes NULL.
+static const dt_ring_stop *stop_at(const dt_ring *ring, size_t index) {
     size_t count;
     const dt_ring_stop *stops = stops_of(ring, &count);
-    while (chosen->offset - offset > DT_TURN_BYTES && count && stops[count - 1].offset > offset) {
-        chosen = &stops[--count];
+    if (index < count) {
+        return &stops[index];
     }
-    return chosen;
+    return index == count ? &ring->end : NULL;
 }
 
-dt_bytes dt_ring_read(const dt_ring *ring, int64_t *offset, dt_position *position) {
-    const dt_ring_stop *stop = choose_stop(ring, *offset);
-    dt_bytes frames = {NULL, (size_t)(stop->offset - *offset)};
-    if (frames.size) {
-        frames.data = ring->frames.data + (*offset - ring->start);
+static size_t count_within(const dt_ring *ring, int64_t offset, int64_t seq) {
+    size_t count;
+    const dt_ring_stop *stops = stops_of(ring, &count);
+    if (ring->end.offset <= offset && ring->end.position.seq <= seq) {
+        return count + 1;
     }
-    *offset = stop->offset;
-    *position = stop->position;
-    return frames;
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (stops[middle].offset <= offset && stops[middle].position.seq <= seq) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+const dt_ring_stop *dt_ring_stop_within(const dt_ring *ring, int64_t offset, int64_t seq) {
+    size_t count = count_within(ring, offset, seq);
+    return count ? stop_at(ring, count - 1) : NULL;
+}
+
+const dt_ring_stop *dt_ring_stop_after(const dt_ring *ring, int64_t offset) {
+    const dt_ring_stop *stop = stop_at(ring, count_within(ring, offset, INT64_MAX));
+    return stop ? stop : &ring->end;
+}
+
+dt_bytes dt_ring_frames(const dt_ring *ring, int64_t offset, const dt_ring_stop *stop) {
+    size_t size = (size_t)(stop->offset - offset);
+    return (dt_bytes){size ? ring->frames.data + (offset - ring->start) : NULL, size};
 }
 
 const dt_ring_stop *dt_ring_stop_from(const dt_ring *ring, int64_t seq) {
-    const dt_ring_stop *found = ring->end.position.seq >= seq ? &ring->end : NULL;
-    size_t count;
-    const dt_ring_stop *stops = stops_of(ring, &count);
-    while (count && stops[count - 1].position.seq >= seq) {
-        found = &stops[--count];
-    }
-    return found;
+    return stop_at(ring, count_within(ring, INT64_MAX, seq - 1));
 }
 
 void dt_ring_restart(dt_ring *ring, const dt_position *position) {

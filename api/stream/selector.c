@@ -6,11 +6,6 @@ enum {
     STATE = 1 << DT_EVENT_STATE,
     SPAWNED = 1 << DT_EVENT_SPAWNED,
     REMOVED = 1 << DT_EVENT_REMOVED,
-    REFUSED = 1 << DT_EVENT_REFUSED,
-    OF_WORLD = 1 << DT_EVENT_BLOCKER | 1 << DT_EVENT_WORLD,
-    OF_NO_OBJECT = OF_WORLD | 1 << DT_EVENT_TAGS,
-    SEEN_BY_ALL = STATE | SPAWNED | REMOVED | OF_WORLD,
-    STORED = ((1 << DT_EVENT_TYPES_COUNT) - 1) & ~REFUSED,
 };
 
 static int compare_ids(const void *a, const void *b) {
@@ -33,38 +28,32 @@ static size_t place_set(dt_bytes *ids, char **space, dt_bytes list) {
 }
 
 static uint32_t types_of(const dt_filter *filter, bool binary) {
-    uint32_t types = filter->types ? filter->types : STORED;
+    uint32_t types = filter->types ? filter->types : DT_EVENTS_STORED;
     if (binary && (types & STATE)) {
         types |= SPAWNED | REMOVED;
     }
-    return filter->audience.is_server ? types : types & STORED;
+    return filter->audience.is_server ? types : types & DT_EVENTS_STORED;
 }
 
 dt_selector *dt_selector_create(const dt_filter *filter, bool binary) {
     size_t id_count = dt_items_count(filter->objects) + dt_items_count(filter->tags);
-    dt_selector *selector =
-        malloc(sizeof *selector + id_count * sizeof(dt_bytes) + filter->objects.size +
-               filter->tags.size + filter->audience.actor.size);
+    dt_selector *selector = malloc(sizeof *selector + id_count * sizeof(dt_bytes) +
+                                   filter->objects.size + filter->tags.size);
     if (!selector) {
         return NULL;
     }
     uint32_t types = types_of(filter, binary);
-    *selector = (dt_selector){.audience.is_server = filter->audience.is_server,
+    *selector = (dt_selector){.is_server = filter->audience.is_server,
                               .types = types,
                               .binary = binary && (types & STATE)};
     char *space = (char *)(selector->ids + id_count);
-    if (!filter->audience.is_server && (types & ~(uint32_t)SEEN_BY_ALL)) {
-        selector->audience.actor = dt_bytes_place(&space, filter->audience.actor);
-    }
     selector->object_count = place_set(selector->ids, &space, filter->objects);
     selector->tag_count = place_set(selector->ids + selector->object_count, &space, filter->tags);
     return selector;
 }
 
 bool dt_selector_equal(const dt_selector *a, const dt_selector *b) {
-    bool equal = a->types == b->types && a->binary == b->binary &&
-                 a->audience.is_server == b->audience.is_server &&
-                 dt_bytes_equal(a->audience.actor, b->audience.actor) &&
+    bool equal = a->types == b->types && a->binary == b->binary && a->is_server == b->is_server &&
                  a->object_count == b->object_count && a->tag_count == b->tag_count;
     for (size_t i = 0; equal && i < a->object_count + a->tag_count; i++) {
         equal = dt_bytes_equal(a->ids[i], b->ids[i]);
@@ -73,7 +62,7 @@ bool dt_selector_equal(const dt_selector *a, const dt_selector *b) {
 }
 
 uint64_t dt_selector_hash(const dt_selector *selector, uint64_t seed) {
-    uint64_t hash = dt_hash(selector->audience.actor, seed + selector->types);
+    uint64_t hash = dt_hash((dt_bytes){0}, seed + selector->types);
     for (size_t i = 0; i < selector->object_count + selector->tag_count; i++) {
         hash = dt_hash(selector->ids[i], hash);
     }
@@ -97,15 +86,13 @@ bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes t
     return false;
 }
 
-static bool may_see(const dt_audience *audience, const dt_event *event) {
-    return audience->is_server || (SEEN_BY_ALL >> event->type & 1) ||
-           (event->is_public && event->type != DT_EVENT_TAGS) ||
-           dt_audience_took_part(audience, event);
+static bool may_see(const dt_selector *selector, dt_bytes actor, const dt_event *event) {
+    return selector->is_server || dt_event_is_for_all(event) ||
+           dt_audience_took_part(&(dt_audience){.actor = actor}, event);
 }
 
-static bool is_chosen(const dt_selector *selector, dt_event *event) {
-    // A choice of objects does not hide what belongs to none.
-    if (!(OF_NO_OBJECT >> event->type & 1) &&
+static bool is_chosen(const dt_selector *selector, dt_bytes actor, dt_event *event) {
+    if (!(DT_EVENTS_OF_NO_OBJECT >> event->type & 1) &&
         !dt_selector_has_object(selector, event->object, event->object_tags)) {
         if (event->type != DT_EVENT_SPAWNED || !event->redefined ||
             !dt_selector_has_object(selector, event->object, event->previous_tags)) {
@@ -113,11 +100,12 @@ static bool is_chosen(const dt_selector *selector, dt_event *event) {
         }
         event->type = DT_EVENT_REMOVED;
     }
-    return dt_selector_has_type(selector, event->type) && may_see(&selector->audience, event);
+    return dt_selector_has_type(selector, event->type) && may_see(selector, actor, event);
 }
 
-dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes record, dt_event *event) {
-    if ((selector->types & STORED) != STORED) {
+dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes actor, dt_bytes record,
+                             dt_event *event) {
+    if ((selector->types & DT_EVENTS_STORED) != DT_EVENTS_STORED) {
         if (!dt_event_peek(record, event)) {
             return DT_CHOICE_DAMAGED;
         }
@@ -128,5 +116,5 @@ dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes record, dt_ev
     if (!dt_event_decode(record, event)) {
         return DT_CHOICE_DAMAGED;
     }
-    return is_chosen(selector, event) ? DT_CHOICE_SHOW : DT_CHOICE_SKIP;
+    return is_chosen(selector, actor, event) ? DT_CHOICE_SHOW : DT_CHOICE_SKIP;
 }

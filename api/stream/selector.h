@@ -4,8 +4,24 @@
 
 #include "api/feed.h"
 
+enum {
+    DT_EVENTS_OF_WORLD = 1 << DT_EVENT_BLOCKER | 1 << DT_EVENT_WORLD,
+    // A choice of objects does not hide these.
+    DT_EVENTS_OF_NO_OBJECT = DT_EVENTS_OF_WORLD | 1 << DT_EVENT_TAGS,
+    // The other types are for servers and for the actors who took part.
+    DT_EVENTS_SEEN_BY_ALL =
+        1 << DT_EVENT_STATE | 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_REMOVED | DT_EVENTS_OF_WORLD,
+    DT_EVENTS_STORED = ((1 << DT_EVENT_TYPES_COUNT) - 1) & ~(1 << DT_EVENT_REFUSED),
+};
+
+static inline bool dt_event_is_for_all(const dt_event *event) {
+    return (DT_EVENTS_SEEN_BY_ALL >> event->type & 1) ||
+           (event->is_public && event->type != DT_EVENT_TAGS);
+}
+
+// It knows no actor, so that players and viewers can share one.
 typedef struct dt_selector {
-    dt_audience audience; // Without the actor, if the types do not depend on it.
+    bool is_server;
     uint32_t types;
     bool binary;
     size_t object_count;
@@ -27,12 +43,18 @@ static inline bool dt_selector_has_every_object(const dt_selector *selector) {
     return !selector->object_count && !selector->tag_count;
 }
 
+// Whether an actor may get more by it than a viewer does.
+static inline bool dt_selector_has_own_events(const dt_selector *selector) {
+    return !selector->is_server && (selector->types & ~(uint32_t)DT_EVENTS_SEEN_BY_ALL);
+}
+
 bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes tags);
 
 typedef enum dt_choice { DT_CHOICE_SKIP, DT_CHOICE_SHOW, DT_CHOICE_DAMAGED } dt_choice;
 
 // Sets `event->opens` in any case, and the whole event if it is to be shown. A redefinition that
 // takes an object out of the selection becomes `removed`.
-dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes record, dt_event *event);
+dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes actor, dt_bytes record,
+                             dt_event *event);
 
 #endif

@@ -4,10 +4,20 @@
 #include "stream/frame.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
-    // A world's snapshots together hold no more than this many worlds of the largest size.
+    // A world's snapshots together hold no more than this many copies of it; or, for a server or
+    // a small world, of a world of the largest size or of ROOMY_OBJECTS.
     FULL_WORLDS_MAX = 4,
+    ROOMY_OBJECTS = 16384,
+    // One who chooses less than this share of a world gets a capture of just that. Others share
+    // one of the whole, and pass over the rest.
+    SUBSET_DIVISOR = 4,
+    // A subset as small as this is always captured: it holds no more than a message.
+    SMALL_SUBSET = 256,
+    // Capturing an object costs about this much less than sending it.
+    CAPTURES_PER_ENTRY = 8,
     CACHE_BYTES_MAX = 16 * 1024 * 1024,
 };
 
@@ -23,20 +33,19 @@ typedef struct page_cache {
 } page_cache;
 
 struct dt_snapshot {
-    dt_link link;
-    dt_list *list;
+    dt_snapshots *all;
     dt_capture *capture;
     int64_t seq;
     size_t reader_count;
     page_cache caches[2]; // By whether the reader is a server.
 };
 
-static dt_snapshot *snapshot_of(dt_link *link) {
-    return link ? DT_CONTAINER(link, dt_snapshot, link) : NULL;
+static size_t size_of(const dt_capture *capture) {
+    return dt_capture_object_count(capture) + dt_capture_run_count(capture);
 }
 
 static void destroy(dt_snapshot *snapshot) {
-    dt_list_remove(snapshot->list, &snapshot->link);
+    snapshot->all->held -= size_of(snapshot->capture);
     dt_capture_destroy(snapshot->capture);
     for (size_t i = 0; i < DT_COUNT(snapshot->caches); i++) {
         dt_buffer_free(&snapshot->caches[i].json);
@@ -45,57 +54,91 @@ static void destroy(dt_snapshot *snapshot) {
     free(snapshot);
 }
 
-void dt_snapshots_free_unread(dt_list *snapshots) {
-    dt_snapshot *newest = snapshot_of(snapshots->last);
-    if (newest && !newest->reader_count) {
-        destroy(newest);
+void dt_snapshots_free_unread(dt_snapshots *snapshots) {
+    if (snapshots->newest && !snapshots->newest->reader_count) {
+        destroy(snapshots->newest);
+        snapshots->newest = NULL;
     }
 }
 
-static bool has_room(const dt_list *snapshots, const dt_world *world, const dt_limits *limits) {
-    size_t objects = dt_world_describe(world).object_count;
-    DT_LIST_EACH (link, snapshots) {
-        objects += dt_capture_object_count(snapshot_of(link)->capture);
-    }
-    return objects <= FULL_WORLDS_MAX * (size_t)limits->objects;
+static bool has_run(const void *context, const dt_run_view *run, dt_bytes object_tags) {
+    const dt_pager *pager = context;
+    return (pager->sees_every_run || dt_bytes_equal(run->actor, pager->actor)) &&
+           dt_selector_has_object(pager->selector, run->object, object_tags);
 }
 
-static dt_snapshot *take(dt_list *snapshots, const dt_world *world) {
+static bool may_take(const dt_snapshots *snapshots, const dt_account *account, size_t size,
+                     size_t world_size) {
+    const dt_snapshot *newest = snapshots->newest;
+    size_t unread = newest && !newest->reader_count ? size_of(newest->capture) : 0;
+    size_t largest = (size_t)account->limits->objects;
+    size_t copy = account->payer.size ? MIN(largest, MAX(world_size, ROOMY_OBJECTS)) : largest;
+    return snapshots->held - unread + size <= FULL_WORLDS_MAX * copy &&
+           !dt_account_is_overdrawn(account);
+}
+
+// Of the whole world if there is no subset.
+static dt_snapshot *take(dt_snapshots *snapshots, const dt_world *world, const dt_subset *subset,
+                         const dt_account *account) {
     dt_snapshot *snapshot = calloc(1, sizeof *snapshot);
-    dt_capture *capture = snapshot ? dt_world_capture(world) : NULL;
-    if (!capture) {
+    dt_capture *capture = subset ? dt_world_capture_subset(world, subset) : dt_world_capture(world);
+    if (!snapshot || !capture) {
         free(snapshot);
+        dt_capture_destroy(capture);
         return NULL;
     }
-    snapshot->list = snapshots;
+    snapshot->all = snapshots;
     snapshot->capture = capture;
     snapshot->seq = dt_world_cursor(world).number;
-    dt_list_append(snapshots, &snapshot->link);
+    snapshots->held += size_of(capture);
+    *snapshots->looks += (int64_t)size_of(capture);
+    if (!dt_account_is_overdrawn(account)) {
+        dt_account_charge(account, size_of(capture) / CAPTURES_PER_ENTRY, 0);
+    }
     return snapshot;
 }
 
-bool dt_pager_open(dt_pager *pager, dt_list *snapshots, const dt_world *world,
-                   const dt_limits *limits, int64_t *seq) {
-    dt_snapshot *snapshot = snapshot_of(snapshots->last);
-    bool is_present = snapshot && snapshot->seq == dt_world_cursor(world).number;
-    bool is_read = snapshot && snapshot->reader_count;
-    if (!is_present && (!is_read || has_room(snapshots, world, limits))) {
-        dt_snapshots_free_unread(snapshots);
-        snapshot = take(snapshots, world);
+static dt_snapshot *choose(const dt_pager *pager, dt_snapshots *snapshots, const dt_world *world,
+                           const dt_account *account, int64_t horizon) {
+    const dt_selector *selector = pager->selector;
+    size_t world_size = dt_world_describe(world).object_count;
+    if (!dt_selector_has_every_object(selector)) {
+        dt_subset subset = {selector->ids,
+                            selector->object_count,
+                            selector->ids + selector->object_count,
+                            selector->tag_count,
+                            has_run,
+                            pager};
+        size_t size = dt_world_subset_size(world, &subset);
+        if (size <= SMALL_SUBSET || (size < world_size / SUBSET_DIVISOR &&
+                                     may_take(snapshots, account, size, world_size))) {
+            return take(snapshots, world, &subset, account);
+        }
     }
-    if (!snapshot) {
+    dt_snapshot *newest = snapshots->newest;
+    if (newest &&
+        (newest->seq == dt_world_cursor(world).number ||
+         (newest->seq >= horizon && !may_take(snapshots, account, world_size, world_size)))) {
+        return newest;
+    }
+    dt_snapshots_free_unread(snapshots);
+    return snapshots->newest = take(snapshots, world, NULL, account);
+}
+
+bool dt_pager_open(dt_pager *pager, dt_snapshots *snapshots, const dt_world *world,
+                   const dt_account *account, int64_t horizon, int64_t *seq) {
+    if (!(pager->snapshot = choose(pager, snapshots, world, account, horizon))) {
         return false;
     }
-    snapshot->reader_count++;
-    pager->snapshot = snapshot;
-    *seq = snapshot->seq;
+    pager->snapshot->reader_count++;
+    *seq = pager->snapshot->seq;
     return true;
 }
 
 void dt_pager_close(dt_pager *pager) {
     dt_snapshot *snapshot = pager->snapshot;
     pager->snapshot = NULL;
-    if (snapshot && --snapshot->reader_count == 0 && snapshot->link.next) {
+    if (snapshot && --snapshot->reader_count == 0 && snapshot != snapshot->all->newest) {
         destroy(snapshot);
     }
 }
@@ -103,7 +146,6 @@ void dt_pager_close(dt_pager *pager) {
 // One page in the making.
 typedef struct page {
     dt_buffer *out;
-    const dt_selector *selector;
     size_t mark;
     size_t *items_left; // That this turn may still look at.
     bool has_content;
@@ -124,13 +166,13 @@ static void encode_objects(dt_pager *pager, page *p) {
     for (; pager->object < dt_capture_object_count(capture) && *p->items_left; pager->object++) {
         dt_entry entry;
         dt_capture_object(capture, pager->object, &entry);
-        if (!dt_selector_has_object(p->selector, entry.id, entry.tags)) {
+        if (!dt_selector_has_object(pager->selector, entry.id, entry.tags)) {
             --*p->items_left;
             continue;
         }
         size_t size = p->out->size;
         dt_json_open(p->out);
-        dt_present_entry_members(p->out, &entry, p->selector->audience.is_server);
+        dt_present_entry_members(p->out, &entry, pager->selector->is_server);
         DT_JSON_RAW(p->out, "}");
         if (!keep_item(p, size)) {
             return;
@@ -147,11 +189,11 @@ static void cache_page(page_cache *cache, dt_bytes json, size_t end_object) {
 }
 
 static void add_objects(dt_pager *pager, page *p) {
-    if (!dt_selector_has_every_object(p->selector)) {
+    if (!dt_selector_has_every_object(pager->selector)) {
         encode_objects(pager, p);
         return;
     }
-    page_cache *cache = &pager->snapshot->caches[p->selector->audience.is_server];
+    page_cache *cache = &pager->snapshot->caches[pager->selector->is_server];
     const page_end *ends = (const void *)cache->ends.data;
     size_t cached_count = cache->ends.size / sizeof *ends;
     size_t index = pager->page++;
@@ -175,8 +217,7 @@ static void add_runs(dt_pager *pager, page *p) {
         dt_run_view run;
         dt_bytes tags;
         dt_capture_run(capture, pager->run, &run, &tags);
-        if (!(pager->sees_every_run || dt_bytes_equal(run.actor, pager->actor)) ||
-            !dt_selector_has_object(p->selector, run.object, tags)) {
+        if (!has_run(pager, &run, tags)) {
             --*p->items_left;
             continue;
         }
@@ -213,15 +254,15 @@ static bool add_page(dt_pager *pager, page *p, const dt_stream_context *context)
     return is_last;
 }
 
-void dt_pager_add_pages(dt_pager *pager, dt_buffer *out, const dt_stream_context *context,
-                        const dt_selector *selector) {
+size_t dt_pager_add_pages(dt_pager *pager, dt_buffer *out, const dt_stream_context *context) {
     size_t size_max = out->size + DT_TURN_BYTES - DT_MESSAGE_BYTES_MAX;
     size_t items_left = DT_TURN_ITEMS;
-    while (items_left && out->size <= size_max && !out->failed) {
-        page p = {.out = out, .selector = selector, .items_left = &items_left};
+    size_t passed = pager->object + pager->run;
+    while (pager->snapshot && items_left && out->size <= size_max && !out->failed) {
+        page p = {.out = out, .items_left = &items_left};
         if (add_page(pager, &p, context)) {
             dt_pager_close(pager);
-            return;
         }
     }
+    return pager->object + pager->run - passed;
 }

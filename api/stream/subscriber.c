@@ -2,19 +2,36 @@
 #include "stream/parts.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 static dt_list *list_of(const dt_subscriber *subscriber) {
     dt_channel *channel = subscriber->channel;
     if (subscriber->state == DT_SUBSCRIBER_BLOCKED) {
         return &channel->feed->fanout->blocked;
     }
+    if (subscriber->state == DT_SUBSCRIBER_PACED) {
+        return &channel->feed->fanout->paced;
+    }
     return subscriber->state == DT_SUBSCRIBER_READY ? &channel->ready : &channel->waiting;
 }
 
+int64_t dt_subscriber_shares_until(const dt_subscriber *subscriber, int64_t limit) {
+    int64_t seq = subscriber->position.seq;
+    return subscriber->own_events
+               ? dt_marks_skip(dt_listener_marks(subscriber->own_events), seq, limit)
+               : MAX(seq, limit);
+}
+
 int64_t dt_subscriber_seq(const dt_subscriber *subscriber) {
-    int64_t own = subscriber->position.seq;
-    int64_t shared = subscriber->channel->ring.end.position.seq;
-    return subscriber->state == DT_SUBSCRIBER_WAITING && shared > own ? shared : own;
+    return subscriber->state == DT_SUBSCRIBER_WAITING
+               ? dt_subscriber_shares_until(subscriber, dt_channel_catch_up(subscriber->channel))
+               : subscriber->position.seq;
+}
+
+dt_account dt_subscriber_account(const dt_subscriber *subscriber) {
+    dt_feed *feed = subscriber->channel->feed;
+    return (dt_account){&feed->paces, subscriber->payer, feed->fanout->limits,
+                        feed->fanout->steady_ms};
 }
 
 void dt_subscriber_set_state(dt_subscriber *subscriber, dt_subscriber_state state) {
@@ -36,17 +53,18 @@ void dt_subscriber_set_state(dt_subscriber *subscriber, dt_subscriber_state stat
     }
 }
 
-static bool listens(const dt_subscriber *subscriber) {
+static bool wants_refusals(const dt_subscriber *subscriber) {
     return dt_selector_has_type(subscriber->channel->selector, DT_EVENT_REFUSED);
 }
 
 static void enter_feed(dt_subscriber *subscriber, dt_feed *feed) {
-    if (!feed->subscribers.count) {
+    if (!feed->is_followed) {
+        feed->is_followed = true;
         dt_list_append(&feed->fanout->followed, &feed->followed_link);
     }
     dt_list_append(&feed->subscribers, &subscriber->feed_link);
-    if (listens(subscriber)) {
-        dt_list_append(&feed->listeners, &subscriber->listener_link);
+    if (wants_refusals(subscriber)) {
+        dt_list_append(&feed->refusal_readers, &subscriber->refusal_link);
     }
     feed->fanout->stats.subscribers++;
 }
@@ -57,26 +75,45 @@ static void leave_feed(dt_subscriber *subscriber) {
     if (subscriber->follows && --subscriber->channel->follower_count == 0) {
         dt_ring_empty(&subscriber->channel->ring);
     }
+    subscriber->channel->player_count -= subscriber->own_events != NULL;
+    dt_listener_destroy(subscriber->own_events, NULL);
     dt_pager_close(&subscriber->pager);
     dt_buffer_free(&subscriber->refusals);
-    if (listens(subscriber)) {
-        dt_list_remove(&feed->listeners, &subscriber->listener_link);
+    if (wants_refusals(subscriber)) {
+        dt_list_remove(&feed->refusal_readers, &subscriber->refusal_link);
     }
     dt_list_remove(&feed->subscribers, &subscriber->feed_link);
     dt_channel_release(subscriber->channel);
     subscriber->channel = NULL;
     feed->fanout->stats.subscribers--;
     if (!feed->subscribers.count) {
-        // No sweep will come for it now.
-        dt_list_remove(&feed->fanout->followed, &feed->followed_link);
-        dt_snapshots_free_unread(&feed->snapshots);
         dt_history_drop(&feed->history, feed->history.horizon);
     }
 }
 
+static void wake(void *owner) {
+    dt_subscriber *subscriber = owner;
+    if (subscriber->state == DT_SUBSCRIBER_WAITING) {
+        dt_subscriber_set_state(subscriber, DT_SUBSCRIBER_READY);
+    }
+}
+
+static bool listen_for_own_events(dt_subscriber *subscriber) {
+    dt_channel *channel = subscriber->channel;
+    if (!subscriber->pager.actor.size || !dt_selector_has_own_events(channel->selector)) {
+        return true;
+    }
+    dt_listening listening = {channel->selector, .actor = subscriber->pager.actor, .wake = wake,
+                              .owner = subscriber};
+    subscriber->own_events = dt_listener_create(&channel->feed->router, &listening);
+    channel->player_count += subscriber->own_events != NULL;
+    return subscriber->own_events != NULL;
+}
+
 dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const dt_filter *filter,
                                     bool binary, const dt_stamp *after) {
-    dt_subscriber *subscriber = calloc(1, sizeof *subscriber + filter->audience.actor.size);
+    dt_subscriber *subscriber =
+        calloc(1, sizeof *subscriber + filter->audience.actor.size + filter->payer.size);
     dt_channel *channel = subscriber ? dt_channel_hold(feed, filter, binary) : NULL;
     if (!channel) {
         free(subscriber);
@@ -85,7 +122,9 @@ dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const 
     subscriber->channel = channel;
     enter_feed(subscriber, feed);
     const dt_settings *settings = dt_world_settings(world);
-    char *space = subscriber->actor;
+    char *space = subscriber->names;
+    subscriber->payer = dt_bytes_place(&space, filter->payer);
+    subscriber->pager.selector = channel->selector;
     subscriber->pager.actor = dt_bytes_place(&space, filter->audience.actor);
     subscriber->pager.sees_every_run = filter->audience.is_server || settings->public_runs;
     subscriber->clock = (dt_clock)settings->clock;
@@ -93,13 +132,15 @@ dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const 
     subscriber->is_resumed =
         after && after->number >= feed->history.horizon && dt_world_owns_cursor(world, *after);
     int64_t seq = subscriber->is_resumed ? after->number : 0;
-    if (!subscriber->is_resumed &&
-        !dt_pager_open(&subscriber->pager, &feed->snapshots, world, feed->fanout->limits, &seq)) {
+    dt_account account = dt_subscriber_account(subscriber);
+    if (!listen_for_own_events(subscriber) ||
+        (!subscriber->is_resumed && !dt_pager_open(&subscriber->pager, &feed->snapshots, world,
+                                                   &account, feed->history.horizon, &seq))) {
         dt_subscriber_destroy(subscriber);
         return NULL;
     }
-    subscriber->position =
-        (dt_position){.seq = seq, .told_seq = seq, .base = {seq, dt_world_now(world)}};
+    subscriber->position = (dt_position){
+        .seq = seq, .told_seq = seq, .shown_seq = seq, .base = {seq, dt_world_now(world)}};
     return subscriber;
 }
 

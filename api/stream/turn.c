@@ -3,33 +3,38 @@
 #include "stream/frame.h"
 #include "stream/parts.h"
 
+#include <sys/param.h>
+
 // Rough costs, which size the slices without reading a clock.
 enum {
     WRITE_US = 10,
     WRITTEN_BYTES_PER_US = 2048,
     SCANNED_PER_US = 16,
-    ENCODED_BYTES_PER_US = 512
+    ENCODED_BYTES_PER_US = 512,
+    // A turn encodes for one subscriber alone for no more than about this long.
+    ALONE_US = 200,
 };
 
 // Leaves room in the one byte of a change's seq step.
 enum { SHORT_SEQ_STEP = 32 };
 
-void dt_channel_encode(const dt_channel *channel, dt_position *position, const dt_position *goal) {
-    dt_fanout *fanout = channel->feed->fanout;
-    dt_stream_context context = dt_feed_context(channel->feed);
-    int64_t seq = position->seq;
-    dt_messages_add_events(&fanout->scratch, &context, channel->selector, position, goal);
-    fanout->work_us += 1 + (position->seq - seq) / SCANNED_PER_US +
-                       (int64_t)fanout->scratch.size / ENCODED_BYTES_PER_US;
+void dt_feed_encode(const dt_feed *feed, const dt_stretch *stretch, dt_position *position) {
+    dt_fanout *fanout = feed->fanout;
+    dt_stream_context context = dt_feed_context(feed);
+    size_t size = fanout->scratch.size;
+    int64_t looks = dt_messages_add_events(&fanout->scratch, &context, stretch, position);
+    fanout->stats.looks += looks;
+    fanout->work_us +=
+        1 + looks / SCANNED_PER_US + (int64_t)(fanout->scratch.size - size) / ENCODED_BYTES_PER_US;
 }
 
 // Any base that is not after the next event will do. The ring's lets it get on at once.
-static void choose_base(dt_position *position, const dt_channel *channel) {
+static void choose_base(dt_position *position, dt_channel *channel) {
     const dt_history *history = &channel->feed->history;
     const dt_position *shared = &channel->ring.end.position;
     size_t hint = 0;
     dt_event next;
-    if (channel->follower_count && shared->seq == position->seq &&
+    if (channel->follower_count && dt_channel_catch_up(channel) == position->seq &&
         position->seq - shared->base.seq < SHORT_SEQ_STEP) {
         position->base = shared->base;
     } else if (position->seq < history->head &&
@@ -62,19 +67,39 @@ static void add_hello(dt_buffer *out, dt_subscriber *subscriber, const dt_stream
     subscriber->has_hello = true;
 }
 
+// Pacing may not make one fall so far behind that it is closed, or it could never join.
+static bool must_wait(const dt_subscriber *subscriber) {
+    const dt_feed *feed = subscriber->channel->feed;
+    dt_account account = dt_subscriber_account(subscriber);
+    return dt_account_is_overdrawn(&account) &&
+           (subscriber->pager.snapshot || subscriber->position.seq < feed->history.head) &&
+           dt_feed_bytes_beyond_history(feed, subscriber->position.seq) <=
+               feed->fanout->limits->lag_bytes / 2;
+}
+
 static void add_opening(dt_buffer *out, dt_subscriber *subscriber) {
     dt_channel *channel = subscriber->channel;
+    dt_fanout *fanout = channel->feed->fanout;
     dt_stream_context context = dt_feed_context(channel->feed);
     if (!subscriber->has_hello) {
         add_hello(out, subscriber, &context);
     }
+    if (must_wait(subscriber)) {
+        return;
+    }
+    dt_account account = dt_subscriber_account(subscriber);
     if (subscriber->pager.snapshot) {
-        dt_pager_add_pages(&subscriber->pager, out, &context, channel->selector);
-        channel->feed->fanout->work_us +=
-            (int64_t)(subscriber->pager.snapshot ? DT_TURN_BYTES : out->size) /
-            ENCODED_BYTES_PER_US;
+        size_t looks = dt_pager_add_pages(&subscriber->pager, out, &context);
+        dt_account_charge(&account, looks, out->size);
+        fanout->stats.looks += (int64_t)looks;
+        fanout->work_us += (int64_t)(subscriber->pager.snapshot ? DT_TURN_BYTES : out->size) /
+                           ENCODED_BYTES_PER_US;
     }
     if (!subscriber->pager.snapshot) {
+        // A replay is paid for at its start, since the ring may do the work.
+        int64_t seq = subscriber->position.seq;
+        dt_account_charge(&account, (size_t)MAX(0, context.history->head - seq),
+                          (size_t)dt_history_bytes_after(context.history, seq));
         dt_channel_add_follower(channel, &subscriber->position);
         subscriber->follows = true;
         subscriber->ring_offset = -1;
@@ -97,34 +122,81 @@ static bool get_on_ring(dt_subscriber *subscriber) {
     return true;
 }
 
-static void approach_ring(dt_subscriber *subscriber) {
-    const dt_ring_stop *stop =
-        dt_ring_stop_from(&subscriber->channel->ring, subscriber->position.seq + 1);
-    if (!get_on_ring(subscriber) && stop) {
-        dt_channel_encode(subscriber->channel, &subscriber->position, &stop->position);
-        get_on_ring(subscriber);
+// What a subscriber on the ring can take as it is, after the `taken` bytes of this turn. It gets
+// off if an event of its own comes before the next stop.
+static dt_bytes ride_ring(dt_subscriber *subscriber, size_t taken) {
+    const dt_ring *ring = &subscriber->channel->ring;
+    int64_t offset = subscriber->ring_offset;
+    int64_t offset_max = offset + DT_TURN_BYTES - (int64_t)MIN(taken, DT_TURN_BYTES);
+    if (!taken) {
+        offset_max = MAX(offset_max, dt_ring_stop_after(ring, offset)->offset);
     }
+    int64_t seq_max = dt_subscriber_shares_until(subscriber, ring->end.position.seq);
+    const dt_ring_stop *stop = dt_ring_stop_within(ring, offset_max, seq_max);
+    dt_bytes frames = {0};
+    if (stop && stop->offset >= offset) {
+        frames = dt_ring_frames(ring, offset, stop);
+        subscriber->ring_offset = stop->offset;
+        subscriber->position = stop->position;
+    }
+    const dt_ring_stop *next = dt_ring_stop_from(ring, subscriber->position.seq + 1);
+    if (next && next->position.seq > seq_max) {
+        subscriber->ring_offset = -1;
+    }
+    return frames;
 }
 
-// Whether it has had all that the ring has.
+// Encodes for it alone, toward the next stop. False if there is none.
+static bool walk(dt_subscriber *subscriber) {
+    const dt_channel *channel = subscriber->channel;
+    const dt_ring_stop *stop = dt_ring_stop_from(&channel->ring, subscriber->position.seq + 1);
+    if (stop) {
+        const dt_listener *own = subscriber->own_events;
+        dt_stretch stretch = {channel->selector, subscriber->pager.actor, &stop->position,
+                              own ? dt_listener_marks(own) : NULL};
+        dt_feed_encode(channel->feed, &stretch, &subscriber->position);
+    }
+    return stop != NULL;
+}
+
+// Returns frames that follow those in `scratch`, and that have not been copied.
+static dt_bytes follow(dt_subscriber *subscriber, dt_buffer *scratch) {
+    const dt_fanout *fanout = subscriber->channel->feed->fanout;
+    int64_t work_us_max = fanout->work_us + ALONE_US;
+    do {
+        if (dt_subscriber_is_on_ring(subscriber) || get_on_ring(subscriber)) {
+            dt_bytes shared = ride_ring(subscriber, scratch->size);
+            if (dt_subscriber_is_on_ring(subscriber)) {
+                return shared;
+            }
+            dt_buffer_add_bytes(scratch, shared);
+        }
+    } while (scratch->size < DT_TURN_BYTES && !scratch->failed && fanout->work_us < work_us_max &&
+             walk(subscriber));
+    return (dt_bytes){0};
+}
+
+// Whether it has had all that the ring has, and waits for no event of its own.
 static bool is_level(const dt_subscriber *subscriber) {
     const dt_ring_stop *end = &subscriber->channel->ring.end;
-    return dt_subscriber_is_on_ring(subscriber)
-               ? subscriber->ring_offset == end->offset
-               : subscriber->follows && subscriber->position.seq >= end->position.seq;
+    int64_t head = subscriber->channel->feed->history.head;
+    bool has_ring = dt_subscriber_is_on_ring(subscriber)
+                        ? subscriber->ring_offset == end->offset
+                        : subscriber->follows && subscriber->position.seq >= end->position.seq;
+    return has_ring && dt_subscriber_shares_until(subscriber, head) >= head;
 }
 
 static dt_bytes take_frames(dt_subscriber *subscriber, dt_buffer *scratch) {
     if (!subscriber->follows) {
         add_opening(scratch, subscriber);
     }
-    if (subscriber->follows && !dt_subscriber_is_on_ring(subscriber)) {
-        approach_ring(subscriber);
+    dt_bytes shared = subscriber->follows ? follow(subscriber, scratch) : (dt_bytes){0};
+    if (subscriber->own_events) {
+        dt_listener_pass(subscriber->own_events, subscriber->position.seq);
     }
-    dt_bytes shared = {0};
-    if (!scratch->size && dt_subscriber_is_on_ring(subscriber)) {
-        shared = dt_ring_read(&subscriber->channel->ring, &subscriber->ring_offset,
-                              &subscriber->position);
+    if (scratch->size) {
+        dt_buffer_add_bytes(scratch, shared);
+        shared = (dt_bytes){0};
     }
     if (subscriber->refusals.size && is_level(subscriber) &&
         !subscriber->position.is_mid_transaction) {
@@ -149,6 +221,8 @@ void dt_subscriber_serve(dt_subscriber *subscriber) {
     fanout->stats.bytes_sent += (int64_t)frames.size;
     if (frames.size && !subscriber->sink->write(subscriber->sink, frames)) {
         dt_subscriber_set_state(subscriber, DT_SUBSCRIBER_BLOCKED);
+    } else if (!subscriber->follows && must_wait(subscriber)) {
+        dt_subscriber_set_state(subscriber, DT_SUBSCRIBER_PACED);
     } else {
         dt_subscriber_set_state(subscriber,
                                 is_level(subscriber) ? DT_SUBSCRIBER_WAITING : DT_SUBSCRIBER_READY);

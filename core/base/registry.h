@@ -32,9 +32,17 @@ typedef struct dt_group {
     dt_list members;
 } dt_group;
 
+// A place in a tree. Each side is a number that the tree gives meaning to, or 0 for nothing.
+typedef struct dt_branches {
+    uint32_t lower, higher;
+} dt_branches;
+
 typedef struct dt_member {
     dt_link link;
-    dt_group *group;
+    union {
+        dt_group *group;      // After dt_group_join.
+        dt_branches branches; // In a group that is also a tree, and is left by name.
+    };
     void *owner;
 } dt_member;
 

@@ -16,22 +16,31 @@ struct dt_capture {
     captured_object objects[];
 };
 
-dt_capture *dt_world_capture(const dt_world *world) {
-    dt_capture *capture = malloc(sizeof *capture + world->objects.count * sizeof(captured_object));
-    if (!capture) {
-        return NULL;
+static dt_capture *create(size_t objects_max) {
+    dt_capture *capture = malloc(sizeof *capture + objects_max * sizeof(captured_object));
+    if (capture) {
+        *capture = (dt_capture){0};
     }
-    *capture = (dt_capture){0};
-    for (size_t handle = 0; handle < DT_LENGTH(world->slots, dt_object *); handle++) {
-        const dt_object *object = dt_object_at(world, handle);
-        if (object) {
-            object->spec->references++;
-            capture->objects[capture->object_count++] =
-                (captured_object){object->spec, object->state, object->handle};
-        }
+    return capture;
+}
+
+static void add_object(dt_capture *capture, const dt_object *object) {
+    if (object) {
+        object->spec->references++;
+        capture->objects[capture->object_count++] =
+            (captured_object){object->spec, object->state, object->handle};
     }
+}
+
+// A run keeps the tags that its object had, and may outlive it, so no index leads to a subset's.
+static dt_capture *finish_with_runs(dt_capture *capture, const dt_world *world,
+                                    const dt_subset *subset) {
     DT_LIST_EACH (link, &world->runs.list) {
         const dt_run *run = DT_CONTAINER(link, dt_run, link);
+        if (subset &&
+            !subset->has_run(subset->context, &run->stored.view, run->stored.object_tags)) {
+            continue;
+        }
         dt_run_view view;
         dt_run_show(run, &view);
         dt_run_view_write(&capture->runs, &view, run->stored.object_tags);
@@ -42,6 +51,63 @@ dt_capture *dt_world_capture(const dt_world *world) {
         return NULL;
     }
     return capture;
+}
+
+dt_capture *dt_world_capture(const dt_world *world) {
+    dt_capture *capture = create(world->objects.count);
+    if (!capture) {
+        return NULL;
+    }
+    for (size_t handle = 0; handle < DT_LENGTH(world->slots, dt_object *); handle++) {
+        add_object(capture, dt_object_at(world, handle));
+    }
+    return finish_with_runs(capture, world, NULL);
+}
+
+size_t dt_world_subset_size(const dt_world *world, const dt_subset *subset) {
+    size_t size = subset->id_count;
+    for (size_t i = 0; i < subset->tag_count; i++) {
+        const dt_group *group = dt_registry_find(&world->tag_groups, subset->tags[i]);
+        size += group ? group->members.count : 0;
+    }
+    return size;
+}
+
+static int compare_handles(const void *a, const void *b) {
+    uint32_t first = ((const captured_object *)a)->handle;
+    uint32_t second = ((const captured_object *)b)->handle;
+    return (first > second) - (first < second);
+}
+
+static void sort_without_repeats(dt_capture *capture) {
+    captured_object *objects = capture->objects;
+    qsort(objects, capture->object_count, sizeof *objects, compare_handles);
+    size_t kept = 0;
+    for (size_t i = 0; i < capture->object_count; i++) {
+        if (kept && objects[kept - 1].handle == objects[i].handle) {
+            dt_spec_release(objects[i].spec);
+        } else {
+            objects[kept++] = objects[i];
+        }
+    }
+    capture->object_count = kept;
+}
+
+dt_capture *dt_world_capture_subset(const dt_world *world, const dt_subset *subset) {
+    dt_capture *capture = create(dt_world_subset_size(world, subset));
+    if (!capture) {
+        return NULL;
+    }
+    for (size_t i = 0; i < subset->id_count; i++) {
+        add_object(capture, dt_object_find(world, subset->ids[i]));
+    }
+    for (size_t i = 0; i < subset->tag_count; i++) {
+        DT_EACH_MEMBER (member, &world->tag_groups, subset->tags[i]) {
+            add_object(capture, member->owner);
+        }
+    }
+    sort_without_repeats(capture);
+    return finish_with_runs(capture, world, subset);
 }
 
 void dt_capture_destroy(dt_capture *capture) {

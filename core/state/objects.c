@@ -93,10 +93,6 @@ void dt_spec_release(dt_spec *spec) {
     }
 }
 
-static bool is_repeated(dt_bytes tags, dt_bytes tag) {
-    return dt_items_contain((dt_bytes){tags.data, (size_t)(tag.data - tags.data)}, tag);
-}
-
 static bool join_indexes(dt_world *world, dt_object *object) {
     const dt_spec *spec = object->spec;
     const dt_design *design = dt_design_of(object);
@@ -107,13 +103,8 @@ static bool join_indexes(dt_world *world, dt_object *object) {
         return false;
     }
     object->member_count = (uint8_t)count;
-    dt_member *member = dt_members_of(object);
-    bool ok = true;
-    DT_EACH_ITEM (tag, design->fields.tags) {
-        ok &= is_repeated(design->fields.tags, tag) ||
-              dt_group_join(&world->tag_groups, tag, member, object);
-        member++;
-    }
+    dt_member *member = dt_members_of(object) + dt_items_count(design->fields.tags);
+    bool ok = dt_tags_join(world, object);
     for (size_t i = !spec->has_position; i <= design->point_count; i++) {
         dt_vector at = i ? design->points[i - 1].position : dt_spec_position(spec);
         ok &= dt_grid_join(&world->object_grid, at, CELL_CM * design->scale, member++, object);
@@ -131,9 +122,9 @@ static void forget_members(dt_object *object) {
 
 static void leave_indexes(dt_world *world, dt_object *object) {
     size_t tag_count = dt_items_count(dt_design_of(object)->fields.tags);
-    for (size_t i = 0; i < object->member_count; i++) {
-        dt_group_leave(i < tag_count ? &world->tag_groups : &world->object_grid.cells,
-                       &dt_members_of(object)[i]);
+    dt_tags_leave(world, object);
+    for (size_t i = tag_count; i < object->member_count; i++) {
+        dt_group_leave(&world->object_grid.cells, &dt_members_of(object)[i]);
     }
     forget_members(object);
     object->spec->shared->objects--;
@@ -163,7 +154,7 @@ static dt_object *create_object(dt_world *world, uint32_t handle, dt_spec *spec)
     object->spec = spec;
     object->handle = handle;
     DT_ARRAY(world->slots, dt_object *)[handle] = object;
-    dt_tree_insert(&world->object_tree, object);
+    dt_tree_insert(world, object);
     return object;
 }
 
@@ -231,7 +222,7 @@ static bool apply_removal(dt_world *world, const void *stored) {
     bool ok = !object->activity || apply_commands(world, &(dt_commands_record){record->handle});
     leave_indexes(world, object);
     dt_design_drop_if_unused(world, object->spec->shared);
-    dt_tree_remove(&world->object_tree, object);
+    dt_tree_remove(world, object);
     dt_table_remove(&world->objects, &object->node);
     DT_ARRAY(world->slots, dt_object *)[object->handle] = NULL;
     object->node.next = world->deferred_objects;

@@ -67,7 +67,7 @@ struct dt_object {
     uint8_t
         absence; // DT_ABSENT_*, as the running transaction has left it. With none it is enabled.
     bool listed;
-    dt_object *lower, *higher;
+    dt_branches branches;
     // In the groups of its tags, then in the grid. Most objects are in one, which they hold here.
     union {
         dt_member only;
@@ -216,7 +216,7 @@ struct dt_world {
     dt_list designs;
     size_t reaction_tag_bytes; // The sum over the designs.
     dt_table objects;
-    dt_object *object_tree;
+    uint32_t object_tree;
     dt_buffer slots;        // dt_object *, by handle
     dt_buffer free_handles; // uint32_t
     dt_registry tag_groups;
@@ -372,8 +372,12 @@ void dt_object_export(const void *stored, const dt_export *export, dt_buffer *it
 
 // object_tree.c
 
-void dt_tree_insert(dt_object **root, dt_object *object);
-void dt_tree_remove(dt_object **root, const dt_object *object);
+// While the object has its slot.
+void dt_tree_insert(dt_world *world, dt_object *object);
+void dt_tree_remove(dt_world *world, dt_object *object);
+// Into the groups of its tags, by its first members. False if memory ran out.
+bool dt_tags_join(dt_world *world, dt_object *object);
+void dt_tags_leave(dt_world *world, dt_object *object);
 
 // actors.c
 

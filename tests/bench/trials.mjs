@@ -14,6 +14,7 @@ import {
     startDetent,
     startLoad,
 } from './machine.mjs';
+import { readingTrials } from './reading.mjs';
 
 const DOORS = 10000;
 const KEY = 'a-key-for-the-benchmark-and-nothing-else';
@@ -236,6 +237,7 @@ export const trials = {
     objectsMany: () => detent({ way: BATCHES, doors: 100000 }),
     postgres: async () => detent({}, { store: await newDatabase() }),
     relayed,
+    ...readingTrials,
     subscriberMemory,
     worldMemory,
     loadingSmall: () => loading(25000),

@@ -61,8 +61,12 @@ static void dump_object(const dt_object *object) {
         NUMBERS(activity->own_timers[i] ? activity->own_timers[i]->deadline.at_ms : -1);
     }
     for (size_t i = 0; i < object->member_count; i++) {
-        const dt_group *group = dt_members_of((dt_object *)object)[i].group;
-        add_text(group ? group->named.id : (dt_bytes){0});
+        const dt_member *member = &dt_members_of((dt_object *)object)[i];
+        if (i < dt_items_count(dt_design_of(object)->fields.tags)) {
+            NUMBERS(member->owner == object);
+        } else {
+            add_text(member->group ? member->group->named.id : (dt_bytes){0});
+        }
     }
     add_text(dt_block_bytes(activity->disabled_commands));
     add_text(dt_block_bytes(activity->progress));

@@ -24,6 +24,14 @@ TEST(a_long_poll_waits_through_events_that_it_did_not_ask_for) {
     expect(tcp_response(commits), "{'events':[{'seq':3}],'cursor':'%s'}", cursor_now(world));
 }
 
+TEST(a_long_poll_that_sleeps_through_all_of_history_is_not_reset) {
+    client *world = world_on(server_start(.flags = "--history-events 4"), A_DOOR);
+    tcp *removals = start_waiting(world, "&types=removed");
+    press_many_times(world, "door", 6);
+    call(world, "DELETE objects/door");
+    expect(tcp_response(removals), "{'events':[{'seq':13}],'reset':null}");
+}
+
 TEST(a_long_poll_that_times_out_still_moves_past_what_it_skipped) {
     client *world = world_with(A_DOOR);
     const char *before = cursor_now(world);

@@ -23,8 +23,9 @@ static void write_document(dt_buffer *out, int door_count) {
                         "{'when':{'equals':0},'do':'unlock','targetTag':'all'}]},"
                         "{'id':'crate','preset':'hold','claim':'shared'}"));
     for (int i = 0; i < door_count; i++) {
-        char door[64];
-        (void)snprintf(door, sizeof door, ",{'id':'d%d','preset':'door','tags':['all']}", i);
+        char door[96];
+        (void)snprintf(door, sizeof door, ",{'id':'d%d','preset':'door','tags':['all','t%d']}", i,
+                       i / 10);
         dt_buffer_add_bytes(out, dt_string(door));
     }
     dt_buffer_add_bytes(out, DT_LITERAL("]}"));
@@ -129,6 +130,25 @@ int64_t feed_rig_head(const feed_rig *rig) {
     return dt_feed_cursor(rig->feed).number;
 }
 
+int64_t feed_rig_take_looks(feed_rig *rig) {
+    int64_t before = rig->taken_looks;
+    rig->taken_looks = dt_fanout_describe(rig->fanout).looks;
+    return rig->taken_looks - before;
+}
+
+uint32_t feed_rig_random(uint64_t *seed, uint32_t bound) {
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(*seed >> 33) % bound;
+}
+
+uint64_t feed_digest(uint64_t digest, const cJSON *event) {
+    for (const cJSON *part = event->child; part; part = part->next) {
+        digest = dt_hash(dt_string(cJSON_IsString(part) ? part->valuestring : part->string),
+                         digest + (uint64_t)part->valueint);
+    }
+    return digest;
+}
+
 static const cJSON *member(const cJSON *json, const char *name) {
     return cJSON_GetObjectItemCaseSensitive(json, name);
 }
@@ -144,6 +164,7 @@ static void take_events(feed_reader *reader, const cJSON *json) {
     const cJSON *event;
     cJSON_ArrayForEach(event, member(json, "events")) {
         reader->event_count++;
+        reader->digest = feed_digest(reader->digest, event);
         if (member(event, "seq")) {
             int64_t seq = (int64_t)cJSON_GetNumberValue(member(event, "seq"));
             assert_true(seq > reader->cursor_seq);
@@ -211,19 +232,29 @@ static void take_close(dt_sink *sink, int close_code) {
 
 void feed_reader_join(feed_reader *reader, feed_rig *rig, feed_join join) {
     *reader = (feed_reader){.sink = {take_frames, take_close},
-                            .expects_every_seq = !join.types && !join.object && !join.binary,
+                            .expects_every_seq = !join.types && !join.object && !join.tag &&
+                                                 !join.actor && !join.binary,
                             .snapshot_seq = -1};
     dt_buffer objects = {0};
     if (join.object) {
         dt_items_add(&objects, dt_string(join.object));
     }
-    dt_filter filter = {
-        .audience.is_server = true, .types = join.types, .objects = dt_buffer_bytes(&objects)};
+    dt_buffer tags = {0};
+    if (join.tag) {
+        dt_items_add(&tags, dt_string(join.tag));
+    }
+    dt_bytes actor = dt_string(join.actor ? join.actor : "");
+    dt_filter filter = {.audience = {!join.actor, actor},
+                        .types = join.types,
+                        .objects = dt_buffer_bytes(&objects),
+                        .tags = dt_buffer_bytes(&tags),
+                        .payer = actor};
     dt_stamp after = {dt_feed_cursor(rig->feed).term, join.after ? *join.after : 0};
     reader->last_seq = reader->cursor_seq = after.number;
     reader->subscriber = dt_subscriber_create(rig->feed, rig->world, &filter, join.binary,
                                               join.after ? &after : NULL);
     dt_buffer_free(&objects);
+    dt_buffer_free(&tags);
     assert_non_null(reader->subscriber);
     if (!join.is_held) {
         dt_subscriber_start(reader->subscriber, &reader->sink);

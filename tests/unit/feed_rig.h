@@ -19,10 +19,12 @@ typedef struct feed_rig {
     dt_world *world;
     dt_feed *feed;
     int64_t steady_ms;
+    int64_t taken_looks;
     struct feed_rig *parent; // Whose fan-out it shares.
 } feed_rig;
 
-// Doors d0, d1, … tagged `all`, and `alarm`, whose press unlocks or locks them all at once.
+// Doors d0, d1, … tagged `all` and by tens, `t0`, `t1`, …; and `alarm`, whose press unlocks or
+// locks them all at once.
 void feed_rig_open(feed_rig *rig, dt_limits limits, int door_count);
 void feed_rig_open_beside(feed_rig *rig, feed_rig *parent, int door_count);
 void feed_rig_close(feed_rig *rig);
@@ -35,6 +37,11 @@ void feed_rig_press(feed_rig *rig, int count);
 // Steps the fan-out until it has no work.
 void feed_rig_settle(feed_rig *rig);
 int64_t feed_rig_head(const feed_rig *rig);
+// The work that the fan-out has counted since this was last called.
+int64_t feed_rig_take_looks(feed_rig *rig);
+uint32_t feed_rig_random(uint64_t *seed, uint32_t bound);
+// Adds an event's JSON to a digest.
+uint64_t feed_digest(uint64_t digest, const cJSON *event);
 
 // It fails the test at a message that is too large, or at an event that is out of order.
 typedef struct feed_reader {
@@ -58,17 +65,20 @@ typedef struct feed_reader {
     size_t event_count;
     int64_t last_seq;
     int64_t cursor_seq;
+    uint64_t digest; // Of its events in text, in their order.
 } feed_reader;
 
 typedef struct feed_join {
     const int64_t *after;
     uint32_t types;
     const char *object;
+    const char *tag;
+    const char *actor; // A player's; or "" for a viewer.
     bool binary;
     bool is_held; // Not started.
 } feed_join;
 
-// As a server.
+// As a server, unless it names an actor.
 void feed_reader_join(feed_reader *reader, feed_rig *rig, feed_join join);
 void feed_reader_leave(feed_reader *reader);
 

@@ -223,13 +223,8 @@ static void the_lag_limit_holds_to_the_byte(void **state) {
     assert_int_equal(close_code_at_lag(-1), DT_CLOSE_BEHIND);
 }
 
-static uint32_t next_random(uint64_t *seed, uint32_t bound) {
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)(*seed >> 33) % bound;
-}
-
 static void disturb(feed_rig *rig, feed_reader *reader, uint64_t *seed) {
-    uint32_t choice = next_random(seed, 20);
+    uint32_t choice = feed_rig_random(seed, 20);
     if (choice == 0 || !reader->subscriber) {
         assert_int_equal(reader->close_code, 0);
         int64_t after = reader->cursor_seq;
@@ -252,13 +247,13 @@ static void play_at_random(size_t count, int rounds) {
     feed_reader *readers = join_crowd(&rig, count);
     uint64_t seed = 5;
     for (int round = 0; round < rounds; round++) {
-        uint32_t choice = next_random(&seed, 100);
+        uint32_t choice = feed_rig_random(&seed, 100);
         if (choice < 2) {
             feed_rig_do(&rig, "{'op':'press','object':'alarm','actor':'ada'}");
             feed_rig_do(&rig, "{'op':'press','object':'alarm','actor':'ada'}");
         }
         feed_rig_press(&rig, choice == 2 ? 400 : (int)(choice % 2));
-        disturb(&rig, &readers[next_random(&seed, (uint32_t)count)], &seed);
+        disturb(&rig, &readers[feed_rig_random(&seed, (uint32_t)count)], &seed);
         dt_fanout_step(rig.fanout, 0, 0);
     }
     for (size_t i = 0; i < count; i++) {

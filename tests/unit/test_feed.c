@@ -241,7 +241,7 @@ static void watch_again(dt_watch *watch, int close_code) {
     self->wake_count++;
     self->close_code = close_code;
     if (!close_code) {
-        dt_feed_watch(self->feed, watch);
+        assert_true(dt_feed_watch(self->feed, watch, NULL));
     }
 }
 
@@ -251,8 +251,8 @@ static void a_watch_that_renews_itself_wakes_once_a_row(void **state) {
     feed_rig_open(&rig, dt_limits_default(), 1);
     watcher kept = {.watch.wake = watch_again, .feed = rig.feed};
     watcher dropped = kept;
-    dt_feed_watch(rig.feed, &kept.watch);
-    dt_feed_watch(rig.feed, &dropped.watch);
+    assert_true(dt_feed_watch(rig.feed, &kept.watch, NULL));
+    assert_true(dt_feed_watch(rig.feed, &dropped.watch, NULL));
     dt_feed_unwatch(rig.feed, &dropped.watch);
     dt_feed_unwatch(rig.feed, &dropped.watch);
     feed_rig_flush(&rig);

@@ -26,8 +26,8 @@ void dt_fanout_destroy(dt_fanout *fanout);
 // Serves one slice of the subscribers who have something to get. `steady_ms` is monotonic time,
 // and `pause_us` is how long the loop has spent on other work since the last slice ended.
 dt_progress dt_fanout_step(dt_fanout *fanout, int64_t steady_ms, int64_t pause_us);
-// Closes those who have stalled, and frees what is no longer needed. Called about once a second
-// while there are subscribers.
+// Closes those who have stalled, lets the paced go on, and frees what is no longer needed. Called
+// about once a second while there are subscribers, and once after the last has left.
 void dt_fanout_sweep(dt_fanout *fanout, int64_t steady_ms);
 
 typedef struct dt_fanout_stats {
@@ -35,6 +35,8 @@ typedef struct dt_fanout_stats {
     int64_t lag_events_max;
     int64_t bytes_sent;
     int64_t closed_behind;
+    // The work so far, whatever the machine: events, filters and objects that were looked at.
+    int64_t looks;
 } dt_fanout_stats;
 
 dt_fanout_stats dt_fanout_describe(const dt_fanout *fanout);
@@ -63,11 +65,24 @@ int64_t dt_feed_now(const dt_feed *feed);
 
 // For operations
 
+// The events that may concern a reader. Of those after `from`, up to `until`, no other does. The
+// first event of each one's transaction is marked too. Zero says nothing about any.
+typedef struct dt_marks {
+    dt_buffer seqs; // int64_t, rising
+    int64_t from;
+    int64_t until;
+} dt_marks;
+
+// The furthest position, up to `limit`, that a reader at `seq` can go to and miss nothing.
+int64_t dt_marks_skip(const dt_marks *marks, int64_t seq, int64_t limit);
+
 typedef struct dt_filter {
     dt_audience audience;
     uint32_t types;   // 1 << dt_event_type for each; 0 is all but `refused`.
     dt_bytes objects; // Lists of ids. With neither, every object.
     dt_bytes tags;
+    dt_bytes payer; // For a subscriber: whose pace it joins at. None for a server.
+    dt_marks marks; // For a read: what a watch has found. The filter's owner frees them.
 } dt_filter;
 
 // Adds to an open JSON array up to `limit` matching events after `seq`, which is at or after the
@@ -84,13 +99,19 @@ void dt_feed_find_grants(const dt_feed *feed, dt_bytes later, int64_t seq, dt_bu
 bool dt_feed_wants_refusals(const dt_feed *feed);
 void dt_feed_refuse(dt_feed *feed, const dt_event *refusal);
 
-// Is called once: after the next row with events, or with the code when the feed is destroyed.
+// Is called once: after a row that may concern the filter, or with the code when the feed is
+// destroyed.
 typedef struct dt_watch {
     dt_link link;
     void (*wake)(struct dt_watch *watch, int close_code);
+    dt_feed *feed;
+    dt_filter *filter;
+    struct dt_listener *listener;
 } dt_watch;
 
-void dt_feed_watch(dt_feed *feed, dt_watch *watch);
+// With no filter, every event counts. However the watch ends, it leaves its marks in the filter.
+// False if memory ran out.
+bool dt_feed_watch(dt_feed *feed, dt_watch *watch, dt_filter *filter);
 void dt_feed_unwatch(dt_feed *feed, dt_watch *watch);
 
 // For transports

@@ -176,9 +176,26 @@ bool dt_world_owns_cursor(const dt_world *world, dt_stamp cursor);
 // NULL if memory ran out.
 dt_capture *dt_world_capture(const dt_world *world);
 
+// The objects that have one of the ids or one of the tags, and the runs that `has_run` accepts.
+typedef struct dt_subset {
+    const dt_bytes *ids;
+    size_t id_count;
+    const dt_bytes *tags;
+    size_t tag_count;
+    bool (*has_run)(const void *context, const dt_run_view *run, dt_bytes object_tags);
+    const void *context;
+} dt_subset;
+
+// No fewer than its objects: one that is chosen twice counts twice.
+size_t dt_world_subset_size(const dt_world *world, const dt_subset *subset);
+// It looks at no other object. NULL if memory ran out.
+dt_capture *dt_world_capture_subset(const dt_world *world, const dt_subset *subset);
+
 const dt_object *dt_world_object(const dt_world *world, dt_bytes id);
 // The object whose id comes next in byte order, or NULL. With no id, the first.
 const dt_object *dt_world_object_after(const dt_world *world, dt_bytes id);
+// The same among those with the tag.
+const dt_object *dt_world_tagged_after(const dt_world *world, dt_bytes tag, dt_bytes id);
 bool dt_world_is_destroyed(const dt_world *world, dt_bytes id);
 bool dt_world_has_tag(const dt_world *world, dt_bytes object_tag);
 
