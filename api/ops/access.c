@@ -76,6 +76,7 @@ bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *prob
                            DT_PRINT(own));
         }
         request->fields.actor = own;
+        dt_charge_candidates(call, request->fields.candidates);
     }
     return check_player_fields(request, problem);
 }

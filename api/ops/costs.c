@@ -7,6 +7,7 @@
 
 enum {
     ENTRIES_PER_OPERATION = 1000,
+    CANDIDATES_PER_POSE = 256,
     ANSWER_BYTES_PER_OPERATION = 256 * 1024,
     // What is refused has still been read. So all that is sent has an allowance too, far above what
     // the rates let through. It counts requests, messages, operations of a batch, and kibibytes.
@@ -24,10 +25,6 @@ typedef struct allowance {
     int64_t now_ms;
     char name[3 + 2 * DT_ID_BYTES_MAX];
 } allowance;
-
-static bool is_metered(const dt_call *call) {
-    return call->caller->role == DT_ROLE_PLAYER || call->caller->role == DT_ROLE_VIEWER;
-}
 
 static void find_allowance(const dt_call *call, meter kind, allowance *out) {
     const dt_limits *limits = call->api->limits;
@@ -63,7 +60,7 @@ static bool take(const dt_call *call, meter kind) {
 }
 
 static int64_t owe(const dt_call *call, meter kind, size_t count) {
-    if (!is_metered(call)) {
+    if (call->caller->role == DT_ROLE_SERVER) {
         return 0;
     }
     allowance own;
@@ -79,7 +76,8 @@ static bool refuse_operation(const dt_call *call, dt_problem *problem) {
 }
 
 bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem) {
-    if (!is_metered(call)) {
+    // A new guest has a rate of its own.
+    if (call->caller->role == DT_ROLE_SERVER || call->caller->role == DT_ROLE_NONE) {
         return true;
     }
     if (op != DT_OP_FOCUS && op != DT_OP_ACTOR) {
@@ -89,6 +87,13 @@ bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem) {
            dt_fail_for_now(problem, DT_ERROR_RATE_LIMITED,
                            "More than %lld poses and focus calls a second (--player-pose-rate).",
                            (long long)call->api->limits->player_pose_rate);
+}
+
+void dt_charge_candidates(const dt_call *call, dt_bytes candidates) {
+    size_t poses = dt_items_count(candidates) / CANDIDATES_PER_POSE;
+    if (poses) {
+        owe(call, METER_POSES, poses);
+    }
 }
 
 bool dt_check_debt(const dt_call *call, dt_problem *problem) {
@@ -111,7 +116,7 @@ void dt_charge_traffic(const dt_call *call, size_t count) {
 bool dt_admit_traffic(dt_call *call, dt_problem *problem) {
     size_t units = call->body.size / TRAFFIC_UNIT_BYTES;
     call->rest_ms = 0;
-    if (!is_metered(call)) {
+    if (call->caller->role == DT_ROLE_SERVER) {
         return true;
     }
     if (call->is_message) {

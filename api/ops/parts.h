@@ -69,10 +69,11 @@ bool dt_may_enter(const dt_caller *caller, const dt_world *world, dt_problem *pr
 bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *problem);
 dt_audience dt_audience_of(const dt_caller *caller);
 
-// costs.c. Only players and viewers are charged.
+// costs.c. Servers have shares, but no rates.
 
 // Counts one operation against the caller's rate.
 bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem);
+void dt_charge_candidates(const dt_call *call, dt_bytes candidates);
 // False while the caller has yet to pay for what it has read.
 bool dt_check_debt(const dt_call *call, dt_problem *problem);
 // Counts a new guest against its address.

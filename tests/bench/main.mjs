@@ -4,14 +4,19 @@ import fs from 'node:fs';
 import process from 'node:process';
 import { parseArgs } from 'node:util';
 import { cleanUp, describeMachine, prepareMachine } from './machine.mjs';
+import { neighbours } from './neighbours.mjs';
 import { chartOf, costTable, resultTable } from './report.mjs';
 import { lines, rounded } from './rows.mjs';
 import { singles, stopPostgres, trials } from './trials.mjs';
 
-const rowNames = [...new Set(lines.map(({ row }) => row))];
+const wholeRow = (row) => row.split('/')[0];
+const rowNames = [...new Set(lines.map(({ row }) => wholeRow(row)))];
+const partNames = lines.map(({ row }) => row).filter((row) => !rowNames.includes(row));
 const usage = `Usage: tests/bench/run.sh [--trials N] [--chart FILE] [ROW]...
 Prints the table as Markdown, and progress on stderr. The default is 5 trials of every row:
-${rowNames.join(' ')}`;
+${rowNames.join(' ')}
+These parts run once each, and can be named alone:
+${partNames.join(' ')}`;
 
 function readArguments() {
     const options = { trials: { type: 'string' }, chart: { type: 'string' }, help: { type: 'boolean' } };
@@ -22,7 +27,7 @@ function readArguments() {
             process.exit(0);
         }
         const count = Number(values.trials ?? 5);
-        const unknown = positionals.find((row) => !rowNames.includes(row));
+        const unknown = positionals.find((row) => ![...rowNames, ...partNames].includes(row));
         if (unknown || !Number.isInteger(count) || count < 1 || count > 99) {
             throw new Error(unknown ? `There is no row ${unknown}.` : '--trials takes 1 to 99.');
         }
@@ -50,7 +55,7 @@ function glimpse(result) {
 
 async function measure(needed, count) {
     const named = (group) => Object.entries(group).filter(([name]) => needed.has(name));
-    const steps = [...Array(count).fill(named(trials)).flat(), ...named(singles)];
+    const steps = [...Array(count).fill(named(trials)).flat(), ...named({ ...singles, ...neighbours })];
     const results = {};
     for (const [i, [name, run]] of steps.entries()) {
         process.stderr.write(`[${i + 1}/${steps.length}, ${Math.round(process.uptime())} s] ${name}: `);
@@ -65,7 +70,7 @@ async function measure(needed, count) {
 
 const { count, chartPath, rows } = readArguments();
 prepareMachine();
-const chosen = lines.filter(({ row }) => rows.includes(row));
+const chosen = lines.filter(({ row }) => rows.includes(row) || rows.includes(wholeRow(row)));
 const results = await measure(new Set(chosen.flatMap(({ needs }) => needs)), count);
 const medians = Object.fromEntries(
     Object.entries(results).map(([name, all]) => [name, medianOf(all)]),

@@ -41,6 +41,32 @@ const shown = (row, work, trial, show) => ({
 
 const withLag = (trial) => `${perSecond(trial)} (${ms(trial.pushP99)})`;
 
+const GREEDS = {
+    group: '20,000 doors that each open their group',
+    unread: '25 guests who never read their batches',
+    uploads: '300 unfinished uploads',
+    polls: '130 long polls',
+    history: 'a player who reads all of history in a loop',
+    timers: '2,000 toggles that blink every millisecond',
+    receipts: 'a world that fills the receipts',
+    matches: 'matches that are made and never deleted',
+    deletes: 'the deletion of 39 busy worlds',
+    export: 'exports of 200,000 objects',
+    document: 'a document of 55 MiB',
+    filters: 'presses under 1,000 different filters',
+    joins: 'joins and lists of one object in 100,000',
+};
+
+const neighbour = ([name, greed]) =>
+    ratio(
+        `neighbour/${name}`,
+        `p99 of a press at 1,000/s beside ${greed}, against alone`,
+        [`neighbour/${name}`, 'neighbour/alone'],
+        'answerP99',
+        ' ms',
+        atMost(3),
+    );
+
 // prettier-ignore
 export const lines = [
     faster('rest', 'REST presses, against Bun', ['rest', 'restBun'], 1.3),
@@ -62,6 +88,7 @@ export const lines = [
     ratio('players', 'The same in batches of 100, binary', ['playersBatched', 'viewersBatched'], 'serverUs', ' µs', atMost(1.5)),
     faster('worlds', '1,000 worlds of 100 doors, against one world', ['worlds', 'rest'], 0.7),
     shown('worlds', 'The same with 8 binary subscribers each', 'worldsWatched', withLag),
+    ...Object.entries(GREEDS).map(neighbour),
     under('memory', 'Memory of a subscriber', 'subscriberMemory', 'bytes', ' B', 3000),
     under('memory', 'Memory of a door', 'loading', 'bytes', ' B', 256),
     under('memory', 'Memory of an idle world of 100 doors', 'worldMemory', 'bytes', ' B', 32000),

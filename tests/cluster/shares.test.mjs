@@ -85,15 +85,6 @@ function serviceWith(isRelayed, flags) {
     return service;
 }
 
-/** Resolves with the first `count` answers to come. */
-function firstAnswers(lines, count) {
-    const answers = [];
-    return new Promise((resolve) => {
-        const take = (answer) => answers.push(answer) === count && resolve([...answers]);
-        lines.forEach((line) => line.answer().then(take, () => {}));
-    });
-}
-
 function testSmallPools(isRelayed) {
     const service = serviceWith(
         isRelayed,
@@ -102,12 +93,11 @@ function testSmallPools(isRelayed) {
 
     test('guests who never read their batches fill only their share', async () => {
         await service.create('batches', BULKY);
-        const { token: first } = await insist(service.front, 'POST batches/tokens', {}, { token: null });
         const lines = [];
         const heads = [];
-        for (const i of range(25, Number)) {
-            const guest = () => insist(service.front, 'POST batches/tokens', {}, { token: null });
-            lines.push(service.line().request('POST batches/batch', i ? (await guest()).token : first, ALL_LISTS));
+        while (lines.length < 25) {
+            const { token } = await insist(service.front, 'POST batches/tokens', {}, { token: null });
+            lines.push(service.line().request('POST batches/batch', token, ALL_LISTS));
         }
         for (const line of lines) {
             heads.push(await line.head());
@@ -225,16 +215,21 @@ function testSmallPools(isRelayed) {
         await service.assertBlamed(service.owner, 'history', 'player-rate');
     });
 
-    test('a player who goes on sending what is refused is no longer read', async () => {
+    test('a caller who goes on sending what is refused is no longer read', async () => {
         await service.create('flood', lamps(1));
-        const [line, token] = [service.line(), await service.token('flood', 'ada')];
-        const batch = JSON.stringify({ ops: [{ op: 'time' }] }).padEnd(MIB);
-        let answer;
-        for (let i = 0; (answer = await line.request('POST flood/batch', token, batch).answer()).status === 200; i++) {
-            assert.ok(i < 30);
+        const requests = [
+            ['POST flood/batch', await service.token('flood', 'ada'), '{"ops":[{"op":"time"}]}'.padEnd(MIB)],
+            ['POST nowhere/tokens', null, '{}'.padEnd(MIB / 16)],
+        ];
+        for (const request of requests) {
+            const line = service.line();
+            let answer;
+            for (let sent = 0; (answer = await line.request(...request).answer()).status !== 429; ) {
+                assert.ok((sent += request[2].length) < 30 * MIB);
+            }
+            assertRefused(answer, 'player-rate');
+            assert.match(answer.body.detail, /not read/);
         }
-        assertRefused(answer, 'player-rate');
-        assert.match(answer.body.detail, /not read/);
     });
 }
 
@@ -276,12 +271,22 @@ function testUsualLimits(isRelayed) {
         await service.create('uploads', lamps(1));
         const token = await service.token('uploads', 'ada');
         const lines = range(300, () => startUpload(service.line(), 'uploads', token, MIB / 8));
-        const [first] = await firstAnswers(lines, 1);
-        assertRefused(first, 'max-upload-bytes');
+        assertRefused(await Promise.any(lines.map((line) => line.answer())), 'max-upload-bytes');
         assert.ok((await metric(service.front, 'detent_upload_bytes')) < 11 * MIB);
         await service.assertServesOthers('uploads');
         await service.assertBlamed(service.front, 'uploads', 'max-upload-bytes');
         await service.assertGivenBack('detent_upload_bytes');
+    });
+
+    test('a focus with many candidates costs several', async () => {
+        await service.create('focus', lamps(1));
+        await insist(service.owner, 'PUT focus/actors/ada', { pose: { position: [0, 0, 0] } });
+        const ops = range(60, () => ({ op: 'focus', candidates: range(1024, (i) => `c${i}`) }));
+        const token = await service.token('focus', 'ada');
+        const { results } = await insist(service.front, 'POST focus/batch', { ops }, { token });
+        const refusals = results.filter(({ error }) => error);
+        assert.ok(refusals.length && refusals.length <= 48, `${refusals.length} were refused`);
+        assert.match(refusals[0].error.detail, /--player-pose-rate/);
     });
 
     test("a player's flood on a socket is slowed, and every message is answered", async () => {

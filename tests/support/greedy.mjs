@@ -90,6 +90,13 @@ export class Line {
         return { ...rest, body: size ? JSON.parse(await this.#take(size)) : undefined };
     }
 
+    /** Reads the next answer, and keeps none of it. */
+    async skip() {
+        for (let { size: left } = await this.head(); left; ) {
+            left -= (await this.#take(Math.min(left, this.#pending.length || 1))).length;
+        }
+    }
+
     /** The next text message that `wanted` is true of. */
     async message(wanted) {
         for (;;) {
