@@ -1,7 +1,7 @@
 // Presses in one world at 1,000 a second, beside each kind of greed in another.
 import { Buffer } from 'node:buffer';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ALL_LISTS, Line, range, startUpload } from '../support/greedy.mjs';
+import { ALL_LISTS, Line, range, startUpload } from '../cluster/greedy.mjs';
 import { runLoad, startDetent, startLoad } from './machine.mjs';
 
 const key = 'a-key-for-the-benchmark-and-nothing-else';

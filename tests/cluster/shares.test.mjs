@@ -1,7 +1,7 @@
 // No caller can take the service from the others: on SQLite, and through a node that relays.
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
-import { ALL_LISTS, Line, range, startUpload } from '../support/greedy.mjs';
+import { ALL_LISTS, Line, range, startUpload } from './greedy.mjs';
 import { call, insist, metric, startNodes, stopNodes, until } from './nodes.mjs';
 import { UNSYNCED, startPostgres } from './postgres.mjs';
 
