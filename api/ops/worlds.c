@@ -100,17 +100,28 @@ typedef struct world_list {
     dt_call_state base;
     dt_world_listing listing;
     dt_id after;
+    dt_bytes last; // No id beyond it can be on the page.
     dt_buffer worlds;
 } world_list;
 
-static void collect(dt_world_listing *listing, const dt_world_summary *world) {
-    if (dt_bytes_compare(world->id, listing->after) > 0) {
-        dt_buffer_add(&DT_CONTAINER(listing, world_list, listing)->worlds, world, sizeof *world);
-    }
-}
-
 static int by_id(const void *a, const void *b) {
     return dt_bytes_compare(((const dt_world_summary *)a)->id, ((const dt_world_summary *)b)->id);
+}
+
+// However many worlds there are, no more than two pages of them are held and sorted at once.
+static void collect(dt_world_listing *listing, const dt_world_summary *world) {
+    world_list *list = DT_CONTAINER(listing, world_list, listing);
+    if (dt_bytes_compare(world->id, listing->after) <= 0 ||
+        (list->last.size && dt_bytes_compare(world->id, list->last) > 0)) {
+        return;
+    }
+    dt_buffer_add(&list->worlds, world, sizeof *world);
+    if (list->worlds.size == 2 * listing->limit * sizeof *world) {
+        dt_world_summary *worlds = (void *)list->worlds.data;
+        qsort(worlds, 2 * listing->limit, sizeof *worlds, by_id);
+        list->worlds.size /= 2;
+        list->last = worlds[listing->limit - 1].id;
+    }
 }
 
 static void write_worlds(dt_buffer *out, dt_world_summary *worlds, size_t total, size_t shown) {

@@ -110,8 +110,7 @@ static bool join_cluster(dt_process *process) {
                                 .host = process->host,
                                 .store = process->store,
                                 .api = process->api,
-                                .lease_ms = options->lease_ms,
-                                .idle_unload_ms = options->limits.idle_unload_ms};
+                                .lease_ms = options->lease_ms};
     if (!process->store->sharing) {
         return !options->advertise || dt_complain("--advertise needs a postgres:// store");
     }

@@ -26,6 +26,7 @@ static const dt_cluster_hooks methods = {.take = dt_remote_take,
                                          .refer = dt_remote_refer,
                                          .abandon = dt_relay_abandon,
                                          .list_worlds = dt_cluster_list_worlds,
+                                         .each_replica = dt_replicas_visit,
                                          .publish = dt_followers_publish,
                                          .refuse = dt_followers_refuse,
                                          .dismiss = dt_followers_dismiss,
@@ -35,7 +36,6 @@ static const dt_cluster_hooks methods = {.take = dt_remote_take,
 static bool join(dt_cluster *cluster, const dt_cluster_config *config) {
     *cluster = (dt_cluster){
         .hooks = methods, .host = config->host, .api = config->api, .lease_ms = config->lease_ms};
-    cluster->hooks.idle_unload_ms = config->idle_unload_ms;
     dt_store *store = config->store;
     dt_node_name self = config->self;
     int64_t asked_ms = dt_host_ms(config->host);

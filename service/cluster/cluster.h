@@ -16,7 +16,6 @@ typedef struct dt_cluster_config {
     dt_api *api;
     dt_node_name self; // Only the address is given.
     int64_t lease_ms;
-    int64_t idle_unload_ms;
 } dt_cluster_config;
 
 // Takes out the node's lease, blocking. NULL after a complaint.

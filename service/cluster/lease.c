@@ -70,6 +70,33 @@ static void adopt(dt_cluster *cluster, dt_bytes id) {
     dt_host_adopt(cluster->host, id);
 }
 
+typedef struct sweeping {
+    dt_store_task task;
+    dt_cluster *cluster;
+    bool more;
+} sweeping;
+
+static dt_store_status sweep(dt_store_task *task, dt_store *store) {
+    return store->sharing->sweep(store, &((sweeping *)task)->more);
+}
+
+static void swept(dt_store_task *task) {
+    sweeping *own = (sweeping *)task;
+    if (!task->status && own->more && dt_host_get_phase(task->host) == DT_HOST_SERVING) {
+        dt_store_task_post(task->host, task);
+    } else {
+        own->cluster->is_sweeping = false;
+        dt_store_task_free(task);
+    }
+}
+
+// Any node finishes any deletion, so a crash leaves no rows behind for good.
+static void start_sweeping(dt_cluster *cluster) {
+    sweeping plan = {.task = {.work = sweep, .finish = swept}, .cluster = cluster};
+    cluster->is_sweeping =
+        cluster->is_sweeping || dt_store_task_post_copy(cluster->host, &plan.task, sizeof plan);
+}
+
 static void renewed(dt_store_task *task) {
     renewal *own = (renewal *)task;
     dt_cluster *cluster = own->cluster;
@@ -92,6 +119,7 @@ static void renewed(dt_store_task *task) {
         DT_EACH_ITEM (id, dt_buffer_bytes(&own->orphans)) {
             adopt(cluster, id);
         }
+        start_sweeping(cluster);
     }
     dt_store_task_free(task);
 }

@@ -43,6 +43,7 @@ struct dt_cluster {
     bool is_info_stale; // The last review failed.
     int64_t next_renewal_ms;
     bool is_renewing;
+    bool is_sweeping;
     bool is_stopping;
     bool needs_step; // Something was submitted to the host after its step.
 
@@ -103,6 +104,7 @@ void dt_replica_join(dt_remote *remote, dt_job *job);
 void dt_replica_receive(dt_remote *remote, const dt_wire_message *message);
 // Replays one replica's stored records for a slice of time.
 void dt_replicas_load(dt_cluster *cluster);
+void dt_replicas_visit(dt_cluster_hooks *hooks, dt_feed_visitor *visit, void *context);
 bool dt_replica_is_wanted(const dt_replica *replica);
 size_t dt_replica_subscriber_count(const dt_replica *replica);
 void dt_replica_destroy(dt_replica *replica, int close_code);

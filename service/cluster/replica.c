@@ -2,11 +2,13 @@
 // row that the owner names, and the owner sends each row after that, once, however many subscribe.
 #include "api/log.h"
 #include "cluster/parts.h"
+#include "host/rows.h"
 
 #include <stdlib.h>
 
 // Flushes wait behind these.
 enum { READS_AT_ONCE = 4 };
+enum { RECORDS_AT_ONCE = 256 };
 
 typedef struct reading {
     dt_store_task task;
@@ -27,7 +29,10 @@ struct dt_replica {
     bool is_live;
     int64_t head;
     int64_t clock_offset_ms;
-    dt_buffer early_records; // Those that the owner sent during the reading.
+    dt_buffer pieces;
+    dt_buffer arrived;   // Records from the owner that wait for the reading, or for those before:
+    dt_buffer replaying; // these,
+    dt_bytes unreplayed; // of which this much is left.
     // A joiner must see all that was acknowledged before it asked, so it waits for the answer to a
     // FOLLOW that was sent after it came.
     dt_list unasked, asked, answered;
@@ -71,7 +76,9 @@ void dt_replica_destroy(dt_replica *replica, int close_code) {
     dt_cluster_retry_all(cluster, &replica->answered);
     dt_cluster_retry_all(cluster, &replica->asked);
     dt_cluster_retry_all(cluster, &replica->unasked);
-    dt_buffer_free(&replica->early_records);
+    dt_buffer_free(&replica->pieces);
+    dt_buffer_free(&replica->arrived);
+    dt_buffer_free(&replica->replaying);
     free(replica);
 }
 
@@ -117,7 +124,7 @@ void dt_replica_join(dt_remote *remote, dt_job *job) {
 }
 
 static void admit_joiners(dt_replica *replica) {
-    for (dt_job *job; replica->is_live && (job = dt_pop_job(&replica->answered));) {
+    for (dt_job *job; replica->is_live && !replica->replaying.size && !replica->arrived.size && (job = dt_pop_job(&replica->answered));) {
         job->run(job, &(dt_turn){.world = replica->world, .feed = replica->feed});
         dt_host_want_sweep(replica->cluster->host);
         dt_deliver(job, DT_DELIVERY_DURABLE, replica->feed);
@@ -126,26 +133,45 @@ static void admit_joiners(dt_replica *replica) {
 }
 
 // The feed gets whole rows, so that it knows where transactions end.
-static bool take_rows(dt_replica *replica, dt_bytes records) {
-    for (dt_bytes rest = records; rest.size;) {
-        if (!dt_world_replay(replica->world, &rest)) {
+static bool replay_slice(dt_replica *replica) {
+    dt_host *host = replica->cluster->host;
+    int64_t until_us = dt_host_us(host) + DT_SLICE_US;
+    for (size_t count = 1; replica->unreplayed.size; count++) {
+        if (count % RECORDS_AT_ONCE == 0 && dt_host_us(host) >= until_us) {
+            return true;
+        }
+        if (!dt_world_replay(replica->world, &replica->unreplayed)) {
             return false;
         }
     }
-    return dt_feed_append(replica->feed, records);
+    dt_host_note_history(host, replica->replaying.size);
+    bool is_fed = dt_feed_append(replica->feed, dt_buffer_bytes(&replica->replaying));
+    dt_buffer_free(&replica->replaying);
+    replica->cluster->needs_step = true;
+    return is_fed;
+}
+
+static void catch_up(dt_replica *replica) {
+    if (!replica->replaying.size) {
+        replica->replaying = replica->arrived;
+        replica->unreplayed = dt_buffer_bytes(&replica->replaying);
+        replica->arrived = (dt_buffer){0};
+    }
+    if (!replay_slice(replica)) {
+        give_up(replica, "a row cannot be replayed");
+    } else if (replica->replaying.size || replica->arrived.size) {
+        dt_enlist(&replica->cluster->loading, &replica->loading);
+    } else {
+        admit_joiners(replica);
+    }
 }
 
 static void go_live(dt_replica *replica) {
     end_reading(replica);
     dt_world_be_replica(replica->world, true);
     dt_feed_open(replica->feed, dt_world_cursor(replica->world));
-    if (!take_rows(replica, dt_buffer_bytes(&replica->early_records))) {
-        give_up(replica, "a row cannot be replayed");
-        return;
-    }
-    dt_buffer_free(&replica->early_records);
     replica->is_live = true;
-    admit_joiners(replica);
+    catch_up(replica);
 }
 
 static dt_store_status read_rows(dt_store_task *task, dt_store *store) {
@@ -160,6 +186,7 @@ static void rows_read(dt_store_task *task) {
     if (task->status) {
         give_up(own->replica, task->message);
     } else {
+        dt_host_note_history(task->host, own->fetch.read_bytes);
         dt_enlist(&own->replica->cluster->loading, &own->replica->loading);
     }
 }
@@ -186,6 +213,10 @@ void dt_replicas_load(dt_cluster *cluster) {
     }
     dt_replica *replica = DT_CONTAINER(cluster->loading.first, dt_replica, loading);
     dt_delist(&cluster->loading, &replica->loading);
+    if (replica->is_live) {
+        catch_up(replica);
+        return;
+    }
     int64_t until_us = dt_host_us(cluster->host) + DT_SLICE_US;
     dt_fetch_state state = dt_fetch_replay(&replica->reading->fetch, replica->world, replica->feed,
                                            cluster->host, until_us);
@@ -231,12 +262,11 @@ static void hear_following(dt_replica *replica, const dt_wire_message *message) 
 }
 
 static void hear_row(dt_replica *replica, const dt_wire_message *message) {
-    if (!replica->is_live) {
-        dt_buffer_add_bytes(&replica->early_records, message->body);
-    }
-    if (message->head != ++replica->head || replica->early_records.failed ||
-        (replica->is_live && !take_rows(replica, message->body))) {
+    dt_row_unpack(message->body, &replica->pieces, &replica->arrived);
+    if (message->head != ++replica->head || replica->arrived.failed) {
         give_up(replica, "a row cannot be replayed");
+    } else if (replica->is_live && !dt_is_listed(&replica->cluster->loading, &replica->loading)) {
+        catch_up(replica);
     }
 }
 
@@ -259,6 +289,17 @@ void dt_replica_receive(dt_remote *remote, const dt_wire_message *message) {
     } else if (message->kind == DT_SAY_GONE) {
         bool is_deleted = message->status == DT_CLOSE_WORLD_DELETED;
         dt_remote_drop(remote, is_deleted ? DT_CLOSE_WORLD_DELETED : DT_CLOSE_RESTART);
+    }
+}
+
+void dt_replicas_visit(dt_cluster_hooks *hooks, dt_feed_visitor *visit, void *context) {
+    DT_LIST_EACH (owner_link, &dt_cluster_of(hooks)->owners) {
+        DT_LIST_EACH (link, &DT_CONTAINER(owner_link, dt_owner, link)->remotes) {
+            const dt_remote *remote = DT_CONTAINER(link, dt_remote, link);
+            if (remote->replica) {
+                visit(context, remote->id, remote->replica->feed);
+            }
+        }
     }
 }
 

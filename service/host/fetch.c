@@ -1,8 +1,10 @@
 #include "host/fetch.h"
 
+#include "host/rows.h"
 #include "store/backends.h"
 
-enum { FETCH_BYTES = 4 * 1024 * 1024, RECORDS_AT_ONCE = 256 };
+// A flush may have to wait for one fetch.
+enum { FETCH_BYTES = 1024 * 1024, RECORDS_AT_ONCE = 256 };
 
 static bool keep_row(void *context, const dt_row *row) {
     dt_fetch *fetch = context;
@@ -11,10 +13,12 @@ static bool keep_row(void *context, const dt_row *row) {
         fetch->has_gap |=
             row->index != (fetch->last_index < checkpoint ? checkpoint : fetch->last_index + 1);
     }
-    dt_buffer_add_bytes(row->index < checkpoint ? &fetch->history : &fetch->records, row->records);
+    dt_row_unpack(row->records, &fetch->pieces,
+                  row->index < checkpoint ? &fetch->history : &fetch->records);
+    fetch->has_records |= fetch->records.size > 0;
     fetch->last_index = row->index;
-    return row->index < fetch->acquired.head &&
-           fetch->history.size + fetch->records.size < FETCH_BYTES;
+    fetch->read_bytes += row->records.size;
+    return row->index < fetch->acquired.head && fetch->read_bytes < FETCH_BYTES;
 }
 
 dt_store_status dt_fetch_rows(dt_fetch *fetch, dt_store *store) {
@@ -22,7 +26,7 @@ dt_store_status dt_fetch_rows(dt_fetch *fetch, dt_store *store) {
     if (before == fetch->acquired.head) {
         return DT_STORE_OK;
     }
-    fetch->history.size = fetch->records.size = 0;
+    fetch->history.size = fetch->records.size = fetch->read_bytes = 0;
     dt_store_status status =
         store->methods->read(store, fetch->acquired.lease, before + 1, keep_row, fetch);
     fetch->unfed = dt_buffer_bytes(&fetch->history);
@@ -64,6 +68,7 @@ dt_fetch_state dt_fetch_replay(dt_fetch *fetch, dt_world *world, dt_feed *feed, 
 }
 
 void dt_fetch_free(dt_fetch *fetch) {
+    dt_buffer_free(&fetch->pieces);
     dt_buffer_free(&fetch->history);
     dt_buffer_free(&fetch->records);
 }

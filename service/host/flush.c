@@ -11,18 +11,23 @@ enum {
     // A checkpoint is due when the log is this many times its size, so it costs a bounded share.
     LOG_PER_CHECKPOINT = 3,
     PIECE_DOUBLINGS_MAX = 12,
+    // A flush takes no more worlds past this, so that the lease's renewal never waits long for one.
+    FLUSH_BYTES = 4 * 1024 * 1024,
+    PIECES_PER_LIMIT = 256,
+    PIECE_BYTES_MIN = 256,
+    PIECE_BYTES_MAX = 256 * 1024,
+    WHOLE_ROW_PIECES = 4, // Records that would fill no more than these go in one row.
 };
 
 typedef struct dt_flush_row {
     dt_hosted_world *hosted; // NULL once it has left.
     dt_buffer records;
-    int64_t checkpoint_row; // Where the checkpoint began that this row completes, or 0.
 } flush_row;
 
 typedef struct flush {
     dt_store_task task;
     int64_t posted_us;
-    size_t bytes; // Of records and of the answers that wait.
+    size_t bytes;
     size_t count;
     dt_append *appends;
     flush_row rows[];
@@ -35,8 +40,14 @@ static void release(dt_store_task *task) {
     }
 }
 
+size_t dt_host_piece_bytes(const dt_host *host) {
+    size_t bytes = (size_t)host->limits->unflushed_bytes / PIECES_PER_LIMIT;
+    return bytes < PIECE_BYTES_MIN ? PIECE_BYTES_MIN : bytes > PIECE_BYTES_MAX ? PIECE_BYTES_MAX : bytes;
+}
+
 dt_bytes dt_hosted_flushing_records(const dt_hosted_world *hosted) {
-    return hosted->row ? dt_buffer_bytes(&hosted->row->records) : (dt_bytes){0};
+    const dt_buffer *pieced = &hosted->outgoing.pieced;
+    return dt_buffer_bytes(hosted->row && !pieced->size ? &hosted->row->records : pieced);
 }
 
 void dt_hosted_leave_flush(dt_hosted_world *hosted) {
@@ -67,19 +78,28 @@ static void note_recovery(dt_hosted_world *hosted) {
     }
 }
 
-static void publish(dt_hosted_world *hosted, const flush_row *row, const dt_append *done) {
-    note_recovery(hosted);
-    hosted->durable_now = done->row.clock_ms;
-    hosted->durable_object_count = done->object_count;
-    hosted->durable_head = done->row.index;
-    hosted->durable_checkpoint =
-        row->checkpoint_row ? row->checkpoint_row : hosted->durable_checkpoint;
-    if (hosted->followers.count) {
-        hosted->host->hooks->publish(&hosted->followers, &done->row, dt_feed_now(hosted->feed));
+static void unpark(dt_hosted_world *hosted) {
+    if (hosted->is_parked) {
+        dt_enlist(&hosted->host->busy, &hosted->busy);
     }
+}
+
+static void publish(dt_hosted_world *hosted, int64_t now) {
+    dt_outgoing *done = &hosted->outgoing;
+    note_recovery(hosted);
+    hosted->is_stored = true;
+    hosted->durable_now = now;
+    hosted->durable_object_count = done->rest.object_count;
+    hosted->durable_checkpoint =
+        done->checkpoint_row ? done->checkpoint_row : hosted->durable_checkpoint;
     hosted->is_delivering = true;
-    bool is_fed = dt_feed_append(hosted->feed, done->row.records);
+    dt_bytes records = dt_hosted_flushing_records(hosted);
+    dt_host_note_history(hosted->host, records.size);
+    bool is_fed = dt_feed_append(hosted->feed, records);
     dt_hosted_leave_flush(hosted);
+    dt_buffer_free(&done->pieced);
+    hosted->flushing_bytes = hosted->read_bytes = 0;
+    dt_hosted_recount(hosted);
     for (dt_job *job; is_fed && (job = dt_pop_job(&hosted->flushing));) {
         dt_deliver_durable(hosted, job);
     }
@@ -88,18 +108,37 @@ static void publish(dt_hosted_world *hosted, const flush_row *row, const dt_appe
         dt_hosted_fail(hosted, "memory ran out");
         return;
     }
-    if (row->checkpoint_row) {
-        dt_post_trim(hosted, row->checkpoint_row);
+    if (done->checkpoint_row) {
+        dt_post_trim(hosted, done->checkpoint_row);
     }
+    unpark(hosted);
     if (hosted->state == DT_HOSTED_ERASING) {
         dt_enlist(&hosted->host->busy, &hosted->busy);
+    }
+}
+
+static bool has_pieces_left(const dt_hosted_world *hosted) {
+    return hosted->outgoing.sent_bytes < hosted->outgoing.pieced.size;
+}
+
+static void take_durable_row(dt_hosted_world *hosted, const dt_row *row) {
+    dt_host *host = hosted->host;
+    host->stats.flushed_bytes += (int64_t)row->records.size;
+    hosted->durable_head = row->index;
+    if (hosted->followers.count) {
+        bool is_manual = hosted->outgoing.rest.is_manual;
+        host->hooks->publish(&hosted->followers, row, is_manual ? row->clock_ms : dt_hosted_now(hosted));
+    }
+    if (has_pieces_left(hosted)) {
+        dt_hosted_leave_flush(hosted);
+    } else {
+        publish(hosted, row->clock_ms);
     }
 }
 
 static void finish(dt_store_task *task) {
     flush *f = (flush *)task;
     dt_host *host = task->host;
-    host->stats.unflushed_bytes -= (int64_t)f->bytes;
     if (host->platform->flushed) {
         host->platform->flushed(host->platform, dt_host_us(host) - f->posted_us);
     }
@@ -109,8 +148,7 @@ static void finish(dt_store_task *task) {
             hosted->last_error = f->appends[i].status;
             dt_hosted_fail(hosted, task->message);
         } else if (hosted) {
-            host->stats.flushed_bytes += (int64_t)f->rows[i].records.size;
-            publish(hosted, &f->rows[i], &f->appends[i]);
+            take_durable_row(hosted, &f->appends[i].row);
         }
     }
     host->is_flushing = false;
@@ -150,49 +188,97 @@ static void plan_checkpoint(dt_hosted_world *hosted) {
         hosted->logged_bytes = 0;
         dt_world_begin_checkpoint(hosted->world);
     }
-    if (hosted->checkpoint_row) {
+}
+
+// The next row of what is outgoing. Until the last piece, the world is listed as it was. Each piece
+// names the last event of them all, so that none is trimmed while history needs the others.
+static void add_row(flush *f, dt_hosted_world *hosted, dt_buffer records) {
+    const dt_outgoing *out = &hosted->outgoing;
+    bool is_last = !has_pieces_left(hosted);
+    if (is_last && out->is_at_rest) {
+        dt_row_add_rest(&records, out->rest);
+    }
+    if (records.failed) {
+        dt_buffer_free(&records);
+        dt_hosted_fail(hosted, "memory ran out");
+        return;
+    }
+    int64_t now = !out->rest.is_manual ? dt_hosted_now(hosted) : is_last ? out->now : hosted->durable_now;
+    int64_t object_count = is_last             ? (int64_t)out->rest.object_count
+                           : hosted->is_stored ? (int64_t)hosted->durable_object_count
+                                               : DT_UNLISTED;
+    f->appends[f->count] =
+        (dt_append){.lease = hosted->lease,
+                    .row = {hosted->durable_head + 1, out->last_seq, now, dt_buffer_bytes(&records)},
+                    .object_count = object_count};
+    f->rows[f->count] = (flush_row){hosted, records};
+    hosted->row = &f->rows[f->count++];
+    f->bytes += records.size;
+    if (!is_last || hosted->counted_log_bytes || (hosted->checkpoint_row && may_checkpoint(hosted))) {
         dt_enlist(&hosted->host->dirty, &hosted->dirty);
     }
 }
 
-static void add_row(flush *f, dt_hosted_world *hosted) {
+static void add_piece(flush *f, dt_hosted_world *hosted) {
+    dt_outgoing *out = &hosted->outgoing;
+    size_t left = out->pieced.size - out->sent_bytes;
+    size_t size = dt_host_piece_bytes(hosted->host);
+    size = left < size ? left : size;
+    dt_buffer piece = {0};
+    dt_row_add_piece(&piece, dt_buffer_bytes(&out->pieced), out->sent_bytes, size);
+    out->sent_bytes += size;
+    add_row(f, hosted, piece);
+}
+
+// A node of the last release could not load pieces.
+static size_t count_rows(const dt_host *host, size_t bytes) {
+    size_t count = (bytes - 1) / dt_host_piece_bytes(host) + 1;
+    return count > WHOLE_ROW_PIECES && !host->interface.is_upgrade_pending ? count : 1;
+}
+
+static void take_log(flush *f, dt_hosted_world *hosted) {
+    dt_host *host = hosted->host;
     dt_world *world = hosted->world;
-    flush_row row = {.hosted = hosted};
+    dt_outgoing out = {.now = dt_world_now(world)};
     if (hosted->checkpoint_row && may_checkpoint(hosted) &&
         dt_world_continue_checkpoint(world, checkpoint_piece_bytes(hosted)) == DT_DONE) {
-        row.checkpoint_row = hosted->checkpoint_row;
+        out.checkpoint_row = hosted->checkpoint_row;
         hosted->checkpoint_row = 0;
     }
     if (dt_world_is_broken(world)) {
         dt_hosted_fail(hosted, dt_world_breakage(world));
         return;
     }
-    row.records = *dt_world_log(world);
-    if (!row.records.size) {
+    dt_buffer records = *dt_world_log(world);
+    if (!records.size) {
         // The checkpoint's last piece was empty, and its earlier ones are durable.
-        if (row.checkpoint_row) {
-            hosted->durable_checkpoint = row.checkpoint_row;
-            dt_post_trim(hosted, row.checkpoint_row);
+        if (out.checkpoint_row) {
+            hosted->durable_checkpoint = out.checkpoint_row;
+            dt_post_trim(hosted, out.checkpoint_row);
         }
-        dt_enlist(&hosted->host->busy, &hosted->busy);
+        dt_enlist(&host->busy, &hosted->busy);
         return;
     }
     *dt_world_log(world) = (dt_buffer){0};
     int64_t seq = dt_world_cursor(world).number;
-    bool has_events = seq != dt_feed_cursor(hosted->feed).number;
-    f->appends[f->count] =
-        (dt_append){.lease = hosted->lease,
-                    .row = {++hosted->head, has_events ? seq : 0, dt_hosted_now(hosted),
-                            dt_buffer_bytes(&row.records)},
-                    .object_count = dt_world_describe(world).object_count};
-    f->rows[f->count] = row;
-    hosted->row = &f->rows[f->count++];
+    out.last_seq = seq != dt_feed_cursor(hosted->feed).number ? seq : 0;
+    out.is_at_rest = dt_world_can_rest(world, &out.rest) && !host->hooks;
+    hosted->outgoing = out;
     hosted->flushing = hosted->pending;
     hosted->pending = (dt_list){0};
-    f->bytes += hosted->unflushed_bytes;
-    hosted->unflushed_bytes = hosted->counted_log_bytes = 0;
-    hosted->logged_bytes += row.records.size;
+    hosted->flushing_bytes = hosted->pending_bytes;
+    hosted->pending_bytes = hosted->counted_log_bytes = 0;
+    hosted->logged_bytes += records.size;
+    size_t row_count = count_rows(host, records.size);
+    hosted->head += (int64_t)row_count;
     plan_checkpoint(hosted);
+    unpark(hosted);
+    if (row_count > 1) {
+        hosted->outgoing.pieced = records;
+        add_piece(f, hosted);
+    } else {
+        add_row(f, hosted, records);
+    }
 }
 
 void dt_host_flush(dt_host *host) {
@@ -207,13 +293,15 @@ void dt_host_flush(dt_host *host) {
     }
     *f = (flush){.task = {.work = append, .finish = finish, .release = release},
                  .appends = (dt_append *)(f->rows + count)};
-    for (size_t left = count; left && host->dirty.first; left--) {
+    for (size_t left = count; left && host->dirty.first && f->bytes < FLUSH_BYTES; left--) {
         dt_hosted_world *hosted = DT_CONTAINER(host->dirty.first, dt_hosted_world, dirty);
         dt_delist(&host->dirty, &hosted->dirty);
-        if (hosted->is_held) {
+        if (has_pieces_left(hosted)) {
+            add_piece(f, hosted);
+        } else if (hosted->is_held) {
             dt_enlist(&host->dirty, &hosted->dirty);
         } else {
-            add_row(f, hosted);
+            take_log(f, hosted);
         }
     }
     if (!f->count) {
@@ -221,6 +309,8 @@ void dt_host_flush(dt_host *host) {
         return;
     }
     host->is_flushing = true;
+    // Ahead of loads, trims and listings. They get their turn while the loop takes its outcome.
+    f->task.base.is_urgent = true;
     f->posted_us = dt_host_us(host);
     dt_store_task_post(host, &f->task);
 }

@@ -5,6 +5,8 @@
 
 // At a stop, how long subscribers are given to take what is durable.
 enum { GRACE_MS = 1000 };
+// From the end of a world until its memory is given back, with that of all that end meanwhile.
+enum { TIDY_MS = 3000 };
 
 int64_t dt_host_us(const dt_host *host) {
     return host->platform->steady_us(host->platform);
@@ -52,12 +54,13 @@ static void list_worlds(dt_host_interface *interface, dt_world_listing *listing)
     }
     DT_LIST_EACH (link, &host->worlds) {
         const dt_hosted_world *hosted = DT_CONTAINER(link, dt_hosted_world, link);
-        if (is_serving(hosted) && hosted->durable_head) {
+        if (is_serving(hosted) && hosted->is_stored) {
             listing->visit(listing, &(dt_world_summary){hosted->id, dt_feed_now(hosted->feed),
                                                         hosted->durable_object_count,
                                                         dt_feed_subscriber_count(hosted->feed)});
         }
     }
+    dt_resting_list(host, listing);
     listing->done(listing, true);
 }
 
@@ -161,7 +164,29 @@ bool dt_host_create_world(dt_host *host, int64_t (*clock)(void *context), void *
     return *world && *feed;
 }
 
+static void tidy_later(dt_host *host);
+
+static void tidy(dt_alarm *alarm) {
+    dt_host *host = DT_CONTAINER(alarm, dt_host, tidying);
+    alarm->ring = NULL;
+    if (host->discarded.size) {
+        tidy_later(host);
+    } else {
+        host->platform->tidy(host->platform);
+    }
+}
+
+static void tidy_later(dt_host *host) {
+    if (host->platform->tidy && !host->tidying.ring && host->phase <= DT_HOST_SERVING &&
+        set_alarm(&host->interface, &host->tidying, dt_host_ms(host) + TIDY_MS)) {
+        host->tidying.ring = tidy;
+    }
+}
+
 void dt_host_discard_world(dt_host *host, dt_world *world) {
+    if (world && dt_world_exists(world)) {
+        tidy_later(host);
+    }
     if (!world || dt_world_demolish(world) == DT_DONE) {
         return;
     }
@@ -248,6 +273,7 @@ int64_t dt_host_step(dt_host *host) {
     work_on_worlds(host, now_us);
     dt_host_load(host);
     dt_host_flush(host);
+    dt_host_limit_history(host);
     sweep(host, now_us / 1000);
     free_discarded(host);
     bool has_fanout_left = push_slice(host) == DT_MORE;
@@ -302,16 +328,25 @@ void dt_host_destroy(dt_host *host) {
     if (host->fanout) {
         dt_fanout_destroy(host->fanout);
     }
+    while (host->resting.first) {
+        dt_resting_remove(host, DT_CONTAINER(host->resting.first, dt_resting, link));
+    }
+    dt_table_free(&host->resting_by_id, NULL);
     dt_table_free(&host->worlds_by_id, NULL);
     dt_heap_free(&host->wakes);
     dt_heap_free(&host->alarms);
     free(host);
 }
 
-dt_host_stats dt_host_describe(const dt_host *host) {
+static void note_backlog(dt_host_stats *stats, size_t backlog) {
+    stats->backlog_max = (int64_t)backlog > stats->backlog_max ? (int64_t)backlog : stats->backlog_max;
+}
+
+dt_host_stats dt_host_describe(dt_host *host) {
     dt_host_stats stats = host->stats;
     stats.worlds_unavailable = (int64_t)host->failed_count;
     stats.receipt_bytes = host->commons.receipt_bytes;
+    stats.history_bytes = dt_host_history_bytes(host);
     stats.fanout = dt_fanout_describe(host->fanout);
     DT_LIST_EACH (link, &host->worlds) {
         const dt_hosted_world *hosted = DT_CONTAINER(link, dt_hosted_world, link);
@@ -319,9 +354,11 @@ dt_host_stats dt_host_describe(const dt_host *host) {
             dt_world_view view = dt_world_describe(hosted->world);
             stats.worlds++;
             stats.objects += (int64_t)view.object_count;
-            stats.backlog_max = (int64_t)view.backlog > stats.backlog_max ? (int64_t)view.backlog
-                                                                          : stats.backlog_max;
+            note_backlog(&stats, view.backlog);
         }
+    }
+    DT_LIST_EACH (link, &host->resting) {
+        note_backlog(&stats, DT_CONTAINER(link, dt_resting, link)->rest.backlog);
     }
     return stats;
 }

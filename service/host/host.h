@@ -23,11 +23,13 @@ struct dt_platform {
     void (*post)(dt_platform *platform, dt_task *task);
     // Optional: told how long each flush took, from posting to finishing.
     void (*flushed)(dt_platform *platform, int64_t duration_us);
+    // Optional: gives the memory that has been freed back to the system.
+    void (*tidy)(dt_platform *platform);
 };
 
 typedef struct dt_host dt_host;
 
-// Starts to load every stored world. Jobs wait until all are loaded. The arguments outlive the
+// Starts to load the stored worlds that have something to do. Jobs wait until they are loaded. The arguments outlive the
 // host. NULL if memory ran out.
 dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits *limits);
 dt_host_interface *dt_host_as_interface(dt_host *host);
@@ -69,12 +71,14 @@ typedef struct dt_host_stats {
     int64_t backlog_max;
     int64_t receipt_bytes;
     int64_t unflushed_bytes;
+    int64_t history_bytes;
+    int64_t waiting_calls;
     int64_t flushed_bytes;
     int64_t store_failures;
     int64_t checkpoints;
     dt_fanout_stats fanout;
 } dt_host_stats;
 
-dt_host_stats dt_host_describe(const dt_host *host);
+dt_host_stats dt_host_describe(dt_host *host);
 
 #endif

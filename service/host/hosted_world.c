@@ -64,13 +64,14 @@ static void vacate(dt_hosted_world *hosted, int close_code) {
     }
     dt_feed_destroy(hosted->feed, close_code);
     dt_host_discard_world(host, hosted->world);
-    host->stats.unflushed_bytes -= (int64_t)hosted->unflushed_bytes;
+    dt_buffer_free(&hosted->outgoing.pieced);
     hosted->feed = NULL;
     hosted->world = NULL;
     hosted->eraser = NULL;
-    hosted->is_held = hosted->is_erase_posted = false;
-    hosted->unflushed_bytes = hosted->counted_log_bytes = hosted->logged_bytes = 0;
-    hosted->checkpoint_row = 0;
+    hosted->is_held = hosted->is_erase_posted = hosted->is_parked = hosted->is_stored = false;
+    hosted->pending_bytes = hosted->flushing_bytes = hosted->read_bytes = 0;
+    hosted->counted_log_bytes = hosted->logged_bytes = 0;
+    hosted->checkpoint_row = hosted->behind_ms = hosted->fired_ms = 0;
 }
 
 void dt_hosted_close(dt_hosted_world *hosted, int close_code) {
@@ -79,6 +80,8 @@ void dt_hosted_close(dt_hosted_world *hosted, int close_code) {
     hosted->state = DT_HOSTED_ERASING;
     vacate(hosted, close_code);
     dt_list unrun = hosted->waiting;
+    hosted->waiting = (dt_list){0};
+    dt_hosted_recount(hosted);
     host->failed_count -= hosted->failures > 0;
     dt_heap_remove(&host->wakes, &hosted->wake);
     dt_table_remove(&host->worlds_by_id, &hosted->node);
@@ -102,6 +105,7 @@ void dt_hosted_fail(dt_hosted_world *hosted, const char *cause) {
     vacate(hosted, DT_CLOSE_RESTART);
     dt_deliver_all(&hosted->waiting, DT_DELIVERY_UNAVAILABLE);
     hosted->state = DT_HOSTED_FAILED;
+    dt_hosted_recount(hosted);
     dt_heap_set(&host->wakes, &hosted->wake, dt_host_ms(host) + pause_ms, 0);
 }
 
@@ -114,14 +118,11 @@ int64_t dt_hosted_now(const dt_hosted_world *hosted) {
                              : dt_host_ms(hosted->host) + hosted->clock_offset_ms;
 }
 
-// How long it may go unused before it is deleted, or in a cluster unloaded; 0 for ever.
+// How long it may go unused before it is deleted or unloaded; 0 for ever.
 static int64_t idle_limit_ms(const dt_hosted_world *hosted) {
-    const dt_settings *settings = dt_world_settings(hosted->world);
-    const dt_cluster_hooks *hooks = hosted->host->hooks;
-    if (settings->expire_after_ms || !hooks) {
-        return settings->expire_after_ms;
-    }
-    return hooks->idle_unload_ms;
+    const dt_host *host = hosted->host;
+    int64_t expire_after_ms = dt_world_settings(hosted->world)->expire_after_ms;
+    return expire_after_ms || !dt_host_unloads(host) ? expire_after_ms : host->limits->idle_unload_ms;
 }
 
 // Nothing says when the last subscriber leaves, so a world that can expire looks now and then.
@@ -137,7 +138,7 @@ static int64_t expiry_check_ms(const dt_hosted_world *hosted) {
 void dt_hosted_schedule(dt_hosted_world *hosted) {
     int64_t wake_ms = dt_world_next_deadline(hosted->world);
     if (wake_ms <= dt_world_now(hosted->world)) {
-        wake_ms = 0;
+        wake_ms = hosted->pause_ends_ms;
     } else if (wake_ms != DT_NEVER) {
         wake_ms = is_manual(hosted) ? DT_NEVER : wake_ms - hosted->clock_offset_ms;
     }
@@ -148,12 +149,20 @@ void dt_hosted_schedule(dt_hosted_world *hosted) {
     }
 }
 
-// Loading it again would forget a pose, and nobody would fire its timers.
-static bool can_unload(dt_hosted_world *hosted) {
-    dt_world_view view = dt_world_describe(hosted->world);
-    return (!view.timer_count || is_manual(hosted)) && !hosted->row &&
-           !dt_is_listed(&hosted->host->dirty, &hosted->dirty) &&
-           !dt_world_knows_a_pose(hosted->world, dt_hosted_now(hosted));
+// Loading it again would forget a pose.
+bool dt_hosted_unload(dt_hosted_world *hosted, int64_t down_ms) {
+    dt_host *host = hosted->host;
+    int64_t now = dt_hosted_now(hosted);
+    dt_rest rest;
+    if (!dt_world_can_rest(hosted->world, &rest) || hosted->row ||
+        dt_is_listed(&host->dirty, &hosted->dirty) || dt_world_knows_a_pose(hosted->world, now) ||
+        !(host->hooks || dt_resting_add(host, hosted->id, rest, now, down_ms))) {
+        return false;
+    }
+    dt_log(DT_LOG_DEBUG, hosted->id, "unloaded");
+    dt_post_release(host, hosted->lease);
+    dt_hosted_close(hosted, DT_CLOSE_RESTART);
+    return true;
 }
 
 // False if it has been freed.
@@ -167,16 +176,14 @@ static bool check_expiry(dt_hosted_world *hosted) {
     // A run counts as an audience, so that the world's idle time starts only at the run's end.
     hosted->has_audience = dt_feed_has_audience(hosted->feed) || hosted->followers.count ||
                            dt_world_describe(hosted->world).run_count;
-    if (had_audience || hosted->has_audience || hosted->waiting.count ||
-        (expires ? dt_world_describe(hosted->world).backlog > 0 : !can_unload(hosted))) {
-        hosted->used_ms = now_ms;
-    } else if (expires) {
+    bool is_idle = !had_audience && !hosted->has_audience && !hosted->waiting.count;
+    if (is_idle && !expires && dt_hosted_unload(hosted, 0)) {
+        return false;
+    }
+    if (is_idle && expires && !dt_world_describe(hosted->world).backlog) {
         hosted->state = DT_HOSTED_ERASING;
     } else {
-        dt_log(DT_LOG_DEBUG, hosted->id, "unloaded");
-        dt_post_release(hosted->host, hosted->lease);
-        dt_hosted_close(hosted, DT_CLOSE_RESTART);
-        return false;
+        hosted->used_ms = now_ms;
     }
     return true;
 }

@@ -56,6 +56,7 @@ static void refuse_damaged(dt_hosted_world *hosted, const char *cause) {
 // A job that came after the store was asked may know of a creation since, and so asks again.
 static void find_absent(dt_hosted_world *hosted) {
     size_t left = hosted->load->asking_count;
+    dt_resting_remove(hosted->host, dt_resting_find(hosted->host, hosted->id));
     hosted->state = DT_HOSTED_ERASING;
     while (left-- && hosted->waiting.first &&
            !DT_CONTAINER(hosted->waiting.first, dt_job, link)->creates) {
@@ -116,6 +117,7 @@ static void fetched(dt_store_task *task) {
             load->has_lease = true;
         }
         hosted->logged_bytes += load->fetch.records.size;
+        dt_host_note_history(hosted->host, load->fetch.read_bytes);
         dt_enlist(&hosted->host->busy, &hosted->busy);
     }
 }
@@ -157,17 +159,27 @@ static void begin_term(dt_hosted_world *hosted) {
         dt_hosted_fail(hosted, "no random number could be had");
         return;
     }
-    hosted->used_ms = dt_host_ms(host);
+    hosted->used_ms = hosted->term_began_ms = dt_host_ms(host);
+    int64_t now = hosted->used_ms + hosted->clock_offset_ms;
+    dt_resting *resting = dt_resting_find(host, hosted->id);
+    if (resting) {
+        // Callers could reach it while it was unloaded, so that time counts against its receipts.
+        dt_world_skip_to(hosted->world, now - resting->down_ms);
+        dt_resting_remove(host, resting);
+    }
     // The feed is opened first, since the term's own events reach it only once they are durable.
     int64_t seq = dt_world_cursor(hosted->world).number;
-    dt_world_begin_term(hosted->world, random, hosted->used_ms + hosted->clock_offset_ms);
+    dt_world_begin_term(hosted->world, random, now);
     dt_feed_open(hosted->feed, (dt_stamp){dt_world_cursor(hosted->world).term, seq});
     hosted->state = DT_HOSTED_READY;
     dt_enlist(&host->busy, &hosted->busy);
 }
 
 static void finish_load(dt_hosted_world *hosted) {
-    if (hosted->head && !dt_world_exists(hosted->world)) {
+    const dt_fetch *fetch = &hosted->load->fetch;
+    bool was_cut_short = !fetch->has_records && fetch->pieces.size;
+    hosted->is_stored = dt_world_exists(hosted->world);
+    if (hosted->head && !hosted->is_stored && !was_cut_short) {
         refuse_damaged(hosted, "its log has no beginning");
         return;
     }
@@ -177,6 +189,9 @@ static void finish_load(dt_hosted_world *hosted) {
     hosted->state = DT_HOSTED_LOADED;
     if (hosted->host->has_started) {
         begin_term(hosted);
+    } else if (dt_host_unloads(hosted->host)) {
+        // Its last row was written by an earlier release, and so did not say whether it is at rest.
+        dt_hosted_unload(hosted, dt_hosted_now(hosted) - hosted->durable_now);
     }
 }
 
@@ -231,39 +246,4 @@ void dt_host_load(dt_host *host) {
     while (dt_host_can_load(host)) {
         start_load(DT_CONTAINER(host->unloaded.first, dt_hosted_world, unloaded));
     }
-}
-
-typedef struct listing {
-    dt_store_task task;
-    dt_buffer ids;
-} listing;
-
-static dt_store_status list(dt_store_task *task, dt_store *store) {
-    return store->methods->list(store, dt_store_collect_id, &((listing *)task)->ids);
-}
-
-static void release_listing(dt_store_task *task) {
-    dt_buffer_free(&((listing *)task)->ids);
-}
-
-static void listed(dt_store_task *task) {
-    dt_host *host = task->host;
-    const dt_buffer *ids = &((listing *)task)->ids;
-    bool ok = !task->status && !ids->failed;
-    if (host->phase == DT_HOST_LISTING) {
-        DT_EACH_ITEM (id, dt_buffer_bytes(ids)) {
-            ok = ok && dt_hosted_create(host, id);
-        }
-        host->phase = DT_HOST_LOADING;
-    }
-    if (!ok) {
-        (void)snprintf(host->fatal_error, sizeof host->fatal_error, "cannot list the worlds: %s",
-                       task->status ? task->message : "memory ran out");
-    }
-    dt_store_task_free(task);
-}
-
-bool dt_host_list(dt_host *host) {
-    listing plan = {.task = {.work = list, .finish = listed, .release = release_listing}};
-    return dt_store_task_post_copy(host, &plan.task, sizeof plan);
 }

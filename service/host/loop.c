@@ -3,6 +3,7 @@
 #include "api/crypto.h"
 #include "system/clock.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -22,6 +23,14 @@ static int64_t wall_ms(dt_platform *platform) {
 static bool draw_random(dt_platform *platform, uint64_t *value) {
     (void)platform;
     return dt_random(value, sizeof *value);
+}
+
+// By itself, `free` gives back only what lies above all that is still in use.
+static void tidy(dt_platform *platform) {
+    (void)platform;
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 static void post(dt_platform *platform, dt_task *task) {
@@ -144,7 +153,7 @@ static int start_handles(dt_loop *loop, bool with_thread) {
 }
 
 int dt_loop_init(dt_loop *loop, bool with_thread) {
-    *loop = (dt_loop){.platform = {steady_us, wall_ms, draw_random, post},
+    *loop = (dt_loop){.platform = {steady_us, wall_ms, draw_random, post, .tidy = tidy},
                       .lock = PTHREAD_MUTEX_INITIALIZER,
                       .task_posted = PTHREAD_COND_INITIALIZER};
     int error = uv_loop_init(&loop->uv);

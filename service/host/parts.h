@@ -2,9 +2,10 @@
 #ifndef DT_SERVICE_HOST_PARTS_H
 #define DT_SERVICE_HOST_PARTS_H
 
+#include "host/rows.h"
 #include "host/sharing.h"
 
-enum { DT_TIMERS_PER_TURN = 256, DT_SWEEP_MS = 1000 };
+enum { DT_SWEEP_MS = 1000 };
 
 typedef enum dt_hosted_state {
     DT_HOSTED_UNLOADED, // It waits for its turn to load.
@@ -16,6 +17,27 @@ typedef enum dt_hosted_state {
 } dt_hosted_state;
 
 typedef struct dt_load dt_load;
+
+// What one or more flushes make durable for a world, all or nothing.
+typedef struct dt_outgoing {
+    dt_buffer pieced;  // Its records, if they go in pieces,
+    size_t sent_bytes; // and how much of them has gone.
+    int64_t last_seq;
+    int64_t checkpoint_row; // Where the checkpoint began that it completes, or 0.
+    int64_t now;
+    bool is_at_rest;
+    dt_rest rest; // Filled in even if it is not.
+} dt_outgoing;
+
+// A world that is stored and not loaded.
+typedef struct dt_resting {
+    dt_node node;
+    dt_link link;
+    dt_bytes id;
+    dt_rest rest;
+    int64_t clock_ms; // A manual clock's time, or a real one's less steady time.
+    int64_t down_ms;  // Of the time since its last row, how much the service was not running.
+} dt_resting;
 
 // A world with all that this process keeps about it. It outlasts a reload.
 typedef struct dt_hosted_world {
@@ -38,6 +60,11 @@ typedef struct dt_hosted_world {
     int64_t clock_offset_ms; // World time less steady time.
     int64_t durable_now;
     size_t durable_object_count;
+    bool is_stored;        // The document that created it is durable.
+    int64_t term_began_ms;
+    int64_t fired_ms;      // When its last turn began, if that fired a timer.
+    int64_t behind_ms;     // How long it has been firing them without catching up.
+    int64_t pause_ends_ms; // Until then its timers wait.
     dt_deadline wake;
     int64_t used_ms; // When it last had a request or an audience,
     bool has_audience;
@@ -53,8 +80,13 @@ typedef struct dt_hosted_world {
     dt_job *eraser;
     dt_link dirty, busy, unloaded; // In the host's lists of those names, or in none.
     struct dt_flush_row *row;      // Its part of the flush that is out.
-    size_t unflushed_bytes;        // Of its log and of the answers in `pending`.
+    dt_outgoing outgoing;
+    bool is_parked;        // It has so much for the disk that it waits for a flush.
+    size_t pending_bytes;  // Of its log and of the answers in `pending`,
+    size_t flushing_bytes; // the same once they are on their way,
+    size_t read_bytes;     // and the answers that have joined `flushing` since.
     size_t counted_log_bytes;
+    int64_t counted_bytes, counted_calls; // Its part of the host's totals.
 
     size_t logged_bytes;    // Since the last checkpoint began.
     int64_t checkpoint_row; // Where the one under way began, or 0.
@@ -75,6 +107,8 @@ struct dt_host {
 
     dt_table worlds_by_id;
     dt_list worlds;
+    dt_table resting_by_id;
+    dt_list resting;
     dt_list dirty;    // Worlds with records to flush.
     dt_list busy;     // Those with more to do on the loop.
     dt_list unloaded; // Those that wait to load.
@@ -85,6 +119,9 @@ struct dt_host {
     dt_heap alarms;
     uint64_t alarm_order;
     dt_buffer discarded; // dt_world *: large worlds that are being freed.
+    dt_alarm tidying;    // Set once a world has been freed.
+    int64_t contested_bytes; // Unflushed, as far as each world's count against the others.
+    int64_t unweighed_bytes; // At most this was added to the histories since they were weighed.
     dt_list tasks;
     bool is_flushing;
     dt_alarm maintenance; // Of a store that is a file.
@@ -102,6 +139,31 @@ static inline bool dt_host_is_cut_off(const dt_host *host) {
 static inline bool dt_host_lease_has_lapsed(const dt_host *host) {
     return host->hooks && dt_host_ms(host) >= host->hooks->lease_ends_ms;
 }
+
+static inline bool dt_hosted_is_flushing(const dt_hosted_world *hosted) {
+    return hosted->row || hosted->outgoing.pieced.size;
+}
+
+// resting.c
+
+bool dt_host_unloads(const dt_host *host);
+// Whether nothing would happen in it by itself. Fills in `rest` either way.
+bool dt_world_can_rest(const dt_world *world, dt_rest *rest);
+dt_resting *dt_resting_find(const dt_host *host, dt_bytes id);
+// False if memory ran out.
+bool dt_resting_add(dt_host *host, dt_bytes id, dt_rest rest, int64_t now, int64_t down_ms);
+// Takes NULL.
+void dt_resting_remove(dt_host *host, dt_resting *resting);
+void dt_resting_list(const dt_host *host, dt_world_listing *listing);
+
+// shares.c
+
+// Brings the host's totals up to date with the world's waiting calls and unflushed bytes.
+void dt_hosted_recount(dt_hosted_world *hosted);
+// Why a new job cannot be taken, or 0. The world may be NULL.
+dt_delivery dt_host_find_shortage(const dt_host *host, const dt_hosted_world *hosted);
+int64_t dt_host_history_bytes(dt_host *host);
+void dt_host_limit_history(dt_host *host);
 
 // store_tasks.c
 
@@ -121,6 +183,8 @@ dt_hosted_world *dt_hosted_create(dt_host *host, dt_bytes id);
 void dt_hosted_close(dt_hosted_world *hosted, int close_code);
 // Drops the world, answers its jobs with 503, and arranges to load it anew.
 void dt_hosted_fail(dt_hosted_world *hosted, const char *cause);
+// Frees it if it has nothing to do. `down_ms` is as in dt_resting.
+bool dt_hosted_unload(dt_hosted_world *hosted, int64_t down_ms);
 int64_t dt_hosted_now(const dt_hosted_world *hosted);
 // Sets when it next needs the loop.
 void dt_hosted_schedule(dt_hosted_world *hosted);
@@ -135,14 +199,19 @@ void dt_deliver_durable(dt_hosted_world *hosted, dt_job *job);
 // flush.c
 
 void dt_host_flush(dt_host *host);
+// How much one piece holds of records that are too many for one flush.
+size_t dt_host_piece_bytes(const dt_host *host);
 dt_bytes dt_hosted_flushing_records(const dt_hosted_world *hosted);
 // The flush that is out goes on without the world.
 void dt_hosted_leave_flush(dt_hosted_world *hosted);
 
-// load.c
+// start.c
 
 // Posts the listing of the stored worlds. False if memory ran out.
 bool dt_host_list(dt_host *host);
+
+// load.c
+
 bool dt_host_can_load(const dt_host *host);
 // Starts loads while there is room for them, and the service once all are done.
 void dt_host_load(dt_host *host);

@@ -8,6 +8,8 @@
 // How long one world, or one step's share of long work, may hold the loop.
 enum { DT_SLICE_US = 1000 };
 
+typedef void dt_feed_visitor(void *context, dt_bytes world_id, dt_feed *feed);
+
 typedef struct dt_cluster_hooks dt_cluster_hooks;
 struct dt_cluster_hooks {
     // Takes the job if its world is known to be another node's.
@@ -16,6 +18,7 @@ struct dt_cluster_hooks {
     bool (*refer)(dt_cluster_hooks *hooks, dt_bytes world_id, const dt_node_name *owner);
     void (*abandon)(const struct dt_relay *relay);
     void (*list_worlds)(dt_cluster_hooks *hooks, dt_world_listing *listing);
+    void (*each_replica)(dt_cluster_hooks *hooks, dt_feed_visitor *visit, void *context);
     // For the followers of a world that has any: a durable row, refusals, and the world's end.
     void (*publish)(dt_list *followers, const dt_row *row, int64_t world_now);
     void (*refuse)(dt_list *followers, dt_bytes refusals);
@@ -27,7 +30,6 @@ struct dt_cluster_hooks {
 
     int64_t lease_ends_ms; // From then on no world may answer, since another node may have it.
     bool is_cut_off;       // The last renewal failed.
-    int64_t idle_unload_ms;
 };
 
 // A world of this node's, as far as it is durable. Zero if the node has no such world.
@@ -59,6 +61,8 @@ bool dt_host_create_world(dt_host *host, int64_t (*clock)(void *context), void *
                           dt_world **world, dt_feed **feed);
 // Frees the world, over the next steps if it is large. Takes NULL.
 void dt_host_discard_world(dt_host *host, dt_world *world);
+// Records of this size go to a feed.
+void dt_host_note_history(dt_host *host, size_t bytes);
 // There is a subscriber, so the fan-out needs its sweep.
 void dt_host_want_sweep(dt_host *host);
 

@@ -1,5 +1,18 @@
 // Jobs' turns at a world, and what each must wait for before it is delivered.
+#include "api/culprits.h"
+#include "api/ops.h"
 #include "host/parts.h"
+
+enum {
+    // A world that has fired timers for this long without catching up is late.
+    PATIENCE_MS = 1000,
+    // So that one stall of the whole process does not make it so.
+    TURN_COUNTS_MS_MAX = 250,
+    // After each slice of a late world's timers, which leaves it a fifth of the loop and the disk.
+    LATE_PAUSE_MS = 4 * DT_SLICE_US / 1000,
+    PARKED_PIECES = 2,
+    PARKED_BYTES_MIN = 4096,
+};
 
 void dt_deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     delivery = job->rejection ? job->rejection : delivery;
@@ -19,16 +32,11 @@ void dt_deliver_all(dt_list *jobs, dt_delivery delivery) {
     }
 }
 
-static void count_unflushed(dt_hosted_world *hosted, size_t bytes) {
-    hosted->unflushed_bytes += bytes;
-    hosted->host->stats.unflushed_bytes += (int64_t)bytes;
-}
-
 // A world that no document has created has only the start of its term to write, and does not.
 static void note_records(dt_hosted_world *hosted) {
     size_t size = dt_world_log(hosted->world)->size;
     if (size && dt_world_exists(hosted->world)) {
-        count_unflushed(hosted, size - hosted->counted_log_bytes);
+        hosted->pending_bytes += size - hosted->counted_log_bytes;
         hosted->counted_log_bytes = size;
         dt_enlist(&hosted->host->dirty, &hosted->dirty);
     }
@@ -36,9 +44,10 @@ static void note_records(dt_hosted_world *hosted) {
 
 static void await_durability(dt_hosted_world *hosted, dt_job *job) {
     if (hosted->counted_log_bytes || hosted->pending.count) {
-        count_unflushed(hosted, job->held_bytes);
+        hosted->pending_bytes += job->held_bytes;
         dt_list_append(&hosted->pending, &job->link);
-    } else if (hosted->row || hosted->flushing.count) {
+    } else if (dt_hosted_is_flushing(hosted) || hosted->flushing.count) {
+        hosted->read_bytes += job->held_bytes;
         dt_list_append(&hosted->flushing, &job->link);
     } else {
         dt_deliver_durable(hosted, job);
@@ -56,9 +65,33 @@ static void note_use(dt_hosted_world *hosted, int64_t now_ms) {
 
 typedef enum turn_end { TURN_DONE, TURN_UNFINISHED, TURN_FAILED } turn_end;
 
-static turn_end fire_timers(dt_hosted_world *hosted, int64_t now_ms) {
-    dt_progress progress =
-        dt_world_catch_up(hosted->world, now_ms + hosted->clock_offset_ms, DT_TIMERS_PER_TURN);
+static bool is_late(const dt_hosted_world *hosted) {
+    return hosted->behind_ms >= PATIENCE_MS;
+}
+
+// Only the time that goes to timers counts, not that which they wait behind earlier jobs.
+static void note_lag(dt_hosted_world *hosted, int64_t until_ms, int64_t now_ms) {
+    int64_t due = dt_world_next_deadline(hosted->world);
+    if (due > now_ms + hosted->clock_offset_ms ||
+        dt_world_settings(hosted->world)->clock == DT_CLOCK_MANUAL) {
+        hosted->behind_ms = hosted->fired_ms = 0;
+        return;
+    }
+    if (hosted->fired_ms && !is_late(hosted)) {
+        int64_t spent_ms = now_ms - hosted->fired_ms;
+        hosted->behind_ms += spent_ms < TURN_COUNTS_MS_MAX ? spent_ms : TURN_COUNTS_MS_MAX;
+    }
+    hosted->fired_ms = due <= until_ms + hosted->clock_offset_ms ? now_ms : 0;
+}
+
+// One at a time, since one can set off a great deal. A late world's clock does not wait for them,
+// so that what starts in it counts from the present.
+static turn_end fire_timers(dt_hosted_world *hosted, int64_t until_ms, int64_t now_ms) {
+    note_lag(hosted, until_ms, now_ms);
+    if (is_late(hosted)) {
+        dt_world_skip_to(hosted->world, now_ms + hosted->clock_offset_ms);
+    }
+    dt_progress progress = dt_world_catch_up(hosted->world, until_ms + hosted->clock_offset_ms, 1);
     if (dt_world_is_broken(hosted->world)) {
         dt_hosted_fail(hosted, dt_world_breakage(hosted->world));
         return TURN_FAILED;
@@ -70,15 +103,17 @@ static turn_end fire_timers(dt_hosted_world *hosted, int64_t now_ms) {
 // it is done, so that one which is submitted from a callback waits behind it.
 static turn_end take_turn(dt_hosted_world *hosted, int64_t now_ms) {
     dt_job *job = DT_CONTAINER(hosted->waiting.first, dt_job, link);
-    turn_end end = hosted->is_held ? TURN_DONE : fire_timers(hosted, now_ms);
-    if (end != TURN_DONE) {
+    int64_t arrived_ms =
+        job->arrived_ms > hosted->term_began_ms ? job->arrived_ms : hosted->term_began_ms;
+    turn_end end = hosted->is_held ? TURN_DONE : fire_timers(hosted, arrived_ms, now_ms);
+    if (end == TURN_FAILED || (end == TURN_UNFINISHED && !is_late(hosted))) {
         return end;
     }
     if (!job->rejection && !job->creates && !dt_world_exists(hosted->world)) {
         job->rejection = DT_DELIVERY_NO_WORLD;
     }
     dt_turn turn = {hosted->world, hosted->feed, hosted->followers.count > 0,
-                    .flushing = dt_hosted_flushing_records(hosted)};
+                    .is_late = is_late(hosted), .flushing = dt_hosted_flushing_records(hosted)};
     hosted->is_held = !job->rejection && job->run && job->run(job, &turn) == DT_MORE;
     if (dt_world_is_broken(hosted->world)) {
         hosted->is_held = true;
@@ -86,6 +121,7 @@ static turn_end take_turn(dt_hosted_world *hosted, int64_t now_ms) {
         return TURN_FAILED;
     }
     if (hosted->is_held) {
+        hosted->fired_ms = 0;
         return TURN_UNFINISHED;
     }
     dt_list_remove(&hosted->waiting, &job->link);
@@ -116,33 +152,67 @@ static bool should_flush_first(const dt_hosted_world *hosted) {
            !hosted->host->is_flushing;
 }
 
-void dt_hosted_work(dt_hosted_world *hosted, int64_t until_us) {
+// So no world makes a flush much longer, or piles up answers behind one.
+static bool must_park(const dt_hosted_world *hosted) {
+    size_t bytes = hosted->pending_bytes + hosted->read_bytes;
+    return !hosted->is_held && bytes >= PARKED_BYTES_MIN &&
+           bytes >= PARKED_PIECES * dt_host_piece_bytes(hosted->host);
+}
+
+static turn_end take_turns(dt_hosted_world *hosted, int64_t until_us) {
     dt_host *host = hosted->host;
     turn_end end = TURN_DONE;
-    for (int64_t now_us = dt_host_us(host); hosted->state == DT_HOSTED_READY;) {
-        bool has_job = hosted->waiting.count > 0;
+    for (int64_t now_us = dt_host_us(host);
+         hosted->state == DT_HOSTED_READY && !(hosted->is_parked = must_park(hosted));) {
         bool was_held = hosted->is_held;
-        end = has_job ? take_turn(hosted, now_us / 1000) : fire_timers(hosted, now_us / 1000);
+        int64_t now_ms = now_us / 1000;
+        end = hosted->waiting.count ? take_turn(hosted, now_ms) : fire_timers(hosted, now_ms, now_ms);
         if (end == TURN_FAILED) {
-            return;
+            break;
+        }
+        if (!hosted->is_held) {
+            note_records(hosted);
         }
         if ((end == TURN_DONE && !hosted->waiting.count) ||
             (was_held && should_flush_first(hosted)) || (now_us = dt_host_us(host)) >= until_us) {
             break;
         }
     }
-    if (!hosted->is_held) {
-        note_records(hosted);
+    return end;
+}
+
+// A creation that was cut short leaves pieces in the store.
+static void give_up_unmade(dt_hosted_world *hosted) {
+    if (hosted->head) {
+        hosted->state = DT_HOSTED_ERASING;
+        dt_post_erase(hosted);
+    } else {
+        dt_post_release(hosted->host, hosted->lease);
+        dt_hosted_close(hosted, DT_CLOSE_RESTART);
     }
+}
+
+void dt_hosted_work(dt_hosted_world *hosted, int64_t until_us) {
+    dt_host *host = hosted->host;
+    turn_end end = take_turns(hosted, until_us);
+    if (end == TURN_FAILED) {
+        return;
+    }
+    dt_hosted_recount(hosted);
     if (hosted->state == DT_HOSTED_ERASING) {
         erase_when_quiet(hosted);
-    } else if (end == TURN_UNFINISHED || hosted->waiting.count) {
+    } else if (hosted->is_parked) {
+        return;
+    } else if (hosted->waiting.count || (end == TURN_UNFINISHED && !is_late(hosted))) {
         dt_enlist(&host->busy, &hosted->busy);
-    } else if (dt_world_exists(hosted->world)) {
-        dt_hosted_schedule(hosted);
+    } else if (!dt_world_exists(hosted->world)) {
+        give_up_unmade(hosted);
     } else {
-        dt_post_release(host, hosted->lease);
-        dt_hosted_close(hosted, DT_CLOSE_RESTART);
+        if (end == TURN_UNFINISHED) {
+            dt_blame(hosted->id, "late-timers");
+            hosted->pause_ends_ms = dt_host_ms(host) + LATE_PAUSE_MS;
+        }
+        dt_hosted_schedule(hosted);
     }
 }
 
@@ -154,7 +224,7 @@ static dt_delivery turned_away(const dt_job *job) {
 // Only a shared store has worlds that this process does not know of.
 static dt_hosted_world *make_hosted_world(dt_host *host, dt_job *job) {
     bool is_full = (int64_t)host->worlds.count >= host->limits->worlds;
-    if (!host->hooks && !job->creates) {
+    if (!host->hooks && !job->creates && !dt_resting_find(host, job->world_id)) {
         job->rejection = DT_DELIVERY_NO_WORLD;
     } else if (!host->hooks && is_full) {
         job->rejection = DT_DELIVERY_FULL;
@@ -181,9 +251,15 @@ static void hurry(dt_hosted_world *hosted) {
     }
 }
 
-// A job that is turned away still waits in line, so that a socket's replies keep their order.
+// A socket's message that is turned away still waits in line, so that the replies keep their order.
+static bool is_refused_at_once(const dt_job *job) {
+    return (job->rejection == DT_DELIVERY_OVERLOADED || job->rejection == DT_DELIVERY_CROWDED) &&
+           !(job->call && job->call->is_message);
+}
+
 void dt_host_submit(dt_host *host, dt_job *job) {
     job->held_bytes = 0;
+    job->arrived_ms = dt_host_ms(host);
     job->rejection = DT_DELIVERY_DURABLE;
     if (host->phase < DT_HOST_SERVING) {
         dt_list_append(&host->early_jobs, &job->link);
@@ -200,19 +276,19 @@ void dt_host_submit(dt_host *host, dt_job *job) {
                        (dt_host_is_cut_off(host) && (!hosted || hosted->state != DT_HOSTED_READY));
     if (host->phase > DT_HOST_SERVING || is_stranded) {
         job->rejection = turned_away(job);
-    } else if (host->stats.unflushed_bytes >= host->limits->unflushed_bytes &&
-               !(job->is_relayed && job->only_follows)) {
+    } else if (!(job->is_relayed && job->only_follows)) {
         // Refusing a node that follows would drop all of its subscribers to the world.
-        job->rejection = DT_DELIVERY_OVERLOADED;
+        job->rejection = dt_host_find_shortage(host, hosted);
     }
     hosted = hosted || job->rejection ? hosted : make_hosted_world(host, job);
-    if (!hosted || hosted->state == DT_HOSTED_FAILED || is_stranded) {
+    if (!hosted || hosted->state == DT_HOSTED_FAILED || is_stranded || is_refused_at_once(job)) {
         bool is_damaged = hosted && hosted->last_error == DT_STORE_DAMAGED;
         dt_deliver(job, is_damaged ? DT_DELIVERY_UNAVAILABLE : turned_away(job), NULL);
         return;
     }
     hurry(hosted);
     dt_list_append(&hosted->waiting, &job->link);
+    dt_hosted_recount(hosted);
     if (hosted->state != DT_HOSTED_READY || hosted->waiting.count > 1) {
         return;
     }

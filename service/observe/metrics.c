@@ -116,7 +116,7 @@ static void write_operations(dt_buffer *out, const dt_op_counts *counts,
 
 static void write_host(dt_buffer *out, dt_host *host) {
     dt_host_stats stats = dt_host_describe(host);
-    gauge(out, "detent_worlds", stats.worlds, "Worlds.");
+    gauge(out, "detent_worlds", stats.worlds, "Worlds that are loaded.");
     gauge(out, "detent_worlds_unavailable", stats.worlds_unavailable,
           "Worlds that answer 503 because they could not be stored or loaded.");
     gauge(out, "detent_objects", stats.objects, "Objects in all worlds.");
@@ -125,6 +125,8 @@ static void write_host(dt_buffer *out, dt_host *host) {
     gauge(out, "detent_receipt_bytes", stats.receipt_bytes, "Memory for receipts and ended runs.");
     gauge(out, "detent_unflushed_bytes", stats.unflushed_bytes,
           "Records and answers that wait for the disk.");
+    gauge(out, "detent_history_bytes", stats.history_bytes, "Events in memory.");
+    gauge(out, "detent_waiting_calls", stats.waiting_calls, "Calls that wait for their turn.");
     counter(out, "detent_flushed_bytes_total", stats.flushed_bytes, "Records made durable.");
     counter(out, "detent_store_failures_total", stats.store_failures, "Failed calls to the store.");
     counter(out, "detent_checkpoints_total", stats.checkpoints, "Checkpoints completed.");

@@ -51,6 +51,13 @@ static dt_store_status directory(dt_store *store, dt_bytes after, size_t limit,
     return result ? DT_STORE_OK : DT_STORE_UNKNOWN;
 }
 
+static dt_store_status sweep(dt_store *store, bool *more) {
+    PGresult *result = dt_postgres_run(store, DT_PG_SWEEP, &no_values);
+    *more = PQntuples(result) > 0;
+    PQclear(result);
+    return result ? DT_STORE_OK : DT_STORE_UNKNOWN;
+}
+
 static dt_store_status renew(dt_store *store) {
     dt_postgres *own = (dt_postgres *)store;
     dt_values values = {0};
@@ -152,7 +159,7 @@ static dt_store_status review(dt_store *store, dt_cluster_info *info) {
 }
 
 static const dt_sharing_methods sharing = {
-    join, review, leave, dt_postgres_locate, orphans, directory, begin, commit, caveat};
+    join, review, leave, dt_postgres_locate, orphans, directory, begin, commit, caveat, sweep};
 
 // On failure the connection is closed, which undoes the transaction.
 static bool prepare_tables(dt_postgres *own) {

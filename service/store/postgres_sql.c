@@ -7,6 +7,15 @@
 // Nodes of format 1 have ids from 0 up, and later ones below 0. So they can be told apart with no
 // change to a table that both are using.
 #define OLD_NODE_LIVES "EXISTS (SELECT FROM detent_nodes WHERE id >= 0 AND expires_ms > " NOW_MS ")"
+// The first rows of a world that pass the test, with the bytes before each: one statement deletes
+// no more than these, and only up to FEW_BYTES, since flushes and the lease's renewal wait for it.
+#define FIRST_ROWS(world, test) \
+    "(SELECT number, sum(octet_length(records)) OVER (ORDER BY number) - octet_length(records)" \
+    "  AS bytes FROM detent_log WHERE world = " world " AND " test " ORDER BY number LIMIT 1024)"
+#define FEW_BYTES "2097152"
+#define DELETE_FIRST_ROWS(world, test) \
+    "DELETE FROM detent_log WHERE world = " world " AND number = ANY (ARRAY(" \
+    "  SELECT number FROM " FIRST_ROWS(world, test) " f WHERE bytes < " FEW_BYTES ")) RETURNING number"
 
 const char dt_pg_begin_preparing[] =
     "BEGIN; SELECT pg_advisory_xact_lock(hashtext('detent'));"
@@ -70,7 +79,7 @@ const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT] = {
         "  SELECT owner FROM owners w WHERE NOT " OWNER_LIVES ") ORDER BY random() LIMIT 512",
     [DT_PG_DIRECTORY] =
         "SELECT id, clock_ms, object_count FROM detent_worlds WHERE id > $1::bytea AND head > 0 "
-        "ORDER BY id LIMIT $2::bigint",
+        "AND object_count >= 0 ORDER BY id LIMIT $2::bigint",
     [DT_PG_LOOK_UP] =
         "SELECT n.id, n.address FROM detent_worlds w LEFT JOIN detent_nodes n"
         "  ON n.id = w.owner AND n.id <> $2::bigint AND n.expires_ms > " NOW_MS " "
@@ -110,14 +119,25 @@ const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT] = {
         "WHERE " LEASE " AND head >= $3::bigint RETURNING key",
     [DT_PG_TRIM] =
         "WITH held AS (SELECT checkpoint FROM detent_worlds WHERE " LEASE "),"
-        "gone AS (DELETE FROM detent_log WHERE world = $1::bigint AND number = ANY (ARRAY("
-        "  SELECT number FROM detent_log WHERE world = $1::bigint AND last_seq <= $3::bigint"
-        "    AND number < (SELECT checkpoint FROM held) ORDER BY number LIMIT $4::bigint))"
-        "  RETURNING number) "
+        "gone AS (" DELETE_FIRST_ROWS("$1::bigint",
+        "last_seq <= $3::bigint AND number < (SELECT checkpoint FROM held)") ") "
         "SELECT (SELECT count(*) FROM gone) FROM held",
+    // A large world only gives up its id, for one that begins with a zero byte, and is swept later.
     [DT_PG_ERASE] =
-        "WITH erased AS (DELETE FROM detent_worlds WHERE " LEASE " RETURNING key),"
+        "WITH size AS (SELECT count(*) = 1024 OR coalesce(max(bytes), 0) >= " FEW_BYTES " AS is_large"
+        "  FROM " FIRST_ROWS("$1::bigint", "true") " f),"
+        "buried AS (UPDATE detent_worlds SET id = '\\x00'::bytea || int8send(key), owner = NULL,"
+        "  epoch = epoch + 1, head = 0 WHERE " LEASE " AND (SELECT is_large FROM size) RETURNING key),"
+        "erased AS (DELETE FROM detent_worlds WHERE " LEASE " AND NOT (SELECT is_large FROM size)"
+        "  RETURNING key),"
         "gone AS (DELETE FROM detent_log WHERE world = (SELECT key FROM erased)) "
-        "SELECT key FROM erased",
+        "SELECT key FROM erased UNION ALL SELECT key FROM buried",
+    [DT_PG_SWEEP] =
+        "WITH buried AS MATERIALIZED (SELECT key FROM detent_worlds WHERE id < '\\x01'::bytea"
+        "  ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED),"
+        "gone AS (" DELETE_FIRST_ROWS("(SELECT key FROM buried)", "true") "),"
+        "emptied AS (DELETE FROM detent_worlds WHERE key = (SELECT key FROM buried)"
+        "  AND NOT EXISTS (SELECT FROM gone)) "
+        "SELECT key FROM buried",
 };
 // clang-format on

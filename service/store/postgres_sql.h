@@ -21,10 +21,9 @@ typedef enum dt_pg_statement {
     DT_PG_CHECKPOINT,
     DT_PG_TRIM,
     DT_PG_ERASE,
+    DT_PG_SWEEP,
     DT_PG_STATEMENT_COUNT,
 } dt_pg_statement;
-
-enum { DT_PG_TRIM_ROWS = 1024 };
 
 extern const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT];
 // Starts a transaction in which no other node prepares the tables, and makes the one that holds

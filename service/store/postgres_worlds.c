@@ -113,9 +113,8 @@ dt_store_status dt_postgres_checkpoint(dt_store *store, dt_lease lease, int64_t 
 
 dt_store_status dt_postgres_trim(dt_store *store, dt_lease lease, int64_t horizon_seq, bool *more) {
     int64_t deleted = 0;
-    dt_store_status status = run_fenced(store, DT_PG_TRIM, lease,
-                                        (int64_t[]){horizon_seq, DT_PG_TRIM_ROWS}, 2, &deleted);
-    *more = deleted == DT_PG_TRIM_ROWS;
+    dt_store_status status = run_fenced(store, DT_PG_TRIM, lease, &horizon_seq, 1, &deleted);
+    *more = deleted > 0;
     return status;
 }
 
@@ -146,7 +145,7 @@ static bool build_columns(dt_buffer *columns, const dt_append *appends, size_t c
                                                    at->row.last_seq,
                                                    at->row.clock_ms,
                                                    checksum,
-                                                   (int64_t)at->object_count};
+                                                   at->object_count};
         for (size_t column = 0; column < INTEGER_COLUMNS; column++) {
             dt_array_add_integer(&columns[column], integers[column]);
         }

@@ -50,8 +50,11 @@ typedef struct dt_append {
     dt_lease lease;
     dt_row row; // Its index is the head plus one, or it is fenced.
     dt_store_status status;
-    size_t object_count; // For a shared store's directory.
+    int64_t object_count; // For a shared store's directory.
 } dt_append;
+
+// As an object count, it keeps a world out of the directory.
+enum { DT_UNLISTED = -1 };
 
 // What a visitor is given is good only during the visit. It returns false to stop early.
 typedef bool dt_world_visitor(void *context, dt_bytes world_id);
@@ -132,6 +135,8 @@ typedef struct dt_sharing_methods {
     dt_store_status (*commit)(dt_store *store);
     // What an operator should know about its durability, or NULL.
     const char *(*caveat)(dt_store *store);
+    // Deletes a bounded amount of what the erasing of large worlds has left. Sets `more`.
+    dt_store_status (*sweep)(dt_store *store, bool *more);
 } dt_sharing_methods;
 
 enum { DT_STORE_MESSAGE_BYTES = 1024 };

@@ -188,14 +188,13 @@ test('a join during an overload does not drop those who already follow', async (
     const [owner, other] = await startNodes(context, urls, { flags: ['--max-unflushed-bytes', '64'] });
     context.after(() => proxy.close());
     await insist(owner, 'PUT w', { objects });
-    await insist(owner, 'PUT probe', { objects });
     const first = await new Follower(other, 'w').connect();
     proxy.cut();
     const pressing = press(owner, 'door');
     await until('the flush to begin', () => proxy.holdsAnything);
     const joining = new Follower(other, 'w').connect();
     for (let round = 0; round < 3; round++) {
-        assert.equal((await call(other, 'GET probe')).status, 429);
+        assert.equal((await call(other, 'GET w')).status, 429);
     }
     proxy.mend();
     const { cursor } = await pressing;

@@ -30,7 +30,7 @@ static dt_progress run_probe(dt_job *job, dt_turn *turn) {
         bool was_in_product = enter_product(false);
         own->now = dt_world_now(turn->world);
         dump_world(turn->world, own->now, &live_lines);
-        check_everything_will_move(turn->world, own->now);
+        check_everything_will_move(turn->world, turn->is_late ? -1 : own->now);
         enter_product(was_in_product);
     }
     return DT_DONE;

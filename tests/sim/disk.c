@@ -1,5 +1,6 @@
 // A store that does all that its contract allows: any call may fail, a write that failed may have
 // happened, leases are taken away, trimmed rows come back, and the power may go inside any call.
+#include "host/rows.h"
 #include "schema/records.h"
 #include "sim.h"
 
@@ -9,11 +10,13 @@
 
 typedef struct kept_row {
     dt_row row;
+    dt_buffer records; // The world's own, which count from this row on.
     bool is_trimmed;
 } kept_row;
 
 typedef struct volume {
     dt_buffer rows; // By index.
+    dt_buffer pieces;
     int64_t head, checkpoint, epoch;
     int64_t first_kept;
     int64_t checkpoint_begun;
@@ -126,12 +129,17 @@ static void write_row(volume *on, const dt_row *row) {
     kept->row = *row;
     kept->row.records = dt_bytes_place(&space, row->records);
     on->written_us = sim.now_us;
-    on->checkpoint_begun = begins_checkpoint(row->records) ? on->head : on->checkpoint_begun;
-    if (on->head == 1) {
-        at->life = begin_life(row->records);
+    dt_row_unpack(row->records, &on->pieces, &kept->records);
+    dt_bytes records = dt_buffer_bytes(&kept->records);
+    if (!records.size) {
+        return;
+    }
+    on->checkpoint_begun = begins_checkpoint(records) ? on->head : on->checkpoint_begun;
+    if (!at->life) {
+        at->life = begin_life(records);
     }
     int64_t head = at->life->head;
-    record_row(at->life, row->records);
+    record_row(at->life, records);
     CHECK(row->last_seq == (at->life->head > head ? at->life->head : 0),
           "what is stored can be loaded", "row %" PRId64 " misstates its last event", row->index);
 }
@@ -202,7 +210,9 @@ static dt_store_status trim(dt_store *store, dt_lease lease, int64_t horizon_seq
 static void empty(volume *on) {
     for (int64_t index = 1; index <= on->head; index++) {
         free((void *)row_at(on, index)->row.records.data);
+        dt_buffer_free(&row_at(on, index)->records);
     }
+    dt_buffer_free(&on->pieces);
     dt_buffer_free(&on->rows);
     *on = (volume){0};
 }
@@ -288,7 +298,7 @@ dt_world *load_from_disk(int world, dt_commons *commons) {
     volume *on = &volumes[world];
     dt_world *loaded = dt_world_create(commons);
     for (int64_t index = larger(on->checkpoint, 1); index <= on->head; index++) {
-        for (dt_bytes records = row_at(on, index)->row.records; records.size;) {
+        for (dt_bytes records = dt_buffer_bytes(&row_at(on, index)->records); records.size;) {
             CHECK(dt_world_replay(loaded, &records), "what is stored can be loaded",
                   "row %" PRId64 " of w%d is refused", index, world);
         }

@@ -20,10 +20,13 @@ static void choose_limits(dt_limits *limits) {
     limits->lag_bytes = PICK(256, 20000, 128 * DT_MIB);
     limits->stall_timeout_ms = PICK(100, 15000);
     limits->retry_window_ms = PICK(100, 2000, 2000, 10000, 10000, 300000);
+    limits->idle_unload_ms = PICK(0, 1, 1, 50, 60000);
+    // The smaller ones have rows go in pieces, and worlds wait for their flush.
+    limits->unflushed_bytes = PICK(64 * DT_KIB, 256 * DT_KIB, 64 * DT_MIB, 64 * DT_MIB);
     int64_t *rare[] = {&limits->receipt_bytes, &limits->unflushed_bytes, &limits->backlog,
                        &limits->actors,        &limits->timers,          &limits->objects,
-                       &limits->worlds,        &limits->consumers};
-    const int64_t tight[] = {8000, 1500, 5, 12, 12, sim.object_count + 1, 1, 1};
+                       &limits->worlds,        &limits->consumers, &limits->waiting_calls};
+    const int64_t tight[] = {8000, 1500, 5, 12, 12, sim.object_count + 1, 1, 1, 4};
     for (size_t i = 0; i < DT_COUNT(rare); i++) {
         *rare[i] = one_in(10) ? tight[i] : *rare[i];
     }

@@ -58,6 +58,10 @@ void dt_feed_open(dt_feed *feed, dt_stamp cursor);
 dt_stamp dt_feed_cursor(const dt_feed *feed);
 // The oldest position that a cursor may be replayed from.
 int64_t dt_feed_horizon(const dt_feed *feed);
+// The events in memory, with those that are kept for subscribers who are behind.
+int64_t dt_feed_history_bytes(const dt_feed *feed);
+// Keeps about that much of the latest, and closes the subscribers who need more.
+void dt_feed_cut_history(dt_feed *feed, int64_t bytes);
 size_t dt_feed_subscriber_count(const dt_feed *feed);
 // Whether it has a subscriber or a watch.
 bool dt_feed_has_audience(const dt_feed *feed);

@@ -4,12 +4,13 @@
 
 #include "api/feed.h"
 
-// A job's turn at a world, whose due timers have fired.
+// A job's turn at a world, whose timers have fired up to the time at which the job came.
 typedef struct dt_turn {
     dt_world *world; // Not yet existing only for a job that `creates`.
     dt_feed *feed;
     bool is_followed;  // By another node, whose subscribers may be listening for refusals.
     bool erase;        // The job sets this to delete the world.
+    bool is_late;      // The world cannot keep up with its timers, so some are overdue.
     dt_bytes flushing; // Records that have left the world's log, and have yet to reach the feed.
 } dt_turn;
 
@@ -18,16 +19,19 @@ typedef enum dt_delivery {
     DT_DELIVERY_NO_WORLD,    // It did not run.
     DT_DELIVERY_FULL,        // It did not run: the process has all the worlds that it may.
     DT_DELIVERY_OVERLOADED,  // It did not run: too much is waiting for the disk.
+    DT_DELIVERY_CROWDED,     // It did not run: too many calls are waiting for their turn.
     DT_DELIVERY_UNAVAILABLE, // It may have run, and what it did may or may not be on disk.
     DT_DELIVERY_MOVED,    // Another node relayed it, and it did not run: that node should ask anew.
     DT_DELIVERY_ANSWERED, // The world's owner ran it, and its call has the answer.
 } dt_delivery;
 
 // Jobs for one world run, and are delivered, in the order in which they were submitted.
+// Only one that is turned away, and is not a socket's message, may be delivered sooner.
 typedef struct dt_job {
-    // These four are the host's, and start as zero.
+    // These five are the host's, and start as zero.
     dt_link link;
     dt_delivery rejection; // Unless it is 0, the job does not run, and is delivered with this.
+    int64_t arrived_ms;
     int64_t gives_up_ms;   // While its world is between owners.
     struct dt_relay *relay;
 

@@ -1,0 +1,25 @@
+// The records that the host adds to a world's rows for its own use. The world never sees them.
+#ifndef DT_SERVICE_HOST_ROWS_H
+#define DT_SERVICE_HOST_ROWS_H
+
+#include "core/bytes.h"
+
+// All that is shown of a world that is not loaded.
+typedef struct dt_rest {
+    size_t object_count;
+    size_t backlog;
+    bool is_manual;
+} dt_rest;
+
+// Says that the world has nothing to do, so a start need not load it if this row is its last.
+void dt_row_add_rest(dt_buffer *row, dt_rest rest);
+bool dt_row_find_rest(dt_bytes row, dt_rest *rest);
+
+// Records that are too many for one flush go in pieces, a row for each. They count only once the
+// last piece is there.
+void dt_row_add_piece(dt_buffer *row, dt_bytes whole, size_t from, size_t size);
+// Adds the world's own records to `records`, which fails if memory runs out. `pieces` holds those
+// that wait for their last piece, from one row to the next.
+void dt_row_unpack(dt_bytes row, dt_buffer *pieces, dt_buffer *records);
+
+#endif
