@@ -184,13 +184,13 @@ static void explain(const dt_call *call, dt_delivery delivery, dt_problem *probl
                 DT_PRINT(call->world_id));
     } else if (delivery == DT_DELIVERY_FULL) {
         dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
-                "The service already has %lld worlds loaded (--max-worlds).", (long long)limits->worlds);
+                "The service already has %lld worlds loaded (--max-worlds).",
+                (long long)limits->worlds);
     } else if (delivery == DT_DELIVERY_OVERLOADED) {
-        dt_fail_for_now(
-            problem, DT_ERROR_LIMIT_REACHED,
-            "This world has its share of the %lld bytes that may wait for the disk "
-            "(--max-unflushed-bytes). Nothing was done.",
-            (long long)limits->unflushed_bytes);
+        dt_fail_for_now(problem, DT_ERROR_LIMIT_REACHED,
+                        "This world has its share of the %lld bytes that may wait for the disk "
+                        "(--max-unflushed-bytes). Nothing was done.",
+                        (long long)limits->unflushed_bytes);
     } else if (delivery == DT_DELIVERY_CROWDED) {
         dt_fail_for_now(problem, DT_ERROR_LIMIT_REACHED,
                         "This world has its share of the %lld calls that may wait for their turn "

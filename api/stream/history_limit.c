@@ -7,8 +7,8 @@ int64_t dt_feed_history_bytes(const dt_feed *feed) {
 
 void dt_feed_cut_history(dt_feed *feed, int64_t bytes) {
     dt_history *history = &feed->history;
-    dt_history_move_horizon(
-        history, &(dt_limits){.history_events = history->head, .history_bytes = bytes});
+    dt_history_move_horizon(history,
+                            &(dt_limits){.history_events = history->head, .history_bytes = bytes});
     DT_LIST_EACH_REMOVABLE (link, &feed->subscribers) {
         dt_subscriber *subscriber = DT_CONTAINER(link, dt_subscriber, feed_link);
         if (dt_history_bytes_after(history, dt_subscriber_seq(subscriber)) > bytes) {

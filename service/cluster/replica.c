@@ -124,7 +124,8 @@ void dt_replica_join(dt_remote *remote, dt_job *job) {
 }
 
 static void admit_joiners(dt_replica *replica) {
-    for (dt_job *job; replica->is_live && !replica->replaying.size && !replica->arrived.size && (job = dt_pop_job(&replica->answered));) {
+    for (dt_job *job; replica->is_live && !replica->replaying.size && !replica->arrived.size &&
+                      (job = dt_pop_job(&replica->answered));) {
         job->run(job, &(dt_turn){.world = replica->world, .feed = replica->feed});
         dt_host_want_sweep(replica->cluster->host);
         dt_deliver(job, DT_DELIVERY_DURABLE, replica->feed);

@@ -9,8 +9,8 @@ typedef struct dt_fetch {
     dt_acquisition acquired;
     int64_t last_index; // Of the rows so far.
     bool has_gap;
-    bool has_records;   // Some that are whole, from the checkpoint on.
-    size_t read_bytes;  // By the latest call.
+    bool has_records;  // Some that are whole, from the checkpoint on.
+    size_t read_bytes; // By the latest call.
     dt_buffer pieces;
     dt_buffer history; // The rows from before the checkpoint, which only the feed needs,
     dt_buffer records; // and those from it on.

@@ -42,7 +42,9 @@ static void release(dt_store_task *task) {
 
 size_t dt_host_piece_bytes(const dt_host *host) {
     size_t bytes = (size_t)host->limits->unflushed_bytes / PIECES_PER_LIMIT;
-    return bytes < PIECE_BYTES_MIN ? PIECE_BYTES_MIN : bytes > PIECE_BYTES_MAX ? PIECE_BYTES_MAX : bytes;
+    return bytes < PIECE_BYTES_MIN   ? PIECE_BYTES_MIN
+           : bytes > PIECE_BYTES_MAX ? PIECE_BYTES_MAX
+                                     : bytes;
 }
 
 dt_bytes dt_hosted_flushing_records(const dt_hosted_world *hosted) {
@@ -127,7 +129,8 @@ static void take_durable_row(dt_hosted_world *hosted, const dt_row *row) {
     hosted->durable_head = row->index;
     if (hosted->followers.count) {
         bool is_manual = hosted->outgoing.rest.is_manual;
-        host->hooks->publish(&hosted->followers, row, is_manual ? row->clock_ms : dt_hosted_now(hosted));
+        host->hooks->publish(&hosted->followers, row,
+                             is_manual ? row->clock_ms : dt_hosted_now(hosted));
     }
     if (has_pieces_left(hosted)) {
         dt_hosted_leave_flush(hosted);
@@ -203,18 +206,21 @@ static void add_row(flush *f, dt_hosted_world *hosted, dt_buffer records) {
         dt_hosted_fail(hosted, "memory ran out");
         return;
     }
-    int64_t now = !out->rest.is_manual ? dt_hosted_now(hosted) : is_last ? out->now : hosted->durable_now;
+    int64_t now = !out->rest.is_manual ? dt_hosted_now(hosted)
+                  : is_last            ? out->now
+                                       : hosted->durable_now;
     int64_t object_count = is_last             ? (int64_t)out->rest.object_count
                            : hosted->is_stored ? (int64_t)hosted->durable_object_count
                                                : DT_UNLISTED;
-    f->appends[f->count] =
-        (dt_append){.lease = hosted->lease,
-                    .row = {hosted->durable_head + 1, out->last_seq, now, dt_buffer_bytes(&records)},
-                    .object_count = object_count};
+    f->appends[f->count] = (dt_append){
+        .lease = hosted->lease,
+        .row = {hosted->durable_head + 1, out->last_seq, now, dt_buffer_bytes(&records)},
+        .object_count = object_count};
     f->rows[f->count] = (flush_row){hosted, records};
     hosted->row = &f->rows[f->count++];
     f->bytes += records.size;
-    if (!is_last || hosted->counted_log_bytes || (hosted->checkpoint_row && may_checkpoint(hosted))) {
+    if (!is_last || hosted->counted_log_bytes ||
+        (hosted->checkpoint_row && may_checkpoint(hosted))) {
         dt_enlist(&hosted->host->dirty, &hosted->dirty);
     }
 }

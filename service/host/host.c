@@ -339,7 +339,8 @@ void dt_host_destroy(dt_host *host) {
 }
 
 static void note_backlog(dt_host_stats *stats, size_t backlog) {
-    stats->backlog_max = (int64_t)backlog > stats->backlog_max ? (int64_t)backlog : stats->backlog_max;
+    stats->backlog_max =
+        (int64_t)backlog > stats->backlog_max ? (int64_t)backlog : stats->backlog_max;
 }
 
 dt_host_stats dt_host_describe(dt_host *host) {

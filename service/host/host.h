@@ -29,8 +29,8 @@ struct dt_platform {
 
 typedef struct dt_host dt_host;
 
-// Starts to load the stored worlds that have something to do. Jobs wait until they are loaded. The arguments outlive the
-// host. NULL if memory ran out.
+// Starts to load the stored worlds that have something to do. Jobs wait until they are loaded. The
+// arguments outlive the host. NULL if memory ran out.
 dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits *limits);
 dt_host_interface *dt_host_as_interface(dt_host *host);
 // The platform's steady time.

@@ -122,7 +122,8 @@ int64_t dt_hosted_now(const dt_hosted_world *hosted) {
 static int64_t idle_limit_ms(const dt_hosted_world *hosted) {
     const dt_host *host = hosted->host;
     int64_t expire_after_ms = dt_world_settings(hosted->world)->expire_after_ms;
-    return expire_after_ms || !dt_host_unloads(host) ? expire_after_ms : host->limits->idle_unload_ms;
+    return expire_after_ms || !dt_host_unloads(host) ? expire_after_ms
+                                                     : host->limits->idle_unload_ms;
 }
 
 // Nothing says when the last subscriber leaves, so a world that can expire looks now and then.

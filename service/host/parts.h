@@ -60,7 +60,7 @@ typedef struct dt_hosted_world {
     int64_t clock_offset_ms; // World time less steady time.
     int64_t durable_now;
     size_t durable_object_count;
-    bool is_stored;        // The document that created it is durable.
+    bool is_stored; // The document that created it is durable.
     int64_t term_began_ms;
     int64_t fired_ms;      // When its last turn began, if that fired a timer.
     int64_t behind_ms;     // How long it has been firing them without catching up.
@@ -118,8 +118,8 @@ struct dt_host {
     dt_heap wakes;
     dt_heap alarms;
     uint64_t alarm_order;
-    dt_buffer discarded; // dt_world *: large worlds that are being freed.
-    dt_alarm tidying;    // Set once a world has been freed.
+    dt_buffer discarded;     // dt_world *: large worlds that are being freed.
+    dt_alarm tidying;        // Set once a world has been freed.
     int64_t contested_bytes; // Unflushed, as far as each world's count against the others.
     int64_t unweighed_bytes; // At most this was added to the histories since they were weighed.
     dt_list tasks;

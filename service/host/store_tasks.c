@@ -116,7 +116,10 @@ static void erased(dt_store_task *task) {
     if (task->status) {
         dt_hosted_fail(hosted, task->message);
     } else {
-        dt_log(DT_LOG_INFO, hosted->id, hosted->eraser ? "deleted" : hosted->is_stored ? "expired" : "dropped a creation that was cut short");
+        dt_log(DT_LOG_INFO, hosted->id,
+               hosted->eraser      ? "deleted"
+               : hosted->is_stored ? "expired"
+                                   : "dropped a creation that was cut short");
         dt_hosted_close(hosted, DT_CLOSE_WORLD_DELETED);
     }
     free(task);

@@ -166,7 +166,8 @@ static turn_end take_turns(dt_hosted_world *hosted, int64_t until_us) {
          hosted->state == DT_HOSTED_READY && !(hosted->is_parked = must_park(hosted));) {
         bool was_held = hosted->is_held;
         int64_t now_ms = now_us / 1000;
-        end = hosted->waiting.count ? take_turn(hosted, now_ms) : fire_timers(hosted, now_ms, now_ms);
+        end =
+            hosted->waiting.count ? take_turn(hosted, now_ms) : fire_timers(hosted, now_ms, now_ms);
         if (end == TURN_FAILED) {
             break;
         }

@@ -139,13 +139,9 @@ static bool build_columns(dt_buffer *columns, const dt_append *appends, size_t c
     for (const dt_append *at = appends; at < appends + count; at++) {
         int64_t checksum = 0;
         ok &= checksum_of(at->lease.key, &at->row, &checksum);
-        const int64_t integers[INTEGER_COLUMNS] = {at->lease.key,
-                                                   at->lease.epoch,
-                                                   at->row.index,
-                                                   at->row.last_seq,
-                                                   at->row.clock_ms,
-                                                   checksum,
-                                                   at->object_count};
+        const int64_t integers[INTEGER_COLUMNS] = {
+            at->lease.key,    at->lease.epoch, at->row.index,   at->row.last_seq,
+            at->row.clock_ms, checksum,        at->object_count};
         for (size_t column = 0; column < INTEGER_COLUMNS; column++) {
             dt_array_add_integer(&columns[column], integers[column]);
         }

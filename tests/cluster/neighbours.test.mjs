@@ -31,9 +31,9 @@ function testBoth(name, flags, body) {
 }
 
 testBoth('a world whose timers run away takes calls and can be deleted', [], async (owner, front) => {
-    const effects = [{ on: 'changed', do: 'toggle', afterMs: 1 }];
+    const effects = [{ on: 'changed', when: { equals: 1 }, do: 'close', afterMs: 1 }, { on: 'changed', when: { equals: 0 }, do: 'open', afterMs: 1 }];
     const lamps = many(2000, (i) => ({ id: `l${i}`, preset: 'toggle', tags: ['lamps'], effects }));
-    const start = { id: 'start', preset: 'toggle', effects: [{ on: 'changed', do: 'toggle', targetTag: 'lamps' }] };
+    const start = { id: 'start', preset: 'toggle', effects: [{ on: 'changed', do: 'open', targetTag: 'lamps' }] };
     await insist(owner, 'PUT w', { objects: [...lamps, start, { id: 'vault', preset: 'hold', holdMs: 60000 }] });
     await press(front, 'w', 'start');
     await until('the world to be named', () => owner.log.includes('late-timers'));
@@ -143,7 +143,7 @@ testBoth('a document that a crash cuts short leaves nothing', [...SMALL_PIECES, 
 test('a large world is deleted a part at a time, to the last row', async (context) => {
     const database = await postgres.createDatabase();
     const [node] = await startNodes(context, [postgres.url(database)], { flags: [...SMALL_PIECES, '--lease-ms', '3000'] });
-    await insist(node, 'PUT w', { objects: doors(6000) });
+    await insist(node, 'PUT w', { objects: doors(12000) });
     assert.ok(Number(await postgres.sql('SELECT count(*) FROM detent_log', database)) > 1024);
     await insist(node, 'DELETE w');
     assert.deepEqual((await node.call('GET', '/v1/worlds')).body.worlds, []);

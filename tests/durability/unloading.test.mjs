@@ -20,7 +20,7 @@ test('an unloaded world keeps its cursors, receipts, tokens, grants and manual c
     const { cursor } = await insist(server, 'PUT w', { settings: { clock: 'manual' }, objects: [coin, { ...door, autoCloseMs: 100 }] });
     await insist(server, 'PUT w/consumers/bank', {});
     const { token } = await insist(server, 'POST w/tokens', { actor: 'ada' });
-    await insist(server, 'POST w/time', { advanceMs: 7 });
+    await insist(server, 'POST w/clock', { advanceMs: 7 });
     const take = () => insist(server, 'POST w/objects/coin/press', { actor: 'ada', requestId: 'r' });
     const { run } = await take();
     await insist(server, 'POST w/objects/door/press', { actor: 'ada' });
@@ -36,7 +36,7 @@ test('an unloaded world keeps its cursors, receipts, tokens, grants and manual c
     assert.deepEqual([again.repeat, again.run.id], [true, run.id]);
     const { events } = await insist(server, `GET w/events?after=${cursor}`, undefined, { token });
     assert.equal(events.filter(({ type }) => type === 'committed').length, 2);
-    await insist(server, 'POST w/time', { advanceMs: 100 });
+    await insist(server, 'POST w/clock', { advanceMs: 100 });
     assert.equal((await insist(server, 'GET w/objects/door')).object.value, 0);
     await allUnloaded(server);
     await insist(server, 'DELETE second');

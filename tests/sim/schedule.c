@@ -25,7 +25,7 @@ static void choose_limits(dt_limits *limits) {
     limits->unflushed_bytes = PICK(64 * DT_KIB, 256 * DT_KIB, 64 * DT_MIB, 64 * DT_MIB);
     int64_t *rare[] = {&limits->receipt_bytes, &limits->unflushed_bytes, &limits->backlog,
                        &limits->actors,        &limits->timers,          &limits->objects,
-                       &limits->worlds,        &limits->consumers, &limits->waiting_calls};
+                       &limits->worlds,        &limits->consumers,       &limits->waiting_calls};
     const int64_t tight[] = {8000, 1500, 5, 12, 12, sim.object_count + 1, 1, 1, 4};
     for (size_t i = 0; i < DT_COUNT(rare); i++) {
         *rare[i] = one_in(10) ? tight[i] : *rare[i];

@@ -32,7 +32,7 @@ typedef struct dt_job {
     dt_link link;
     dt_delivery rejection; // Unless it is 0, the job does not run, and is delivered with this.
     int64_t arrived_ms;
-    int64_t gives_up_ms;   // While its world is between owners.
+    int64_t gives_up_ms; // While its world is between owners.
     struct dt_relay *relay;
 
     dt_bytes world_id;
