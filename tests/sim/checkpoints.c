@@ -38,6 +38,7 @@ int main(void) {
     begin_simulation(1);
     sim.object_count = DOORS;
     sim.actor_count = 1;
+    sim.limits.idle_unload_ms = 0; // So that each start loads the world.
     crash_and_restart(0);
     create_world();
     for (int i = 0; i < 3 * DOORS; i++) {
