@@ -158,3 +158,22 @@ TEST(the_largest_entries_still_fit_a_message) {
     }
     assert_int_equal(count, 9);
 }
+
+TEST(a_player_can_press_while_its_snapshot_is_paced) {
+    server *own = server_start(.flags = "--player-rate 1 --player-burst 2",
+                               .key = "a-key-that-is-long-enough-to-be-a-key");
+    client *world = world_on(own, "%s", repeated(2600, "{'id':'d#','preset':'door'}", ","));
+    const client *ada = as_role(world, "player", "ada");
+    websocket *socket = ws_open(ada, NULL, "stream");
+    expect(ws_next(socket), "{'type':'hello'}");
+    size_t count = length_at(ws_next(socket), "objects");
+    expect_outcome(press(ada, "d1", "ada"), "committed");
+    for (bool is_last = false; !is_last;) {
+        const answer *page = ws_next(socket);
+        count += length_at(page, "objects");
+        is_last = matches(page, "{'last':true}");
+    }
+    assert_int_equal(count, 2600);
+    expect(next_events(socket, 2), "[{'type':'state','object':'d1'},{'type':'committed'}]");
+    server_stop(own);
+}
