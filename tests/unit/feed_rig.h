@@ -70,10 +70,10 @@ typedef struct feed_reader {
 
 typedef struct feed_join {
     const int64_t *after;
-    uint32_t types;
     const char *object;
     const char *tag;
     const char *actor; // A player's; or "" for a viewer.
+    uint32_t types;
     bool binary;
     bool is_held; // Not started.
 } feed_join;
