@@ -67,6 +67,11 @@ const neighbour = ([name, greed]) =>
         atMost(3),
     );
 
+function againstEmbree(row, work, trial, bound) {
+    const { judge, ...line } = ratio(row, work, [trial], 'ns', ' ns', atMost(bound));
+    return { ...line, judge: (ours) => judge(ours, { ns: ours.embreeNs }) };
+}
+
 // prettier-ignore
 export const lines = [
     faster('rest', 'REST presses, against Bun', ['rest', 'restBun'], 1.3),
@@ -101,6 +106,13 @@ export const lines = [
     ratio('focus', 'CPU of a pose update in core, 100,000 doors against 1,000', ['pose', 'poseSmall'], 'ns', ' ns', atMost(1.1)),
     ratio('loading', 'Loading 250,000 doors, against 25,000', ['loading', 'loadingSmall'], 'ms', ' ms', atMost(12)),
     shown('loading', 'The slowest press in another world meanwhile', 'loading', (trial) => ms(trial.answerMax)),
+    ratio('meshes', 'CPU of a line of sight, 1,000,000 triangles against 100,000', ['sight', 'sightSmall'], 'ns', ' ns', atMost(2)),
+    againstEmbree('meshes', 'The same among 1,000,000, against Embree', 'sight', 3),
+    againstEmbree('meshes', 'The same among 100,000, against Embree', 'sightSmall', 3),
+    under('meshes', 'Memory of a triangle', 'sight', 'bytes', ' B', 100),
+    ratio('meshes', 'CPU of applying 1,000,000 triangles, against 100,000', ['sight', 'sightSmall'], 'applyMs', ' ms', atMost(13)),
+    ratio('meshes', 'CPU of loading them from the log', ['sight', 'sightSmall'], 'loadMs', ' ms', atMost(13)),
+    shown('meshes', 'The slowest press in another world while they are applied', 'townLoading', (trial) => ms(trial.answerMax)),
     ratio('restart', 'Restart after 10 million presses, against 1 million', ['restartLong', 'restartShort'], 'ms', ' ms', atMost(2)),
     under('idle', 'Written to disk in 21 idle seconds', 'idle', 'diskBytes', ' B', 0),
     under('idle', 'Sent to 100 subscribers meanwhile, pings aside', 'idle', 'pushedBytes', ' B', 0),

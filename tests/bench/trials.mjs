@@ -15,6 +15,7 @@ import {
     startLoad,
 } from './machine.mjs';
 import { readingTrials } from './reading.mjs';
+import { townOf } from './town.mjs';
 
 const DOORS = 10000;
 const KEY = 'a-key-for-the-benchmark-and-nothing-else';
@@ -116,8 +117,8 @@ async function worldMemory() {
     return { bytes: (residentBytes(server) - before) / 700 };
 }
 
-async function loading(count) {
-    const [server, document] = [await startDetent(), documentOf(count)];
+async function loading(count, document = documentOf(count)) {
+    const server = await startDetent();
     await populate(server, { doors: 100 });
     const plan = { doors: 100, rate: 200, warmMs: 0, measureMs: 60000 };
     const bystander = await startLoad(server, plan);
@@ -173,6 +174,15 @@ function coreCommand(world, operations, rounds, stepMs) {
 async function core(...what) {
     const [program, ...rest] = coreCommand(...what);
     return { ns: Number((await execute(program, rest)).stdout) };
+}
+
+async function sight(triangleCount) {
+    if (!fs.existsSync(built('bench_sight'))) {
+        throw new Error('The row meshes needs Embree 3: install libembree-dev.');
+    }
+    const document = scratchPath();
+    fs.writeFileSync(document, townOf(triangleCount));
+    return JSON.parse((await execute(built('bench_sight'), [document])).stdout);
 }
 
 const pressOf = (i) => ({ op: 'press', object: `d${(i * 7919) % DOORS}`, actor: `p${i % 1000}` });
@@ -242,6 +252,9 @@ export const trials = {
     worldMemory,
     loadingSmall: () => loading(25000),
     loading: () => loading(250000),
+    sightSmall: () => sight(1e5),
+    sight: () => sight(1e6),
+    townLoading: () => loading(1e6, townOf(1e6)),
     timersFew: () => timers(10000),
     timersMany: () => timers(100000),
     focusSmall: () => walking('focus', 1000, 15),
