@@ -3,12 +3,13 @@
 // that leaves the least surface for each triangle. The work can pause after any triangle.
 #include "scene/mesh_parts.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 enum {
     BINS = 16,
     SAMPLES = 128,
-    WORK_PER_SPLIT = 32,
+    WORK_PER_SPLIT = 64,
     // Below this, parts are only halved, which bounds the depth and the work whatever the input.
     CHOSEN_DEPTH_MAX = DT_MESH_DEPTH_MAX - 13,
 };
@@ -35,12 +36,19 @@ typedef struct task {
     int depth;
 } task;
 
+// Across an axis, between two of the equal bins into which a part's centres fall.
+typedef struct plane {
+    int axis;
+    float start, bins_per_unit;
+    int bin_count;
+    int first_high_bin; // 0 for no plane: the part is halved as it lies.
+    float cost;
+} plane;
+
 typedef struct split {
     part *whole; // NULL between splits.
     part halves[2];
-    int axis;
-    float start, bins_per_unit;
-    int first_high_bin; // 0 halves the part as it lies.
+    plane plane;
 } split;
 
 typedef struct dt_mesh_builder {
@@ -96,45 +104,51 @@ static void gather(const dt_mesh *mesh, builder *b) {
     b->waiting_count = 1;
 }
 
-static int bin_of(const split *s, const box *triangle) {
-    int bin =
-        (int)((triangle->low[s->axis] + triangle->high[s->axis] - s->start) * s->bins_per_unit);
-    return bin < BINS ? bin : BINS - 1;
+static int bin_of(const plane *p, const box *triangle) {
+    int bin = (int)((triangle->low[p->axis] + triangle->high[p->axis] - p->start) * p->bins_per_unit);
+    return bin < p->bin_count ? bin : p->bin_count - 1;
 }
 
-// The first and last bins are never empty, so whichever is chosen, neither half is.
-static int choose_bin(const split *s, const box *boxes) {
+// Improves on `best` with a plane across the axis. The first and last bins are never empty, so
+// whichever is chosen, neither half is.
+static void try_axis(plane *best, int axis, const part *whole, const box *boxes) {
+    float spread = whole->centers.high[axis] - whole->centers.low[axis];
+    if (spread < 1e-30F) {
+        return;
+    }
+    int bin_count = whole->count < BINS ? (int)whole->count : BINS;
+    plane p = {axis, whole->centers.low[axis], (float)bin_count / spread, bin_count, bin_count / 2, FLT_MAX};
+    *best = best->first_high_bin ? *best : p;
     box bins[BINS];
     uint32_t counts[BINS] = {0};
-    for (int i = 0; i < BINS; i++) {
+    for (int i = 0; i < bin_count; i++) {
         bins[i] = no_box;
     }
-    uint32_t stride = s->whole->count / SAMPLES | 1;
-    for (uint32_t i = 0; i < s->whole->count; i += stride) {
-        int bin = bin_of(s, &boxes[i]);
+    uint32_t stride = whole->count / SAMPLES | 1;
+    for (uint32_t i = 0; i < whole->count; i += stride) {
+        int bin = bin_of(&p, &boxes[i]);
         grow(&bins[bin], boxes[i].low, boxes[i].high);
         counts[bin]++;
     }
     float costs_above[BINS];
     box side = no_box;
     uint32_t count = 0;
-    for (int i = BINS - 1; i > 0; i--) {
+    for (int i = bin_count - 1; i > 0; i--) {
         grow(&side, bins[i].low, bins[i].high);
         count += counts[i];
         costs_above[i] = count ? surface_of(&side) * (float)count : INFINITY;
     }
-    int best = BINS / 2;
-    float best_cost = INFINITY;
     side = no_box;
     count = 0;
-    for (int i = 1; i < BINS; i++) {
-        grow(&side, bins[i - 1].low, bins[i - 1].high);
-        count += counts[i - 1];
-        float cost = count ? surface_of(&side) * (float)count + costs_above[i] : INFINITY;
-        best = cost < best_cost ? i : best;
-        best_cost = cost < best_cost ? cost : best_cost;
+    for (p.first_high_bin = 1; p.first_high_bin < bin_count; p.first_high_bin++) {
+        int last = p.first_high_bin - 1;
+        grow(&side, bins[last].low, bins[last].high);
+        count += counts[last];
+        p.cost = count ? surface_of(&side) * (float)count + costs_above[last + 1] : INFINITY;
+        if (p.cost < best->cost) {
+            *best = p;
+        }
     }
-    return best;
 }
 
 // False if the node has all the children that it can.
@@ -152,14 +166,9 @@ static bool begin_split(builder *b) {
     if (!whole) {
         return false;
     }
-    dt_floats spread = whole->centers.high - whole->centers.low;
-    int axis = spread[1] > spread[0];
-    axis = spread[2] > spread[axis] ? 2 : axis;
-    split *s = &b->split;
-    *s = (split){whole, {{no_box, no_box}, {no_box, no_box}}, axis, whole->centers.low[axis]};
-    if (!only_halves && spread[axis] > 1e-30F) {
-        s->bins_per_unit = BINS / spread[axis];
-        s->first_high_bin = choose_bin(s, b->boxes + whole->first);
+    b->split = (split){whole, {{no_box, no_box}, {no_box, no_box}}};
+    for (int axis = 0; axis < 3 && !only_halves; axis++) {
+        try_axis(&b->split.plane, axis, whole, b->boxes + whole->first);
     }
     return true;
 }
@@ -172,7 +181,7 @@ static size_t continue_split(builder *b, size_t work) {
     size_t end = s->whole->count - first > work ? first + work : s->whole->count;
     for (size_t i = first; i < end; i++) {
         box triangle = boxes[i];
-        bool is_high = s->first_high_bin ? bin_of(s, &triangle) >= s->first_high_bin
+        bool is_high = s->plane.first_high_bin ? bin_of(&s->plane, &triangle) >= s->plane.first_high_bin
                                          : i >= s->whole->count / 2;
         // Swapping either way is harmless, and cheaper than a branch that cannot be foreseen.
         boxes[i] = boxes[s->halves[0].count];

@@ -13,17 +13,19 @@ enum { DT_MESH_STACK_MAX = (DT_MESH_LANES - 1) * DT_MESH_DEPTH_MAX + DT_MESH_LAN
 typedef float dt_floats __attribute__((vector_size(16), aligned(4)));
 typedef int32_t dt_flags __attribute__((vector_size(16), aligned(4)));
 
-static inline dt_floats dt_floats_choose(dt_flags is_first, dt_floats a, dt_floats b) {
-    return (dt_floats)((is_first & (dt_flags)a) | (~is_first & (dt_flags)b));
-}
-
+#ifdef __SSE__
+#include <xmmintrin.h>
+#define dt_floats_min _mm_min_ps
+#define dt_floats_max _mm_max_ps
+#else
 static inline dt_floats dt_floats_min(dt_floats a, dt_floats b) {
-    return dt_floats_choose(a < b, a, b);
+    return (dt_floats)(((a < b) & (dt_flags)a) | (~(a < b) & (dt_flags)b));
 }
 
 static inline dt_floats dt_floats_max(dt_floats a, dt_floats b) {
-    return dt_floats_choose(a > b, a, b);
+    return -dt_floats_min(-a, -b);
 }
+#endif
 
 // A child is a node's index times 8, or a leaf: its first triangle times 8, plus how many it has.
 enum { DT_MESH_CHILD_STEP = 8 };
