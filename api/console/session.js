@@ -16,7 +16,7 @@ import { messageOf } from './wording.js';
 // Refusals are sent only to a subscriber that names them, and so must name all the rest.
 const EVENT_TYPES = [
     ...['state', 'spawned', 'removed', 'queued', 'turn', 'started', 'stage', 'committed'],
-    ...['cancelled', 'ended', 'handed_off', 'tags', 'refused'],
+    ...['cancelled', 'ended', 'handed_off', 'tags', 'refused', 'blocker', 'world'],
 ];
 
 /**
@@ -53,10 +53,9 @@ export class Session extends Emitter {
         ])) {
             this.mirror.on(name, changed);
         }
-        // No event announces new settings or blockers, so look whenever they may have changed.
         const refresh = coalesced(() => void this.refreshInfo(), 1000);
         this.subscription.on('status', (status) => status === 'live' && refresh());
-        this.mirror.on('event', ({ type }) => type === 'spawned' && refresh());
+        this.mirror.on('event', ({ type }) => ['blocker', 'world'].includes(type) && refresh());
         addEventListener('focus', refresh);
     }
 

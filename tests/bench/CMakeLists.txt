@@ -8,9 +8,6 @@ target_compile_definitions(bench_bare PRIVATE _GNU_SOURCE)
 add_executable(bench_core core.c ../unit/sandbox.c)
 target_link_libraries(bench_core PRIVATE detent_whitebox)
 
-# Only the benchmark needs Embree, so the tests build without it.
-find_library(EMBREE_LIBRARY embree3)
-if(EMBREE_LIBRARY)
-  add_executable(bench_sight EXCLUDE_FROM_ALL sight.c ../unit/sandbox.c)
-  target_link_libraries(bench_sight PRIVATE detent_whitebox ${EMBREE_LIBRARY})
-endif()
+# Embree is no part of the product, and the tests build without it.
+add_executable(bench_sight EXCLUDE_FROM_ALL sight.c ../unit/sandbox.c)
+target_link_libraries(bench_sight PRIVATE detent_whitebox embree3)

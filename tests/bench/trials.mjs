@@ -177,9 +177,6 @@ async function core(...what) {
 }
 
 async function sight(triangleCount) {
-    if (!fs.existsSync(built('bench_sight'))) {
-        throw new Error('The row meshes needs Embree 3: install libembree-dev.');
-    }
     const document = scratchPath();
     fs.writeFileSync(document, townOf(triangleCount));
     return JSON.parse((await execute(built('bench_sight'), [document])).stdout);

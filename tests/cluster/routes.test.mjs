@@ -18,6 +18,7 @@ const DOCUMENT = {
         { id: 'valve', preset: 'hold', holdMs: 500 },
     ],
 };
+const RAMP = { id: 'ramp', vertices: [0, 0, 0, 9, 0, 0, 0, 9, 9], triangles: [0, 1, 2] };
 let postgres, link, owner, second, third;
 
 // The others reach the owner through a proxy, which counts what passes.
@@ -76,6 +77,11 @@ const TOUR = [
     ['GET /objects?limit='],
     ['GET /objects?limit'],
     ['DELETE /objects/lamp'],
+    ['PUT ', { meshes: [RAMP] }],
+    ['GET /meshes/ramp'],
+    ['PUT /blockers/slope', { mesh: 'ramp' }],
+    ['POST /blockers/slope', { mesh: 'ramp', scale: [2, 2, 2] }],
+    ['DELETE /blockers/slope'],
     ['PUT /actors/ada', { tags: ['staff'] }],
     ['POST /actors/ada', { pose: { position: [0, -50, 0] } }],
     ['GET /actors/ada'],
@@ -364,4 +370,18 @@ test('the link refuses a request that came through a proxy', async () => {
         const { status, body } = await owner.call('GET', '/v1/cluster', undefined, { headers: { [name]: '192.0.2.1' } });
         assert.deepEqual([status, /proxy/.test(body.detail)], [403, true]);
     }
+});
+
+test('a follower joins a world that has a mesh, and hears of its walls', async (context) => {
+    await insist(owner, 'PUT walled', { ...DOCUMENT, meshes: [RAMP] });
+    const url = `${second.url.replace('http', 'ws')}/v1/worlds/walled/stream?token=${key}`;
+    const socket = new WebSocket(url);
+    context.after(() => socket.terminate());
+    const heard = [];
+    socket.on('message', (data) => heard.push(...(JSON.parse(data).events ?? [])));
+    await once(socket, 'message');
+    await insist(third, 'PUT walled/blockers/slope', { mesh: 'ramp' });
+    await insist(third, 'PUT walled', { meshes: [{ ...RAMP, triangles: [] }] });
+    await until('both events', () => heard.length === 2);
+    assert.deepEqual([heard[0].blocker, heard[1].type], [{ id: 'slope', mesh: 'ramp' }, 'world']);
 });

@@ -50,6 +50,14 @@ test('the format is upgraded once no old node holds a lease, and then refuses on
         assert.deepEqual([status, body.code], [409, 'upgrade_pending']);
     }
 
+    // An old node could load neither a mesh nor the event `world`.
+    const meshes = [{ id: 'm', vertices: [], triangles: [] }];
+    assert.equal((await call(nodes[0], 'PUT w', { meshes })).body.code, 'upgrade_pending');
+    assert.equal((await call(nodes[0], 'DELETE w/blockers/b')).body.code, 'upgrade_pending');
+    const { cursor } = await insist(nodes[0], 'GET w');
+    const blockers = [{ id: 'b', center: [0, 0, 0], size: [1, 1, 1] }];
+    assert.equal((await insist(nodes[0], 'PUT w', { blockers, public: 1 })).cursor, cursor);
+
     const source = await startServer();
     await source.stop();
     const copy = (file) => runDetent('copy', '--from', file, '--to', url);

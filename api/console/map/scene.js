@@ -121,7 +121,7 @@ export class Scene extends Emitter {
     #layOut() {
         const { mirror, info, unitsPerMeter } = this.#session;
         const objects = [...mirror.objects.values()];
-        const blockers = info?.blockers ?? [];
+        const blockers = (info?.blockers ?? []).filter((blocker) => !('mesh' in blocker));
         const positions = objects.flatMap(({ position }) => position ?? []);
         positions.push(...blockers.map(({ center }) => center));
         const up = this.#chosenUp ?? guessUp(positions, unitsPerMeter);
