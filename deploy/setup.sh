@@ -26,6 +26,7 @@ for_testing() {
     need g++ has c++
     need libcmocka-dev has_library cmocka
     need libcurl4-openssl-dev has_library libcurl
+    need libembree-dev has_header embree3/rtcore.h
     need libfaketime has_faketime
     need jq has jq
     need shellcheck has shellcheck

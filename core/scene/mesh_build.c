@@ -105,7 +105,8 @@ static void gather(const dt_mesh *mesh, builder *b) {
 }
 
 static int bin_of(const plane *p, const box *triangle) {
-    int bin = (int)((triangle->low[p->axis] + triangle->high[p->axis] - p->start) * p->bins_per_unit);
+    int bin =
+        (int)((triangle->low[p->axis] + triangle->high[p->axis] - p->start) * p->bins_per_unit);
     return bin < p->bin_count ? bin : p->bin_count - 1;
 }
 
@@ -117,7 +118,9 @@ static void try_axis(plane *best, int axis, const part *whole, const box *boxes)
         return;
     }
     int bin_count = whole->count < BINS ? (int)whole->count : BINS;
-    plane p = {axis, whole->centers.low[axis], (float)bin_count / spread, bin_count, bin_count / 2, FLT_MAX};
+    plane p = {
+        axis,   whole->centers.low[axis], (float)bin_count / spread, bin_count, bin_count / 2,
+        FLT_MAX};
     *best = best->first_high_bin ? *best : p;
     box bins[BINS];
     uint32_t counts[BINS] = {0};
@@ -181,8 +184,9 @@ static size_t continue_split(builder *b, size_t work) {
     size_t end = s->whole->count - first > work ? first + work : s->whole->count;
     for (size_t i = first; i < end; i++) {
         box triangle = boxes[i];
-        bool is_high = s->plane.first_high_bin ? bin_of(&s->plane, &triangle) >= s->plane.first_high_bin
-                                         : i >= s->whole->count / 2;
+        bool is_high = s->plane.first_high_bin
+                           ? bin_of(&s->plane, &triangle) >= s->plane.first_high_bin
+                           : i >= s->whole->count / 2;
         // Swapping either way is harmless, and cheaper than a branch that cannot be foreseen.
         boxes[i] = boxes[s->halves[0].count];
         boxes[s->halves[0].count] = triangle;

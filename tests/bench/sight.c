@@ -3,6 +3,7 @@
 #include "cli/files.h"
 #include "unit/sandbox.h"
 
+#include "api/document.h"
 #include "core/walls.h"
 #include "query/reach.h"
 
@@ -13,7 +14,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { FILE_BYTES_MAX = 1 << 28, LINES = 200000, ROUNDS = 3 };
+enum { FILE_BYTES_MAX = 1 << 28, LINES = 200000, ROUNDS = 3, RECORDS_PER_STEP = 256 };
 
 static struct {
     dt_vector from, to;
@@ -25,6 +26,38 @@ static double processor_ms(void) {
     return (double)clock() * 1000 / CLOCKS_PER_SEC;
 }
 
+static double step_began_ms, longest_step_ms;
+
+// Ends one of the steps between which the service would turn to other worlds.
+static bool goes_on(dt_progress progress) {
+    double now_ms = processor_ms();
+    longest_step_ms = fmax(longest_step_ms, now_ms - step_began_ms);
+    step_began_ms = now_ms;
+    return progress == DT_MORE;
+}
+
+static void apply(sandbox *box, dt_bytes document) {
+    dt_reader *reader = dt_reader_create(document, NULL, false, &box->limits);
+    MUST(reader);
+    while (goes_on(dt_reader_step(reader))) {
+    }
+    MUST(dt_reader_result(reader, &document, &box->problem));
+    dt_applier *applier = dt_applier_create(box->world, document, DT_APPLY_MERGE);
+    MUST(applier);
+    while (goes_on(dt_applier_step(applier, &box->problem))) {
+    }
+    dt_applier_destroy(applier);
+    dt_reader_destroy(reader);
+    MUST(!goes_on(DT_DONE) && !box->problem.error);
+}
+
+static dt_progress replay_some(dt_world *world, dt_bytes *records) {
+    for (int i = 0; i < RECORDS_PER_STEP && records->size; i++) {
+        MUST(world && dt_world_replay(world, records));
+    }
+    return records->size ? DT_MORE : DT_DONE;
+}
+
 static double heap_bytes(void) {
     struct mallinfo2 heap = mallinfo2();
     return (double)(heap.uordblks + heap.hblkhd);
@@ -34,13 +67,15 @@ static double heap_bytes(void) {
 static void draw_lines(dt_mesh_content mesh) {
     unsigned short seed[] = {1, 2, 3};
     for (size_t i = 0; i < LINES; i++) {
-        const float *near = mesh.coordinates + 3 * (size_t)(erand48(seed) * (double)mesh.vertex_count);
+        const float *near =
+            mesh.coordinates + 3 * (size_t)(erand48(seed) * (double)mesh.vertex_count);
         double angle = erand48(seed) * 2 * M_PI;
         double reach = 50 + erand48(seed) * 450;
         dt_vector eye = {near[0] + erand48(seed) * 1000 - 500, 0, 160};
         eye.y = near[1] + erand48(seed) * 1000 - 500;
         lines[i].from = eye;
-        lines[i].to = (dt_vector){eye.x + reach * cos(angle), eye.y + reach * sin(angle), erand48(seed) * 200};
+        lines[i].to = (dt_vector){eye.x + reach * cos(angle), eye.y + reach * sin(angle),
+                                  erand48(seed) * 200};
         lines[i].length = (float)hypot(reach, lines[i].to.z - eye.z);
     }
 }
@@ -68,9 +103,10 @@ static bool is_clear_for_embree(RTCScene scene, size_t i) {
     float trim = 1 / lines[i].length;
     struct RTCIntersectContext context;
     rtcInitIntersectContext(&context);
-    struct RTCRay ray = {(float)from.x, (float)from.y, (float)from.z, trim,
-                         (float)(to.x - from.x), (float)(to.y - from.y), (float)(to.z - from.z),
-                         .tfar = 1 - trim, .mask = UINT32_MAX};
+    struct RTCRay ray = {
+        (float)from.x,          (float)from.y,          (float)from.z,          trim,
+        (float)(to.x - from.x), (float)(to.y - from.y), (float)(to.z - from.z), .tfar = 1 - trim,
+        .mask = UINT32_MAX};
     rtcOccluded1(scene, &context, &ray);
     return ray.tfar >= 0;
 }
@@ -85,7 +121,8 @@ static void race(const dt_world *world, dt_mesh_content mesh) {
     for (int round = 0; round < ROUNDS; round++) {
         double start = processor_ms();
         for (size_t i = 0; i < LINES; i++) {
-            lines[i].is_clear = dt_is_in_sight(world, lines[i].from, lines[i].to, NULL, (dt_bytes){0});
+            lines[i].is_clear =
+                dt_is_in_sight(world, lines[i].from, lines[i].to, NULL, (dt_bytes){0});
             blocked += !lines[i].is_clear;
         }
         double middle = processor_ms();
@@ -112,16 +149,15 @@ int main(int argc, char **argv) {
     }
     MUST(!dt_read_file(argv[1], FILE_BYTES_MAX, &document));
     sandbox *box = sandbox_create();
-    double start = processor_ms();
-    MUST(sandbox_apply(box, dt_buffer_bytes(&document), false));
+    double start = step_began_ms = processor_ms();
+    apply(box, dt_buffer_bytes(&document));
     double apply_ms = processor_ms() - start;
 
     dt_bytes records = sandbox_flush(box);
     double bytes = -heap_bytes();
-    start = processor_ms();
+    start = step_began_ms = processor_ms();
     dt_world *world = dt_world_create(&box->commons);
-    while (records.size) {
-        MUST(world && dt_world_replay(world, &records));
+    while (goes_on(replay_some(world, &records))) {
     }
     double load_ms = processor_ms() - start;
     bytes += heap_bytes();
@@ -129,8 +165,8 @@ int main(int argc, char **argv) {
     dt_mesh_view view;
     MUST(dt_world_next_mesh(world, &(const void *){NULL}, &view));
     dt_mesh_content mesh = dt_mesh_content_of(view.mesh);
-    printf("{\"applyMs\":%g,\"loadMs\":%g,\"bytes\":%g,", apply_ms, load_ms,
-           bytes / (double)mesh.triangle_count);
+    printf("{\"applyMs\":%g,\"loadMs\":%g,\"stepMs\":%g,\"bytes\":%g,", apply_ms, load_ms,
+           longest_step_ms, bytes / (double)mesh.triangle_count);
     race(world, mesh);
     puts("}");
     dt_world_destroy(world);

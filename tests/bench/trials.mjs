@@ -117,8 +117,8 @@ async function worldMemory() {
     return { bytes: (residentBytes(server) - before) / 700 };
 }
 
-async function loading(count, document = documentOf(count)) {
-    const server = await startDetent();
+async function loading(count) {
+    const [server, document] = [await startDetent(), documentOf(count)];
     await populate(server, { doors: 100 });
     const plan = { doors: 100, rate: 200, warmMs: 0, measureMs: 60000 };
     const bystander = await startLoad(server, plan);
@@ -251,7 +251,6 @@ export const trials = {
     loading: () => loading(250000),
     sightSmall: () => sight(1e5),
     sight: () => sight(1e6),
-    townLoading: () => loading(1e6, townOf(1e6)),
     timersFew: () => timers(10000),
     timersMany: () => timers(100000),
     focusSmall: () => walking('focus', 1000, 15),
