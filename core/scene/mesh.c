@@ -53,12 +53,11 @@ dt_mesh_content dt_mesh_content_of(const dt_mesh *mesh) {
 
 bool dt_mesh_bounds(const dt_mesh *mesh, dt_bounds *bounds) {
     *bounds = mesh->bounds;
-    return mesh->node_count > 0;
+    return mesh->tree_words > 0;
 }
 
 size_t dt_mesh_memory(const dt_mesh *mesh) {
-    return sizeof *mesh + content_bytes(mesh) + mesh->triangle_count * sizeof *mesh->corners +
-           mesh->node_count * sizeof *mesh->nodes;
+    return sizeof *mesh + content_bytes(mesh) + mesh->tree_words * sizeof *mesh->tree;
 }
 
 dt_mesh *dt_mesh_hold(dt_mesh *mesh) {
@@ -71,8 +70,7 @@ dt_mesh *dt_mesh_hold(dt_mesh *mesh) {
 void dt_mesh_release(dt_mesh *mesh) {
     if (mesh && !--mesh->references) {
         free(mesh->builder);
-        free(mesh->nodes);
-        free(mesh->corners);
+        free(mesh->tree);
         free(mesh);
     }
 }

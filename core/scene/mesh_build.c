@@ -203,23 +203,26 @@ static size_t continue_split(builder *b, size_t work) {
 }
 
 static uint32_t make_leaf(dt_mesh *mesh, const builder *b, const part *leaf) {
+    uint32_t child = (uint32_t)mesh->tree_words * DT_MESH_CHILD_STEP + leaf->count;
     for (uint32_t i = leaf->first; i < leaf->first + leaf->count; i++) {
         size_t index = (size_t)b->boxes[i].low[3] + (size_t)b->boxes[i].high[3] * INDEX_HALF;
-        memcpy(mesh->corners[i], dt_mesh_content_of(mesh).indices + 3 * index,
-               sizeof *mesh->corners);
+        memcpy(mesh->tree + mesh->tree_words, dt_mesh_content_of(mesh).indices + 3 * index,
+               DT_MESH_TRIPLE_BYTES);
+        mesh->tree_words += 3;
     }
-    return leaf->first * DT_MESH_CHILD_STEP + leaf->count;
+    return child;
 }
 
 static void make_node(dt_mesh *mesh, builder *b) {
     if (b->task.link) {
-        *b->task.link = (uint32_t)mesh->node_count * DT_MESH_CHILD_STEP;
+        *b->task.link = (uint32_t)mesh->tree_words * DT_MESH_CHILD_STEP;
     } else {
         box all = b->task.part.bounds;
         mesh->bounds = (dt_bounds){{all.low[0], all.low[1], all.low[2]},
                                    {all.high[0], all.high[1], all.high[2]}};
     }
-    dt_mesh_node *node = &mesh->nodes[mesh->node_count++];
+    dt_mesh_node *node = (void *)(mesh->tree + mesh->tree_words);
+    mesh->tree_words += DT_MESH_NODE_WORDS;
     for (int lane = 0; lane < DT_MESH_LANES; lane++) {
         const part *child = lane < b->part_count ? &b->parts[lane] : NULL;
         const box *bounds = child ? &child->bounds : &no_box;
@@ -241,21 +244,21 @@ static void make_node(dt_mesh *mesh, builder *b) {
 static bool begin(dt_mesh *mesh) {
     size_t count = mesh->triangle_count;
     mesh->builder = malloc(sizeof(builder) + count * sizeof(box));
-    mesh->corners = malloc((count + 1) * sizeof *mesh->corners);
     // A node has four children, or else more triangles than a leaf. What is not used is given back.
-    mesh->nodes = malloc((count / (DT_MESH_LANES - 1) + 1) * sizeof *mesh->nodes);
+    mesh->tree = malloc((count / (DT_MESH_LANES - 1) + 1) * sizeof(dt_mesh_node) +
+                        count * DT_MESH_TRIPLE_BYTES);
     if (mesh->builder) {
         *mesh->builder = (builder){.waiting[0].part = {no_box, no_box}};
     }
-    return mesh->builder && mesh->corners && mesh->nodes;
+    return mesh->builder && mesh->tree;
 }
 
 static void finish(dt_mesh *mesh) {
     free(mesh->builder);
     mesh->builder = NULL;
     mesh->is_built = true;
-    void *fitted = realloc(mesh->nodes, mesh->node_count * sizeof *mesh->nodes + 1);
-    mesh->nodes = fitted ? fitted : mesh->nodes;
+    void *fitted = realloc(mesh->tree, (mesh->tree_words + 1) * sizeof *mesh->tree);
+    mesh->tree = fitted ? fitted : mesh->tree;
 }
 
 dt_progress dt_mesh_build(dt_mesh *mesh, size_t work, bool *failed) {

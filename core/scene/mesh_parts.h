@@ -27,13 +27,15 @@ static inline dt_floats dt_floats_max(dt_floats a, dt_floats b) {
 }
 #endif
 
-// A child is a node's index times 8, or a leaf: its first triangle times 8, plus how many it has.
+// A child is its place in the tree times 8, plus for a leaf how many triangles it has.
 enum { DT_MESH_CHILD_STEP = 8 };
 
 typedef struct dt_mesh_node {
     dt_floats planes[2][3]; // Low and high, by axis. An unused child's are inside out.
     uint32_t children[DT_MESH_LANES];
 } dt_mesh_node;
+
+enum { DT_MESH_NODE_WORDS = sizeof(dt_mesh_node) / sizeof(uint32_t) };
 
 struct dt_mesh {
     size_t references;
@@ -42,10 +44,11 @@ struct dt_mesh {
     struct dt_mesh_builder *builder;
     bool is_built;
     dt_bounds bounds;
-    dt_mesh_node *nodes; // The root comes first.
-    size_t node_count;
-    uint32_t (*corners)[3]; // The triangles that are not degenerate, in the order of the leaves.
-    float (*vertices)[3];   // The triangles as they were given follow in the same allocation.
+    // The root comes first. Each node is followed by the indices of its leaves' triangles, so that
+    // one wait for memory brings both. Degenerate triangles are left out.
+    uint32_t *tree;
+    size_t tree_words;
+    float (*vertices)[3]; // The triangles as they were given follow in the same allocation.
 };
 
 static inline dt_vector dt_mesh_vertex(const dt_mesh *mesh, uint32_t index) {

@@ -7,6 +7,8 @@
 // in two meshes that are placed differently. It is a nanometre at a kilometre.
 #define SEAM 0x1p-40
 
+enum { LINE_WORDS = 16 }; // In a line of the cache.
+
 // A line with some thickness, as the tree's nodes meet it.
 typedef struct probe {
     float near_start[3], far_start[3];
@@ -49,17 +51,24 @@ DT_ALWAYS_INLINE dt_flags children_touched(const dt_mesh_node *node, const probe
 
 typedef bool triangle_test(const dt_mesh *mesh, const uint32_t *corners, const void *question);
 
-// Whether the test holds for any triangle that the probe comes to.
+// Whether the test holds for any triangle that the probe comes to. In a large mesh most of the time
+// goes to waiting for memory, so what will be needed is asked for early, and the waits overlap.
 DT_ALWAYS_INLINE bool find(const dt_mesh *mesh, const probe *p, triangle_test *test,
                            const void *question) {
     uint32_t stack[DT_MESH_STACK_MAX];
     stack[0] = 0;
-    for (size_t size = mesh->node_count > 0; size;) {
+    for (size_t size = mesh->tree_words > 0; size;) {
         uint32_t child = stack[--size];
-        uint32_t first = child / DT_MESH_CHILD_STEP;
+        const uint32_t *at = mesh->tree + child / DT_MESH_CHILD_STEP;
         uint32_t count = child % DT_MESH_CHILD_STEP;
+        if (size) {
+            __builtin_prefetch(mesh->tree + stack[size - 1] / DT_MESH_CHILD_STEP + LINE_WORDS);
+            __builtin_prefetch(mesh->tree + stack[size - 1] / DT_MESH_CHILD_STEP);
+        }
         if (!count) {
-            const dt_mesh_node *node = &mesh->nodes[first];
+            __builtin_prefetch(at + 2 * (size_t)LINE_WORDS);
+            __builtin_prefetch(at + 3 * (size_t)LINE_WORDS);
+            const dt_mesh_node *node = (const void *)at;
             dt_flags touched = children_touched(node, p);
 #pragma GCC unroll 4
             for (int lane = 0; lane < DT_MESH_LANES; lane++) {
@@ -67,8 +76,8 @@ DT_ALWAYS_INLINE bool find(const dt_mesh *mesh, const probe *p, triangle_test *t
                 size += touched[lane] & 1;
             }
         }
-        for (uint32_t i = first; i < first + count; i++) {
-            if (test(mesh, mesh->corners[i], question)) {
+        for (; count; count--, at += 3) {
+            if (test(mesh, at, question)) {
                 return true;
             }
         }
