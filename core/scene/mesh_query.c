@@ -100,7 +100,7 @@ static dt_vector project(const view *v, const float *vertex) {
 }
 
 static bool are_all_beyond(double a, double b, double c, double seam) {
-    return (dt_lesser(dt_lesser(a, b), c) > seam) | (dt_greater(dt_greater(a, b), c) < -seam);
+    return dt_lesser(dt_lesser(a, b), c) > seam || dt_greater(dt_greater(a, b), c) < -seam;
 }
 
 static inline bool is_met(const dt_mesh *mesh, const uint32_t *corners, const void *question) {
