@@ -96,7 +96,8 @@ static bool parse(dt_decoder *decoder, const dt_world *world, dt_bytes body, dt_
 }
 
 static void add_definition(dt_decoder *decoder, bool is_message) {
-    static const char *const request_keys[] = {"op", "object", "requestId", NULL};
+    static const char *const request_keys[] = {"op",          "object", "requestId", "ifSerial",
+                                               "ifNoneMatch", "once",   "paidBy",    NULL};
     decoder->findings.kept_max = DT_FINDINGS_MAX;
     decoder->reading.clamps = true;
     dt_buffer *definition = &decoder->scratch[0];

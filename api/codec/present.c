@@ -2,6 +2,7 @@
 #include "api/present.h"
 
 #include "api/json.h"
+#include "core/amounts.h"
 
 // For a member that is never the first, which saves looking for the comma.
 #define THEN(out, key) (DT_JSON_RAW(out, ",\"" key "\":"), (out))
@@ -45,6 +46,35 @@ void dt_present_entry_members(dt_buffer *out, const dt_entry *entry, bool is_ser
     }
 }
 
+static void add_amount(dt_buffer *out, const char *name_key, dt_amount amount) {
+    dt_json_open(out);
+    dt_json_text(dt_json_key(out, name_key), amount.name);
+    dt_json_integer(THEN(out, "count"), amount.count);
+    DT_JSON_RAW(out, "}");
+}
+
+void dt_present_amounts(dt_buffer *out, const char *key, const char *name_key, dt_bytes amounts) {
+    if (amounts.size) {
+        DT_JSON_RAW(dt_json_key(out, key), "[");
+        for (dt_amount amount; dt_amounts_next(&amounts, &amount);) {
+            add_amount(out, name_key, amount);
+        }
+        DT_JSON_RAW(out, "]");
+    }
+}
+
+void dt_present_trade_members(dt_buffer *out, const dt_trade *trade, bool with_items) {
+    if (with_items && trade->item.size) {
+        dt_json_text(DT_KEY(out, "item"), trade->item);
+        DT_JSON_RAW(THEN(out, "items"), "[");
+        add_amount(out, "item", (dt_amount){trade->item, 1});
+        DT_JSON_RAW(out, "]");
+    } else if (with_items) {
+        dt_present_amounts(out, "items", "item", trade->items);
+    }
+    dt_present_amounts(out, "cost", "tag", trade->cost);
+}
+
 static void add_reasons(dt_buffer *out, const dt_run_view *run) {
     dt_json_name_if_any(out, "reason", &dt_reason_names, run->reason);
     dt_json_name_if_any(out, "cause", &dt_reason_names, run->cause);
@@ -84,7 +114,7 @@ static void add_params(dt_buffer *out, const dt_run_view *run) {
 static void add_parties(dt_buffer *out, const dt_run_view *run, dt_bytes object) {
     dt_json_text(THEN(out, "actor"), run->actor);
     dt_json_text(THEN(out, "object"), object);
-    dt_json_text(THEN(out, "command"), run->command);
+    dt_json_text_if_any(out, "command", run->command);
     dt_json_text_if_any(out, "point", run->point);
 }
 
@@ -111,18 +141,26 @@ bool dt_audience_took_part(const dt_audience *audience, const dt_event *event) {
                                     dt_items_contain(event->participants, audience->actor));
 }
 
+static void add_trade(dt_buffer *out, const dt_event *event, const dt_audience *audience) {
+    if (dt_is_trade(&event->trade)) {
+        dt_present_trade_members(out, &event->trade,
+                                 audience->is_server || dt_audience_took_part(audience, event));
+        dt_json_raw_if_any(out, "custom", audience->is_consumer ? event->custom : (dt_bytes){0});
+    }
+}
+
 static void add_run_event(dt_buffer *out, const dt_event *event, const dt_audience *audience) {
     const dt_run_view *run = &event->run;
     dt_json_stamp(THEN(out, "run"), run->id, DT_RUN_MARK);
     add_parties(out, run, event->object);
     if (event->type == DT_EVENT_COMMITTED) {
         dt_json_integer(THEN(out, "value"), event->state.value);
-        if (event->item.size && (audience->is_server || dt_audience_took_part(audience, event))) {
-            dt_json_text(THEN(out, "item"), event->item);
-        }
+        add_trade(out, event, audience);
         if (event->participants.size) {
             dt_json_ids(THEN(out, "participants"), event->participants);
         }
+    } else if (event->type == DT_EVENT_PAID) {
+        add_trade(out, event, audience);
     } else if (event->type == DT_EVENT_ENDED) {
         dt_json_name_if_any(out, "result", &dt_outcome_names, run->result);
     } else if (event->type != DT_EVENT_CANCELLED && event->type != DT_EVENT_HANDED_OFF) {
@@ -185,6 +223,7 @@ void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *
     case DT_EVENT_TAGS:
         dt_json_text(THEN(out, "actor"), event->run.actor);
         dt_json_ids(THEN(out, "tags"), event->tags);
+        dt_present_amounts(out, "counts", "tag", event->counts);
         break;
     case DT_EVENT_REFUSED:
         dt_json_text_if_any(out, "actor", event->run.actor);

@@ -2,7 +2,6 @@
 #include "codec/read.h"
 
 #include "codec/spelling.h"
-#include "core/kinds.h"
 
 // Longer lists of ids keep their repeats, since finding them would take quadratic time.
 enum { SET_ITEMS_MAX = 64 };
@@ -105,25 +104,6 @@ static void read_gathered(dt_reading *reading, const dt_shape *shape, const dt_v
     }
 }
 
-static void check_effect(dt_reading *reading, const dt_value *object, const members *answered,
-                         size_t start) {
-    dt_effect effect;
-    dt_unpack(&dt_effect_shape, (dt_bytes){reading->out->data + start, reading->out->size - start},
-              1, &effect);
-    uint32_t operand = dt_action_rows[effect.action].operand;
-    if (DT_GIVEN(&effect, DT_EFFECT_DO) && operand && !DT_GIVEN(answered, operand)) {
-        dt_report(
-            reading, object, DT_FINDING_MISSING_FIELD, "An effect that does %s needs %s. Add it.",
-            dt_name(&dt_action_names, effect.action), dt_effect_shape.fields[operand - 1].name);
-    }
-    if (effect.on == DT_ON_CHANGED && reading->in_command) {
-        dt_value on = dt_value_member(object, "on");
-        dt_report(reading, &on, DT_FINDING_WRONG_TYPE,
-                  "A command's effect cannot fire on changed. Move it to the object's effects, or "
-                  "use committed.");
-    }
-}
-
 bool dt_read_members(dt_reading *reading, const dt_shape *shape, const dt_value *object,
                      dt_read_options options) {
     if (!is_container(object, cJSON_Object)) {
@@ -140,8 +120,8 @@ bool dt_read_members(dt_reading *reading, const dt_shape *shape, const dt_value 
     read_gathered(reading, shape, object, &found, &answered);
     reading->in_command = was_in_command;
     found.given = answered;
-    if (shape == &dt_effect_shape && reading->out->size > start) {
-        check_effect(reading, object, &found, start);
+    if (reading->out->size > start) {
+        dt_check_agreement(reading, shape, object, answered, start);
     }
     for (uint32_t i = 0; !options.any_missing && i < shape->field_count; i++) {
         if (dt_shape_requires(shape, &shape->fields[i]) && !DT_GIVEN(&found, i + 1)) {
@@ -169,11 +149,14 @@ static void read_object(dt_reading *reading, const dt_field *field, const dt_val
     }
     size_t before = reading->out->size;
     size_t mark = dt_bag_open(reading->out, field->tag);
+    bool was_in_requires = reading->in_requires;
+    reading->in_requires |= field == &dt_object_shape.fields[DT_FIELD_REQUIRES - 1];
     if (dt_read_members(reading, field->shape, value, (dt_read_options){0})) {
         dt_bag_close(reading->out, mark);
     } else {
         reading->out->size = before;
     }
+    reading->in_requires = was_in_requires;
 }
 
 static void read_set_item(dt_reading *reading, const dt_field *field, const dt_value *item,
@@ -210,6 +193,11 @@ static void read_list(dt_reading *reading, const dt_field *field, const dt_value
         } else {
             read_set_item(reading, field, &item, mark);
         }
+    }
+    if (field->shape == &dt_price_shape) {
+        dt_settle_cost(reading, list, mark);
+    } else if (field == &dt_object_shape.fields[DT_FIELD_LOOT - 1]) {
+        dt_check_loot(reading, list, mark);
     }
     dt_bag_close(reading->out, mark);
 }

@@ -11,9 +11,10 @@ typedef struct dt_reading {
     dt_findings *findings;
     dt_buffer *out;
     double scale;
-    bool clamps;             // A number out of bounds is a warning and not an error.
-    size_t bag_start;        // Where the bag that is being written starts in `out`.
-    bool in_command;         // Or in a variant or an override.
+    bool clamps;      // A number out of bounds is a warning and not an error.
+    size_t bag_start; // Where the bag that is being written starts in `out`.
+    bool in_command;  // Or in a variant or an override.
+    bool in_requires;
     const char *new_feature; // The name of something read that the last release lacks.
 } dt_reading;
 
@@ -39,6 +40,17 @@ void dt_read_id_text(dt_reading *reading, const dt_field *field, const dt_value 
 void dt_read_scalar(dt_reading *reading, const dt_field *field, const dt_value *value);
 // Whether the value is a list, as an empty object also is; if not, that is reported.
 bool dt_expect_list(dt_reading *reading, const dt_value *value);
+
+// agreement.c
+
+// Checks the fields of the bag that has just been read from `start` against each other. `answered`
+// has those that were given, even wrongly.
+void dt_check_agreement(dt_reading *reading, const dt_shape *shape, const dt_value *object,
+                        dt_given answered, size_t start);
+// These two are for the list that has just been read from `start`. A cost is left with each of its
+// tags once, and with none that is free.
+void dt_settle_cost(dt_reading *reading, const dt_value *list, size_t start);
+void dt_check_loot(dt_reading *reading, const dt_value *list, size_t start);
 
 // The field that a key names: exactly, or else but for case and underscores.
 const dt_field *dt_field_named(const dt_shape *shape, dt_bytes key);

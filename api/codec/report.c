@@ -41,9 +41,11 @@ void dt_findings_free(dt_findings *findings) {
     dt_buffer_free(&findings->texts);
 }
 
+// There is at most one fanout, and the cycles that come with it would crowd it out.
 bool dt_findings_have_room(const dt_findings *findings, dt_finding_code code) {
     return findings->counts[dt_finding_rows[code].severity] < findings->kept_max ||
-           (code == DT_FINDING_TOO_LARGE && !findings->too_large);
+           (code == DT_FINDING_TOO_LARGE && !findings->too_large) ||
+           code == DT_FINDING_EFFECT_FANOUT;
 }
 
 void dt_findings_add(dt_findings *findings, dt_finding_code code, size_t offset, dt_bytes pointer,

@@ -70,13 +70,15 @@ static bool is_finite(dt_reading *reading, const dt_value *value, double number)
 }
 
 // False if the number is out of bounds and may not be clamped.
-static bool confine(dt_reading *reading, const dt_value *value, bounds range, double *number) {
+static bool confine(dt_reading *reading, const dt_field *field, const dt_value *value, bounds range,
+                    double *number) {
     if (*number >= range.low && *number <= range.high) {
         return true;
     }
     double given = *number;
     *number = given < range.low ? range.low : range.high;
-    if (reading->clamps) {
+    bool clamps = reading->clamps && !field->is_strict;
+    if (clamps) {
         dt_report(reading, value, DT_FINDING_CLAMPED,
                   "%s is %.16g, so %.16g is used. Write a number from %.16g to %.16g.",
                   dt_value_label(value).text, given, *number, range.low, range.high);
@@ -85,7 +87,7 @@ static bool confine(dt_reading *reading, const dt_value *value, bounds range, do
                   "%s must be from %.16g to %.16g, not %.16g.", dt_value_label(value).text,
                   range.low, range.high, given);
     }
-    return reading->clamps;
+    return clamps;
 }
 
 static bounds bounds_of(const dt_reading *reading, const dt_field *field, double number) {
@@ -119,7 +121,7 @@ static void add_number(dt_reading *reading, const dt_field *field, const dt_valu
                   dt_value_label(value).text, number);
         return;
     }
-    if (!confine(reading, value, bounds_of(reading, field, number), &number)) {
+    if (!confine(reading, field, value, bounds_of(reading, field, number), &number)) {
         return;
     }
     if (field->type == DT_TYPE_INTEGER) {
@@ -176,7 +178,7 @@ static bool read_coordinate(dt_reading *reading, const dt_field *field, const dt
                   "A size cannot be negative, so %.16g is used. Remove the minus sign.", *number);
     }
     *number += 0.0;
-    return confine(reading, value, (bounds){-DT_COORDINATE_MAX, DT_COORDINATE_MAX}, number);
+    return confine(reading, field, value, (bounds){-DT_COORDINATE_MAX, DT_COORDINATE_MAX}, number);
 }
 
 static bool read_coordinates(dt_reading *reading, const dt_field *field, const dt_value *value,
@@ -345,6 +347,27 @@ void dt_read_text(dt_reading *reading, const dt_field *field, const dt_value *va
     }
 }
 
+// A number stands for its digits, as written if there is nothing else to it. No message has them.
+static void read_code(dt_reading *reading, const dt_field *field, const dt_value *value) {
+    dt_bytes digits = dt_span_text(reading->text, value->span);
+    double number = value->node->valuedouble;
+    bool is_number = value->node->type == cJSON_Number;
+    bool is_plain = is_number;
+    for (size_t i = 0; i < digits.size; i++) {
+        is_plain &= digits.data[i] >= '0' && digits.data[i] <= '9';
+    }
+    dt_label whole;
+    if (is_plain) {
+        dt_read_text(reading, field, value, digits);
+    } else if (is_number && number == trunc(number) && fabs(number) < EXACT_INTEGER_MAX) {
+        (void)snprintf(whole.text, sizeof whole.text, "%lld", (long long)number);
+        dt_read_text(reading, field, value, dt_string(whole.text));
+    } else {
+        dt_report(reading, value, DT_FINDING_WRONG_TYPE,
+                  "%s must be a text in quotes or a whole number.", field->name);
+    }
+}
+
 static void report_scalar_type(dt_reading *reading, const dt_field *field, const dt_value *value) {
     static const char *const wanted[] = {[DT_TYPE_BOOL] = "true or false",
                                          [DT_TYPE_INTEGER] = "a whole number",
@@ -368,6 +391,8 @@ void dt_read_scalar(dt_reading *reading, const dt_field *field, const dt_value *
         read_vector(reading, field, value);
     } else if (node->type == cJSON_String) {
         dt_read_text(reading, field, value, dt_string(node->valuestring));
+    } else if (field->is_secret) {
+        read_code(reading, field, value);
     } else if (node->type == cJSON_Number && (type == DT_TYPE_INTEGER || type == DT_TYPE_NUMBER)) {
         add_number(reading, field, value, node->valuedouble);
     } else if (node->type == cJSON_Number && type == DT_TYPE_ID) {

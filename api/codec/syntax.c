@@ -98,6 +98,10 @@ static bool fail_for_value(dt_scanner *scanner, dt_bytes word) {
     dt_bytes key = {scanner->text.data + next->key_start, next->key_end - next->key_start};
     const char *advice =
         scanner->depth ? value_advice(word) : "Send a JSON object, as in {\"name\":\"value\"}.";
+    // It may be a code, such as 0451.
+    if (dt_spelt_like(key, "\"input\"")) {
+        word = DT_LITERAL("none");
+    }
     return DT_SYNTAX_FAULT(scanner, "Expected a value%s%.*s, but found %.*s. %s",
                            key.size ? " for " : "", DT_QUOTE(key), DT_PRINT(word), advice);
 }

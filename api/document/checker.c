@@ -13,13 +13,15 @@ void dt_checker_free(dt_checker *checker) {
     dt_buffer_free(&checker->resolved);
     dt_buffer_free(&checker->scratch);
     dt_buffer_free(&checker->stack);
+    dt_buffer_free(&checker->given_tags);
     for (size_t i = 0; checker->cache && i < DT_CHECK_CACHE_SIZE; i++) {
         dt_buffer_free(&checker->cache[i].key);
     }
 }
 
 bool dt_checker_failed(const dt_checker *checker) {
-    return checker->failed || checker->symbols.failed || checker->stack.failed;
+    return checker->failed || checker->symbols.failed || checker->stack.failed ||
+           checker->given_tags.failed;
 }
 
 void dt_checker_select(dt_checker *checker, const dt_symbol *symbol) {

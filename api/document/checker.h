@@ -24,6 +24,7 @@ typedef struct dt_cached_check {
     dt_buffer key;
     size_t resolved_size;
     bool has_effects;
+    bool has_tags;
 } dt_cached_check;
 
 typedef struct dt_checker {
@@ -53,9 +54,14 @@ typedef struct dt_checker {
     const dt_symbol *farthest_reaching;
 
     // The parts that may name others, which wait until all are known.
-    dt_list to_check;  // For references,
-    dt_list to_search; // and then, if they are objects, for cycles.
-    dt_buffer stack;   // Of the search for cycles.
+    dt_list to_check;    // For references,
+    dt_list to_search;   // then, if they are objects, for cycles
+    dt_list to_weigh;    // and for what their runs set off,
+    dt_list to_price;    // and last for costs.
+    dt_buffer stack;     // Of the search for cycles.
+    float changed_steps; // Of all the effects on `changed` that it has met.
+    bool has_fanout, has_cost;
+    dt_buffer given_tags; // A list of the first few that the document gives to actors.
     size_t member_count;
 } dt_checker;
 
@@ -76,13 +82,28 @@ __attribute__((format(printf, 4, 5))) void dt_checker_report(dt_checker *checker
 
 // definition.c
 
-// These three are about the part that the checker has selected.
-void dt_check_preset(dt_checker *checker, dt_bytes preset);
-// May change `object`. With no symbol it is one of the world's, checked only for errors.
+// These two are about the part that the checker has selected, and may change its bag. With no
+// symbol it is one of the world's, checked only for errors.
+void dt_check_preset(dt_checker *checker, dt_bytes preset, const dt_symbol *symbol);
 void dt_check_object(dt_checker *checker, dt_symbol *symbol, dt_buffer *object);
-// Forces `initial`, which the part has or inherits, into 0 to `most`.
-void dt_clamp_initial(dt_checker *checker, dt_buffer *part, int64_t initial, int64_t most);
 void dt_check_gather_slack(dt_checker *checker, const dt_settings *settings);
+
+// bounds.c
+
+// Checks a counter's bounds, and forces the object's `initial` into those of its kind.
+void dt_check_bounds(dt_checker *checker, const dt_design *design, dt_buffer *object);
+// The same for a preset's `initial`. `copy` is the same bag again, and both are changed in place.
+void dt_clamp_preset(dt_checker *checker, dt_kind kind, dt_bytes preset, dt_bytes copy);
+
+// costs.c
+
+// Notes that the document can give an actor this many of the tag.
+void dt_note_given(dt_checker *checker, dt_bytes tag, int64_t count);
+// Whether a command's own `requires`, or its object's, keeps out all who could pay.
+void dt_check_affordable(dt_checker *checker, const dt_design *design, const dt_definition *params,
+                         const dt_path *path);
+// After the search for cycles, it is called until it is done.
+dt_progress dt_check_next_costs(dt_checker *checker);
 
 // commands.c
 
@@ -100,7 +121,5 @@ void dt_check_object_named(dt_checker *checker, dt_bytes id, const dt_path *path
 dt_bytes dt_inherited(const dt_presets *presets, dt_bytes authored, uint32_t tag);
 // The world's object, unless this document prunes it.
 const dt_object *dt_surviving_object(const dt_checker *checker, dt_bytes id);
-// Whether the effect is fired by a change of value and may make another in the same transaction.
-bool dt_passes_change_on(const dt_effect *effect);
 
 #endif

@@ -34,7 +34,7 @@ static void report_unknown_preset(dt_checker *checker, const char *key, dt_bytes
     } else {
         dt_checker_report(checker, DT_MEMBER_OF(NULL, key), DT_FINDING_UNKNOWN_PRESET,
                           "there is no preset \"%.*s\". Add it to the document's presets, or use "
-                          "instant, hold, toggle, door, lever or pickup.",
+                          "instant, hold, toggle, door, lever, pickup or counter.",
                           DT_QUOTE(parent));
     }
 }
@@ -50,6 +50,13 @@ static bool layer(dt_checker *checker, dt_bytes authored, uint32_t parent_tag) {
     checker->failed |= checker->resolved.failed;
     checker->work += WORK_PER_DESIGN + checker->resolved.size;
     if (layering == DT_LAYERED) {
+        dt_kind kind = dt_kind_of(dt_buffer_bytes(&checker->resolved));
+        if (kind >= DT_FIRST_NEW_KIND) {
+            checker->reading->new_feature = dt_name(&dt_kind_names, kind);
+        } else if (!dt_preset_is_reserved(parent) &&
+                   !dt_presets_find(checker->presets, parent).size) {
+            checker->reading->new_feature = DT_BUILT_IN_PREFIX;
+        }
         return !checker->resolved.failed;
     }
     const char *key = dt_object_shape.fields[parent_tag - 1].name;
@@ -85,29 +92,15 @@ static void check_kind(dt_checker *checker, dt_bytes authored, dt_kind kind) {
     }
 }
 
-void dt_check_preset(dt_checker *checker, dt_bytes preset) {
+void dt_check_preset(dt_checker *checker, dt_bytes preset, const dt_symbol *symbol) {
     dt_check_distinct_ids(checker, preset);
     if (layer(checker, preset, DT_FIELD_EXTENDS)) {
-        check_kind(checker, preset, dt_kind_of(dt_buffer_bytes(&checker->resolved)));
+        dt_kind kind = dt_kind_of(dt_buffer_bytes(&checker->resolved));
+        check_kind(checker, preset, kind);
+        if (symbol) {
+            dt_clamp_preset(checker, kind, preset, dt_checker_bag(checker, symbol));
+        }
     }
-}
-
-void dt_clamp_initial(dt_checker *checker, dt_buffer *part, int64_t initial, int64_t most) {
-    if (initial >= 0 && initial <= most) {
-        return;
-    }
-    int64_t used = initial < 0 ? 0 : most;
-    dt_checker_report(checker, DT_MEMBER_OF(NULL, "initial"), DT_FINDING_CLAMPED,
-                      "initial is %lld, so %lld is used. Write a number from 0 to %lld.",
-                      (long long)initial, (long long)used, (long long)most);
-    dt_buffer field = {0};
-    dt_buffer merged = {0};
-    dt_bag_add_integer(&field, DT_FIELD_INITIAL, used);
-    dt_bag_merge(&merged, dt_buffer_bytes(part), dt_buffer_bytes(&field));
-    merged.failed |= field.failed;
-    dt_buffer_free(&field);
-    dt_buffer_free(part);
-    *part = merged;
 }
 
 // The state is a new object's, so that the answer does not change as the game goes on.
@@ -155,19 +148,15 @@ static void check_design(dt_checker *checker, const dt_symbol *symbol, const dt_
         check_entry_size(checker, fields, design->kind, design->prompt);
     }
     dt_symbols_note_tags(&checker->symbols, fields->tags);
+    if (symbol || design->kind_row->is_bounded) {
+        dt_check_bounds(checker, design, object);
+    }
     if (!symbol) {
         return;
     }
     if (fields->range > checker->largest_range) {
         checker->largest_range = fields->range;
         checker->farthest_reaching = symbol;
-    }
-    if (design->kind_row->taken_bit && !fields->item.size) {
-        dt_checker_report(checker, NULL, DT_FINDING_PICKUP_WITHOUT_ITEM,
-                          "there is no item, so taking the pickup grants nothing. Add one.");
-    }
-    if (dt_kind_has(design->kind, DT_FIELD_INITIAL)) {
-        dt_clamp_initial(checker, object, fields->initial, fields->positions - 1);
     }
     dt_check_commands(checker, design);
 }
@@ -220,7 +209,8 @@ static bool write_cache_key(dt_buffer *out, dt_bytes authored) {
             break;
         default:
             names_others |= field.tag == DT_FIELD_REQUIRES || field.tag == DT_FIELD_EFFECTS ||
-                            field.tag == DT_FIELD_VARIANTS || field.tag == DT_FIELD_COMMANDS;
+                            field.tag == DT_FIELD_VARIANTS || field.tag == DT_FIELD_COMMANDS ||
+                            field.tag == DT_FIELD_COST || field.tag == DT_FIELD_AUTO_CLOSE_WHEN;
             dt_buffer_add_bytes(out, field.encoded);
         }
     }
@@ -244,6 +234,7 @@ static bool check_and_remember(dt_checker *checker, const dt_symbol *symbol, dt_
         dt_presets_layer(checker->presets, dt_buffer_bytes(&cached->key), &checker->scratch);
         cached->resolved_size = checker->scratch.size;
         cached->has_effects = has_effects;
+        cached->has_tags = dt_bag_bytes(dt_buffer_bytes(&checker->resolved), DT_FIELD_TAGS).size;
     }
     return has_effects;
 }
@@ -257,6 +248,10 @@ void dt_check_object(dt_checker *checker, dt_symbol *symbol, dt_buffer *object) 
     if (cached && key.size && dt_bytes_equal(dt_buffer_bytes(&cached->key), key) &&
         entry_surely_fits(checker, cached->resolved_size + object->size)) {
         names_others |= cached->has_effects;
+        if (cached->has_tags) {
+            dt_symbols_note_tags(&checker->symbols,
+                                 dt_inherited(checker->presets, key, DT_FIELD_TAGS));
+        }
     } else {
         names_others |= check_and_remember(checker, symbol, object, cached);
     }

@@ -2,6 +2,8 @@
 #include "document/blockers.h"
 #include "document/reader.h"
 
+#include "core/amounts.h"
+
 static void count_object(dt_reader *reader, const dt_value *value) {
     int64_t limit = reader->checker.limits->objects;
     if (++reader->object_count > limit) {
@@ -26,17 +28,14 @@ static void take_destroyed(dt_reader *reader, const dt_value *value) {
 
 static void take_preset(dt_reader *reader, dt_symbol *symbol) {
     dt_checker *checker = &reader->checker;
-    dt_bag_field initial;
-    if (dt_bag_find(dt_buffer_bytes(&reader->item), DT_FIELD_INITIAL, &initial)) {
-        dt_clamp_initial(checker, &reader->item, initial.integer,
-                         (int64_t)dt_preset_shape.fields[DT_FIELD_INITIAL - 1].maximum);
-    }
     dt_list_append(&checker->to_check, &symbol->link);
-    if (dt_preset_is_built_in(symbol->id)) {
+    if (dt_preset_is_reserved(symbol->id)) {
         dt_checker_report(checker, DT_MEMBER_OF(NULL, "id"), DT_FINDING_DUPLICATE_ID,
                           "the id is that of a built-in preset. Choose another.");
     } else if (symbol->space == DT_NAMESPACE_PRESET && !reader->item.failed) {
         reader->failed |= !dt_presets_put(&reader->presets, dt_buffer_bytes(&reader->item));
+        // It hides a built-in, which the world's objects may be built on.
+        reader->presets_changed |= dt_name_find(&dt_kind_names, symbol->id) >= 0;
     }
 }
 
@@ -62,6 +61,15 @@ static void take_actor(dt_reader *reader, const dt_value *value) {
                   (long long)limit);
         reader->stops = true;
     }
+    // It was given them somehow, so others may be, and more of them.
+    dt_bytes bag = dt_buffer_bytes(&reader->item);
+    DT_EACH_ITEM (tag, dt_bag_bytes(bag, DT_SAVED_ACTOR_TAGS)) {
+        dt_note_given(&reader->checker, tag, INT32_MAX);
+    }
+    dt_bytes counts = dt_bag_bytes(bag, DT_SAVED_ACTOR_COUNTS);
+    for (dt_amount held; dt_amounts_next(&counts, &held);) {
+        dt_note_given(&reader->checker, held.name, INT32_MAX);
+    }
 }
 
 void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
@@ -75,6 +83,14 @@ void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
     }
     if (tag == DT_DOCUMENT_DESTROYED_BLOCKERS) {
         dt_take_destroyed_blocker(reader);
+        return;
+    }
+    if (tag == DT_DOCUMENT_CONSUMERS) {
+        dt_buffer_add_bytes(&reader->document, dt_buffer_bytes(&reader->item));
+        return;
+    }
+    if (tag == DT_DOCUMENT_ONCE_IDS) {
+        dt_items_add(&reader->document, dt_buffer_bytes(&reader->item));
         return;
     }
     dt_checker *checker = &reader->checker;

@@ -96,7 +96,7 @@ static dt_progress check_preset(dt_reader *reader) {
         select_unlisted(reader, &dt_preset_shape, id);
     }
     if (symbol || reader->presets_changed) {
-        dt_check_preset(&reader->checker, bag);
+        dt_check_preset(&reader->checker, bag, symbol);
     }
     return DT_MORE;
 }
@@ -167,9 +167,13 @@ static const stage stages[] = {
     {dt_count_world_mesh},
     {.section = DT_DOCUMENT_DESTROYED_BLOCKERS},
     {dt_count_world_blocker},
+    {.section = DT_DOCUMENT_CONSUMERS},
+    {.section = DT_DOCUMENT_ONCE_IDS},
+    {.section = DT_DOCUMENT_ROLLS},
     {check_world_object},
     {.check = dt_check_next_references},
     {.check = dt_search_for_cycles},
+    {.check = dt_check_next_costs},
     {check_gather_slack},
     {locate},
 };

@@ -77,6 +77,10 @@ static void check_effect(dt_checker *checker, dt_bytes bag, const dt_path *path)
     dt_effect effect;
     dt_unpack(&dt_effect_shape, bag, 1, &effect);
     check_condition(checker, effect.when, DT_MEMBER_OF(path, "when"));
+    check_condition(checker, effect.where, DT_MEMBER_OF(path, "where"));
+    if (effect.action == DT_DO_ADD_TAG) {
+        dt_note_given(checker, effect.tag, effect.amount ? INT32_MAX : 1);
+    }
     dt_check_object_named(checker, effect.target, DT_MEMBER_OF(path, "target"));
     if (effect.target_tag.size && !dt_symbols_may_have_tag(&checker->symbols, effect.target_tag) &&
         !(checker->world && !checker->prune &&
@@ -99,6 +103,7 @@ static void check_definition(dt_checker *checker, dt_bytes bag, const dt_path *p
     for (dt_bag_field value; dt_bag_next(&bag, &value);) {
         const dt_field *field = &dt_object_shape.fields[value.tag - 1];
         const dt_path *member = DT_MEMBER_OF(path, field->name);
+        checker->has_cost |= value.tag == DT_FIELD_COST;
         if (field->shape == &dt_condition_shape) {
             check_condition(checker, value.bytes, member);
         } else if (value.tag == DT_FIELD_EFFECTS || value.tag == DT_FIELD_VARIANTS ||
@@ -118,9 +123,7 @@ static void join_tags(dt_checker *checker, dt_symbol *symbol, dt_bytes bag) {
     enum { MEMBERS_MAX = 1 << 21 };
     bool passes_on = false;
     DT_EACH_ITEM (item, dt_inherited(checker->presets, bag, DT_FIELD_EFFECTS)) {
-        dt_effect effect;
-        dt_unpack(&dt_effect_shape, item, 1, &effect);
-        passes_on |= dt_passes_change_on(&effect);
+        passes_on |= dt_is_reaction(dt_bag_integer(item, DT_EFFECT_ON));
         checker->work += WORK_PER_LOOKUP;
     }
     if (!passes_on || checker->member_count > MEMBERS_MAX) {
@@ -152,6 +155,8 @@ dt_progress dt_check_next_references(dt_checker *checker) {
     if (symbol->space == DT_NAMESPACE_OBJECT) {
         join_tags(checker, symbol, bag);
         dt_list_append(&checker->to_search, &symbol->link);
+    } else if (symbol->space == DT_NAMESPACE_PRESET) {
+        dt_list_append(&checker->to_price, &symbol->link);
     }
     return DT_MORE;
 }

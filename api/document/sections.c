@@ -162,6 +162,18 @@ static void take_version(dt_reader *reader, const dt_value *value) {
     }
 }
 
+static void check_seed(dt_reader *reader, const dt_value *value) {
+    const dt_world *world = reader->checker.world;
+    dt_settings settings = {.clock = world ? dt_world_settings(world)->clock : DT_CLOCK_REAL};
+    dt_unpack_over(&dt_settings_shape, dt_buffer_bytes(&reader->settings), &settings);
+    if (DT_GIVEN(&settings, DT_SETTINGS_SEED) && settings.clock == DT_CLOCK_REAL) {
+        dt_value seed = dt_value_member(value, "seed");
+        dt_report(&reader->reading, &seed, DT_FINDING_FORESEEABLE_ROLLS,
+                  "seed makes every match roll the same, so players can learn what comes next. "
+                  "Remove it from a world that is played.");
+    }
+}
+
 static void read_whole(dt_reader *reader, const dt_field *field, const dt_value *value) {
     dt_read_field(&reader->reading, field, value);
     dt_bytes read = dt_buffer_bytes(&reader->item);
@@ -170,6 +182,7 @@ static void read_whole(dt_reader *reader, const dt_field *field, const dt_value 
     } else if (field->tag == DT_DOCUMENT_SETTINGS) {
         reader->has_settings = read.size > 0;
         dt_buffer_add_bytes(&reader->settings, dt_bag_bytes(read, field->tag));
+        check_seed(reader, value);
     } else {
         dt_buffer_add_bytes(&reader->document, read);
     }

@@ -57,9 +57,13 @@ bool dt_symbols_may_have_tag(const dt_symbols *symbols, dt_bytes tag) {
 
 void dt_symbols_note_tags(dt_symbols *symbols, dt_bytes tags) {
     DT_EACH_ITEM (tag, tags) {
-        if (!dt_symbols_may_have_tag(symbols, tag)) {
+        dt_symbol *known = dt_symbols_find(symbols, DT_NAMESPACE_TAG, tag);
+        if (!known && symbols->tag_count < TAGS_MAX) {
             symbols->tag_count++;
-            dt_symbols_add(symbols, DT_NAMESPACE_TAG, tag);
+            known = dt_symbols_add(symbols, DT_NAMESPACE_TAG, tag);
+        }
+        if (known) {
+            known->count++;
         }
     }
 }

@@ -26,22 +26,33 @@ typedef enum dt_namespace {
     DT_NAMESPACE_ACTOR,
     DT_NAMESPACE_DESTROYED,
     DT_NAMESPACE_TAG,
+    DT_NAMESPACE_ACTOR_TAG,    // One that is given to actors, or that a cost names.
     DT_NAMESPACE_WORLD_OBJECT, // One that only the world has, met in the search for cycles.
     DT_NAMESPACE_NONE,         // It has no id, and cannot be found.
 } dt_namespace;
 
 typedef struct dt_tag_member dt_tag_member;
 
+// What the search for cycles knows of setting off an object, or all of a tag's, by one trigger.
+typedef struct dt_outlook {
+    float steps_each; // Those that it takes each time,
+    float steps_once; // and those that it leads to on `changed`, which runs once in a transaction.
+    uint16_t returns; // For a tag: how many effects lead back to it.
+    bool is_visited;
+    bool is_on_path;
+} dt_outlook;
+
 typedef struct dt_symbol {
     dt_node node;
     dt_part part;
     dt_link link;           // In one of the checker's queues.
-    dt_tag_member *members; // Of a tag: its objects that pass a change on.
+    dt_tag_member *members; // Of a tag: its objects that react.
     dt_bytes id;
     dt_namespace space;
-    bool is_visited;
-    bool is_on_path;
-    bool is_in_cycle;
+    uint32_t
+        count; // Of a tag: its objects. Of an actor's tag: the most that the document can give.
+    dt_outlook outlooks[2]; // On `changed`, and on `fired`.
+    bool is_reported;
 } dt_symbol;
 
 struct dt_tag_member {

@@ -40,18 +40,11 @@ static void write_chosen(dt_buffer *out, const dt_shape *shape, dt_definition fi
 
 static void write_command(dt_buffer *out, const dt_object *object, const dt_command *command,
                           bool is_server) {
-    enum { ONLY_IF_GIVEN = 3 };
-    static const uint32_t for_everyone[] = {DT_FIELD_ICON,
-                                            DT_FIELD_POINT,
-                                            DT_FIELD_PUBLIC,
-                                            DT_FIELD_ID,
-                                            DT_FIELD_PROMPT,
-                                            DT_FIELD_BINDING,
-                                            DT_FIELD_PRIORITY,
-                                            DT_FIELD_HOLD_MS,
-                                            DT_FIELD_TAPS,
-                                            DT_FIELD_ENABLED,
-                                            0};
+    enum { ONLY_IF_GIVEN = 4 };
+    static const uint32_t for_everyone[] = {DT_FIELD_COST,    DT_FIELD_ICON,     DT_FIELD_POINT,
+                                            DT_FIELD_PUBLIC,  DT_FIELD_ID,       DT_FIELD_PROMPT,
+                                            DT_FIELD_BINDING, DT_FIELD_PRIORITY, DT_FIELD_HOLD_MS,
+                                            DT_FIELD_TAPS,    DT_FIELD_ENABLED,  0};
     dt_definition params = command->params;
     params.enabled = dt_object_command_is_enabled(object, params.id);
     for (const uint32_t *tag = for_everyone + ONLY_IF_GIVEN; *tag; tag++) {
@@ -78,7 +71,8 @@ static void write_detail(dt_buffer *out, const dt_world *world, const dt_request
     }
     DT_JSON_RAW(out, "]");
     write_chosen(out, &dt_object_shape, design->fields,
-                 (const uint32_t[]){DT_FIELD_POINTS, DT_FIELD_REQUIRES, DT_FIELD_EFFECTS, 0},
+                 (const uint32_t[]){DT_FIELD_POINTS, DT_FIELD_REQUIRES, DT_FIELD_EFFECTS,
+                                    DT_FIELD_MIN, DT_FIELD_MAX, DT_FIELD_AUTO_CLOSE_WHEN, 0},
                  is_server);
 }
 
@@ -99,6 +93,7 @@ static void write_actor(dt_buffer *out, const dt_result *result) {
     DT_JSON_RAW(DT_KEY(out, "actor"), "{");
     dt_json_text(DT_KEY(out, "id"), actor->id);
     dt_json_ids(DT_KEY(out, "tags"), actor->tags);
+    dt_present_amounts(out, "counts", "tag", actor->counts);
     if (actor->has_pose) {
         DT_JSON_RAW(DT_KEY(out, "pose"), "{");
         dt_json_vector(DT_KEY(out, "position"), actor->pose.position);
@@ -130,7 +125,7 @@ void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *re
                      const dt_result *result) {
     dt_json_name_if_any(out, "outcome", &dt_outcome_names, result->outcome);
     dt_write_refusal(out, result->reason, result->cause, result->text, result->retry_after_ms);
-    dt_json_text_if_any(out, "item", result->item);
+    dt_present_trade_members(out, &result->trade, true);
     dt_json_integer_if_any(out, "place", result->place);
     if (result->repeat) {
         dt_json_bool(DT_KEY(out, "repeat"), true);
@@ -140,6 +135,8 @@ void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *re
     }
     if (result->actor) {
         write_actor(out, result);
+    } else if (result->has_run && request->op == DT_OP_SPAWN) {
+        dt_json_stamp(DT_KEY(out, "paidAs"), result->run.id, DT_RUN_MARK);
     } else if (result->has_run) {
         dt_present_run(DT_KEY(out, "run"), &result->run);
     }

@@ -224,7 +224,11 @@ dt_progress dt_run_export(dt_call *call, dt_turn *turn) {
                 return DT_MORE;
             }
             open_sections(work, out, DT_DOCUMENT_TIMERS);
-            DT_JSON_RAW(out, "]}");
+            DT_JSON_RAW(out, "]");
+            if (work->walk.rolls || DT_GIVEN(dt_world_settings(turn->world), DT_SETTINGS_SEED)) {
+                dt_json_integer(DT_KEY(out, "rolls"), work->walk.rolls);
+            }
+            DT_JSON_RAW(out, "}");
             out->failed |= work->item.failed;
             return DT_DONE;
         }

@@ -20,6 +20,10 @@ static void write_prompt(dt_buffer *out, const dt_prompt *prompt) {
     dt_json_text_if_any(out, "pattern", dt_string(pattern_of(prompt)));
     dt_json_integer(DT_KEY(out, "holdMs"), prompt->hold_ms);
     dt_json_integer(DT_KEY(out, "taps"), prompt->taps);
+    dt_present_amounts(out, "cost", "tag", prompt->cost);
+    if (prompt->needs_input) {
+        dt_json_bool(DT_KEY(out, "needsInput"), true);
+    }
     dt_json_bool(DT_KEY(out, "usable"), !prompt->reason);
     dt_write_refusal(out, prompt->reason, prompt->cause, prompt->text, prompt->retry_after_ms);
     dt_json_raw_if_any(out, "public", prompt->public_json);

@@ -151,7 +151,7 @@ static int64_t write_commits(dt_buffer *out, const dt_world *world, int64_t seq,
             break;
         }
         dt_json_next(out);
-        dt_present_event(out, &event, &(dt_audience){.is_server = true});
+        dt_present_event(out, &event, &(dt_audience){.is_server = true, .is_consumer = true});
         seq = event.seq;
     }
     DT_JSON_RAW(out, "]");

@@ -59,6 +59,12 @@ static bool decide_ack(const dt_turn *turn, dt_request request, dt_result *resul
     return ok;
 }
 
+// The last release has this field, but not on these operations.
+static const char *new_guard(const dt_request *request) {
+    bool is_new = request->op == DT_OP_SPAWN || request->op == DT_OP_REMOVE;
+    return is_new && request->fields.if_serial ? "ifSerial" : NULL;
+}
+
 // Writes the answer's members, all but the position. False, with nothing written, on an error.
 static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_problem *problem) {
     dt_api *api = call->api;
@@ -72,6 +78,7 @@ static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_p
     dt_result result;
     if ((api->host->is_upgrade_pending &&
          !(dt_may_use(api, dt_op_new_feature(request->op), problem) &&
+           dt_may_use(api, new_guard(request), problem) &&
            dt_may_use(api, dt_decoder_new_feature(api->decoder), problem))) ||
         !(request->op == DT_OP_ACK ? decide_ack(turn, *request, &result, problem)
                                    : dt_world_decide(turn->world, request, &result, problem))) {

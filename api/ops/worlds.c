@@ -89,6 +89,9 @@ dt_progress dt_run_stats(dt_call *call, dt_turn *turn) {
                  {"resolved", stats->resolved}, {"respawned", stats->respawned},
                  {"disabled", stats->disabled}, {"destroyed", stats->destroyed},
                  {"healed", stats->healed});
+    DT_JSON_RAW(out, "},\"effects\":{");
+    WRITE_COUNTS(out, {"dropped", stats->dropped_effects},
+                 {"droppedDelays", stats->dropped_delays});
     DT_JSON_RAW(out, "},\"focus\":{");
     WRITE_COUNTS(out, {"calls", stats->focus_calls}, {"gathers", stats->gathers},
                  {"changes", stats->focus_changes});

@@ -251,7 +251,7 @@ int64_t dt_feed_read(const dt_feed *feed, const dt_filter *filter, int64_t seq, 
 static void note_grant(dt_bytes record, int64_t seq, dt_buffer *found) {
     dt_event event;
     if (dt_event_peek(record, &event) && event.type == DT_EVENT_COMMITTED && event.seq > seq &&
-        dt_event_decode(record, &event) && event.item.size) {
+        dt_event_decode(record, &event) && dt_is_trade(&event.trade)) {
         dt_buffer_add(found, &record, sizeof record);
     }
 }

@@ -225,6 +225,23 @@ void dt_items_add(dt_buffer *list, dt_bytes item) {
     dt_buffer_add_bytes(list, item);
 }
 
+void dt_items_set(dt_buffer *list, dt_bytes item, bool present) {
+    dt_bytes rest = dt_buffer_bytes(list);
+    size_t start = 0;
+    for (dt_bytes other; dt_items_next(&rest, &other); start = list->size - rest.size) {
+        if (dt_bytes_equal(other, item)) {
+            if (!present) {
+                memmove(list->data + start, rest.data, rest.size);
+                list->size = start + rest.size;
+            }
+            return;
+        }
+    }
+    if (present) {
+        dt_items_add(list, item);
+    }
+}
+
 size_t dt_items_count(dt_bytes list) {
     size_t count = 0;
     DT_EACH_ITEM (item, list) {

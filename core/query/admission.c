@@ -2,6 +2,7 @@
 
 #include "query/claims.h"
 #include "query/phase.h"
+#include "query/tags.h"
 
 dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const dt_pose *pose) {
     const dt_request_fields *fields = &request->fields;
@@ -17,8 +18,7 @@ dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const
         .run = run,
         .point = fields->point,
         .override = fields->override,
-        .layout = fields->layout,
-        .if_serial = fields->if_serial,
+        .fields = fields,
     };
 }
 
@@ -49,21 +49,51 @@ DT_APART static void vary(dt_offer *offer, dt_bytes bag) {
     }
 }
 
+// A variant may come from the object, and either may change whether the command operates. So the
+// fields that an object gives only to commands that operate are layered again.
+DT_APART static void follow_operates(const dt_design *design, dt_offer *offer, dt_bytes variant,
+                                     dt_bytes override) {
+    dt_definition *params = &offer->varied;
+    dt_bytes own = offer->command->own;
+    bool takes_variant = params->operates || dt_bag_bytes(own, DT_FIELD_VARIANTS).size;
+    dt_bytes layers[] = {params->operates ? design->resolved : (dt_bytes){0}, own,
+                         takes_variant ? variant : (dt_bytes){0}, override};
+    params->cost = params->loot = (dt_bytes){0};
+    params->step = 1;
+    for (size_t i = 0; i < DT_COUNT(layers); i++) {
+        for (dt_bag_field field; dt_bag_next(&layers[i], &field);) {
+            if (dt_is_for_operating(field.tag)) {
+                dt_unpack_over(&dt_variant_shape, field.encoded, params);
+            }
+        }
+    }
+}
+
+DT_APART static void resolve_varied(const dt_world *world, const dt_object *object,
+                                    const dt_attempt *attempt, dt_offer *offer) {
+    const dt_definition *authored = &offer->command->params;
+    dt_bytes chosen = {0};
+    DT_EACH_ITEM (variant, authored->variants) {
+        if (dt_holds(world, dt_bag_bytes(variant, DT_FIELD_WHEN), object, &attempt->subject)) {
+            vary(offer, chosen = variant);
+            break;
+        }
+    }
+    if (attempt->override.size) {
+        vary(offer, attempt->override);
+    }
+    if (offer->params != authored && !(authored->operates && offer->params->operates)) {
+        follow_operates(dt_design_of(object), offer, chosen, attempt->override);
+    }
+}
+
 void dt_resolve_params(const dt_world *world, const dt_object *object, const dt_command *command,
                        const dt_attempt *attempt, dt_offer *offer) {
     offer->command = command;
     offer->params = &command->params;
     offer->kept_authored_payload = false;
-    if (command->params.variants.size) {
-        DT_EACH_ITEM (variant, command->params.variants) {
-            if (dt_holds(world, dt_bag_bytes(variant, DT_FIELD_WHEN), object, &attempt->subject)) {
-                vary(offer, variant);
-                break;
-            }
-        }
-    }
-    if (attempt->override.size) {
-        vary(offer, attempt->override);
+    if (command->params.variants.size | attempt->override.size) {
+        resolve_varied(world, object, attempt, offer);
     }
 }
 
@@ -87,6 +117,14 @@ static bool meets_requirements(const dt_world *world, const dt_object *object,
             dt_holds(world, params->requirement, object, subject));
 }
 
+DT_APART bool dt_has_right_input(const dt_world *world, const dt_object *object,
+                                 const dt_definition *params, const dt_attempt *attempt) {
+    dt_bytes input = attempt->fields->input;
+    return dt_holds_for_input(world, dt_design_of(object)->fields.requirement, object,
+                              &attempt->subject, input) &&
+           dt_holds_for_input(world, params->requirement, object, &attempt->subject, input);
+}
+
 void dt_layout_text(const dt_design *design, char text[DT_LAYOUT_CHARS]) {
     for (int i = 0; i < DT_LAYOUT_CHARS; i++) {
         text[i] = "0123456789abcdef"[design->layout >> (28 - 4 * i) & 15];
@@ -94,16 +132,17 @@ void dt_layout_text(const dt_design *design, char text[DT_LAYOUT_CHARS]) {
 }
 
 static bool is_stale(const dt_object *object, const dt_attempt *attempt, dt_way way) {
-    if (attempt->if_serial && way != DT_WAY_KEEP_PLACE &&
-        attempt->if_serial != object->state.serial) {
+    const dt_request_fields *fields = attempt->fields;
+    if (fields->if_serial && way != DT_WAY_KEEP_PLACE &&
+        fields->if_serial != object->state.serial) {
         return true;
     }
     char layout[DT_LAYOUT_CHARS];
-    if (attempt->layout.size) {
+    if (fields->layout.size) {
         dt_layout_text(dt_design_of(object), layout);
     }
-    return attempt->layout.size &&
-           !dt_bytes_equal(attempt->layout, (dt_bytes){layout, sizeof layout});
+    return fields->layout.size &&
+           !dt_bytes_equal(fields->layout, (dt_bytes){layout, sizeof layout});
 }
 
 // What the actor's own run makes of this press, before any claim is looked at.
@@ -176,10 +215,11 @@ static dt_reason first_refusal(const dt_world *world, const dt_object *object,
     if (reason || is_tap) {
         return reason;
     }
-    if (params->operates && (reason = dt_gate(design->kind_row, object->value))) {
+    if (params->operates &&
+        (reason = dt_gate(design->kind_row, object->value, &design->fields, params))) {
         return reason;
     }
-    if (!meets) {
+    if (!meets || !dt_can_pay(world, subject->actor, params->cost)) {
         return DT_REASON_REQUIREMENT;
     }
     offer->retry_after_ms =
@@ -190,7 +230,8 @@ static dt_reason first_refusal(const dt_world *world, const dt_object *object,
     if (is_stale(object, attempt, offer->way)) {
         return DT_REASON_STALE;
     }
-    if (design->fields.item.size && (int64_t)dt_grant_count(world) >= world->limits->backlog) {
+    if ((design->fields.item.size | params->loot.size | params->cost.size) &&
+        dt_is_backlog_full(world)) {
         return DT_REASON_BACKLOG_FULL;
     }
     return object->activity ? judge_claim(object, attempt, offer) : DT_REASON_NONE;
@@ -230,12 +271,14 @@ static dt_reason recheck(const dt_world *world, const dt_object *object,
         return DT_REASON_NOT_AVAILABLE;
     }
     dt_reason reason = dt_reach(world, object, view->point, &(dt_reacher){.pose = pose});
-    const dt_kind_row *kind = dt_design_of(object)->kind_row;
-    bool with_gate = kind->taken_bit || view->stage == DT_STAGE_APPROACH;
-    if (reason || (params->operates && with_gate && (reason = dt_gate(kind, object->value)))) {
+    const dt_design *design = dt_design_of(object);
+    const dt_kind_row *kind = design->kind_row;
+    bool with_gate = kind->taken_bit || kind->is_bounded || view->stage == DT_STAGE_APPROACH;
+    if (reason || (params->operates && with_gate &&
+                   (reason = dt_gate(kind, object->value, &design->fields, params)))) {
         return reason;
     }
-    if (!meets) {
+    if (!meets || !dt_can_pay(world, view->actor, params->cost)) {
         return DT_REASON_REQUIREMENT;
     }
     return dt_cooldown_left(world, object, view->command, view->point, view->actor)
@@ -265,10 +308,9 @@ dt_reason dt_recheck(const dt_world *world, const dt_run *run) {
 dt_reason dt_recheck_instant(const dt_world *world, const dt_object *object,
                              const dt_definition *params, const dt_run_view *view,
                              const dt_attempt *attempt) {
-    const dt_subject *subject = &attempt->subject;
     return recheck(world, object, params, view,
-                   dt_pose_to_believe(world, subject->pose, attempt->reacher.pose),
-                   meets_requirements(world, object, params, subject));
+                   dt_pose_to_believe(world, attempt->subject.pose, attempt->reacher.pose),
+                   dt_has_right_input(world, object, params, attempt));
 }
 
 bool dt_may_cancel(const dt_run *run, bool trusted, dt_reason reason) {

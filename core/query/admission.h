@@ -11,8 +11,7 @@ typedef struct dt_attempt {
     dt_run *run; // The actor's live one.
     dt_bytes point;
     dt_bytes override;
-    dt_bytes layout;
-    int64_t if_serial;
+    const dt_request_fields *fields; // For `layout`, `ifSerial` and `input`.
 } dt_attempt;
 
 typedef enum dt_way {
@@ -47,9 +46,16 @@ void dt_resolve_params(const dt_world *world, const dt_object *object, const dt_
 bool dt_params_suit_point(const dt_definition *params, dt_bytes point);
 // Whether the params are used at whichever point the press names, as a seat or a co-op handle is.
 bool dt_params_roam(const dt_design *design, const dt_definition *params);
-// Judges resolved params: the first refusal that applies, or the way in.
+// Judges resolved params: the first refusal that applies, or the way in. The input is not read.
 void dt_judge(const dt_world *world, const dt_object *object, const dt_attempt *attempt,
               dt_offer *offer);
+
+// Whether `requires` holds with the input judged, which is the very last check of a press.
+bool dt_has_right_input(const dt_world *world, const dt_object *object, const dt_definition *params,
+                        const dt_attempt *attempt);
+static inline bool dt_is_backlog_full(const dt_world *world) {
+    return (int64_t)dt_grant_count(world) >= world->limits->backlog;
+}
 
 // What the player reads of a refusal.
 dt_bytes dt_refusal_text(dt_reason reason, const dt_definition *params);

@@ -12,6 +12,8 @@ typedef struct judge {
     const dt_object *object;
     const dt_subject *subject;
     truth unseen_side; // What `side` comes to with no pose.
+    const dt_bytes *input;
+    truth unread_input; // What `input` comes to if that is NULL.
 } judge;
 
 static truth truth_of(bool holds) {
@@ -57,17 +59,46 @@ static truth judge_any(const clause *c) {
     return any;
 }
 
-// A side that is taken on trust has to go the actor's way under `not` too.
+// What is taken on trust has to go the actor's way under `not` too.
 static truth judge_negated(const clause *c) {
     judge inner = *c->judge;
     inner.unseen_side = opposite(inner.unseen_side);
+    inner.unread_input = opposite(inner.unread_input);
     return opposite(judge_bag(&inner, c->parts.negated));
 }
 
+static int64_t count_for(const judge *j, dt_bytes tag) {
+    int64_t stored = dt_count_of(dt_holdings_of(dt_actor_find(j->world, j->subject->actor)), tag);
+    return stored ? stored : dt_items_contain(j->subject->extra_tags, tag);
+}
+
 static truth judge_tag(const clause *c) {
-    const dt_subject *subject = c->judge->subject;
-    return truth_of(dt_items_contain(subject->extra_tags, c->parts.tag) ||
-                    dt_items_contain(dt_tags_of(c->judge->world, subject->actor), c->parts.tag));
+    return truth_of(count_for(c->judge, c->parts.tag) > 0);
+}
+
+static truth judge_count(const clause *c) {
+    dt_quota quota = {.at_most = INT32_MAX};
+    dt_unpack_over(&dt_quota_shape, c->parts.count, &quota);
+    int64_t count = count_for(c->judge, quota.tag);
+    return truth_of(count >= quota.at_least && count <= quota.at_most);
+}
+
+static truth judge_actor(const clause *c) {
+    return truth_of(dt_bytes_equal(c->judge->subject->actor, c->parts.actor));
+}
+
+// It takes as long however much of the code is right.
+static bool is_code(dt_bytes code, dt_bytes input) {
+    unsigned difference = code.size != input.size;
+    for (size_t i = 0; i < code.size && i < input.size; i++) {
+        difference |= (unsigned char)(code.data[i] ^ input.data[i]);
+    }
+    return !difference;
+}
+
+static truth judge_input(const clause *c) {
+    const judge *j = c->judge;
+    return j->input ? truth_of(is_code(c->parts.input, *j->input)) : j->unread_input;
 }
 
 static truth judge_side(const clause *c) {
@@ -93,7 +124,17 @@ static uint32_t masked(const clause *c) {
 }
 
 static truth judge_mask(const clause *c) {
-    return truth_of(DT_GIVEN(&c->parts, DT_CONDITION_EQUALS) || masked(c));
+    return truth_of(DT_GIVEN(&c->parts, DT_CONDITION_EQUALS) ||
+                    DT_GIVEN(&c->parts, DT_CONDITION_AT_LEAST) ||
+                    DT_GIVEN(&c->parts, DT_CONDITION_AT_MOST) || masked(c));
+}
+
+static truth judge_at_least(const clause *c) {
+    return truth_of((int32_t)masked(c) >= c->parts.at_least);
+}
+
+static truth judge_at_most(const clause *c) {
+    return truth_of((int32_t)masked(c) <= c->parts.at_most);
 }
 
 static truth judge_equals(const clause *c) {
@@ -126,12 +167,50 @@ static truth judge_bag(const judge *j, dt_bytes bag) {
 DT_APART bool dt_holds(const dt_world *world, dt_bytes condition, const dt_object *object,
                        const dt_subject *subject) {
     return !condition.size ||
-           judge_bag(&(judge){world, object, subject, UNKNOWN}, condition) == HOLDS;
+           judge_bag(&(judge){world, object, subject, UNKNOWN, NULL, HOLDS}, condition) == HOLDS;
+}
+
+DT_APART bool dt_holds_for_input(const dt_world *world, dt_bytes condition, const dt_object *object,
+                                 const dt_subject *subject, dt_bytes input) {
+    return !condition.size ||
+           judge_bag(&(judge){world, object, subject, UNKNOWN, &input}, condition) == HOLDS;
+}
+
+// A search for a code, by its text or by its place.
+typedef struct code_search {
+    dt_bytes text;
+    int64_t place;
+    int64_t passed;
+} code_search;
+
+static bool is_wanted_code(void *context, const dt_bag_field *part) {
+    code_search *search = context;
+    if (part->tag != DT_CONDITION_INPUT) {
+        return false;
+    }
+    if (++search->passed == search->place) {
+        search->text = part->bytes;
+    }
+    return search->text.size && is_code(part->bytes, search->text);
+}
+
+static bool find_code(const dt_design *design, const dt_definition *params, code_search *search) {
+    return dt_condition_search(design->fields.requirement, is_wanted_code, search) ||
+           dt_condition_search(params->requirement, is_wanted_code, search);
+}
+
+int64_t dt_match_code(const dt_design *design, const dt_definition *params, dt_bytes input) {
+    code_search search = {.text = input};
+    return input.size && find_code(design, params, &search) ? search.passed : 0;
 }
 
 DT_APART bool dt_still_holds(const dt_world *world, dt_bytes condition, const dt_run *run) {
+    code_search search = {.place = run->stored.matched_code};
+    if (search.place) {
+        find_code(dt_design_of(run->object), &run->params, &search);
+    }
     dt_subject subject = dt_subject_of(world, run);
-    judge j = {world, run->object, &subject, run->began_unseen ? UNKNOWN : HOLDS};
+    judge j = {world, run->object, &subject, run->began_unseen ? UNKNOWN : HOLDS, &search.text};
     return !condition.size || judge_bag(&j, condition) == HOLDS;
 }
 

@@ -41,6 +41,8 @@ static void add_prompt(dt_focus_call *call, const dt_object *object, const dt_of
         .binding = params->binding,
         .point = has_point ? offer->point : (dt_bytes){0},
         .public_json = params->public_json,
+        .cost = params->cost,
+        .needs_input = dt_needs_input(dt_design_of(object), params),
         .priority = params->priority,
         .listed_at = offer->command->listed_at,
         .hold_ms = params->hold_ms,

@@ -1,5 +1,4 @@
-// An actor's tags. They travel in one message, so they have a ceiling. Whatever could take them
-// past it is refused beforehand, and an effect that gives a tag never fails.
+// An actor's tags and their counts. They travel in one message, so they have a ceiling.
 #ifndef DT_QUERY_TAGS_H
 #define DT_QUERY_TAGS_H
 
@@ -7,14 +6,26 @@
 
 enum { DT_TAGS_JSON_BYTES_MAX = 14 * 1024 };
 
-dt_bytes dt_tags_of(const dt_world *world, dt_bytes actor);
-size_t dt_tags_json_size(dt_bytes tags);
+// 0 for a tag that is not held.
+int64_t dt_count_of(dt_holdings holdings, dt_bytes tag);
+bool dt_covers(const dt_world *world, dt_bytes actor, dt_bytes cost);
+static inline bool dt_can_pay(const dt_world *world, dt_bytes actor, dt_bytes cost) {
+    return !cost.size || dt_covers(world, actor, cost);
+}
 
+size_t dt_tag_json_size(dt_bytes tag);
+// Every count is taken to have ten digits, so that none grows by being added to.
+size_t dt_holdings_json_size(dt_holdings holdings);
 bool dt_tags_fit(const dt_world *world, dt_bytes actor, size_t json_size, dt_problem *problem);
-// Whether these tags would leave room for those that the actor's run and delayed effects may add.
-bool dt_tags_leave_room(dt_world *world, dt_bytes actor, dt_bytes tags, dt_problem *problem);
-// Whether there is room for the tags that a run with these params could give the actor.
-bool dt_has_room_for_tags(dt_world *world, const dt_object *object, const dt_definition *params,
-                          dt_bytes actor, dt_problem *problem);
+
+// forecast.c. Whatever could take the tags past the ceiling is refused beforehand, so that an
+// effect that gives a tag never fails.
+
+// Whether these would leave room for what the actor's run and delayed effects may add.
+bool dt_tags_leave_room(dt_world *world, dt_bytes actor, dt_holdings holdings, dt_problem *problem);
+// Whether there is room for what a run with these params could give the actor or leave waiting for
+// it. With no params, the same for a firing of the object.
+bool dt_has_room_for_effects(dt_world *world, const dt_object *object, const dt_definition *params,
+                             dt_bytes actor, dt_problem *problem);
 
 #endif

@@ -1,11 +1,15 @@
 // Applying a document, a little at a time. Every check comes before the first change.
+#include "core/amounts.h"
+#include "rules/counters.h"
 #include "rules/define.h"
+#include "rules/effects.h"
+#include "rules/holdings.h"
 #include "rules/walls.h"
 #include "rules/write.h"
 
 #include <stdlib.h>
 
-enum { ITEMS_PER_STEP = 128 };
+enum { ITEMS_PER_STEP = 128, STEPS_PER_ITEM = 16 };
 
 typedef enum creation { NOT_CREATED, CREATED, CREATED_WITH_FACTS } creation;
 
@@ -26,6 +30,8 @@ struct dt_applier {
     unsigned char *listed; // By handle, for the objects that were there before.
     dt_registry kept;      // The presets that the document lists.
     dt_buffer created;     // A `creation` for each handle.
+    dt_buffer spawned;     // The ids of those that have effects on `spawned` to run,
+    size_t spawned_at;     // from here on.
     dt_buffer removals;
     dt_wall_applier walls;
     bool settings_changed; // Or `public` did.
@@ -95,13 +101,37 @@ static bool check_counts(dt_applier *a, dt_bytes item) {
     } else if ((int64_t)dt_items_count(a->document.timers) > limits->timers) {
         dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/timers",
                 "A world may have %lld timers (--max-timers).", (long long)limits->timers);
+    } else if (a->is_new && (int64_t)dt_items_count(a->document.consumers) > limits->consumers) {
+        dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/consumers",
+                "A world may have %lld consumers (--max-consumers).", (long long)limits->consumers);
+    } else if (a->is_new && (int64_t)dt_items_count(a->document.once_ids) > limits->once_ids) {
+        dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/onceIds",
+                "A world may remember %lld such ids (--max-once-ids).",
+                (long long)limits->once_ids);
     }
     return false;
 }
 
+// Returns the size of its holdings. It stops if the tags alone are too many, since gathering long
+// lists takes quadratic time.
+static size_t draft_actor(dt_world *world, dt_bytes bag) {
+    dt_bytes tags = dt_bag_bytes(bag, DT_SAVED_ACTOR_TAGS);
+    size_t size = dt_holdings_json_size((dt_holdings){tags});
+    if (size > DT_TAGS_JSON_BYTES_MAX) {
+        return size;
+    }
+    dt_draft_begin(world, (dt_holdings){0});
+    dt_draft_gather(world, tags, (dt_bytes){0});
+    dt_bytes counts = dt_bag_bytes(bag, DT_SAVED_ACTOR_COUNTS);
+    for (dt_amount amount; dt_amounts_next(&counts, &amount);) {
+        dt_draft_set(world, amount.name, amount.count);
+    }
+    return dt_holdings_json_size(dt_drafted(world));
+}
+
 static bool check_actor(dt_applier *a, dt_bytes bag) {
     dt_bytes id = dt_bag_bytes(bag, DT_SAVED_ACTOR_ID);
-    if (dt_tags_json_size(dt_bag_bytes(bag, DT_SAVED_ACTOR_TAGS)) > DT_TAGS_JSON_BYTES_MAX) {
+    if (draft_actor(a->world, bag) > DT_TAGS_JSON_BYTES_MAX) {
         dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/actors",
                 "The tags of actor '%.*s' take more than %d bytes.", DT_PRINT(id),
                 DT_TAGS_JSON_BYTES_MAX);
@@ -217,6 +247,10 @@ static void note_created(dt_applier *a, const dt_object *object, dt_bytes bag) {
     if (dt_expect(a->world, !a->created.failed)) {
         a->created.data[object->handle] = has_facts ? CREATED_WITH_FACTS : CREATED;
     }
+    if (dt_is_spawned_afresh(object, bag)) {
+        dt_items_add(&a->spawned, dt_object_id(object));
+        dt_expect(a->world, !a->spawned.failed);
+    }
 }
 
 static bool put_object(dt_applier *a, dt_bytes bag) {
@@ -241,16 +275,41 @@ static bool put_object(dt_applier *a, dt_bytes bag) {
 
 static bool put_actor(dt_applier *a, dt_bytes bag) {
     if (a->is_new) {
-        dt_buffer_clear(&a->bag);
-        dt_items_gather(&a->bag, dt_bag_bytes(bag, DT_SAVED_ACTOR_TAGS), (dt_bytes){0});
-        dt_expect(a->world, !a->bag.failed);
-        dt_write_tags(a->world, dt_bag_bytes(bag, DT_SAVED_ACTOR_ID), dt_buffer_bytes(&a->bag));
+        draft_actor(a->world, bag);
+        dt_write_holdings(a->world, dt_bag_bytes(bag, DT_SAVED_ACTOR_ID), dt_drafted(a->world));
     }
     return true;
 }
 
+static bool put_consumer(dt_applier *a, dt_bytes name) {
+    if (a->is_new) {
+        dt_put(a->world, DT_RECORD_CONSUMER,
+               &(dt_consumer_record){name, a->world->counters.seq, .listed = true});
+    }
+    return a->is_new;
+}
+
+static bool put_once_id(dt_applier *a, dt_bytes bag) {
+    dt_saved_once saved = {0};
+    dt_unpack_over(&dt_saved_once_shape, bag, &saved);
+    if (a->is_new) {
+        dt_put(a->world, DT_RECORD_ONCE,
+               &(dt_once_record){saved.id, saved.actor, dt_uptime(a->world) + saved.in_ms});
+    }
+    return a->is_new;
+}
+
+static bool put_rolls(dt_applier *a, dt_bytes item) {
+    (void)item;
+    if (a->is_new && a->document.rolls) {
+        dt_put(a->world, DT_RECORD_COUNTERS, &(dt_counters){.rolls = a->document.rolls});
+    }
+    return false;
+}
+
 // A hand-written timer that the object's kind or state could never have armed is passed over.
-static bool suits(const dt_saved_timer *timer, const dt_object *object, bool has_facts) {
+static bool suits(const dt_world *world, const dt_saved_timer *timer, const dt_object *object,
+                  bool has_facts) {
     const dt_kind_row *kind = dt_design_of(object)->kind_row;
     switch (timer->kind) {
     case DT_TIMER_GRACE:
@@ -262,6 +321,8 @@ static bool suits(const dt_saved_timer *timer, const dt_object *object, bool has
     case DT_TIMER_AUTO_CLOSE:
     case DT_TIMER_AUTO_LOCK:
         return kind->lock_bit;
+    case DT_TIMER_RESTORE:
+        return dt_period_of(world, object) != NULL;
     default:
         return true;
     }
@@ -275,8 +336,8 @@ static bool put_timer(dt_applier *a, dt_bytes bag) {
     bool has_facts = is_created && a->created.data[object->handle] == CREATED_WITH_FACTS;
     bool is_effect = timer.kind == DT_TIMER_EFFECT;
     if (is_effect ? timer.effect.size && (is_created || a->is_new)
-                  : is_created && suits(&timer, object, has_facts)) {
-        bool is_scoped = timer.kind >= DT_TIMER_POINT_COOLDOWN;
+                  : is_created && suits(a->world, &timer, object, has_facts)) {
+        bool is_scoped = timer.kind >= DT_TIMER_POINT_COOLDOWN && timer.kind <= DT_TIMER_EFFECT;
         dt_timer_key key = {.kind = (dt_timer_kind)timer.kind, .object = timer.object};
         if (is_scoped || timer.kind == DT_TIMER_COOLDOWN) {
             key.actor = timer.actor;
@@ -284,7 +345,26 @@ static bool put_timer(dt_applier *a, dt_bytes bag) {
         if (is_scoped) {
             key.scope = is_effect ? timer.effect : timer.scope;
         }
+        dt_effect effect = {0};
+        dt_unpack_over(&dt_effect_shape, timer.effect, &effect);
+        key.firing = is_effect && dt_effect_adds_up(&effect) ? a->world->counters.deadlines + 1 : 0;
         dt_restore_timer(a->world, key, dt_now(a->world) + timer.in_ms, has_facts);
+    }
+    return true;
+}
+
+// An earlier one's effects may have removed it. What effects do has events, even in a new world.
+static bool fire_spawned(dt_applier *a, dt_bytes item) {
+    size_t left = a->spawned.size - a->spawned_at;
+    dt_bytes rest = {left ? a->spawned.data + a->spawned_at : NULL, left};
+    if (!dt_items_next(&rest, &item)) {
+        return false;
+    }
+    a->spawned_at = a->spawned.size - rest.size;
+    a->world->transaction.is_silent = false;
+    dt_object *object = dt_object_find(a->world, item);
+    if (object) {
+        dt_fire_spawned(a->world, object);
     }
     return true;
 }
@@ -310,6 +390,10 @@ static const pass passes[] = {
     {DT_DOCUMENT_OBJECTS, put_object},
     {DT_DOCUMENT_ACTORS, put_actor},
     {DT_DOCUMENT_TIMERS, put_timer},
+    {DT_DOCUMENT_CONSUMERS, put_consumer},
+    {DT_DOCUMENT_ONCE_IDS, put_once_id},
+    {0, put_rolls},
+    {0, fire_spawned},
 };
 
 // If it is not known which file came last, what other documents added may be all that differs.
@@ -353,7 +437,7 @@ dt_progress dt_applier_step(dt_applier *a, dt_problem *problem) {
     problem->error = DT_OK;
     a->problem = problem;
     world->transaction.is_silent = a->is_new;
-    for (int i = 0; i < ITEMS_PER_STEP && a->pass < DT_COUNT(passes) && !problem->error; i++) {
+    for (int64_t i = 0; i < ITEMS_PER_STEP && a->pass < DT_COUNT(passes) && !problem->error; i++) {
         const pass *now = &passes[a->pass];
         dt_bytes item = {0};
         dt_begin(world);
@@ -361,6 +445,10 @@ dt_progress dt_applier_step(dt_applier *a, dt_problem *problem) {
             ++a->pass < DT_COUNT(passes)) {
             a->rest = dt_bag_bytes(a->bytes, passes[a->pass].list);
         }
+        // An item whose effects went far counts as many.
+        dt_settle(world);
+        i += world->chain.steps / STEPS_PER_ITEM;
+        dt_end(world);
         if (dt_world_is_broken(world)) {
             dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
         }
@@ -388,6 +476,7 @@ void dt_applier_destroy(dt_applier *a) {
     if (a) {
         dt_registry_free_some(&a->kept, NULL, &(size_t){SIZE_MAX});
         dt_buffer_free(&a->created);
+        dt_buffer_free(&a->spawned);
         dt_buffer_free(&a->removals);
         dt_buffer_free(&a->bag);
         dt_define_space_free(&a->space);

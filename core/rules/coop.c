@@ -120,17 +120,20 @@ void dt_regroup(dt_world *world, dt_object *object, const dt_definition *params,
     }
 }
 
+// One who drops out may set off effects that fail those who had passed, so all are judged again.
 static void drop_those_who_fail(dt_world *world, group *members) {
-    size_t kept = 0;
-    for (size_t i = 0; i < members->count; i++) {
-        dt_reason cause = dt_recheck(world, members->runs[i]);
-        if (cause) {
-            dt_drop_out(world, members->runs[i], DT_REASON_LOST, cause);
-        } else {
-            members->runs[kept++] = members->runs[i];
+    for (size_t before = 0; before != members->count;) {
+        before = members->count;
+        members->count = 0;
+        for (size_t i = 0; i < before; i++) {
+            dt_reason cause = dt_recheck(world, members->runs[i]);
+            if (cause) {
+                dt_drop_out(world, members->runs[i], DT_REASON_LOST, cause);
+            } else {
+                members->runs[members->count++] = members->runs[i];
+            }
         }
     }
-    members->count = kept;
 }
 
 // The whole group plays the longest holder's payload times, so that it commits as one.
@@ -165,7 +168,7 @@ void dt_complete_group(dt_world *world, dt_run *member) {
     if (members.count && (int64_t)members.count >= dt_coop_of(params).min) {
         dt_forget_progress(world, object, params->id);
         for (size_t i = 0; timing.kind == DT_PLAY_ABILITY && i < members.count; i++) {
-            dt_end_run(world, members.runs[i], DT_OUTCOME_HANDED_OFF);
+            dt_hand_off(world, members.runs[i]);
         }
         if (timing.kind != DT_PLAY_ABILITY) {
             dt_commit_together(world, members.runs, members.count);

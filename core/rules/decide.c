@@ -1,4 +1,5 @@
 // A request as one transaction: its receipt, its handler, its events.
+#include "rules/effects.h"
 #include "rules/handlers.h"
 #include "rules/receipts.h"
 #include "rules/transaction.h"
@@ -22,8 +23,17 @@ static const struct {
 static bool wants_receipt(const dt_request *request) {
     const dt_request_fields *fields = &request->fields;
     return fields->request_id.size && rows[request->op].writes &&
-           (request->op != DT_OP_ACTOR || DT_GIVEN(fields, DT_REQUEST_TAGS) ||
-            fields->add_tags.size || fields->remove_tags.size);
+           (request->op != DT_OP_ACTOR || dt_writes_tags(fields));
+}
+
+// An effect that removes the run's object does so after the handler has reported the run.
+DT_APART static void end_chain(dt_world *world, dt_result *result) {
+    bool was_live = world->chain.removals.size && result->has_run && !result->run.result;
+    const dt_run *run = was_live ? dt_run_find(world, result->run.id.number) : NULL;
+    dt_end_chain(world);
+    if (run && run->stored.view.result && result->outcome != DT_OUTCOME_REFUSED) {
+        dt_report_run(world, run, DT_OUTCOME_CANCELLED, result);
+    }
 }
 
 static bool decide_anew(dt_world *world, const dt_request *request, bool with_receipt,
@@ -31,6 +41,9 @@ static bool decide_anew(dt_world *world, const dt_request *request, bool with_re
     const size_t log_size = world->log.size;
     bool ok = rows[request->op].handle(world, request, result, problem);
     dt_settle(world);
+    if (world->chain.steps) {
+        end_chain(world, result);
+    }
     if (!ok) {
         return false;
     }
@@ -38,9 +51,9 @@ static bool decide_anew(dt_world *world, const dt_request *request, bool with_re
     if (rows[request->op].writes && !result->outcome) {
         result->outcome = has_changed ? DT_OUTCOME_CHANGED : DT_OUTCOME_UNCHANGED;
     }
-    // A refusal is remembered only when it is a cancel that did something all the same.
-    if (with_receipt &&
-        (result->outcome != DT_OUTCOME_REFUSED || (has_changed && request->op == DT_OP_CANCEL))) {
+    // A refusal is remembered only when it is a cancel or a wrong code that did something.
+    if (with_receipt && (result->outcome != DT_OUTCOME_REFUSED ||
+                         (has_changed && (request->op == DT_OP_CANCEL || result->is_wrong_code)))) {
         dt_keep_receipt(world, request, result);
     }
     return true;
@@ -98,6 +111,16 @@ void dt_refuse(dt_result *result, dt_reason reason) {
     result->text = dt_string(dt_reason_rows[reason].text);
 }
 
+bool dt_refuses_as_stale(const dt_request *request, const dt_object *object, dt_result *result) {
+    int64_t serial = request->fields.if_serial;
+    bool is_stale = serial && !(object && object->state.serial == serial);
+    if (is_stale) {
+        dt_refuse(result, DT_REASON_STALE);
+        result->object = object;
+    }
+    return is_stale;
+}
+
 void dt_report_run(dt_world *world, const dt_run *run, dt_outcome outcome, dt_result *result) {
     dt_drain(world);
     if (world->broken) {
@@ -110,5 +133,5 @@ void dt_report_run(dt_world *world, const dt_run *run, dt_outcome outcome, dt_re
     result->reason = result->run.reason;
     result->cause = result->run.cause;
     result->place = result->run.place;
-    result->item = run->item;
+    result->trade = run->trade;
 }

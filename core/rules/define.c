@@ -1,8 +1,10 @@
 #include "rules/define.h"
 
+#include "rules/counters.h"
 #include "rules/pickups.h"
 #include "rules/pipeline.h"
 #include "rules/receipts.h"
+#include "rules/targets.h"
 #include "rules/write.h"
 
 void dt_define_space_free(dt_define_space *space) {
@@ -66,6 +68,7 @@ static beginning begin(const dt_world *world, const dt_define_space *space, dt_b
                             .enabled = fields.enabled,
                             .serial = 1};
     dt_unpack_over(&dt_saved_state_shape, fields.state, &saved);
+    saved.value = dt_within_bounds(design->kind_row, &design->fields, saved.value);
     uint8_t absence = absence_of(&saved, design);
     return (beginning){{(int32_t)saved.value, absence ? DT_PHASE_DISABLED : DT_PHASE_IDLE,
                         dt_now(world), 0, saved.serial},
@@ -116,6 +119,7 @@ static void emit_spawned(dt_world *world, const dt_object *object, const dt_spec
 static dt_object *store(dt_world *world, dt_define_space *space, const dt_object_record *record,
                         dt_shared_design *shared, dt_bytes disabled) {
     dt_design_log(world, shared);
+    dt_forget_sweeps(world);
     if (!dt_expect(world, !space->list.failed) || !dt_put(world, DT_RECORD_OBJECT, record)) {
         return NULL;
     }
@@ -151,6 +155,8 @@ static dt_object *create(dt_world *world, dt_define_space *space, dt_bytes bag,
     if (object) {
         heal(world, object);
         emit_spawned(world, object, NULL);
+        dt_follow_counter(world, object);
+        dt_wake_watchers(world, object);
     }
     return object;
 }
@@ -176,6 +182,19 @@ static void retire_unwanted_timers(dt_world *world, dt_object *object,
     if (!fields->auto_lock_ms) {
         dt_retire_timer(world, dt_own_timer(object, DT_TIMER_AUTO_LOCK));
     }
+}
+
+// A period that is running goes on, unless a whole new one is shorter.
+static void fit_counter(dt_world *world, dt_object *object) {
+    const dt_design *design = dt_design_of(object);
+    dt_timer *period = dt_period_of(world, object);
+    if (period && period->deadline.at_ms > dt_effect_due(world, design->fields.restore_ms)) {
+        dt_retire_timer(world, period);
+    }
+    dt_write_value(world, object,
+                   dt_within_bounds(design->kind_row, &design->fields, object->value),
+                   (dt_bytes){0});
+    dt_follow_counter(world, object);
 }
 
 // The state settles first, under the old tags, so that each subscriber gets either the change and
@@ -204,6 +223,8 @@ static dt_object *redefine(dt_world *world, dt_define_space *space, dt_bytes bag
             heal(world, object);
         }
         emit_spawned(world, object, old);
+        dt_wake_watchers(world, object);
+        fit_counter(world, object);
     }
     dt_spec_release(old);
     return object;
@@ -262,6 +283,10 @@ static void restate(dt_world *world, dt_object *object, const dt_object_record *
     dt_put(world, DT_RECORD_OBJECT, record);
 }
 
+bool dt_is_spawned_afresh(const dt_object *object, dt_bytes bag) {
+    return dt_reacts_to(object, DT_ON_SPAWNED) && !dt_bag_bytes(bag, DT_FIELD_STATE).size;
+}
+
 void dt_mark_listed(dt_world *world, dt_object *object) {
     if (!object->listed) {
         dt_object_record record = dt_object_as_record(object);
@@ -296,6 +321,7 @@ void dt_remove_object(dt_world *world, dt_object *object, bool for_good) {
                       .object_tags = dt_design_of(object)->fields.tags,
                       .handle = object->handle};
     dt_emit_event(world, &event);
+    dt_forget_sweeps(world);
     dt_put(world, DT_RECORD_REMOVAL, &(dt_commands_record){object->handle});
     if (for_good && object->listed) {
         dt_put(world, DT_RECORD_DESTROYED, &(dt_named_record){.id = id});

@@ -15,6 +15,8 @@ void dt_define_space_free(dt_define_space *space);
 // NULL if its preset does not resolve, which changes nothing, or if memory ran out.
 dt_object *dt_define_object(dt_world *world, dt_define_space *space, dt_bytes bag, dt_origin origin,
                             bool is_listed);
+// Whether an object that this bag has just created has effects on `spawned` to run.
+bool dt_is_spawned_afresh(const dt_object *object, dt_bytes bag);
 void dt_mark_listed(dt_world *world, dt_object *object);
 // Arms a timer that came with a restored object, whose state is its first and so has no event.
 // Unless that state `is_explained`, a respawn shows that the object was taken.

@@ -1,101 +1,35 @@
 #include "rules/effects.h"
 
-#include "rules/pickups.h"
 #include "rules/write.h"
 
-// One function for each row of DT_ACTIONS. One that is about the actor has no target.
-typedef struct act {
-    dt_world *world;
-    const dt_effect *effect;
-    dt_object *target;
-    dt_bytes actor;
-} act;
-
-// A grace that an effect starts is one more delay. It ends no sooner than the next millisecond, and
-// counts from the present, or a cycle through it would hold the clock still or replay the downtime.
-static void do_set(const act *a) {
-    const dt_design *design = dt_design_of(a->target);
-    int32_t value = (int32_t)a->effect->value;
-    bool takes = value & ~a->target->value & design->kind_row->taken_bit;
-    dt_write_value(a->world, a->target, value, a->actor);
-    if (takes) {
-        int64_t grace_ms = design->fields.grace_ms;
-        dt_arm(a->world, a->target, DT_TIMER_GRACE,
-               dt_effect_due(a->world, grace_ms ? grace_ms : 1));
-    }
-}
-
-static void write_bit(const act *a, int32_t bit, bool set) {
-    dt_write_value(a->world, a->target, dt_with_bits(a->target->value, bit, set), a->actor);
-}
-
-static void do_open(const act *a) {
-    write_bit(a, dt_design_of(a->target)->kind_row->open_bit, a->effect->action == DT_DO_OPEN);
-}
-
-static void do_lock(const act *a) {
-    write_bit(a, dt_design_of(a->target)->kind_row->lock_bit, a->effect->action == DT_DO_LOCK);
-}
-
-static void do_switch(const act *a) {
-    bool enables = a->effect->action == DT_DO_ENABLE;
-    if (a->effect->command.size) {
-        dt_write_command_enabled(a->world, a->target, a->effect->command, enables);
-    } else {
-        dt_write_absence(a->world, a->target, DT_ABSENT_SWITCHED_OFF, !enables);
-    }
-}
-
-static void do_cooldown(const act *a) {
-    if (a->effect->ms) {
-        dt_arm(a->world, a->target, DT_TIMER_COOLDOWN, dt_now(a->world) + a->effect->ms);
-    } else {
-        dt_retire_timer(a->world, dt_own_timer(a->target, DT_TIMER_COOLDOWN));
-    }
-}
-
-static void do_tag(const act *a) {
-    if (a->actor.size && a->effect->tag.size) {
-        dt_write_tag(a->world, a->actor, a->effect->tag, a->effect->action == DT_DO_ADD_TAG);
-    }
-}
-
-static void do_restock(const act *a) {
-    dt_restock(a->world, a->target);
-}
-
-#define ACTION(constant, name, handler, ...) do_##handler,
-static void (*const actions[DT_ACTIONS_COUNT])(const act *a) = {DT_ACTIONS(ACTION)};
-
-// `source` is NULL if it has been removed since it fired a delayed effect.
-static void perform(dt_world *world, const dt_effect *effect, dt_object *source, dt_bytes actor) {
-    act a = {world, effect, NULL, actor};
-    if (dt_effect_is(effect, DT_IS_ABOUT_ACTOR)) {
-        actions[effect->action](&a);
+// A delayed effect is known by its source and its content. One for an actor is also known by the
+// actor, and one that adds up by its firing too.
+static void delay(dt_world *world, const dt_effect *effect, dt_bytes bag, const dt_object *source,
+                  dt_bytes actor) {
+    bool adds_up = dt_effect_adds_up(effect);
+    bool is_about_actor = dt_effect_is(effect, DT_IS_ABOUT_ACTOR);
+    dt_timer_key key = {DT_TIMER_EFFECT, dt_spec_id(source->spec), bag,
+                        adds_up || is_about_actor ? actor : (dt_bytes){0},
+                        adds_up ? world->counters.deadlines + 1 : 0};
+    world->chain.steps++;
+    if (is_about_actor && !actor.size) {
         return;
     }
-    a.target = effect->target.size ? dt_object_find(world, effect->target) : NULL;
-    if (!effect->target.size && !effect->target_tag.size) {
-        a.target = source;
-    }
-    if (a.target) {
-        actions[effect->action](&a);
-    }
-    DT_EACH_MEMBER (member, &world->tag_groups, effect->target_tag) {
-        a.target = member->owner;
-        actions[effect->action](&a);
+    if (dt_is_reaction(effect->on) && (int64_t)world->timers.list.count >= world->limits->timers &&
+        !dt_timer_find(world, &key)) {
+        world->stats.dropped_delays++;
+    } else {
+        dt_set_timer(world, key, dt_effect_due(world, effect->after_ms));
     }
 }
 
-// A delayed effect is known by its source and its content; one for an actor, also by the actor.
+// The caller runs the firings that this leaves.
 static void start(dt_world *world, const dt_effect *effect, dt_bytes bag, dt_object *source,
-                  dt_bytes actor) {
-    if (!effect->after_ms) {
-        perform(world, effect, source, actor);
-    } else if (actor.size || !dt_effect_is(effect, DT_IS_ABOUT_ACTOR)) {
-        dt_timer_key key = {DT_TIMER_EFFECT, dt_spec_id(source->spec), bag,
-                            dt_effect_is(effect, DT_IS_ABOUT_ACTOR) ? actor : (dt_bytes){0}};
-        dt_set_timer(world, key, dt_effect_due(world, effect->after_ms));
+                  const dt_subject *subject) {
+    if (effect->after_ms) {
+        delay(world, effect, bag, source, subject->actor);
+    } else {
+        dt_perform(world, effect, source, subject, dt_is_reaction(effect->on));
     }
 }
 
@@ -136,7 +70,7 @@ static void note_instigator(dt_world *world, const dt_subject *subject) {
     dt_expect(world, !transaction->instigators.failed);
 }
 
-static dt_subject subject_behind_change(const dt_world *world, dt_bytes actor) {
+static dt_subject subject_for(const dt_world *world, dt_bytes actor) {
     const dt_transaction *transaction = &world->transaction;
     size_t count = actor.size && transaction->has_instigators
                        ? DT_LENGTH(transaction->instigators, instigator)
@@ -161,11 +95,12 @@ static void fire_list(dt_world *world, dt_bytes effects, dt_trigger trigger, dt_
             DT_EACH_ITEM (actor, participants) {
                 dt_subject holder = dt_subject_of(world, dt_actor_find(world, actor)->run);
                 if (dt_holds(world, effect.when, source, &holder)) {
-                    start(world, &effect, bag, source, actor);
+                    start(world, &effect, bag, source, &holder);
                 }
             }
         } else if (dt_holds(world, effect.when, source, subject)) {
-            start(world, &effect, bag, source, subject->actor);
+            start(world, &effect, bag, source, subject);
+            dt_run_firings(world, subject);
         }
     }
 }
@@ -189,24 +124,59 @@ void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
     }
 }
 
+bool dt_react(dt_world *world, dt_bytes bag, dt_trigger trigger, dt_object *object,
+              const dt_subject *subject) {
+    dt_effect effect;
+    if (!is_on(trigger, bag, &effect)) {
+        return false;
+    }
+    if (!dt_holds(world, effect.when, object, subject)) {
+        // Only firings can come without end while nothing changes.
+        world->chain.steps += trigger == DT_ON_FIRED;
+        return false;
+    }
+    if (world->chain.steps >= world->limits->effect_steps) {
+        world->stats.dropped_effects++;
+    } else {
+        start(world, &effect, bag, object, subject);
+    }
+    return true;
+}
+
 // Each runs at most once in a transaction, which is what ends a cycle.
-void dt_fire_changed(dt_world *world, dt_object *object, dt_bytes actor) {
-    dt_subject subject = subject_behind_change(world, actor);
+void dt_fire_changed(dt_world *world, const dt_dirty *change) {
+    dt_object *object = change->object;
+    dt_subject subject = subject_for(world, change->actor);
+    world->chain.cause = change->cause;
     uint64_t bit = 1;
     DT_EACH_ITEM (bag, dt_design_of(object)->fields.effects) {
-        dt_dirty *dirty = &DT_ARRAY(world->transaction.dirty, dt_dirty)[object->dirty_at - 1];
-        dt_effect effect;
-        if (!(dirty->fired & bit) && is_on(DT_ON_CHANGED, bag, &effect) &&
-            dt_holds(world, effect.when, object, &subject)) {
-            dirty->fired |= bit;
-            start(world, &effect, bag, object, actor);
+        if (!(change->fired & bit) && dt_react(world, bag, DT_ON_CHANGED, object, &subject)) {
+            dt_dirty_entry(world, object)->fired |= bit;
+            dt_run_firings(world, &subject);
         }
         bit <<= 1;
     }
+    world->chain.cause = 0;
+}
+
+void dt_fire_spawned(dt_world *world, dt_object *object) {
+    const dt_subject nobody = {0};
+    DT_EACH_ITEM (bag, dt_design_of(object)->fields.effects) {
+        dt_react(world, bag, DT_ON_SPAWNED, object, &nobody);
+        dt_run_firings(world, &nobody);
+    }
+}
+
+void dt_fire_object(dt_world *world, dt_object *object, dt_bytes actor) {
+    dt_subject subject = subject_for(world, actor);
+    dt_perform(world, &(dt_effect){.action = DT_DO_FIRE}, object, &subject, false);
+    dt_run_firings(world, &subject);
 }
 
 void dt_fire_delayed(dt_world *world, const dt_timer_key *key) {
     dt_effect effect = {0};
     dt_unpack_over(&dt_effect_shape, key->scope, &effect);
-    perform(world, &effect, dt_object_find(world, key->object), key->actor);
+    dt_subject subject = subject_for(world, key->actor);
+    dt_perform(world, &effect, dt_object_find(world, key->object), &subject, true);
+    dt_run_firings(world, &subject);
 }

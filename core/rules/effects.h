@@ -3,6 +3,7 @@
 #define DT_RULES_EFFECTS_H
 
 #include "query/conditions.h"
+#include "rules/transaction.h"
 
 // One test for both lists, since a plain press asks several times.
 static inline bool dt_has_effects(const dt_object *object, const dt_definition *params) {
@@ -15,7 +16,29 @@ bool dt_has_effect_on(dt_bytes effects, dt_trigger trigger);
 // must still be live, a tag effect is judged for each of them instead of the subject.
 void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
                      const dt_definition *params, const dt_subject *subject, dt_bytes participants);
-void dt_fire_changed(dt_world *world, dt_object *object, dt_bytes actor);
+// `change` is a copy of the object's entry.
+void dt_fire_changed(dt_world *world, const dt_dirty *change);
+void dt_fire_spawned(dt_world *world, dt_object *object);
+// As a server does. The actor may be none.
+void dt_fire_object(dt_world *world, dt_object *object, dt_bytes actor);
 void dt_fire_delayed(dt_world *world, const dt_timer_key *key);
+// Starts one of the object's effects, or drops it if the transaction has no steps left. False if it
+// is not on this trigger, or its `when` fails. The caller runs the firings that it leaves.
+bool dt_react(dt_world *world, dt_bytes bag, dt_trigger trigger, dt_object *object,
+              const dt_subject *subject);
+
+// actions.c
+
+// Carries the action out now. The arguments are as for dt_choose_targets.
+void dt_perform(dt_world *world, const dt_effect *effect, dt_object *source,
+                const dt_subject *subject, bool may_recur);
+
+// firings.c
+
+void dt_push_firing(dt_world *world, dt_object *object);
+// Runs those that were pushed, and all that they lead to.
+void dt_run_firings(dt_world *world, const dt_subject *subject);
+// Once the transaction has settled: removes what its effects have asked to, and forgets its chain.
+void dt_end_chain(dt_world *world);
 
 #endif

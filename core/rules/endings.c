@@ -1,19 +1,19 @@
 // The commit, which happens once, and every way in which a run ends.
 #include "query/phase.h"
 #include "rules/effects.h"
+#include "rules/holdings.h"
 #include "rules/pipeline.h"
 #include "rules/receipts.h"
+#include "rules/rolls.h"
 #include "rules/write.h"
 
-// It never shortens one that is running, as a cancel with cooldownOnCancel otherwise could.
-static void start_cooldown(dt_world *world, dt_object *object, const dt_definition *params,
-                           const dt_run_view *run) {
+void dt_start_cooldown(dt_world *world, dt_object *object, const dt_definition *params,
+                       dt_bytes point, dt_bytes actor) {
     if (!params->cooldown_ms) {
         return;
     }
-    dt_timer_key key =
-        dt_cooldown_key(object, (dt_scope)params->cooldown_scope, run->command, run->point,
-                        params->cooldown_per_actor ? run->actor : (dt_bytes){0});
+    dt_timer_key key = dt_cooldown_key(object, (dt_scope)params->cooldown_scope, params->id, point,
+                                       params->cooldown_per_actor ? actor : (dt_bytes){0});
     const dt_timer *running = dt_timer_find(world, &key);
     int64_t due = dt_now(world) + params->cooldown_ms;
     if (!running || running->deadline.at_ms < due) {
@@ -22,10 +22,11 @@ static void start_cooldown(dt_world *world, dt_object *object, const dt_definiti
     }
 }
 
-static void transition(dt_world *world, dt_object *object, dt_heading heading, dt_bytes actor) {
+static void transition(dt_world *world, dt_object *object, const dt_definition *params,
+                       dt_heading heading, dt_bytes actor) {
     const dt_design *design = dt_design_of(object);
     const dt_kind_row *kind = design->kind_row;
-    int32_t value = kind->transition(object->value, &design->fields);
+    int32_t value = kind->transition(object->value, &design->fields, params);
     if (heading) {
         value = dt_with_bits(value, kind->open_bit, heading == DT_HEADING_ON);
     }
@@ -40,22 +41,83 @@ static void transition(dt_world *world, dt_object *object, dt_heading heading, d
     }
 }
 
-dt_bytes dt_commit(dt_world *world, dt_object *object, const dt_definition *params,
-                   const dt_run_view *view, dt_heading heading, const dt_subject *subject,
-                   dt_bytes participants) {
+dt_stamp dt_take_run_id(dt_world *world) {
+    return (dt_stamp){world->term, ++world->counters.runs};
+}
+
+DT_APART void dt_pay_apart(dt_world *world, const dt_object *object, const dt_run_view *view,
+                           dt_bytes cost) {
     const dt_definition *fields = &dt_design_of(object)->fields;
-    dt_commit_facts facts = {.participants = participants};
+    if (cost.size) {
+        dt_pay(world, view->actor, cost);
+        dt_run_view payment = {view->id, view->actor, dt_spec_id(object->spec), view->command};
+        dt_announce_run(world, DT_EVENT_PAID, &payment, fields->tags,
+                        &(dt_commit_facts){.trade = &(dt_trade){.cost = cost}, .fields = fields});
+    }
+}
+
+void dt_hand_off(dt_world *world, dt_run *run) {
+    const dt_object *object = run->object;
+    run->trade.cost = run->params.cost;
+    dt_end_run(world, run, DT_OUTCOME_HANDED_OFF);
+    dt_pay_apart(world, object, &run->stored.view, run->trade.cost);
+}
+
+static bool pay_alike(const dt_commit_group *group) {
+    for (size_t i = 1; i < group->count; i++) {
+        if (!dt_bytes_equal(group->runs[i]->params.cost, group->runs[0]->params.cost)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// `committed` has one cost for all. If variants have given the holders different ones, it has none,
+// and each payment has an event of its own.
+DT_APART static void collect(dt_world *world, const dt_object *object, const dt_commit_group *group,
+                             dt_bytes common) {
+    for (size_t i = 0; i < group->count; i++) {
+        const dt_run *run = group->runs[i];
+        dt_run_view view = run->stored.view;
+        if (common.size) {
+            dt_pay(world, view.actor, common);
+        } else if (run->params.cost.size) {
+            view.id = dt_take_run_id(world);
+            dt_pay_apart(world, object, &view, run->params.cost);
+        }
+    }
+}
+
+void dt_commit(dt_world *world, dt_object *object, const dt_definition *params,
+               const dt_run_view *view, dt_heading heading, const dt_subject *subject,
+               const dt_commit_group *group, dt_trade *trade) {
+    const dt_design *design = dt_design_of(object);
+    const dt_definition *fields = &design->fields;
+    dt_commit_facts facts = {.participants = group ? group->participants : (dt_bytes){0}};
     if (params->operates) {
-        transition(world, object, heading, view->actor);
-        facts.item = fields->item;
+        transition(world, object, params, heading, view->actor);
+    }
+    if (fields->item.size | params->loot.size | params->cost.size) {
+        if (params->loot.size) {
+            trade->items = dt_roll_loot(world, design, params->loot);
+        } else if (params->operates) {
+            trade->item = fields->item;
+        }
+        trade->cost = !group || pay_alike(group) ? params->cost : (dt_bytes){0};
+        facts.trade = dt_is_trade(trade) ? trade : NULL;
+        facts.fields = fields;
     }
     facts.value = object->value;
     world->stats.commits++;
     dt_announce_run(world, DT_EVENT_COMMITTED, view, fields->tags, &facts);
+    if (group) {
+        collect(world, object, group, trade->cost);
+    } else if (trade->cost.size) {
+        dt_pay(world, view->actor, trade->cost);
+    }
     // Before the effects, so that one of them can have the last word on the cooldown.
-    start_cooldown(world, object, params, view);
-    dt_fire_effects(world, DT_ON_COMMITTED, object, params, subject, participants);
-    return facts.item;
+    dt_start_cooldown(world, object, params, view->point, view->actor);
+    dt_fire_effects(world, DT_ON_COMMITTED, object, params, subject, facts.participants);
 }
 
 static int64_t finishing_ms(const dt_world *world, const dt_run *run) {
@@ -81,7 +143,7 @@ static void finish(dt_world *world, dt_run *run) {
 void dt_commit_together(dt_world *world, dt_run **runs, size_t count) {
     dt_run *leader = runs[0];
     dt_object *object = leader->object;
-    dt_block *participants = NULL;
+    dt_commit_group group = {runs, count};
     if (!DT_INVARIANT(world, object && dt_is_uncommitted(leader))) {
         return;
     }
@@ -91,21 +153,22 @@ void dt_commit_together(dt_world *world, dt_run **runs, size_t count) {
             dt_items_add(&world->scratch, runs[i]->stored.view.actor);
         }
         dt_expect(world, !world->scratch.failed);
-        dt_block_set(world, &participants, dt_buffer_bytes(&world->scratch));
+        group.participants = dt_keep_for_now(world, dt_buffer_bytes(&world->scratch));
     }
     for (size_t i = 1; i < count; i++) {
-        start_cooldown(world, object, &runs[i]->params, &runs[i]->stored.view);
+        const dt_run_view *own = &runs[i]->stored.view;
+        dt_start_cooldown(world, object, &runs[i]->params, own->point, own->actor);
     }
     dt_run_view view;
     dt_run_show(leader, &view);
     view.result = DT_OUTCOME_COMMITTED;
     dt_subject subject = dt_subject_of(world, leader);
-    dt_bytes item = dt_commit(world, object, &leader->params, &view, leader->stored.heading,
-                              &subject, dt_block_bytes(participants));
-    dt_block_set(world, &participants, (dt_bytes){0});
+    dt_trade trade = {0};
+    dt_commit(world, object, &leader->params, &view, leader->stored.heading, &subject,
+              view.is_coop ? &group : NULL, &trade);
     for (size_t i = 0; i < count; i++) {
         runs[i]->leader = leader;
-        runs[i]->item = item;
+        runs[i]->trade = trade;
         runs[i]->stored.view.committed_as = i ? view.id : (dt_stamp){0};
         finish(world, runs[i]);
     }
@@ -155,7 +218,7 @@ void dt_drop_out(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause
     end(world, run, DT_OUTCOME_CANCELLED, reason, cause);
     if (object && run->stored.started) {
         if (run->params.cooldown_on_cancel) {
-            start_cooldown(world, object, &run->params, &run->stored.view);
+            dt_start_cooldown(world, object, &run->params, run->stored.view.point, subject.actor);
         }
         dt_fire_effects(world, DT_ON_CANCELLED, object, &run->params, &subject, (dt_bytes){0});
     }

@@ -39,7 +39,7 @@ static void cancel_run(dt_world *copy, dt_run *run) {
     if (run && run->stored.started && dt_is_uncommitted(run)) {
         dt_begin(copy);
         dt_drop_out(copy, run, DT_REASON_INTERRUPTED, DT_REASON_NONE);
-        dt_settle(copy);
+        dt_end(copy);
         dt_buffer_clear(&copy->log);
     }
 }
@@ -77,6 +77,7 @@ dt_progress dt_export_prepare(const dt_world *world, dt_export *export, dt_buffe
         }
         item->failed = export->copy ? dt_world_is_broken(export->copy) : export->pass == COPYING;
     }
+    dt_raise(&export->rolls, (export->copy ? export->copy : world)->counters.rolls);
     return DT_DONE;
 }
 

@@ -1,5 +1,7 @@
-// Getting, setting, spawning and removing one object.
+// Getting, setting, firing and removing one object.
+#include "query/tags.h"
 #include "rules/define.h"
+#include "rules/effects.h"
 #include "rules/handlers.h"
 #include "rules/pickups.h"
 #include "rules/write.h"
@@ -25,8 +27,15 @@ bool dt_decide_set(dt_world *world, const dt_request *request, dt_result *result
                        has_open ? "open" : "locked", DT_PRINT(fields->object),
                        dt_name(&dt_kind_names, dt_design_of(object)->kind));
     }
-    if (fields->if_serial && fields->if_serial != object->state.serial) {
-        dt_refuse(result, DT_REASON_STALE);
+    const dt_definition *design = &dt_design_of(object)->fields;
+    if (DT_GIVEN(fields, DT_REQUEST_VALUE) &&
+        dt_within_bounds(kind, design, fields->value) != fields->value) {
+        return dt_fail(problem, DT_ERROR_OUT_OF_BOUNDS, "/value",
+                       "value must be from %lld to %lld for the counter '%.*s', not %lld.",
+                       (long long)design->min, (long long)design->max, DT_PRINT(fields->object),
+                       (long long)fields->value);
+    }
+    if (dt_refuses_as_stale(request, object, result)) {
         return true;
     }
     int32_t value = DT_GIVEN(fields, DT_REQUEST_VALUE) ? (int32_t)fields->value : object->value;
@@ -42,35 +51,22 @@ bool dt_decide_set(dt_world *world, const dt_request *request, dt_result *result
     return true;
 }
 
-bool dt_decide_spawn(dt_world *world, const dt_request *request, dt_result *result,
-                     dt_problem *problem) {
-    dt_bytes id = request->fields.object;
-    dt_object *old = dt_object_find(world, id);
-    if (!old && !dt_world_is_destroyed(world, id) &&
-        (int64_t)(world->objects.count + world->destroyed.list.count) >= world->limits->objects) {
-        return dt_fail(problem, DT_ERROR_LIMIT_REACHED, NULL,
-                       "The world already has %lld objects and destroyed ids (--max-objects).",
-                       (long long)world->limits->objects);
+bool dt_decide_fire(dt_world *world, const dt_request *request, dt_result *result,
+                    dt_problem *problem) {
+    dt_bytes actor = request->fields.actor;
+    dt_object *object = dt_object_for(world, request, problem);
+    if (!(result->object = object) ||
+        (actor.size && !dt_has_room_for_effects(world, object, NULL, actor, problem))) {
+        return false;
     }
-    // What was just taken for good makes way, so that its grace does not destroy the new object.
-    result->created = !old || dt_is_doomed(old);
-    if (old && result->created) {
-        dt_end_grace(world, old);
-    }
-    dt_define_space space = {0};
-    result->object =
-        dt_define_object(world, &space, request->fields.definition, DT_ORIGIN_SINGLE, false);
-    dt_define_space_free(&space);
-    return result->object || world->broken ||
-           dt_fail(problem, DT_ERROR_INVALID_DOCUMENT, "/preset",
-                   "The preset of '%.*s' does not lead to a built-in.", DT_PRINT(id));
+    dt_fire_object(world, object, actor);
+    return true;
 }
 
 bool dt_decide_remove(dt_world *world, const dt_request *request, dt_result *result,
                       dt_problem *problem) {
-    (void)result;
     dt_object *object = dt_object_for(world, request, problem);
-    if (object) {
+    if (object && !dt_refuses_as_stale(request, object, result)) {
         dt_remove_object(world, object, true);
     }
     return object != NULL;

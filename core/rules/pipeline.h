@@ -28,10 +28,27 @@ void dt_move_queue(dt_world *world, dt_object *object);
 
 // endings.c
 
-// The transition, the cooldown and the effects of a commit, and its event. Returns the item.
-dt_bytes dt_commit(dt_world *world, dt_object *object, const dt_definition *params,
-                   const dt_run_view *view, dt_heading heading, const dt_subject *subject,
-                   dt_bytes participants);
+// The runs of a co-op commit, the longest holder's first, and the list of their actors.
+typedef struct dt_commit_group {
+    dt_run *const *runs;
+    size_t count;
+    dt_bytes participants;
+} dt_commit_group;
+
+// The transition, the payment, the roll, the cooldown and the effects of a commit, and its event.
+// `trade` starts as zero. `group` is NULL unless it is a co-op run.
+void dt_commit(dt_world *world, dt_object *object, const dt_definition *params,
+               const dt_run_view *view, dt_heading heading, const dt_subject *subject,
+               const dt_commit_group *group, dt_trade *trade);
+// It never shortens one that is running.
+void dt_start_cooldown(dt_world *world, dt_object *object, const dt_definition *params,
+                       dt_bytes point, dt_bytes actor);
+// Takes a cost that no commit reports, and tells of it in a `paid` event under the view's id.
+void dt_pay_apart(dt_world *world, const dt_object *object, const dt_run_view *view, dt_bytes cost);
+// An id for such an event, where there is no run whose own would do.
+dt_stamp dt_take_run_id(dt_world *world);
+// Pays, and ends a run of an ability that has passed its checks.
+void dt_hand_off(dt_world *world, dt_run *run);
 // Makes the commit's checks, unless `checked`, and commits or cancels.
 void dt_commit_run(dt_world *world, dt_run *run, bool checked);
 // Commits runs that have passed their checks as one, under the first.

@@ -1,5 +1,6 @@
 // The press: choosing a command, and the way in that admission gave it.
 #include "query/claims.h"
+#include "query/tags.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
 #include "rules/pipeline.h"
@@ -114,6 +115,7 @@ static dt_run *open_run(dt_world *world, dt_object *object, const dt_offer *offe
         .object_tags = design->fields.tags,
         .params = dt_buffer_bytes(&world->scratch),
         .actor_tags = attempt->subject.extra_tags,
+        .matched_code = dt_match_code(design, params, attempt->fields->input),
         .claim_scope = (dt_scope)design->fields.claim_scope,
         .claims = design->fields.claim != DT_CLAIM_SHARED,
     };
@@ -126,9 +128,12 @@ DT_APART static bool survives_start(dt_world *world, dt_object *object, const dt
                                     const dt_attempt *attempt, dt_result *result) {
     const dt_subject *subject = &attempt->subject;
     dt_fire_effects(world, DT_ON_STARTED, object, offer->params, subject, (dt_bytes){0});
-    dt_reason cause = result->run.result == DT_OUTCOME_COMMITTED
-                          ? dt_recheck_instant(world, object, offer->params, &result->run, attempt)
-                          : DT_REASON_NONE;
+    dt_reason cause = DT_REASON_NONE;
+    if (result->run.result == DT_OUTCOME_COMMITTED) {
+        cause = dt_recheck_instant(world, object, offer->params, &result->run, attempt);
+    } else if (!dt_can_pay(world, subject->actor, offer->params->cost)) {
+        cause = DT_REASON_REQUIREMENT;
+    }
     dt_run *run = cause ? open_run(world, object, offer, attempt) : NULL;
     if (run) {
         dt_run_record next = run->stored;
@@ -139,6 +144,8 @@ DT_APART static bool survives_start(dt_world *world, dt_object *object, const dt
         dt_cancel_run(world, run, DT_REASON_LOST, cause);
         dt_report_run(world, run, DT_OUTCOME_CANCELLED, result);
     }
+    // Its effects may lead to a payment, which takes an id before this run's event is applied.
+    dt_raise(&world->counters.runs, result->run.id.number);
     return !cause;
 }
 
@@ -166,10 +173,10 @@ static void run_instantly(dt_world *world, dt_object *object, const dt_offer *of
         return;
     }
     if (view->result == DT_OUTCOME_COMMITTED) {
-        result->item =
-            dt_commit(world, object, params, view, DT_HEADING_NONE, subject, (dt_bytes){0});
+        dt_commit(world, object, params, view, DT_HEADING_NONE, subject, NULL, &result->trade);
     } else {
         dt_announce_run(world, DT_EVENT_HANDED_OFF, view, dt_design_of(object)->fields.tags, NULL);
+        dt_pay_apart(world, object, view, result->trade.cost = params->cost);
     }
     dt_note_instant_run(world, view->actor, view->object);
     result->outcome = view->result;
@@ -185,7 +192,7 @@ static bool is_within_limits(dt_world *world, const dt_object *object, const dt_
             (long long)world->limits->timers);
     }
     if (dt_has_effects(object, offer->params) &&
-        !dt_has_room_for_tags(world, object, offer->params, actor, problem)) {
+        !dt_has_room_for_effects(world, object, offer->params, actor, problem)) {
         return false;
     }
     return (is_instant && !offer->params->cooldown_per_actor) ||
@@ -232,6 +239,21 @@ static void refuse(const dt_offer *offer, dt_result *result) {
     }
 }
 
+// It comes after every other check, so that nothing else tells a right code from a wrong one. The
+// cooldown is what a guess costs.
+DT_APART static bool refuses_input(dt_world *world, dt_object *object, const dt_offer *offer,
+                                   const dt_attempt *attempt, dt_result *result) {
+    const dt_definition *params = offer->params;
+    if (offer->way == DT_WAY_TAP || dt_has_right_input(world, object, params, attempt)) {
+        return false;
+    }
+    dt_start_cooldown(world, object, params, offer->point, attempt->subject.actor);
+    dt_refuse(result, DT_REASON_REQUIREMENT);
+    result->text = dt_refusal_text(DT_REASON_REQUIREMENT, params);
+    result->is_wrong_code = true;
+    return true;
+}
+
 DT_FLAT bool dt_decide_press(dt_world *world, const dt_request *request, dt_result *result,
                              dt_problem *problem) {
     const dt_request_fields *fields = &request->fields;
@@ -261,6 +283,10 @@ DT_FLAT bool dt_decide_press(dt_world *world, const dt_request *request, dt_resu
     if (offer->way != DT_WAY_TAP &&
         !is_within_limits(world, object, offer, fields->actor, is_instant, problem)) {
         return false;
+    }
+    if (dt_needs_input(dt_design_of(object), offer->params) &&
+        refuses_input(world, object, offer, &attempt, result)) {
+        return true;
     }
     result->kept_authored_payload = offer->kept_authored_payload;
     if (attempt.run && (offer->way == DT_WAY_START || offer->way == DT_WAY_QUEUE)) {

@@ -133,12 +133,13 @@ DT_APART dt_recall dt_recall_request(dt_world *world, const dt_request *request,
     }
     if (receipt.outcome == DT_OUTCOME_REFUSED) {
         dt_refuse(result, receipt.reason);
+        result->text = receipt.text.size ? receipt.text : result->text;
     }
     result->outcome = receipt.outcome;
     result->reason = receipt.reason;
     result->cause = receipt.cause;
     result->repeat = true;
-    result->item = receipt.item;
+    result->trade = receipt.trade;
     result->place = receipt.place;
     result->created = receipt.created;
     if ((result->has_run = receipt.run.number != 0)) {
@@ -153,7 +154,8 @@ DT_APART void dt_keep_receipt(dt_world *world, const dt_request *request, const 
                           .outcome = result->outcome,
                           .reason = result->reason,
                           .cause = result->cause,
-                          .item = result->item,
+                          .trade = result->trade,
+                          .text = result->is_wrong_code ? result->text : (dt_bytes){0},
                           .place = result->place,
                           .created = result->created};
     if (result->has_run) {

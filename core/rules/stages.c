@@ -1,5 +1,6 @@
 // A run's way forward, from its turn to its payload.
 #include "query/claims.h"
+#include "query/tags.h"
 #include "rules/effects.h"
 #include "rules/pipeline.h"
 #include "rules/write.h"
@@ -63,12 +64,17 @@ static void start_in_passing(dt_world *world, dt_run *run) {
 
 static void hand_off(dt_world *world, dt_run *run, bool checked) {
     dt_reason cause = checked ? DT_REASON_NONE : dt_recheck(world, run);
+    if (!cause) {
+        start_in_passing(world, run);
+        // Its `started` effects may have spent what it was to pay with.
+        bool can_pay = dt_can_pay(world, run->stored.view.actor, run->params.cost);
+        cause = can_pay ? DT_REASON_NONE : DT_REASON_REQUIREMENT;
+    }
     if (cause) {
         dt_cancel_run(world, run, DT_REASON_LOST, cause);
-        return;
+    } else {
+        dt_hand_off(world, run);
     }
-    start_in_passing(world, run);
-    dt_end_run(world, run, DT_OUTCOME_HANDED_OFF);
 }
 
 // Only these can undo what a press has just checked.

@@ -1,5 +1,6 @@
 // Time passing: timers falling due, the manual clock, and the start of a term.
 #include "query/claims.h"
+#include "rules/counters.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
 #include "rules/pickups.h"
@@ -10,20 +11,31 @@ enum {
     ADVANCE_TIMERS_MAX = 100000,
     EXPIRY_SWEEP_MS = 1000,
     EXPIRED_AT_ONCE = 4096,
+    STEPS_PER_TIMER = 16,
     TERM_BITS = 60
 };
 
 // A door that locked while open could never be shut.
 static void auto_lock(dt_world *world, dt_object *object) {
     if (object->value & dt_design_of(object)->kind_row->open_bit) {
-        dt_arm(world, object, DT_TIMER_AUTO_LOCK, DT_WHEN_SHUT);
+        dt_arm(world, object, DT_TIMER_AUTO_LOCK, DT_PARKED);
     } else {
         dt_write_value(world, object, object->value | dt_design_of(object)->kind_row->lock_bit,
                        (dt_bytes){0});
     }
 }
 
-static void fire(dt_world *world, dt_timer *timer) {
+// Nothing polls: a parked timer starts again when something that its condition looks at changes.
+static void auto_close(dt_world *world, dt_object *object) {
+    const dt_design *design = dt_design_of(object);
+    if (dt_holds(world, design->fields.auto_close_when, object, &(dt_subject){0})) {
+        dt_write_value(world, object, object->value & ~design->kind_row->open_bit, (dt_bytes){0});
+    } else {
+        dt_arm(world, object, DT_TIMER_AUTO_CLOSE, DT_PARKED);
+    }
+}
+
+static void fire(dt_world *world, dt_timer *timer, int64_t present) {
     dt_object *object = timer->object;
     dt_retire_timer(world, timer);
     switch (timer->key.kind) {
@@ -38,8 +50,10 @@ static void fire(dt_world *world, dt_timer *timer) {
         dt_restock(world, object);
         break;
     case DT_TIMER_AUTO_CLOSE:
-        dt_write_value(world, object, object->value & ~dt_design_of(object)->kind_row->open_bit,
-                       (dt_bytes){0});
+        auto_close(world, object);
+        break;
+    case DT_TIMER_RESTORE:
+        dt_restore_counter(world, object, present);
         break;
     case DT_TIMER_AUTO_LOCK:
         auto_lock(world, object);
@@ -61,15 +75,20 @@ static dt_deadline *first_deadline(const dt_world *world) {
     return run->order < timer->order ? run : timer;
 }
 
-static void fall_due(dt_world *world, dt_deadline *deadline) {
+// Returns the steps that its effects took.
+static int64_t fall_due(dt_world *world, dt_deadline *deadline, int64_t present) {
     dt_begin(world);
     dt_raise(&world->counters.now, deadline->at_ms);
     if (deadline == dt_heap_first(&world->run_deadlines)) {
         dt_run_falls_due(world, DT_CONTAINER(deadline, dt_run, deadline));
     } else {
-        fire(world, DT_CONTAINER(deadline, dt_timer, deadline));
+        fire(world, DT_CONTAINER(deadline, dt_timer, deadline),
+             present > dt_now(world) ? present : dt_now(world));
     }
     dt_settle(world);
+    int64_t steps = world->chain.steps;
+    dt_end(world);
+    return steps;
 }
 
 static bool is_manual(const dt_world *world) {
@@ -99,12 +118,13 @@ dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max
         if (dt_world_is_broken(world)) {
             return DT_DONE;
         }
-        if (fired++ == timers_max) {
+        if (fired++ >= timers_max) {
             // A world may never catch up, and must still give back its receipts' memory.
             dt_drop_expired(world, EXPIRED_AT_ONCE);
             return DT_MORE;
         }
-        fall_due(world, deadline);
+        // A manual clock passes through every moment, and so misses nothing.
+        fired += (size_t)fall_due(world, deadline, is_manual(world) ? 0 : target) / STEPS_PER_TIMER;
         if (world->advance_left && --world->advance_left == 0) {
             end_advance(world, target = dt_now(world));
         }
@@ -113,6 +133,7 @@ dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max
         end_advance(world, target);
     }
     world->counters.now = target;
+    dt_forget_once_ids(world, EXPIRED_AT_ONCE);
     if (world->expiring.list.first) {
         dt_drop_expired(world, timers_max > EXPIRED_AT_ONCE ? timers_max : EXPIRED_AT_ONCE);
         dt_free_deferred(world);
@@ -130,7 +151,7 @@ void dt_world_skip_to(dt_world *world, int64_t now_ms) {
 
 int64_t dt_world_next_deadline(const dt_world *world) {
     const dt_deadline *deadline = first_deadline(world);
-    int64_t next = deadline && deadline->at_ms != DT_WHEN_SHUT ? deadline->at_ms : DT_NEVER;
+    int64_t next = deadline && deadline->at_ms != DT_PARKED ? deadline->at_ms : DT_NEVER;
     if (world->advance_left) {
         return dt_now(world);
     }
@@ -222,7 +243,7 @@ static void cancel_unwatched_runs(dt_world *world) {
                 drop_fellow_holders(world, run);
             }
             dt_cancel_run(world, run, DT_REASON_LOST, DT_REASON_NONE);
-            dt_settle(world);
+            dt_end(world);
         }
     }
 }

@@ -2,6 +2,8 @@
 
 #include "rules/effects.h"
 #include "rules/pipeline.h"
+#include "rules/targets.h"
+#include "rules/write.h"
 
 #define DIRTY(world) DT_ARRAY((world)->transaction.dirty, dt_dirty)
 
@@ -24,10 +26,13 @@ dt_dirty *dt_mark_dirty(dt_world *world, dt_object *object) {
         object->dirty_at = (uint32_t)DT_LENGTH(transaction->dirty, dt_dirty);
     }
     dt_dirty *dirty = &DIRTY(world)[object->dirty_at - 1];
-    if (!dirty->waiting && (object->activity || object->spec->shared->reacts)) {
+    if (!dirty->waiting && (object->activity || dt_reacts_to(object, DT_ON_CHANGED))) {
         dirty->waiting = true;
         dt_buffer_add(&transaction->worklist, &object->dirty_at, sizeof object->dirty_at);
         dt_expect(world, !transaction->worklist.failed);
+    }
+    if (world->sweeps.by_action.list.count) {
+        dt_note_write(world, object);
     }
     return dirty;
 }
@@ -46,8 +51,8 @@ DT_APART void dt_drain(dt_world *world) {
         if (dirty.has_retagged_run) {
             dt_judge_retagged_runs(world, dirty.object);
         }
-        if (dirty.changed && dirty.object->spec->shared->reacts) {
-            dt_fire_changed(world, dirty.object, dirty.actor);
+        if (dirty.changed && dt_reacts_to(dirty.object, DT_ON_CHANGED)) {
+            dt_fire_changed(world, &dirty);
         }
         // A queue moves last, once nothing more is going to happen to the object.
         if (!DIRTY(world)[place - 1].waiting) {
@@ -67,11 +72,11 @@ static size_t open_event(dt_world *world, dt_event *event) {
 }
 
 // Applies the event, and ends its record.
-static void close_event(dt_world *world, const dt_event *event, size_t mark) {
+static void close_event(dt_world *world, const dt_event *event, size_t mark, bool is_grant) {
     dt_buffer *log = &world->log;
     if (!log->failed) {
-        dt_expect(world,
-                  dt_apply_event(world, event, (dt_bytes){log->data + mark, log->size - mark}));
+        dt_bytes grant = {log->data + mark, is_grant ? log->size - mark : 0};
+        dt_expect(world, dt_apply_event(world, event, grant));
     }
     dt_bag_close(log, mark);
 }
@@ -80,7 +85,7 @@ void dt_emit_event(dt_world *world, dt_event *event) {
     if (!world->transaction.is_silent) {
         size_t mark = open_event(world, event);
         dt_layout_write(&world->log, &dt_event_layout, event);
-        close_event(world, event, mark);
+        close_event(world, event, mark, false);
     }
 }
 
@@ -116,7 +121,10 @@ static void publish_state(dt_world *world, const dt_dirty *dirty) {
     event.restamped = restamped;
     size_t mark = open_event(world, &event);
     dt_state_event_write(&world->log, &event);
-    close_event(world, &event, mark);
+    close_event(world, &event, mark, false);
+    if (world->watchers.list.count) {
+        dt_wake_watchers(world, object);
+    }
 }
 
 // What applying a late event needs to know, kept in front of its bag.
@@ -136,11 +144,10 @@ static void emit_late_events(dt_world *world) {
         dt_event event;
         event.type = head.type;
         event.run.id.number = head.run_number;
-        event.item = head.grants ? dt_bag_bytes(bag, DT_EVENT_TAG_ITEM) : (dt_bytes){0};
         size_t mark = open_event(world, &event);
         dt_event_head_write(&world->log, &event);
         dt_buffer_add_bytes(&world->log, bag);
-        close_event(world, &event, mark);
+        close_event(world, &event, mark, head.grants);
         at += sizeof head + head.size;
     }
     dt_expect(world, !late->failed);
@@ -164,6 +171,13 @@ DT_FLAT void dt_settle(dt_world *world) {
     emit_late_events(world);
 }
 
+void dt_end(dt_world *world) {
+    dt_settle(world);
+    if (world->chain.steps) {
+        dt_end_chain(world);
+    }
+}
+
 static size_t open_late(dt_buffer *late) {
     dt_buffer_add(late, &(late_head){0}, sizeof(late_head));
     return late->size;
@@ -176,6 +190,12 @@ static void close_late(dt_buffer *late, size_t mark, late_head head) {
     }
 }
 
+static void add_if_any(dt_buffer *bag, uint32_t tag, dt_bytes value) {
+    if (value.size) {
+        dt_bag_add_bytes(bag, tag, value);
+    }
+}
+
 DT_FLAT void dt_announce_run(dt_world *world, dt_event_type type, const dt_run_view *run,
                              dt_bytes object_tags, const dt_commit_facts *facts) {
     dt_buffer *late = &world->transaction.late_events;
@@ -184,8 +204,12 @@ DT_FLAT void dt_announce_run(dt_world *world, dt_event_type type, const dt_run_v
     if (facts && facts->value) {
         dt_bag_add_integer(late, DT_EVENT_TAG_VALUE, facts->value);
     }
-    if (facts && facts->item.size) {
-        dt_bag_add_bytes(late, DT_EVENT_TAG_ITEM, facts->item);
+    bool grants = facts && facts->trade;
+    if (grants) {
+        add_if_any(late, DT_EVENT_TAG_ITEM, facts->trade->item);
+        add_if_any(late, DT_EVENT_TAG_ITEMS, facts->trade->items);
+        add_if_any(late, DT_EVENT_TAG_COST, facts->trade->cost);
+        add_if_any(late, DT_EVENT_TAG_CUSTOM, facts->fields->custom);
     }
     if (facts && facts->participants.size) {
         dt_bag_add_bytes(late, DT_EVENT_TAG_PARTICIPANTS, facts->participants);
@@ -193,13 +217,14 @@ DT_FLAT void dt_announce_run(dt_world *world, dt_event_type type, const dt_run_v
     if (world->settings.public_runs) {
         dt_bag_add_integer(late, DT_EVENT_TAG_PUBLIC, true);
     }
-    close_late(late, mark, (late_head){run->id.number, 0, type, facts && facts->item.size});
+    close_late(late, mark, (late_head){run->id.number, 0, type, grants});
 }
 
-void dt_announce_tags(dt_world *world, dt_bytes actor, dt_bytes tags) {
+void dt_announce_tags(dt_world *world, dt_bytes actor, dt_holdings holdings) {
     dt_buffer *late = &world->transaction.late_events;
     size_t mark = open_late(late);
     dt_bag_add_bytes(late, DT_EVENT_TAG_ACTOR, actor);
-    dt_bag_add_bytes(late, DT_EVENT_TAG_TAGS, tags);
+    dt_bag_add_bytes(late, DT_EVENT_TAG_TAGS, holdings.tags);
+    add_if_any(late, DT_EVENT_TAG_COUNTS, holdings.counts);
     close_late(late, mark, (late_head){.type = DT_EVENT_TAGS});
 }

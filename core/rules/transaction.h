@@ -9,14 +9,13 @@
 // An object that the transaction has changed.
 typedef struct dt_dirty {
     dt_object *object;
-    dt_bytes actor; // Who last changed its value.
     uint64_t fired; // Its `changed` effects that have run, by place.
+    dt_bytes actor; // Who last changed its value.
+    uint32_t cause; // The firing that led to that change, or 0.
     bool waiting;   // It is on the worklist.
     bool changed;
-    bool was_disabled;
-    bool lost_command;
-    bool has_retagged_run;
     bool has_new_absence;
+    bool was_disabled : 1, lost_command : 1, has_retagged_run : 1;
 } dt_dirty;
 
 void dt_begin(dt_world *world);
@@ -25,20 +24,27 @@ void dt_begin(dt_world *world);
 void dt_drain(dt_world *world);
 // Drains, and emits the events. More changes may follow in the same transaction.
 void dt_settle(dt_world *world);
+// Settles for the last time. Every dt_begin needs one.
+void dt_end(dt_world *world);
 
 // The entry is good until the next such call. NULL if memory ran out.
 dt_dirty *dt_mark_dirty(dt_world *world, dt_object *object);
+// Of an object that is dirty.
+static inline dt_dirty *dt_dirty_entry(const dt_world *world, const dt_object *object) {
+    return &DT_ARRAY(world->transaction.dirty, dt_dirty)[object->dirty_at - 1];
+}
 
 typedef struct dt_commit_facts {
     int32_t value;
-    dt_bytes item;
     dt_bytes participants;
+    const dt_trade *trade;       // NULL if there is none.
+    const dt_definition *fields; // The object's.
 } dt_commit_facts;
 
-// `facts` is for `committed`, and otherwise NULL.
+// `facts` is for `committed` and `paid`, and otherwise NULL.
 void dt_announce_run(dt_world *world, dt_event_type type, const dt_run_view *run,
                      dt_bytes object_tags, const dt_commit_facts *facts);
-void dt_announce_tags(dt_world *world, dt_bytes actor, dt_bytes tags);
+void dt_announce_tags(dt_world *world, dt_bytes actor, dt_holdings holdings);
 // Emits `spawned` or `removed` at once.
 void dt_emit_event(dt_world *world, dt_event *event);
 

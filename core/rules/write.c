@@ -1,5 +1,7 @@
 #include "rules/write.h"
 
+#include "rules/counters.h"
+
 DT_APART void dt_set_timer(dt_world *world, dt_timer_key key, int64_t due) {
     DT_INVARIANT(world, due >= dt_now(world));
     dt_put(world, DT_RECORD_TIMER, &(dt_timer_record){key, due, world->counters.deadlines + 1});
@@ -48,6 +50,9 @@ static void follow_value(dt_world *world, dt_object *object, int32_t flipped) {
         follow_door(world, object, DT_TIMER_AUTO_LOCK, !(object->value & kind->lock_bit),
                     fields->auto_lock_ms);
     }
+    if (fields->restore_ms) {
+        dt_follow_counter(world, object);
+    }
     if (flipped & object->value & kind->taken_bit) {
         // A commit takes this back, so what is left counts the takes that no one made.
         world->stats.healed++;
@@ -59,7 +64,7 @@ static void follow_value(dt_world *world, dt_object *object, int32_t flipped) {
 DT_APART static int32_t with_bits_owed(const dt_object *object, int32_t value) {
     const dt_kind_row *kind = dt_design_of(object)->kind_row;
     const dt_timer *lock = dt_own_timer(object, DT_TIMER_AUTO_LOCK);
-    if (lock && lock->deadline.at_ms == DT_WHEN_SHUT && !(value & kind->open_bit)) {
+    if (lock && lock->deadline.at_ms == DT_PARKED && !(value & kind->open_bit)) {
         return value | kind->lock_bit;
     }
     return dt_own_timer(object, DT_TIMER_GRACE) ? value | kind->taken_bit : value;
@@ -87,62 +92,31 @@ void dt_write_absence(dt_world *world, dt_object *object, uint8_t reason, bool h
     }
 }
 
-void dt_items_gather(dt_buffer *out, dt_bytes list, dt_bytes except) {
-    DT_EACH_ITEM (item, list) {
-        if (!dt_items_contain(except, item) && !dt_items_contain(dt_buffer_bytes(out), item)) {
-            dt_items_add(out, item);
-        }
-    }
-}
-
-// The list with or without the item, in the world's scratch buffer.
-static bool edit_list(dt_world *world, dt_bytes list, dt_bytes item, bool present) {
-    dt_buffer_clear(&world->scratch);
-    DT_EACH_ITEM (other, list) {
-        if (!dt_bytes_equal(other, item)) {
-            dt_items_add(&world->scratch, other);
-        }
-    }
-    if (present) {
-        dt_items_add(&world->scratch, item);
-    }
-    return dt_expect(world, !world->scratch.failed);
-}
-
 void dt_write_command_enabled(dt_world *world, dt_object *object, dt_bytes command, bool enabled) {
-    dt_commands_record commands = dt_object_commands(object);
     if (!dt_design_command(dt_design_of(object), command) ||
-        dt_object_command_is_enabled(object, command) == enabled ||
-        !edit_list(world, commands.disabled_commands, command, !enabled)) {
+        dt_object_command_is_enabled(object, command) == enabled) {
         return;
     }
+    dt_commands_record commands = dt_object_commands(object);
+    dt_buffer_clear(&world->scratch);
+    dt_buffer_add_bytes(&world->scratch, commands.disabled_commands);
+    dt_items_set(&world->scratch, command, !enabled);
     commands.disabled_commands = dt_buffer_bytes(&world->scratch);
-    dt_put(world, DT_RECORD_COMMANDS, &commands);
-    dt_dirty *dirty = enabled ? NULL : dt_mark_dirty(world, object);
+    if (dt_expect(world, !world->scratch.failed)) {
+        dt_put(world, DT_RECORD_COMMANDS, &commands);
+    }
+    dt_dirty *dirty = dt_mark_dirty(world, object);
     if (dirty) {
-        dirty->lost_command = true;
+        dirty->lost_command |= !enabled;
     }
 }
 
-void dt_write_tags(dt_world *world, dt_bytes actor, dt_bytes tags) {
-    if (dt_bytes_equal(dt_tags_of(world, actor), tags)) {
-        return;
-    }
-    dt_put(world, DT_RECORD_ACTOR, &(dt_named_record){actor, tags});
-    if (!world->transaction.is_silent) {
-        dt_announce_tags(world, actor, tags);
-    }
-    const dt_actor *known = dt_actor_find(world, actor);
-    dt_run *run = known ? known->run : NULL;
-    dt_dirty *dirty = run && run->object ? dt_mark_dirty(world, run->object) : NULL;
-    if (dirty) {
-        dirty->has_retagged_run = run->is_retagged = true;
-    }
-}
-
-void dt_write_tag(dt_world *world, dt_bytes actor, dt_bytes tag, bool present) {
-    dt_bytes tags = dt_tags_of(world, actor);
-    if (dt_items_contain(tags, tag) != present && edit_list(world, tags, tag, present)) {
-        dt_write_tags(world, actor, dt_buffer_bytes(&world->scratch));
+// Each leaves every group that it is in as its timer is set.
+DT_APART void dt_wake_watchers(dt_world *world, const dt_object *object) {
+    for (const dt_member *first;
+         !world->broken && (first = dt_group_first(&world->watchers, dt_spec_id(object->spec)));) {
+        const dt_object *door = first->owner;
+        dt_set_timer(world, dt_own_timer(door, DT_TIMER_AUTO_CLOSE)->key,
+                     dt_effect_due(world, dt_design_of(door)->fields.auto_close_ms));
     }
 }

@@ -1,12 +1,11 @@
-// The only ways in which rules change an object or an actor, whatever the cause.
+// The only ways in which rules change an object, whatever the cause.
 #ifndef DT_RULES_WRITE_H
 #define DT_RULES_WRITE_H
 
-#include "query/tags.h"
 #include "rules/transaction.h"
 
-// Also arms and retires what belongs to the value: travel, auto-close, auto-lock and the grace.
-// `actor` is who caused it, or none.
+// Also arms and retires what belongs to the value: travel, auto-close, auto-lock, the grace and a
+// restore. `actor` is who caused it, or none.
 void dt_write_value(dt_world *world, dt_object *object, int32_t value, dt_bytes actor);
 // Sets or clears one DT_ABSENT_* reason.
 void dt_write_absence(dt_world *world, dt_object *object, uint8_t reason, bool holds);
@@ -21,11 +20,7 @@ void dt_arm(dt_world *world, dt_object *object, dt_timer_kind kind, int64_t due)
 // present.
 int64_t dt_effect_due(const dt_world *world, int64_t delay_ms);
 
-// The actor's uncommitted run is judged again when the transaction drains.
-void dt_write_tags(dt_world *world, dt_bytes actor, dt_bytes tags);
-void dt_write_tag(dt_world *world, dt_bytes actor, dt_bytes tag, bool present);
-
-// Appends the items of `list` that are neither in `out` yet nor in `except`.
-void dt_items_gather(dt_buffer *out, dt_bytes list, dt_bytes except);
+// After a change of the object: starts again each auto-close that was waiting for one.
+void dt_wake_watchers(dt_world *world, const dt_object *object);
 
 #endif

@@ -17,8 +17,18 @@ static bool is_hold(dt_bytes id) {
     return dt_bytes_equal(id, DT_LITERAL("hold"));
 }
 
-bool dt_preset_is_built_in(dt_bytes id) {
-    return is_hold(id) || dt_name_find(&dt_kind_names, id) >= 0;
+bool dt_preset_is_reserved(dt_bytes id) {
+    int kind = dt_name_find(&dt_kind_names, id);
+    return is_hold(id) || (kind >= 0 && kind < DT_FIRST_NEW_KIND);
+}
+
+// None if it names no built-in.
+static dt_bytes built_in_named(dt_bytes id) {
+    const dt_bytes prefix = DT_LITERAL(DT_BUILT_IN_PREFIX);
+    if (id.size > prefix.size && memcmp(id.data, prefix.data, prefix.size) == 0) {
+        id = (dt_bytes){id.data + prefix.size, id.size - prefix.size};
+    }
+    return is_hold(id) || dt_name_find(&dt_kind_names, id) >= 0 ? id : (dt_bytes){0};
 }
 
 static preset *find(const dt_presets *presets, dt_bytes id) {
@@ -104,16 +114,20 @@ dt_layering dt_presets_layer(const dt_presets *presets, dt_bytes authored, dt_bu
     dt_bytes layers[DT_TAG_MAX + 1] = {{0}};
     fill_gaps(layers, authored);
     dt_bytes parent = parent_of(authored);
-    for (int depth = 0; !dt_preset_is_built_in(parent); depth++) {
+    for (int depth = 0; !dt_preset_is_reserved(parent); depth++) {
         dt_bytes bag = dt_presets_find(presets, parent);
         if (!bag.size) {
-            return DT_LAYERING_UNKNOWN_PRESET;
+            break;
         }
         if (depth == DT_PRESET_CHAIN_MAX) {
             return DT_LAYERING_CYCLE;
         }
         fill_gaps(layers, bag);
         parent = parent_of(bag);
+    }
+    parent = built_in_named(parent);
+    if (!parent.size) {
+        return DT_LAYERING_UNKNOWN_PRESET;
     }
     dt_bag_add_bytes(resolved, DT_FIELD_PRESET, is_hold(parent) ? DT_LITERAL("instant") : parent);
     for (uint32_t tag = DT_FIELD_EXTENDS + 1; tag <= dt_object_shape.field_count; tag++) {

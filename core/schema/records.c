@@ -39,14 +39,15 @@
 #define RECORD dt_event
 LAYOUT(event, ENUM(1, type, DT_EVENT_TYPES), COUNT(2, seq), COUNT(3, at), BOOL(4, opens), ID(5, object),
     BYTES(6, object_tags), STATE_SLOTS(state), HANDLE(12, handle), INT32(13, previous), BOOL(14, restamped),
-    ID(15, item), BYTES(16, participants), BOOL(17, is_public), RUN_SLOTS(run), ABSENCE(47, absence), BYTES(60, entry),
+    ID(15, trade.item), BYTES(16, participants), BOOL(17, is_public), RUN_SLOTS(run), ABSENCE(47, absence),
+    BYTES(48, trade.items), BYTES(49, trade.cost), BYTES(50, custom), BYTES(51, counts), BYTES(60, entry),
     BOOL(61, redefined), BYTES(62, previous_tags), BYTES(63, tags),
     BAG(70, blocker, blocker), BOOL(71, is_removal));
 #undef RECORD
 
 #define RECORD dt_counters
 LAYOUT(counters, COUNT(1, now), COUNT(2, seq), COUNT(3, runs), COUNT(4, deadlines), COUNT(5, designs),
-    WORD(6, life), COUNT(7, resumed_at), COUNT(8, downtime));
+    WORD(6, life), COUNT(7, resumed_at), COUNT(8, downtime), COUNT(9, rolls));
 #undef RECORD
 
 #define RECORD dt_term
@@ -66,6 +67,10 @@ LAYOUT(named, ID(1, id), BYTES(2, content), BOOL(3, removed));
 #define RECORD dt_mesh_record
 LAYOUT(mesh, ID(1, id), WORD(2, fingerprint), COUNT(3, json_bytes), SLOT(4, vertex_count, SMALL, DT_MESH_VERTICES_MAX + 1, NULL),
     SLOT(5, triangle_count, SMALL, DT_MESH_TRIANGLES_MAX + 1, NULL), COUNT(6, offset), BYTES(7, triples), BOOL(8, removed));
+#undef RECORD
+
+#define RECORD dt_actor_record
+LAYOUT(actor, ID(1, id), BYTES(2, holdings.tags), BYTES(4, holdings.counts));
 #undef RECORD
 
 #define RECORD dt_design_record
@@ -89,12 +94,12 @@ LAYOUT(progress, ID(1, command), COUNT(2, progress_ms), COUNT(3, at), WORD(4, ra
 LAYOUT(run, ID(1, view.object), BYTES(2, object_tags), BAG(3, params, command), BYTES(4, actor_tags), COUNT(5, due),
     COUNT(6, order), COUNT(7, payload_start), ENUM(8, claim_scope, DT_SCOPES), BOOL(9, claims),
     BOOL(10, started), BOOL(11, arrived), BOOL(12, detached), COUNT(13, held_since),
-    ENUM(14, heading, DT_HEADINGS), RUN_SLOTS(view));
+    ENUM(14, heading, DT_HEADINGS), COUNT(15, matched_code), RUN_SLOTS(view));
 #undef RECORD
 
 #define RECORD dt_timer_record
 LAYOUT(timer, ENUM(1, key.kind, DT_TIMER_KINDS), ID(2, key.object), BYTES(3, key.scope), ID(4, key.actor),
-    COUNT(5, due), COUNT(6, order));
+    COUNT(5, due), COUNT(6, order), COUNT(7, key.firing));
 #undef RECORD
 
 #define RECORD dt_expiring_record
@@ -103,12 +108,16 @@ LAYOUT(expiring, BYTES(1, key), BYTES(2, value), COUNT(3, expires));
 
 #define RECORD dt_receipt
 LAYOUT(receipt, WORD(1, fingerprint), ENUM(2, outcome, DT_OUTCOMES), ENUM(3, reason, DT_REASONS), WORD(4, run.term),
-    COUNT(5, run.number), ID(6, command), ID(7, item), COUNT(8, place), BOOL(9, created),
-    ENUM(10, cause, DT_REASONS), COUNT(11, at));
+    COUNT(5, run.number), ID(6, command), ID(7, trade.item), COUNT(8, place), BOOL(9, created),
+    ENUM(10, cause, DT_REASONS), COUNT(11, at), BYTES(12, trade.items), BYTES(13, trade.cost), BYTES(14, text));
 #undef RECORD
 
 #define RECORD dt_consumer_record
-LAYOUT(consumer, ID(1, name), COUNT(2, seq), BOOL(3, removed));
+LAYOUT(consumer, ID(1, name), COUNT(2, seq), BOOL(3, removed), BOOL(4, listed));
+#undef RECORD
+
+#define RECORD dt_once_record
+LAYOUT(once, ID(1, id), ID(2, payer), COUNT(3, expires));
 #undef RECORD
 
 #define RECORD dt_grant_record

@@ -16,7 +16,7 @@
     REGISTRY(11, DESTROYED, destroyed) OTHER(7, DESIGN, designs) OTHER(8, OBJECT, objects) \
     OTHER(9, COMMANDS, commands) OTHER(10, REMOVAL, removals) REGISTRY(12, ACTOR, actors) \
     REGISTRY(13, RUN, runs) REGISTRY(14, TIMER, timers) REGISTRY(15, EXPIRING, expiring) \
-    OTHER(17, GRANT, grants)
+    OTHER(17, GRANT, grants) REGISTRY(18, ONCE, once_ids)
 
 #define DT_RECORD_TYPE(number, type, name) DT_RECORD_##type = (number),
 typedef enum dt_record_type { DT_RECORD_EVENT = 1, DT_COLLECTIONS(DT_RECORD_TYPE, DT_RECORD_TYPE) } dt_record_type;
@@ -39,6 +39,7 @@ typedef struct dt_counters {
     uint64_t life;      // Follows from the first term, and outlasts the memory of it.
     int64_t resumed_at; // When the term began. Ahead of `now` while the world catches up.
     int64_t downtime;   // In all. It does not count against what is remembered for a while.
+    int64_t rolls;      // That a seed has served.
 } dt_counters;
 
 typedef struct dt_term {
@@ -66,7 +67,7 @@ typedef enum dt_heading {
     DT_HEADINGS_COUNT
 } dt_heading;
 
-// A preset, a blocker, a destroyed id or an actor's tags.
+// A preset, a blocker or a destroyed id.
 typedef struct dt_named_record {
     dt_bytes id;
     dt_bytes content;
@@ -84,6 +85,17 @@ typedef struct dt_mesh_record {
     dt_bytes triples;
     bool removed;
 } dt_mesh_record;
+
+// An actor's tags, and the amounts of those that it holds more than once.
+typedef struct dt_holdings {
+    dt_bytes tags;
+    dt_bytes counts;
+} dt_holdings;
+
+typedef struct dt_actor_record {
+    dt_bytes id;
+    dt_holdings holdings;
+} dt_actor_record;
 
 typedef struct dt_design_record {
     int64_t number;
@@ -126,7 +138,8 @@ typedef struct dt_run_record {
     int64_t due;         // When its stage ends or times out; 0 for never.
     int64_t order;
     int64_t payload_start;
-    int64_t held_since; // For co-op: its place in the order of deadlines when it took hold.
+    int64_t held_since;   // For co-op: its place in the order of deadlines when it took hold.
+    int64_t matched_code; // Which of the codes in its conditions the input was, from 1; or 0.
     dt_scope claim_scope;
     dt_heading heading;
     bool claims; // Not under a shared claim.
@@ -140,6 +153,7 @@ typedef struct dt_timer_key {
     dt_bytes object;
     dt_bytes scope; // A point, a command, or a delayed effect's bag.
     dt_bytes actor;
+    int64_t firing; // Tells apart the waits of an effect that adds up. Otherwise 0.
 } dt_timer_key;
 
 typedef struct dt_timer_record {
@@ -163,7 +177,8 @@ typedef struct dt_receipt {
     dt_stamp run;
     int64_t at;
     dt_bytes command;
-    dt_bytes item;
+    dt_trade trade;
+    dt_bytes text;
     int64_t place;
     bool created;
 } dt_receipt;
@@ -172,7 +187,15 @@ typedef struct dt_consumer_record {
     dt_bytes name;
     int64_t seq;
     bool removed;
+    bool listed; // The world's document made it.
 } dt_consumer_record;
+
+// The id of a spawn that may happen only once.
+typedef struct dt_once_record {
+    dt_bytes id;
+    dt_bytes payer;
+    int64_t expires; // In uptime.
+} dt_once_record;
 
 typedef struct dt_grant_record {
     int64_t seq;
@@ -197,13 +220,17 @@ enum {
     DT_EVENT_TAG_INSTANT_RUN_LAST = 25,
     DT_EVENT_TAG_RUN_LAST = 46,
     DT_EVENT_TAG_ABSENCE,
+    DT_EVENT_TAG_ITEMS,
+    DT_EVENT_TAG_COST,
+    DT_EVENT_TAG_CUSTOM,
+    DT_EVENT_TAG_COUNTS,
     DT_EVENT_TAG_TAGS = 63,
 };
 
 extern const dt_layout dt_event_layout, dt_counters_layout, dt_term_layout, dt_settings_layout,
     dt_preset_layout, dt_blocker_layout, dt_named_layout, dt_design_layout, dt_object_layout,
     dt_commands_layout, dt_progress_layout, dt_run_layout, dt_timer_layout, dt_expiring_layout,
-    dt_receipt_layout, dt_consumer_layout, dt_grant_layout;
+    dt_receipt_layout, dt_actor_layout, dt_once_layout, dt_consumer_layout, dt_grant_layout;
 extern const dt_layout dt_mesh_layout;
 
 // The fields that every event starts with.

@@ -82,6 +82,34 @@ DEFINE_SHAPE(saved_actor, "actor", DT_SAVED_ACTOR_FIELDS);
 DEFINE_SHAPE(saved_timer, "timer", DT_SAVED_TIMER_FIELDS);
 #undef FAMILY
 
+#define FAMILY dt_price
+DEFINE_SHAPE(price, "price", DT_PRICE_FIELDS);
+#undef FAMILY
+
+#define FAMILY dt_tally
+DEFINE_SHAPE(tally, "tally", DT_TALLY_FIELDS);
+#undef FAMILY
+
+#define FAMILY dt_credit
+DEFINE_SHAPE(credit, "credit", DT_CREDIT_FIELDS);
+#undef FAMILY
+
+#define FAMILY dt_quota
+DEFINE_SHAPE(quota, "quota", DT_QUOTA_FIELDS);
+#undef FAMILY
+
+#define FAMILY dt_drop
+DEFINE_SHAPE(drop, "drop", DT_DROP_FIELDS);
+#undef FAMILY
+
+#define FAMILY dt_payment
+DEFINE_SHAPE(payment, "payment", DT_PAYMENT_FIELDS);
+#undef FAMILY
+
+#define FAMILY dt_saved_once
+DEFINE_SHAPE(saved_once, "once", DT_SAVED_ONCE_FIELDS);
+#undef FAMILY
+
 #define FAMILY dt_pose
 DEFINE_SHAPE(pose, "pose", DT_POSE_FIELDS);
 #undef FAMILY

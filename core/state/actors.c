@@ -31,9 +31,11 @@ void dt_actor_tidy(dt_world *world, dt_actor *actor) {
 }
 
 static bool apply(dt_world *world, const void *stored) {
-    const dt_named_record *record = stored;
+    const dt_actor_record *record = stored;
     dt_actor *actor = dt_actor_ensure(world, record->id);
-    if (!actor || !dt_block_set(world, &actor->tags, record->content)) {
+    if (!actor || (record->holdings.counts.size && !record->holdings.tags.size) ||
+        !dt_block_set(world, &actor->tags, record->holdings.tags) ||
+        !dt_block_set(world, &actor->counts, record->holdings.counts)) {
         return false;
     }
     dt_actor_tidy(world, actor);
@@ -44,7 +46,7 @@ static void restate(const void *item, dt_walk *walk) {
     const dt_actor *actor = item;
     if (actor->tags) {
         walk->put(walk, DT_RECORD_ACTOR,
-                  &(dt_named_record){actor->named.id, dt_block_bytes(actor->tags)});
+                  &(dt_actor_record){actor->named.id, dt_holdings_of(actor)});
     }
 }
 
@@ -55,16 +57,20 @@ static void export_actor(const void *item, const dt_export *export, dt_buffer *o
         dt_bag_add_bytes(out, DT_SAVED_ACTOR_ID, actor->named.id);
         dt_bag_add_bytes(out, DT_SAVED_ACTOR_TAGS, dt_block_bytes(actor->tags));
     }
+    if (actor->counts) {
+        dt_bag_add_bytes(out, DT_SAVED_ACTOR_COUNTS, dt_block_bytes(actor->counts));
+    }
 }
 
 static void free_parts(void *item) {
     dt_actor *actor = item;
     free(actor->tags);
+    free(actor->counts);
     free(actor->presence ? actor->presence->focus : NULL);
     free(actor->presence);
 }
 
-const dt_collection dt_actors_collection = {&dt_named_layout, apply,           NULL,
+const dt_collection dt_actors_collection = {&dt_actor_layout, apply,           NULL,
                                             restate,          export_actor,    DT_DOCUMENT_ACTORS,
                                             free_parts,       .item_bytes = 32};
 

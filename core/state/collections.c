@@ -39,7 +39,8 @@ bool dt_world_replay(dt_world *world, dt_bytes *records) {
     dt_any_record record;
     if (field.tag == DT_RECORD_EVENT) {
         return dt_layout_read(&dt_event_layout, field.bytes, &record) &&
-               dt_apply_event(world, &record.event, field.bytes);
+               dt_apply_event(world, &record.event,
+                              dt_is_trade(&record.event.trade) ? field.bytes : (dt_bytes){0});
     }
     const dt_collection *collection = dt_collection_of(field.tag);
     bool ok = collection && dt_layout_read(collection->layout, field.bytes, &record) &&

@@ -40,8 +40,8 @@ dt_registry *dt_registry_at(const dt_world *world, size_t row);
 bool dt_put(dt_world *world, dt_record_type type, const void *record);
 // Appends a record of what is already so.
 void dt_restate(dt_world *world, dt_record_type type, const void *record);
-// `record` is the event's own bag, as logged.
-bool dt_apply_event(dt_world *world, const dt_event *event, dt_bytes record);
+// If the event has a trade, `grant` is its own bag, as logged; otherwise none.
+bool dt_apply_event(dt_world *world, const dt_event *event, dt_bytes grant);
 
 // The next item of the walk's collection, or NULL.
 const void *dt_walk_next(dt_walk *walk);

@@ -1,4 +1,4 @@
-// Consumers, and the commits of items (grants) that one of them has yet to acknowledge.
+// Consumers, and the events with a trade (grants) that one of them has yet to acknowledge.
 #include "state/collections.h"
 
 #include <stdlib.h>
@@ -96,6 +96,7 @@ static bool apply_consumer(dt_world *world, const void *stored) {
             return dt_expect(world, false);
         }
         consumer->seq = record->seq;
+        consumer->listed |= record->listed;
     } else if (consumer) {
         dt_discard(world, &world->consumers, consumer);
     }
@@ -105,13 +106,24 @@ static bool apply_consumer(dt_world *world, const void *stored) {
 
 static void restate_consumer(const void *item, dt_walk *walk) {
     const dt_consumer *consumer = item;
-    walk->put(walk, DT_RECORD_CONSUMER, &(dt_consumer_record){consumer->named.id, consumer->seq});
+    walk->put(walk, DT_RECORD_CONSUMER,
+              &(dt_consumer_record){consumer->named.id, consumer->seq, .listed = consumer->listed});
+}
+
+// One that a reader made for itself would only gather a backlog in a copy of the world.
+static void export_consumer(const void *item, const dt_export *export, dt_buffer *out) {
+    (void)export;
+    const dt_consumer *consumer = item;
+    if (consumer->listed) {
+        dt_buffer_add_bytes(out, consumer->named.id);
+    }
 }
 
 // They come before any commit, since a commit is kept only if a consumer needs it.
 const dt_collection dt_consumers_collection = {
-    &dt_consumer_layout, apply_consumer,      NULL,
-    restate_consumer,    .comes_first = true, .is_not_copied = true};
+    &dt_consumer_layout, apply_consumer,       NULL,
+    restate_consumer,    export_consumer,      DT_DOCUMENT_CONSUMERS,
+    .comes_first = true, .is_not_copied = true};
 
 static const void *next_grant(dt_walk *walk) {
     const dt_grant *grant = dt_grant_after(walk->world, walk->seq);

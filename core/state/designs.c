@@ -42,11 +42,13 @@ dt_shared_design *dt_design_for(dt_world *world, dt_bytes authored, dt_bytes res
 
 static void note_reactions(dt_world *world, dt_shared_design *shared) {
     DT_EACH_ITEM (effect, shared->design->fields.effects) {
-        bool is_reaction = dt_bag_integer(effect, DT_EFFECT_ON) == DT_ON_CHANGED;
-        shared->reacts |= is_reaction;
-        if (is_reaction && dt_bag_integer(effect, DT_EFFECT_DO) == DT_DO_ADD_TAG) {
+        int64_t trigger = dt_bag_integer(effect, DT_EFFECT_ON);
+        shared->triggers |= 1U << trigger;
+        if (dt_is_reaction(trigger) && dt_bag_integer(effect, DT_EFFECT_DO) == DT_DO_ADD_TAG) {
             // As if every byte were escaped, with the quotes and the comma.
-            shared->reaction_tag_bytes += 2 * dt_bag_bytes(effect, DT_EFFECT_TAG).size + 3;
+            size_t size = 2 * dt_bag_bytes(effect, DT_EFFECT_TAG).size + 3;
+            bool counts = dt_bag_integer(effect, DT_EFFECT_AMOUNT) != 0;
+            shared->reaction_tag_bytes += counts ? 2 * size + DT_COUNT_JSON_BYTES : size;
         }
     }
     world->reaction_tag_bytes += shared->reaction_tag_bytes;

@@ -18,17 +18,24 @@ static bool still_follows_preset(const dt_world *world, const dt_object *object,
     return kept.size == 0;
 }
 
-void dt_object_export(const void *stored, const dt_export *export, dt_buffer *item) {
-    const dt_object *object = stored;
-    bool is_single = object->origin == DT_ORIGIN_SINGLE;
-    bool is_flat = is_single && !still_follows_preset(export->world, object, item);
-    item->size = 0;
-    if (is_flat) {
-        dt_bag_add_bytes(item, DT_FIELD_ID, dt_object_id(object));
-        dt_bag_merge(item, dt_design_of(object)->resolved, dt_spec_own(object->spec));
-    } else {
-        dt_object_authored(object, item);
+// With every field written out, on the built-in itself.
+static void add_flat(const dt_world *world, const dt_object *object, dt_buffer *out) {
+    const dt_design *design = dt_design_of(object);
+    dt_bytes rest = design->resolved;
+    dt_bag_field kind = {0};
+    dt_bag_next(&rest, &kind);
+    dt_bag_add_bytes(out, DT_FIELD_ID, dt_object_id(object));
+    size_t mark = dt_bag_open(out, DT_FIELD_PRESET);
+    if (dt_presets_find(&world->presets, kind.bytes).size) {
+        dt_buffer_add_bytes(out, DT_LITERAL(DT_BUILT_IN_PREFIX));
     }
+    dt_buffer_add_bytes(out, kind.bytes);
+    dt_bag_close(out, mark);
+    dt_bag_merge(out, rest, dt_spec_own(object->spec));
+}
+
+static void add_live(const dt_object *object, const dt_export *export, dt_buffer *item) {
+    bool is_single = object->origin == DT_ORIGIN_SINGLE;
     size_t mark = dt_bag_open(item, DT_FIELD_STATE);
     dt_bag_add_integer(item, DT_SAVED_VALUE, object->state.value);
     dt_bag_add_integer(item, DT_SAVED_ENABLED, !object->absence);
@@ -50,6 +57,27 @@ void dt_object_export(const void *stored, const dt_export *export, dt_buffer *it
     if (is_single && object->listed) {
         dt_bag_add_integer(item, DT_FIELD_LISTED, true);
     }
+}
+
+void dt_object_export(const void *stored, const dt_export *export, dt_buffer *item) {
+    const dt_object *object = stored;
+    dt_buffer parts = {0};
+    bool is_flat =
+        object->origin == DT_ORIGIN_SINGLE && !still_follows_preset(export->world, object, item);
+    item->size = 0;
+    if (is_flat) {
+        add_flat(export->world, object, &parts);
+    } else {
+        dt_object_authored(object, &parts);
+    }
+    size_t split = parts.size;
+    add_live(object, export, &parts);
+    if (!parts.failed) {
+        dt_bag_merge(item, (dt_bytes){parts.data, split},
+                     (dt_bytes){parts.data + split, parts.size - split});
+    }
+    item->failed |= parts.failed;
+    dt_buffer_free(&parts);
 }
 
 static void start_section(dt_export *export, uint32_t section) {

@@ -14,6 +14,7 @@ static bool apply_counters(dt_world *world, const void *stored) {
     dt_raise(&counters->designs, record->designs);
     dt_raise(&counters->resumed_at, record->resumed_at);
     dt_raise(&counters->downtime, record->downtime);
+    dt_raise(&counters->rolls, record->rolls);
     counters->life = record->life ? record->life : counters->life;
     return true;
 }
@@ -76,7 +77,7 @@ bool dt_world_owns_cursor(const dt_world *world, dt_stamp cursor) {
     return false;
 }
 
-bool dt_apply_event(dt_world *world, const dt_event *event, dt_bytes record) {
+bool dt_apply_event(dt_world *world, const dt_event *event, dt_bytes grant) {
     if (event->seq != world->counters.seq + 1) {
         return false;
     }
@@ -90,6 +91,5 @@ bool dt_apply_event(dt_world *world, const dt_event *event, dt_bytes record) {
         return true;
     }
     dt_raise(&world->counters.runs, event->run.id.number);
-    return !event->item.size ||
-           dt_grants_collection.apply(world, &(dt_grant_record){event->seq, record});
+    return !grant.size || dt_grants_collection.apply(world, &(dt_grant_record){event->seq, grant});
 }

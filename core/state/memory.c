@@ -26,6 +26,9 @@ void dt_free_deferred(dt_world *world) {
 }
 
 bool dt_block_set(dt_world *world, dt_block **block, dt_bytes bytes) {
+    if (dt_bytes_equal(dt_block_bytes(*block), bytes)) {
+        return true;
+    }
     dt_block *copy = NULL;
     if (bytes.size) {
         if (!(copy = dt_allocate(world, sizeof *copy + bytes.size))) {
@@ -40,6 +43,15 @@ bool dt_block_set(dt_world *world, dt_block **block, dt_bytes bytes) {
     }
     *block = copy;
     return true;
+}
+
+dt_bytes dt_keep_for_now(dt_world *world, dt_bytes bytes) {
+    dt_block *copy = bytes.size ? malloc(sizeof *copy + bytes.size) : NULL;
+    if (dt_expect(world, copy || !bytes.size) && copy) {
+        memcpy(copy->data, bytes.data, copy->size = bytes.size);
+        dt_defer_free(world, &copy->node);
+    }
+    return dt_block_bytes(copy);
 }
 
 void dt_discard(dt_world *world, dt_registry *registry, void *item) {

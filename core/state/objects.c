@@ -238,6 +238,7 @@ void dt_object_free(dt_node *node) {
     if (object->activity) {
         free(object->activity->disabled_commands);
         free(object->activity->progress);
+        free(object->activity->watches);
         free(object->activity);
     }
     forget_members(object);

@@ -13,6 +13,8 @@ dt_world *dt_world_create(dt_commons *commons) {
         world->scale = 1;
         world->tag_groups.seed = world->object_grid.cells.seed = world->mesh_users.seed =
             commons->hash_seed;
+        world->watchers.seed = world->once_payers.seed = world->sweeps.by_action.seed =
+            commons->hash_seed;
         for (size_t row = 0; dt_collections[row]; row++) {
             if (dt_registry_at(world, row)) {
                 dt_registry_at(world, row)->seed = commons->hash_seed;
@@ -35,6 +37,14 @@ static void free_shell(dt_world *world) {
                             &transaction->worklist,
                             &transaction->instigators,
                             &transaction->late_events,
+                            &world->chain.targets,
+                            &world->chain.removals,
+                            &world->chain.pending,
+                            &world->chain.firings,
+                            &world->chain.is_deaf,
+                            &world->sweeps.writes,
+                            &world->draft.tags,
+                            &world->draft.counts,
                             DT_FOCUS_BUFFERS(&world->focus_space)};
     for (size_t i = 0; i < DT_COUNT(buffers); i++) {
         dt_buffer_free(buffers[i]);
@@ -62,6 +72,7 @@ dt_progress dt_world_demolish(dt_world *world) {
             dt_collections[row]->demolish(world, &left);
         }
     }
+    dt_registry_free_some(&world->sweeps.by_action, NULL, &left);
     if (!left) {
         return DT_MORE;
     }

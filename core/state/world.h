@@ -23,8 +23,8 @@ typedef struct dt_shared_design {
     int64_t logged_in;         // The checkpoint since which the log has held it.
     size_t objects;            // It is in the world's tables while any use it,
     size_t references;         // and in memory while the tables or any spec do.
-    bool reacts;               // It has effects on `changed`,
-    size_t reaction_tag_bytes; // and they add at most this much JSON to an actor's tags.
+    uint32_t triggers;         // A bit for each dt_trigger that the object's own effects have.
+    size_t reaction_tag_bytes; // Its reactions add at most this much JSON to an actor's tags.
     dt_bytes authored;
 } dt_shared_design;
 
@@ -52,6 +52,7 @@ typedef struct dt_activity {
     size_t scoped_cooldowns;
     dt_block *disabled_commands;
     dt_block *progress;
+    struct dt_watches *watches; // While its auto-close is parked.
 } dt_activity;
 
 struct dt_object {
@@ -95,6 +96,7 @@ typedef struct dt_run dt_run;
 typedef struct dt_actor {
     dt_named named;
     dt_block *tags;
+    dt_block *counts;
     dt_run *run;
     dt_list timers;
     dt_presence *presence;
@@ -128,9 +130,9 @@ struct dt_run {
     bool is_retagged;  // The running transaction has changed its actor's tags.
     bool has_own_eye;  // A player pressed from `own_eye`, and the server has sent no pose since.
     dt_vector own_eye;
-    // For the call that made it commit: the run that `committed` named, and the item.
+    // For the call that made it commit: the run that `committed` named, and the trade.
     const dt_run *leader;
-    dt_bytes item;
+    dt_trade trade;
 };
 
 struct dt_timer {
@@ -158,7 +160,14 @@ typedef struct dt_expiring {
 typedef struct dt_consumer {
     dt_named named;
     int64_t seq;
+    bool listed;
 } dt_consumer;
+
+typedef struct dt_once_id {
+    dt_named named;
+    dt_deadline expiry; // In uptime.
+    dt_member payer;    // In the group of the actor who paid, if one did.
+} dt_once_id;
 
 typedef struct dt_grant {
     int64_t seq;
@@ -176,6 +185,31 @@ typedef struct dt_transaction {
     dt_buffer instigators; // The runs that have fired effects, for those on `changed`.
     dt_buffer late_events; // Bags that wait to follow the state events.
 } dt_transaction;
+
+// Where the running transaction's effects stand.
+typedef struct dt_chain {
+    int64_t steps;      // Of --max-effect-steps. With none, the rest is empty.
+    dt_buffer targets;  // dt_object *: those of the action in hand.
+    dt_buffer removals; // dt_object *: those that go when the transaction ends.
+    dt_buffer pending;  // The firings that have effects left, as a stack.
+    dt_buffer firings;  // All so far, as a tree. They are numbered from 1.
+    uint32_t cause;     // The firing that led to the effect in hand, or 0.
+    uint32_t marked;    // This firing's object, and those of its ancestors,
+    dt_buffer is_deaf;  // are marked here, by handle.
+} dt_chain;
+
+// The actions that have just gone through a large group, and the objects written since. Never
+// stored: it only saves work.
+typedef struct dt_sweeps {
+    dt_registry by_action;
+    dt_buffer writes; // uint32_t handles
+    int64_t at;
+} dt_sweeps;
+
+// An actor's holdings while they are being changed.
+typedef struct dt_draft {
+    dt_buffer tags, counts;
+} dt_draft;
 
 // A focus call's answer and working space.
 typedef struct dt_focus_space {
@@ -220,6 +254,7 @@ struct dt_world {
     dt_buffer slots;        // dt_object *, by handle
     dt_buffer free_handles; // uint32_t
     dt_registry tag_groups;
+    dt_registry watchers; // By an object's id: the doors whose auto-close waits for it to change.
     dt_grid object_grid;
     struct dt_bounds_node *blocker_tree;
     dt_registry mesh_users; // Groups of blockers, by the id of the mesh that they name.
@@ -231,9 +266,14 @@ struct dt_world {
     int64_t expiring_bytes;
     dt_buffer grants; // dt_grant, by seq, from `first_grant`
     size_t first_grant;
+    dt_heap once_expiries;
+    dt_registry once_payers;
 
     dt_buffer log;
     dt_transaction transaction;
+    dt_chain chain;
+    dt_sweeps sweeps;
+    dt_draft draft;
     int64_t checkpoint_number;
     dt_walk checkpoint;
     dt_node *deferred_nodes;   // Freed when the next transaction begins, so that rules and results
@@ -306,6 +346,10 @@ static inline const dt_design *dt_design_of(const dt_object *object) {
     return object->spec->shared->design;
 }
 
+static inline bool dt_reacts_to(const dt_object *object, dt_trigger trigger) {
+    return object->spec->shared->triggers >> trigger & 1;
+}
+
 static inline dt_object *dt_object_at(const dt_world *world, size_t handle) {
     return handle < DT_LENGTH(world->slots, dt_object *)
                ? DT_ARRAY(world->slots, dt_object *)[handle]
@@ -337,6 +381,9 @@ void dt_defer_free(dt_world *world, dt_node *node);
 void dt_free_deferred(dt_world *world);
 // Replaces the block by a copy of the bytes, or by NULL for none.
 bool dt_block_set(dt_world *world, dt_block **block, dt_bytes bytes);
+
+// A copy that is good until the next transaction begins.
+dt_bytes dt_keep_for_now(dt_world *world, dt_bytes bytes);
 
 // Takes the item out of the registry, and defers its free.
 void dt_discard(dt_world *world, dt_registry *registry, void *item);
@@ -383,6 +430,13 @@ void dt_tags_leave(dt_world *world, dt_object *object);
 
 dt_actor *dt_actor_find(const dt_world *world, dt_bytes id);
 dt_actor *dt_actor_ensure(dt_world *world, dt_bytes id);
+// The actor may be NULL.
+static inline dt_holdings dt_holdings_of(const dt_actor *actor) {
+    return actor ? (dt_holdings){dt_block_bytes(actor->tags), dt_block_bytes(actor->counts)}
+                 : (dt_holdings){0};
+}
+// What a tag's count adds to the JSON of the tag itself, at most.
+enum { DT_COUNT_JSON_BYTES = sizeof "{\"tag\":,\"count\":2147483647}" - 1 };
 // False, with the problem, if the world is at its limit and does not know the actor yet.
 bool dt_has_room_for_actor(const dt_world *world, dt_bytes actor, dt_problem *problem);
 // Forgets the actor if nothing is left to know.
@@ -407,8 +461,14 @@ bool dt_run_covers(const dt_run *run, dt_bytes command, dt_bytes point);
 
 // timers.c
 
-// The deadline of an auto-lock that fell due while its door was open.
-#define DT_WHEN_SHUT (INT64_C(1) << 53)
+// The deadline of a timer that fell due and waits for something else: an auto-lock for its door to
+// shut, or an auto-close for a change.
+#define DT_PARKED (INT64_C(1) << 53)
+
+static inline bool dt_is_cooldown(dt_timer_kind kind) {
+    return kind == DT_TIMER_COOLDOWN || kind == DT_TIMER_POINT_COOLDOWN ||
+           kind == DT_TIMER_COMMAND_COOLDOWN;
+}
 
 dt_timer *dt_timer_find(const dt_world *world, const dt_timer_key *key);
 void dt_timer_drop(dt_world *world, dt_timer *timer);
@@ -418,6 +478,12 @@ void dt_timer_drop(dt_world *world, dt_timer *timer);
 // False once it has expired.
 bool dt_expiring_find(const dt_world *world, dt_bytes key, dt_bytes *value);
 dt_progress dt_drop_expired(dt_world *world, size_t count_max);
+
+// once_ids.c
+
+bool dt_remembers_once_id(const dt_world *world, dt_bytes id);
+size_t dt_once_ids_paid_by(const dt_world *world, dt_bytes actor);
+void dt_forget_once_ids(dt_world *world, size_t count_max);
 
 // consumers.c
 

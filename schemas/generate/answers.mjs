@@ -1,7 +1,28 @@
 // The schemas of the operations' answers. tests/contract holds the service to them.
-import { anyJson, entryMembers, id, position, runMembers, stateMembers } from './events.mjs';
+import {
+    anyJson,
+    cost,
+    entryMembers,
+    id,
+    items,
+    position,
+    runMembers,
+    stateMembers,
+    tagCounts,
+} from './events.mjs';
 import { membersOf, messageOperations } from './inputs.mjs';
-import { boolean, integer, list, number, optional, record, ref, string, words } from './schema.mjs';
+import {
+    boolean,
+    integer,
+    list,
+    number,
+    oneOf,
+    optional,
+    record,
+    ref,
+    string,
+    words,
+} from './schema.mjs';
 import { fieldsOf, tables } from './tables.mjs';
 
 const findings = list(ref('Finding'));
@@ -27,6 +48,8 @@ const objectWritten = {
     'object?': ref('ObjectState'),
     'run?': ref('Run'),
     'item?': id('With committed: what to grant, once for the run id.'),
+    'items?': items,
+    'cost?': cost,
     'place?': integer('With queued: the place, from 1.'),
     ...refusal,
 };
@@ -39,7 +62,14 @@ const ANSWERS = {
     Object: ['An object.', { object: ref('ObjectDetail'), ...position }],
     Spawn: [
         'The object as it now is.',
-        { ...written, 'object?': ref('ObjectDetail'), 'findings?': findings },
+        {
+            ...written,
+            'object?': ref('ObjectDetail'),
+            'findings?': findings,
+            'cost?': cost,
+            'paidAs?': ref('RunId', 'The run of the paid event: debit once for it.'),
+            ...refusal,
+        },
     ],
     Blocker: ['What putting a blocker did.', { ...written, 'findings?': findings }],
     List: [
@@ -68,9 +98,9 @@ const ANSWERS = {
     Ack: ['Where the consumer stands.', { ...written, consumer: ref('Consumer') }],
     Time: ["The world's time.", { now: position.now, 'cursor?': position.cursor }],
     Backlog: [
-        'Commits with an item that the consumer has not acknowledged.',
+        'The grants and payments that the consumer has not acknowledged.',
         {
-            events: list(ref('CommittedEvent')),
+            events: list(oneOf(['CommittedEvent', 'PaidEvent'], 'A grant or a payment.')),
             ...position,
             cursor: ref('Cursor', 'What to acknowledge once these are handled.'),
             backlog: integer('How many are unacknowledged in all.'),
@@ -127,6 +157,10 @@ const ANSWERS = {
                 'What became of pickups.',
                 counts('taken alreadyTaken resolved respawned disabled destroyed healed'),
             ),
+            effects: record(
+                'Effects dropped past --max-effect-steps, and delayed ones past --max-timers.',
+                counts('dropped droppedDelays'),
+            ),
             focus: record('Focus calls.', counts('calls gathers changes')),
         },
     ],
@@ -154,6 +188,7 @@ const ANSWER_OF = {
     arrive: 'Write',
     renew: 'Write',
     set: 'Write',
+    fire: 'Write',
     get: 'Object',
     list: 'List',
     spawn: 'Spawn',
@@ -210,10 +245,14 @@ const parts = {
         commands: list(ref('CommandDefinition'), 'By priority, with enabled as it is now.'),
         'points?': list(ref('Point')),
         ...commandFields(['requires', 'effects']),
+        'min?': integer("A counter's, where it is given."),
+        'max?': integer("A counter's, where it is given."),
+        'autoCloseWhen?': ref('Condition'),
     }),
     Actor: record('An actor.', {
         id: id(),
         tags: list(id()),
+        'counts?': tagCounts,
         'pose?': ref('Pose'),
         'run?': ref('Run'),
     }),
@@ -238,6 +277,8 @@ const parts = {
     SurfaceCommand: record('A command as it stands for this actor.', {
         id: id(),
         ...commandFields(shownParams),
+        'cost?': list(ref('Price'), 'What it would take.'),
+        'needsInput?': boolean('A press must bring a code. usable says nothing of that.'),
         pattern: words(['press', 'hold', 'taps']),
         usable: boolean('Whether a press would be admitted.'),
         ...refusal,

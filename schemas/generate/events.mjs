@@ -38,6 +38,11 @@ export const entryMembers = {
     'custom?': anyJson('Any JSON, for servers.'),
 };
 
+export const cost = list(ref('Price'), 'What was paid.');
+export const items = list(ref('GrantedItem'), 'All that is granted, with a plain item among it.');
+export const tagCounts = list(ref('Tally'), 'The tags that are held more than once.');
+const custom = anyJson("For consumers alone: the object's custom.");
+
 const parties = { actor: id(), object: id(), command: id(), 'point?': id() };
 
 const stage = {
@@ -91,13 +96,20 @@ const EVENTS = {
         ofRun({
             value: word("The object's value after the commit."),
             'item?': id('For servers and for those who took part.'),
+            'items?': items,
+            'cost?': cost,
+            'custom?': custom,
             'participants?': list(id(), 'The holders of a co-op run.'),
         }),
     ],
     cancelled: ['A run was cancelled before its commit.', ofRun({})],
     ended: ['A run is over.', ofRun({ result })],
     handed_off: ["A press was checked and handed to the game's ability.", ofRun({})],
-    tags: ["An actor's tags changed.", { actor: id(), tags: list(id()) }],
+    tags: ["An actor's tags changed.", { actor: id(), tags: list(id()), 'counts?': tagCounts }],
+    paid: [
+        'A cost was taken outside a commit. Debit once for each run id.',
+        { run: ref('RunId'), actor: id(), object: id(), 'command?': id(), cost, 'custom?': custom },
+    ],
     blocker: [
         'A blocker was put or removed singly.',
         { id: id(), 'blocker?': ref('Blocker'), 'removed?': boolean('It is gone.') },
@@ -131,6 +143,7 @@ export const eventSchemas = {
     Phase: words(tables.phases),
     Stage: words(tables.stages),
     Reason: words(tables.reasons.map((reason) => reason.name)),
+    GrantedItem: record('An item, and how many of it.', { item: id(), count: integer() }),
     Entry: record('An object and its state.', entryMembers),
     Run: record("One actor's use of one command.", runMembers),
     ...Object.fromEntries(tables.eventTypes.map((type) => [eventName(type), eventSchema(type)])),

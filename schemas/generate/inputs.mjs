@@ -17,12 +17,19 @@ const SHAPE_DESCRIPTIONS = {
     restrictions: 'What the game should keep the actor from doing during a run.',
     coop: 'A hold that several actors share.',
     condition: 'A test with no side effects. Every part that is given must hold.',
-    effect: 'Something that follows from a run or from a change of value.',
+    effect: 'Something that follows from a run, a change of value, a firing or a spawn.',
     blocker: 'A box or a mesh that blocks line of sight.',
     mesh: 'Triangles that any number of blockers can share.',
     state: "An object's live state, as export writes it.",
     actor: "An actor's durable tags, as export writes them.",
     timer: 'A pending timer or cooldown, as export writes it.',
+    price: 'A part of a cost.',
+    tally: 'How many times an actor holds a tag.',
+    credit: "A change of an actor's count of a tag.",
+    quota: "Bounds on an actor's count of a tag. It needs at least one of the two.",
+    drop: 'A line of a loot table.',
+    payment: 'What a spawn takes from an actor.',
+    once: 'The id of a spawn with once, as export writes it.',
     pose: 'Where an actor is and looks.',
 };
 
@@ -33,6 +40,7 @@ const SCHEMA_NAMES = {
     state: 'SavedState',
     actor: 'SavedActor',
     timer: 'SavedTimer',
+    once: 'SavedOnceId',
 };
 
 // What these leave out comes from elsewhere, so the table's defaults do not apply.
@@ -61,7 +69,10 @@ const TYPES = {
     number: (field) => ({ type: 'number', ...boundsOf(field) }),
     enum: (field) => words(field.names),
     id: () => ref('Id'),
-    text: (field) => ({ type: 'string', maxLength: field.maximum }),
+    text: (field) => {
+        const text = { type: 'string', maxLength: field.maximum };
+        return field.name === 'input' ? { oneOf: [text, { type: 'integer' }] } : text;
+    },
     raw: () => ({}),
     vector: () => ref('AnyVector'),
     quaternion: () => ref('AnyQuaternion'),

@@ -12,7 +12,7 @@ const CREATORS = ['apply', 'spawn', 'ack', 'put_blocker'];
 // The first whose pattern fits the path.
 const TAGS = [
     ['runs', /\/(press|cancel|commit|arrive|renew|runs\/.*)$/, 'Press, and see a run to its end.'],
-    ['objects', /\/objects/, 'Get, list, spawn, set and remove objects.'],
+    ['objects', /\/objects/, 'Get, list, spawn, set, fire and remove objects.'],
     ['walls', /\/(blockers|meshes)\//, 'What blocks line of sight.'],
     ['actors', /\/actors/, "Actors' tags, poses and focus."],
     ['events', /\/(events|stream|consumers\/.*)$/, 'Follow what happens.'],

@@ -93,6 +93,11 @@ static const char *unready_reason(dt_host_interface *interface) {
                                     : NULL;
 }
 
+static bool draw(dt_commons *commons, uint64_t *number) {
+    dt_platform *platform = DT_CONTAINER(commons, dt_host, commons)->platform;
+    return platform->random(platform, number);
+}
+
 dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits *limits) {
     dt_host *host = malloc(sizeof *host);
     if (!host) {
@@ -105,7 +110,7 @@ dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits 
                       .platform = platform,
                       .store = store,
                       .limits = limits,
-                      .commons = {.limits = limits},
+                      .commons = {.limits = limits, .draw = draw},
                       .fanout = dt_fanout_create(limits)};
     if (!host->fanout || !platform->random(platform, &host->commons.hash_seed) ||
         !(store->sharing || dt_host_list(host))) {

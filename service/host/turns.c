@@ -32,8 +32,20 @@ void dt_deliver_all(dt_list *jobs, dt_delivery delivery) {
     }
 }
 
+// A count that has fallen is that of a new load.
+static void blame_drops(const dt_hosted_world *hosted, int64_t count, int64_t *blamed,
+                        const char *limit) {
+    if (count > *blamed) {
+        dt_blame(hosted->id, limit);
+    }
+    *blamed = count;
+}
+
 // A world that no document has created has only the start of its term to write, and does not.
 static void note_records(dt_hosted_world *hosted) {
+    const dt_stats *stats = dt_world_stats(hosted->world);
+    blame_drops(hosted, stats->dropped_effects, &hosted->blamed_effects, "max-effect-steps");
+    blame_drops(hosted, stats->dropped_delays, &hosted->blamed_delays, "max-timers");
     size_t size = dt_world_log(hosted->world)->size;
     if (size && dt_world_exists(hosted->world)) {
         hosted->pending_bytes += size - hosted->counted_log_bytes;

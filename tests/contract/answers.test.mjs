@@ -121,6 +121,17 @@ const pose = (x, y) => ({ position: { x, y, z: 0 }, facing: { x: 0, y: 1, z: 0 }
 const chest = (actor, more) => ({ object: 'chest', actor, ...more });
 const seat = { object: 'seat', actor: 'cy' };
 
+const shop = {
+    preset: 'counter',
+    max: 9,
+    position: [1, 1, 0],
+    priority: 9,
+    custom: { wear: 1 },
+    requires: { input: '1' },
+    cost: [{ tag: 'coin', count: 2 }],
+    loot: [{ item: 'nail', upTo: 3 }],
+};
+
 // Every operation that a message may name, with the outcome that it should have.
 const STORY = [
     ['ack', { consumer: 'bank' }, 'changed'],
@@ -147,6 +158,11 @@ const STORY = [
     ['focus', { actor: 'nobody' }],
     ['press', { object: 'spell', actor: 'bo' }, 'handed_off'],
     ['actor', { actor: 'bo', addTags: ['rich'], pose: pose(1, 1) }, 'changed'],
+    ['actor', { actor: 'bo', addCounts: [{ tag: 'coin', count: 9 }] }, 'changed'],
+    ['spawn', { object: 'shop', ...shop, paidBy: { actor: 'bo', cost: shop.cost } }, 'changed'],
+    ['focus', { actor: 'bo' }],
+    ['press', { object: 'shop', actor: 'bo', input: 1 }, 'committed'],
+    ['fire', { object: 'shop' }, 'unchanged'],
     ['disconnect', { actor: 'nobody' }, 'unchanged'],
     ['leave', { actor: 'bo' }, 'changed'],
     ['spawn', { object: 'coin', preset: 'pickup', position: [1, 2, 3] }, 'changed'],

@@ -1,14 +1,6 @@
 // Export, and restoring it as a new world.
 #include "blackbox.h"
 
-static client *restored(const client *world) {
-    const answer *document = expect(call(world, "GET export"), "{'schemaVersion':2}");
-    client *copy = client_of(world->server, text("%s-copy", world->world));
-    const answer *made = call_with_bytes(copy, "PUT", ".", document->body, document->size);
-    copy->cursor = string_at(expect_status(made, 201, "{'findings':[]}"), "cursor");
-    return copy;
-}
-
 TEST(a_restored_world_exports_the_same_again) {
     const char *fixture = read_file(source_path("tests/fixtures/documents/version-1.json"));
     client *world = world_from(shared_server(), "%s", fixture);
@@ -17,6 +9,15 @@ TEST(a_restored_world_exports_the_same_again) {
            "{'custom':{'seed':7},'destroyed':['old-coin'],'presets':[{'id':'heavy'}],"
            "'blockers':[{'id':'leaf'}],'actors':[{'id':'ada','tags':['thief']}],'timers':[{},{}]}");
     assert_string_equal(call(restored(world), "GET export")->body, first->body);
+}
+
+TEST(so_does_one_with_every_field_of_the_present_version) {
+    const char *fixture = read_file(source_path("tests/fixtures/documents/version-2.json"));
+    client *world = world_from(shared_server(), "%s", fixture);
+    const answer *document = expect(call(world, "GET export"), "{'consumers':['inventory']}");
+    client *copy = client_of(world->server, "version-2");
+    expect_status(call_with_bytes(copy, "PUT", ".", document->body, document->size), 201, "{}");
+    assert_string_equal(call(copy, "GET export")->body, document->body);
 }
 
 TEST(each_example_survives_the_round_trip) {

@@ -34,6 +34,7 @@ static const row rows[] = {
     {"focus", SERVER | PLAYER, "POST actors/ada/focus {}", "'actor':'ada'"},
     {"leave", SERVER, "DELETE actors/ada", "'actor':'ada'"},
     {"disconnect", SERVER, "POST actors/ada/disconnect", "'actor':'ada'"},
+    {"fire", SERVER, "POST objects/chest/fire {}", ON_CHEST},
     {"get_run", SERVER | PLAYER, "GET runs/@", "'run':'@'"},
     {"ack", SERVER, "PUT consumers/bank {}", "'consumer':'bank'"},
     {"advance", SERVER, "POST clock {'advanceMs':1}", "'advanceMs':1"},

@@ -48,6 +48,10 @@ static const char *audit_object(int64_t now, const dt_object *object) {
         (object->value & 1) != (dt_own_timer(object, DT_TIMER_GRACE) != NULL)) {
         return "is taken and has no grace, or the other way round";
     }
+    const dt_design *design = dt_design_of(object);
+    if (dt_within_bounds(design->kind_row, &design->fields, object->value) != object->value) {
+        return "is out of its bounds";
+    }
     dt_phase phase = object->state.phase;
     bool needs_end =
         phase == DT_PHASE_COOLDOWN || (phase == DT_PHASE_BUSY && !dt_first_run(object));
@@ -82,7 +86,8 @@ const char *audit_world(const dt_world *world, int64_t now) {
             return blame(actor->named.id, "is an actor of whom nothing is known");
         }
     }
-    if (world->transaction.dirty.size || world->transaction.late_events.size) {
+    if (world->transaction.dirty.size || world->transaction.late_events.size ||
+        world->chain.steps) {
         return "a transaction is still open";
     }
     return count == world->objects.count ? NULL : "the list of objects leaves some out";

@@ -53,7 +53,7 @@ static void dump_object(const dt_object *object) {
     NUMBERS(object->handle, state->value, state->phase, state->phase_start, state->phase_end,
             state->serial, object->value, object->absence, object->origin, object->listed,
             millionths(dt_design_of(object)->scale), (int64_t)activity->timers.count,
-            (int64_t)activity->scoped_cooldowns);
+            (int64_t)activity->scoped_cooldowns, activity->watches != NULL);
     DT_EACH_RUN (run, object) {
         NUMBERS(run->stored.view.id.number);
     }
@@ -86,7 +86,8 @@ static void dump_run(const dt_run *run) {
             view->holders, millionths(view->scale), kept->due, kept->order, kept->payload_start,
             kept->held_since, kept->claim_scope, kept->claims, kept->started, kept->arrived,
             kept->detached, run->object != NULL, run->deadline.position ? run->deadline.at_ms : -1);
-    NUMBERS((int64_t)view->committed_as.term, view->committed_as.number, kept->heading);
+    NUMBERS((int64_t)view->committed_as.term, view->committed_as.number, kept->heading,
+            kept->matched_code);
     dt_bytes texts[] = {view->object,      view->command,    view->point,
                         kept->object_tags, kept->actor_tags, kept->params};
     for (size_t i = 0; i < DT_COUNT(texts); i++) {
@@ -98,7 +99,7 @@ static void dump_run(const dt_run *run) {
 static void dump_timer(const dt_timer *timer) {
     begin("timer", timer->key.object);
     NUMBERS(timer->key.kind, timer->deadline.at_ms, (int64_t)timer->deadline.order,
-            timer->deadline.position != 0, timer->object != NULL);
+            timer->deadline.position != 0, timer->object != NULL, timer->key.firing);
     add_text(timer->key.actor);
     add_text(timer->key.scope);
     end();
@@ -110,6 +111,7 @@ static void dump_actor(const dt_actor *actor) {
         begin("actor", actor->named.id);
         NUMBERS(actor->run ? actor->run->stored.view.id.number : 0, (int64_t)actor->timers.count);
         add_text(dt_block_bytes(actor->tags));
+        add_text(dt_block_bytes(actor->counts));
         end();
     }
 }
@@ -122,7 +124,7 @@ static void dump_counters(const dt_world *world) {
     begin("counters", (dt_bytes){0});
     NUMBERS(world->settings.clock == DT_CLOCK_MANUAL ? counters->now : 0, counters->seq,
             counters->runs, counters->deadlines, counters->designs, (int64_t)world->term,
-            (int64_t)counters->life, counters->resumed_at, counters->downtime);
+            (int64_t)counters->life, counters->resumed_at, counters->downtime, counters->rolls);
     end();
 }
 
@@ -147,7 +149,7 @@ static void dump_consumers(const dt_world *world) {
     DT_LIST_EACH (link, &world->consumers.list) {
         const dt_consumer *consumer = DT_CONTAINER(link, dt_consumer, named.link);
         begin("consumer", consumer->named.id);
-        NUMBERS(consumer->seq);
+        NUMBERS(consumer->seq, consumer->listed);
         end();
     }
 }
@@ -246,6 +248,18 @@ static void dump_grants(const dt_world *world) {
     for (const dt_grant *grant = dt_grant_after(world, 0); grant;
          grant = dt_grant_after(world, grant->seq)) {
         dump_named("grant", (dt_bytes){0}, dt_block_bytes(grant->event));
+    }
+}
+
+static void dump_once_ids(const dt_world *world) {
+    DT_LIST_EACH (link, &world->once_ids.list) {
+        const dt_once_id *known = DT_CONTAINER(link, dt_once_id, named.link);
+        if (known->expiry.at_ms > dumped_at - world->counters.downtime) {
+            begin("once", known->named.id);
+            NUMBERS(known->expiry.at_ms);
+            add_text(known->payer.group ? known->payer.group->named.id : (dt_bytes){0});
+            end();
+        }
     }
 }
 

@@ -109,6 +109,7 @@ const phrase grammar[] = {
     {"kind", "('preset':('instant'|'hold')|'preset':'toggle'?30(,'initial':1)?30(,'travelMs':<ms>)"
              "|'preset':('door'|'p0')<door>|'preset':('door'|'p0')<door>"
              "|'preset':('lever'|'p1'),'positions':(2|3|16)?20(,'wrap':false)?30(,'travelMs':<ms>)"
+             "|'preset':'counter','max':~3?50(,'restoreMs':<ms>,'restoreTo':0)"
              "|'preset':('pickup'|'p2')<pickup>)"},
     {"door", "?20(,'open':true)?20(,'locked':true)?30(,'autoCloseMs':<ms>)?10(,'autoLockMs':<ms>)"
              "?30(,'travelMs':<ms>)"},

@@ -247,7 +247,7 @@ static void record_event(life *world, dt_bytes record) {
                   .zones = (uint8_t)numbers_in(event.object_tags, 'z'),
                   .opens = event.opens,
                   .is_public = event.is_public,
-                  .has_item = event.item.size != 0};
+                  .has_item = dt_is_trade(&event.trade)};
     world->opened = event.opens ? event.seq : world->opened;
     if (event.type <= DT_EVENT_REMOVED) {
         record_change(world, &event, new);

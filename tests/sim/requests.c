@@ -280,7 +280,7 @@ typedef struct habit {
 } habit;
 
 static const habit habits[DT_OPS_COUNT] = {
-    [DT_OP_PRESS] = {4860, true, make_press},
+    [DT_OP_PRESS] = {4840, true, make_press},
     [DT_OP_CANCEL] = {500, true, make_run_call},
     [DT_OP_COMMIT] = {650, true, make_run_call},
     [DT_OP_ARRIVE] = {350, true, make_run_call},
@@ -316,6 +316,7 @@ static const habit habits[DT_OPS_COUNT] = {
     [DT_OP_PUT_BLOCKER] = {40, true, make_blocker_call, "<blocker>"},
     [DT_OP_REMOVE_BLOCKER] = {20, true, make_blocker_call},
     [DT_OP_GET_MESH] = {15, false, make_mesh_call},
+    [DT_OP_FIRE] = {20, true, make_object_call},
 };
 
 static dt_op choose_op(int world, const request *like) {

@@ -21,6 +21,14 @@ client *world_on(server *target, const char *objects, ...) {
     return world_from(target, "{'settings':{'clock':'manual'},'objects':[%s]}", filled);
 }
 
+client *restored(const client *world) {
+    const answer *document = expect(call(world, "GET export"), "{'schemaVersion':2}");
+    client *copy = client_of(world->server, text("%s-copy", world->world));
+    const answer *made = call_with_bytes(copy, "PUT", ".", document->body, document->size);
+    copy->cursor = string_at(expect_status(made, 201, "{'findings':[]}"), "cursor");
+    return copy;
+}
+
 client *as_role(const client *world, const char *role, const char *actor) {
     const char *subject = actor ? text(",'actor':'%s'", actor) : "";
     const answer *minted = call(world, "POST tokens {'role':'%s'%s}", role, subject);

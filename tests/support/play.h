@@ -10,6 +10,9 @@ PRINTF_LIKE(2, 3) client *world_from(server *target, const char *document, ...);
 PRINTF_LIKE(2, 3) client *world_on(server *target, const char *objects, ...);
 #define world_with(...) world_on(shared_server(), __VA_ARGS__)
 
+// A new world from this one's export.
+client *restored(const client *world);
+
 // The same world as a player, or as a viewer with a NULL actor. The server needs a key.
 client *as_role(const client *world, const char *role, const char *actor);
 
@@ -54,6 +57,8 @@ const answer *expect_story_at(source_line where, client *world, const char *stor
 #define expect_stage(world, run, stage) expect_run(world, run, "{'stage':'%s'}", stage)
 #define expect_cancelled(world, run, reason) \
     expect_run(world, run, "{'stage':'ended','result':'cancelled','reason':'%s'}", reason)
+#define expect_actor(world, actor, ...) \
+    expect(part_at(call(world, "GET actors/%s", actor), "actor"), __VA_ARGS__)
 #define expect_object(world, object, ...) expect(object_of(world, object), __VA_ARGS__)
 #define expect_run(world, run, ...) expect(run_of(world, run), __VA_ARGS__)
 #define expect_events(world, ...) expect(new_events(world), __VA_ARGS__)

@@ -16,11 +16,16 @@ void sandbox_abort(const char *file, int line, const char *what) {
     abort();
 }
 
+static bool draw(dt_commons *commons, uint64_t *number) {
+    *number = dt_dice_next(&DT_CONTAINER(commons, sandbox, commons)->dice);
+    return true;
+}
+
 static sandbox *allocate(void) {
     sandbox *box = calloc(1, sizeof *box);
     MUST(box);
     box->limits = dt_limits_default();
-    box->commons = (dt_commons){.limits = &box->limits, .hash_seed = 1};
+    box->commons = (dt_commons){.limits = &box->limits, .hash_seed = 1, .draw = draw};
     box->world = dt_world_create(&box->commons);
     box->decoder = dt_decoder_create(&box->limits);
     MUST(box->world && box->decoder);

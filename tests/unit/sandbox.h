@@ -12,6 +12,7 @@ _Noreturn void sandbox_abort(const char *file, int line, const char *what);
 typedef struct sandbox {
     dt_limits limits;
     dt_commons commons;
+    dt_dice dice; // Stands in for the host's randomness.
     dt_world *world;
     dt_decoder *decoder;
     int64_t real_ms; // What a real clock reads.

@@ -7,7 +7,8 @@
 // Who is looking. Only a server sees server-only fields and everybody's runs.
 typedef struct dt_audience {
     bool is_server;
-    dt_bytes actor; // A player's own; none for a viewer or a server.
+    dt_bytes actor;   // A player's own; none for a viewer or a server.
+    bool is_consumer; // It gets the object's `custom` with each trade.
 } dt_audience;
 
 // Whether the audience is the event's actor or one of its participants.
@@ -18,6 +19,10 @@ bool dt_audience_took_part(const dt_audience *audience, const dt_event *event);
 // value, phase, phaseStart, phaseEnd and serial.
 void dt_present_state_members(dt_buffer *out, const dt_state *state);
 void dt_present_entry_members(dt_buffer *out, const dt_entry *entry, bool is_server);
+// A list of names with counts, unless it is empty. `name_key` is what to call each name.
+void dt_present_amounts(dt_buffer *out, const char *key, const char *name_key, dt_bytes amounts);
+// item, items and cost. A plain item is among the items too.
+void dt_present_trade_members(dt_buffer *out, const dt_trade *trade, bool with_items);
 void dt_present_run(dt_buffer *out, const dt_run_view *run);
 // For an event that the audience may see.
 void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *audience);

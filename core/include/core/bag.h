@@ -102,6 +102,8 @@ void dt_bag_close(dt_buffer *bag, size_t mark);
 void dt_bag_merge(dt_buffer *out, dt_bytes under, dt_bytes over);
 
 void dt_items_add(dt_buffer *list, dt_bytes item);
+// Appends the item unless the list has it, or takes it out.
+void dt_items_set(dt_buffer *list, dt_bytes item, bool present);
 size_t dt_items_count(dt_bytes list);
 bool dt_items_contain(dt_bytes list, dt_bytes item);
 

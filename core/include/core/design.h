@@ -4,6 +4,7 @@
 
 #include "core/containers.h"
 #include "core/kinds.h"
+#include "core/loot.h"
 
 // Presets by id. Zero is a set with only the built-ins.
 typedef struct dt_presets {
@@ -19,7 +20,11 @@ typedef enum dt_layering {
 
 enum { DT_PRESET_CHAIN_MAX = 64, DT_DELAY_USUAL_MS = 500 };
 
-bool dt_preset_is_built_in(dt_bytes id);
+// A world's own preset hides a new built-in of its name, which this prefix still reaches.
+#define DT_BUILT_IN_PREFIX "detent:"
+
+// Whether it is the name of a built-in that no preset may hide.
+bool dt_preset_is_reserved(dt_bytes id);
 // Adds or replaces a preset, copying its bag. False if memory ran out.
 bool dt_presets_put(dt_presets *presets, dt_bytes bag);
 void dt_presets_remove(dt_presets *presets, dt_bytes id);
@@ -43,6 +48,8 @@ dt_kind dt_kind_of(dt_bytes resolved);
 typedef struct dt_command {
     dt_definition params; // The object's command fields with the command's own over them.
     dt_bytes bag;         // The same, packed.
+    dt_bytes own;         // Its bag as listed, if it is.
+    dt_buffer loot;       // `params.loot`, compiled.
     uint32_t listed_at;   // Its place as authored, which breaks a tie in priority.
     bool skipped;         // Its payload is incomplete.
 } dt_command;
@@ -59,7 +66,7 @@ typedef struct dt_design {
     dt_point *points;
     size_t point_count;
     dt_bytes prompt; // For everyone to read, so not that of a command which may be hidden.
-    uint32_t layout; // A hash of the commands.
+    uint32_t layout; // A hash of the commands, less their secrets.
 } dt_design;
 
 // Copies `resolved`. NULL if memory ran out.
@@ -67,6 +74,27 @@ dt_design *dt_design_create(dt_bytes resolved, double scale);
 void dt_design_destroy(dt_design *design);
 const dt_command *dt_design_command(const dt_design *design, dt_bytes id);
 const dt_point *dt_design_point(const dt_design *design, dt_bytes id);
+
+// An object's `cost`, `step` and `loot` reach only the commands that operate.
+static inline bool dt_is_for_operating(uint32_t tag) {
+    return tag == DT_FIELD_COST || tag == DT_FIELD_STEP || tag == DT_FIELD_LOOT;
+}
+
+// Offers each part of the condition, at any depth, until the test is true.
+typedef bool dt_part_test(void *context, const dt_bag_field *part);
+bool dt_condition_search(dt_bytes condition, dt_part_test *test, void *context);
+// `parts` has the bit of each DT_CONDITION_* tag to look for.
+bool dt_condition_has(dt_bytes condition, uint32_t parts);
+
+static inline bool dt_needs_input(const dt_design *design, const dt_definition *params) {
+    return (design->fields.requirement.size | params->requirement.size) &&
+           (dt_condition_has(design->fields.requirement, 1U << DT_CONDITION_INPUT) ||
+            dt_condition_has(params->requirement, 1U << DT_CONDITION_INPUT));
+}
+
+// Whether a target that the effect has left as it was would be left so again, as long as no object
+// changes.
+bool dt_effect_can_rest(const dt_effect *effect);
 
 // What a payload lacks, as words for a finding, or NULL if it is complete.
 const char *dt_payload_lack(dt_bytes payload);

@@ -9,11 +9,13 @@
 #define DT_COORDINATE_MAX 1e9
 #define DT_MESH_TRIANGLES_MAX (1 << 24)
 #define DT_MESH_VERTICES_MAX (3 << 24)
+enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
 
 #define DT_RANGE(low, high) .minimum = (low), .maximum = (high)
 #define DT_MS(usual, low) .fallback = (usual), DT_RANGE(low, DT_TIME_MAX_MS)
 #define DT_CM(usual, low, high) .fallback = (usual), DT_RANGE(low, high), .scaled = true
 #define DT_INT32 DT_RANGE(INT32_MIN, INT32_MAX)
+#define DT_QUANTITY(low) DT_RANGE(low, INT32_MAX), .is_strict = true
 #define DT_OF(kind) (1U << DT_KIND_##kind)
 
 #define DT_DOCUMENT_FIELDS(X) \
@@ -28,7 +30,10 @@
     X(9, DT_DOCUMENT_ACTORS, actors, "actors", OBJECT_LIST, "Actors' tags. They count only when the world is created.", .shape = &dt_saved_actor_shape, .maximum = INT32_MAX) \
     X(10, DT_DOCUMENT_TIMERS, timers, "timers", OBJECT_LIST, "Pending timers and cooldowns, as export writes them. They count only when their object is created.", .shape = &dt_saved_timer_shape, .maximum = INT32_MAX) \
     X(11, DT_DOCUMENT_MESHES, meshes, "meshes", OBJECT_LIST, "Triangles that blockers can name. Applying again merges them by id.", .shape = &dt_mesh_shape, .maximum = 100000, .is_new = true) \
-    X(12, DT_DOCUMENT_DESTROYED_BLOCKERS, destroyed_blockers, "destroyedBlockers", ID_LIST, "Ids of blockers that are gone for good, as export writes them.", .maximum = 100000, .is_new = true)
+    X(12, DT_DOCUMENT_DESTROYED_BLOCKERS, destroyed_blockers, "destroyedBlockers", ID_LIST, "Ids of blockers that are gone for good, as export writes them.", .maximum = 100000, .is_new = true) \
+    X(13, DT_DOCUMENT_CONSUMERS, consumers, "consumers", ID_LIST, "Consumers that are created with the world, so that no press comes before them.", .maximum = 1024, .is_new = true) \
+    X(14, DT_DOCUMENT_ONCE_IDS, once_ids, "onceIds", OBJECT_LIST, "The remembered ids of spawns with once, as export writes them. They count only when the world is created.", .shape = &dt_saved_once_shape, .maximum = INT32_MAX, .is_new = true) \
+    X(15, DT_DOCUMENT_ROLLS, rolls, "rolls", INTEGER, "How many rolls and picks the seed has served, as export writes it. It counts only when the world is created.", DT_RANGE(0, 4503599627370496), .is_strict = true, .is_new = true)
 
 #define DT_SETTINGS_FIELDS(X) \
     X(1, DT_SETTINGS_CLOCK, clock, "clock", ENUM, "A manual clock moves only when told to. Fixed at creation.", .names = &dt_clock_names) \
@@ -40,7 +45,8 @@
     X(7, DT_SETTINGS_TRUST_PLAYER_POSE, trust_player_pose, "trustPlayerPose", BOOL, "Players report their own pose.", .fallback = 0) \
     X(8, DT_SETTINGS_PUBLIC_RUNS, public_runs, "publicRuns", BOOL, "Everyone sees who is doing what.", .fallback = 0) \
     X(9, DT_SETTINGS_EXPIRE_AFTER_MS, expire_after_ms, "expireAfterMs", INTEGER, "Delete the world after this much real time with no request and no subscriber; 0 is never.", DT_MS(0, 0)) \
-    X(10, DT_SETTINGS_DETECTION, detection, "detection", OBJECT, "The world's focus profile.", .shape = &dt_profile_shape)
+    X(10, DT_SETTINGS_DETECTION, detection, "detection", OBJECT, "The world's focus profile.", .shape = &dt_profile_shape) \
+    X(11, DT_SETTINGS_SEED, seed, "seed", INTEGER, "Makes every roll and pick repeatable, for tests.", DT_RANGE(-9007199254740991, 9007199254740991), .no_default = true, .server_only = true, .is_new = true)
 
 #define DT_PROFILE_FIELDS(X) \
     X(1, DT_PROFILE_RADIUS, radius, "radius", NUMBER, "How far from the eye objects are gathered.", DT_CM(500, 10, 20000)) \
@@ -107,7 +113,7 @@
     X(44, DT_FIELD_QUEUE_SIZE, queue_size, "queueSize", INTEGER, "How many may wait, not counting the holder.", .places = DT_AT_DEFINITION, .fallback = 4, DT_RANGE(0, 1000)) \
     X(45, DT_FIELD_TURN_MS, turn_ms, "turnMs", INTEGER, "How long the head of the queue has to press.", .places = DT_AT_DEFINITION, DT_MS(3000, 1)) \
     X(46, DT_FIELD_TRAVEL_MS, travel_ms, "travelMs", INTEGER, "Any change of the open bit or position claims the object this long.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR) | DT_OF(LEVER) | DT_OF(TOGGLE), DT_MS(0, 0)) \
-    X(47, DT_FIELD_INITIAL, initial, "initial", INTEGER, "The first value: 0 or 1 for a toggle, below positions for a lever.", .places = DT_AT_DEFINITION, .kinds = DT_OF(LEVER) | DT_OF(TOGGLE), DT_RANGE(0, 15)) \
+    X(47, DT_FIELD_INITIAL, initial, "initial", INTEGER, "The first value: 0 or 1 for a toggle, below positions for a lever, from min to max for a counter.", .places = DT_AT_DEFINITION, .kinds = DT_OF(LEVER) | DT_OF(TOGGLE) | DT_OF(COUNTER), DT_INT32) \
     X(48, DT_FIELD_OPEN, open, "open", BOOL, "Whether it starts open.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR)) \
     X(49, DT_FIELD_LOCKED, locked, "locked", BOOL, "Whether it starts locked.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR)) \
     X(50, DT_FIELD_AUTO_CLOSE_MS, auto_close_ms, "autoCloseMs", INTEGER, "Closes this long after the latest opening; 0 is never.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR), DT_MS(0, 0)) \
@@ -120,7 +126,16 @@
     X(57, DT_FIELD_COMMANDS, commands, "commands", OBJECT_LIST, "What can be done with it. With none there is one, use.", .places = DT_AT_DEFINITION, .shape = &dt_command_shape, .maximum = 1024) \
     X(58, DT_FIELD_STATE, state, "state", OBJECT, "Live state, as export writes it. It counts only when the object is created.", .places = DT_AT_OBJECT, .shape = &dt_saved_state_shape) \
     X(59, DT_FIELD_ORIGIN, origin, "origin", ENUM, "As export writes it. An object of single origin is created only with the world, and documents then leave it alone.", .places = DT_AT_OBJECT, .names = &dt_origin_names) \
-    X(60, DT_FIELD_LISTED, listed, "listed", BOOL, "As export writes it: a document also lists this object of single origin, so its id is kept once it is destroyed.", .places = DT_AT_OBJECT)
+    X(60, DT_FIELD_LISTED, listed, "listed", BOOL, "As export writes it: a document also lists this object of single origin, so its id is kept once it is destroyed.", .places = DT_AT_OBJECT) \
+    X(61, DT_FIELD_COST, cost, "cost", OBJECT_LIST, "Tags that the actor must have, and that the commit takes. An object's reaches only the commands that operate.", .places = DT_AT_PARAMS, .shape = &dt_price_shape, .maximum = 16, .is_new = true) \
+    X(62, DT_FIELD_LOOT, loot, "loot", OBJECT_LIST, "Drops that the commit grants, in place of item. An object's reaches only the commands that operate.", .places = DT_AT_PARAMS, .shape = &dt_drop_shape, .maximum = DT_LOOT_LIST_MAX, .server_only = true, .is_secret = true, .is_new = true) \
+    X(63, DT_FIELD_STEP, step, "step", INTEGER, "What a commit adds. One that would cross a bound is refused with exhausted.", .places = DT_AT_PARAMS, .kinds = DT_OF(COUNTER), .fallback = 1, DT_INT32, .is_new = true) \
+    X(64, DT_FIELD_MIN, min, "min", INTEGER, "The least value.", .places = DT_AT_DEFINITION, .kinds = DT_OF(COUNTER), DT_INT32, .is_new = true) \
+    X(65, DT_FIELD_MAX, max, "max", INTEGER, "The greatest value.", .places = DT_AT_DEFINITION, .kinds = DT_OF(COUNTER), .fallback = INT32_MAX, DT_INT32, .is_new = true) \
+    X(66, DT_FIELD_RESTORE_MS, restore_ms, "restoreMs", INTEGER, "The period in which the value moves toward restoreTo; 0 is never.", .places = DT_AT_DEFINITION, .kinds = DT_OF(COUNTER), DT_MS(0, 0), .is_new = true) \
+    X(67, DT_FIELD_RESTORE_BY, restore_by, "restoreBy", INTEGER, "How far it moves in each period.", .places = DT_AT_DEFINITION, .kinds = DT_OF(COUNTER), .fallback = 1, DT_QUANTITY(1), .is_new = true) \
+    X(68, DT_FIELD_RESTORE_TO, restore_to, "restoreTo", INTEGER, "Where it comes to rest; the default is max.", .places = DT_AT_DEFINITION, .kinds = DT_OF(COUNTER), DT_INT32, .no_default = true, .is_new = true) \
+    X(69, DT_FIELD_AUTO_CLOSE_WHEN, auto_close_when, "autoCloseWhen", OBJECT, "A condition for the auto-close. If it fails, autoCloseMs starts again when the door, or an object that it names, next changes.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR), .shape = &dt_condition_shape, .server_only = true, .is_new = true)
 
 #define DT_POINT_FIELDS(X) \
     X(1, DT_POINT_ID, id, "id", ID, "The name that commands use.", .required = DT_AT_ANY) \
@@ -163,22 +178,59 @@
     X(3, DT_CONDITION_NOT, negated, "not", OBJECT, "This does not hold.", .shape = &dt_condition_shape) \
     X(4, DT_CONDITION_TAG, tag, "tag", ID, "The actor has this tag.", .fallback = 0) \
     X(5, DT_CONDITION_SIDE, side, "side", ENUM, "Where the actor stands, by the object's facing. Fails with no pose.", .names = &dt_side_names, .no_default = true) \
-    X(6, DT_CONDITION_OBJECT, object, "object", ID, "The object that mask, equals and phase look at; the default is this one. A missing object fails, under not too.", .fallback = 0) \
-    X(7, DT_CONDITION_MASK, mask, "mask", INTEGER, "The bits of the value to look at. Without equals, one of them must be set.", DT_RANGE(INT32_MIN, UINT32_MAX), .no_default = true) \
+    X(6, DT_CONDITION_OBJECT, object, "object", ID, "The object that mask, equals, atLeast, atMost and phase look at; the default is this one. A missing object fails, under not too.", .fallback = 0) \
+    X(7, DT_CONDITION_MASK, mask, "mask", INTEGER, "The bits of the value to look at. Without equals, atLeast or atMost, one of them must be set.", DT_RANGE(INT32_MIN, UINT32_MAX), .no_default = true) \
     X(8, DT_CONDITION_EQUALS, equals, "equals", INTEGER, "What the value, after the mask, must be.", DT_INT32, .no_default = true) \
-    X(9, DT_CONDITION_PHASE, phase, "phase", ENUM, "The phase that the object must be in.", .names = &dt_phase_names, .no_default = true)
+    X(9, DT_CONDITION_PHASE, phase, "phase", ENUM, "The phase that the object must be in.", .names = &dt_phase_names, .no_default = true) \
+    X(10, DT_CONDITION_AT_LEAST, at_least, "atLeast", INTEGER, "The least that the value, after the mask, may be.", DT_INT32, .no_default = true, .is_new = true) \
+    X(11, DT_CONDITION_AT_MOST, at_most, "atMost", INTEGER, "The most that the value, after the mask, may be.", DT_INT32, .no_default = true, .is_new = true) \
+    X(12, DT_CONDITION_COUNT, count, "count", OBJECT, "The actor's count of a tag is within bounds.", .shape = &dt_quota_shape, .is_new = true) \
+    X(13, DT_CONDITION_ACTOR, actor, "actor", ID, "The actor has this id.", .is_new = true) \
+    X(14, DT_CONDITION_INPUT, input, "input", TEXT, "The press's input is this code. Only in requires.", .maximum = 256, .is_secret = true, .is_new = true)
 
 #define DT_EFFECT_FIELDS(X) \
-    X(1, DT_EFFECT_ON, on, "on", ENUM, "What fires it. changed is for an object's own effects.", .names = &dt_trigger_names) \
+    X(1, DT_EFFECT_ON, on, "on", ENUM, "What fires it. changed, fired and spawned are for an object's own effects.", .names = &dt_trigger_names, .first_new_value = DT_ON_FIRED) \
     X(2, DT_EFFECT_WHEN, when, "when", OBJECT, "A condition, judged when it fires and after the transition.", .shape = &dt_condition_shape) \
     X(3, DT_EFFECT_DO, action, "do", ENUM, "What it does.", .names = &dt_action_names, .first_new_value = DT_DO_RESTOCK, .required = DT_AT_ANY, .no_default = true) \
     X(4, DT_EFFECT_TARGET, target, "target", ID, "The object that it acts on; the default is this one.", .fallback = 0) \
     X(5, DT_EFFECT_TARGET_TAG, target_tag, "targetTag", ID, "Acts on every object with this tag.", .fallback = 0) \
-    X(6, DT_EFFECT_AFTER_MS, after_ms, "afterMs", INTEGER, "A delay. Firing the effect again restarts it.", DT_MS(0, 0)) \
+    X(6, DT_EFFECT_AFTER_MS, after_ms, "afterMs", INTEGER, "A delay. add, toggle, fire and a tag effect with amount wait once for each firing; any other starts its wait again.", DT_MS(0, 0)) \
     X(7, DT_EFFECT_VALUE, value, "value", INTEGER, "For set: the state word.", DT_INT32) \
     X(8, DT_EFFECT_COMMAND, command, "command", ID, "For enable and disable: one command instead of the object.", .fallback = 0) \
     X(9, DT_EFFECT_MS, ms, "ms", INTEGER, "For cooldown: how long; 0 ends a running one.", DT_MS(0, 0)) \
-    X(10, DT_EFFECT_TAG, tag, "tag", ID, "For add_tag and remove_tag: the actor's tag.", .fallback = 0)
+    X(10, DT_EFFECT_TAG, tag, "tag", ID, "For add_tag and remove_tag: the actor's tag.", .fallback = 0) \
+    X(11, DT_EFFECT_AMOUNT, amount, "amount", INTEGER, "For add: what to add, which may be negative. For add_tag and remove_tag: how many.", DT_QUANTITY(INT32_MIN), .no_default = true, .is_new = true) \
+    X(12, DT_EFFECT_WHERE, where, "where", OBJECT, "A condition for each target, judged when the action is carried out.", .shape = &dt_condition_shape, .is_new = true) \
+    X(13, DT_EFFECT_PICK, pick, "pick", INTEGER, "Acts on only this many of the targets, chosen at random.", DT_QUANTITY(1), .no_default = true, .is_new = true)
+
+// The next three, and the items of a roll, are read alike: see amounts.h.
+#define DT_PRICE_FIELDS(X) \
+    X(1, DT_PRICE_TAG, tag, "tag", ID, "The tag to pay in.", .required = DT_AT_ANY) \
+    X(2, DT_PRICE_COUNT, count, "count", INTEGER, "How many of it.", .fallback = 1, DT_QUANTITY(0))
+
+#define DT_TALLY_FIELDS(X) \
+    X(1, DT_TALLY_TAG, tag, "tag", ID, "The tag.", .required = DT_AT_ANY) \
+    X(2, DT_TALLY_COUNT, count, "count", INTEGER, "How many times the actor holds it; 0 is not at all.", DT_QUANTITY(0), .required = DT_AT_ANY, .no_default = true)
+
+#define DT_CREDIT_FIELDS(X) \
+    X(1, DT_CREDIT_TAG, tag, "tag", ID, "The tag.", .required = DT_AT_ANY) \
+    X(2, DT_CREDIT_COUNT, count, "count", INTEGER, "How many to add. A negative number takes them, and stops at 0.", DT_QUANTITY(INT32_MIN), .required = DT_AT_ANY, .no_default = true)
+
+#define DT_QUOTA_FIELDS(X) \
+    X(1, DT_QUOTA_TAG, tag, "tag", ID, "The tag. Its count is 0 if it is not held, and 1 if it was only sent with the press.", .required = DT_AT_ANY) \
+    X(2, DT_QUOTA_AT_LEAST, at_least, "atLeast", INTEGER, "The least count.", DT_QUANTITY(0)) \
+    X(3, DT_QUOTA_AT_MOST, at_most, "atMost", INTEGER, "The greatest count.", .fallback = INT32_MAX, DT_QUANTITY(0))
+
+#define DT_DROP_FIELDS(X) \
+    X(1, DT_DROP_ITEM, item, "item", ID, "What it grants. With neither this nor oneOf, it is nothing.", .fallback = 0) \
+    X(2, DT_DROP_COUNT, count, "count", INTEGER, "How many.", .fallback = 1, DT_QUANTITY(0)) \
+    X(3, DT_DROP_UP_TO, up_to, "upTo", INTEGER, "The number is drawn evenly from count to this.", DT_QUANTITY(0), .no_default = true) \
+    X(4, DT_DROP_WEIGHT, weight, "weight", NUMBER, "Its share of the chance, within a oneOf.", .fallback = 1, DT_QUANTITY(0)) \
+    X(5, DT_DROP_ONE_OF, one_of, "oneOf", OBJECT_LIST, "Grants one of these, by weight. A table may nest these 8 deep, and have 1,024 drops in all.", .shape = &dt_drop_shape, .maximum = DT_LOOT_DROPS_MAX)
+
+#define DT_PAYMENT_FIELDS(X) \
+    X(1, DT_PAYMENT_ACTOR, actor, "actor", ID, "Who pays.", .required = DT_AT_ANY) \
+    X(2, DT_PAYMENT_COST, cost, "cost", OBJECT_LIST, "What is taken from the actor's tags.", .shape = &dt_price_shape, .maximum = 16, .required = DT_AT_ANY)
 
 #define DT_BLOCKER_FIELDS(X) \
     X(1, DT_BLOCKER_ID, id, "id", ID, "The name by which a later document replaces it.", .required = DT_AT_ANY) \
@@ -207,15 +259,21 @@
 
 #define DT_SAVED_ACTOR_FIELDS(X) \
     X(1, DT_SAVED_ACTOR_ID, id, "id", ID, "The actor.", .required = DT_AT_ANY) \
-    X(2, DT_SAVED_ACTOR_TAGS, tags, "tags", ID_LIST, "Its durable tags.", .maximum = 4096)
+    X(2, DT_SAVED_ACTOR_TAGS, tags, "tags", ID_LIST, "Its durable tags.", .maximum = 4096) \
+    X(3, DT_SAVED_ACTOR_COUNTS, counts, "counts", OBJECT_LIST, "The counts of its tags, where they are not 1.", .shape = &dt_tally_shape, .maximum = 1024, .is_new = true)
 
 #define DT_SAVED_TIMER_FIELDS(X) \
-    X(1, DT_SAVED_TIMER_KIND, kind, "kind", ENUM, "What the timer is for.", .names = &dt_timer_kind_names, .required = DT_AT_ANY, .no_default = true) \
+    X(1, DT_SAVED_TIMER_KIND, kind, "kind", ENUM, "What the timer is for.", .names = &dt_timer_kind_names, .first_new_value = DT_TIMER_RESTORE, .required = DT_AT_ANY, .no_default = true) \
     X(2, DT_SAVED_TIMER_OBJECT, object, "object", ID, "The object that armed it.", .required = DT_AT_ANY) \
     X(3, DT_SAVED_TIMER_SCOPE, scope, "scope", ID, "The point or command that a cooldown covers.", .fallback = 0) \
-    X(4, DT_SAVED_TIMER_ACTOR, actor, "actor", ID, "The actor whose cooldown or tag it is.", .fallback = 0) \
+    X(4, DT_SAVED_TIMER_ACTOR, actor, "actor", ID, "The actor whose cooldown or delayed effect it is.", .fallback = 0) \
     X(5, DT_SAVED_TIMER_EFFECT, effect, "effect", OBJECT, "The delayed effect.", .shape = &dt_effect_shape) \
     X(6, DT_SAVED_TIMER_IN_MS, in_ms, "inMs", INTEGER, "The time that is left.", DT_MS(0, 0), .required = DT_AT_ANY)
+
+#define DT_SAVED_ONCE_FIELDS(X) \
+    X(1, DT_SAVED_ONCE_ID, id, "id", ID, "The id that was spawned.", .required = DT_AT_ANY) \
+    X(2, DT_SAVED_ONCE_ACTOR, actor, "actor", ID, "Who paid for it.", .fallback = 0) \
+    X(3, DT_SAVED_ONCE_IN_MS, in_ms, "inMs", INTEGER, "How much longer it is remembered.", DT_MS(0, 0), .required = DT_AT_ANY)
 
 #define DT_POSE_FIELDS(X) \
     X(1, DT_POSE_POSITION, position, "position", VECTOR, "Where the actor stands.", .required = DT_AT_ANY) \
@@ -258,7 +316,7 @@
     X(31, DT_REQUEST_ROLE, role, "role", ENUM, "The token's role; the default is player.", .names = &dt_role_names, .no_default = true) \
     X(32, DT_REQUEST_TTL_MS, ttl_ms, "ttlMs", INTEGER, "How long the token lasts; the default is an hour.", DT_MS(0, 1), .zero_is_absent = true, .no_default = true) \
     X(33, DT_REQUEST_WAIT_MS, wait_ms, "waitMs", INTEGER, "How long to wait for the first event.", DT_RANGE(0, 60000)) \
-    X(34, DT_REQUEST_TYPES, types, "types", ID_LIST, "Only events of these types.", .names = &dt_event_type_names, .maximum = 64) \
+    X(34, DT_REQUEST_TYPES, types, "types", ID_LIST, "Only events of these types.", .names = &dt_event_type_names, .first_new_value = DT_EVENT_BLOCKER, .maximum = 64) \
     X(35, DT_REQUEST_OBJECTS, objects, "objects", ID_LIST, "Only these objects, and those that tags chooses.", .maximum = 1024) \
     X(36, DT_REQUEST_OBJECT_TAGS, object_tags, "tags", ID_LIST, "Only objects with one of these tags, and those that objects chooses.", .maximum = 64) \
     X(37, DT_REQUEST_PRUNE, prune, "prune", BOOL, "Remove the objects and presets that an earlier document listed and this one omits.", .fallback = 0) \
@@ -267,7 +325,12 @@
     X(40, DT_REQUEST_BLOCKER, blocker, "blocker", ID, "The blocker.", .fallback = 0) \
     X(41, DT_REQUEST_MESH, mesh, "mesh", ID, "The mesh.", .fallback = 0) \
     X(42, DT_REQUEST_IF_NONE_MATCH, if_none_match, "ifNoneMatch", TEXT, "The same as the header If-None-Match.", .maximum = 1024, .is_new = true) \
-    X(43, DT_REQUEST_BLOCKER_FIELDS, blocker_fields, "blockerFields", OBJECT, "The blocker's fields, which callers write beside the request's own.", .shape = &dt_blocker_shape)
+    X(43, DT_REQUEST_BLOCKER_FIELDS, blocker_fields, "blockerFields", OBJECT, "The blocker's fields, which callers write beside the request's own.", .shape = &dt_blocker_shape) \
+    X(44, DT_REQUEST_INPUT, input, "input", TEXT, "What the player typed, for a command that needs a code.", .maximum = 256, .is_secret = true, .is_new = true) \
+    X(45, DT_REQUEST_COUNTS, counts, "counts", OBJECT_LIST, "Sets the counts of these tags, after tags, addTags and removeTags.", .shape = &dt_tally_shape, .maximum = 1024, .server_only = true, .zero_is_absent = true, .is_new = true) \
+    X(46, DT_REQUEST_ADD_COUNTS, add_counts, "addCounts", OBJECT_LIST, "Adds to the counts of these tags, last of all.", .shape = &dt_credit_shape, .maximum = 1024, .server_only = true, .zero_is_absent = true, .is_new = true) \
+    X(47, DT_REQUEST_ONCE, once, "once", BOOL, "Do nothing if the id exists, or was spawned with once in the last day.", .zero_is_absent = true, .is_new = true) \
+    X(48, DT_REQUEST_PAID_BY, paid_by, "paidBy", OBJECT, "Takes a cost in the same transaction, or refuses with requirement. It implies once.", .shape = &dt_payment_shape, .zero_is_absent = true, .is_new = true)
 // clang-format on
 
 #endif

@@ -70,6 +70,8 @@ typedef struct dt_field {
     bool zero_is_absent; // 0, false, a zero vector or an empty object mean "not given".
     bool no_default;     // Leaving it out is not the same as any value.
     bool server_only;
+    bool is_secret; // No layout depends on it, and no message repeats it.
+    bool is_strict; // Out of bounds it is an error even in a document: it is never clamped.
 } dt_field;
 
 struct dt_shape {
@@ -94,8 +96,9 @@ static inline bool dt_shape_requires(const dt_shape *shape, const dt_field *fiel
 extern const dt_shape dt_document_shape, dt_settings_shape, dt_profile_shape, dt_preset_shape,
     dt_object_shape, dt_command_shape, dt_variant_shape, dt_override_shape, dt_point_shape,
     dt_approach_shape, dt_payload_shape, dt_restrictions_shape, dt_coop_shape, dt_condition_shape,
-    dt_effect_shape, dt_blocker_shape, dt_saved_state_shape, dt_saved_actor_shape,
-    dt_saved_timer_shape, dt_pose_shape;
+    dt_effect_shape, dt_blocker_shape, dt_saved_state_shape, dt_saved_actor_shape, dt_price_shape,
+    dt_tally_shape, dt_credit_shape, dt_quota_shape, dt_drop_shape, dt_payment_shape,
+    dt_saved_once_shape, dt_saved_timer_shape, dt_pose_shape;
 extern const dt_shape dt_mesh_shape;
 
 const dt_shape *dt_request_shape(dt_op op);
@@ -139,6 +142,13 @@ DT_DECLARE_FIELDS(dt_restrictions, DT_RESTRICTIONS_FIELDS);
 DT_DECLARE_FIELDS(dt_coop, DT_COOP_FIELDS);
 DT_DECLARE_FIELDS(dt_condition, DT_CONDITION_FIELDS);
 DT_DECLARE_FIELDS(dt_effect, DT_EFFECT_FIELDS);
+DT_DECLARE_FIELDS(dt_price, DT_PRICE_FIELDS);
+DT_DECLARE_FIELDS(dt_tally, DT_TALLY_FIELDS);
+DT_DECLARE_FIELDS(dt_credit, DT_CREDIT_FIELDS);
+DT_DECLARE_FIELDS(dt_quota, DT_QUOTA_FIELDS);
+DT_DECLARE_FIELDS(dt_drop, DT_DROP_FIELDS);
+DT_DECLARE_FIELDS(dt_payment, DT_PAYMENT_FIELDS);
+DT_DECLARE_FIELDS(dt_saved_once, DT_SAVED_ONCE_FIELDS);
 DT_DECLARE_FIELDS(dt_blocker, DT_BLOCKER_FIELDS);
 DT_DECLARE_FIELDS(dt_mesh_fields, DT_MESH_FIELDS);
 DT_DECLARE_FIELDS(dt_saved_state, DT_SAVED_STATE_FIELDS);

@@ -13,6 +13,8 @@ typedef struct dt_prompt {
     dt_bytes binding;
     dt_bytes point;
     dt_bytes public_json;
+    dt_bytes cost;
+    bool needs_input;
     int64_t priority;
     uint32_t listed_at;
     int64_t hold_ms;

@@ -28,7 +28,7 @@ typedef struct dt_names {
     X(DT_EVENT_STARTED, "started") X(DT_EVENT_STAGE, "stage") X(DT_EVENT_COMMITTED, "committed") \
     X(DT_EVENT_CANCELLED, "cancelled") X(DT_EVENT_ENDED, "ended") X(DT_EVENT_HANDED_OFF, "handed_off") \
     X(DT_EVENT_TAGS, "tags") X(DT_EVENT_REFUSED, "refused") \
-    X(DT_EVENT_BLOCKER, "blocker") X(DT_EVENT_WORLD, "world")
+    X(DT_EVENT_BLOCKER, "blocker") X(DT_EVENT_WORLD, "world") X(DT_EVENT_PAID, "paid")
 #define DT_CLOCKS(X) X(DT_CLOCK_REAL, "real") X(DT_CLOCK_MANUAL, "manual")
 #define DT_CLAIMS(X) X(DT_CLAIM_EXCLUSIVE, "exclusive") X(DT_CLAIM_QUEUE, "queue") X(DT_CLAIM_SHARED, "shared")
 #define DT_SCOPES(X) X(DT_SCOPE_OBJECT, "object") X(DT_SCOPE_POINT, "point") X(DT_SCOPE_COMMAND, "command")
@@ -42,11 +42,13 @@ typedef struct dt_names {
 #define DT_RELEASE_RULES(X) X(DT_RELEASE_RESET, "reset") X(DT_RELEASE_KEEP, "keep") X(DT_RELEASE_DECAY, "decay")
 #define DT_SIDES(X) X(DT_SIDE_FRONT, "front") X(DT_SIDE_BACK, "back")
 #define DT_TRIGGERS(X) X(DT_ON_COMMITTED, "committed") X(DT_ON_STARTED, "started") \
-    X(DT_ON_CANCELLED, "cancelled") X(DT_ON_CHANGED, "changed")
+    X(DT_ON_CANCELLED, "cancelled") X(DT_ON_CHANGED, "changed") X(DT_ON_FIRED, "fired") \
+    X(DT_ON_SPAWNED, "spawned")
 #define DT_TIMER_KINDS(X) X(DT_TIMER_TRAVEL, "travel") X(DT_TIMER_COOLDOWN, "cooldown") \
     X(DT_TIMER_GRACE, "grace") X(DT_TIMER_RESPAWN, "respawn") X(DT_TIMER_AUTO_CLOSE, "auto_close") \
     X(DT_TIMER_AUTO_LOCK, "auto_lock") X(DT_TIMER_POINT_COOLDOWN, "point_cooldown") \
-    X(DT_TIMER_COMMAND_COOLDOWN, "command_cooldown") X(DT_TIMER_EFFECT, "effect")
+    X(DT_TIMER_COMMAND_COOLDOWN, "command_cooldown") X(DT_TIMER_EFFECT, "effect") \
+    X(DT_TIMER_RESTORE, "restore")
 #define DT_RANKINGS(X) X(DT_RANKING_ORDERED, "ordered") X(DT_RANKING_WEIGHTED, "weighted")
 #define DT_ROLES(X) X(DT_ROLE_NONE, "") X(DT_ROLE_VIEWER, "viewer") X(DT_ROLE_PLAYER, "player") \
     X(DT_ROLE_SERVER, "server")
@@ -63,10 +65,10 @@ typedef struct dt_names {
     X(DT_REASON_NO_LINE_OF_SIGHT, "no_line_of_sight", "Blocked", DT_REFUSES, "A blocker is in the way, or the game listed the object as blocked.") \
     X(DT_REASON_LOCKED, "locked", "Locked", DT_REFUSES, "The door is locked, or, with the cause queue_full, the queue is full.") \
     X(DT_REASON_ALREADY_TAKEN, "already_taken", "Already taken", DT_REFUSES, "Another actor has just taken the pickup.") \
-    X(DT_REASON_REQUIREMENT, "requirement", "Not allowed", DT_REFUSES, "The requires condition fails. The text is deniedText where that is set.") \
+    X(DT_REASON_REQUIREMENT, "requirement", "Not allowed", DT_REFUSES, "The requires condition fails, the input is wrong, or the actor cannot pay the cost. The text is deniedText where that is set.") \
     X(DT_REASON_COOLDOWN, "cooldown", "Not ready", DT_REFUSES, "A cooldown runs; retryAfterMs says how long.") \
     X(DT_REASON_STALE, "stale", "Changed", DT_REFUSES, "ifSerial or layout does not match.") \
-    X(DT_REASON_BACKLOG_FULL, "backlog_full", "Not available", DT_REFUSES, "The object has an item, and a consumer's backlog is at its limit.") \
+    X(DT_REASON_BACKLOG_FULL, "backlog_full", "Not available", DT_REFUSES, "There is an item, loot or a cost, and a consumer's backlog is at its limit.") \
     X(DT_REASON_IN_USE, "in_use", "In use", DT_REFUSES, "The claim is held, the object is travelling, or the co-op group or point is taken.") \
     X(DT_REASON_QUEUE_FULL, "queue_full", "Locked", 0, "Only ever the cause of locked: the queue has no free place.") \
     X(DT_REASON_TOO_EARLY, "too_early", "Not ready", DT_REFUSES, "The run's stage takes no commit or arrival yet.") \
@@ -80,7 +82,8 @@ typedef struct dt_names {
     X(DT_REASON_INTERRUPTED, "interrupted", "Interrupted", DT_CANCELS, "The game broke the run off, or the actor left a queue to press elsewhere.") \
     X(DT_REASON_LOST, "lost", "No longer available", DT_CANCELS, "A check failed at the commit or on arrival, the object, command or actor went away, or the service restarted.") \
     X(DT_REASON_COULD_NOT_REACH, "could_not_reach", "Could not reach", DT_CANCELS, "An approach stalled or ran out of time.") \
-    X(DT_REASON_TIMED_OUT, "timed_out", "Timed out", DT_CANCELS, "A turn, a tap window or timeoutMs ran out.")
+    X(DT_REASON_TIMED_OUT, "timed_out", "Timed out", DT_CANCELS, "A turn, a tap window or timeoutMs ran out.") \
+    X(DT_REASON_EXHAUSTED, "exhausted", "Not available", DT_REFUSES, "The command's step would take the counter past its min or max.")
 
 // Enum, code, HTTP status, and when it is given.
 #define DT_ERRORS(X) \
@@ -119,7 +122,8 @@ typedef struct dt_names {
     X(DT_ERROR_REQUEST_ID_REUSED, "request_id_reused", 422, "The request id was used for another request.") \
     X(DT_ERROR_RATE_LIMITED, "rate_limited", 429, "The caller is over its rate.") \
     X(DT_ERROR_LIMIT_REACHED, "limit_reached", 429, "A count or a memory budget is at its limit, which the detail names.") \
-    X(DT_ERROR_UNAVAILABLE, "unavailable", 503, "The store failed, memory ran out or the service is stopping. The outcome is unknown: retry with the same request id.")
+    X(DT_ERROR_UNAVAILABLE, "unavailable", 503, "The store failed, memory ran out or the service is stopping. The outcome is unknown: retry with the same request id.") \
+    X(DT_ERROR_PRECONDITION_FAILED, "precondition_failed", 412, "A condition of the request, such as If-None-Match, does not hold.")
 
 // What became of a candidate for the focus.
 #define DT_VERDICTS(X) X(DT_VERDICT_FOCUS, "focus") X(DT_VERDICT_NO_POSE, "no_pose") \

@@ -26,7 +26,7 @@ enum {
 #define DT_FILTER_FIELDS F(AFTER) | F(TYPES) | F(OBJECTS) | F(OBJECT_TAGS)
 
 #define DT_OPS(X) \
-    X(DT_OP_PRESS, "press", POST, DT_OF_OBJECT "/press", PLAYERS, press, single, DT_OP_WRITES, F(OBJECT) | F(ACTOR) | F(COMMAND) | F(POINT) | F(IF_SERIAL) | F(LAYOUT) | F(POSE) | F(TAGS) | F(BLOCKED) | F(OVERRIDE), F(OBJECT), "Press a command of an object.") \
+    X(DT_OP_PRESS, "press", POST, DT_OF_OBJECT "/press", PLAYERS, press, single, DT_OP_WRITES, F(OBJECT) | F(ACTOR) | F(COMMAND) | F(POINT) | F(IF_SERIAL) | F(LAYOUT) | F(POSE) | F(TAGS) | F(BLOCKED) | F(OVERRIDE) | F(INPUT), F(OBJECT), "Press a command of an object.") \
     X(DT_OP_CANCEL, "cancel", POST, DT_OF_OBJECT "/cancel", PLAYERS, run_call, single, DT_OP_WRITES, DT_RUN_CALL_FIELDS | F(PRESS) | F(REASON), F(OBJECT), "Cancel a run.") \
     X(DT_OP_COMMIT, "commit", POST, DT_OF_OBJECT "/commit", SERVERS, run_call, single, DT_OP_WRITES, DT_RUN_CALL_FIELDS, F(OBJECT), "Commit a run's payload.") \
     X(DT_OP_ARRIVE, "arrive", POST, DT_OF_OBJECT "/arrive", SERVERS, run_call, single, DT_OP_WRITES, DT_RUN_CALL_FIELDS, F(OBJECT), "End a run's approach.") \
@@ -34,10 +34,10 @@ enum {
     X(DT_OP_SET, "set", POST, DT_OF_OBJECT "/state", SERVERS, set, single, DT_OP_WRITES, F(OBJECT) | F(IF_SERIAL) | F(VALUE) | F(OPEN) | F(LOCKED) | F(ENABLED), F(OBJECT), "Write an object's state.") \
     X(DT_OP_GET, "get", GET, DT_OF_OBJECT, VIEWERS, get, single, 0, F(OBJECT), F(OBJECT), "Get an object.") \
     X(DT_OP_LIST, "list", GET, DT_OF_WORLD "/objects", VIEWERS, nothing, single, 0, F(TAG) | F(AFTER) | F(LIMIT), 0, "List objects in the order of ids.") \
-    X(DT_OP_SPAWN, "spawn", PUT, DT_OF_OBJECT, SERVERS, spawn, single, DT_OP_WRITES, F(OBJECT), F(OBJECT), "Spawn or redefine an object.") \
-    X(DT_OP_REMOVE, "remove", DELETE, DT_OF_OBJECT, SERVERS, remove, single, DT_OP_WRITES, F(OBJECT), F(OBJECT), "Remove an object for good.") \
+    X(DT_OP_SPAWN, "spawn", PUT, DT_OF_OBJECT, SERVERS, spawn, single, DT_OP_WRITES, F(OBJECT) | F(IF_SERIAL) | F(ONCE) | F(PAID_BY) | F(IF_NONE_MATCH), F(OBJECT), "Spawn or redefine an object.") \
+    X(DT_OP_REMOVE, "remove", DELETE, DT_OF_OBJECT, SERVERS, remove, single, DT_OP_WRITES, F(OBJECT) | F(IF_SERIAL), F(OBJECT), "Remove an object for good.") \
     X(DT_OP_GET_ACTOR, "get_actor", GET, DT_OF_ACTOR, PLAYERS, get_actor, single, DT_OP_SHOWS_ACTOR, F(ACTOR), 0, "Get an actor's tags, pose and run.") \
-    X(DT_OP_ACTOR, "actor", PUT, DT_OF_ACTOR, PLAYERS, actor, single, DT_OP_WRITES | DT_OP_SHOWS_ACTOR, F(ACTOR) | F(POSE) | F(TAGS) | F(ADD_TAGS) | F(REMOVE_TAGS), 0, "Set an actor's tags or pose.") \
+    X(DT_OP_ACTOR, "actor", PUT, DT_OF_ACTOR, PLAYERS, actor, single, DT_OP_WRITES | DT_OP_SHOWS_ACTOR, F(ACTOR) | F(POSE) | F(TAGS) | F(ADD_TAGS) | F(REMOVE_TAGS) | F(COUNTS) | F(ADD_COUNTS), 0, "Set an actor's tags, counts or pose.") \
     X(DT_OP_LEAVE, "leave", DELETE, DT_OF_ACTOR, SERVERS, leave, single, DT_OP_WRITES, F(ACTOR), 0, "Disconnect an actor and erase its tags.") \
     X(DT_OP_FOCUS, "focus", POST, DT_OF_ACTOR "/focus", PLAYERS, focus, single, 0, F(ACTOR) | F(POSE) | F(BLOCKED) | F(PAGE) | F(CANDIDATES) | F(PROFILE) | F(EXPLAIN), 0, "Get an actor's focus and prompt.") \
     X(DT_OP_GET_RUN, "get_run", GET, DT_OF_WORLD "/runs/{run}", PLAYERS, get_run, single, 0, F(RUN), F(RUN), "Get a live or recent run.") \
@@ -60,7 +60,8 @@ enum {
     X(DT_OP_DISCONNECT, "disconnect", POST, DT_OF_ACTOR "/disconnect", SERVERS, disconnect, single, DT_OP_WRITES, F(ACTOR), 0, "Cancel an actor's run and forget its pose.") \
     X(DT_OP_PUT_BLOCKER, "put_blocker", PUT, DT_OF_BLOCKER, SERVERS, put_blocker, single, DT_OP_WRITES, F(BLOCKER), F(BLOCKER), "Add or replace a blocker.") \
     X(DT_OP_REMOVE_BLOCKER, "remove_blocker", DELETE, DT_OF_BLOCKER, SERVERS, remove_blocker, single, DT_OP_WRITES, F(BLOCKER), F(BLOCKER), "Remove a blocker for good.") \
-    X(DT_OP_GET_MESH, "get_mesh", GET, DT_OF_WORLD "/meshes/{mesh}", VIEWERS, nothing, get_mesh, DT_OP_ROUTE_ONLY, F(MESH) | F(IF_NONE_MATCH), F(MESH), "Get a mesh.")
+    X(DT_OP_GET_MESH, "get_mesh", GET, DT_OF_WORLD "/meshes/{mesh}", VIEWERS, nothing, get_mesh, DT_OP_ROUTE_ONLY, F(MESH) | F(IF_NONE_MATCH), F(MESH), "Get a mesh.") \
+    X(DT_OP_FIRE, "fire", POST, DT_OF_OBJECT "/fire", SERVERS, fire, single, DT_OP_WRITES, F(OBJECT) | F(ACTOR), F(OBJECT), "Set off an object's effects on fired.")
 // clang-format on
 
 // Operations from this one on are unknown to the last release.

@@ -78,6 +78,17 @@ typedef struct dt_run_view {
     double scale;
 } dt_run_view;
 
+// What changed hands. With any of these, it is kept for the consumers.
+typedef struct dt_trade {
+    dt_bytes item;  // A plain item,
+    dt_bytes items; // or else the amounts that loot came to.
+    dt_bytes cost;  // The amounts that were paid.
+} dt_trade;
+
+static inline bool dt_is_trade(const dt_trade *trade) {
+    return (trade->item.size | trade->items.size | trade->cost.size) != 0;
+}
+
 // An event holds all that showing and filtering it needs, so history outlives the objects in it.
 typedef struct dt_event {
     dt_event_type type;
@@ -102,15 +113,16 @@ typedef struct dt_event {
     // Run events. `run.actor` is also the actor of `tags` and `refused`.
     dt_run_view run;
     bool is_public;        // The world had publicRuns.
-    dt_bytes item;         // For servers, the actor and the participants.
+    dt_trade trade;        // Its items are for servers, the actor and the participants.
+    dt_bytes custom;       // The object's, if there is a trade. For consumers alone.
     dt_bytes participants; // A list of actor ids, or none.
 
     // blocker, whose `object` is the one that it is tied to.
     bool is_removal; // Then the bag has only the id.
     dt_bytes blocker;
 
-    dt_bytes tags; // tags
-    dt_bytes text; // refused, whose reason is `run.reason`. It is never stored.
+    dt_bytes tags, counts; // tags
+    dt_bytes text;         // refused, whose reason is `run.reason`. It is never stored.
 } dt_event;
 
 // Takes the next event's record off a run of records, skipping those that are not events.

@@ -21,6 +21,8 @@ typedef struct dt_commons {
     const dt_limits *limits;
     uint64_t hash_seed;    // Random, so that callers cannot choose ids that collide.
     int64_t receipt_bytes; // In use, over all worlds.
+    // A number that nobody can foresee, for each roll in a world that has no seed.
+    bool (*draw)(struct dt_commons *commons, uint64_t *number);
 } dt_commons;
 
 // NULL if memory ran out. The world does not exist until it is loaded or given a document.
@@ -46,13 +48,14 @@ typedef struct dt_request {
     bool trusted; // From a server, not from a player or a viewer.
     dt_bytes bag;
     dt_request_fields fields; // Unpacked from `bag`; for a player, `actor` is the token's.
-    // For a new consumer: the commits of items since its cursor. NULL if history falls short.
+    // For a new consumer: the trades since its cursor. NULL if history falls short.
     const dt_past *missed;
 } dt_request;
 
 typedef struct dt_actor_view {
     dt_bytes id;
     dt_bytes tags;
+    dt_bytes counts; // The amounts of those that it holds more than once.
     bool has_pose;
     dt_pose pose;
 } dt_actor_view;
@@ -64,12 +67,13 @@ typedef struct dt_result {
     dt_bytes text;
     int64_t retry_after_ms;
     int64_t place;
-    dt_bytes item;
+    dt_trade trade;
     bool repeat;
     bool created;
     bool kept_authored_payload; // A variant's or an override's payload was of another family.
+    bool is_wrong_code;         // The one refusal of a press that changes something.
     bool has_run;
-    dt_run_view run;
+    dt_run_view run; // For a spawn that was paid for, it has only the payment's id.
     const dt_object *object;
     const dt_actor_view *actor;
     const dt_focus *focus;
@@ -131,6 +135,7 @@ typedef struct dt_export {
     bool is_for_last_release; // It leaves out the fields that are new.
     uint32_t section;         // The DT_DOCUMENT_* tag of the list that the last item belongs to.
     const dt_world *world;
+    int64_t rolls; // Once it is prepared.
     dt_walk walk;
     size_t pass;    // Of dt_export_prepare.
     dt_world *copy; // With the runs cancelled, if that changes anything.
@@ -138,7 +143,7 @@ typedef struct dt_export {
 
 // Call it first, until it is done. If memory runs out, `item` is marked as failed.
 dt_progress dt_export_prepare(const dt_world *world, dt_export *export, dt_buffer *item);
-// Replaces `item` with the next preset, blocker, destroyed id, object, actor or timer.
+// Replaces `item` with the next item of the document's lists.
 bool dt_export_next(const dt_world *world, dt_export *export, dt_buffer *item);
 // Call it last, until it is done, also for a walk that was broken off. It does not need the world.
 dt_progress dt_export_end(dt_export *export);
@@ -213,7 +218,7 @@ bool dt_world_hides_command(const dt_world *world, const dt_object *object,
 
 // Where a consumer stands. False if there is no such consumer.
 bool dt_world_consumer(const dt_world *world, dt_bytes name, int64_t *seq, size_t *backlog);
-// The record of the first `committed` with an item after `seq` that a consumer still needs.
+// The record of the first event with a trade after `seq` that a consumer still needs.
 bool dt_world_grant_after(const dt_world *world, int64_t seq, dt_bytes *record);
 
 // Counted since the world was loaded.
@@ -222,6 +227,7 @@ typedef struct dt_stats {
     int64_t refusals_by_reason[DT_REASONS_COUNT];
     int64_t taken, already_taken, resolved, respawned, disabled, destroyed, healed;
     int64_t focus_calls, gathers, focus_changes;
+    int64_t dropped_effects, dropped_delays; // Past --max-effect-steps, and past --max-timers.
 } dt_stats;
 
 const dt_stats *dt_world_stats(const dt_world *world);
