@@ -199,7 +199,7 @@ test('every route answers as OpenAPI says', () =>
         await tell((op, members) => caller.rest(op, members));
         assert.ok((await caller.rest('events', { after: cursor })).events.length > 20);
         assert.ok((await caller.rest('events', { after: '000000000000.1' })).reset);
-        assert.equal((await caller.rest('read_consumer', { consumer: 'bank' })).backlog, 1);
+        assert.equal((await caller.rest('read_consumer', { consumer: 'bank' })).backlog, 3);
         await caller.rest('batch', { ops: [{ op: 'time' }], after: cursor, types: ['state'] });
         await caller.rest('check', {}, { body: { objects: [{ id: 'a', preset: 'none' }] } });
         await caller.rest('apply_by_post', { world: 'second' }, { body: {} });

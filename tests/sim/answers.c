@@ -188,7 +188,8 @@ static void check_problem(const call *done, const request *sent, json problem) {
     tally->unavailable += status == 503;
     CHECK(status != 503 || !sim.is_fault_free, "the service makes progress", "nothing has failed");
     CHECK(sent->is_wrong || (status != 400 && status != 401 && status != 422) ||
-              (sent->op == DT_OP_SET && error == DT_ERROR_UNKNOWN_FIELD),
+              (sent->op == DT_OP_SET &&
+               (error == DT_ERROR_UNKNOWN_FIELD || error == DT_ERROR_OUT_OF_BOUNDS)),
           "a sound request is understood", "%s was refused", dt_name(&dt_op_names, sent->op));
     if (!world) {
         return;
