@@ -59,15 +59,6 @@ static void add_target(dt_world *world, dt_object *object) {
     dt_buffer_add(&world->chain.targets, &object, sizeof(dt_object *));
 }
 
-static bool is_member(dt_object *object, const dt_group *group) {
-    for (size_t i = 0; i < object->member_count; i++) {
-        if (dt_members_of(object)[i].group == group) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static int by_handle(const void *left, const void *right) {
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
@@ -87,7 +78,8 @@ static void add_written_members(dt_world *world, const dt_group *group, size_t s
     qsort(handles, since, sizeof *handles, by_handle);
     for (size_t i = 0; i < since; i++) {
         dt_object *object = dt_object_at(world, handles[i]);
-        if ((!i || handles[i] != handles[i - 1]) && object != except && is_member(object, group)) {
+        if ((!i || handles[i] != handles[i - 1]) && object != except &&
+            dt_items_contain(dt_design_of(object)->fields.tags, group->named.id)) {
             add_target(world, object);
         }
     }
