@@ -122,6 +122,7 @@ void dt_call_finish(dt_call *call) {
         free(call->state);
         call->state = NULL;
     }
+    dt_listing_end(call);
     if (call->answer.failed) {
         dt_call_fail_for_memory(call);
     }
@@ -239,7 +240,7 @@ void dt_api_call(dt_api *api, dt_call *call) {
     call->etag = 0;
     call->subscriber = NULL;
     call->state = NULL;
-    call->entries_read = call->coming_bytes = 0;
+    call->entries_read = call->read_start = call->coming_bytes = 0;
     call->life_check = DT_LIFE_UNCHECKED;
     call->is_passing = call->is_advancing = call->is_abandoned = false;
     dt_problem problem;

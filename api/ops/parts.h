@@ -95,9 +95,9 @@ static inline bool dt_op_only_reads(dt_op op) {
 
 // single.c
 
-// Decides one operation of a batch or a socket, and appends its answer or its error. For a clock
-// that has far to go it returns DT_MORE, and dt_finish_advance does the rest. `usual_id`
-// serves as the request id if the message has none.
+// Decides one operation of a batch or a socket, and appends its answer or its error. For a long
+// list, or a clock that has far to go, it returns DT_MORE, and dt_finish_advance does the rest.
+// `usual_id` serves as the request id if the message has none.
 dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message, dt_bytes usual_id);
 dt_progress dt_finish_advance(dt_call *call, dt_turn *turn);
 
@@ -113,11 +113,16 @@ void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *re
                      const dt_result *result);
 void dt_write_refusal(dt_buffer *out, dt_reason reason, dt_reason cause, dt_bytes text,
                       int64_t retry_after_ms);
-// Returns how many entries it looked at.
-size_t dt_write_list(dt_buffer *out, const dt_world *world, const dt_request *request);
 // The array of the counts, from `first` on, that are not zero.
 void dt_write_reason_counts(dt_buffer *out, const dt_names *names, int first,
                             const int64_t *counts);
+
+// listing.c. A page is written in steps, so that other worlds go on.
+
+bool dt_listing_begin(dt_call *call, const dt_request_fields *fields, dt_problem *problem);
+dt_progress dt_listing_step(dt_call *call, const dt_world *world);
+// The last step calls it too.
+void dt_listing_end(dt_call *call);
 
 // focus_answer.c
 

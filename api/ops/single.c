@@ -71,8 +71,7 @@ static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_p
     dt_buffer *out = &call->answer;
     if (request->op == DT_OP_LIST) {
         api->counts.outcomes[DT_OP_LIST][DT_OUTCOME_NONE]++;
-        call->entries_read = dt_write_list(out, turn->world, request);
-        return true;
+        return call->is_advancing = dt_listing_begin(call, &request->fields, problem);
     }
     int64_t started_us = request->fields.explain ? processor_us() : 0;
     dt_result result;
@@ -109,16 +108,6 @@ static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_p
     return true;
 }
 
-dt_progress dt_finish_advance(dt_call *call, dt_turn *turn) {
-    if (call->is_advancing && dt_world_catch_up(turn->world, 0, TIMERS_PER_STEP) == DT_MORE) {
-        return DT_MORE;
-    }
-    call->is_advancing = false;
-    dt_write_position(&call->answer, turn->world);
-    DT_JSON_RAW(&call->answer, "}");
-    return DT_DONE;
-}
-
 static const dt_findings *findings_for(const dt_call *call, const dt_problem *problem) {
     return problem->error == DT_ERROR_INVALID_DOCUMENT ? dt_decoder_findings(call->api->decoder)
                                                        : NULL;
@@ -128,6 +117,29 @@ static void log_error(const dt_call *call, dt_op op, const dt_problem *problem) 
     dt_log(DT_LOG_DEBUG, call->world_id, "%s error=%s",
            op < DT_OPS_COUNT ? dt_name(&dt_op_names, op) : "message",
            dt_name(&dt_error_names, problem->error));
+}
+
+static dt_progress end_in_error(dt_call *call, const dt_problem *problem) {
+    dt_json_member(&call->answer, DT_LITERAL("\"error\":"));
+    dt_write_problem(call, problem, findings_for(call, problem));
+    DT_JSON_RAW(&call->answer, "}");
+    return DT_DONE;
+}
+
+dt_progress dt_finish_advance(dt_call *call, dt_turn *turn) {
+    if (call->is_advancing &&
+        (call->listing ? dt_listing_step(call, turn->world)
+                       : dt_world_catch_up(turn->world, 0, TIMERS_PER_STEP)) == DT_MORE) {
+        return DT_MORE;
+    }
+    call->is_advancing = false;
+    dt_problem problem;
+    if (call->read_start && !dt_finish_reading(call, call->read_start, &problem)) {
+        return end_in_error(call, &problem);
+    }
+    dt_write_position(&call->answer, turn->world);
+    DT_JSON_RAW(&call->answer, "}");
+    return DT_DONE;
 }
 
 dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message, dt_bytes usual_id) {
@@ -148,17 +160,13 @@ dt_progress dt_perform_message(dt_call *call, dt_turn *turn, dt_bytes message, d
     ok = dt_charge(call, request.op, &problem) &&
          (request.op == DT_OPS_COUNT || call->caller->role == DT_ROLE_SERVER ||
           dt_may_call(call, request.op, &problem)) &&
-         ok && dt_admit_request(call, &request, &problem) &&
-         decide(call, turn, &request, &problem) &&
-         (!dt_op_only_reads(request.op) || dt_finish_reading(call, start, &problem));
+         ok && dt_admit_request(call, &request, &problem) && decide(call, turn, &request, &problem);
     if (ok) {
+        call->read_start = dt_op_only_reads(request.op) ? start : 0;
         return dt_finish_advance(call, turn);
     }
     log_error(call, request.op, &problem);
-    dt_json_member(out, DT_LITERAL("\"error\":"));
-    dt_write_problem(call, &problem, findings_for(call, &problem));
-    DT_JSON_RAW(out, "}");
-    return DT_DONE;
+    return end_in_error(call, &problem);
 }
 
 dt_progress dt_run_single(dt_call *call, dt_turn *turn) {

@@ -87,6 +87,11 @@ size_t dt_messages_weigh(const dt_socket *connection) {
            (connection->held_bytes > DT_SMALL_BYTES ? connection->held_bytes : 0);
 }
 
+bool dt_messages_await_large(const dt_socket *connection) {
+    const dt_message *last = message_of(connection->messages.last);
+    return last && last->call.holding.account;
+}
+
 void dt_messages_note_written(dt_socket *connection, bool has_left) {
     DT_LIST_EACH_REMOVABLE (link, &connection->unread) {
         dt_message *message = message_of(link);

@@ -134,7 +134,7 @@ static bool is_over_share(const dt_socket *connection, dt_pool pool, size_t byte
 
 static bool is_full(const dt_socket *connection) {
     return connection->rest_end_ms || connection->messages.count >= CALLS_MAX ||
-           connection->held_bytes >= HELD_BYTES_MAX ||
+           connection->held_bytes >= HELD_BYTES_MAX || dt_messages_await_large(connection) ||
            connection->unsent.size >= UNSENT_BYTES_MAX ||
            is_over_share(connection, DT_POOL_UPLOADS, connection->held_bytes) ||
            is_over_share(connection, DT_POOL_UNREAD, connection->unsent.size);

@@ -278,6 +278,24 @@ function testUsualLimits(isRelayed) {
         await service.assertGivenBack('detent_upload_bytes');
     });
 
+    test('a list that takes several steps is the same by route, in a batch and on a socket', async () => {
+        await service.create('long', lamps(1700));
+        const list = { op: 'list', limit: 1501, after: 'lamp1' };
+        const ids = range(1700, (i) => `lamp${i}`).sort().slice(2, 1503);
+        const socket = service.line();
+        await socket.upgrade('long/stream?objects=none', key);
+        const { results } = await insist(service.front, 'POST long/batch', { ops: [list, { op: 'time' }, list] });
+        const pages = [
+            await insist(service.front, 'GET long/objects?limit=1501&after=lamp1'),
+            await socket.send(list).message(({ type }) => type === 'reply'),
+            results[0],
+            results[2],
+        ];
+        for (const { objects, next, cursor } of pages) {
+            assert.deepEqual([objects.map(({ id }) => id), next, cursor], [ids, ids.at(-1), results[1].cursor]);
+        }
+    });
+
     test('a focus with many candidates costs several', async () => {
         await service.create('focus', lamps(1));
         await insist(service.owner, 'PUT focus/actors/ada', { pose: { position: [0, 0, 0] } });

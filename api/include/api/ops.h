@@ -62,6 +62,7 @@ typedef struct dt_loan {
 
 typedef struct dt_call dt_call;
 typedef struct dt_call_state dt_call_state;
+typedef struct dt_listing dt_listing;
 
 // The transport owns the call and everything that it points to, until `done`. It may reuse one.
 struct dt_call {
@@ -97,7 +98,9 @@ struct dt_call {
     dt_call_state *state;
     dt_buffer refusals;
     dt_life_check life_check;
-    bool is_advancing;
+    dt_listing *listing;
+    size_t read_start; // Where the result of a message that only reads starts in the answer, or 0.
+    bool is_advancing; // An operation has steps left: those of a clock, or of the listing.
     bool is_abandoned;
 };
 
