@@ -40,6 +40,7 @@ static void cancel_run(dt_world *copy, dt_run *run) {
         dt_begin(copy);
         dt_drop_out(copy, run, DT_REASON_INTERRUPTED, DT_REASON_NONE);
         dt_end(copy);
+        dt_expect(copy, !copy->log.failed);
         dt_buffer_clear(&copy->log);
     }
 }

@@ -133,7 +133,9 @@ dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max
         end_advance(world, target);
     }
     world->counters.now = target;
-    dt_forget_once_ids(world, EXPIRED_AT_ONCE);
+    if (world->once_expiries.count) {
+        dt_forget_once_ids(world, EXPIRED_AT_ONCE);
+    }
     if (world->expiring.list.first) {
         dt_drop_expired(world, timers_max > EXPIRED_AT_ONCE ? timers_max : EXPIRED_AT_ONCE);
         dt_free_deferred(world);
