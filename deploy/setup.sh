@@ -19,11 +19,16 @@ for_building() {
     need libpq-dev has_library libpq
     need libssl-dev has_library libcrypto
     need curl has curl
+    # Only detent-import needs this, so where it cannot be installed the service is built alone.
+    if has apt-get; then
+        need libassimp-dev has_library assimp
+    fi
 }
 
 for_testing() {
     need ninja-build has ninja
     need g++ has c++
+    need libassimp-dev has_library assimp
     need libcmocka-dev has_library cmocka
     need libcurl4-openssl-dev has_library libcurl
     need libembree-dev has_header embree3/rtcore.h

@@ -14,3 +14,12 @@ target_link_libraries(detent_service PUBLIC detent_api
 add_executable(detent cli/main.c)
 target_link_libraries(detent PRIVATE detent_service)
 set_target_properties(detent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+pkg_check_modules(ASSIMP QUIET IMPORTED_TARGET assimp)
+if(ASSIMP_FOUND)
+  add_subdirectory(import)
+elseif(DETENT_TESTS)
+  message(FATAL_ERROR "The tests need assimp, for detent-import. Run deploy/setup.sh --tests.")
+else()
+  message(STATUS "assimp is missing, so detent-import is not built")
+endif()

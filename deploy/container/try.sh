@@ -110,7 +110,7 @@ stop
 
 say "Installing the package on the base"
 create "$image-build"
-cp "$(buildah mount "$container")"/package/*.deb "$work/data/detent.deb"
+cp "$(buildah mount "$container")"/package/detent_*.deb "$work/data/detent.deb"
 create "$base"
 inside --volume "$work/data:/data" --env DEBIAN_FRONTEND=noninteractive -- sh -c \
     'apt-get update -qq && apt-get install -qq -y --no-install-recommends /data/detent.deb' >/dev/null

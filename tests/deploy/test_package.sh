@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Makes the Debian package, unpacks it outside the checkout, and uses what is in it.
-# deploy/container/try.sh goes further, and installs it on a bare system.
+# Makes the Debian packages, unpacks them outside the checkout, and uses what is in them.
+# deploy/container/try.sh goes further, and installs the service's on a bare system.
 set -euo pipefail
 
 work=$(mktemp -d)
@@ -26,11 +26,20 @@ for line in Restart=on-failure StartLimitIntervalSec=0 RestartSec=2s; do
         fail "without $line the unit does not keep trying while its database is away"
 done
 
-page=$root/usr/share/man/man1/detent.1.gz
-warnings=$(LC_ALL=C man --warnings --local-file "$page" 2>&1 >/dev/null)
-[[ -z $warnings ]] || fail "$warnings"
-for flag in $("$root/usr/bin/detent" --help | grep -o -e '--[a-z-]*' | sort -u); do
-    zgrep -qF -- "${flag//-/\\-}" "$page" || fail "the man page lacks $flag"
+if grep -q assimp "$root/DEBIAN/control" || [[ -e $root/usr/bin/detent-import ]]; then
+    fail "the service's package has the importer, or needs its library"
+fi
+dpkg-deb --field "$work"/detent-import_*.deb Depends | grep -q libassimp ||
+    fail "the importer's package does not depend on assimp"
+dpkg-deb --extract "$work"/detent-import_*.deb "$root"
+
+for program in detent detent-import; do
+    page=$root/usr/share/man/man1/$program.1.gz
+    warnings=$(LC_ALL=C man --warnings --local-file "$page" 2>&1 >/dev/null)
+    [[ -z $warnings ]] || fail "$warnings"
+    for flag in $("$root/usr/bin/$program" --help | grep -o -e '--[a-z-]*' | sort -u); do
+        zgrep -qF -- "${flag//-/\\-}" "$page" || fail "the man page of $program lacks $flag"
+    done
 done
 
 cd "$work"
