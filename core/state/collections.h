@@ -24,6 +24,7 @@ typedef struct dt_collection {
     size_t item_bytes;  // Roughly what a registry's item adds to a checkpoint.
     bool comes_first;   // A checkpoint states it whole, before any live record.
     bool is_not_copied; // No cancel looks at it, so an export's copy of the world does without.
+    bool packs_items;   // Those of its registry share allocations, which `demolish` frees.
 } dt_collection;
 
 #define DT_DECLARE_COLLECTION(number, type, name) extern const dt_collection dt_##name##_collection;

@@ -1,10 +1,58 @@
 // What is remembered for a while. Forgetting writes no record: the expiry is in the first one.
 #include "state/collections.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 
 // What the allocator and the table add to each.
 enum { OVERHEAD_BYTES = 24 };
+enum { SLABS_PER_WORLD = 8, SLAB_BYTES_MAX = 32 * 1024 };
+
+// Entries lie in slabs of their own world's, and leave in about the order in which they came. If
+// they lay among those of other worlds, hardly a page would be free when their world is deleted.
+typedef struct slab {
+    dt_node node; // For freeing it later.
+    size_t live_count, used, size;
+    max_align_t space[];
+} slab;
+
+// Before each entry.
+typedef struct slab_link {
+    slab *home;
+} slab_link;
+
+static slab *slab_of(const dt_expiring *entry) {
+    return ((const slab_link *)entry - 1)->home;
+}
+
+// It follows the newest entry, if there is room there. NULL if memory ran out.
+static dt_expiring *place(const dt_world *world, size_t storage_bytes) {
+    size_t size = sizeof(slab_link) + sizeof(dt_expiring) + storage_bytes;
+    size += -size % sizeof(slab_link);
+    const dt_link *newest = world->expiring.list.last;
+    slab *home = newest ? slab_of(DT_CONTAINER(newest, dt_expiring, link)) : NULL;
+    if (!home || home->used + size > home->size) {
+        size_t room = (size_t)world->expiring_bytes / SLABS_PER_WORLD;
+        room = room > SLAB_BYTES_MAX ? SLAB_BYTES_MAX : room;
+        room = room < size ? size : room;
+        if (!(home = malloc(sizeof *home + room))) {
+            return NULL;
+        }
+        *home = (slab){.size = room};
+    }
+    slab_link *at = (slab_link *)((char *)home->space + home->used);
+    at->home = home;
+    home->used += size;
+    home->live_count++;
+    return (dt_expiring *)(at + 1);
+}
+
+static void vacate(dt_world *world, const dt_expiring *entry) {
+    slab *home = slab_of(entry);
+    if (--home->live_count == 0) {
+        dt_defer_free(world, &home->node);
+    }
+}
 
 static dt_bytes key_of(const dt_expiring *entry) {
     return (dt_bytes){entry->storage, entry->key_size};
@@ -45,7 +93,8 @@ static void account(dt_world *world, const dt_expiring *entry, int64_t sign) {
 
 static void drop(dt_world *world, dt_expiring *entry) {
     account(world, entry, -1);
-    dt_discard(world, &world->expiring, entry);
+    dt_registry_remove(&world->expiring, entry);
+    vacate(world, entry);
 }
 
 static bool apply(dt_world *world, const void *stored) {
@@ -58,9 +107,11 @@ static bool apply(dt_world *world, const void *stored) {
     }
     uint64_t hash = dt_world_hash(world, record->key);
     dt_expiring *old = find(world, record->key, hash);
-    dt_expiring *entry = malloc(sizeof *entry + record->key.size + record->value.size);
+    dt_expiring *entry = place(world, record->key.size + record->value.size);
     if (!entry || !dt_table_insert(&world->expiring.table, &entry->node, hash)) {
-        free(entry);
+        if (entry) {
+            vacate(world, entry);
+        }
         return dt_expect(world, false);
     }
     entry->expires = record->expires - world->counters.downtime;
@@ -112,5 +163,14 @@ static void restate(const void *item, dt_walk *walk) {
     walk->put(walk, DT_RECORD_EXPIRING, &record);
 }
 
-const dt_collection dt_expiring_collection = {&dt_expiring_layout, apply, next, restate,
-                                              .is_not_copied = true};
+static void demolish(dt_world *world, size_t *left) {
+    dt_table_free(&world->expiring.table, NULL);
+    for (; *left && world->expiring.list.first; --*left) {
+        vacate(world, DT_CONTAINER(dt_list_pop(&world->expiring.list), dt_expiring, link));
+    }
+    dt_free_deferred(world);
+}
+
+const dt_collection dt_expiring_collection = {
+    &dt_expiring_layout, apply, next, restate, .demolish = demolish, .is_not_copied = true,
+    .packs_items = true};

@@ -64,7 +64,7 @@ dt_progress dt_world_demolish(dt_world *world) {
     dt_free_deferred(world);
     size_t left = FREED_AT_ONCE;
     for (size_t row = 0; dt_collections[row]; row++) {
-        if (dt_registry_at(world, row)) {
+        if (dt_registry_at(world, row) && !dt_collections[row]->packs_items) {
             dt_registry_free_some(dt_registry_at(world, row), dt_collections[row]->free_parts,
                                   &left);
         }
