@@ -16,7 +16,8 @@
 enum {
     PASS_BYTES = sizeof "Bearer " + 2 * (size_t)DT_DIGEST_BYTES,
     READ_BYTES = 64 * 1024,
-    WRITE_BYTES_MAX = 16 * 1024 * 1024,
+    // In one turn of the loop, since libwebsockets masks and copies all that it is given.
+    WRITE_BYTES_MAX = 1024 * 1024,
     // Above the largest document or row; a link that is further behind than this is of no use.
     QUEUED_BYTES_MAX = 1024 * 1024 * 1024,
     IDLE_BUFFER_BYTES = 1024 * 1024,
@@ -59,6 +60,7 @@ struct dt_peer {
     int64_t heard_ms, spoke_ms;
     dt_buffer inbox;       // The start of a message whose end has not come.
     dt_buffer outbox;      // After LWS_PRE bytes, which libwebsockets writes the frame's head into.
+    size_t sent_bytes;     // Of those.
     char pass[PASS_BYTES]; // The last that the dialling end has shown.
 };
 
@@ -227,7 +229,7 @@ static int handle(struct lws *wsi, enum lws_callback_reasons reason, void *user,
 static const struct lws_protocols protocols[] = {{.name = PROTOCOL,
                                                   .callback = handle,
                                                   .rx_buffer_size = READ_BYTES,
-                                                  .tx_packet_size = WRITE_BYTES_MAX},
+                                                  .tx_packet_size = WRITE_BYTES_MAX + LWS_PRE},
                                                  {0}};
 
 static void adopt(dt_peer_acceptor *acceptor, int fd, dt_bytes key) {
@@ -336,11 +338,23 @@ static void send_queued(dt_peer *peer, int64_t now) {
     if (peer->is_broken || outbox->size == LWS_PRE || lws_partial_buffered(peer->wsi)) {
         return;
     }
-    if (lws_write(peer->wsi, (unsigned char *)outbox->data + LWS_PRE, outbox->size - LWS_PRE,
-                  LWS_WRITE_BINARY) < 0) {
+    char *start = outbox->data + LWS_PRE + peer->sent_bytes;
+    size_t left = outbox->size - LWS_PRE - peer->sent_bytes;
+    size_t size = left < WRITE_BYTES_MAX ? left : WRITE_BYTES_MAX;
+    if (lws_write(peer->wsi, (unsigned char *)start, size, LWS_WRITE_BINARY) < 0) {
         peer->is_broken = true;
     }
     peer->spoke_ms = now;
+    peer->sent_bytes += size;
+    left -= size;
+    if (left <= peer->sent_bytes) {
+        memmove(outbox->data + LWS_PRE, start + size, left);
+        outbox->size = LWS_PRE + left;
+        peer->sent_bytes = 0;
+    }
+    if (left) {
+        return;
+    }
     if (outbox->capacity > IDLE_BUFFER_BYTES) {
         dt_buffer_free(outbox);
         peer->is_broken |= !dt_buffer_reserve(outbox, LWS_PRE);
@@ -376,7 +390,7 @@ int64_t dt_peers_step(dt_peers *peers) {
     if (peers->old_passes_end_ms && now >= peers->old_passes_end_ms) {
         break_stale_links(peers);
     }
-    bool has_ended = false;
+    bool has_work = false;
     DT_LIST_EACH_REMOVABLE (link, &peers->links) {
         dt_peer *peer = DT_CONTAINER(link, dt_peer, link);
         // A dial may begin just before a dead node's lease ends, and so is given less.
@@ -384,13 +398,15 @@ int64_t dt_peers_step(dt_peers *peers) {
             now - peer->heard_ms > peers->config.silence_ms / (peer->is_open ? 1 : 2);
         if (peer->is_open && !peer->is_broken) {
             send_queued(peer, now);
+            has_work |=
+                peer->outbox.size > LWS_PRE && !peer->is_broken && !lws_partial_buffered(peer->wsi);
         }
         if (peer->is_broken) {
-            has_ended = true;
+            has_work = true;
             end(peer);
         }
     }
-    return has_ended ? 0 : beat_ms(peers);
+    return has_work ? 0 : beat_ms(peers);
 }
 
 void dt_peers_close(dt_peers *peers) {

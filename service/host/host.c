@@ -313,6 +313,13 @@ void dt_host_stop(dt_host *host) {
     if (!host->has_started) {
         close_worlds(host, false);
     }
+    // A large world that nobody waits for would hold the stop up while it loads.
+    DT_LIST_EACH_REMOVABLE (link, &host->worlds) {
+        dt_hosted_world *hosted = DT_CONTAINER(link, dt_hosted_world, link);
+        if (hosted->state <= DT_HOSTED_LOADING && !hosted->waiting.count) {
+            dt_hosted_close(hosted, DT_CLOSE_RESTART);
+        }
+    }
 }
 
 void dt_host_destroy(dt_host *host) {
