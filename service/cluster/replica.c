@@ -29,7 +29,7 @@ struct dt_replica {
     bool is_live;
     int64_t head;
     int64_t clock_offset_ms;
-    dt_buffer pieces;
+    dt_pieces pieces;
     dt_buffer arrived;   // Records from the owner that wait for the reading, or for those before:
     dt_buffer replaying; // these,
     dt_bytes unreplayed; // of which this much is left.
@@ -76,7 +76,7 @@ void dt_replica_destroy(dt_replica *replica, int close_code) {
     dt_cluster_retry_all(cluster, &replica->answered);
     dt_cluster_retry_all(cluster, &replica->asked);
     dt_cluster_retry_all(cluster, &replica->unasked);
-    dt_buffer_free(&replica->pieces);
+    dt_buffer_free(&replica->pieces.joined);
     dt_buffer_free(&replica->arrived);
     dt_buffer_free(&replica->replaying);
     free(replica);

@@ -1,6 +1,5 @@
 #include "host/fetch.h"
 
-#include "host/rows.h"
 #include "store/backends.h"
 
 // A flush may have to wait for one fetch.
@@ -68,7 +67,7 @@ dt_fetch_state dt_fetch_replay(dt_fetch *fetch, dt_world *world, dt_feed *feed, 
 }
 
 void dt_fetch_free(dt_fetch *fetch) {
-    dt_buffer_free(&fetch->pieces);
+    dt_buffer_free(&fetch->pieces.joined);
     dt_buffer_free(&fetch->history);
     dt_buffer_free(&fetch->records);
 }

@@ -3,6 +3,7 @@
 #define DT_SERVICE_HOST_FETCH_H
 
 #include "host/host.h"
+#include "host/rows.h"
 
 // Zero, with `acquired` filled in, starts it. Rows past that head are left alone.
 typedef struct dt_fetch {
@@ -11,7 +12,7 @@ typedef struct dt_fetch {
     bool has_gap;
     bool has_records;  // Some that are whole, from the checkpoint on.
     size_t read_bytes; // By the latest call.
-    dt_buffer pieces;
+    dt_pieces pieces;
     dt_buffer history; // The rows from before the checkpoint, which only the feed needs,
     dt_buffer records; // and those from it on.
     dt_bytes unfed;    // What the loop has yet to take of each.

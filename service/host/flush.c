@@ -231,7 +231,9 @@ static void add_piece(flush *f, dt_hosted_world *hosted) {
     size_t size = dt_host_piece_bytes(hosted->host);
     size = left < size ? left : size;
     dt_buffer piece = {0};
-    dt_row_add_piece(&piece, dt_buffer_bytes(&out->pieced), out->sent_bytes, size);
+    int64_t first_row =
+        hosted->durable_head + 1 - (int64_t)(out->sent_bytes / dt_host_piece_bytes(hosted->host));
+    dt_row_add_piece(&piece, first_row, dt_buffer_bytes(&out->pieced), out->sent_bytes, size);
     out->sent_bytes += size;
     add_row(f, hosted, piece);
 }

@@ -177,7 +177,7 @@ static void begin_term(dt_hosted_world *hosted) {
 
 static void finish_load(dt_hosted_world *hosted) {
     const dt_fetch *fetch = &hosted->load->fetch;
-    bool was_cut_short = !fetch->has_records && fetch->pieces.size;
+    bool was_cut_short = !fetch->has_records && fetch->pieces.joined.size;
     hosted->is_stored = dt_world_exists(hosted->world);
     if (hosted->head && !hosted->is_stored && !was_cut_short) {
         refuse_damaged(hosted, "its log has no beginning");

@@ -3,7 +3,8 @@
 #include "core/bag.h"
 
 // These are stored, and lie far above the types of a world's own records.
-enum { FIRST_PIECE = 1000, NEXT_PIECE, LAST_PIECE, REST };
+enum { PIECE = 1000, REST };
+enum { PIECE_NAME = 1, PIECE_FROM, PIECE_IS_LAST, PIECE_BYTES };
 enum { REST_OBJECT_COUNT = 1, REST_BACKLOG, REST_IS_MANUAL };
 
 void dt_row_add_rest(dt_buffer *row, dt_rest rest) {
@@ -32,52 +33,61 @@ bool dt_row_find_rest(dt_bytes row, dt_rest *rest) {
     return true;
 }
 
-void dt_row_add_piece(dt_buffer *row, dt_bytes whole, size_t from, size_t size) {
-    uint32_t tag = !from ? FIRST_PIECE : from + size < whole.size ? NEXT_PIECE : LAST_PIECE;
-    dt_bag_add_bytes(row, tag, (dt_bytes){whole.data + from, size});
+void dt_row_add_piece(dt_buffer *row, int64_t name, dt_bytes whole, size_t from, size_t size) {
+    size_t mark = dt_bag_open(row, PIECE);
+    dt_bag_add_integer(row, PIECE_NAME, name);
+    dt_bag_add_integer(row, PIECE_FROM, (int64_t)from);
+    dt_bag_add_integer(row, PIECE_IS_LAST, from + size == whole.size);
+    dt_bag_add_bytes(row, PIECE_BYTES, (dt_bytes){whole.data + from, size});
+    dt_bag_close(row, mark);
 }
 
-// Without a first piece, this is the end of records whose beginning has been trimmed.
-static void take_piece(const dt_bag_field *piece, dt_buffer *pieces, dt_buffer *records) {
-    if (piece->tag == FIRST_PIECE) {
-        dt_buffer_clear(pieces);
-    } else if (!pieces->size) {
+// One that does not follow on belongs to records whose beginning has been trimmed.
+static void take_piece(dt_bytes piece, dt_pieces *pieces, dt_buffer *records) {
+    dt_buffer *joined = &pieces->joined;
+    int64_t name = dt_bag_integer(piece, PIECE_NAME);
+    int64_t from = dt_bag_integer(piece, PIECE_FROM);
+    if (!from) {
+        dt_buffer_clear(joined);
+        pieces->name = name;
+    } else if (name != pieces->name || from != (int64_t)joined->size) {
+        dt_buffer_free(joined);
         return;
     }
-    dt_buffer_add_bytes(pieces, piece->bytes);
-    records->failed |= pieces->failed;
-    if (piece->tag != LAST_PIECE) {
+    dt_buffer_add_bytes(joined, dt_bag_bytes(piece, PIECE_BYTES));
+    records->failed |= joined->failed;
+    if (!dt_bag_integer(piece, PIECE_IS_LAST)) {
         return;
     }
     if (records->size || records->failed) {
-        dt_buffer_add_bytes(records, dt_buffer_bytes(pieces));
-        dt_buffer_free(pieces);
+        dt_buffer_add_bytes(records, dt_buffer_bytes(joined));
+        dt_buffer_free(joined);
     } else {
         dt_buffer_free(records);
-        *records = *pieces;
-        *pieces = (dt_buffer){0};
+        *records = *joined;
+        *joined = (dt_buffer){0};
     }
 }
 
 // Pieces that these follow were cut short, by a crash or a failure.
-static void take_own(dt_bytes own, dt_buffer *pieces, dt_buffer *records) {
+static void take_own(dt_bytes own, dt_pieces *pieces, dt_buffer *records) {
     if (own.size) {
-        dt_buffer_free(pieces);
+        dt_buffer_free(&pieces->joined);
         dt_buffer_add_bytes(records, own);
     }
 }
 
 // What cannot be read is passed on, for the world to refuse.
-void dt_row_unpack(dt_bytes row, dt_buffer *pieces, dt_buffer *records) {
+void dt_row_unpack(dt_bytes row, dt_pieces *pieces, dt_buffer *records) {
     dt_bag_field field;
     for (dt_bytes rest = row; dt_bag_next(&rest, &field);) {
-        if (field.tag < FIRST_PIECE || field.tag > REST || field.wire != DT_WIRE_BYTES) {
+        if ((field.tag != PIECE && field.tag != REST) || field.wire != DT_WIRE_BYTES) {
             continue;
         }
         take_own((dt_bytes){row.data, (size_t)(field.encoded.data - row.data)}, pieces, records);
         row = rest;
-        if (field.tag != REST) {
-            take_piece(&field, pieces, records);
+        if (field.tag == PIECE) {
+            take_piece(field.bytes, pieces, records);
         }
     }
     take_own(row, pieces, records);

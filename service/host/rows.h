@@ -17,9 +17,16 @@ bool dt_row_find_rest(dt_bytes row, dt_rest *rest);
 
 // Records that are too many for one flush go in pieces, a row for each. They count only once the
 // last piece is there.
-void dt_row_add_piece(dt_buffer *row, dt_bytes whole, size_t from, size_t size);
-// Adds the world's own records to `records`, which fails if memory runs out. `pieces` holds those
-// that wait for their last piece, from one row to the next.
-void dt_row_unpack(dt_bytes row, dt_buffer *pieces, dt_buffer *records);
+// `name` is the number of the first piece's row, which no other records have.
+void dt_row_add_piece(dt_buffer *row, int64_t name, dt_bytes whole, size_t from, size_t size);
+
+// Those that wait for their last piece, from one row to the next.
+typedef struct dt_pieces {
+    int64_t name;
+    dt_buffer joined;
+} dt_pieces;
+
+// Adds the world's own records to `records`, which fails if memory runs out.
+void dt_row_unpack(dt_bytes row, dt_pieces *pieces, dt_buffer *records);
 
 #endif

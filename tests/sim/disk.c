@@ -16,7 +16,7 @@ typedef struct kept_row {
 
 typedef struct volume {
     dt_buffer rows; // By index.
-    dt_buffer pieces;
+    dt_pieces pieces;
     int64_t head, checkpoint, epoch;
     int64_t first_kept;
     int64_t checkpoint_begun;
@@ -212,7 +212,7 @@ static void empty(volume *on) {
         free((void *)row_at(on, index)->row.records.data);
         dt_buffer_free(&row_at(on, index)->records);
     }
-    dt_buffer_free(&on->pieces);
+    dt_buffer_free(&on->pieces.joined);
     dt_buffer_free(&on->rows);
     *on = (volume){0};
 }
