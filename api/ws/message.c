@@ -87,6 +87,15 @@ size_t dt_messages_weigh(const dt_socket *connection) {
            (connection->held_bytes > DT_SMALL_BYTES ? connection->held_bytes : 0);
 }
 
+size_t dt_messages_weigh_unsent(const dt_socket *connection) {
+    size_t bytes = 0;
+    DT_LIST_EACH (link, &connection->unread) {
+        const dt_message *message = message_of(link);
+        bytes += message->is_written ? 0 : (size_t)message->call.holding.amounts[DT_POOL_UNREAD];
+    }
+    return bytes;
+}
+
 bool dt_messages_await_large(const dt_socket *connection) {
     const dt_message *last = message_of(connection->messages.last);
     return last && last->call.holding.account;

@@ -150,7 +150,8 @@ void dt_socket_rest(dt_socket *connection, int64_t rest_ms) {
 
 void dt_socket_pace(dt_socket *connection) {
     // Large replies are counted by their own calls.
-    size_t unsent_bytes = MIN(connection->unsent.size, UNSENT_BYTES_MAX);
+    size_t unsent_bytes = connection->unsent.size -
+                          MIN(connection->unsent.size, dt_messages_weigh_unsent(connection));
     dt_hold_anyway(&connection->holding, DT_POOL_UNREAD,
                    unsent_bytes > DT_SMALL_BYTES ? unsent_bytes : 0);
     dt_hold_anyway(&connection->holding, DT_POOL_UPLOADS, dt_messages_weigh(connection));

@@ -98,6 +98,8 @@ bool dt_is_utf8(dt_bytes text);
 void dt_message_forget_arriving(dt_socket *connection);
 // The bytes of its messages that count as uploads.
 size_t dt_messages_weigh(const dt_socket *connection);
+// The bytes of large replies that are in `unsent`.
+size_t dt_messages_weigh_unsent(const dt_socket *connection);
 // Whether its last message has a large answer under way, whose size `held_bytes` may not have.
 bool dt_messages_await_large(const dt_socket *connection);
 // All that was written before has left, and what was unsent has been written.
