@@ -67,12 +67,13 @@ static bool set_limit(dt_limits *limits, int index, const char *text) {
 }
 
 static bool read_call(call *c, int argc, char **argv) {
+    int base_count = 0;
     for (int index = 0, letter; (letter = getopt_long(argc, argv, "h", options, &index)) != -1;) {
         if (letter == 'h' || letter == 'v') {
             c->answer = letter == 'h' ? help : "detent-import " DT_VERSION "\n";
             return true;
         }
-        if (letter == 'b' && !c->base) {
+        if (letter == 'b' && !base_count++) {
             c->base = optarg;
         } else if (letter != 'l' || !set_limit(&c->limits, index, optarg)) {
             dt_say("detent-import: %ssee detent-import --help",
