@@ -13,9 +13,10 @@ void dt_draft_begin(dt_world *world, dt_holdings from) {
 
 void dt_draft_set(dt_world *world, dt_bytes tag, int64_t count) {
     dt_draft *draft = &world->draft;
-    dt_items_set(&draft->tags, tag, count > 0);
-    dt_amounts_set(&draft->counts,
-                   (dt_amount){tag, count > INT32_MAX ? INT32_MAX : count * (count > 1)});
+    dt_amount listed = {tag, count > INT32_MAX ? INT32_MAX : count * (count > 1)};
+    if (!dt_amounts_set(&draft->counts, listed) || count <= 0) {
+        dt_items_set(&draft->tags, tag, count > 0);
+    }
 }
 
 void dt_draft_gather(dt_world *world, dt_bytes tags, dt_bytes except) {

@@ -36,15 +36,17 @@ void dt_amounts_add(dt_buffer *list, dt_amount amount) {
     dt_bag_close(list, mark);
 }
 
-void dt_amounts_set(dt_buffer *list, dt_amount amount) {
+bool dt_amounts_set(dt_buffer *list, dt_amount amount) {
     dt_bytes rest = dt_buffer_bytes(list);
     size_t start = 0;
-    for (dt_amount old; dt_amounts_next(&rest, &old) && !dt_bytes_equal(old.name, amount.name);) {
-        start = list->size - rest.size;
+    bool was_there = false;
+    for (dt_amount old; !was_there && dt_amounts_next(&rest, &old);) {
+        was_there = dt_bytes_equal(old.name, amount.name);
+        start = was_there ? start : list->size - rest.size;
     }
     // What follows it waits beyond the room that the new one can take.
     if (!dt_buffer_reserve(list, AMOUNT_BYTES_MAX) || list->failed) {
-        return;
+        return false;
     }
     char *parked = list->data + start + AMOUNT_BYTES_MAX;
     memmove(parked, list->data + list->size - rest.size, rest.size);
@@ -54,4 +56,5 @@ void dt_amounts_set(dt_buffer *list, dt_amount amount) {
     }
     memmove(list->data + list->size, parked, rest.size);
     list->size += rest.size;
+    return was_there;
 }

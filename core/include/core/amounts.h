@@ -15,7 +15,8 @@ bool dt_amounts_next(dt_bytes *rest, dt_amount *amount);
 // 0 if the list does not have the name.
 int64_t dt_amount_of(dt_bytes list, dt_bytes name);
 void dt_amounts_add(dt_buffer *list, dt_amount amount);
-// Changes the name's count where it stands, or appends it. A count of 0 takes it out.
-void dt_amounts_set(dt_buffer *list, dt_amount amount);
+// Changes the name's count where it stands, or appends it. A count of 0 takes it out. Returns
+// whether the list had the name.
+bool dt_amounts_set(dt_buffer *list, dt_amount amount);
 
 #endif

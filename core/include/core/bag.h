@@ -53,7 +53,7 @@ static inline char *dt_field_write_integer(char *at, uint32_t tag, int64_t value
     return dt_varint_write(dt_varint_write(at, (uint64_t)tag << 2), dt_zigzag(value));
 }
 
-static inline char *dt_field_write_bytes(char *at, uint32_t tag, dt_bytes value) {
+DT_ALWAYS_INLINE char *dt_field_write_bytes(char *at, uint32_t tag, dt_bytes value) {
     at = dt_varint_write(dt_varint_write(at, (uint64_t)tag << 2 | DT_WIRE_BYTES), value.size);
     // Many ids are this short, and two overlapping words cost less than a call.
     if (value.size >= 4 && value.size <= 8) {
