@@ -17,7 +17,6 @@ dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const
                     .blocked = fields->blocked},
         .run = run,
         .point = fields->point,
-        .override = fields->override,
         .fields = fields,
     };
 }
@@ -79,11 +78,11 @@ DT_APART static void resolve_varied(const dt_world *world, const dt_object *obje
             break;
         }
     }
-    if (attempt->override.size) {
-        vary(offer, attempt->override);
+    if (attempt->fields->override.size) {
+        vary(offer, attempt->fields->override);
     }
     if (offer->params != authored && !(authored->operates && offer->params->operates)) {
-        follow_operates(dt_design_of(object), offer, chosen, attempt->override);
+        follow_operates(dt_design_of(object), offer, chosen, attempt->fields->override);
     }
 }
 
@@ -92,7 +91,7 @@ void dt_resolve_params(const dt_world *world, const dt_object *object, const dt_
     offer->command = command;
     offer->params = &command->params;
     offer->kept_authored_payload = false;
-    if (command->params.variants.size | attempt->override.size) {
+    if (command->params.variants.size | attempt->fields->override.size) {
         resolve_varied(world, object, attempt, offer);
     }
 }
@@ -255,7 +254,8 @@ dt_bytes dt_refusal_text(dt_reason reason, const dt_definition *params) {
 bool dt_world_hides_command(const dt_world *world, const dt_object *object,
                             const dt_command *command, dt_bytes actor) {
     dt_attempt attempt = {
-        .subject = {.actor = actor, .pose = dt_known_pose(world, dt_actor_find(world, actor))}};
+        .subject = {.actor = actor, .pose = dt_known_pose(world, dt_actor_find(world, actor))},
+        .fields = &(dt_request_fields){0}};
     dt_offer offer;
     dt_resolve_params(world, object, command, &attempt, &offer);
     return offer.params->hidden &&

@@ -10,8 +10,7 @@ typedef struct dt_attempt {
     dt_reacher reacher;
     dt_run *run; // The actor's live one.
     dt_bytes point;
-    dt_bytes override;
-    const dt_request_fields *fields; // For `layout`, `ifSerial` and `input`.
+    const dt_request_fields *fields; // For `override`, `layout`, `ifSerial` and `input`.
 } dt_attempt;
 
 typedef enum dt_way {

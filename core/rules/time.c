@@ -12,6 +12,7 @@ enum {
     EXPIRY_SWEEP_MS = 1000,
     EXPIRED_AT_ONCE = 4096,
     STEPS_PER_TIMER = 16,
+    ONCE_IDS_PER_TIMER = 16,
     TERM_BITS = 60
 };
 
@@ -79,6 +80,7 @@ static dt_deadline *first_deadline(const dt_world *world) {
 static int64_t fall_due(dt_world *world, dt_deadline *deadline, int64_t present) {
     dt_begin(world);
     dt_raise(&world->counters.now, deadline->at_ms);
+    dt_forget_once_ids(world, ONCE_IDS_PER_TIMER);
     if (deadline == dt_heap_first(&world->run_deadlines)) {
         dt_run_falls_due(world, DT_CONTAINER(deadline, dt_run, deadline));
     } else {
@@ -133,9 +135,6 @@ dt_progress dt_world_catch_up(dt_world *world, int64_t now_ms, size_t timers_max
         end_advance(world, target);
     }
     world->counters.now = target;
-    if (world->once_expiries.count) {
-        dt_forget_once_ids(world, EXPIRED_AT_ONCE);
-    }
     if (world->expiring.list.first) {
         dt_drop_expired(world, timers_max > EXPIRED_AT_ONCE ? timers_max : EXPIRED_AT_ONCE);
         dt_free_deferred(world);

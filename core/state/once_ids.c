@@ -47,7 +47,9 @@ static dt_once_record as_record(const dt_once_id *known) {
 
 static void restate(const void *item, dt_walk *walk) {
     dt_once_record record = as_record(item);
-    walk->put(walk, DT_RECORD_ONCE, &record);
+    if (record.expires > dt_uptime(walk->world)) {
+        walk->put(walk, DT_RECORD_ONCE, &record);
+    }
 }
 
 static void export_once_id(const void *item, const dt_export *export, dt_buffer *out) {
