@@ -2,8 +2,6 @@
 
 #include "scene/vector.h"
 
-#include <stdlib.h>
-
 // So that a point exactly on the cone's edge is inside, whatever the rounding.
 #define EDGE_MARGIN 1e-12
 
@@ -19,6 +17,25 @@ void dt_ranker_begin_gather(dt_ranker *ranker) {
         cos(ranker->profile.cone_degrees / 2 / DT_DEGREES_PER_RADIAN) - EDGE_MARGIN;
 }
 
+static bool was_visible(const dt_focus_state *state, dt_target target) {
+    for (size_t i = 0; i < state->candidate_count; i++) {
+        if (state->candidates[i].hash == target.hash &&
+            state->candidates[i].handle == target.handle) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_near(const dt_ranker *ranker, const dt_contender *at) {
+    if (at->marker_range <= 0) {
+        return at->distance <= ranker->profile.radius;
+    }
+    return at->distance <= at->marker_range ||
+           (at->distance <= at->marker_range * DT_MARKER_SLACK &&
+            was_visible(ranker->state, at->target));
+}
+
 dt_verdict dt_ranker_locate(const dt_ranker *ranker, dt_contender *at) {
     const dt_profile *profile = &ranker->profile;
     dt_vector toward = dt_subtract(at->position, ranker->pose->eye);
@@ -26,26 +43,41 @@ dt_verdict dt_ranker_locate(const dt_ranker *ranker, dt_contender *at) {
     at->cosine = dt_cosine(ranker->pose->facing, toward);
     at->is_weighted = profile->ranking == DT_RANKING_WEIGHTED;
     at->score = profile->view_weight * at->cosine -
-                profile->distance_weight * at->distance / ranker->units_per_meter;
-    if (at->distance > profile->radius) {
+                profile->distance_weight * at->distance / ranker->units_per_meter + at->bias;
+    if (!is_near(ranker, at)) {
         return DT_VERDICT_OUT_OF_RADIUS;
     }
     return at->cosine >= ranker->cosine_min ? DT_VERDICT_OUTRANKED : DT_VERDICT_OUT_OF_CONE;
 }
 
-static int by_distance(const void *left, const void *right) {
-    const dt_contender *a = left;
-    const dt_contender *b = right;
+// Shell's sort. qsort may allocate, which a game's frame should not.
+static void sort(dt_contender *all, size_t count,
+                 int (*compare)(const dt_contender *, const dt_contender *)) {
+    for (size_t gap = count; gap > 1;) {
+        gap = gap < 16 ? 1 : (5 * gap - 1) / 11;
+        for (size_t i = gap; i < count; i++) {
+            dt_contender moved = all[i];
+            size_t place = i;
+            for (; place >= gap && compare(&moved, &all[place - gap]) < 0; place -= gap) {
+                all[place] = all[place - gap];
+            }
+            all[place] = moved;
+        }
+    }
+}
+
+// It links with libc alone, so that a client needs no other file of core.
+static int by_distance(const dt_contender *a, const dt_contender *b) {
     int order = (a->distance > b->distance) - (a->distance < b->distance);
-    order = order ? order : dt_bytes_compare(a->id, b->id);
+    size_t shared = a->id.size < b->id.size ? a->id.size : b->id.size;
+    order = order ? order : memcmp(a->id.data, b->id.data, shared);
+    order = order ? order : (a->id.size > shared) - (b->id.size > shared);
     return order ? order : a->target.point - b->target.point;
 }
 
 void dt_ranker_keep_nearest(dt_ranker *ranker, dt_contender *all, size_t count) {
     dt_focus_state *state = ranker->state;
-    if (count > 1) {
-        qsort(all, count, sizeof *all, by_distance);
-    }
+    sort(all, count, by_distance);
     size_t most = (size_t)ranker->profile.max_candidates;
     state->candidate_count = count < most ? count : most;
     for (size_t i = 0; i < state->candidate_count; i++) {
@@ -71,9 +103,7 @@ static double aim_of(const dt_contender *at) {
     return at->is_weighted ? at->score : at->cosine;
 }
 
-static int by_rank(const void *left, const void *right) {
-    const dt_contender *a = left;
-    const dt_contender *b = right;
+static int by_rank(const dt_contender *a, const dt_contender *b) {
     int order = by_standing(a, b);
     order = order ? order : (aim_of(a) < aim_of(b)) - (aim_of(a) > aim_of(b));
     return order ? order : by_distance(a, b);
@@ -180,9 +210,7 @@ static dt_contender *choose(dt_ranker *ranker, dt_contender *all, size_t count) 
 
 dt_contender *dt_ranker_choose(dt_ranker *ranker, dt_contender *all, size_t count) {
     dt_focus_state *state = ranker->state;
-    if (count > 1) {
-        qsort(all, count, sizeof *all, by_rank);
-    }
+    sort(all, count, by_rank);
     dt_contender *focus = choose(ranker, all, count);
     ranker->has_changed =
         focus ? !state->has_focus || !is_same(state->focus, focus->target) : state->has_focus;

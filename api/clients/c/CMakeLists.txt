@@ -14,6 +14,19 @@ target_include_directories(detent_mirror PUBLIC include)
 target_link_libraries(detent_mirror PRIVATE PkgConfig::MIRROR_CJSON)
 set_target_properties(detent_mirror PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
+# The local focus runs the service's own ranking, so it needs the headers of core/. A game that has
+# copied only this folder gets the mirror alone.
+set(DETENT_CORE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/../../../core CACHE PATH "Detent's core/ folder")
+if(EXISTS ${DETENT_CORE_DIR}/scene/ranking.c)
+  add_library(detent_focus STATIC focus/focus.c focus/frame.c focus/places.c focus/questions.c
+              focus/ranking.c)
+  target_compile_features(detent_focus PRIVATE c_std_11)
+  target_include_directories(detent_focus PRIVATE ${DETENT_CORE_DIR} ${DETENT_CORE_DIR}/include)
+  target_link_libraries(detent_focus PUBLIC detent_mirror
+                        PRIVATE PkgConfig::MIRROR_CJSON $<$<BOOL:${UNIX}>:m>)
+  set_target_properties(detent_focus PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
+
 if(DETENT_MIRROR_EXAMPLE)
   pkg_check_modules(MIRROR_LWS REQUIRED IMPORTED_TARGET libwebsockets)
   add_executable(detent_subscriber examples/subscriber.c)

@@ -10,6 +10,8 @@ const ROUTES = new Map([
     ['arrive', 'POST /objects/{object}/arrive'],
     ['renew', 'POST /objects/{object}/renew'],
     ['set', 'POST /objects/{object}/state'],
+    ['fire', 'POST /objects/{object}/fire'],
+    ['surface', 'POST /objects/{object}/surface'],
     ['get', 'GET /objects/{object}'],
     ['list', 'GET /objects'],
     ['spawn', 'PUT /objects/{object}'],
@@ -20,6 +22,8 @@ const ROUTES = new Map([
     ['leave', 'DELETE /actors/{actor}'],
     ['focus', 'POST /actors/{actor}/focus'],
     ['get_run', 'GET /runs/{run}'],
+    ['put_blocker', 'PUT /blockers/{blocker}'],
+    ['remove_blocker', 'DELETE /blockers/{blocker}'],
     ['ack', 'PUT /consumers/{consumer}'],
     ['advance', 'POST /clock'],
 ]);

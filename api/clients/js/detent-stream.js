@@ -1,4 +1,5 @@
 import { DEFAULT_BACKOFF, backoffMs } from './detent-backoff.js';
+import { BinaryDecoder } from './detent-binary.js';
 import { Emitter } from './detent-emitter.js';
 import { DetentError } from './detent-error.js';
 import { Mirror } from './detent-mirror.js';
@@ -11,6 +12,7 @@ import { queryOf, worldPath } from './detent-routes.js';
  * @property {string[]} [objects] These objects,
  * @property {string[]} [tags] and those with one of these tags. With neither, all.
  * @property {string[]} [types] Event types. The mirror needs `state`, `spawned` and `removed`.
+ * @property {boolean} [binary] Take the binary stream, in which a change is a few bytes.
  * @property {number} [heartbeatMs] How often to set the clock and test the link; 10 s unless given.
  */
 
@@ -46,6 +48,7 @@ export class Subscription extends Emitter {
     #filter;
     #heartbeatMs;
     #Socket;
+    #decoder;
     /** @type {WebSocket | undefined} */
     #socket;
     /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -59,7 +62,7 @@ export class Subscription extends Emitter {
      * @param {string} world
      * @param {Filter} [filter]
      */
-    constructor(service, world, { heartbeatMs = 10_000, ...filter } = {}) {
+    constructor(service, world, { heartbeatMs = 10_000, binary, ...filter } = {}) {
         super();
         this.#Socket = service.options.WebSocket ?? globalThis.WebSocket;
         if (!this.#Socket) {
@@ -71,6 +74,7 @@ export class Subscription extends Emitter {
         this.#path = worldPath(world);
         this.#filter = filter;
         this.#heartbeatMs = heartbeatMs;
+        this.#decoder = binary ? new BinaryDecoder() : undefined;
         void this.#connect();
     }
 
@@ -109,7 +113,7 @@ export class Subscription extends Emitter {
             if (this.#status === 'closed') return;
             const query = queryOf({ ...this.#filter, after: this.mirror.cursor, token });
             const url = `${this.#service.url.replace(/^http/, 'ws')}${this.#path}/stream${query}`;
-            this.#listen(new this.#Socket(url, 'detent.v1.json'));
+            this.#listen(new this.#Socket(url, this.#decoder ? 'detent.v1.bin' : 'detent.v1.json'));
         } catch (error) {
             this.#retry(
                 new DetentError({ status: 0, code: 'no_connection', detail: String(error) }),
@@ -121,6 +125,7 @@ export class Subscription extends Emitter {
     #listen(socket) {
         this.#socket = socket;
         this.#greeted = this.#heard = false;
+        socket.binaryType = 'arraybuffer';
         socket.onmessage = ({ data }) => this.#receive(data);
         socket.onclose = ({ code }) => void this.#lose(code);
         // Node 22 fires no close after a failed connection. On an open one, the close has the code.
@@ -128,13 +133,14 @@ export class Subscription extends Emitter {
         this.#timer = setTimeout(() => this.#beat(), this.#heartbeatMs);
     }
 
-    /** @param {string} text */
-    #receive(text) {
-        let message;
+    /** @param {string | ArrayBuffer} data */
+    #receive(data) {
         try {
-            message = JSON.parse(text);
+            const isText = typeof data === 'string';
+            const message = isText ? JSON.parse(data) : this.#decoder?.decode(data);
             this.#heard = true;
             this.mirror.feed(message);
+            if (isText) this.#decoder?.follow(message);
         } catch {
             // Going on would skip what the message held; the cursor is still before it.
             void this.#lose();

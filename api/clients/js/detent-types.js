@@ -2,7 +2,10 @@
 
 /** @typedef {{x: number, y: number, z: number}} Vector */
 /** @typedef {Vector | [number, number, number]} VectorInput */
-/** @typedef {'instant' | 'toggle' | 'door' | 'lever' | 'pickup'} Kind */
+/** @typedef {'instant' | 'toggle' | 'door' | 'lever' | 'pickup' | 'counter'} Kind */
+/** @typedef {{tag: string, count: number}} TagCount */
+/** @typedef {{item: string, count: number}} ItemCount */
+/** @typedef {{id: string, position: Vector, priority?: number}} Point */
 /** @typedef {'idle' | 'busy' | 'cooldown' | 'disabled'} Phase */
 
 /**
@@ -25,6 +28,7 @@
 /**
  * @typedef {object} Description
  * @property {string} id
+ * @property {number} handle
  * @property {Kind} kind
  * @property {string} [name]
  * @property {string} [prompt]
@@ -32,6 +36,12 @@
  * @property {Vector} [facing]
  * @property {string[]} [tags]
  * @property {number} [range]
+ * @property {false} [lineOfSight]
+ * @property {number} [markerRange]
+ * @property {number} [focusBias]
+ * @property {number} [priority] Of its best command that cannot be hidden.
+ * @property {Point[]} [points]
+ * @property {boolean} [detail] Its points did not fit: `get` has them.
  * @property {number} [positions] A lever's.
  * @property {unknown} [public]
  * @property {string} [item] For servers only.
@@ -50,11 +60,12 @@
  * @property {string} [point]
  * @property {number} [holdMs]
  * @property {number} [taps]
+ * @property {TagCount[]} [cost]
  * @property {boolean} [enabled]
  * @property {unknown} [public]
  */
 
-/** @typedef {Entry & {commands: Command[], points?: {id: string, position: Vector}[]}} Details */
+/** @typedef {Entry & {commands: Command[], min?: number, max?: number}} Details */
 
 /**
  * @typedef {object} Run
@@ -96,6 +107,9 @@
  * @property {{id: string} & State} [object]
  * @property {Run} [run]
  * @property {string} [item]
+ * @property {ItemCount[]} [items] The whole grant, from `item` or from `loot`.
+ * @property {TagCount[]} [cost] What was paid.
+ * @property {string} [paidAs] After a paid spawn, the `run` of its `paid` event.
  * @property {number} [place]
  * @property {string} [reason]
  * @property {string} [text] The reason, for a player to read.
@@ -108,6 +122,7 @@
  * @typedef {object} Verdict
  * @property {'press' | 'hold' | 'taps'} pattern
  * @property {boolean} usable
+ * @property {boolean} [needsInput] A press must bring a code.
  * @property {string} [reason]
  * @property {string} [text]
  * @property {number} [retryAfterMs]
@@ -123,7 +138,22 @@
  * @property {string} layout
  * @property {boolean} [more]
  * @property {boolean} [back]
+ * @property {number} [validMs] When to ask again, if it can change with no event.
  * @property {Run & {progress: number, cancellable: boolean}} [run]
+ */
+
+/**
+ * @typedef {object} Profile What tunes a focus.
+ * @property {number} radius
+ * @property {number} coneDegrees
+ * @property {number} maxCandidates
+ * @property {number} gatherMs
+ * @property {number} losGraceMs
+ * @property {number} minHoldMs
+ * @property {number} switchMargin
+ * @property {'ordered' | 'weighted'} ranking
+ * @property {number} distanceWeight
+ * @property {number} viewWeight
  */
 
 /**
@@ -147,7 +177,13 @@
  * @property {string} [item]
  * @property {string} [text]
  * @property {string[]} [tags]
+ * @property {TagCount[]} [counts] With `tags`, those above 1.
+ * @property {ItemCount[]} [items]
+ * @property {TagCount[]} [cost] In `committed` and `paid`.
  * @property {string[]} [participants]
+ * @property {string} [id] In `blocker`, with either
+ * @property {Blocker} [blocker] what it now is,
+ * @property {boolean} [removed] or this.
  */
 
 /** @typedef {EventHead & Partial<State & Omit<Run, 'id'>>} WorldEvent */
@@ -156,10 +192,15 @@
  * @typedef {object} Blocker
  * @property {string} id
  * @property {Vector} center
- * @property {Vector} size
+ * @property {Vector} [size] A box's,
+ * @property {string} [mesh] or else the mesh,
+ * @property {Vector} [scale] with its scale.
+ * @property {string} [channel]
  * @property {Vector & {w: number}} [rotation]
  * @property {string} [object]
  */
+
+/** @typedef {{id: string, vertices: number[], triangles: number[]}} Mesh */
 
 /**
  * @typedef {object} WorldInfo

@@ -1,9 +1,13 @@
 import { DetentError } from './detent-error.js';
+import { LocalFocus } from './detent-focus.js';
 import { newRequestId } from './detent-http.js';
 import { queryOf, routeOf, worldPath } from './detent-routes.js';
 import { Subscription } from './detent-stream.js';
 
 /** @import { Service } from './detent-http.js' */
+/** @import { FocusOptions } from './detent-focus.js' */
+/** @import { Mirror } from './detent-mirror.js' */
+/** @import { Blocker, Mesh, Surface, TagCount } from './detent-types.js' */
 /** @import { Filter } from './detent-stream.js' */
 /** @import { Answer, Details, Finding, Focus, Operation, Pose } from './detent-types.js' */
 /** @import { Problem, WorldEvent, WorldInfo } from './detent-types.js' */
@@ -16,6 +20,7 @@ import { Subscription } from './detent-stream.js';
  * @property {string} [requestId]
  * @property {number} [ifSerial]
  * @property {string} [layout]
+ * @property {string | number} [input] A code, for a command that has `needsInput`.
  * @property {Pose} [pose]
  * @property {string[]} [tags]
  * @property {string[]} [blocked]
@@ -26,15 +31,25 @@ import { Subscription } from './detent-stream.js';
 /** @typedef {{value?: number, open?: boolean, locked?: boolean, enabled?: boolean}} StateFields */
 /** @typedef {{events: WorldEvent[], cursor: string, now: number, reset?: boolean}} Polled */
 
-const READS = new Set(['get', 'list', 'get_actor', 'get_run', 'time']);
+/**
+ * @typedef {object} SpawnOptions
+ * @property {boolean} [once] Do nothing if the id exists or is remembered.
+ * @property {{actor: string, cost: TagCount[]}} [paidBy] Taken in the same transaction.
+ * @property {number} [ifSerial]
+ * @property {string} [requestId]
+ */
+
+const READS = new Set(['get', 'list', 'get_actor', 'get_run', 'time', 'surface']);
+const TAG_FIELDS = ['tags', 'addTags', 'removeTags', 'counts', 'addCounts'];
 const DOCUMENT_WAIT_MS = 60_000;
 
 /**
  * A pose is out of date before a retry could carry it.
  * @param {Operation} operation
  */
-const isFleeting = ({ op, tags, addTags, removeTags }) =>
-    op === 'focus' || (op === 'actor' && !tags && !addTags && !removeTags);
+const isFleeting = (operation) =>
+    operation.op === 'focus' ||
+    (operation.op === 'actor' && !TAG_FIELDS.some((name) => operation[name]));
 
 /** @param {Operation} operation */
 const isWrite = (operation) => !READS.has(operation.op) && !isFleeting(operation);
@@ -99,6 +114,22 @@ export class World {
     }
 
     /**
+     * An actor's focus over a mirror, which asks this world for its settings and for surfaces.
+     * @param {Mirror} mirror
+     * @param {Omit<FocusOptions, 'send'>} options
+     */
+    localFocus(mirror, options) {
+        /** @param {Operation} question */
+        const send = async (question) => {
+            if (question.op === 'get_world') return this.describe();
+            // One try, since the player may have looked away before another.
+            const request = { ...routeOf(this.id, question), once: true, safe: true };
+            return this.#service.request(request, request.batched ? onlyResult : undefined);
+        };
+        return new LocalFocus(mirror, { ...options, send });
+    }
+
+    /**
      * Runs any operation that a batch takes, such as `{op: 'remove', object: 'crate'}`.
      * @param {Operation} operation
      * @returns {Promise<any>}
@@ -141,6 +172,30 @@ export class World {
     /** @type {(actor: string, fields?: {pose?: Pose, page?: number, candidates?: string[]}) => Promise<Focus>} */
     focus = (actor, fields) => this.call({ op: 'focus', actor, ...fields });
 
+    /** @type {(object: string, fields?: {actor?: string, point?: string, page?: number}) => Promise<Surface>} */
+    surface = async (object, fields) => (await this.call({ op: 'surface', object, ...fields })).surface;
+
+    /** @type {(object: string, fields?: {actor?: string, requestId?: string}) => Promise<Answer>} */
+    fire = (object, fields) => this.call({ op: 'fire', object, ...fields });
+
+    /** @type {(object: string, fields: SpawnOptions & {preset: string, [field: string]: unknown}) => Promise<Answer>} */
+    spawn = (object, fields) => this.call({ op: 'spawn', object, ...fields });
+
+    /** @type {(blocker: string, fields: Partial<Omit<Blocker, 'id'>>) => Promise<Answer>} */
+    putBlocker = (blocker, fields) => this.call({ op: 'put_blocker', blocker, ...fields });
+
+    /** @type {(blocker: string) => Promise<Answer>} */
+    removeBlocker = (blocker) => this.call({ op: 'remove_blocker', blocker });
+
+    /**
+     * @param {string} id
+     * @returns {Promise<Mesh>}
+     */
+    mesh(id) {
+        const path = `${this.#path}/meshes/${encodeURIComponent(id)}`;
+        return this.#service.request({ method: 'GET', path, waitMs: DOCUMENT_WAIT_MS });
+    }
+
     /**
      * For a player who has logged out: cancels its run and forgets its pose. It keeps its tags.
      * @type {(actor: string) => Promise<Answer>}
@@ -173,7 +228,7 @@ export class World {
 
     /**
      * Waits for the events after a cursor.
-     * @param {Omit<Filter, 'heartbeatMs'> & {after?: string, waitMs?: number, limit?: number}} [query]
+     * @param {Omit<Filter, 'heartbeatMs' | 'binary'> & {after?: string, waitMs?: number, limit?: number}} [query]
      * @returns {Promise<Polled>}
      */
     events(query = {}) {

@@ -7,6 +7,9 @@
 
 enum { DT_CANDIDATES_MAX = 64, DT_SIGHTINGS_MAX = 128 };
 
+// A marker that is visible stays so until it is this many times its range away.
+#define DT_MARKER_SLACK 1.1
+
 // A point across calls. The hash of the object's id tells it from a later one with its handle.
 typedef struct dt_target {
     uint64_t hash;
@@ -39,6 +42,8 @@ typedef struct dt_contender {
     dt_target target;
     dt_bytes id;
     dt_vector position;
+    double marker_range; // Replaces the profile's radius, unless it is 0.
+    double bias;         // Is added to the score.
     double distance, cosine, score;
     int64_t priority; // Of its best command, as are `usable` and `reason`.
     bool usable;

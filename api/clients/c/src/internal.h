@@ -20,6 +20,7 @@ struct dt_mirror_slot {
     int64_t handle;
     uint64_t delivered_at; // A mark.
     size_t place;          // In the index's `all`.
+    void *watched;         // The watcher's.
     dt_mirror_slot *next_by_id;
     dt_mirror_slot *next_by_handle;
     char id[];
@@ -58,7 +59,19 @@ void dt_mirror_clock_observe(dt_mirror_clock *clock, double world_ms, double loc
 // The reply to dt_mirror_time_request.
 void dt_mirror_clock_sample(dt_mirror_clock *clock, double world_ms, double local_ms);
 
+// How the local focus follows a mirror, which so builds without it.
+typedef struct dt_mirror_watcher dt_mirror_watcher;
+
+struct dt_mirror_watcher {
+    // False if memory ran out.
+    bool (*defined)(dt_mirror_watcher *watcher, dt_mirror_slot *slot, const cJSON *entry);
+    void (*removed)(dt_mirror_watcher *watcher, dt_mirror_slot *slot);
+    // Each text message, before it is applied. True if it is a reply for the watcher alone.
+    bool (*message)(dt_mirror_watcher *watcher, const cJSON *message, double local_ms);
+};
+
 struct dt_mirror {
+    dt_mirror_watcher *watcher;
     dt_mirror_callbacks callbacks;
     dt_mirror_index index;
     dt_mirror_clock clock;
@@ -77,6 +90,7 @@ typedef struct dt_mirror_entry {
     dt_mirror_state state;
     int32_t positions;
     int64_t handle;
+    const cJSON *json;
 } dt_mirror_entry;
 
 // False if memory ran out. `is_first` delivers even a known object afresh.
@@ -94,6 +108,7 @@ cJSON *dt_mirror_parse(const char *text, size_t size);
 // The readers of a JSON object's members. NULL or false if it is missing or of another type.
 const cJSON *dt_mirror_member(const cJSON *json, const char *name);
 const char *dt_mirror_read_text(const cJSON *json, const char *name);
+bool dt_mirror_has_text(const cJSON *json, const char *name, const char *wanted);
 bool dt_mirror_read_integer(const cJSON *json, const char *name, int64_t *number);
 bool dt_mirror_read_state(const cJSON *json, dt_mirror_state *state);
 bool dt_mirror_read_entry(const cJSON *json, dt_mirror_entry *entry);

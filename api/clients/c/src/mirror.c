@@ -77,6 +77,8 @@ bool dt_mirror_define(dt_mirror *mirror, const dt_mirror_entry *entry, const cha
         slot->object.state = entry->state;
         slot->delivered_at = ++mirror->mark;
     }
+    bool is_watched =
+        !mirror->watcher || mirror->watcher->defined(mirror->watcher, slot, entry->json);
     if (mirror->callbacks.defined) {
         mirror->callbacks.defined(mirror->callbacks.context, &slot->object, json);
     }
@@ -85,11 +87,14 @@ bool dt_mirror_define(dt_mirror *mirror, const dt_mirror_entry *entry, const cha
     } else {
         dt_mirror_show(mirror, slot, &entry->state);
     }
-    return true;
+    return is_watched;
 }
 
 void dt_mirror_remove(dt_mirror *mirror, dt_mirror_slot *slot) {
     dt_mirror_index_take(&mirror->index, slot);
+    if (mirror->watcher) {
+        mirror->watcher->removed(mirror->watcher, slot);
+    }
     if (mirror->callbacks.removed) {
         mirror->callbacks.removed(mirror->callbacks.context, &slot->object);
     }

@@ -12,6 +12,11 @@ const char *dt_mirror_read_text(const cJSON *json, const char *name) {
     return member && cJSON_IsString(member) ? member->valuestring : NULL;
 }
 
+bool dt_mirror_has_text(const cJSON *json, const char *name, const char *wanted) {
+    const char *text = dt_mirror_read_text(json, name);
+    return text && strcmp(text, wanted) == 0;
+}
+
 static bool read_within(const cJSON *json, const char *name, int64_t least, int64_t most,
                         int64_t *number) {
     const cJSON *member = dt_mirror_member(json, name);
@@ -51,10 +56,10 @@ bool dt_mirror_read_entry(const cJSON *json, dt_mirror_entry *entry) {
     if (!entry->id || !kind || !dt_mirror_read_state(json, &entry->state)) {
         return false;
     }
-    entry->kind = DT_MIRROR_INSTANT;
-    while (entry->kind < DT_MIRROR_OTHER_KIND &&
-           strcmp(kind, dt_mirror_kind_name(entry->kind)) != 0) {
-        entry->kind++;
+    entry->json = json;
+    entry->kind = DT_MIRROR_OTHER_KIND;
+    for (dt_mirror_kind known = DT_MIRROR_INSTANT; known <= DT_MIRROR_COUNTER; known++) {
+        entry->kind = strcmp(kind, dt_mirror_kind_name(known)) == 0 ? known : entry->kind;
     }
     entry->positions =
         read_within(json, "positions", 0, INT32_MAX, &positions) ? (int32_t)positions : 0;

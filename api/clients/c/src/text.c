@@ -1,12 +1,8 @@
 // The stream's JSON messages, and HTTP answers. Each is checked whole before any of it is applied.
 #include "internal.h"
 
+#include <stdlib.h>
 #include <string.h>
-
-static bool has_text(const cJSON *json, const char *name, const char *wanted) {
-    const char *text = dt_mirror_read_text(json, name);
-    return text && strcmp(text, wanted) == 0;
-}
 
 static bool fits(const char *text, size_t capacity) {
     return !text || strlen(text) < capacity;
@@ -26,10 +22,10 @@ static bool is_entry(const cJSON *json) {
 
 static bool is_event(const cJSON *json) {
     dt_mirror_state state;
-    if (has_text(json, "type", "state")) {
+    if (dt_mirror_has_text(json, "type", "state")) {
         return dt_mirror_read_text(json, "object") && dt_mirror_read_state(json, &state);
     }
-    if (has_text(json, "type", "spawned")) {
+    if (dt_mirror_has_text(json, "type", "spawned")) {
         return is_entry(dt_mirror_member(json, "entry"));
     }
     return dt_mirror_read_text(json, "type") != NULL;
@@ -51,16 +47,16 @@ static bool is_message(const cJSON *json) {
         !fits(dt_mirror_read_text(json, "cursorPrefix"), DT_MIRROR_PREFIX_BYTES)) {
         return false;
     }
-    if (has_text(json, "type", "snapshot")) {
+    if (dt_mirror_has_text(json, "type", "snapshot")) {
         return is_list_of(dt_mirror_member(json, "objects"), is_entry);
     }
-    return !has_text(json, "type", "events") ||
+    return !dt_mirror_has_text(json, "type", "events") ||
            is_list_of(dt_mirror_member(json, "events"), is_event);
 }
 
 static void take_hello(dt_mirror *mirror, const cJSON *hello) {
     mirror->is_in_step = true;
-    mirror->clock = (dt_mirror_clock){.is_manual = has_text(hello, "clock", "manual")};
+    mirror->clock = (dt_mirror_clock){.is_manual = dt_mirror_has_text(hello, "clock", "manual")};
     mirror->snapshot_mark = mirror->mark;
     mirror->cursor_prefix[0] = '\0';
     if (dt_mirror_read_integer(hello, "seq", &mirror->base_seq) &&
@@ -104,9 +100,32 @@ static bool take_page(dt_mirror *mirror, const cJSON *page) {
     return true;
 }
 
+static size_t length_of(const cJSON *json, const char *name) {
+    return (size_t)cJSON_GetArraySize(dt_mirror_member(json, name));
+}
+
+// Fills `space` from `*used` on.
+static dt_mirror_amounts read_amounts(const cJSON *list, const char *name_key,
+                                      dt_mirror_amount *space, size_t *used) {
+    dt_mirror_amounts amounts = {0};
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach(item, list) {
+        dt_mirror_amount amount = {dt_mirror_read_text(item, name_key), 0};
+        if (space && amount.name && dt_mirror_read_integer(item, "count", &amount.count)) {
+            amounts.list = amounts.size++ ? amounts.list : &space[*used];
+            space[(*used)++] = amount;
+        }
+    }
+    return amounts;
+}
+
 static bool announce_event(dt_mirror *mirror, const cJSON *json, bool is_state) {
+    size_t room = length_of(json, "items") + length_of(json, "cost") + length_of(json, "counts");
+    dt_mirror_amount *space = room ? calloc(room, sizeof *space) : NULL;
     char *text = is_state ? NULL : cJSON_PrintUnformatted(json);
-    if (!text && !is_state) {
+    if ((!text && !is_state) || (!space && room)) {
+        cJSON_free(text);
+        free(space);
         return false;
     }
     dt_mirror_event event = {
@@ -117,23 +136,30 @@ static bool announce_event(dt_mirror *mirror, const cJSON *json, bool is_state) 
         .item = dt_mirror_read_text(json, "item"),
         .reason = dt_mirror_read_text(json, "reason"),
         .json = text,
+        .blocker =
+            dt_mirror_has_text(json, "type", "blocker") ? dt_mirror_read_text(json, "id") : NULL,
     };
+    size_t used = 0;
+    event.items = read_amounts(dt_mirror_member(json, "items"), "item", space, &used);
+    event.cost = read_amounts(dt_mirror_member(json, "cost"), "tag", space, &used);
+    event.counts = read_amounts(dt_mirror_member(json, "counts"), "tag", space, &used);
     dt_mirror_read_integer(json, "seq", &event.seq);
     dt_mirror_read_integer(json, "at", &event.at);
     mirror->callbacks.event(mirror->callbacks.context, &event);
     cJSON_free(text);
+    free(space);
     return true;
 }
 
 static bool take_event(dt_mirror *mirror, const cJSON *json) {
     const char *id = dt_mirror_read_text(json, "object");
     dt_mirror_slot *slot = dt_mirror_index_by_id(&mirror->index, id);
-    bool is_state = has_text(json, "type", "state");
+    bool is_state = dt_mirror_has_text(json, "type", "state");
     if (slot && is_state && dt_mirror_read_state(json, &slot->streamed)) {
         dt_mirror_show(mirror, slot, &slot->streamed);
-    } else if (slot && has_text(json, "type", "removed")) {
+    } else if (slot && dt_mirror_has_text(json, "type", "removed")) {
         dt_mirror_remove(mirror, slot);
-    } else if (has_text(json, "type", "spawned") &&
+    } else if (dt_mirror_has_text(json, "type", "spawned") &&
                !take_entry(mirror, dt_mirror_member(json, "entry"), false)) {
         return false;
     }
@@ -179,26 +205,29 @@ static bool take_reply(dt_mirror *mirror, const cJSON *reply) {
 }
 
 static dt_mirror_result take_message(dt_mirror *mirror, const cJSON *json, double local_ms) {
-    if (has_text(json, "type", "hello")) {
+    if (dt_mirror_has_text(json, "type", "hello")) {
         take_hello(mirror, json);
     }
     if (!mirror->is_in_step) {
         return DT_MIRROR_OUT_OF_STEP;
     }
+    if (mirror->watcher && mirror->watcher->message(mirror->watcher, json, local_ms)) {
+        return DT_MIRROR_OK;
+    }
     int64_t now = 0;
     if (dt_mirror_read_integer(json, "now", &now)) {
-        if (has_text(json, "requestId", DT_MIRROR_TIME_REQUEST_ID)) {
+        if (dt_mirror_has_text(json, "requestId", DT_MIRROR_TIME_REQUEST_ID)) {
             dt_mirror_clock_sample(&mirror->clock, (double)now, local_ms);
             return DT_MIRROR_OK;
         }
         dt_mirror_clock_observe(&mirror->clock, (double)now, local_ms);
     }
     bool had_memory = true;
-    if (has_text(json, "type", "snapshot")) {
+    if (dt_mirror_has_text(json, "type", "snapshot")) {
         had_memory = take_page(mirror, json);
-    } else if (has_text(json, "type", "events")) {
+    } else if (dt_mirror_has_text(json, "type", "events")) {
         had_memory = take_events(mirror, json);
-    } else if (has_text(json, "type", "reply")) {
+    } else if (dt_mirror_has_text(json, "type", "reply")) {
         had_memory = take_reply(mirror, json);
     }
     return had_memory ? DT_MIRROR_OK : DT_MIRROR_NO_MEMORY;

@@ -1,4 +1,6 @@
 using System;
+using System.Collections.Generic;
+using System.Linq;
 
 namespace Detent
 {
@@ -28,8 +30,30 @@ namespace Detent
         public string Text => Json["text"].Text;
         public string Item => Json["item"].Text;
 
+        /// <summary>The whole grant, from <c>item</c> or from <c>loot</c>.</summary>
+        public IEnumerable<Amount> Items => Amount.ListOf(Json["items"]);
+
+        /// <summary>The tags that were paid.</summary>
+        public IEnumerable<Amount> Cost => Amount.ListOf(Json["cost"]);
+
         /// <summary>Never used twice: grant once for each.</summary>
         public string RunId => Json["run"]["id"].Text;
+    }
+
+    /// <summary>A number of an item or of a tag.</summary>
+    public struct Amount
+    {
+        public readonly string Name;
+        public readonly long Count;
+
+        Amount(Json json)
+        {
+            Name = json["item"].Text ?? json["tag"].Text;
+            Count = json["count"].Integer;
+        }
+
+        /// <summary>Reads the <c>items</c>, <c>cost</c> or <c>counts</c> of an answer, an event or a surface.</summary>
+        public static IEnumerable<Amount> ListOf(Json list) => list.Items.Select(item => new Amount(item));
     }
 
     /// <summary>Why a call or a connection failed.</summary>

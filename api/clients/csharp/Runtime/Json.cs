@@ -16,7 +16,7 @@ namespace Detent
         // null, bool, string, long, double, List<object> or Dictionary<string, object>.
         readonly object content;
 
-        Json(object content) { this.content = content; }
+        internal Json(object content) { this.content = content; }
 
         /// <exception cref="FormatException">The text is not JSON.</exception>
         public static Json Parse(string text) => new Json(new JsonReader(text).ReadWhole());

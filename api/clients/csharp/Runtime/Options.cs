@@ -13,6 +13,9 @@ namespace Detent
         /// </summary>
         public string Token { get; set; }
 
+        /// <summary>Subscribe to the binary stream, in which a change is a few bytes.</summary>
+        public bool Binary { get; set; }
+
         /// <summary>For one attempt.</summary>
         public TimeSpan Timeout { get; set; } = TimeSpan.FromSeconds(10);
 

@@ -20,6 +20,7 @@ namespace Detent
         // Bounds what a game that stops pumping leaves waiting. It resumes afterwards.
         readonly SemaphoreSlim room = new SemaphoreSlim(WaitingMessagesMax);
         readonly ArraySegment<byte> part = new ArraySegment<byte>(new byte[MessageBytes]);
+        readonly BinaryDecoder decoder; // Null for the JSON stream.
         string cursor;
         int failures;
         bool isGreeted;
@@ -30,6 +31,7 @@ namespace Detent
             this.world = world;
             this.filter = filter;
             this.disposed = disposed;
+            decoder = world.Options.Binary ? new BinaryDecoder() : null;
         }
 
         public async Task RunAsync()
@@ -71,7 +73,7 @@ namespace Detent
                 {
                     string token = world.Options.Token;
                     if (!string.IsNullOrEmpty(token)) socket.Options.SetRequestHeader("Authorization", "Bearer " + token);
-                    socket.Options.AddSubProtocol("detent.v1.json");
+                    socket.Options.AddSubProtocol(decoder == null ? "detent.v1.json" : "detent.v1.bin");
                     silence.CancelAfter(world.Options.Timeout);
                     var address = new Uri($"ws{world.Url.Substring("http".Length)}/stream{Query(cursor)}");
                     await socket.ConnectAsync(address, silence.Token);
@@ -117,20 +119,20 @@ namespace Detent
             while (true)
             {
                 silence.CancelAfter(world.Options.Heartbeat + world.Options.Timeout);
-                Task<string> reading = ReadMessageAsync(socket, silence.Token);
+                Task<object> reading = ReadMessageAsync(socket, silence.Token);
                 while (isLive && await Task.WhenAny(beat, reading) == beat)
                 {
                     await AskTimeAsync(socket, silence.Token);
                     beat = Task.Delay(world.Options.Heartbeat, silence.Token);
                 }
-                string text = await reading;
-                if (text == null) return;
-                await TakeAsync(Json.Parse(text), Clock.LocalMs);
+                object message = await reading;
+                if (message == null) return;
+                await TakeAsync(Decode(message), Clock.LocalMs);
             }
         }
 
-        // Null once the service has closed.
-        async Task<string> ReadMessageAsync(WebSocket socket, CancellationToken silence)
+        // Text or bytes; null once the service has closed.
+        async Task<object> ReadMessageAsync(WebSocket socket, CancellationToken silence)
         {
             var whole = new MemoryStream();
             WebSocketReceiveResult received;
@@ -140,7 +142,17 @@ namespace Detent
                 if (received.MessageType == WebSocketMessageType.Close) return null;
                 whole.Write(part.Array, 0, received.Count);
             } while (!received.EndOfMessage);
-            return Encoding.UTF8.GetString(whole.ToArray());
+            bool isText = received.MessageType == WebSocketMessageType.Text;
+            return isText ? (object)Encoding.UTF8.GetString(whole.ToArray()) : whole.ToArray();
+        }
+
+        // Only for a message that will be taken: the decoder must stay exactly at the cursor.
+        Json Decode(object message)
+        {
+            if (message is byte[]) return decoder.Decode((byte[])message);
+            Json parsed = Json.Parse((string)message);
+            decoder?.Follow(parsed);
+            return parsed;
         }
 
         async Task AskTimeAsync(WebSocket socket, CancellationToken silence)

@@ -22,7 +22,7 @@ namespace Detent
     public sealed class World : IDisposable
     {
         static readonly string[] Reads = { "get", "list", "get_actor", "get_run", "time" };
-        static readonly string[] TagFields = { "tags", "addTags", "removeTags" };
+        static readonly string[] TagFields = { "tags", "addTags", "removeTags", "counts", "addCounts" };
 
         readonly ConcurrentQueue<Action> posted = new ConcurrentQueue<Action>();
         readonly CancellationTokenSource disposal = new CancellationTokenSource();
@@ -91,6 +91,41 @@ namespace Detent
         public string Set(string objectId, Fields fields, Action<Answer> done = null) =>
             Call("set", new Fields(fields) { ["object"] = objectId }, done);
 
+        public string Fire(string objectId, Fields fields = null, Action<Answer> done = null) =>
+            Call("fire", new Fields(fields) { ["object"] = objectId }, done);
+
+        /// <summary>The fields are the object's, with any <c>once</c> or <c>paidBy</c> beside them.</summary>
+        public string Spawn(string objectId, Fields fields, Action<Answer> done = null) =>
+            Call("spawn", new Fields(fields) { ["object"] = objectId }, done);
+
+        public string PutBlocker(string blockerId, Fields fields, Action<Answer> done = null) =>
+            Call("put_blocker", new Fields(fields) { ["blocker"] = blockerId }, done);
+
+        public string RemoveBlocker(string blockerId, Action<Answer> done = null) =>
+            Call("remove_blocker", new Fields { ["blocker"] = blockerId }, done);
+
+        /// <summary>Reads the world's settings and blockers. Do so again after a <c>world</c> event.</summary>
+        public void Describe(Action<Answer> done) => Read(Url, done);
+
+        public void GetMesh(string meshId, Action<Answer> done) => Read($"{Url}/meshes/{Uri.EscapeDataString(meshId)}", done);
+
+        /// <summary>An actor's focus over the mirror, which asks this world for its settings and for surfaces.</summary>
+        /// <param name="actor">Whose focus it is.</param>
+        /// <param name="profile">Fields that replace those of the world's <c>detection</c>.</param>
+        public LocalFocus LocalFocus(string actor, Fields profile = null)
+        {
+            var focus = new LocalFocus(Mirror, actor, profile);
+            Action<Answer> done = answer => focus.Answer(answer.Json, Clock.LocalMs);
+            focus.Send = question =>
+            {
+                string op = (string)question["op"];
+                if (Status == Status.Closed) return;
+                if (op == "get_world") Describe(done);
+                else Call(op, question, done);
+            };
+            return focus;
+        }
+
         /// <summary>For a player who has logged out: cancels its run and forgets its pose. It keeps its tags.</summary>
         public string Disconnect(string actor, Action<Answer> done = null) =>
             Call("disconnect", new Fields { ["actor"] = actor }, done);
@@ -123,8 +158,8 @@ namespace Detent
         {
             if (disposal.IsCancellationRequested) throw new ObjectDisposedException(nameof(World));
             var operation = new Fields(fields) { ["op"] = op };
-            // A pose is out of date before a retry could carry it.
-            bool isFleeting = op == "focus" || (op == "actor" && !TagFields.Any(operation.ContainsKey));
+            // A pose or a prompt is out of date before a retry could carry it.
+            bool isFleeting = op == "focus" || op == "surface" || (op == "actor" && !TagFields.Any(operation.ContainsKey));
             object given;
             operation.TryGetValue("requestId", out given);
             bool isWrite = !isFleeting && !Reads.Contains(op);
@@ -163,6 +198,13 @@ namespace Detent
 
         static string QueryList(string name, IEnumerable<string> values) =>
             values == null ? "" : $"&{name}={string.Join(",", values.Select(Uri.EscapeDataString))}";
+
+        void Read(string url, Action<Answer> done) =>
+            Task.Run(async () =>
+            {
+                Answer answer = await RetryAsync(() => Http.SendAsync(url, null), false, Options.RetryFor);
+                Post(() => done(answer));
+            });
 
         async Task<Answer> MintGuestTokenAsync()
         {

@@ -3,7 +3,7 @@ using System;
 namespace Detent
 {
     /// <summary><c>Other</c> is a kind that a newer service knows and this library does not.</summary>
-    public enum Kind { Instant, Toggle, Door, Lever, Pickup, Other }
+    public enum Kind { Instant, Toggle, Door, Lever, Pickup, Other, Counter }
 
     /// <summary><c>Other</c> is a phase that a newer service knows and this library does not.</summary>
     public enum Phase { Idle, Busy, Cooldown, Disabled, Other }
@@ -11,7 +11,7 @@ namespace Detent
     /// <summary>An object's state word and phase clock. Times are world milliseconds.</summary>
     public struct State
     {
-        static readonly string[] PhaseNames = { "idle", "busy", "cooldown", "disabled" };
+        internal static readonly string[] PhaseNames = { "idle", "busy", "cooldown", "disabled" };
 
         public readonly int Value;
         public readonly Phase Phase;
@@ -41,7 +41,7 @@ namespace Detent
     /// <summary>One object in a mirror. It stays the same instance until it is removed.</summary>
     public sealed class WorldObject
     {
-        static readonly string[] KindNames = { "instant", "toggle", "door", "lever", "pickup" };
+        static readonly string[] KindNames = { "instant", "toggle", "door", "lever", "pickup", "other", "counter" };
 
         internal long DeliveredAt;
 

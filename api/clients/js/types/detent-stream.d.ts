@@ -11,7 +11,7 @@ export class Subscription extends Emitter<{
      * @param {string} world
      * @param {Filter} [filter]
      */
-    constructor(service: Service, world: string, { heartbeatMs, ...filter }?: Filter);
+    constructor(service: Service, world: string, { heartbeatMs, binary, ...filter }?: Filter);
     /** @readonly */
     readonly mirror: Mirror;
     /** `live` once the snapshot is whole or the stream has resumed. */
@@ -37,6 +37,10 @@ export type Filter = {
      * Event types. The mirror needs `state`, `spawned` and `removed`.
      */
     types?: string[] | undefined;
+    /**
+     * Take the binary stream, in which a change is a few bytes.
+     */
+    binary?: boolean | undefined;
     /**
      * How often to set the clock and test the link; 10 s unless given.
      */

@@ -4,7 +4,20 @@ export type Vector = {
     z: number;
 };
 export type VectorInput = Vector | [number, number, number];
-export type Kind = "instant" | "toggle" | "door" | "lever" | "pickup";
+export type Kind = "instant" | "toggle" | "door" | "lever" | "pickup" | "counter";
+export type TagCount = {
+    tag: string;
+    count: number;
+};
+export type ItemCount = {
+    item: string;
+    count: number;
+};
+export type Point = {
+    id: string;
+    position: Vector;
+    priority?: number;
+};
 export type Phase = "idle" | "busy" | "cooldown" | "disabled";
 export type Pose = {
     position: VectorInput;
@@ -27,6 +40,7 @@ export type State = {
 };
 export type Description = {
     id: string;
+    handle: number;
     kind: Kind;
     name?: string | undefined;
     prompt?: string | undefined;
@@ -34,6 +48,18 @@ export type Description = {
     facing?: Vector | undefined;
     tags?: string[] | undefined;
     range?: number | undefined;
+    lineOfSight?: false | undefined;
+    markerRange?: number | undefined;
+    focusBias?: number | undefined;
+    /**
+     * Of its best command that cannot be hidden.
+     */
+    priority?: number | undefined;
+    points?: Point[] | undefined;
+    /**
+     * Its points did not fit: `get` has them.
+     */
+    detail?: boolean | undefined;
     /**
      * A lever's.
      */
@@ -58,15 +84,14 @@ export type Command = {
     point?: string | undefined;
     holdMs?: number | undefined;
     taps?: number | undefined;
+    cost?: TagCount[] | undefined;
     enabled?: boolean | undefined;
     public?: unknown;
 };
 export type Details = Entry & {
     commands: Command[];
-    points?: {
-        id: string;
-        position: Vector;
-    }[];
+    min?: number;
+    max?: number;
 };
 export type Run = {
     /**
@@ -122,6 +147,18 @@ export type Answer = {
     } & State) | undefined;
     run?: Run | undefined;
     item?: string | undefined;
+    /**
+     * The whole grant, from `item` or from `loot`.
+     */
+    items?: ItemCount[] | undefined;
+    /**
+     * What was paid.
+     */
+    cost?: TagCount[] | undefined;
+    /**
+     * After a paid spawn, the `run` of its `paid` event.
+     */
+    paidAs?: string | undefined;
     place?: number | undefined;
     reason?: string | undefined;
     /**
@@ -135,6 +172,10 @@ export type Answer = {
 export type Verdict = {
     pattern: "press" | "hold" | "taps";
     usable: boolean;
+    /**
+     * A press must bring a code.
+     */
+    needsInput?: boolean | undefined;
     reason?: string | undefined;
     text?: string | undefined;
     retryAfterMs?: number | undefined;
@@ -150,10 +191,29 @@ export type Surface = {
     layout: string;
     more?: boolean | undefined;
     back?: boolean | undefined;
+    /**
+     * When to ask again, if it can change with no event.
+     */
+    validMs?: number | undefined;
     run?: (Run & {
         progress: number;
         cancellable: boolean;
     }) | undefined;
+};
+/**
+ * What tunes a focus.
+ */
+export type Profile = {
+    radius: number;
+    coneDegrees: number;
+    maxCandidates: number;
+    gatherMs: number;
+    losGraceMs: number;
+    minHoldMs: number;
+    switchMargin: number;
+    ranking: "ordered" | "weighted";
+    distanceWeight: number;
+    viewWeight: number;
 };
 export type Focus = {
     visible: string[];
@@ -173,17 +233,55 @@ export type EventHead = {
     item?: string | undefined;
     text?: string | undefined;
     tags?: string[] | undefined;
+    /**
+     * With `tags`, those above 1.
+     */
+    counts?: TagCount[] | undefined;
+    items?: ItemCount[] | undefined;
+    /**
+     * In `committed` and `paid`.
+     */
+    cost?: TagCount[] | undefined;
     participants?: string[] | undefined;
+    /**
+     * In `blocker`, with either
+     */
+    id?: string | undefined;
+    /**
+     * what it now is,
+     */
+    blocker?: Blocker | undefined;
+    /**
+     * or this.
+     */
+    removed?: boolean | undefined;
 };
 export type WorldEvent = EventHead & Partial<State & Omit<Run, "id">>;
 export type Blocker = {
     id: string;
     center: Vector;
-    size: Vector;
+    /**
+     * A box's,
+     */
+    size?: Vector | undefined;
+    /**
+     * or else the mesh,
+     */
+    mesh?: string | undefined;
+    /**
+     * with its scale.
+     */
+    scale?: Vector | undefined;
+    channel?: string | undefined;
     rotation?: (Vector & {
         w: number;
     }) | undefined;
     object?: string | undefined;
+};
+export type Mesh = {
+    id: string;
+    vertices: number[];
+    triangles: number[];
 };
 export type WorldInfo = {
     id: string;

@@ -13,6 +13,12 @@ export class World {
      */
     subscribe(filter?: Filter): Subscription;
     /**
+     * An actor's focus over a mirror, which asks this world for its settings and for surfaces.
+     * @param {Mirror} mirror
+     * @param {Omit<FocusOptions, 'send'>} options
+     */
+    localFocus(mirror: Mirror, options: Omit<FocusOptions, "send">): LocalFocus;
+    /**
      * Runs any operation that a batch takes, such as `{op: 'remove', object: 'crate'}`.
      * @param {Operation} operation
      * @returns {Promise<any>}
@@ -40,6 +46,31 @@ export class World {
         page?: number;
         candidates?: string[];
     }) => Promise<Focus>;
+    /** @type {(object: string, fields?: {actor?: string, point?: string, page?: number}) => Promise<Surface>} */
+    surface: (object: string, fields?: {
+        actor?: string;
+        point?: string;
+        page?: number;
+    }) => Promise<Surface>;
+    /** @type {(object: string, fields?: {actor?: string, requestId?: string}) => Promise<Answer>} */
+    fire: (object: string, fields?: {
+        actor?: string;
+        requestId?: string;
+    }) => Promise<Answer>;
+    /** @type {(object: string, fields: SpawnOptions & {preset: string, [field: string]: unknown}) => Promise<Answer>} */
+    spawn: (object: string, fields: SpawnOptions & {
+        preset: string;
+        [field: string]: unknown;
+    }) => Promise<Answer>;
+    /** @type {(blocker: string, fields: Partial<Omit<Blocker, 'id'>>) => Promise<Answer>} */
+    putBlocker: (blocker: string, fields: Partial<Omit<Blocker, "id">>) => Promise<Answer>;
+    /** @type {(blocker: string) => Promise<Answer>} */
+    removeBlocker: (blocker: string) => Promise<Answer>;
+    /**
+     * @param {string} id
+     * @returns {Promise<Mesh>}
+     */
+    mesh(id: string): Promise<Mesh>;
     /**
      * For a player who has logged out: cancels its run and forgets its pose. It keeps its tags.
      * @type {(actor: string) => Promise<Answer>}
@@ -61,10 +92,10 @@ export class World {
     } & Partial<Polled>>;
     /**
      * Waits for the events after a cursor.
-     * @param {Omit<Filter, 'heartbeatMs'> & {after?: string, waitMs?: number, limit?: number}} [query]
+     * @param {Omit<Filter, 'heartbeatMs' | 'binary'> & {after?: string, waitMs?: number, limit?: number}} [query]
      * @returns {Promise<Polled>}
      */
-    events(query?: Omit<Filter, "heartbeatMs"> & {
+    events(query?: Omit<Filter, "heartbeatMs" | "binary"> & {
         after?: string;
         waitMs?: number;
         limit?: number;
@@ -101,6 +132,10 @@ export type PressFields = {
     requestId?: string | undefined;
     ifSerial?: number | undefined;
     layout?: string | undefined;
+    /**
+     * A code, for a command that has `needsInput`.
+     */
+    input?: string | number | undefined;
     pose?: Pose | undefined;
     tags?: string[] | undefined;
     blocked?: string[] | undefined;
@@ -124,14 +159,36 @@ export type Polled = {
     now: number;
     reset?: boolean;
 };
+export type SpawnOptions = {
+    /**
+     * Do nothing if the id exists or is remembered.
+     */
+    once?: boolean | undefined;
+    /**
+     * Taken in the same transaction.
+     */
+    paidBy?: {
+        actor: string;
+        cost: TagCount[];
+    } | undefined;
+    ifSerial?: number | undefined;
+    requestId?: string | undefined;
+};
 import type { Filter } from './detent-stream.js';
 import { Subscription } from './detent-stream.js';
+import type { Mirror } from './detent-mirror.js';
+import type { FocusOptions } from './detent-focus.js';
+import { LocalFocus } from './detent-focus.js';
 import type { Operation } from './detent-types.js';
 import type { Answer } from './detent-types.js';
 import type { Details } from './detent-types.js';
 import type { Pose } from './detent-types.js';
 import type { Focus } from './detent-types.js';
+import type { Surface } from './detent-types.js';
+import type { Blocker } from './detent-types.js';
+import type { Mesh } from './detent-types.js';
 import type { WorldInfo } from './detent-types.js';
 import type { Finding } from './detent-types.js';
 import type { Service } from './detent-http.js';
 import type { WorldEvent } from './detent-types.js';
+import type { TagCount } from './detent-types.js';

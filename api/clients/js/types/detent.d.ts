@@ -1,5 +1,7 @@
+export { BinaryDecoder } from "./detent-binary.js";
 export { Clock } from "./detent-clock.js";
 export { DetentError } from "./detent-error.js";
+export { LocalFocus } from "./detent-focus.js";
 export { Mirror } from "./detent-mirror.js";
 export { routeOf } from "./detent-routes.js";
 export { Subscription } from "./detent-stream.js";

@@ -22,7 +22,7 @@ typedef enum dt_mirror_result {
     DT_MIRROR_OUT_OF_STEP, // No hello has come, or none since a message failed.
 } dt_mirror_result;
 
-// The last of each is for a word that a newer service knows and this library does not.
+// OTHER is for a word that a newer service knows and this library does not.
 typedef enum dt_mirror_kind {
     DT_MIRROR_INSTANT,
     DT_MIRROR_TOGGLE,
@@ -30,6 +30,7 @@ typedef enum dt_mirror_kind {
     DT_MIRROR_LEVER,
     DT_MIRROR_PICKUP,
     DT_MIRROR_OTHER_KIND,
+    DT_MIRROR_COUNTER, // Its word is its number.
 } dt_mirror_kind;
 
 typedef enum dt_mirror_phase {
@@ -57,6 +58,16 @@ typedef struct dt_mirror_object {
     void *user;        // The game's, such as its actor, and the only member that it may write.
 } dt_mirror_object;
 
+typedef struct dt_mirror_amount {
+    const char *name; // An item or a tag.
+    int64_t count;
+} dt_mirror_amount;
+
+typedef struct dt_mirror_amounts {
+    const dt_mirror_amount *list;
+    size_t size;
+} dt_mirror_amounts;
+
 // A text that the event does not have is NULL. All are good only during the callback.
 typedef struct dt_mirror_event {
     const char *type;
@@ -68,6 +79,9 @@ typedef struct dt_mirror_event {
     const char *item;
     const char *reason;
     const char *json; // The whole event. NULL for `state`, which the object shows.
+    // A commit's whole grant, what `committed` or `paid` took, and the counts above 1 of `tags`.
+    dt_mirror_amounts items, cost, counts;
+    const char *blocker; // The id in a `blocker` event.
 } dt_mirror_event;
 
 // Any may be NULL. A callback may read the mirror, but not feed or destroy it.
