@@ -2,6 +2,7 @@
 #include "api/present.h"
 
 #include "api/json.h"
+#include "codec/present_looks.h"
 #include "core/amounts.h"
 
 // For a member that is never the first, which saves looking for the comma.
@@ -20,6 +21,7 @@ void dt_present_state_members(dt_buffer *out, const dt_state *state) {
 }
 
 void dt_present_entry_members(dt_buffer *out, const dt_entry *entry, bool is_server) {
+    size_t start = out->size;
     dt_json_text(DT_KEY(out, "id"), entry->id);
     dt_json_integer(THEN(out, "handle"), entry->handle);
     dt_json_name(THEN(out, "kind"), &dt_kind_names, entry->kind);
@@ -43,6 +45,9 @@ void dt_present_entry_members(dt_buffer *out, const dt_entry *entry, bool is_ser
     if (is_server) {
         dt_json_text_if_any(out, "item", entry->item);
         dt_json_raw_if_any(out, "custom", entry->custom);
+    }
+    if (entry->looks.size) {
+        dt_present_looks(out, entry, start);
     }
 }
 

@@ -61,6 +61,7 @@ static void write_detail(dt_buffer *out, const dt_world *world, const dt_request
     const dt_design *design = dt_object_design(object);
     dt_entry entry;
     dt_object_entry(object, &entry);
+    entry.bytes_max = 0;
     dt_present_entry_members(out, &entry, is_server);
     DT_JSON_RAW(DT_KEY(out, "commands"), "[");
     for (size_t i = 0; i < design->command_count; i++) {
@@ -71,8 +72,8 @@ static void write_detail(dt_buffer *out, const dt_world *world, const dt_request
     }
     DT_JSON_RAW(out, "]");
     write_chosen(out, &dt_object_shape, design->fields,
-                 (const uint32_t[]){DT_FIELD_POINTS, DT_FIELD_REQUIRES, DT_FIELD_EFFECTS,
-                                    DT_FIELD_MIN, DT_FIELD_MAX, DT_FIELD_AUTO_CLOSE_WHEN, 0},
+                 (const uint32_t[]){DT_FIELD_REQUIRES, DT_FIELD_EFFECTS, DT_FIELD_MIN, DT_FIELD_MAX,
+                                    DT_FIELD_AUTO_CLOSE_WHEN, 0},
                  is_server);
 }
 
@@ -141,7 +142,7 @@ void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *re
         dt_present_run(DT_KEY(out, "run"), &result->run);
     }
     if (result->focus) {
-        dt_write_focus(out, result->focus);
+        (request->op == DT_OP_SURFACE ? dt_write_surface : dt_write_focus)(out, result->focus);
     }
     if (request->op == DT_OP_ACK) {
         write_consumer(out, world, request->fields.consumer);

@@ -80,7 +80,7 @@ bool dt_charge(const dt_call *call, dt_op op, dt_problem *problem) {
     if (call->caller->role == DT_ROLE_SERVER || call->caller->role == DT_ROLE_NONE) {
         return true;
     }
-    if (op != DT_OP_FOCUS && op != DT_OP_ACTOR) {
+    if (op != DT_OP_FOCUS && op != DT_OP_SURFACE && op != DT_OP_ACTOR) {
         return take(call, METER_OPERATIONS) || refuse_operation(call, problem);
     }
     return take(call, METER_POSES) ||

@@ -39,15 +39,7 @@ static void write_run(dt_buffer *out, const dt_focus *focus) {
     DT_JSON_RAW(out, "}");
 }
 
-// With no focus there is a surface only for a run, so that its gauge survives looking away.
-void dt_write_focus(dt_buffer *out, const dt_focus *focus) {
-    dt_json_text_if_any(out, "focus", focus->object);
-    dt_json_text_if_any(out, "point", focus->point);
-    dt_json_ids(DT_KEY(out, "visible"), focus->visible);
-    dt_json_bool(DT_KEY(out, "pending"), focus->pending);
-    if (!focus->object.size && !focus->has_run) {
-        return;
-    }
+void dt_write_surface(dt_buffer *out, const dt_focus *focus) {
     DT_JSON_RAW(DT_KEY(out, "surface"), "{\"commands\":[");
     for (size_t i = 0; i < focus->prompt_count; i++) {
         write_prompt(out, &focus->prompts[i]);
@@ -59,10 +51,22 @@ void dt_write_focus(dt_buffer *out, const dt_focus *focus) {
     dt_json_bool(DT_KEY(out, "back"), focus->page > 1);
     dt_json_text(DT_KEY(out, "layout"),
                  (dt_bytes){focus->layout, focus->object.size ? sizeof focus->layout : 0});
+    dt_json_integer_if_any(out, "validMs", focus->valid_ms);
     if (focus->has_run) {
         write_run(out, focus);
     }
     DT_JSON_RAW(out, "}");
+}
+
+// With no focus there is a surface only for a run, so that its gauge survives looking away.
+void dt_write_focus(dt_buffer *out, const dt_focus *focus) {
+    dt_json_text_if_any(out, "focus", focus->object);
+    dt_json_text_if_any(out, "point", focus->point);
+    dt_json_ids(DT_KEY(out, "visible"), focus->visible);
+    dt_json_bool(DT_KEY(out, "pending"), focus->pending);
+    if (focus->object.size || focus->has_run) {
+        dt_write_surface(out, focus);
+    }
 }
 
 static void write_candidate(dt_buffer *out, const dt_explanation *candidate) {

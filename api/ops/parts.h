@@ -126,6 +126,7 @@ void dt_listing_end(dt_call *call);
 
 // focus_answer.c
 
+void dt_write_surface(dt_buffer *out, const dt_focus *focus);
 void dt_write_focus(dt_buffer *out, const dt_focus *focus);
 void dt_write_explanation(dt_buffer *out, const dt_focus *focus, const dt_stats *stats,
                           int64_t microseconds);

@@ -101,13 +101,6 @@ bool dt_params_suit_point(const dt_definition *params, dt_bytes point) {
            dt_needs_own_point(params);
 }
 
-bool dt_params_roam(const dt_design *design, const dt_definition *params) {
-    return design->point_count &&
-           (dt_needs_own_point(params) ||
-            (!params->point.size && (design->fields.claim_scope == DT_SCOPE_POINT ||
-                                     params->cooldown_scope == DT_SCOPE_POINT)));
-}
-
 static bool meets_requirements(const dt_world *world, const dt_object *object,
                                const dt_definition *params, const dt_subject *subject) {
     dt_bytes shared = dt_design_of(object)->fields.requirement;

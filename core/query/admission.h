@@ -43,8 +43,6 @@ void dt_resolve_params(const dt_world *world, const dt_object *object, const dt_
                        const dt_attempt *attempt, dt_offer *offer);
 // Whether a press that names this point, which may be none, can mean these params.
 bool dt_params_suit_point(const dt_definition *params, dt_bytes point);
-// Whether the params are used at whichever point the press names, as a seat or a co-op handle is.
-bool dt_params_roam(const dt_design *design, const dt_definition *params);
 // Judges resolved params: the first refusal that applies, or the way in. The input is not read.
 void dt_judge(const dt_world *world, const dt_object *object, const dt_attempt *attempt,
               dt_offer *offer);

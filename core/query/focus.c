@@ -122,37 +122,65 @@ static dt_focus_state *state_of(dt_world *world, const dt_request *request) {
     return state;
 }
 
-const dt_focus *dt_find_focus(dt_world *world, const dt_request *request, const dt_pose *pose) {
+static void begin(dt_focus_call *call, dt_world *world, const dt_request *request,
+                  const dt_pose *pose) {
     dt_focus_space *space = &world->focus_space;
     dt_buffer *buffers[] = {DT_FOCUS_BUFFERS(space)};
     for (size_t i = 0; i < DT_COUNT(buffers); i++) {
         dt_buffer_clear(buffers[i]);
     }
     space->focus = (dt_focus){0};
-    dt_focus_call call = {{.pose = pose,
-                           .units_per_meter = world->settings.units_per_meter,
-                           .now = dt_now(world),
-                           .can_see = can_see},
-                          world,
-                          request,
-                          dt_attempt_by(world, request, pose),
-                          space};
-    dt_unpack(&dt_profile_shape, world->settings.detection, world->scale, &call.ranker.profile);
-    dt_unpack_over(&dt_profile_shape, request->fields.profile, &call.ranker.profile);
+    *call = (dt_focus_call){{.pose = pose,
+                             .units_per_meter = world->settings.units_per_meter,
+                             .now = dt_now(world),
+                             .can_see = can_see},
+                            world,
+                            request,
+                            dt_attempt_by(world, request, pose),
+                            space};
+    dt_unpack(&dt_profile_shape, world->settings.detection, world->scale, &call->ranker.profile);
+    dt_unpack_over(&dt_profile_shape, request->fields.profile, &call->ranker.profile);
+}
+
+static const dt_focus *finish(dt_focus_call *call, const dt_contender *chosen) {
+    dt_focus_space *space = call->space;
+    dt_draw_surface(call, chosen);
+    space->focus.valid_ms = dt_surface_valid_ms(call, chosen ? chosen->object : NULL);
+    space->focus.visible = dt_buffer_bytes(&space->visible);
+    space->focus.explanations = DT_ARRAY(space->explanations, dt_explanation);
+    space->focus.explanation_count = DT_LENGTH(space->explanations, dt_explanation);
+    dt_buffer *buffers[] = {DT_FOCUS_BUFFERS(space)};
+    for (size_t i = 0; i < DT_COUNT(buffers); i++) {
+        dt_expect(call->world, !buffers[i]->failed);
+    }
+    return &space->focus;
+}
+
+const dt_focus *dt_find_focus(dt_world *world, const dt_request *request, const dt_pose *pose) {
+    dt_focus_call call;
+    begin(&call, world, request, pose);
     world->stats.focus_calls++;
     const dt_contender *chosen = NULL;
     if (!pose) {
-        space->focus.rejections[DT_VERDICT_NO_POSE]++;
+        call.space->focus.rejections[DT_VERDICT_NO_POSE]++;
     } else if ((call.ranker.state = state_of(world, request))) {
         dt_gather(&call);
         chosen = choose(&call);
     }
-    dt_draw_surface(&call, chosen);
-    space->focus.visible = dt_buffer_bytes(&space->visible);
-    space->focus.explanations = DT_ARRAY(space->explanations, dt_explanation);
-    space->focus.explanation_count = DT_LENGTH(space->explanations, dt_explanation);
-    for (size_t i = 0; i < DT_COUNT(buffers); i++) {
-        dt_expect(world, !buffers[i]->failed);
-    }
-    return &space->focus;
+    return finish(&call, chosen);
+}
+
+// The known pose still decides a `side`.
+const dt_focus *dt_find_surface(dt_world *world, const dt_request *request,
+                                const dt_object *object) {
+    const dt_design *design = dt_design_of(object);
+    const dt_point *point = dt_design_point(design, request->fields.point);
+    dt_focus_call call;
+    begin(&call, world, request, dt_known_pose(world, dt_actor_find(world, request->fields.actor)));
+    call.attempt.reacher = (dt_reacher){0};
+    call.attempt.point = (dt_bytes){0};
+    call.space->focus.object = dt_spec_id(object->spec);
+    dt_contender at = {.object = object,
+                       .target.point = point ? (int32_t)(point - design->points) : -1};
+    return finish(&call, &at);
 }

@@ -15,6 +15,10 @@ typedef struct dt_focus_call {
 // `pose` is NULL if none is known. It changes only what is never stored.
 const dt_focus *dt_find_focus(dt_world *world, const dt_request *request, const dt_pose *pose);
 
+// The surface alone, at the point that the request names, with no check of reach.
+const dt_focus *dt_find_surface(dt_world *world, const dt_request *request,
+                                const dt_object *object);
+
 // gather.c
 
 // Fills the candidates of the actor's focus, unless the last gather is still fresh.
@@ -33,5 +37,10 @@ bool dt_offer_at(const dt_focus_call *call, const dt_contender *at, const dt_com
                  bool for_ranking, dt_offer *offer);
 // `at` is NULL when nothing has the focus.
 void dt_draw_surface(dt_focus_call *call, const dt_contender *at);
+
+// validity.c
+
+// How long the prompts that were drawn for the object, which may be NULL, can be trusted; or 0.
+int64_t dt_surface_valid_ms(const dt_focus_call *call, const dt_object *object);
 
 #endif

@@ -18,7 +18,9 @@ dt_contender dt_locate(const dt_focus_call *call, const dt_object *object, int32
                        .target = {object->node.hash, object->handle, point},
                        .id = dt_spec_id(object->spec),
                        .position = point < 0 ? dt_spec_position(object->spec)
-                                             : dt_design_of(object)->points[point].position};
+                                             : dt_design_of(object)->points[point].position,
+                       .marker_range = dt_design_of(object)->fields.marker_range,
+                       .bias = dt_design_of(object)->fields.focus_bias};
     at.verdict = dt_ranker_locate(&call->ranker, &at);
     return at;
 }
@@ -118,11 +120,8 @@ void dt_gather(dt_focus_call *call) {
     if (!has_candidates) {
         const dt_object *met[MET_MAX];
         sweep s = {call, .met = met};
-        double radius = ranker->profile.radius;
-        dt_vector eye = ranker->pose->eye;
-        dt_grid_visit(&call->world->object_grid,
-                      dt_subtract(eye, (dt_vector){radius, radius, radius}),
-                      dt_subtract(eye, (dt_vector){-radius, -radius, -radius}), visit, &s);
+        dt_grid_visit_around(&call->world->object_grid, ranker->pose->eye, ranker->profile.radius,
+                             DT_WIDE_CELL_CM * call->world->scale, visit, &s);
         consider_met(&s);
     }
     dt_contender *found = DT_ARRAY(call->space->contenders, dt_contender);

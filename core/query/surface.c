@@ -12,7 +12,10 @@ bool dt_offer_at(const dt_focus_call *call, const dt_contender *at, const dt_com
     dt_resolve_params(call->world, at->object, command, &attempt, offer);
     const dt_definition *params = offer->params;
     bool is_placed = dt_design_point(design, params->point) != NULL;
-    if (dt_params_roam(design, params) || (!is_placed && !object->spec->has_position)) {
+    // Only the `surface` call can ask of an object that is nowhere. It gets every command.
+    if (!point.size && !object->spec->has_position) {
+        attempt.point = point;
+    } else if (dt_params_roam(design, params) || (!is_placed && !object->spec->has_position)) {
         attempt.point = dt_params_suit_point(params, point) ? point : (dt_bytes){0};
         if (!point.size) {
             return false;

@@ -135,6 +135,17 @@ bool dt_decide_focus(dt_world *world, const dt_request *request, dt_result *resu
     return true;
 }
 
+bool dt_decide_surface(dt_world *world, const dt_request *request, dt_result *result,
+                       dt_problem *problem) {
+    const dt_object *object = dt_object_for(world, request, problem);
+    if (!object || !dt_needs_actor(request, problem) ||
+        !dt_has_named_point(object, &request->fields, problem)) {
+        return false;
+    }
+    result->focus = dt_find_surface(world, request, object);
+    return true;
+}
+
 bool dt_decide_disconnect(dt_world *world, const dt_request *request, dt_result *result,
                           dt_problem *problem) {
     dt_actor *actor = dt_actor_find(world, request->fields.actor);

@@ -99,6 +99,14 @@ dt_object *dt_object_for(const dt_world *world, const dt_request *request, dt_pr
     return object;
 }
 
+bool dt_has_named_point(const dt_object *object, const dt_request_fields *fields,
+                        dt_problem *problem) {
+    return !fields->point.size || dt_design_point(dt_design_of(object), fields->point) ||
+           dt_fail(problem, DT_ERROR_UNKNOWN_POINT, "/point",
+                   "The object '%.*s' has no point '%.*s'.", DT_PRINT(fields->object),
+                   DT_PRINT(fields->point));
+}
+
 bool dt_needs_actor(const dt_request *request, dt_problem *problem) {
     return request->fields.actor.size || dt_fail(problem, DT_ERROR_MISSING_FIELD, "/actor",
                                                  "'%s' needs an actor, as in {\"actor\":\"ada\"}.",

@@ -15,6 +15,9 @@ DT_OPS(DT_DECLARE_HANDLER)
 
 // The request's object, or NULL with the problem.
 dt_object *dt_object_for(const dt_world *world, const dt_request *request, dt_problem *problem);
+// False, with the problem, if the request names a point that the object lacks.
+bool dt_has_named_point(const dt_object *object, const dt_request_fields *fields,
+                        dt_problem *problem);
 bool dt_needs_actor(const dt_request *request, dt_problem *problem);
 void dt_refuse(dt_result *result, dt_reason reason);
 // Refuses unless the object, which may be NULL, has the serial that the request asks for.

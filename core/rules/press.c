@@ -17,12 +17,7 @@ static bool check_names(const dt_object *object, const dt_request_fields *fields
                        "The object '%.*s' has no command '%.*s'.", DT_PRINT(fields->object),
                        DT_PRINT(fields->command));
     }
-    if (fields->point.size && !dt_design_point(design, fields->point)) {
-        return dt_fail(problem, DT_ERROR_UNKNOWN_POINT, "/point",
-                       "The object '%.*s' has no point '%.*s'.", DT_PRINT(fields->object),
-                       DT_PRINT(fields->point));
-    }
-    return true;
+    return dt_has_named_point(object, fields, problem);
 }
 
 static int merit(const dt_offer *offer) {

@@ -1,6 +1,6 @@
 #include "scene/grid.h"
 
-#include <math.h>
+#include "scene/vector.h"
 
 // Level 0 has cells of 2^-12 units, so coordinates up to DT_COORDINATE_MAX fit in 64 bits.
 enum { SMALLEST_EXPONENT = -12, LEVELS = 48 };
@@ -81,16 +81,25 @@ static bool visit_by_scan(const search *s) {
     return true;
 }
 
-bool dt_grid_visit(const dt_grid *grid, dt_vector low, dt_vector high, dt_grid_visitor *visit,
-                   void *context) {
+static bool visit_level(const dt_grid *grid, int64_t level, dt_vector low, dt_vector high,
+                        dt_grid_visitor *visit, void *context) {
+    search s = {grid, key_at(level, low), key_at(level, high), visit, context};
+    double cells = (double)(s.high.x - s.low.x + 1) * (double)(s.high.y - s.low.y + 1) *
+                   (double)(s.high.z - s.low.z + 1);
+    return cells > (double)grid->cells.list.count ? visit_by_scan(&s) : visit_by_lookup(&s);
+}
+
+bool dt_grid_visit_around(const dt_grid *grid, dt_vector center, double radius,
+                          double wide_cell_size, dt_grid_visitor *visit, void *context) {
     for (int64_t level = 0; grid->levels >> level; level++) {
         if (!(grid->levels >> level & 1)) {
             continue;
         }
-        search s = {grid, key_at(level, low), key_at(level, high), visit, context};
-        double cells = (double)(s.high.x - s.low.x + 1) * (double)(s.high.y - s.low.y + 1) *
-                       (double)(s.high.z - s.low.z + 1);
-        if (!(cells > (double)grid->cells.list.count ? visit_by_scan(&s) : visit_by_lookup(&s))) {
+        double size = cell_size(level);
+        double reach = size >= wide_cell_size ? fmax(radius, size / 2) : radius;
+        dt_vector corner = {reach, reach, reach};
+        if (!visit_level(grid, level, dt_subtract(center, corner), dt_add(center, corner), visit,
+                         context)) {
             return false;
         }
     }

@@ -17,8 +17,9 @@ bool dt_grid_join(dt_grid *grid, dt_vector at, double cell_size_min, dt_member *
 // Returns false to stop.
 typedef bool dt_grid_visitor(void *context, const dt_member *member);
 
-// Visits every member in the box, and some that are not. False if it was stopped.
-bool dt_grid_visit(const dt_grid *grid, dt_vector low, dt_vector high, dt_grid_visitor *visit,
-                   void *context);
+// Visits every member within `radius` of the centre, and some that are not. One in a cell of at
+// least `wide_cell_size` is also met from half that cell's size away. False if it was stopped.
+bool dt_grid_visit_around(const dt_grid *grid, dt_vector center, double radius,
+                          double wide_cell_size, dt_grid_visitor *visit, void *context);
 
 #endif

@@ -1,6 +1,8 @@
 // Turns a resolved bag into a design: commands with their defaults, in the order of choice.
 #include "core/design.h"
 
+#include "core/looks.h"
+
 #include <stdlib.h>
 
 typedef struct owned_design {
@@ -109,7 +111,7 @@ static bool find_layout(dt_design *design, dt_bytes bags) {
     return ok;
 }
 
-static bool may_be_hidden(const dt_definition *params) {
+bool dt_may_be_hidden(const dt_definition *params) {
     DT_EACH_ITEM (variant, params->variants) {
         if (dt_bag_integer(variant, DT_FIELD_HIDDEN)) {
             return true;
@@ -120,7 +122,7 @@ static bool may_be_hidden(const dt_definition *params) {
 
 static dt_bytes public_prompt(const dt_design *design) {
     for (size_t i = 0; i < design->command_count; i++) {
-        if (!may_be_hidden(&design->commands[i].params)) {
+        if (!dt_may_be_hidden(&design->commands[i].params)) {
             return design->commands[i].params.prompt;
         }
     }
@@ -153,7 +155,8 @@ static bool build(owned_design *owned) {
         dt_unpack(&dt_point_shape, bag, design->scale, &design->points[design->point_count++]);
     }
     design->prompt = public_prompt(design);
-    return find_layout(design, bags);
+    dt_looks_write(&design->looks, design);
+    return !design->looks.failed && find_layout(design, bags);
 }
 
 dt_design *dt_design_create(dt_bytes resolved, double scale) {
@@ -182,6 +185,7 @@ void dt_design_destroy(dt_design *design) {
         for (size_t i = 0; i < design->command_count; i++) {
             dt_buffer_free(&design->commands[i].loot);
         }
+        dt_buffer_free(&design->looks);
         free(design->commands);
         free(design->points);
         free(owned);

@@ -131,14 +131,15 @@ typedef struct stored_entry {
     dt_bytes facing;
 } stored_entry;
 
-enum { ENTRY_TAG_POSITION = 17, ENTRY_TAG_FACING };
+enum { ENTRY_TAG_POSITION = 17, ENTRY_TAG_FACING, ENTRY_TAG_LOOKS, ENTRY_TAG_BYTES_MAX };
 
 #define RECORD stored_entry
 static const dt_slot entry_slots[] = {
     ID(1, entry.id), HANDLE(2, entry.handle), ENUM(3, entry.kind, DT_KINDS), BYTES(4, entry.name),
     BYTES(5, entry.prompt), BYTES(6, entry.tags), STATE_SLOTS(entry.state), ID(12, entry.item),
     BYTES(13, entry.custom), BYTES(14, entry.public_json), NUMBER(15, entry.range), COUNT(16, entry.positions),
-    BYTES(ENTRY_TAG_POSITION, position), BYTES(ENTRY_TAG_FACING, facing)};
+    BYTES(ENTRY_TAG_POSITION, position), BYTES(ENTRY_TAG_FACING, facing), BYTES(ENTRY_TAG_LOOKS, entry.looks),
+    COUNT(ENTRY_TAG_BYTES_MAX, entry.bytes_max)};
 #undef RECORD
 
 static const dt_layout entry_layout = DT_LAYOUT(stored_entry, entry_slots);
@@ -180,6 +181,9 @@ void dt_entry_write(dt_buffer *out, const dt_entry *entry) {
     }
     if (entry->has_facing) {
         dt_bag_add_vector(out, ENTRY_TAG_FACING, entry->facing);
+    }
+    if (entry->looks.size) {
+        dt_slots_write(out, entry_slots, ENTRY_TAG_LOOKS, ENTRY_TAG_BYTES_MAX, entry, 0);
     }
 }
 

@@ -83,6 +83,7 @@ static bool apply(dt_world *world, const void *stored) {
     shared->number = record->number;
     shared->logged_in = world->checkpoint_number;
     shared->references = 1;
+    shared->entry_bytes = world->limits->entry_bytes;
     shared->design = dt_design_create(record->resolved, record->scale);
     if (!shared->design || !enter(world, shared)) {
         dt_design_release(shared);

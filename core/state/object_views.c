@@ -48,6 +48,8 @@ void dt_spec_entry(const dt_spec *spec, dt_entry *entry) {
         .has_position = spec->has_position,
         .range = design->fields.range,
         .positions = dt_kind_has(design->kind, DT_FIELD_POSITIONS) ? design->fields.positions : 0,
+        .looks = dt_buffer_bytes(&design->looks),
+        .bytes_max = design->point_count ? spec->shared->entry_bytes : 0,
     };
     entry->has_facing = facing_of(spec, &entry->facing);
 }

@@ -3,8 +3,7 @@
 
 #include <stdlib.h>
 
-// A cell is about twice the default gather radius, so a gather looks at eight or so.
-enum { CELL_CM = 1000, POSITION_BYTES = 3 * sizeof(double) };
+enum { POSITION_BYTES = 3 * sizeof(double) };
 
 // Many ids are this short, and two overlapping words cost less than a call.
 static bool is_same_id(dt_bytes a, dt_bytes b) {
@@ -93,6 +92,16 @@ void dt_spec_release(dt_spec *spec) {
     }
 }
 
+// A marker's cell is wide enough for a gather to find it among the eight around the eye.
+static double cell_size_of(const dt_design *design) {
+    double marker_cell = 2 * DT_MARKER_SLACK * design->fields.marker_range;
+    double wide_cell = DT_WIDE_CELL_CM * design->scale;
+    if (marker_cell <= 0) {
+        return DT_CELL_CM * design->scale;
+    }
+    return marker_cell > wide_cell ? marker_cell : wide_cell;
+}
+
 static bool join_indexes(dt_world *world, dt_object *object) {
     const dt_spec *spec = object->spec;
     const dt_design *design = dt_design_of(object);
@@ -107,7 +116,7 @@ static bool join_indexes(dt_world *world, dt_object *object) {
     bool ok = dt_tags_join(world, object);
     for (size_t i = !spec->has_position; i <= design->point_count; i++) {
         dt_vector at = i ? design->points[i - 1].position : dt_spec_position(spec);
-        ok &= dt_grid_join(&world->object_grid, at, CELL_CM * design->scale, member++, object);
+        ok &= dt_grid_join(&world->object_grid, at, cell_size_of(design), member++, object);
     }
     return dt_expect(world, ok);
 }

@@ -25,6 +25,7 @@ typedef struct dt_shared_design {
     size_t references;         // and in memory while the tables or any spec do.
     uint32_t triggers;         // A bit for each dt_trigger that the object's own effects have.
     size_t reaction_tag_bytes; // Its reactions add at most this much JSON to an actor's tags.
+    int64_t entry_bytes;       // The limit, for a capture that outlives the world.
     dt_bytes authored;
 } dt_shared_design;
 
@@ -210,6 +211,10 @@ typedef struct dt_sweeps {
 typedef struct dt_draft {
     dt_buffer tags, counts;
 } dt_draft;
+
+// A cell of the objects' grid is about twice the default gather radius, so a gather looks at eight
+// or so. Only objects with a markerRange are in wide ones.
+enum { DT_CELL_CM = 1000, DT_WIDE_CELL_CM = 2 * DT_CELL_CM };
 
 // A focus call's answer and working space.
 typedef struct dt_focus_space {

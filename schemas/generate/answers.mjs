@@ -94,6 +94,7 @@ const ANSWERS = {
             ...position,
         },
     ],
+    Surface: ["An object's prompt for an actor.", { surface: ref('Surface'), ...position }],
     Run: ['A run.', { run: ref('Run'), ...position }],
     Ack: ['Where the consumer stands.', { ...written, consumer: ref('Consumer') }],
     Time: ["The world's time.", { now: position.now, 'cursor?': position.cursor }],
@@ -198,6 +199,7 @@ const ANSWER_OF = {
     leave: 'Write',
     disconnect: 'Write',
     focus: 'Focus',
+    surface: 'Surface',
     get_run: 'Run',
     ack: 'Ack',
     advance: 'Write',
@@ -243,7 +245,6 @@ const parts = {
     ObjectDetail: record('An entry with its commands. Conditions and effects are for servers.', {
         ...entryMembers,
         commands: list(ref('CommandDefinition'), 'By priority, with enabled as it is now.'),
-        'points?': list(ref('Point')),
         ...commandFields(['requires', 'effects']),
         'min?': integer("A counter's, where it is given."),
         'max?': integer("A counter's, where it is given."),
@@ -268,6 +269,7 @@ const parts = {
         more: boolean('There is a later page.'),
         back: boolean('There is an earlier page.'),
         layout: string("A hash of the object's commands, for a press to pass on."),
+        'validMs?': integer("When to ask again, if more than the object's state and the actor's tags can change it."),
         'run?': record("The actor's run.", {
             ...runMembers,
             progress: number('From 0 to 1.'),

@@ -32,6 +32,18 @@ export const entryMembers = {
     'facing?': ref('Vector'),
     'tags?': list(id()),
     range: number("Reach, from the actor's eye to the point."),
+    'lineOfSight?': boolean('Present if it is false: blockers do not hide the object.'),
+    'markerRange?': number("How far away it is visible, in place of the profile's radius."),
+    'focusBias?': number('Is added to its weighted score.'),
+    'priority?': word('That of its best command that cannot be hidden. Without points, absent is 0.'),
+    'points?': list(
+        record('A further place at which it can be used.', {
+            id: id(),
+            position: ref('Vector'),
+            'priority?': word('That of the best command here that cannot be hidden, if there is one.'),
+        }),
+    ),
+    'detail?': boolean('Its points did not fit: get has them.'),
     'positions?': integer("A lever's number of positions."),
     'public?': anyJson('Any JSON, for everyone.'),
     'item?': id('For servers: what a commit grants.'),

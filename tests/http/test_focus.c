@@ -251,3 +251,11 @@ TEST(at_debug_level_a_decision_is_logged) {
     server_await_log(world->server, "locked");
     expect_contains(server_log(world->server), "rusty-gate");
 }
+
+TEST(a_far_marker_does_not_widen_the_gather_for_other_objects) {
+    client *world = level("",
+                          text(THING("quest", "400000,0,0", ",'markerRange':500000") ",%s",
+                               repeated(200, THING("far#", "9000,#,0", ""), ",")),
+                          "");
+    expect(look(world, AHEAD, EXPLAIN), "{'focus':null,'visible':['quest'],'explain':{'pool':1}}");
+}

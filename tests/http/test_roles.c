@@ -32,6 +32,7 @@ static const row rows[] = {
     {"actor", SERVER, "PUT actors/ada {'pose':{'position':[1,0,0]}}",
      "'actor':'ada','pose':{'position':[1,0,0]}"},
     {"focus", SERVER | PLAYER, "POST actors/ada/focus {}", "'actor':'ada'"},
+    {"surface", SERVER | PLAYER, "POST objects/chest/surface {'actor':'ada'}", ON_CHEST},
     {"leave", SERVER, "DELETE actors/ada", "'actor':'ada'"},
     {"disconnect", SERVER, "POST actors/ada/disconnect", "'actor':'ada'"},
     {"fire", SERVER, "POST objects/chest/fire {}", ON_CHEST},

@@ -118,3 +118,70 @@ TEST(a_player_sees_nothing_that_is_for_servers) {
     expect(surface, "{'commands':[{'reason':'requirement'}]}");
     assert_null(strstr(surface->body, "secret"));
 }
+
+static const answer *ask_surface(const client *world, const char *further) {
+    return call(world, "POST objects/o/surface {'actor':'ada'%s}", further);
+}
+
+TEST(a_surface_can_be_had_from_anywhere_for_any_point_and_page) {
+    client *world = panel_with(
+        "'preset':'door','points':[{'id':'p','position':[0,9,0]}],'commands':[{'id':'a'},"
+        "{'id':'b'},{'id':'c'},{'id':'d'},{'id':'there','point':'p'}]");
+    set_actor(world, "ada", "'pose':{'position':[90000,0,0]}");
+    expect(ask_surface(world, ""),
+           "{'focus':null,'visible':null,'surface':{'pages':1,'validMs':null,"
+           "'commands':[{'id':'a','usable':true},{},{},{}]}}");
+    expect(ask_surface(world, ",'point':'p','page':2"),
+           "{'surface':{'page':2,'commands':[{'id':'there','point':'p','usable':true}]}}");
+    expect(ask_surface(world, ",'point':'q'"), "{'code':'unknown_point'}");
+    expect(call(world, "POST objects/valve/surface {'actor':'nobody'}"),
+           "{'surface':{'commands':[{'pattern':'hold','usable':true}]}}");
+    expect(call(world, "POST objects/none/surface {'actor':'ada'}"), "{'code':'unknown_object'}");
+    expect(call(world, "POST objects/o/surface {}"), "{'code':'missing_field'}");
+}
+
+TEST(a_surface_that_can_change_with_no_event_says_when_to_ask_again) {
+    static const char *const restless[] = {
+        "'requires':{'not':{'object':'valve','equals':1}}",
+        "'facing':[1,0,0],'commands':[{'requires':{'side':'back'}}]",
+        "'variants':[{'when':{'object':'valve','equals':1},'prompt':'Other'}]",
+        "'cooldownMs':9000,'cooldownScope':'command'",
+        "'holdMs':900,'claimScope':'command'",
+        "'commands':[{'id':'a'},{'id':'b','enabled':false}]",
+    };
+    for (size_t i = 0; i < sizeof restless / sizeof *restless; i++) {
+        expect(ask_surface(panel_with(text("'preset':'door',%s", restless[i])), ""),
+               "{'surface':{'validMs':500}}");
+    }
+    client *world = panel_with("'preset':'door','requires':{'not':{'tag':'t'}},'cooldownMs':9000,"
+                               "'cooldownPerActor':true");
+    expect(ask_surface(world, ""), "{'surface':{'validMs':null}}");
+    expect(call(world, "POST objects/o/press {'actor':'ada'}"), "{'outcome':'committed'}");
+    expect(ask_surface(world, ""), "{'surface':{'validMs':9000}}");
+    expect(call(world, "POST objects/valve/press {'actor':'ada'}"), "{'outcome':'started'}");
+    expect(ask_surface(world, ""), "{'surface':{'validMs':500,'run':{'object':'valve'}}}");
+}
+
+TEST(an_entry_tells_what_a_focus_needs_and_nothing_of_a_hidden_command) {
+    client *world = panel_with(
+        "'preset':'door','lineOfSight':false,'markerRange':900,'focusBias':-0.5,'points':["
+        "{'id':'p','position':[1,2,3]},{'id':'q','position':[0,0,0]}],'commands':["
+        "{'id':'a','priority':2},{'id':'b','point':'p','priority':-1},"
+        "{'id':'c','priority':9,'hidden':true,'requires':{'tag':'t'}},"
+        "{'id':'d','point':'q','priority':8,'variants':[{'when':{'tag':'t'},'hidden':true}]}]");
+    expect(call(world, "GET objects"),
+           "{'objects':[{'lineOfSight':false,'markerRange':900,'focusBias':-0.5,'priority':2,"
+           "'detail':null,'points':[{'id':'p','position':{'x':1,'y':2,'z':3},'priority':-1},"
+           "{'id':'q','priority':null}]},"
+           "{'id':'valve','lineOfSight':null,'markerRange':null,'priority':null,'points':null}]}");
+}
+
+TEST(points_that_do_not_fit_an_entry_are_left_to_get) {
+    client *world = panel_with(text("'preset':'door','priority':4,'public':'%s','points':[%s]",
+                                    repeated(7000, "x", ""),
+                                    repeated(64, "{'id':'p#','position':[#,0,0]}", ",")));
+    expect(call(world, "GET objects"),
+           "{'objects':[{'detail':true,'points':null,'priority':4},{}]}");
+    expect(call(world, "GET objects/o"), "{'object':{'detail':null,'points':[%s]}}",
+           repeated(64, "{'id':'p#'}", ","));
+}

@@ -66,6 +66,7 @@ typedef struct dt_design {
     dt_point *points;
     size_t point_count;
     dt_bytes prompt; // For everyone to read, so not that of a command which may be hidden.
+    dt_buffer looks; // As in core/looks.h.
     uint32_t layout; // A hash of the commands, less their secrets.
 } dt_design;
 
@@ -74,6 +75,11 @@ dt_design *dt_design_create(dt_bytes resolved, double scale);
 void dt_design_destroy(dt_design *design);
 const dt_command *dt_design_command(const dt_design *design, dt_bytes id);
 const dt_point *dt_design_point(const dt_design *design, dt_bytes id);
+
+// Whether the params are used at whichever point the press names, as a seat or a co-op handle is.
+bool dt_params_roam(const dt_design *design, const dt_definition *params);
+// Whether the command, or any variant of it, has `hidden`.
+bool dt_may_be_hidden(const dt_definition *params);
 
 // An object's `cost`, `step` and `loot` reach only the commands that operate.
 static inline bool dt_is_for_operating(uint32_t tag) {

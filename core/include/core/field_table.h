@@ -135,7 +135,9 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(66, DT_FIELD_RESTORE_MS, restore_ms, "restoreMs", INTEGER, "The period in which the value moves toward restoreTo; 0 is never.", .places = DT_AT_DEFINITION, .kinds = DT_OF(COUNTER), DT_MS(0, 0), .is_new = true) \
     X(67, DT_FIELD_RESTORE_BY, restore_by, "restoreBy", INTEGER, "How far it moves in each period.", .places = DT_AT_DEFINITION, .kinds = DT_OF(COUNTER), .fallback = 1, DT_QUANTITY(1), .is_new = true) \
     X(68, DT_FIELD_RESTORE_TO, restore_to, "restoreTo", INTEGER, "Where it comes to rest; the default is max.", .places = DT_AT_DEFINITION, .kinds = DT_OF(COUNTER), DT_INT32, .no_default = true, .is_new = true) \
-    X(69, DT_FIELD_AUTO_CLOSE_WHEN, auto_close_when, "autoCloseWhen", OBJECT, "A condition for the auto-close. If it fails, autoCloseMs starts again when the door, or an object that it names, next changes.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR), .shape = &dt_condition_shape, .server_only = true, .is_new = true)
+    X(69, DT_FIELD_AUTO_CLOSE_WHEN, auto_close_when, "autoCloseWhen", OBJECT, "A condition for the auto-close. If it fails, autoCloseMs starts again when the door, or an object that it names, next changes.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR), .shape = &dt_condition_shape, .server_only = true, .is_new = true) \
+    X(70, DT_FIELD_MARKER_RANGE, marker_range, "markerRange", NUMBER, "How far away it is visible, in place of the profile's radius. It stays so until a tenth further.", .places = DT_AT_DEFINITION, DT_CM(0, 10, 1000000), .no_default = true, .is_new = true) \
+    X(71, DT_FIELD_FOCUS_BIAS, focus_bias, "focusBias", NUMBER, "Is added to its weighted score.", .places = DT_AT_DEFINITION, DT_RANGE(-1000000, 1000000), .is_new = true)
 
 #define DT_POINT_FIELDS(X) \
     X(1, DT_POINT_ID, id, "id", ID, "The name that commands use.", .required = DT_AT_ANY) \

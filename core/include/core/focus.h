@@ -47,6 +47,7 @@ typedef struct dt_focus {
     int64_t page;
     int64_t pages;
     char layout[DT_LAYOUT_CHARS];
+    int64_t valid_ms; // 0 if only the object's state or the actor's tags can change it.
     bool has_run;
     bool cancellable;
     double progress; // Through the run's stage, from 0 to 1.

@@ -61,7 +61,8 @@ enum {
     X(DT_OP_PUT_BLOCKER, "put_blocker", PUT, DT_OF_BLOCKER, SERVERS, put_blocker, single, DT_OP_WRITES, F(BLOCKER), F(BLOCKER), "Add or replace a blocker.") \
     X(DT_OP_REMOVE_BLOCKER, "remove_blocker", DELETE, DT_OF_BLOCKER, SERVERS, remove_blocker, single, DT_OP_WRITES, F(BLOCKER), F(BLOCKER), "Remove a blocker for good.") \
     X(DT_OP_GET_MESH, "get_mesh", GET, DT_OF_WORLD "/meshes/{mesh}", VIEWERS, nothing, get_mesh, DT_OP_ROUTE_ONLY, F(MESH) | F(IF_NONE_MATCH), F(MESH), "Get a mesh.") \
-    X(DT_OP_FIRE, "fire", POST, DT_OF_OBJECT "/fire", SERVERS, fire, single, DT_OP_WRITES, F(OBJECT) | F(ACTOR), F(OBJECT), "Set off an object's effects on fired.")
+    X(DT_OP_FIRE, "fire", POST, DT_OF_OBJECT "/fire", SERVERS, fire, single, DT_OP_WRITES, F(OBJECT) | F(ACTOR), F(OBJECT), "Set off an object's effects on fired.") \
+    X(DT_OP_SURFACE, "surface", POST, DT_OF_OBJECT "/surface", PLAYERS, surface, single, 0, F(OBJECT) | F(ACTOR) | F(POINT) | F(PAGE), F(OBJECT), "Get an object's prompt for an actor, wherever it stands.")
 // clang-format on
 
 // Operations from this one on are unknown to the last release.

@@ -29,6 +29,8 @@ typedef struct dt_entry {
     bool has_facing;
     double range;
     int64_t positions; // 0 unless it is a lever.
+    dt_bytes looks;    // As in core/looks.h.
+    int64_t bytes_max; // Its points are left out if they take it past this, unless that is 0.
 } dt_entry;
 
 // A term and a number: `term.seq` as a cursor, `term-number` as a run id.
