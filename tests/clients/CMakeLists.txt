@@ -3,9 +3,10 @@ enable_language(CXX)
 set(DETENT_MIRROR_EXAMPLE ON)
 add_subdirectory(${PROJECT_SOURCE_DIR}/api/clients/c c)
 
-add_executable(clients_driver driver.c)
+add_executable(clients_driver driver.c focus_driver.c)
 target_compile_definitions(clients_driver PRIVATE _GNU_SOURCE)
-target_link_libraries(clients_driver PRIVATE detent_mirror PkgConfig::CJSON)
+target_link_libraries(clients_driver PRIVATE detent_focus PkgConfig::CJSON m)
+target_link_options(clients_driver PRIVATE -Wl,--wrap=calloc,--wrap=realloc)
 
 add_executable(clients_mirror test_mirror.c)
 target_link_libraries(clients_mirror PRIVATE detent_mirror PkgConfig::CJSON PkgConfig::CMOCKA)
@@ -13,7 +14,7 @@ target_link_options(clients_mirror PRIVATE -Wl,--wrap=calloc)
 detent_add_test(clients/mirror clients_mirror)
 
 add_executable(clients_from_cpp from_cpp.cpp)
-target_link_libraries(clients_from_cpp PRIVATE detent_mirror)
+target_link_libraries(clients_from_cpp PRIVATE detent_focus)
 get_target_property(options clients_from_cpp COMPILE_OPTIONS)
 list(FILTER options EXCLUDE REGEX "-prototypes$") # Those warnings exist only for C.
 set_target_properties(clients_from_cpp PROPERTIES COMPILE_OPTIONS "${options};-Wpedantic"

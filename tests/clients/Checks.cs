@@ -56,6 +56,40 @@ static class Checks
         Expect(threads.Distinct().Single(), Thread.CurrentThread.ManagedThreadId);
     }
 
+    public static void APromptFollowsTheActorsCoinsOverTheBinaryStream()
+    {
+        var price = new[] { new Fields { ["tag"] = "coin", ["count"] = 3 } };
+        var pose = new Pose(new Vector(0, 0, 0), new Vector(1, 0, 0));
+        world.Options.Binary = true;
+        world.Subscribe();
+        LocalFocus finder = world.LocalFocus("ada");
+        Func<bool, bool> shows = usable =>
+            finder.Focus(pose) != null && finder.Surface["commands"].Items.Any(it => it["usable"].IsTrue == usable);
+        world.Spawn("shop", new Fields { ["preset"] = "counter", ["position"] = new[] { 100, 0, 0 }, ["cost"] = price, ["item"] = "tea" });
+        PumpUntil(() => shows(false));
+        Expect(finder.Object.Kind, Kind.Counter);
+        Expect(world.Call("actor", new Fields { ["actor"] = "ada", ["addCounts"] = price }) != null, true);
+        PumpUntil(() => shows(true));
+        Answer bought = Await("press", new Fields { ["object"] = "shop", ["actor"] = "ada" });
+        Expect($"{bought.Items.Single().Name} for {bought.Cost.Single().Count}", "tea for 3");
+        PumpUntil(() => shows(false));
+    }
+
+    public static void BlockersAndFireHaveCalls()
+    {
+        var outcomes = new List<string>();
+        Action<Answer> note = answer => outcomes.Add(answer.Outcome ?? answer.Problem.Code);
+        world.PutBlocker("wall", new Fields { ["center"] = new[] { 0, 0, 0 }, ["size"] = new[] { 1, 1, 1 } }, note);
+        PumpUntil(() => outcomes.Count == 1);
+        world.RemoveBlocker("wall", note);
+        PumpUntil(() => outcomes.Count == 2);
+        world.Fire("door", null, note);
+        PumpUntil(() => outcomes.Count == 3);
+        world.GetMesh("none", note);
+        PumpUntil(() => outcomes.Count == 4);
+        Expect(string.Join(" ", outcomes), "changed changed unchanged unknown_mesh");
+    }
+
     public static void AThrowingHandlerLosesNoChange()
     {
         int heard = 0;

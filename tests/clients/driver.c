@@ -1,5 +1,5 @@
 // Runs the steps of the client vectors, one to a line of input, and prints what the C mirror does.
-#include <detent/mirror.h>
+#include "driver.h"
 
 #include <cJSON.h>
 #include <inttypes.h>
@@ -35,11 +35,11 @@ static void on_snapshot(void *context) {
     printf("snapshot\n");
 }
 
-typedef struct driver {
-    dt_mirror *mirror;
-    uint64_t mark;
-    bool stamps_events;
-} driver;
+static void print_amounts(const char *label, dt_mirror_amounts amounts) {
+    for (size_t i = 0; i < amounts.size; i++) {
+        printf("%s %s %" PRId64 "\n", label, amounts.list[i].name, amounts.list[i].count);
+    }
+}
 
 static void on_event(void *context, const dt_mirror_event *event) {
     const driver *self = context;
@@ -49,14 +49,20 @@ static void on_event(void *context, const dt_mirror_event *event) {
                event->object ? event->object : "-");
     }
     printf("\n");
+    print_amounts("items", event->items);
+    print_amounts("cost", event->cost);
+    print_amounts("counts", event->counts);
+    if (event->blocker) {
+        printf("blocker %s\n", event->blocker);
+    }
 }
 
-static double number_at(const cJSON *json, const char *name) {
+double number_at(const cJSON *json, const char *name) {
     const cJSON *member = cJSON_GetObjectItem(json, name);
     return member ? member->valuedouble : 0;
 }
 
-static const char *text_at(const cJSON *json, const char *name) {
+const char *text_at(const cJSON *json, const char *name) {
     const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(json, name));
     return text ? text : "";
 }
@@ -126,7 +132,7 @@ static dt_mirror_result run_step(driver *self, const cJSON *step) {
         printf("%s\n", dt_mirror_time_request(self->mirror, at));
     } else if (strcmp(verb, "stamp") == 0) {
         self->stamps_events = true;
-    } else {
+    } else if (!run_focus_step(self, verb, step)) {
         print_reading(self->mirror, verb, step);
     }
     return DT_MIRROR_OK;
@@ -147,6 +153,7 @@ int main(void) {
         printf("--\n");
     }
     free(line);
+    dt_local_focus_destroy(self.focus);
     dt_mirror_destroy(self.mirror);
     if (result != DT_MIRROR_OK) {
         fprintf(stderr, "%s\n", dt_mirror_result_text(result));

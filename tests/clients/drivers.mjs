@@ -1,7 +1,9 @@
 // One driver for each client. It runs steps on a new mirror and returns what each step printed.
+import { Buffer } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import process from 'node:process';
+import { getHeapStatistics } from 'node:v8';
 
 import * as client from '../../api/clients/js/detent.js';
 
@@ -14,6 +16,7 @@ function runProgram([program, ...args], steps) {
     const output = execFileSync(program, args, {
         input: `${lines.join('\n')}\n`,
         encoding: 'utf8',
+        maxBuffer: Infinity,
     });
     return output
         .split(/^--\n/m)
@@ -31,6 +34,55 @@ function wordsOf({ value, positions }) {
     ].join(', ');
 }
 
+/** How every driver prints a frame. */
+export function sightLine({ focus, point, visible, pending }) {
+    const place = `${focus ?? '-'}${point ? `/${point}` : ''}`;
+    return `focus ${place} visible ${visible.join(',') || '-'}${pending ? ' pending' : ''}`;
+}
+
+/** Walks in a circle, and returns the microseconds and the heap's growth for a frame. */
+function walk(finder, frames) {
+    const pose = { position: { x: 0.5, y: 0.5, z: 0.5 }, facing: { x: 0.5, y: 0.5, z: 0.5 } };
+    const canSee = () => true;
+    let frame = 0;
+    function lap(count) {
+        for (const end = frame + count; frame < end; frame++) {
+            pose.facing.x = Math.cos(frame / 100);
+            pose.facing.y = Math.sin(frame / 100);
+            pose.position.x = 1000 * pose.facing.y;
+            pose.position.y = -1000 * pose.facing.x;
+            finder.focus(pose, canSee, frame * 16);
+        }
+    }
+    lap(frames);
+    const [heap, started] = [getHeapStatistics().used_heap_size, performance.now()];
+    lap(frames);
+    const microseconds = ((performance.now() - started) * 1000) / frames;
+    return [microseconds, (getHeapStatistics().used_heap_size - heap) / frames];
+}
+
+function focusVerbs(mirror, print) {
+    let finder;
+    function look({ at, pose, unseen = [] }) {
+        const sight = finder.focus(pose, (_eye, _position, { id }) => !unseen.includes(id), at);
+        const visible = sight.visible.map(({ id }) => id);
+        print(sightLine({ ...sight, focus: sight.object?.id, visible }));
+        if (sight.surface) print('surface', sight.surface.layout);
+    }
+    function question({ at }) {
+        const { op = 'nothing', object, point = '-', page } = finder.question(at) ?? {};
+        print('ask', op, ...(object ? [object] : []), ...(page ? [point, page] : []));
+    }
+    return {
+        begin: () => (finder = new client.LocalFocus(mirror, { actor: 'ada' })),
+        tell: ({ message, at }) => finder.answer(message, at),
+        turn: ({ page }) => finder.turnTo(page),
+        walk: ({ frames }) => print('walk', ...walk(finder, frames)),
+        look,
+        question,
+    };
+}
+
 function runJavaScript(steps) {
     const mirror = new client.Mirror();
     const printed = [];
@@ -43,10 +95,29 @@ function runJavaScript(steps) {
     mirror.on('defined', ({ id, kind }) => print('defined', id, kind));
     mirror.on('removed', ({ id }) => print('removed', id));
     mirror.on('snapshot', () => print('snapshot'));
-    mirror.on('event', ({ type }) => print('event', type));
-    let mark;
+    let mark, stampsEvents;
+    mirror.on('event', ({ type, seq = 0, at, object = '-' }) =>
+        print('event', type, ...(stampsEvents ? [seq, at, object] : [])),
+    );
+    mirror.on('event', (event) => {
+        for (const list of ['items', 'cost', 'counts']) {
+            for (const { item, tag, count } of event[list] ?? []) print(list, item ?? tag, count);
+        }
+        if (event.type === 'blocker') print('blocker', event.id);
+    });
+    const decoder = new client.BinaryDecoder();
+    function feed({ text, hex, at, message = text && JSON.parse(text) }) {
+        if (message) decoder.follow(message);
+        mirror.feed(message ?? decoder.decode(Buffer.from(hex, 'hex')), at);
+    }
     const verbs = {
-        feed: ({ message, at }) => mirror.feed(message, at),
+        ...focusVerbs(mirror, print),
+        feed,
+        stamp: () => (stampsEvents = true),
+        objects: () =>
+            mirror.objects.forEach(({ id, value, phase, phaseStart, phaseEnd, serial }) =>
+                print('object', id, value, phase, phaseStart, phaseEnd, serial),
+            ),
         answer: ({ message }) => mirror.applyAnswer(message, mark),
         mark: () => (mark = mirror.mark()),
         ask: ({ at }) => print(mirror.timeRequest(at)),

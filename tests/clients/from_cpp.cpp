@@ -1,5 +1,5 @@
-// The C client's header compiles as C++, links, and takes lambdas as callbacks.
-#include <detent/mirror.h>
+// The C client's headers compile as C++, link, and take lambdas as callbacks.
+#include <detent/focus.h>
 
 #include <memory>
 #include <string>
@@ -14,7 +14,10 @@ int main() {
     };
     std::unique_ptr<dt_mirror, void (*)(dt_mirror *)> mirror(dt_mirror_create(&callbacks),
                                                              dt_mirror_destroy);
-    if (!mirror) {
+    std::unique_ptr<dt_local_focus, void (*)(dt_local_focus *)> focus(
+        mirror ? dt_local_focus_create(mirror.get(), "ada", nullptr) : nullptr,
+        dt_local_focus_destroy);
+    if (!focus) {
         return 1;
     }
     for (const std::string text : {

@@ -8,7 +8,7 @@ import { after, test } from 'node:test';
 
 import { WebSocket } from 'ws';
 
-import { Service, World } from '../../api/clients/js/detent.js';
+import { BinaryDecoder, Service, World } from '../../api/clients/js/detent.js';
 import { sourcePath, startServer } from '../support/server.mjs';
 import { loseTheAnswer, refuseWith, startProxy } from './proxy.mjs';
 import { createWorld, eventually } from './worlds.mjs';
@@ -182,6 +182,69 @@ test('a batch whose reply is lost happens once', async (t) => {
 
 test('waiting for a world that does not exist fails with the reason', async (t) => {
     await assert.rejects(follow(t, clientOf({ id: 'nowhere' })), { code: 'unknown_world' });
+});
+
+test('a player gets a prompt with a price, and pays with a code, over the binary stream', async (t) => {
+    const cost = [{ tag: 'coin', count: 3 }];
+    const safe = { id: 'safe', preset: 'counter', position: [100, 0, 0], cost };
+    const secret = { requires: { input: '1234' }, loot: [{ item: 'gold', count: 7 }] };
+    const world = await createWorld(server, { objects: [{ ...safe, ...secret }] });
+    const { token } = await world.call('POST', '/tokens', { actor: 'ada' });
+    const [host, player] = [clientOf(world), clientOf(world, server.url, { token })];
+    const { mirror } = await follow(t, player, { binary: true });
+    const finder = player.localFocus(mirror, { actor: 'ada' });
+    const pose = { position: [0, 0, 0], facing: [1, 0, 0] };
+    const expectCommand = (wanted) =>
+        eventually(() => {
+            const [command] = finder.focus(pose).surface.commands;
+            assert.deepEqual(command, { ...command, ...wanted });
+        });
+    await expectCommand({ usable: false, needsInput: true, cost });
+    await host.call({ op: 'actor', actor: 'ada', pose, addCounts: cost });
+    await expectCommand({ usable: true });
+    const answer = await player.press('safe', { input: 1234 });
+    assert.deepEqual([answer.items, answer.cost], [[{ item: 'gold', count: 7 }], cost]);
+    await expectCommand({ usable: false });
+    await host.set('safe', { value: 2_000_000_000 });
+    await eventually(() => assert.equal(mirror.objects.get('safe').value, 2_000_000_000));
+});
+
+test('a lost answer neither adds counts twice nor pays twice', async (t) => {
+    const world = await createWorld(server);
+    const proxy = await startProxy(t, server);
+    const client = clientOf(world, proxy.url);
+    const coins = (count) => [{ tag: 'coin', count }];
+    proxy.meddlers.push(loseTheAnswer);
+    await client.call({ op: 'actor', actor: 'ada', addCounts: coins(5) });
+    proxy.meddlers.push(loseTheAnswer);
+    const paidBy = { actor: 'ada', cost: coins(2) };
+    assert.ok((await client.spawn('drop', { preset: 'pickup', paidBy })).paidAs);
+    assert.deepEqual((await world.call('GET', '/actors/ada')).actor.counts, coins(3));
+});
+
+test('blockers, meshes, fire and surface have calls', async (t) => {
+    const mesh = { id: 'm', vertices: [0, 0, 0, 1, 0, 0, 0, 1, 0], triangles: [0, 1, 2] };
+    const objects = [{ id: 'door', preset: 'door', effects: [{ on: 'fired', do: 'lock' }] }];
+    const client = clientOf(await createWorld(server, { objects, meshes: [mesh] }));
+    const { mirror } = await follow(t, client);
+    const seen = [];
+    mirror.on('event', (it) => it.type === 'blocker' && seen.push(it.removed ?? it.blocker.mesh));
+    await client.putBlocker('wall', { mesh: 'm' });
+    await client.removeBlocker('wall');
+    await eventually(() => assert.deepEqual(seen, ['m', true]));
+    assert.deepEqual((await client.mesh('m')).vertices, mesh.vertices);
+    await client.fire('door');
+    assert.equal((await client.surface('door', { actor: 'ada' })).commands[0].reason, 'locked');
+});
+
+test('a damaged binary message changes nothing', () => {
+    const decoder = new BinaryDecoder();
+    decoder.follow({ type: 'hello', cursorPrefix: 't.', seq: 0, at: 0 });
+    const flip = [0x21, 0x05, 0x02, 0xe8, 0x03];
+    for (const bytes of [[], [...flip, 0x21], [0, ...Array(9).fill(0xff), 1]]) {
+        assert.throws(() => decoder.decode(Uint8Array.from(bytes)), /cut short/);
+    }
+    assert.equal(decoder.decode(Uint8Array.from(flip)).cursor, 't.2');
 });
 
 const env = { ...process.env, PATH: `${sourcePath('node_modules/.bin')}:${process.env.PATH}` };

@@ -15,12 +15,15 @@ for (const { name, steps } of casesOf('client-vectors.json')) {
     }
 }
 
-for (const { name, messages, events, objects, cursor } of casesOf('binary-stream.json')) {
-    test(`c, binary: ${name}`, () => {
+const binaryCases = casesOf('binary-stream.json').flatMap((it) =>
+    Object.keys(drivers).map((language) => ({ ...it, language })),
+);
+
+for (const { language, name, messages, events, objects, cursor } of binaryCases) {
+    test(`${language}, binary: ${name}`, () => {
         const feeds = messages.map((message) => ({ do: 'feed', ...message }));
-        const lines = drivers
-            .c([{ do: 'stamp' }, ...feeds, { do: 'objects' }, { do: 'cursor' }])
-            .flat();
+        const steps = [{ do: 'stamp' }, ...feeds, { do: 'objects' }, { do: 'cursor' }];
+        const lines = drivers[language](steps).flat();
         const printed = (word) => lines.filter((line) => line.startsWith(`${word} `));
         const eventLine = ({ type, seq = 0, at, object = '-' }) =>
             `event ${type} ${seq} ${at} ${object}`;
