@@ -22,9 +22,10 @@ function wallsFor(objects, unseen, earlier) {
     ];
 }
 
-/** Plays the frames on the service. Returns its answers, and the same play as steps for a client. */
+/** Plays the frames on the service. Returns its answers, and the same as steps for a client. */
 async function play({ settings, objects, frames }) {
-    const world = await createWorld(server, { settings: { ...settings, clock: 'manual' }, objects });
+    const document = { settings: { ...settings, clock: 'manual' }, objects };
+    const world = await createWorld(server, document);
     const list = await world.call('GET', '/objects');
     const steps = [
         { do: 'begin' },
@@ -42,7 +43,8 @@ async function play({ settings, objects, frames }) {
             ...wallsFor(objects, unseen, last.unseen),
             { op: 'focus', actor: 'ada', pose },
         ];
-        const { results, events, cursor } = await world.call('POST', '/batch', { ops, after: last.cursor });
+        const batch = { ops, after: last.cursor };
+        const { results, events, cursor } = await world.call('POST', '/batch', batch);
         assert.deepEqual(results.filter(({ error }) => error), []);
         answers.push(sightLine(results.at(-1)));
         steps.push({ do: 'feed', at, message: { type: 'events', events, cursor } });

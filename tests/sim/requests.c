@@ -192,6 +192,11 @@ static void make_object_call(request *new) {
     }
 }
 
+static void make_surface_call(request *new) {
+    name_object(new, some_object());
+    name_actor(new);
+}
+
 static void make_actor_call(request *new) {
     int64_t number;
     const run_story *run = run_of(new, &number);
@@ -317,6 +322,7 @@ static const habit habits[DT_OPS_COUNT] = {
     [DT_OP_REMOVE_BLOCKER] = {20, true, make_blocker_call},
     [DT_OP_GET_MESH] = {15, false, make_mesh_call},
     [DT_OP_FIRE] = {20, true, make_object_call},
+    [DT_OP_SURFACE] = {20, false, make_surface_call, "?20(,'page':2)"},
 };
 
 static dt_op choose_op(int world, const request *like) {

@@ -87,7 +87,8 @@ export class BinaryDecoder {
             const state = this.#byHandle.get(change.handle);
             if (!state) continue;
             const previous = state.value;
-            state.value = [previous, previous ^ 1, (previous + 3) | 0, change.given][flags & 3] ?? 0;
+            const forms = [previous, previous ^ 1, (previous + 3) | 0, change.given];
+            state.value = forms[flags & 3] ?? previous;
             state.phase = PHASES[(flags >> 2) & 3] ?? 'idle';
             state.serial++;
             if (flags & RESTAMPED) {

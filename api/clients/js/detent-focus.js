@@ -57,7 +57,13 @@ export class LocalFocus {
      */
     #grid;
     /** @type {Sight} */
-    #sight = { object: undefined, point: undefined, visible: [], surface: undefined, pending: false };
+    #sight = {
+        object: undefined,
+        point: undefined,
+        visible: [],
+        surface: undefined,
+        pending: false,
+    };
     #page = 1;
     /** Counts the events that can outdate every surface. */
     #era = 0;
@@ -196,9 +202,8 @@ export class LocalFocus {
         const { entry } = place.subject;
         ranker.locate(place);
         if (!(place.distance <= (entry.range ?? 0))) return;
-        if (place.heard?.hasCommand && place.heard.serial !== entry.serial && place !== ranker.focus) {
-            place.heard = undefined;
-        }
+        const hasChanged = place.heard?.hasCommand && place.heard.serial !== entry.serial;
+        if (hasChanged && place !== ranker.focus) place.heard = undefined;
         const { heard } = place;
         const hasCommand = heard ? heard.hasCommand : place.listedPriority !== undefined;
         place.isUsable = heard ? heard.isUsable : seemsUsable(entry);

@@ -159,8 +159,9 @@ export class Grid {
             const y = Math.floor(eye.y / size - 0.5) | 0;
             const z = Math.floor(eye.z / size - 0.5) | 0;
             for (let corner = 0; corner < 8; corner++) {
-                const key = cellOf(level, x + (corner & 1), y + ((corner >> 1) & 1), z + (corner >> 2));
-                const cell = this.#cells.get(key);
+                const cell = this.#cells.get(
+                    cellOf(level, x + (corner & 1), y + ((corner >> 1) & 1), z + (corner >> 2)),
+                );
                 for (let j = 0; cell && j < cell.length; j++) {
                     visit(/** @type {Place} */ (cell[j]).subject);
                 }

@@ -76,9 +76,11 @@ export class Ranker {
     now = NaN;
     /** The nearest place of each object that the last gather kept. */
     candidates = new Shortlist(isNearer);
-    #contenders = new Shortlist(
-        (a, b) => (this.#byStanding(a, b) || (a.aim === b.aim ? 0 : a.aim > b.aim ? -1 : 1) || (isNearer(a, b) ? -1 : 1)) < 0,
-    );
+    #contenders = new Shortlist((a, b) => {
+        const standing = this.#byStanding(a, b);
+        if (standing !== 0) return standing < 0;
+        return a.aim === b.aim ? isNearer(a, b) : a.aim > b.aim;
+    });
     /** @type {Place | undefined} */
     focus;
     /** Traces ran out before the choice was certain. */
@@ -116,7 +118,8 @@ export class Ranker {
         const facing = this.#facing;
         copyVector(this.eye, pose.eye ?? pose.position);
         copyVector(facing, pose.facing ?? NOWHERE);
-        this.#facingLength = Math.sqrt(facing.x * facing.x + facing.y * facing.y + facing.z * facing.z);
+        const { x, y, z } = facing;
+        this.#facingLength = Math.sqrt(x * x + y * y + z * z);
         this.#contenders.count = 0;
         if (this.now - this.#gatheredAt < this.#profile.gatherMs) return;
         this.#gatheredAt = this.now;
@@ -207,7 +210,9 @@ export class Ranker {
         }
         if (!current || this.now - this.#lostSightAt >= this.#profile.losGraceMs) return rival;
         if (!rival) return current;
-        const takesOver = this.#byStanding(rival, current) < 0 || (isClear && this.#hasEarnedFocus(rival, current));
+        const takesOver =
+            this.#byStanding(rival, current) < 0 ||
+            (isClear && this.#hasEarnedFocus(rival, current));
         return takesOver ? rival : current;
     }
 
@@ -219,7 +224,8 @@ export class Ranker {
      */
     #look(place, canSee) {
         if (!canSee || place.subject.description.lineOfSight === false) return true;
-        const isSwept = place !== this.focus && !place.isClear && place.tracedAt >= this.#sweepStart;
+        const isSwept =
+            place !== this.focus && !place.isClear && place.tracedAt >= this.#sweepStart;
         if (this.now - place.tracedAt >= this.#profile.gatherMs && !isSwept) {
             if (this.#traces === TRACES_PER_FRAME) return undefined;
             this.#traces++;
@@ -239,6 +245,7 @@ export class Ranker {
             this.#isWeighted || this.#facingLength > 0
                 ? rival.aim - current.aim
                 : (current.distance - rival.distance) / this.#unitsPerMeter;
-        return lead >= this.#profile.switchMargin && this.now - this.#focusedAt >= this.#profile.minHoldMs;
+        const { switchMargin, minHoldMs } = this.#profile;
+        return lead >= switchMargin && this.now - this.#focusedAt >= minHoldMs;
     }
 }

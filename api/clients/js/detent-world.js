@@ -173,7 +173,8 @@ export class World {
     focus = (actor, fields) => this.call({ op: 'focus', actor, ...fields });
 
     /** @type {(object: string, fields?: {actor?: string, point?: string, page?: number}) => Promise<Surface>} */
-    surface = async (object, fields) => (await this.call({ op: 'surface', object, ...fields })).surface;
+    surface = async (object, fields) =>
+        (await this.call({ op: 'surface', object, ...fields })).surface;
 
     /** @type {(object: string, fields?: {actor?: string, requestId?: string}) => Promise<Answer>} */
     fire = (object, fields) => this.call({ op: 'fire', object, ...fields });
