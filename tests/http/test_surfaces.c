@@ -133,11 +133,11 @@ TEST(a_surface_can_be_had_from_anywhere_for_any_point_and_page) {
            "'commands':[{'id':'a','usable':true},{},{},{}]}}");
     expect(ask_surface(world, ",'point':'p','page':2"),
            "{'surface':{'page':2,'commands':[{'id':'there','point':'p','usable':true}]}}");
-    expect_error(ask_surface(world, ",'point':'q'"), 404, "unknown_point");
+    expect_problem(ask_surface(world, ",'point':'q'"), 404, "unknown_point");
     expect(call(world, "POST objects/valve/surface {'actor':'nobody'}"),
            "{'surface':{'commands':[{'pattern':'hold','usable':true}]}}");
-    expect_error(call(world, "POST objects/none/surface {'actor':'ada'}"), 404, "unknown_object");
-    expect_error(call(world, "POST objects/o/surface {}"), 400, "missing_field");
+    expect_problem(call(world, "POST objects/none/surface {'actor':'ada'}"), 404, "unknown_object");
+    expect_problem(call(world, "POST objects/o/surface {}"), 400, "missing_field");
 }
 
 TEST(a_surface_that_can_change_with_no_event_says_when_to_ask_again) {
