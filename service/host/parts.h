@@ -51,6 +51,7 @@ typedef struct dt_hosted_world {
     dt_hosted_state state;
     bool may_create; // At its first load only.
     bool is_surplus; // Past the limit on worlds: it only asks whether another node has this one.
+    bool is_stored;  // The document that created it is durable.
     dt_lease lease;
     int64_t head;               // The last row that has gone to the store,
     int64_t durable_head;       // and the last that is there.
@@ -60,7 +61,6 @@ typedef struct dt_hosted_world {
     int64_t clock_offset_ms; // World time less steady time.
     int64_t durable_now;
     size_t durable_object_count;
-    bool is_stored; // The document that created it is durable.
     int64_t term_began_ms;
     int64_t fired_ms;      // When its last turn began, if that fired a timer.
     int64_t behind_ms;     // How long it has been firing them without catching up.
@@ -76,12 +76,12 @@ typedef struct dt_hosted_world {
     dt_list flushing;   // and for the one that is out.
     bool is_held;       // By the first waiting job, which is under way.
     bool is_delivering; // A job that a callback submits then waits for the next step.
+    bool is_parked;     // It has so much for the disk that it waits for a flush.
     bool is_erase_posted;
     dt_job *eraser;
     dt_link dirty, busy, unloaded; // In the host's lists of those names, or in none.
     struct dt_flush_row *row;      // Its part of the flush that is out.
     dt_outgoing outgoing;
-    bool is_parked;        // It has so much for the disk that it waits for a flush.
     size_t pending_bytes;  // Of its log and of the answers in `pending`,
     size_t flushing_bytes; // the same once they are on their way,
     size_t read_bytes;     // and the answers that have joined `flushing` since.

@@ -56,7 +56,7 @@ static void take_piece(dt_bytes piece, dt_pieces *pieces, dt_buffer *records) {
     }
     dt_buffer_add_bytes(joined, dt_bag_bytes(piece, PIECE_BYTES));
     records->failed |= joined->failed;
-    if (!dt_bag_integer(piece, PIECE_IS_LAST)) {
+    if (!joined->data || !dt_bag_integer(piece, PIECE_IS_LAST)) {
         return;
     }
     if (records->size || records->failed) {
