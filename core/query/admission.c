@@ -246,9 +246,10 @@ dt_bytes dt_refusal_text(dt_reason reason, const dt_definition *params) {
 
 bool dt_world_hides_command(const dt_world *world, const dt_object *object,
                             const dt_command *command, dt_bytes actor) {
+    static const dt_request_fields none;
     dt_attempt attempt = {
         .subject = {.actor = actor, .pose = dt_known_pose(world, dt_actor_find(world, actor))},
-        .fields = &(dt_request_fields){0}};
+        .fields = &none};
     dt_offer offer;
     dt_resolve_params(world, object, command, &attempt, &offer);
     return offer.params->hidden &&
