@@ -12,7 +12,9 @@ const cross = (a, b) => ({
 });
 
 /** @param {Blocker} blocker */
-function cornersOf({ center, size, rotation: q = { x: 0, y: 0, z: 0, w: 1 } }) {
+function cornersOf(blocker) {
+    const { center, size = { x: 0, y: 0, z: 0 } } = blocker;
+    const q = blocker.rotation ?? { x: 0, y: 0, z: 0, w: 1 };
     const scale = 2 / (q.x ** 2 + q.y ** 2 + q.z ** 2 + q.w ** 2 || 1);
     return Array.from({ length: 8 }, (_, bits) => {
         const side = (/** @type {number} */ bit) => (bits & bit ? 0.5 : -0.5);
