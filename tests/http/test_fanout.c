@@ -44,18 +44,18 @@ TEST(a_member_that_changed_since_is_visited_again) {
 
 TEST(a_long_chain_runs_to_its_end) {
     enum { LINKS = 3000 };
-    const char *links = repeated(LINKS,
-                                 "{'id':'#','preset':'instant','effects':[{'on':'fired','do':"
-                                 "'add','amount':1,'target':'tally'},{'on':'fired','do':'fire',"
-                                 "'targetTag':'after-#'}],'tags':['@']}",
-                                 ",");
-    char *filled = kept_bytes(2 * strlen(links));
-    int index = 0;
-    for (char *at = filled; *links; links++) {
-        const char *piece = *links == '@' ? text("after-%d", index++ - 1) : (char[]){*links, 0};
-        at = (char *)memcpy(at, piece, strlen(piece)) + strlen(piece);
+    const char *links = "";
+    for (int hundred = 0; hundred < LINKS; hundred += 100) {
+        const char *some = "";
+        for (int i = hundred; i < hundred + 100; i++) {
+            some = text(
+                "%s,{'id':'%d','preset':'instant','effects':[{'on':'fired','do':'add','amount':1,"
+                "'target':'tally'},{'on':'fired','do':'fire','target':'%d'}]}",
+                some, i, i + 1);
+        }
+        links = text("%s%s", links, some);
     }
-    client *world = world_with("{'id':'tally','preset':'counter'},%s", filled);
+    client *world = world_with("{'id':'tally','preset':'counter'}%s", links);
     fire(world, "0", NULL);
     expect_word(world, "tally", LINKS);
 }
