@@ -161,6 +161,7 @@ const STORY = [
     ['actor', { actor: 'bo', addCounts: [{ tag: 'coin', count: 9 }] }, 'changed'],
     ['spawn', { object: 'shop', ...shop, paidBy: { actor: 'bo', cost: shop.cost } }, 'changed'],
     ['focus', { actor: 'bo' }],
+    ['surface', { object: 'shop', actor: 'bo' }],
     ['press', { object: 'shop', actor: 'bo', input: 1 }, 'committed'],
     ['fire', { object: 'shop' }, 'unchanged'],
     ['disconnect', { actor: 'nobody' }, 'unchanged'],
