@@ -99,8 +99,8 @@ dt_object *dt_object_for(const dt_world *world, const dt_request *request, dt_pr
     return object;
 }
 
-bool dt_has_named_point(const dt_object *object, const dt_request_fields *fields,
-                        dt_problem *problem) {
+DT_APART bool dt_has_named_point(const dt_object *object, const dt_request_fields *fields,
+                                 dt_problem *problem) {
     return !fields->point.size || dt_design_point(dt_design_of(object), fields->point) ||
            dt_fail(problem, DT_ERROR_UNKNOWN_POINT, "/point",
                    "The object '%.*s' has no point '%.*s'.", DT_PRINT(fields->object),

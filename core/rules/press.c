@@ -17,7 +17,7 @@ static bool check_names(const dt_object *object, const dt_request_fields *fields
                        "The object '%.*s' has no command '%.*s'.", DT_PRINT(fields->object),
                        DT_PRINT(fields->command));
     }
-    return dt_has_named_point(object, fields, problem);
+    return !fields->point.size || dt_has_named_point(object, fields, problem);
 }
 
 static int merit(const dt_offer *offer) {
