@@ -81,8 +81,8 @@ static void write_name(dt_buffer *out, const char *key, const struct aiNode *nod
     }
 }
 
-static bool place(walk *w, const struct aiNode *node, const frame *in, dt_placement *placement) {
-    if (dt_place(&in->to_object, placement)) {
+static bool place(walk *w, const struct aiNode *node, const frame *in, dt_decomposed *placement) {
+    if (dt_decompose(&in->to_object, placement)) {
         return true;
     }
     if (in->flat && in->flat != node) {
@@ -116,7 +116,7 @@ static void check_object_name(walk *w, const struct aiNode *node) {
 
 // An object has no scale, so that is left in the frame, for its mesh and for what is under it.
 static bool add_object(walk *w, const struct aiNode *node, frame *in) {
-    dt_placement placement;
+    dt_decomposed placement;
     check_object_name(w, node);
     if (!place(w, node, in, &placement)) {
         return false;
@@ -198,7 +198,7 @@ static const dt_bytes *add_mesh(walk *w, const struct aiNode *node, const dt_aff
 }
 
 static bool add_blocker(walk *w, const struct aiNode *node, const frame *in) {
-    dt_placement placement;
+    dt_decomposed placement;
     if (!place(w, node, in, &placement)) {
         return false;
     }
@@ -224,8 +224,8 @@ static bool add_blocker(walk *w, const struct aiNode *node, const frame *in) {
 
 static void visit(walk *w, const struct aiNode *node, frame in) {
     dt_affine own = dt_affine_of(&node->mTransformation);
-    dt_placement unused;
-    if (!in.flat && !dt_place(&own, &unused)) {
+    dt_decomposed unused;
+    if (!in.flat && !dt_decompose(&own, &unused)) {
         in.flat = node;
     }
     in.to_object = dt_affine_compose(&in.to_object, &own);

@@ -113,7 +113,7 @@ static double lean(dt_vector axis, dt_vector unit, double scale) {
     return fabs(along) <= SHEAR_NOISE * dt_length(axis) ? 0 : rounded_scale(along / scale);
 }
 
-bool dt_place(const dt_affine *affine, dt_placement *placement) {
+bool dt_decompose(const dt_affine *affine, dt_decomposed *placement) {
     dt_vector units[3];
     if (!straighten(affine, units) || !isfinite(dt_extent(affine->origin))) {
         return false;
@@ -124,7 +124,7 @@ bool dt_place(const dt_affine *affine, dt_placement *placement) {
     dt_vector scale = {rounded_scale(dt_dot(axes[0], units[0])),
                        rounded_scale(dt_dot(axes[1], units[1])),
                        rounded_scale(dt_dot(axes[2], units[2]))};
-    *placement = (dt_placement){
+    *placement = (dt_decomposed){
         {rounded_coordinate(at.x), rounded_coordinate(at.y), rounded_coordinate(at.z)},
         rotation_of(units),
         scale,

@@ -12,14 +12,14 @@ typedef struct dt_affine {
     dt_vector origin;
 } dt_affine;
 
-typedef struct dt_placement {
+typedef struct dt_decomposed {
     dt_vector position;
     dt_quaternion rotation;
     // What comes before the rotation: a scale, which mirrors if a part is negative, and before that
     // a shear. A turned node has one under a node that is scaled unevenly.
     dt_vector scale;
     dt_affine shear;
-} dt_placement;
+} dt_decomposed;
 
 dt_affine dt_affine_scaling(dt_vector scale);
 dt_affine dt_affine_of(const struct aiMatrix4x4 *matrix);
@@ -29,6 +29,6 @@ dt_vector dt_affine_apply(const dt_affine *affine, dt_vector point);
 
 // False if it flattens space, or has a number that is not finite. The numbers are rounded as far
 // as the noise of a file's 32-bit floats allows, so that 0.99999994 is 1.
-bool dt_place(const dt_affine *affine, dt_placement *placement);
+bool dt_decompose(const dt_affine *affine, dt_decomposed *placement);
 
 #endif
