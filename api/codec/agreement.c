@@ -1,4 +1,5 @@
-// What one field cannot tell: whether the fields of an effect, a condition, a drop or a cost agree.
+// What one field cannot tell: whether the fields of an effect, a condition, a drop, a cost or an
+// area agree.
 #include "codec/read.h"
 
 #include "core/amounts.h"
@@ -120,6 +121,27 @@ static void check_drop(dt_reading *reading, const dt_value *object, dt_bytes bag
     }
 }
 
+static void check_area(dt_reading *reading, const dt_value *object, dt_given answered,
+                       dt_bytes bag) {
+    dt_area_fields area = {0};
+    dt_unpack_over(&dt_area_shape, bag, &area);
+    bool has_size = DT_HAS_TAG(answered, DT_AREA_SIZE);
+    dt_vector size = area.size;
+    if (has_size == DT_HAS_TAG(answered, DT_AREA_RADIUS)) {
+        report_member(reading, object, "radius",
+                      has_size ? DT_FINDING_WRONG_TYPE : DT_FINDING_MISSING_FIELD,
+                      "An area is a box or a ball. Give it either a size or a radius.");
+    } else if (DT_GIVEN(&area, DT_AREA_RADIUS) && area.radius == 0) {
+        report_member(reading, object, "radius", DT_FINDING_OUT_OF_BOUNDS,
+                      "An area's radius must be more than 0.");
+    } else if (DT_GIVEN(&area, DT_AREA_SIZE) &&
+               (size.x < 0 || size.y < 0 || size.z < 0 || size.x + size.y + size.z == 0)) {
+        report_member(reading, object, "size", DT_FINDING_OUT_OF_BOUNDS,
+                      "An area's size is the lengths of its edges. None can be negative, and not "
+                      "all can be 0.");
+    }
+}
+
 void dt_check_agreement(dt_reading *reading, const dt_shape *shape, const dt_value *object,
                         dt_given answered, size_t start) {
     dt_bytes bag = read_since(reading, start);
@@ -129,6 +151,8 @@ void dt_check_agreement(dt_reading *reading, const dt_shape *shape, const dt_val
         check_condition(reading, object, bag);
     } else if (shape == &dt_quota_shape) {
         check_quota(reading, object, answered, bag);
+    } else if (shape == &dt_area_shape) {
+        check_area(reading, object, answered, bag);
     } else if (shape == &dt_drop_shape) {
         check_drop(reading, object, bag);
     }

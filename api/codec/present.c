@@ -220,6 +220,11 @@ void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *
     case DT_EVENT_REMOVED:
         dt_json_text(THEN(out, "object"), event->object);
         break;
+    case DT_EVENT_ENTERED:
+    case DT_EVENT_LEFT:
+        dt_json_text(THEN(out, "object"), event->object);
+        dt_json_text(THEN(out, "actor"), event->run.actor);
+        break;
     case DT_EVENT_BLOCKER:
         add_blocker(out, event);
         break;

@@ -122,4 +122,8 @@ dt_bytes dt_inherited(const dt_presets *presets, dt_bytes authored, uint32_t tag
 // The world's object, unless this document prunes it.
 const dt_object *dt_surviving_object(const dt_checker *checker, dt_bytes id);
 
+// areas.c
+
+void dt_check_area(dt_checker *checker, const dt_design *design);
+
 #endif

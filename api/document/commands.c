@@ -88,10 +88,10 @@ static bool is_unconditional(const dt_command *command) {
 static bool conflict(const dt_command *first, const dt_command *second) {
     const dt_definition *a = &first->params;
     const dt_definition *b = &second->params;
-    return a->priority == b->priority && dt_bytes_equal(a->binding, b->binding) &&
-           dt_bytes_equal(a->point, b->point) && (a->hold_ms > 0) == (b->hold_ms > 0) &&
-           a->taps == b->taps && is_unconditional(first) && is_unconditional(second) &&
-           !dt_bytes_equal(a->id, b->id);
+    return !a->touch && !b->touch && a->priority == b->priority &&
+           dt_bytes_equal(a->binding, b->binding) && dt_bytes_equal(a->point, b->point) &&
+           (a->hold_ms > 0) == (b->hold_ms > 0) && a->taps == b->taps && is_unconditional(first) &&
+           is_unconditional(second) && !dt_bytes_equal(a->id, b->id);
 }
 
 // Whether some actor could press it with a code and no cooldown.
@@ -119,7 +119,7 @@ static void check_trade(dt_checker *checker, const dt_design *design, const dt_d
                           "one of the drops, or remove it.",
                           DT_QUOTE(params->id));
     }
-    if (has_unguarded_code(design, params)) {
+    if (!params->touch && has_unguarded_code(design, params)) {
         dt_checker_report(checker, FIELD_OF(own, path, DT_FIELD_REQUIRES),
                           DT_FINDING_UNGUARDED_CODE,
                           "the command \"%.*s\" needs a code and has no cooldown, so a wrong guess "
@@ -211,7 +211,7 @@ void dt_check_commands(dt_checker *checker, const dt_design *design) {
     check_unused(checker, design);
     check_doubling(checker, &design->fields);
     check_own_names(checker, design, design->resolved, NULL);
-    if (!design->fields.commands.size) {
+    if (!design->fields.commands.size && design->command_count) {
         check_command(checker, design, design->commands, (dt_bytes){0}, NULL);
     }
     size_t index = 0;

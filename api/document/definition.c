@@ -34,7 +34,7 @@ static void report_unknown_preset(dt_checker *checker, const char *key, dt_bytes
     } else {
         dt_checker_report(checker, DT_MEMBER_OF(NULL, key), DT_FINDING_UNKNOWN_PRESET,
                           "there is no preset \"%.*s\". Add it to the document's presets, or use "
-                          "instant, hold, toggle, door, lever, pickup or counter.",
+                          "instant, hold, toggle, door, lever, pickup, counter or zone.",
                           DT_QUOTE(parent));
     }
 }
@@ -151,10 +151,11 @@ static void check_design(dt_checker *checker, const dt_symbol *symbol, const dt_
     if (symbol || design->kind_row->is_bounded) {
         dt_check_bounds(checker, design, object);
     }
+    dt_check_area(checker, design);
     if (!symbol) {
         return;
     }
-    if (fields->range > checker->largest_range) {
+    if (design->command_count && fields->range > checker->largest_range) {
         checker->largest_range = fields->range;
         checker->farthest_reaching = symbol;
     }
@@ -198,12 +199,12 @@ static bool write_cache_key(dt_buffer *out, dt_bytes authored) {
         switch (field.tag) {
         case DT_FIELD_ID:
         case DT_FIELD_NAME:
-        case DT_FIELD_POSITION:
         case DT_FIELD_FACING:
         case DT_FIELD_CUSTOM:
         case DT_FIELD_PUBLIC:
         case DT_FIELD_STATE:
             break;
+        case DT_FIELD_POSITION:
         case DT_FIELD_ITEM:
             dt_bag_add_integer(out, field.tag, 1);
             break;

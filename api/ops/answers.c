@@ -73,7 +73,7 @@ static void write_detail(dt_buffer *out, const dt_world *world, const dt_request
     DT_JSON_RAW(out, "]");
     write_chosen(out, &dt_object_shape, design->fields,
                  (const uint32_t[]){DT_FIELD_REQUIRES, DT_FIELD_EFFECTS, DT_FIELD_MIN, DT_FIELD_MAX,
-                                    DT_FIELD_AUTO_CLOSE_WHEN, 0},
+                                    DT_FIELD_AUTO_CLOSE_WHEN, DT_FIELD_AREA, 0},
                  is_server);
 }
 

@@ -90,8 +90,8 @@ dt_progress dt_run_stats(dt_call *call, dt_turn *turn) {
                  {"disabled", stats->disabled}, {"destroyed", stats->destroyed},
                  {"healed", stats->healed});
     DT_JSON_RAW(out, "},\"effects\":{");
-    WRITE_COUNTS(out, {"dropped", stats->dropped_effects},
-                 {"droppedDelays", stats->dropped_delays});
+    WRITE_COUNTS(out, {"dropped", stats->dropped_effects}, {"droppedDelays", stats->dropped_delays},
+                 {"droppedEntries", stats->dropped_entries});
     DT_JSON_RAW(out, "},\"focus\":{");
     WRITE_COUNTS(out, {"calls", stats->focus_calls}, {"gathers", stats->gathers},
                  {"changes", stats->focus_changes});

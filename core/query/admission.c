@@ -18,6 +18,7 @@ dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const
         .run = run,
         .point = fields->point,
         .fields = fields,
+        .is_trusted = request->trusted,
     };
 }
 
@@ -195,6 +196,9 @@ static dt_reason first_refusal(const dt_world *world, const dt_object *object,
     if (object->absence || offer->hidden) {
         return DT_REASON_NOT_AVAILABLE;
     }
+    if ((offer->hidden = params->touch) && !attempt->is_trusted) {
+        return DT_REASON_NOT_AVAILABLE;
+    }
     if (offer->command->skipped) {
         return DT_REASON_INVALID_SETUP;
     }
@@ -252,9 +256,10 @@ bool dt_world_hides_command(const dt_world *world, const dt_object *object,
         .fields = &none};
     dt_offer offer;
     dt_resolve_params(world, object, command, &attempt, &offer);
-    return offer.params->hidden &&
-           !(dt_object_command_is_enabled(object, offer.params->id) &&
-             meets_requirements(world, object, offer.params, &attempt.subject));
+    return offer.params->touch ||
+           (offer.params->hidden &&
+            !(dt_object_command_is_enabled(object, offer.params->id) &&
+              meets_requirements(world, object, offer.params, &attempt.subject)));
 }
 
 // `pose` is NULL if reach is not in question.
@@ -292,18 +297,20 @@ dt_reason dt_recheck(const dt_world *world, const dt_run *run) {
     }
     const dt_run_view *view = &run->stored.view;
     dt_pose own = {.eye = run->own_eye};
-    const dt_pose *pose = run->stored.arrived || view->stage == DT_STAGE_APPROACH
-                              ? NULL
-                              : dt_pose_to_believe(world, dt_known_pose(world, run->actor),
-                                                   run->has_own_eye ? &own : NULL);
+    const dt_pose *pose =
+        run->stored.arrived || run->stored.is_touch || view->stage == DT_STAGE_APPROACH
+            ? NULL
+            : dt_pose_to_believe(world, dt_known_pose(world, run->actor),
+                                 run->has_own_eye ? &own : NULL);
     return recheck(world, run->object, &run->params, view, pose, dt_still_qualifies(world, run));
 }
 
 dt_reason dt_recheck_instant(const dt_world *world, const dt_object *object,
                              const dt_definition *params, const dt_run_view *view,
                              const dt_attempt *attempt) {
+    const dt_pose *known = attempt->is_touch ? NULL : attempt->subject.pose;
     return recheck(world, object, params, view,
-                   dt_pose_to_believe(world, attempt->subject.pose, attempt->reacher.pose),
+                   dt_pose_to_believe(world, known, attempt->reacher.pose),
                    dt_has_right_input(world, object, params, attempt));
 }
 

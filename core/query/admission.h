@@ -11,6 +11,8 @@ typedef struct dt_attempt {
     dt_run *run; // The actor's live one.
     dt_bytes point;
     const dt_request_fields *fields; // For `override`, `layout`, `ifSerial` and `input`.
+    bool is_trusted;
+    bool is_touch; // Nobody pressed: the actor is in the area. The reacher is then empty.
 } dt_attempt;
 
 typedef enum dt_way {
@@ -30,7 +32,8 @@ typedef struct dt_offer {
     dt_reason cause;
     dt_way way;
     int64_t retry_after_ms;
-    bool hidden; // Or disabled: a surface leaves it out, and a plain press passes over it.
+    bool hidden; // Or disabled, or a touch: a surface leaves it out, and a plain press passes over
+                 // it.
     bool kept_authored_payload;
     dt_definition varied;
 } dt_offer;

@@ -1,6 +1,7 @@
 // How far effects could take an actor's tags.
 #include "core/amounts.h"
 #include "query/tags.h"
+#include "state/areas.h"
 
 #include <stdlib.h>
 
@@ -10,6 +11,9 @@ typedef struct forecast {
     dt_world *world;
     const dt_actor *actor; // NULL if it is not known.
     dt_holdings holdings;
+    const dt_heartbeat *heartbeat;
+    uint32_t triggers;     // Those of the object in question, if no run is.
+    const dt_run *besides; // The actor's run, if it goes on beside what is in question.
     size_t added, freed;
     bool waits;                       // A delayed effect would keep the actor.
     dt_buffer seen_tags, seen_counts; // The tags that are accounted for.
@@ -25,6 +29,8 @@ typedef struct reaction {
 
 // `source` is NULL if it has been removed.
 typedef void effect_visitor(forecast *f, const dt_effect *effect, const dt_object *source);
+
+_Static_assert(DT_TRIGGERS_COUNT <= 8, "`reached` has a bit for each");
 
 static bool is_first_sight(dt_buffer *seen, dt_bytes tag) {
     bool is_first = !dt_items_contain(dt_buffer_bytes(seen), tag);
@@ -96,7 +102,7 @@ static void visit_list(forecast *f, dt_bytes effects, uint32_t triggers, const d
 static void visit_own(forecast *f, const dt_object *object, const dt_definition *params,
                       effect_visitor *visit) {
     const uint32_t of_run = (1U << DT_ON_CHANGED) - 1;
-    uint32_t triggers = 1U << DT_ON_FIRED;
+    uint32_t triggers = f->triggers;
     if (params) {
         visit_list(f, params->effects, of_run, object, visit);
         triggers = 1U << DT_ON_CHANGED | (params->operates ? of_run : 0);
@@ -104,8 +110,26 @@ static void visit_own(forecast *f, const dt_object *object, const dt_definition 
     visit_list(f, dt_design_of(object)->fields.effects, triggers, object, visit);
 }
 
-// Those that one press after another has left are mostly alike, and are visited once.
-static void visit_delayed(forecast *f, effect_visitor *visit) {
+static uint32_t triggers_of_leaving(const dt_object *object) {
+    bool changes = dt_design_of(object)->kind_row->counts_occupants;
+    return 1U << DT_ON_LEFT | (uint32_t)changes << DT_ON_CHANGED;
+}
+
+// All that is owed to the actor: by its other run, for leaving the areas that it is in, and after a
+// delay. The delays that one press after another has left are mostly alike, and are visited once.
+static void visit_owed(forecast *f, effect_visitor *visit) {
+    if (f->besides) {
+        // It may never commit, so what it would take away frees nothing.
+        size_t freed = f->freed;
+        visit_own(f, f->besides->object, &f->besides->params, visit);
+        f->freed = freed;
+    }
+    const dt_link *stay = f->heartbeat ? f->heartbeat->stays.first : NULL;
+    for (; stay; stay = stay->next) {
+        const dt_object *object = DT_CONTAINER(stay, dt_occupant, actor_link)->area->object;
+        visit_list(f, dt_design_of(object)->fields.effects, triggers_of_leaving(object), object,
+                   visit);
+    }
     const dt_timer_key *last = &(dt_timer_key){0};
     for (const dt_link *link = f->actor ? f->actor->timers.first : NULL; link; link = link->next) {
         const dt_timer_key *key = &DT_CONTAINER(link, dt_timer, actor_link)->key;
@@ -126,7 +150,7 @@ static bool stays_under_ceiling(forecast *f, const dt_object *object, const dt_d
     const size_t size = dt_holdings_json_size(f->holdings);
     if (size + f->added + world->reaction_tag_bytes > DT_TAGS_JSON_BYTES_MAX &&
         (f->reached = dt_allocate(world, DT_LENGTH(world->slots, dt_object *) + 1))) {
-        visit_delayed(f, follow);
+        visit_owed(f, follow);
         if (object) {
             visit_own(f, object, params, follow);
         }
@@ -160,13 +184,13 @@ static bool conclude(forecast *f, bool verdict) {
 
 bool dt_tags_leave_room(dt_world *world, dt_bytes actor, dt_holdings holdings,
                         dt_problem *problem) {
-    forecast f = {world, dt_actor_find(world, actor), holdings};
+    forecast f = {world, dt_actor_find(world, actor), holdings, dt_heartbeat_of(world, actor)};
     const dt_run *run = f.actor ? f.actor->run : NULL;
     const dt_object *object = run ? run->object : NULL;
     if (object) {
         visit_own(&f, object, &run->params, count_tag);
     }
-    visit_delayed(&f, count_tag);
+    visit_owed(&f, count_tag);
     return conclude(&f, stays_under_ceiling(&f, object, run ? &run->params : NULL, actor, problem));
 }
 
@@ -185,11 +209,17 @@ static bool has_room_for_delays(const dt_world *world, const dt_actor *actor, dt
                            DT_PRINT(actor->named.id), (long long)world->limits->actor_delays);
 }
 
-DT_APART bool dt_has_room_for_effects(dt_world *world, const dt_object *object,
-                                      const dt_definition *params, dt_bytes actor,
-                                      dt_problem *problem) {
+static bool has_room_for(dt_world *world, const dt_object *object, const dt_definition *params,
+                         uint32_t triggers, dt_bytes actor, dt_problem *problem) {
     const dt_actor *known = dt_actor_find(world, actor);
-    forecast f = {world, known, dt_holdings_of(known)};
+    const dt_run *run = known ? known->run : NULL;
+    bool goes_on = run && run->object && run->stored.started && dt_is_uncommitted(run);
+    forecast f = {world,
+                  known,
+                  dt_holdings_of(known),
+                  dt_heartbeat_of(world, actor),
+                  triggers,
+                  goes_on ? run : NULL};
     visit_own(&f, object, params, count_tag);
     bool grows = f.added > f.freed;
     bool has_room = has_room_for_delays(world, known, problem) &&
@@ -197,8 +227,20 @@ DT_APART bool dt_has_room_for_effects(dt_world *world, const dt_object *object,
     if (!has_room || (!grows && !world->reaction_tag_bytes)) {
         return conclude(&f, has_room);
     }
-    visit_delayed(&f, count_tag);
+    visit_owed(&f, count_tag);
     size_t size = dt_holdings_json_size(f.holdings) + f.added - f.freed;
     return conclude(&f, (!grows || dt_tags_fit(world, actor, size, problem)) &&
                             stays_under_ceiling(&f, object, params, actor, problem));
+}
+
+DT_APART bool dt_has_room_for_effects(dt_world *world, const dt_object *object,
+                                      const dt_definition *params, dt_bytes actor,
+                                      dt_problem *problem) {
+    return has_room_for(world, object, params, 1U << DT_ON_FIRED, actor, problem);
+}
+
+bool dt_has_room_for_stay(dt_world *world, const dt_object *object, dt_bytes actor) {
+    uint32_t triggers = 1U << DT_ON_ENTERED | triggers_of_leaving(object);
+    return !(object->spec->shared->triggers & triggers) ||
+           has_room_for(world, object, NULL, triggers, actor, &(dt_problem){0});
 }

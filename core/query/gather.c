@@ -62,6 +62,8 @@ static void consider(dt_focus_call *call, const dt_object *object) {
         reject(call, &best, DT_VERDICT_DISABLED);
     } else if (best.verdict != DT_VERDICT_OUTRANKED) {
         reject(call, &best, best.verdict);
+    } else if (!dt_design_of(object)->command_count) {
+        reject(call, &best, DT_VERDICT_NO_COMMAND);
     } else {
         dt_buffer_add(&call->space->contenders, &best, sizeof best);
     }

@@ -21,11 +21,13 @@ bool dt_tags_fit(const dt_world *world, dt_bytes actor, size_t json_size, dt_pro
 // forecast.c. Whatever could take the tags past the ceiling is refused beforehand, so that an
 // effect that gives a tag never fails.
 
-// Whether these would leave room for what the actor's run and delayed effects may add.
+// Whether these would leave room for what the actor's run, areas and delayed effects may add.
 bool dt_tags_leave_room(dt_world *world, dt_bytes actor, dt_holdings holdings, dt_problem *problem);
 // Whether there is room for what a run with these params could give the actor or leave waiting for
 // it. With no params, the same for a firing of the object.
 bool dt_has_room_for_effects(dt_world *world, const dt_object *object, const dt_definition *params,
                              dt_bytes actor, dt_problem *problem);
+// The same for entering the object's area, and leaving it again.
+bool dt_has_room_for_stay(dt_world *world, const dt_object *object, dt_bytes actor);
 
 #endif

@@ -21,6 +21,9 @@ typedef struct act {
 // counts from the present, or a cycle through it would hold the clock still or replay the downtime.
 static void do_set(const act *a) {
     const dt_design *design = dt_design_of(a->target);
+    if (design->kind_row->counts_occupants) {
+        return;
+    }
     int32_t value = dt_within_bounds(design->kind_row, &design->fields, a->effect->value);
     bool takes = value & ~a->target->value & design->kind_row->taken_bit;
     dt_write_value(a->world, a->target, value, a->actor);

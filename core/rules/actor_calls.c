@@ -69,7 +69,8 @@ static bool may_fit(const dt_world *world, dt_bytes actor, dt_bytes tags, dt_pro
     return dt_tags_fit(world, actor, dt_holdings_json_size((dt_holdings){tags}), problem);
 }
 
-static bool write_tags(dt_world *world, const dt_request_fields *fields, dt_problem *problem) {
+static bool write_tags(dt_world *world, const dt_request_fields *fields, bool is_trial,
+                       dt_problem *problem) {
     dt_bytes actor = fields->actor;
     dt_holdings old = dt_holdings_of(dt_actor_find(world, actor));
     // Checked first as well, since gathering long lists takes quadratic time.
@@ -91,8 +92,10 @@ static bool write_tags(dt_world *world, const dt_request_fields *fields, dt_prob
         !dt_has_room_for_actor(world, actor, problem)) {
         return false;
     }
-    dt_write_holdings(world, actor, next);
-    dt_drain(world);
+    if (!is_trial) {
+        dt_write_holdings(world, actor, next);
+        dt_drain(world);
+    }
     return true;
 }
 
@@ -103,9 +106,11 @@ bool dt_decide_actor(dt_world *world, const dt_request *request, dt_result *resu
         return dt_fail(problem, DT_ERROR_FORBIDDEN, NULL,
                        "A player may report its own pose only in a world with trustPlayerPose.");
     }
+    // Areas come before the call, but not before one that is wrong.
+    bool takes_pose_first = fields->pose.size && world->area_tree;
     if (!dt_needs_actor(request, problem) ||
         (fields->pose.size && !dt_has_room_for_actor(world, fields->actor, problem)) ||
-        (dt_writes_tags(fields) && !write_tags(world, fields, problem))) {
+        (dt_writes_tags(fields) && !write_tags(world, fields, takes_pose_first, problem))) {
         return false;
     }
     if (fields->pose.size) {
@@ -113,7 +118,8 @@ bool dt_decide_actor(dt_world *world, const dt_request *request, dt_result *resu
         dt_take_pose(world, request, fields->actor, &pose);
         result->outcome = DT_OUTCOME_CHANGED;
     }
-    return true;
+    return !takes_pose_first || !dt_writes_tags(fields) ||
+           write_tags(world, fields, false, problem);
 }
 
 bool dt_decide_get_actor(dt_world *world, const dt_request *request, dt_result *result,
@@ -158,6 +164,7 @@ bool dt_decide_disconnect(dt_world *world, const dt_request *request, dt_result 
         dt_end_run(world, actor->run, DT_OUTCOME_COMMITTED);
     }
     dt_drain(world);
+    dt_lose_sight_of(world, request->fields.actor);
     if ((actor = dt_actor_find(world, request->fields.actor))) {
         dt_actor_forget_pose(world, actor);
     }

@@ -1,4 +1,5 @@
 // A request as one transaction: its receipt, its handler, its events.
+#include "rules/areas.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
 #include "rules/receipts.h"
@@ -65,6 +66,7 @@ DT_FLAT bool dt_world_decide(dt_world *world, const dt_request *request, dt_resu
     dt_begin(world);
     if (world->presences.first) {
         dt_forget_old_poses(world);
+        dt_review_due_areas(world);
     }
     bool with_receipt = wants_receipt(request);
     dt_recall recall =

@@ -1,5 +1,6 @@
 #include "rules/define.h"
 
+#include "rules/areas.h"
 #include "rules/counters.h"
 #include "rules/pickups.h"
 #include "rules/pipeline.h"
@@ -68,7 +69,9 @@ static beginning begin(const dt_world *world, const dt_define_space *space, dt_b
                             .enabled = fields.enabled,
                             .serial = 1};
     dt_unpack_over(&dt_saved_state_shape, fields.state, &saved);
-    saved.value = dt_within_bounds(design->kind_row, &design->fields, saved.value);
+    saved.value = design->kind_row->counts_occupants
+                      ? 0
+                      : dt_within_bounds(design->kind_row, &design->fields, saved.value);
     uint8_t absence = absence_of(&saved, design);
     return (beginning){{(int32_t)saved.value, absence ? DT_PHASE_DISABLED : DT_PHASE_IDLE,
                         dt_now(world), 0, saved.serial},
@@ -205,6 +208,9 @@ static dt_object *redefine(dt_world *world, dt_define_space *space, dt_bytes bag
     bool is_afresh = design->kind != dt_design_of(object)->kind;
     beginning start = begin(world, space, bag, design);
     dt_cancel_runs(world, object, false);
+    if (is_afresh || !design->fields.area.size) {
+        dt_empty_area(world, object);
+    }
     dt_drain(world);
     if (is_afresh) {
         start_afresh(world, object, &start);
@@ -225,6 +231,7 @@ static dt_object *redefine(dt_world *world, dt_define_space *space, dt_bytes bag
         emit_spawned(world, object, old);
         dt_wake_watchers(world, object);
         fit_counter(world, object);
+        dt_refit_area(world, object);
     }
     dt_spec_release(old);
     return object;
@@ -314,6 +321,7 @@ void dt_restore_timer(dt_world *world, dt_timer_key key, int64_t due, bool is_ex
 void dt_remove_object(dt_world *world, dt_object *object, bool for_good) {
     for_good |= dt_is_doomed(object);
     dt_cancel_runs(world, object, false);
+    dt_empty_area(world, object);
     dt_settle(world);
     dt_bytes id = dt_spec_id(object->spec);
     dt_event event = {.type = DT_EVENT_REMOVED,

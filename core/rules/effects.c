@@ -159,12 +159,16 @@ void dt_fire_changed(dt_world *world, const dt_dirty *change) {
     world->chain.cause = 0;
 }
 
-void dt_fire_spawned(dt_world *world, dt_object *object) {
-    const dt_subject nobody = {0};
+void dt_fire_reactions(dt_world *world, dt_trigger trigger, dt_object *object,
+                       const dt_subject *subject) {
     DT_EACH_ITEM (bag, dt_design_of(object)->fields.effects) {
-        dt_react(world, bag, DT_ON_SPAWNED, object, &nobody);
-        dt_run_firings(world, &nobody);
+        dt_react(world, bag, trigger, object, subject);
+        dt_run_firings(world, subject);
     }
+}
+
+void dt_fire_spawned(dt_world *world, dt_object *object) {
+    dt_fire_reactions(world, DT_ON_SPAWNED, object, &(dt_subject){0});
 }
 
 void dt_fire_object(dt_world *world, dt_object *object, dt_bytes actor) {

@@ -18,6 +18,9 @@ void dt_fire_effects(dt_world *world, dt_trigger trigger, dt_object *object,
                      const dt_definition *params, const dt_subject *subject, dt_bytes participants);
 // `change` is a copy of the object's entry.
 void dt_fire_changed(dt_world *world, const dt_dirty *change);
+// The object's own effects for the trigger.
+void dt_fire_reactions(dt_world *world, dt_trigger trigger, dt_object *object,
+                       const dt_subject *subject);
 void dt_fire_spawned(dt_world *world, dt_object *object);
 // As a server does. The actor may be none.
 void dt_fire_object(dt_world *world, dt_object *object, dt_bytes actor);

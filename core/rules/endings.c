@@ -1,5 +1,6 @@
 // The commit, which happens once, and every way in which a run ends.
 #include "query/phase.h"
+#include "rules/areas.h"
 #include "rules/effects.h"
 #include "rules/holdings.h"
 #include "rules/pipeline.h"
@@ -56,7 +57,14 @@ DT_APART void dt_pay_apart(dt_world *world, const dt_object *object, const dt_ru
     }
 }
 
+static void note_done(dt_world *world, const dt_run *run) {
+    if (run->stored.is_touch) {
+        dt_note_touch_done(world, run->object, run->stored.view.actor);
+    }
+}
+
 void dt_hand_off(dt_world *world, dt_run *run) {
+    note_done(world, run);
     const dt_object *object = run->object;
     run->trade.cost = run->params.cost;
     dt_end_run(world, run, DT_OUTCOME_HANDED_OFF);
@@ -128,6 +136,7 @@ static int64_t finishing_ms(const dt_world *world, const dt_run *run) {
 }
 
 static void finish(dt_world *world, dt_run *run) {
+    note_done(world, run);
     int64_t left = finishing_ms(world, run);
     if (left <= 0) {
         dt_end_run(world, run, DT_OUTCOME_COMMITTED);

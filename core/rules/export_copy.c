@@ -1,11 +1,13 @@
-// An export shows the world as if every run had been cancelled. A cancel can start a cooldown and
-// set off any chain of effects, so where one would, the rules themselves cancel the runs in a copy.
+// An export shows the world as if every run had been cancelled and everyone had left. Either can
+// set off any chain of effects, so where one might, the rules themselves do it in a copy.
 #include "rules/effects.h"
 #include "rules/pipeline.h"
+#include "rules/poses.h"
+#include "state/heartbeats.h"
 
 enum { ITEMS_PER_STEP = 256 };
 
-typedef enum pass { LOOKING, COPYING, POSING, CANCELLING, PREPARED } pass;
+typedef enum pass { LOOKING, COPYING, POSING, CANCELLING, LEAVING, PREPARED } pass;
 
 static bool cancel_leaves_a_trace(const dt_run *run) {
     return run->object && run->stored.started && dt_is_uncommitted(run) &&
@@ -26,12 +28,21 @@ static bool copy_item(dt_walk *walk) {
 }
 
 // A condition on `side` needs it.
-static void copy_pose(dt_world *copy, const dt_presence *presence, dt_actor *actor) {
-    if (presence && (actor->presence = dt_allocate(copy, sizeof *actor->presence))) {
+static void copy_pose(const dt_world *world, dt_world *copy, const dt_presence *presence) {
+    dt_bytes id = presence->actor->named.id;
+    bool is_needed = presence->actor->run || dt_heartbeat_of(world, id);
+    dt_actor *actor = is_needed ? dt_actor_ensure(copy, id) : NULL;
+    if (actor && (actor->presence = dt_allocate(copy, sizeof *actor->presence))) {
         *actor->presence =
             (dt_presence){.actor = actor, .pose = presence->pose, .at = presence->at};
         dt_list_append(&copy->presences, &actor->presence->link);
     }
+}
+
+static void end_unlogged(dt_world *copy) {
+    dt_end(copy);
+    dt_expect(copy, !copy->log.failed);
+    dt_buffer_clear(&copy->log);
 }
 
 // Holders drop out without a regrouping, in which those who were left could commit.
@@ -39,9 +50,7 @@ static void cancel_run(dt_world *copy, dt_run *run) {
     if (run && run->stored.started && dt_is_uncommitted(run)) {
         dt_begin(copy);
         dt_drop_out(copy, run, DT_REASON_INTERRUPTED, DT_REASON_NONE);
-        dt_end(copy);
-        dt_expect(copy, !copy->log.failed);
-        dt_buffer_clear(&copy->log);
+        end_unlogged(copy);
     }
 }
 
@@ -50,16 +59,32 @@ static bool go_on(const dt_world *world, dt_export *export) {
     if (export->pass == COPYING) {
         return copy_item(&export->walk);
     }
+    if (export->pass == POSING) {
+        const dt_link *link = dt_walk_list(&export->walk, &world->presences);
+        if (link) {
+            copy_pose(world, export->copy, DT_CONTAINER(link, dt_presence, link));
+        }
+        return link != NULL;
+    }
+    if (export->pass == LEAVING) {
+        const dt_link *link = dt_walk_list(&export->walk, &world->heartbeats.list);
+        if (link) {
+            dt_begin(export->copy);
+            dt_lose_sight_of(export->copy, DT_CONTAINER(link, dt_named, link)->id);
+            end_unlogged(export->copy);
+        }
+        return link != NULL;
+    }
+    if (export->pass == LOOKING && world->heartbeats.list.count) {
+        return false;
+    }
     const dt_link *link = dt_walk_list(&export->walk, &world->runs.list);
     const dt_run *run = link ? DT_CONTAINER(link, dt_run, link) : NULL;
     if (export->pass == LOOKING) {
-        export->pass = run ? LOOKING : CANCELLING;
+        export->pass = run ? LOOKING : PREPARED - 1;
         return run && !cancel_leaves_a_trace(run);
     }
-    if (run && export->pass == POSING) {
-        copy_pose(export->copy, run->actor->presence,
-                  dt_actor_find(export->copy, run->stored.view.actor));
-    } else if (run) {
+    if (run) {
         cancel_run(export->copy, dt_run_find(export->copy, run->stored.view.id.number));
     }
     return run != NULL;

@@ -27,6 +27,12 @@ bool dt_decide_set(dt_world *world, const dt_request *request, dt_result *result
                        has_open ? "open" : "locked", DT_PRINT(fields->object),
                        dt_name(&dt_kind_names, dt_design_of(object)->kind));
     }
+    if (DT_GIVEN(fields, DT_REQUEST_VALUE) && kind->counts_occupants) {
+        return dt_fail(problem, DT_ERROR_UNKNOWN_FIELD, "/value",
+                       "The value of the zone '%.*s' is the number of actors inside, and cannot be "
+                       "set. Send their poses.",
+                       DT_PRINT(fields->object));
+    }
     const dt_definition *design = &dt_design_of(object)->fields;
     if (DT_GIVEN(fields, DT_REQUEST_VALUE) &&
         dt_within_bounds(kind, design, fields->value) != fields->value) {

@@ -1,5 +1,6 @@
 #include "rules/poses.h"
 
+#include "rules/areas.h"
 #include "rules/pipeline.h"
 #include "scene/vector.h"
 
@@ -15,11 +16,17 @@ DT_APART static void read_pose(dt_bytes bag, dt_pose *pose) {
     }
 }
 
-DT_APART static bool keep_pose(dt_world *world, dt_actor *actor, dt_pose *pose) {
+static double implied_speed(const dt_world *world, const dt_actor *actor, const dt_pose *last,
+                            const dt_pose *pose) {
+    double seconds = fmax(1, (double)(dt_now(world) - actor->presence->at)) / 1000;
+    return dt_distance(last->position, pose->position) / seconds;
+}
+
+DT_APART static bool keep_pose(dt_world *world, const dt_request *request, dt_actor *actor,
+                               dt_pose *pose) {
     const dt_pose *last = dt_known_pose(world, actor);
     if (last && !DT_GIVEN(pose, DT_POSE_SPEED)) {
-        double seconds = fmax(1, (double)(dt_now(world) - actor->presence->at)) / 1000;
-        pose->speed = dt_distance(last->position, pose->position) / seconds;
+        pose->speed = implied_speed(world, actor, last, pose);
     }
     if (actor->presence) {
         dt_list_remove(&world->presences, &actor->presence->link);
@@ -29,7 +36,9 @@ DT_APART static bool keep_pose(dt_world *world, dt_actor *actor, dt_pose *pose) 
     actor->presence->actor = actor;
     actor->presence->pose = *pose;
     actor->presence->at = dt_now(world);
+    actor->presence->is_players_own = !request->trusted;
     dt_list_append(&world->presences, &actor->presence->link);
+    dt_renew_heartbeat(world, actor->named.id);
     return true;
 }
 
@@ -49,13 +58,41 @@ DT_APART static void judge_run(dt_world *world, dt_run *run, const dt_pose *pose
         return;
     }
     dt_reacher reacher = {.pose = pose, .blocked = blocked};
-    if (!(run->stored.arrived && dt_stays_arrived(run, pose)) &&
+    if (!run->stored.is_touch && !(run->stored.arrived && dt_stays_arrived(run, pose)) &&
         dt_reach(world, run->object, view->point, &reacher)) {
         dt_cancel_run(world, run, DT_REASON_OUT_OF_RANGE, DT_REASON_NONE);
     } else if (view->stage == DT_STAGE_INPUT && view->taps == view->taps_needed &&
                run->params.cancel_on_move && pose->speed > run->params.move_speed) {
         dt_cancel_run(world, run, DT_REASON_MOVED, DT_REASON_NONE);
     }
+}
+
+static double max_speed_for(const dt_world *world, const dt_request *request) {
+    dt_bag_field given;
+    return dt_bag_find(request->fields.profile, DT_PROFILE_MAX_SPEED, &given) ||
+                   dt_bag_find(world->settings.detection, DT_PROFILE_MAX_SPEED, &given)
+               ? given.number
+               : dt_profile_shape.fields[DT_PROFILE_MAX_SPEED - 1].fallback * world->scale;
+}
+
+// What the areas make of the pose is a transaction of its own. The margin forgives rounding.
+DT_APART static bool keep_pose_among_areas(dt_world *world, const dt_request *request,
+                                           dt_actor *actor, dt_pose *pose) {
+    const dt_pose *last = dt_known_pose(world, actor);
+    bool has_walked = last && implied_speed(world, actor, last, pose) <=
+                                  max_speed_for(world, request) * (1 + 1e-9);
+    dt_body from = has_walked ? dt_body_of(world, actor) : (dt_body){0};
+    if (!keep_pose(world, request, actor, pose)) {
+        return false;
+    }
+    dt_begin_another(world);
+    dt_pass_through_areas(world, actor, has_walked ? &from : NULL);
+    dt_begin_another(world);
+    return true;
+}
+
+void dt_lose_sight_of(dt_world *world, dt_bytes actor) {
+    dt_leave_all_areas(world, actor);
 }
 
 const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes actor_id,
@@ -74,7 +111,11 @@ const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes
         return dt_pose_to_believe(world, known, is_near ? space : NULL);
     }
     dt_actor *actor = dt_actor_ensure(world, actor_id);
-    if (actor && keep_pose(world, actor, space) && actor->run && actor->run->object) {
+    // A run that the pose itself begins is not judged by it.
+    const dt_run *run = actor ? actor->run : NULL;
+    if (actor &&
+        (world->area_tree ? keep_pose_among_areas : keep_pose)(world, request, actor, space) &&
+        run && actor->run == run && run->object) {
         judge_run(world, actor->run, space, request->fields.blocked);
         dt_drain(world);
     }

@@ -1,4 +1,4 @@
-// Poses, and what they do to the run of the actor who moved.
+// Poses, and what they do to the run of the actor who moved and to the areas on its way.
 #ifndef DT_RULES_POSES_H
 #define DT_RULES_POSES_H
 
@@ -11,5 +11,8 @@ bool dt_reports_pose(const dt_world *world, const dt_request *request);
 // may reach from: NULL if none is known. `space` may hold it.
 const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes actor,
                             dt_pose *space);
+
+// The actor has gone, or its heartbeat has run out. It gives up all that the heartbeat was for.
+void dt_lose_sight_of(dt_world *world, dt_bytes actor);
 
 #endif

@@ -1,4 +1,6 @@
 // The press: choosing a command, and the way in that admission gave it.
+#include "rules/press.h"
+
 #include "query/claims.h"
 #include "query/tags.h"
 #include "rules/effects.h"
@@ -20,8 +22,9 @@ static bool check_names(const dt_object *object, const dt_request_fields *fields
     return !fields->point.size || dt_has_named_point(object, fields, problem);
 }
 
+// A server may press a touch command, but a plain press means one that the player was shown.
 static int merit(const dt_offer *offer) {
-    return offer->reason ? !offer->hidden : 2;
+    return 2 * !offer->hidden + !offer->reason;
 }
 
 static bool is_better(const dt_offer *a, const dt_offer *b) {
@@ -55,7 +58,7 @@ static const dt_offer *choose(const dt_world *world, const dt_object *object,
     return best;
 }
 
-static bool ends_inside_press(const dt_offer *offer) {
+bool dt_ends_inside_press(const dt_offer *offer) {
     const dt_definition *params = offer->params;
     if (offer->way != DT_WAY_START || params->hold_ms || params->taps > 1 || dt_is_coop(params)) {
         return false;
@@ -113,8 +116,29 @@ static dt_run *open_run(dt_world *world, dt_object *object, const dt_offer *offe
         .matched_code = dt_match_code(design, params, attempt->fields->input),
         .claim_scope = (dt_scope)design->fields.claim_scope,
         .claims = design->fields.claim != DT_CLAIM_SHARED,
+        .is_touch = attempt->is_touch,
     };
     return dt_expect(world, !world->scratch.failed) ? dt_store_run(world, &record) : NULL;
+}
+
+// The same story as a stored run's, for a touch by an actor who has one already.
+static void lose_unstored(dt_world *world, dt_object *object, const dt_definition *params,
+                          const dt_subject *subject, dt_reason cause, dt_run_view view) {
+    dt_bytes tags = dt_design_of(object)->fields.tags;
+    view.stage = DT_STAGE_PAYLOAD;
+    view.result = DT_OUTCOME_NONE;
+    dt_announce_run(world, DT_EVENT_STARTED, &view, tags, NULL);
+    view.stage = DT_STAGE_ENDED;
+    view.result = DT_OUTCOME_CANCELLED;
+    view.reason = DT_REASON_LOST;
+    view.cause = cause;
+    dt_announce_run(world, DT_EVENT_CANCELLED, &view, tags, NULL);
+    dt_announce_run(world, DT_EVENT_ENDED, &view, tags, NULL);
+    world->stats.cancels++;
+    if (params->cooldown_on_cancel) {
+        dt_start_cooldown(world, object, params, view.point, view.actor);
+    }
+    dt_fire_effects(world, DT_ON_CANCELLED, object, params, subject, (dt_bytes){0});
 }
 
 // Fires an instant run's `started` effects. If they spoil its commit, it is stored after all, so
@@ -129,7 +153,12 @@ DT_APART static bool survives_start(dt_world *world, dt_object *object, const dt
     } else if (!dt_can_pay(world, subject->actor, offer->params->cost)) {
         cause = DT_REASON_REQUIREMENT;
     }
-    dt_run *run = cause ? open_run(world, object, offer, attempt) : NULL;
+    const dt_actor *actor = cause ? dt_actor_find(world, subject->actor) : NULL;
+    bool has_other_run = actor && actor->run;
+    if (has_other_run) {
+        lose_unstored(world, object, offer->params, subject, cause, result->run);
+    }
+    dt_run *run = cause && !has_other_run ? open_run(world, object, offer, attempt) : NULL;
     if (run) {
         dt_run_record next = run->stored;
         next.started = true;
@@ -249,6 +278,29 @@ DT_APART static bool refuses_input(dt_world *world, dt_object *object, const dt_
     return true;
 }
 
+bool dt_take_offer(dt_world *world, dt_object *object, const dt_offer *offer,
+                   const dt_attempt *attempt, dt_result *result, dt_problem *problem) {
+    bool is_instant = dt_ends_inside_press(offer);
+    if (offer->way != DT_WAY_TAP &&
+        !is_within_limits(world, object, offer, attempt->subject.actor, is_instant, problem)) {
+        return false;
+    }
+    if (dt_needs_input(dt_design_of(object), offer->params) &&
+        refuses_input(world, object, offer, attempt, result)) {
+        return true;
+    }
+    result->kept_authored_payload = offer->kept_authored_payload;
+    if (attempt->run && (offer->way == DT_WAY_START || offer->way == DT_WAY_QUEUE)) {
+        dt_cancel_run(world, attempt->run, DT_REASON_INTERRUPTED, DT_REASON_NONE);
+    }
+    if (is_instant) {
+        run_instantly(world, object, offer, attempt, result);
+    } else {
+        admit(world, object, offer, attempt, result);
+    }
+    return true;
+}
+
 DT_FLAT bool dt_decide_press(dt_world *world, const dt_request *request, dt_result *result,
                              dt_problem *problem) {
     const dt_request_fields *fields = &request->fields;
@@ -264,33 +316,19 @@ DT_FLAT bool dt_decide_press(dt_world *world, const dt_request *request, dt_resu
         return false;
     }
     world->stats.presses++;
-    result->object = object;
     dt_pose pose;
     dt_attempt attempt =
         dt_attempt_by(world, request, dt_take_pose(world, request, fields->actor, &pose));
+    // An area that the pose entered may have removed it.
+    if (fields->pose.size && object && dt_object_at(world, object->handle) != object) {
+        object = NULL;
+    }
+    result->object = object;
     dt_offer space[2];
     const dt_offer *offer = object ? choose(world, object, named, &attempt, space) : NULL;
     if (!offer || offer->reason) {
         refuse(offer, result);
         return true;
     }
-    bool is_instant = ends_inside_press(offer);
-    if (offer->way != DT_WAY_TAP &&
-        !is_within_limits(world, object, offer, fields->actor, is_instant, problem)) {
-        return false;
-    }
-    if (dt_needs_input(dt_design_of(object), offer->params) &&
-        refuses_input(world, object, offer, &attempt, result)) {
-        return true;
-    }
-    result->kept_authored_payload = offer->kept_authored_payload;
-    if (attempt.run && (offer->way == DT_WAY_START || offer->way == DT_WAY_QUEUE)) {
-        dt_cancel_run(world, attempt.run, DT_REASON_INTERRUPTED, DT_REASON_NONE);
-    }
-    if (is_instant) {
-        run_instantly(world, object, offer, &attempt, result);
-    } else {
-        admit(world, object, offer, &attempt, result);
-    }
-    return true;
+    return dt_take_offer(world, object, offer, &attempt, result, problem);
 }

@@ -1,10 +1,12 @@
 // Time passing: timers falling due, the manual clock, and the start of a term.
 #include "query/claims.h"
+#include "rules/areas.h"
 #include "rules/counters.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
 #include "rules/pickups.h"
 #include "rules/pipeline.h"
+#include "rules/poses.h"
 #include "rules/write.h"
 
 enum {
@@ -64,7 +66,7 @@ static void fire(dt_world *world, dt_timer *timer, int64_t present) {
     }
 }
 
-static dt_deadline *first_deadline(const dt_world *world) {
+static dt_deadline *first_stored_deadline(const dt_world *world) {
     dt_deadline *run = dt_heap_first(&world->run_deadlines);
     dt_deadline *timer = dt_heap_first(&world->timer_deadlines);
     if (!run || !timer) {
@@ -76,6 +78,21 @@ static dt_deadline *first_deadline(const dt_world *world) {
     return run->order < timer->order ? run : timer;
 }
 
+static dt_deadline *earlier(dt_deadline *a, dt_deadline *b) {
+    return !a || (b && b->at_ms < a->at_ms) ? b : a;
+}
+
+// A pose is not known in the millisecond in which it expires, so that comes first.
+static dt_deadline *first_deadline(const dt_world *world) {
+    dt_deadline *stored = first_stored_deadline(world);
+    if (!(world->heartbeat_expiries.count | world->area_reviews.count)) {
+        return stored;
+    }
+    return earlier(
+        earlier(dt_heap_first(&world->heartbeat_expiries), dt_heap_first(&world->area_reviews)),
+        stored);
+}
+
 // Returns the steps that its effects took.
 static int64_t fall_due(dt_world *world, dt_deadline *deadline, int64_t present) {
     dt_begin(world);
@@ -83,6 +100,12 @@ static int64_t fall_due(dt_world *world, dt_deadline *deadline, int64_t present)
     dt_forget_once_ids(world, ONCE_IDS_PER_TIMER);
     if (deadline == dt_heap_first(&world->run_deadlines)) {
         dt_run_falls_due(world, DT_CONTAINER(deadline, dt_run, deadline));
+    } else if (deadline == dt_heap_first(&world->heartbeat_expiries)) {
+        dt_bytes actor = DT_CONTAINER(deadline, dt_heartbeat, expiry)->named.id;
+        dt_lose_sight_of(world, actor);
+        DT_INVARIANT(world, !dt_heartbeat_of(world, actor));
+    } else if (deadline == dt_heap_first(&world->area_reviews)) {
+        return dt_area_falls_due(world, DT_CONTAINER(deadline, dt_area, review));
     } else {
         fire(world, DT_CONTAINER(deadline, dt_timer, deadline),
              present > dt_now(world) ? present : dt_now(world));
@@ -258,5 +281,6 @@ void dt_world_begin_term(dt_world *world, uint64_t random, int64_t now_ms) {
             world, DT_RECORD_COUNTERS,
             &(dt_counters){.resumed_at = now_ms, .downtime = world->counters.downtime + missed_ms});
     }
+    dt_restart_heartbeats(world);
     cancel_unwatched_runs(world);
 }

@@ -1,5 +1,6 @@
 #include "rules/transaction.h"
 
+#include "rules/areas.h"
 #include "rules/effects.h"
 #include "rules/pipeline.h"
 #include "rules/targets.h"
@@ -165,6 +166,9 @@ DT_FLAT void dt_settle(dt_world *world) {
         if (dt_first_run(object)) {
             dt_fix_headings(world, object);
         }
+        if (world->occupants.list.count) {
+            dt_notice_vacancy(world, object);
+        }
         publish_state(world, &DIRTY(world)[i]);
     }
     transaction->dirty.size = 0;
@@ -176,6 +180,11 @@ void dt_end(dt_world *world) {
     if (world->chain.steps) {
         dt_end_chain(world);
     }
+}
+
+void dt_begin_another(dt_world *world) {
+    dt_end(world);
+    world->transaction.has_event = world->transaction.has_instigators = false;
 }
 
 static size_t open_late(dt_buffer *late) {
@@ -227,4 +236,17 @@ void dt_announce_tags(dt_world *world, dt_bytes actor, dt_holdings holdings) {
     dt_bag_add_bytes(late, DT_EVENT_TAG_TAGS, holdings.tags);
     add_if_any(late, DT_EVENT_TAG_COUNTS, holdings.counts);
     close_late(late, mark, (late_head){.type = DT_EVENT_TAGS});
+}
+
+void dt_announce_passage(dt_world *world, dt_event_type type, const dt_object *object,
+                         dt_bytes actor) {
+    dt_buffer *late = &world->transaction.late_events;
+    size_t mark = open_late(late);
+    dt_bag_add_bytes(late, DT_EVENT_TAG_OBJECT, dt_spec_id(object->spec));
+    add_if_any(late, DT_EVENT_TAG_OBJECT_TAGS, dt_design_of(object)->fields.tags);
+    if (world->settings.public_runs) {
+        dt_bag_add_integer(late, DT_EVENT_TAG_PUBLIC, true);
+    }
+    dt_bag_add_bytes(late, DT_EVENT_TAG_ACTOR, actor);
+    close_late(late, mark, (late_head){.type = type});
 }

@@ -26,6 +26,8 @@ void dt_drain(dt_world *world);
 void dt_settle(dt_world *world);
 // Settles for the last time. Every dt_begin needs one.
 void dt_end(dt_world *world);
+// Ends the transaction and begins the next, within one request. What it removed stays readable.
+void dt_begin_another(dt_world *world);
 
 // The entry is good until the next such call. NULL if memory ran out.
 dt_dirty *dt_mark_dirty(dt_world *world, dt_object *object);
@@ -45,6 +47,9 @@ typedef struct dt_commit_facts {
 void dt_announce_run(dt_world *world, dt_event_type type, const dt_run_view *run,
                      dt_bytes object_tags, const dt_commit_facts *facts);
 void dt_announce_tags(dt_world *world, dt_bytes actor, dt_holdings holdings);
+// `entered` or `left`.
+void dt_announce_passage(dt_world *world, dt_event_type type, const dt_object *object,
+                         dt_bytes actor);
 // Emits `spawned` or `removed` at once.
 void dt_emit_event(dt_world *world, dt_event *event);
 

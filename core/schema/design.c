@@ -30,7 +30,7 @@ const char *dt_payload_lack(dt_bytes payload) {
 static bool is_command_default(uint32_t tag) {
     return tag >= DT_FIELD_PROMPT && tag <= dt_command_shape.field_count &&
            tag != DT_FIELD_REQUIRES && tag != DT_FIELD_EFFECTS &&
-           (tag == DT_FIELD_VARIANTS ||
+           (tag == DT_FIELD_VARIANTS || tag == DT_FIELD_TOUCH ||
             dt_shape_has(&dt_override_shape, &dt_command_shape.fields[tag - 1]));
 }
 
@@ -67,6 +67,7 @@ static bool add_command(dt_design *design, dt_bytes bag, dt_bytes own) {
     if (command.params.loot.size) {
         dt_loot_compile(&command.loot, command.params.loot);
     }
+    design->has_touch |= command.params.touch;
     size_t place = design->command_count++;
     for (; place && design->commands[place - 1].params.priority < command.params.priority;
          place--) {
@@ -117,7 +118,7 @@ bool dt_may_be_hidden(const dt_definition *params) {
             return true;
         }
     }
-    return params->hidden;
+    return params->hidden || params->touch;
 }
 
 static dt_bytes public_prompt(const dt_design *design) {
@@ -126,21 +127,24 @@ static dt_bytes public_prompt(const dt_design *design) {
             return design->commands[i].params.prompt;
         }
     }
-    return dt_string(dt_command_shape.fields[DT_FIELD_PROMPT - 1].fallback_text);
+    const char *usual = dt_command_shape.fields[DT_FIELD_PROMPT - 1].fallback_text;
+    return design->command_count ? dt_string(usual) : (dt_bytes){0};
 }
 
 static bool build(owned_design *owned) {
     dt_design *design = &owned->design;
-    pack_commands(&owned->command_bags, design);
+    if (!design->kind_row->counts_occupants) {
+        pack_commands(&owned->command_bags, design);
+    }
     dt_bytes bags = dt_buffer_bytes(&owned->command_bags);
     size_t command_count = dt_items_count(bags);
     size_t point_count = dt_items_count(design->fields.points);
-    if (owned->command_bags.failed || !command_count) {
+    if (owned->command_bags.failed) {
         return false;
     }
-    design->commands = calloc(command_count, sizeof *design->commands);
+    design->commands = command_count ? calloc(command_count, sizeof *design->commands) : NULL;
     design->points = point_count ? malloc(point_count * sizeof *design->points) : NULL;
-    if (!design->commands || (point_count && !design->points)) {
+    if ((command_count && !design->commands) || (point_count && !design->points)) {
         return false;
     }
     dt_bytes listed = design->fields.commands;

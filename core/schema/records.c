@@ -94,7 +94,7 @@ LAYOUT(progress, ID(1, command), COUNT(2, progress_ms), COUNT(3, at), WORD(4, ra
 LAYOUT(run, ID(1, view.object), BYTES(2, object_tags), BAG(3, params, command), BYTES(4, actor_tags), COUNT(5, due),
     COUNT(6, order), COUNT(7, payload_start), ENUM(8, claim_scope, DT_SCOPES), BOOL(9, claims),
     BOOL(10, started), BOOL(11, arrived), BOOL(12, detached), COUNT(13, held_since),
-    ENUM(14, heading, DT_HEADINGS), COUNT(15, matched_code), RUN_SLOTS(view));
+    ENUM(14, heading, DT_HEADINGS), COUNT(15, matched_code), BOOL(16, is_touch), RUN_SLOTS(view));
 #undef RECORD
 
 #define RECORD dt_timer_record
@@ -118,6 +118,10 @@ LAYOUT(consumer, ID(1, name), COUNT(2, seq), BOOL(3, removed), BOOL(4, listed));
 
 #define RECORD dt_once_record
 LAYOUT(once, ID(1, id), ID(2, payer), COUNT(3, expires));
+#undef RECORD
+
+#define RECORD dt_occupant_record
+LAYOUT(occupant, HANDLE(1, handle), ID(2, actor), COUNT(3, order), BOOL(4, is_counted), BOOL(5, has_committed));
 #undef RECORD
 
 #define RECORD dt_grant_record

@@ -16,7 +16,8 @@
     REGISTRY(11, DESTROYED, destroyed) OTHER(7, DESIGN, designs) OTHER(8, OBJECT, objects) \
     OTHER(9, COMMANDS, commands) OTHER(10, REMOVAL, removals) REGISTRY(12, ACTOR, actors) \
     REGISTRY(13, RUN, runs) REGISTRY(14, TIMER, timers) REGISTRY(15, EXPIRING, expiring) \
-    OTHER(17, GRANT, grants) REGISTRY(18, ONCE, once_ids)
+    OTHER(17, GRANT, grants) REGISTRY(18, ONCE, once_ids) \
+    REGISTRY(50, OCCUPANT, occupants)
 
 #define DT_RECORD_TYPE(number, type, name) DT_RECORD_##type = (number),
 typedef enum dt_record_type { DT_RECORD_EVENT = 1, DT_COLLECTIONS(DT_RECORD_TYPE, DT_RECORD_TYPE) } dt_record_type;
@@ -146,6 +147,7 @@ typedef struct dt_run_record {
     bool started;
     bool arrived;
     bool detached; // Its object was removed while it was finishing.
+    bool is_touch; // Entering the area began it, so reach is never in question.
 } dt_run_record;
 
 typedef struct dt_timer_key {
@@ -197,6 +199,15 @@ typedef struct dt_once_record {
     int64_t expires; // In uptime.
 } dt_once_record;
 
+// An actor inside an object's area.
+typedef struct dt_occupant_record {
+    uint32_t handle;
+    dt_bytes actor;
+    int64_t order;      // Of its entry, among deadlines; 0 when it leaves.
+    bool is_counted;    // In a zone's word.
+    bool has_committed; // By a touch, since it entered.
+} dt_occupant_record;
+
 typedef struct dt_grant_record {
     int64_t seq;
     dt_bytes event;
@@ -231,7 +242,7 @@ extern const dt_layout dt_event_layout, dt_counters_layout, dt_term_layout, dt_s
     dt_preset_layout, dt_blocker_layout, dt_named_layout, dt_design_layout, dt_object_layout,
     dt_commands_layout, dt_progress_layout, dt_run_layout, dt_timer_layout, dt_expiring_layout,
     dt_receipt_layout, dt_actor_layout, dt_once_layout, dt_consumer_layout, dt_grant_layout;
-extern const dt_layout dt_mesh_layout;
+extern const dt_layout dt_occupant_layout, dt_mesh_layout;
 
 // The fields that every event starts with.
 void dt_event_head_write(dt_buffer *out, const dt_event *head);

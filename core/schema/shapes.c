@@ -38,6 +38,10 @@ DEFINE_SHAPE(profile, "profile", DT_PROFILE_FIELDS);
 DEFINE_SHAPE(point, "point", DT_POINT_FIELDS);
 #undef FAMILY
 
+#define FAMILY dt_area_fields
+DEFINE_SHAPE(area, "area", DT_AREA_FIELDS);
+#undef FAMILY
+
 #define FAMILY dt_approach
 DEFINE_SHAPE(approach, "approach", DT_APPROACH_FIELDS);
 #undef FAMILY

@@ -1,5 +1,6 @@
 // Actors, who exist for as long as there is something to know about them.
 #include "state/collections.h"
+#include "state/heartbeats.h"
 
 #include <stdlib.h>
 
@@ -88,11 +89,12 @@ static bool is_known(const dt_world *world, const dt_presence *presence) {
     return world->counters.now - presence->at < world->settings.pose_ttl_ms;
 }
 
-// Each request adds at most one pose, so taking a few with each keeps up without a timer.
+// Each request adds at most one pose, so taking a few with each keeps up without a timer. One with
+// a heartbeat waits until that has run out, which is due.
 void dt_forget_old_poses(dt_world *world) {
     for (int i = 0; i < POSES_FORGOTTEN_AT_ONCE && world->presences.first; i++) {
         dt_presence *oldest = DT_CONTAINER(world->presences.first, dt_presence, link);
-        if (is_known(world, oldest)) {
+        if (is_known(world, oldest) || dt_heartbeat_of(world, oldest->actor->named.id)) {
             return;
         }
         dt_actor_forget_pose(world, oldest->actor);

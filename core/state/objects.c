@@ -1,4 +1,5 @@
 // Objects coming, going and being redefined, with every index that holds them.
+#include "state/areas.h"
 #include "state/collections.h"
 
 #include <stdlib.h>
@@ -194,6 +195,7 @@ static bool apply_object(dt_world *world, const void *stored) {
     object->listed = record->listed;
     dt_apply_state(object, &record->state, record->absence);
     bool ok = join_indexes(world, object);
+    dt_define_area(world, object);
     if (old) {
         dt_design_drop_if_unused(world, old->shared);
         dt_spec_release(old);
@@ -229,6 +231,7 @@ static bool apply_removal(dt_world *world, const void *stored) {
         dt_timer_drop(world, DT_CONTAINER(object->activity->timers.first, dt_timer, object_link));
     }
     bool ok = !object->activity || apply_commands(world, &(dt_commands_record){record->handle});
+    dt_forget_area(world, object);
     leave_indexes(world, object);
     dt_design_drop_if_unused(world, object->spec->shared);
     dt_tree_remove(world, object);

@@ -1,5 +1,6 @@
 // A world's settings and its presets.
 #include "state/collections.h"
+#include "state/heartbeats.h"
 
 static bool apply_settings(dt_world *world, const void *stored) {
     const dt_settings_record *record = stored;
@@ -9,9 +10,11 @@ static bool apply_settings(dt_world *world, const void *stored) {
         return false;
     }
     dt_bytes bag = dt_block_bytes(world->settings_bag);
+    int64_t old_ttl_ms = world->settings.pose_ttl_ms;
     dt_unpack(&dt_settings_shape, bag, 1, &world->settings);
     world->scale = world->settings.units_per_meter / 100;
     dt_unpack(&dt_settings_shape, bag, world->scale, &world->settings);
+    dt_shift_heartbeats(world, world->settings.pose_ttl_ms - old_ttl_ms);
     world->file_hash = record->file_hash;
     world->exists = true;
     return true;

@@ -15,6 +15,7 @@ dt_world *dt_world_create(dt_commons *commons) {
             commons->hash_seed;
         world->watchers.seed = world->once_payers.seed = world->sweeps.by_action.seed =
             commons->hash_seed;
+        world->heartbeats.seed = world->areas.seed = commons->hash_seed;
         for (size_t row = 0; dt_collections[row]; row++) {
             if (dt_registry_at(world, row)) {
                 dt_registry_at(world, row)->seed = commons->hash_seed;
@@ -106,6 +107,7 @@ dt_world_view dt_world_describe(const dt_world *world) {
         .actor_count = world->actors.list.count,
         .run_count = world->runs.list.count,
         .timer_count = world->timers.list.count,
+        .heartbeat_count = world->heartbeats.list.count,
         .consumer_count = world->consumers.list.count,
         .backlog = dt_grant_count(world),
         .settings = &world->settings,

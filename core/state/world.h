@@ -89,6 +89,7 @@ typedef struct dt_presence {
     struct dt_actor *actor;
     dt_pose pose;
     int64_t at;
+    bool is_players_own;
     dt_focus_state *focus;
 } dt_presence;
 
@@ -266,6 +267,12 @@ struct dt_world {
     struct dt_stored_mesh *mesh_in_work; // Its last piece has come, and it is not yet in use.
 
     dt_list presences; // Oldest pose first.
+    dt_registry heartbeats;
+    dt_heap heartbeat_expiries;
+    dt_registry areas;
+    struct dt_bounds_node *area_tree;
+    dt_heap area_reviews;
+    bool is_reviewing_area;
     dt_heap run_deadlines;
     dt_heap timer_deadlines;
     int64_t expiring_bytes;

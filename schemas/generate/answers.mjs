@@ -160,7 +160,7 @@ const ANSWERS = {
             ),
             effects: record(
                 'Effects dropped past --max-effect-steps, and delayed ones past --max-timers.',
-                counts('dropped droppedDelays'),
+                counts('dropped droppedDelays droppedEntries'),
             ),
             focus: record('Focus calls.', counts('calls gathers changes')),
         },
@@ -249,6 +249,7 @@ const parts = {
         'min?': integer("A counter's, where it is given."),
         'max?': integer("A counter's, where it is given."),
         'autoCloseWhen?': ref('Condition'),
+        'area?': ref('Area'),
     }),
     Actor: record('An actor.', {
         id: id(),

@@ -122,6 +122,8 @@ const EVENTS = {
         'A cost was taken outside a commit. Debit once for each run id.',
         { run: ref('RunId'), actor: id(), object: id(), 'command?': id(), cost, 'custom?': custom },
     ],
+    entered: ["An actor entered an object's area.", { object: id(), actor: id() }],
+    left: ["An actor left an object's area, or is no longer known to be in it.", { object: id(), actor: id() }],
     blocker: [
         'A blocker was put or removed singly.',
         { id: id(), 'blocker?': ref('Blocker'), 'removed?': boolean('It is gone.') },

@@ -86,8 +86,9 @@ typedef struct dt_hosted_world {
     size_t flushing_bytes; // the same once they are on their way,
     size_t read_bytes;     // and the answers that have joined `flushing` since.
     size_t counted_log_bytes;
-    int64_t counted_bytes, counted_calls;  // Its part of the host's totals.
-    int64_t blamed_effects, blamed_delays; // The world's counts of dropped ones, as last seen.
+    int64_t counted_bytes, counted_calls; // Its part of the host's totals.
+    // The world's counts of dropped ones, as last seen.
+    int64_t blamed_effects, blamed_delays, blamed_entries;
 
     size_t logged_bytes;    // Since the last checkpoint began.
     int64_t checkpoint_row; // Where the one under way began, or 0.

@@ -12,7 +12,7 @@ bool dt_world_can_rest(const dt_world *world, dt_rest *rest) {
     dt_world_view view = dt_world_describe(world);
     *rest = (dt_rest){view.object_count, view.backlog, view.settings->clock == DT_CLOCK_MANUAL};
     return dt_world_exists(world) && !view.settings->expire_after_ms && !view.run_count &&
-           (!view.timer_count || rest->is_manual);
+           !view.heartbeat_count && (!view.timer_count || rest->is_manual);
 }
 
 dt_resting *dt_resting_find(const dt_host *host, dt_bytes id) {

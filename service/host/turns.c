@@ -46,6 +46,7 @@ static void note_records(dt_hosted_world *hosted) {
     const dt_stats *stats = dt_world_stats(hosted->world);
     blame_drops(hosted, stats->dropped_effects, &hosted->blamed_effects, "max-effect-steps");
     blame_drops(hosted, stats->dropped_delays, &hosted->blamed_delays, "max-timers");
+    blame_drops(hosted, stats->dropped_entries, &hosted->blamed_entries, "max-actor-areas");
     size_t size = dt_world_log(hosted->world)->size;
     if (size && dt_world_exists(hosted->world)) {
         hosted->pending_bytes += size - hosted->counted_log_bytes;

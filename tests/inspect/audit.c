@@ -1,6 +1,7 @@
 #include "inspect/inspect.h"
 
 #include "query/phase.h"
+#include "state/areas.h"
 
 #include <stdio.h>
 
@@ -58,11 +59,37 @@ static const char *audit_object(int64_t now, const dt_object *object) {
     return (end ? end < now : needs_end) ? "is in a phase that will not end" : NULL;
 }
 
+static const char *audit_area(const dt_world *world, int64_t now, const dt_object *object) {
+    const dt_design *design = dt_design_of(object);
+    const dt_area *area = dt_area_of(world, object);
+    if (!area != !design->fields.area.size || (area && !area->leaf.node.height)) {
+        return "has an area that is not indexed, or the other way round";
+    }
+    int32_t counted = 0;
+    for (const dt_link *link = area ? area->occupants.first : NULL; link; link = link->next) {
+        const dt_occupant *occupant = DT_CONTAINER(link, dt_occupant, area_link);
+        counted += occupant->stored.is_counted;
+        if (!occupant->heartbeat->expiry.position || occupant->heartbeat->expiry.at_ms < now) {
+            return "has an occupant whose silence nothing will notice";
+        }
+    }
+    DT_EACH_RUN (run, object) {
+        if (run->stored.is_touch && dt_is_uncommitted(run) &&
+            !dt_occupant_of(world, object, run->stored.view.actor)) {
+            return "has a touch by an actor who is outside";
+        }
+    }
+    return counted != (design->kind_row->counts_occupants ? object->value : 0)
+               ? "has a word that is not the number of its occupants"
+               : NULL;
+}
+
 const char *audit_world(const dt_world *world, int64_t now) {
     size_t count = 0;
     for (const dt_object *object = dt_world_object_after(world, (dt_bytes){0}); object;
          object = dt_world_object_after(world, dt_object_id(object)), count++) {
         const char *what = audit_object(now, object);
+        what = what ? what : audit_area(world, now, object);
         if (what) {
             return blame(dt_object_id(object), what);
         }

@@ -1,6 +1,7 @@
 #include "inspect/inspect.h"
 
 #include "api/json.h"
+#include "state/areas.h"
 #include "state/walls.h"
 
 #include <stdio.h>
@@ -87,7 +88,7 @@ static void dump_run(const dt_run *run) {
             kept->held_since, kept->claim_scope, kept->claims, kept->started, kept->arrived,
             kept->detached, run->object != NULL, run->deadline.position ? run->deadline.at_ms : -1);
     NUMBERS((int64_t)view->committed_as.term, view->committed_as.number, kept->heading,
-            kept->matched_code);
+            kept->matched_code, kept->is_touch);
     dt_bytes texts[] = {view->object,      view->command,    view->point,
                         kept->object_tags, kept->actor_tags, kept->params};
     for (size_t i = 0; i < DT_COUNT(texts); i++) {
@@ -260,6 +261,29 @@ static void dump_once_ids(const dt_world *world) {
             add_text(known->payer.group ? known->payer.group->named.id : (dt_bytes){0});
             end();
         }
+    }
+}
+
+static int64_t order_before(const dt_link *link, size_t offset) {
+    const char *previous = (const char *)link->previous;
+    return previous ? ((const dt_occupant *)(const void *)(previous - offset))->stored.order : 0;
+}
+
+static void dump_occupants(const dt_world *world) {
+    DT_LIST_EACH (link, &world->occupants.list) {
+        const dt_occupant *occupant = DT_CONTAINER(link, dt_occupant, named.link);
+        const dt_occupant_record *kept = &occupant->stored;
+        begin("occupant", kept->actor);
+        NUMBERS(kept->handle, kept->order, kept->is_counted, kept->has_committed,
+                order_before(&occupant->area_link, offsetof(dt_occupant, area_link)),
+                order_before(&occupant->actor_link, offsetof(dt_occupant, actor_link)));
+        end();
+    }
+    DT_LIST_EACH (link, &world->heartbeats.list) {
+        const dt_heartbeat *heartbeat = DT_CONTAINER(link, dt_heartbeat, named.link);
+        begin("heartbeat", heartbeat->named.id);
+        NUMBERS((int64_t)heartbeat->reasons, heartbeat->expiry.position != 0);
+        end();
     }
 }
 

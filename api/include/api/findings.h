@@ -14,7 +14,7 @@
     X(DT_FINDING_WRONG_TYPE, "wrong_type", ERROR, DT_ERROR_WRONG_TYPE, "A value has the wrong type, or is not one of the allowed values.") \
     X(DT_FINDING_UNKNOWN_FIELD, "unknown_field", ERROR, DT_ERROR_UNKNOWN_FIELD, "A field does not exist here, or belongs to another kind. The message gives the nearest name.") \
     X(DT_FINDING_DUPLICATE_FIELD, "duplicate_field", ERROR, DT_ERROR_DUPLICATE_FIELD, "A field is given twice, perhaps in two spellings.") \
-    X(DT_FINDING_MISSING_FIELD, "missing_field", ERROR, DT_ERROR_MISSING_FIELD, "A required field is missing, or an effect lacks its value, ms, tag or amount.") \
+    X(DT_FINDING_MISSING_FIELD, "missing_field", ERROR, DT_ERROR_MISSING_FIELD, "A required field is missing, an effect lacks its value, ms, tag or amount, a zone lacks an area, or an area a position.") \
     X(DT_FINDING_OUT_OF_BOUNDS, "out_of_bounds", ERROR, DT_ERROR_OUT_OF_BOUNDS, "A text or a list is too long, a number is not finite, a count or a weight is out of its bounds, a triangle names no vertex, or a mesh's scale or rotation is zero.") \
     X(DT_FINDING_BAD_ID, "bad_id", ERROR, DT_ERROR_BAD_ID, "An id is not 1 to 128 bytes of UTF-8 without control characters.") \
     X(DT_FINDING_TOO_LARGE, "too_large", ERROR, DT_ERROR_TOO_LARGE, "Something is over a limit, which the message names.") \

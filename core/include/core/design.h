@@ -68,6 +68,7 @@ typedef struct dt_design {
     dt_bytes prompt; // For everyone to read, so not that of a command which may be hidden.
     dt_buffer looks; // As in core/looks.h.
     uint32_t layout; // A hash of the commands, less their secrets.
+    bool has_touch;  // On any of its commands.
 } dt_design;
 
 // Copies `resolved`. NULL if memory ran out.
@@ -78,7 +79,7 @@ const dt_point *dt_design_point(const dt_design *design, dt_bytes id);
 
 // Whether the params are used at whichever point the press names, as a seat or a co-op handle is.
 bool dt_params_roam(const dt_design *design, const dt_definition *params);
-// Whether the command, or any variant of it, has `hidden`.
+// Whether the command, or any variant of it, has `hidden` or `touch`.
 bool dt_may_be_hidden(const dt_definition *params);
 
 // An object's `cost`, `step` and `loot` reach only the commands that operate.

@@ -137,7 +137,13 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(68, DT_FIELD_RESTORE_TO, restore_to, "restoreTo", INTEGER, "Where it comes to rest; the default is max.", .places = DT_AT_DEFINITION, .kinds = DT_OF(COUNTER), DT_INT32, .no_default = true, .is_new = true) \
     X(69, DT_FIELD_AUTO_CLOSE_WHEN, auto_close_when, "autoCloseWhen", OBJECT, "A condition for the auto-close. If it fails, autoCloseMs starts again when the door, or an object that it names, next changes.", .places = DT_AT_DEFINITION, .kinds = DT_OF(DOOR), .shape = &dt_condition_shape, .server_only = true, .is_new = true) \
     X(70, DT_FIELD_MARKER_RANGE, marker_range, "markerRange", NUMBER, "How far away it is visible, in place of the profile's radius. It stays so until a tenth further.", .places = DT_AT_DEFINITION, DT_CM(0, 10, 1000000), .no_default = true, .is_new = true) \
-    X(71, DT_FIELD_FOCUS_BIAS, focus_bias, "focusBias", NUMBER, "Is added to its weighted score.", .places = DT_AT_DEFINITION, DT_RANGE(-1000000, 1000000), .is_new = true)
+    X(71, DT_FIELD_FOCUS_BIAS, focus_bias, "focusBias", NUMBER, "Is added to its weighted score.", .places = DT_AT_DEFINITION, DT_RANGE(-1000000, 1000000), .is_new = true) \
+    X(72, DT_FIELD_AREA, area, "area", OBJECT, "A volume around its position that notices who enters and leaves. A zone needs one.", .places = DT_AT_DEFINITION, .shape = &dt_area_shape, .is_new = true) \
+    X(73, DT_FIELD_TOUCH, touch, "touch", BOOL, "The command is pressed for each actor who enters the object's area, and by no player.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .is_new = true)
+
+#define DT_AREA_FIELDS(X) \
+    X(1, DT_AREA_SIZE, size, "size", VECTOR, "The full length of a box's three edges. It turns with the object.", .fallback = 0) \
+    X(2, DT_AREA_RADIUS, radius, "radius", NUMBER, "The radius of a ball, in place of a size.", DT_RANGE(0, DT_COORDINATE_MAX), .is_strict = true, .no_default = true)
 
 #define DT_POINT_FIELDS(X) \
     X(1, DT_POINT_ID, id, "id", ID, "The name that commands use.", .required = DT_AT_ANY) \
@@ -191,7 +197,7 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(14, DT_CONDITION_INPUT, input, "input", TEXT, "The press's input is this code. Only in requires.", .maximum = 256, .is_secret = true, .is_new = true)
 
 #define DT_EFFECT_FIELDS(X) \
-    X(1, DT_EFFECT_ON, on, "on", ENUM, "What fires it. changed, fired and spawned are for an object's own effects.", .names = &dt_trigger_names, .first_new_value = DT_ON_FIRED) \
+    X(1, DT_EFFECT_ON, on, "on", ENUM, "What fires it. changed, fired, spawned, entered and left are for an object's own effects.", .names = &dt_trigger_names, .first_new_value = DT_ON_FIRED) \
     X(2, DT_EFFECT_WHEN, when, "when", OBJECT, "A condition, judged when it fires and after the transition.", .shape = &dt_condition_shape) \
     X(3, DT_EFFECT_DO, action, "do", ENUM, "What it does.", .names = &dt_action_names, .first_new_value = DT_DO_RESTOCK, .required = DT_AT_ANY, .no_default = true) \
     X(4, DT_EFFECT_TARGET, target, "target", ID, "The object that it acts on; the default is this one.", .fallback = 0) \

@@ -99,7 +99,7 @@ extern const dt_shape dt_document_shape, dt_settings_shape, dt_profile_shape, dt
     dt_effect_shape, dt_blocker_shape, dt_saved_state_shape, dt_saved_actor_shape, dt_price_shape,
     dt_tally_shape, dt_credit_shape, dt_quota_shape, dt_drop_shape, dt_payment_shape,
     dt_saved_once_shape, dt_saved_timer_shape, dt_pose_shape;
-extern const dt_shape dt_mesh_shape;
+extern const dt_shape dt_mesh_shape, dt_area_shape;
 
 const dt_shape *dt_request_shape(dt_op op);
 
@@ -136,6 +136,7 @@ DT_DECLARE_FIELDS(dt_profile, DT_PROFILE_FIELDS);
 // A preset, an object, a command, a variant or an override.
 DT_DECLARE_FIELDS(dt_definition, DT_DEFINITION_FIELDS);
 DT_DECLARE_FIELDS(dt_point, DT_POINT_FIELDS);
+DT_DECLARE_FIELDS(dt_area_fields, DT_AREA_FIELDS);
 DT_DECLARE_FIELDS(dt_approach, DT_APPROACH_FIELDS);
 DT_DECLARE_FIELDS(dt_payload, DT_PAYLOAD_FIELDS);
 DT_DECLARE_FIELDS(dt_restrictions, DT_RESTRICTIONS_FIELDS);

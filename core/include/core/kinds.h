@@ -15,6 +15,8 @@ typedef struct dt_kind_row {
     bool opens_blockers; // Its blockers block only while it is shut.
     bool is_number;      // `add` works on it,
     bool is_bounded;     // and it stays within `min` and `max`.
+    // Its word is the number of actors in its area, so it has no commands and takes no write.
+    bool counts_occupants;
 } dt_kind_row;
 
 enum { DT_WRITES_VALUE = 1, DT_IS_ABOUT_ACTOR = 2, DT_ADDS_UP = 4 };

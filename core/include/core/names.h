@@ -28,7 +28,8 @@ typedef struct dt_names {
     X(DT_EVENT_STARTED, "started") X(DT_EVENT_STAGE, "stage") X(DT_EVENT_COMMITTED, "committed") \
     X(DT_EVENT_CANCELLED, "cancelled") X(DT_EVENT_ENDED, "ended") X(DT_EVENT_HANDED_OFF, "handed_off") \
     X(DT_EVENT_TAGS, "tags") X(DT_EVENT_REFUSED, "refused") \
-    X(DT_EVENT_BLOCKER, "blocker") X(DT_EVENT_WORLD, "world") X(DT_EVENT_PAID, "paid")
+    X(DT_EVENT_BLOCKER, "blocker") X(DT_EVENT_WORLD, "world") X(DT_EVENT_PAID, "paid") \
+    X(DT_EVENT_ENTERED, "entered") X(DT_EVENT_LEFT, "left")
 #define DT_CLOCKS(X) X(DT_CLOCK_REAL, "real") X(DT_CLOCK_MANUAL, "manual")
 #define DT_CLAIMS(X) X(DT_CLAIM_EXCLUSIVE, "exclusive") X(DT_CLAIM_QUEUE, "queue") X(DT_CLAIM_SHARED, "shared")
 #define DT_SCOPES(X) X(DT_SCOPE_OBJECT, "object") X(DT_SCOPE_POINT, "point") X(DT_SCOPE_COMMAND, "command")
@@ -43,7 +44,7 @@ typedef struct dt_names {
 #define DT_SIDES(X) X(DT_SIDE_FRONT, "front") X(DT_SIDE_BACK, "back")
 #define DT_TRIGGERS(X) X(DT_ON_COMMITTED, "committed") X(DT_ON_STARTED, "started") \
     X(DT_ON_CANCELLED, "cancelled") X(DT_ON_CHANGED, "changed") X(DT_ON_FIRED, "fired") \
-    X(DT_ON_SPAWNED, "spawned")
+    X(DT_ON_SPAWNED, "spawned") X(DT_ON_ENTERED, "entered") X(DT_ON_LEFT, "left")
 #define DT_TIMER_KINDS(X) X(DT_TIMER_TRAVEL, "travel") X(DT_TIMER_COOLDOWN, "cooldown") \
     X(DT_TIMER_GRACE, "grace") X(DT_TIMER_RESPAWN, "respawn") X(DT_TIMER_AUTO_CLOSE, "auto_close") \
     X(DT_TIMER_AUTO_LOCK, "auto_lock") X(DT_TIMER_POINT_COOLDOWN, "point_cooldown") \
@@ -57,11 +58,11 @@ typedef struct dt_names {
 #define DT_REASONS(X) \
     X(DT_REASON_NONE, "", "", 0, "") \
     X(DT_REASON_ALREADY_CANCELLED, "already_cancelled", "Cancelled", DT_REFUSES, "A cancel for this press came first, or the run was cancelled before.") \
-    X(DT_REASON_NOT_AVAILABLE, "not_available", "Not available", DT_REFUSES, "The object is disabled or destroyed, or the command is disabled or hidden.") \
+    X(DT_REASON_NOT_AVAILABLE, "not_available", "Not available", DT_REFUSES, "The object is disabled or destroyed, or the command is disabled or hidden, or is for a touch.") \
     X(DT_REASON_INVALID_SETUP, "invalid_setup", "Not available", DT_REFUSES, "The command was skipped because its payload is incomplete.") \
     X(DT_REASON_ACTOR_BUSY, "actor_busy", "Busy", DT_REFUSES, "The actor has a run past its turn, and this press is not a tap of it.") \
     X(DT_REASON_NO_POSE, "no_pose", "Too far", DT_REFUSES, "The actor's pose is needed and not known.") \
-    X(DT_REASON_OUT_OF_RANGE, "out_of_range", "Too far", DT_REFUSES | DT_CANCELS, "The point is beyond the actor's reach; during a run, also out of sight.") \
+    X(DT_REASON_OUT_OF_RANGE, "out_of_range", "Too far", DT_REFUSES | DT_CANCELS, "The point is beyond the actor's reach; during a run, also out of sight, or out of the area that began it.") \
     X(DT_REASON_NO_LINE_OF_SIGHT, "no_line_of_sight", "Blocked", DT_REFUSES, "A blocker is in the way, or the game listed the object as blocked.") \
     X(DT_REASON_LOCKED, "locked", "Locked", DT_REFUSES, "The door is locked, or, with the cause queue_full, the queue is full.") \
     X(DT_REASON_ALREADY_TAKEN, "already_taken", "Already taken", DT_REFUSES, "Another actor has just taken the pickup.") \

@@ -10,7 +10,8 @@
     X(DT_KIND_DOOR, "door", .transition = swing, .travel_bits = 1, .open_bit = 1, .lock_bit = 2, .opens_blockers = true) \
     X(DT_KIND_LEVER, "lever", .transition = pull, .travel_bits = ~0) \
     X(DT_KIND_PICKUP, "pickup", .transition = take, .taken_bit = 1) \
-    X(DT_KIND_COUNTER, "counter", .transition = count, .is_number = true, .is_bounded = true)
+    X(DT_KIND_COUNTER, "counter", .transition = count, .is_number = true, .is_bounded = true) \
+    X(DT_KIND_ZONE, "zone", .transition = leave, .counts_occupants = true)
 
 // Enum, wire name, the function do_NAME in rules/actions.c, the field that it needs, and its traits.
 #define DT_ACTIONS(X) \

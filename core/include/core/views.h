@@ -112,7 +112,7 @@ typedef struct dt_event {
     dt_bytes entry;         // For dt_entry_decode.
     dt_bytes previous_tags; // When redefined.
 
-    // Run events. `run.actor` is also the actor of `tags` and `refused`.
+    // Run events. `run.actor` is also the actor of `tags`, `refused`, `entered` and `left`.
     dt_run_view run;
     bool is_public;        // The world had publicRuns.
     dt_trade trade;        // Its items are for servers, the actor and the participants.

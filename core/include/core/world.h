@@ -138,7 +138,7 @@ typedef struct dt_export {
     int64_t rolls; // Once it is prepared.
     dt_walk walk;
     size_t pass;    // Of dt_export_prepare.
-    dt_world *copy; // With the runs cancelled, if that changes anything.
+    dt_world *copy; // With the runs cancelled and the areas left, if that changes anything.
 } dt_export;
 
 // Call it first, until it is done. If memory runs out, `item` is marked as failed.
@@ -158,6 +158,7 @@ typedef struct dt_world_view {
     size_t actor_count;
     size_t run_count;
     size_t timer_count;
+    size_t heartbeat_count; // Actors with whom something happens if they send no pose.
     size_t consumer_count;
     size_t backlog; // The most that any consumer has not acknowledged.
     const dt_settings *settings;
@@ -228,6 +229,7 @@ typedef struct dt_stats {
     int64_t taken, already_taken, resolved, respawned, disabled, destroyed, healed;
     int64_t focus_calls, gathers, focus_changes;
     int64_t dropped_effects, dropped_delays; // Past --max-effect-steps, and past --max-timers.
+    int64_t dropped_entries; // Into areas: past --max-actor-areas, or with no room for effects.
 } dt_stats;
 
 const dt_stats *dt_world_stats(const dt_world *world);
