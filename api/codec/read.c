@@ -120,7 +120,7 @@ bool dt_read_members(dt_reading *reading, const dt_shape *shape, const dt_value 
     read_gathered(reading, shape, object, &found, &answered);
     reading->in_command = was_in_command;
     found.given = answered;
-    if (reading->out->size > start) {
+    if (reading->out->size > start || shape == &dt_area_shape) {
         dt_check_agreement(reading, shape, object, answered, start);
     }
     for (uint32_t i = 0; !options.any_missing && i < shape->field_count; i++) {

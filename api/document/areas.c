@@ -2,7 +2,7 @@
 #include "document/checker.h"
 
 static void check_zone(dt_checker *checker, const dt_definition *fields) {
-    if (!fields->area.size) {
+    if (!DT_GIVEN(fields, DT_FIELD_AREA)) {
         dt_checker_report(checker, NULL, DT_FINDING_MISSING_FIELD,
                           "a zone needs an area. Add one, with a size or a radius.");
     }

@@ -258,6 +258,9 @@ test('every message and event on a socket is as AsyncAPI says', () =>
         assert.ok((await stream.call('get', { object: 'none', requestId: 'x' })).error);
         await caller.rest('press', { object: 'lift', actor: 'late' });
         await caller.rest('apply', {}, { body: { public: 'night' } });
+        await caller.rest('spawn', { object: 'mat', preset: 'zone', position: [0, 0, 0], area: { radius: 9 } });
+        await caller.rest('actor', { actor: 'flo', pose: { position: [0, 0, 0] } });
+        await caller.rest('disconnect', { actor: 'flo' });
         await caller.rest('press', chest('di'));
         await stream.until(({ events }) => events?.some(({ actor }) => actor === 'di'));
 

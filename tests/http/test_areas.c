@@ -282,7 +282,7 @@ TEST(the_validator_names_what_is_wrong) {
     } cases[] = {
         {"'zone'," AT_ZERO, "missing_field", ""},
         {"'zone','area':{'radius':1}", "missing_field", "/area"},
-        {"'zone'," AT_ZERO ",'area':{}", "missing_field", ""},
+        {"'zone'," AT_ZERO ",'area':{}", "missing_field", "/area"},
         {"'zone'," AT_ZERO ",'area':{'radius':1,'size':[1,1,1]}", "wrong_type", "/area/radius"},
         {"'zone'," AT_ZERO ",'area':{'radius':0}", "out_of_bounds", "/area/radius"},
         {"'zone'," AT_ZERO ",'area':{'radius':-1}", "out_of_bounds", "/area/radius"},
