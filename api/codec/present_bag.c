@@ -1,6 +1,7 @@
 // Bags as JSON, by the field table.
 #include "api/json.h"
 #include "api/present.h"
+#include "codec/mesh_json.h"
 
 static void add_coordinates(dt_buffer *out, dt_bytes bytes, size_t count) {
     static const char *const axes[] = {"x", "y", "z", "w"};
@@ -18,6 +19,16 @@ static void add_bags(dt_buffer *out, const dt_shape *shape, dt_bytes list, dt_ba
     DT_EACH_ITEM (bag, list) {
         dt_json_next(out);
         dt_present_bag(out, shape, bag, style);
+    }
+    DT_JSON_RAW(out, "]");
+}
+
+// All at once. A world's meshes are too long for that, and go through a dt_mesh_writer.
+static void add_flat_list(dt_buffer *out, dt_type type, dt_bytes words) {
+    DT_JSON_RAW(out, "[");
+    for (size_t at = 0; at + sizeof(uint32_t) <= words.size; at += sizeof(uint32_t)) {
+        dt_json_next(out);
+        dt_json_flat_item(out, type, words.data + at);
     }
     DT_JSON_RAW(out, "]");
 }
@@ -63,7 +74,7 @@ static void add_member(dt_buffer *out, const dt_field *field, const dt_bag_field
         break;
     case DT_TYPE_FLOAT_LIST:
     case DT_TYPE_INDEX_LIST:
-        out->failed = true; // Too long for one step; see mesh_json.h.
+        add_flat_list(out, field->type, value->bytes);
         break;
     }
 }

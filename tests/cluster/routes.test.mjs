@@ -69,6 +69,8 @@ const TOUR = [
     ['POST /objects/valve/press', { actor: 'ada' }],
     ['POST /objects/valve/cancel', { actor: 'ada' }],
     ['POST /objects/door/state', { locked: true }],
+    ['POST /objects/door/fire', { actor: 'ada' }],
+    ['POST /objects/door/surface', { actor: 'ada' }],
     ['PUT /objects/a%2Cb%2F%C3%A9', { preset: 'toggle' }],
     ['POST /objects/lamp', { preset: 'toggle' }],
     ['GET /objects/a%2Cb%2F%C3%A9'],

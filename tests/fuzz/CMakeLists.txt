@@ -1,7 +1,7 @@
 # Each fuzz_NAME.c is a libFuzzer target in the build that run.sh makes. In any other build it is
 # the test fuzz/NAME, which replays corpus/NAME.
 add_library(fuzz-helpers STATIC fuzz.c ../unit/sandbox.c ../unit/sandbox_checks.c)
-target_include_directories(fuzz-helpers PUBLIC .. ../../core)
+target_include_directories(fuzz-helpers PUBLIC .. ../../core ../../api)
 target_link_libraries(fuzz-helpers PUBLIC detent_inspect detent_mirror PkgConfig::CJSON
                       PkgConfig::CRYPTO)
 add_library(fuzz-replay OBJECT replay.c)

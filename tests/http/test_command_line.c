@@ -2,6 +2,7 @@
 #include "gauges.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -85,9 +86,11 @@ TEST(help_has_every_limit_with_its_variable_and_default) {
         const char *entry =
             strstr(help.out, text("  --%.*s N  (DETENT_", (int)strcspn(at, "\""), at));
         assert_non_null(entry);
-        const char *value = strchr(at, ' ');
-        const char *usual = strstr(entry, text("%.*s;", (int)strcspn(value, "\n"), value));
-        assert_true(usual && usual + 1 > entry && strchr(entry, ';') >= usual);
+        const char *usual = strstr(entry, " Default");
+        const char *next_entry = strstr(entry, "\n  --");
+        assert_true(usual && (!next_entry || usual < next_entry));
+        assert_int_equal(strtoll(usual + strlen(" Default"), NULL, 10),
+                         strtoll(strchr(at, ' '), NULL, 10));
     }
     expect_contains(run_detent(NULL, "--version").out, "detent 0.");
 }

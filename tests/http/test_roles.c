@@ -37,6 +37,10 @@ static const row rows[] = {
     {"disconnect", SERVER, "POST actors/ada/disconnect", "'actor':'ada'"},
     {"fire", SERVER, "POST objects/chest/fire {}", ON_CHEST},
     {"get_run", SERVER | PLAYER, "GET runs/@", "'run':'@'"},
+    {"put_blocker", SERVER, "PUT blockers/slope {'mesh':'ramp'}",
+     "'blocker':'slope','mesh':'ramp'"},
+    {"remove_blocker", SERVER, "DELETE blockers/wall", "'blocker':'wall'"},
+    {"get_mesh", ANY, "GET meshes/ramp"},
     {"ack", SERVER, "PUT consumers/bank {}", "'consumer':'bank'"},
     {"advance", SERVER, "POST clock {'advanceMs':1}", "'advanceMs':1"},
     {"time", ANY, NULL, "'requestId':'t'"},
@@ -61,6 +65,10 @@ static const row rows[] = {
 #define OBJECTS \
     "{'id':'chest','preset':'hold','holdMs':9000,'position':[100,0,0]," SECRETS "}," \
     "{'id':'coin','preset':'pickup','position':[100,20,0]," SECRETS "}"
+
+#define WALLS \
+    "'meshes':[{'id':'ramp','vertices':[0,0,0,9,0,0,0,9,9],'triangles':[0,1,2]}]," \
+    "'blockers':[{'id':'wall','mesh':'ramp','center':[0,900,0]}]"
 
 static server *keyed(void) {
     static server *target;
@@ -131,7 +139,8 @@ static int wanted_status(const row *each, unsigned role, transport way) {
 }
 
 static void try_row(const row *each, unsigned role, transport way) {
-    client *world = world_on(keyed(), OBJECTS);
+    client *world =
+        world_from(keyed(), "{'settings':{'clock':'manual'},'objects':[" OBJECTS "]," WALLS "}");
     set_actor(world, "ada", "'pose':{'position':[0,0,0],'facing':[1,0,0]}");
     const char *run = run_id(press(world, "chest", "ada"));
     call(world, "PUT consumers/bank {}");

@@ -204,7 +204,7 @@ static void a_record_that_cannot_be_true_is_refused(void **state) {
     assert_false(LOADS(DESIGN, dt_design_record, .number = 2, .scale = -1));
     // A field from a later version is passed over. A record from one, or a wrong wire, is not.
     assert_true(LOADS_RAW("\x0a\x02\x7c\x01"));
-    assert_false(LOADS_RAW("\x7e\x00"));
+    assert_false(LOADS_RAW("\xfe\x07\x00")); // Type 255.
     assert_false(LOADS_RAW("\x0a\x02\x06\x00"));
     assert_false(LOADS_RAW("\x16\x02\x04\x00"));
     assert_false(LOADS_RAW("\x0a\x05\x04"));
