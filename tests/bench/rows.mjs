@@ -113,6 +113,8 @@ export const lines = [
     ratio('meshes', 'CPU of applying 1,000,000 triangles, against 100,000', ['sight', 'sightSmall'], 'applyMs', ' ms', atMost(13)),
     ratio('meshes', 'CPU of loading them from the log', ['sight', 'sightSmall'], 'loadMs', ' ms', atMost(13)),
     shown('meshes', 'CPU of the longest step in either, for 1,000,000', 'sight', (trial) => ms(trial.stepMs)),
+    ratio('areas', 'CPU of a pose in core, among 10,000 areas against 1,000', ['areas', 'areasFew'], 'ns', ' ns', atMost(1.5)),
+    under('areas', 'Logged by the poses that enter and leave nothing', 'areas', 'quietBytes', ' B', 0),
     ratio('restart', 'Restart after 10 million presses, against 1 million', ['restartLong', 'restartShort'], 'ms', ' ms', atMost(2)),
     under('idle', 'Written to disk in 21 idle seconds', 'idle', 'diskBytes', ' B', 0),
     under('idle', 'Sent to 100 subscribers meanwhile, pings aside', 'idle', 'pushedBytes', ' B', 0),

@@ -182,6 +182,10 @@ async function sight(triangleCount) {
     return JSON.parse((await execute(built('bench_sight'), [document])).stdout);
 }
 
+async function areas(count) {
+    return JSON.parse((await execute(built('bench_areas'), [String(count)])).stdout);
+}
+
 const pressOf = (i) => ({ op: 'press', object: `d${(i * 7919) % DOORS}`, actor: `p${i % 1000}` });
 
 async function instructions() {
@@ -249,6 +253,8 @@ export const trials = {
     worldMemory,
     loadingSmall: () => loading(25000),
     loading: () => loading(250000),
+    areasFew: () => areas(1000),
+    areas: () => areas(10000),
     sightSmall: () => sight(1e5),
     sight: () => sight(1e6),
     timersFew: () => timers(10000),

@@ -40,6 +40,8 @@ typedef struct step {
     "}}," \
     "{'id':'alt','requires':{'tag':'t1'},'variants':[{'when':{'tag':'t0'},'taps':2}]}]}," \
     "{'id':'o6','preset':'instant','approach':{'spot':[0,9,0]},'payload':{'kind':'delay'}}" \
+    ",{'id':'o9','preset':'zone','position':[9,0,0],'area':{'radius':5}," \
+    "'effects':[{'on':'left','do':'add_tag','tag':'t2'}]}" \
     "],'actors':[{'id':'a3','tags':['t1']}]}"
 
 static const step script[] = {

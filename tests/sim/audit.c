@@ -2,7 +2,7 @@
 // all it saw is durable, the disk and the ledger must say the same.
 #include "inspect/inspect.h"
 #include "sim.h"
-#include "state/world.h"
+#include "state/areas.h"
 
 #include <inttypes.h>
 
@@ -46,6 +46,10 @@ static void compare_with_ledger(const dt_world *world, life *truth) {
                                  is_same_state(&object->state, &known->state)),
               "events tell the whole state", "o%d is not as its events leave it", number);
         missing -= known->exists;
+        const dt_area *area = object ? dt_area_of(world, object) : NULL;
+        CHECK((area ? (int32_t)area->occupants.count : 0) == truth->inside[number],
+              "events tell the whole state", "o%d has other occupants than its events", number);
+        check_zone(truth, number);
     }
     CHECK(!missing && view.cursor.number == truth->head &&
               (int64_t)view.run_count == truth->live_runs,
@@ -127,8 +131,9 @@ void check_nothing_sticks(int world) {
     dt_world *loaded = load_from_disk(world, &commons);
     int64_t now = truth->is_manual ? dt_world_now(loaded) : time_on_disk(world) - ROUNDING_MS;
     check_everything_will_move(loaded, now);
-    // Effects with delays may set each other off for ever, and so keep a queue waiting.
-    CHECK(!truth->live_runs || loaded->timers.list.count ||
+    // Effects with delays may set each other off for ever, and so keep a queue waiting. An occupant
+    // is tried again until its pose expires.
+    CHECK(!truth->live_runs || loaded->timers.list.count || loaded->occupants.list.count ||
               fact_at(truth, truth->head)->at > now - LONGEST_STAGE_MS,
           "no object sticks", "w%d has a run that does not end", world);
     dt_world_destroy(loaded);

@@ -41,7 +41,7 @@ static void write_near(dt_buffer *out) {
 }
 
 static void write_definition(dt_buffer *out) {
-    say(out, subject < LOOT_COUNT ? "<loot>" : "<thing>");
+    say(out, subject < LOOT_COUNT ? "<loot>" : one_in(4) ? "(<zone>|<trigger>)" : "<thing>");
 }
 
 // An object's definition follows from a seed of its own, so that most are the same in the next
@@ -106,6 +106,14 @@ const phrase grammar[] = {
               "?3(,'enabled':false)?5(,'state':{'value':<value>?50(,'serial':1~9)})"
               "(<terms>|<terms>|<terms><commands>|<commands>|)"
               "?40(,'effects':[(<lid>|<ownEffect>|<ownEffect>|<ownEffect>)?40(,<ownEffect>)])"},
+    {"zone", "'preset':'zone'<area>?30(,'name':'Picky','requires':<test>)"},
+    {"trigger",
+     "(<kind>)?50(<claim>)<area>?80(,'commands':[{'id':'step','touch':true?60(<command>)},"
+     "{'id':'use'<command>}])"},
+    {"area", ",'position':<here>,'area':({'radius':(40|200|900)}|{'size':[(0|4|300),600,200]})"
+             "?70(,'tags':[?70(,'z~3')?40(,'g~2')])?60(,'effects':[?70(,<passage>)?50(,<passage>)"
+             "?30(,<ownEffect>)])"},
+    {"passage", "{'on':('entered'|'left'),<effect><aim>}"},
     {"kind", "('preset':('instant'|'hold')|'preset':'toggle'?30(,'initial':1)?30(,'travelMs':<ms>)"
              "|'preset':('door'|'p0')<door>|'preset':('door'|'p0')<door>"
              "|'preset':('lever'|'p1'),'positions':(2|3|16)?20(,'wrap':false)?30(,'travelMs':<ms>)"

@@ -77,7 +77,9 @@ life *life_at(dt_stamp cursor) {
 }
 
 static standing standing_of(const dt_entry *entry) {
-    return (standing){entry->state, entry->handle, (uint8_t)numbers_in(entry->tags, 'z'), true};
+    bool is_zone = entry->kind == DT_KIND_ZONE;
+    return (standing){entry->state, entry->handle, (uint8_t)numbers_in(entry->tags, 'z'),
+                      true,         is_zone,       is_zone && !entry->name.size};
 }
 
 // Creating a world emits no events, so its first state is what the records before any give.
@@ -128,6 +130,8 @@ static void record_change(life *world, const dt_event *event, fact *new) {
         new->value = event->previous;
     } else if (event->type == DT_EVENT_REMOVED) {
         new->after.exists = false;
+        CHECK(!world->inside[new->object], "entered and left alternate",
+              "o%d is removed with someone inside", new->object);
     } else if (dt_entry_decode(event->entry, &entry)) {
         follows = event->redefined ? follows && is_same_state(&entry.state, &before.state)
                                    : !before.exists;
@@ -137,6 +141,38 @@ static void record_change(life *world, const dt_event *event, fact *new) {
     new->zones = new->after.zones;
     CHECK(follows, "nothing durable is undone",
           "event %" PRId64 " does not follow from the last state of o%d", event->seq, new->object);
+}
+
+stay *stay_of(life *world, int object, int actor) {
+    return ELEMENT(world->stays[object], stay, actor);
+}
+
+void check_zone(life *world, int object) {
+    const standing *zone = standing_at(world, object, world->head);
+    int32_t word = zone->exists && zone->counts_some ? zone->state.value : 0;
+    CHECK(word == world->counted[object], "a zone's word is its occupants",
+          "o%d says %d at %" PRId64 ", and has counted %d", object, word, world->head,
+          world->counted[object]);
+}
+
+// The zone's state comes first, and so tells whether one who enters has met its `requires`.
+static void record_passage(life *world, const fact *new) {
+    const standing *area = standing_at(world, new->object, world->head);
+    stay *own = stay_of(world, new->object, new->actor);
+    bool enters = new->type == DT_EVENT_ENTERED;
+    CHECK(area->exists && enters == !own->entered, "entered and left alternate",
+          "event %" PRId64 " does not follow from where a%d was", world->head, new->actor);
+    tally->crossings += own->entered >= world->opened;
+    if (enters) {
+        bool has_risen = area->counts_some && area->state.value > world->counted[new->object];
+        *own = (stay){world->head, area->counts_all || has_risen};
+        tally->entries++;
+        tally->zone_entries += own->is_counted;
+    }
+    world->inside[new->object] += enters ? 1 : -1;
+    world->counted[new->object] += enters ? own->is_counted : -own->is_counted;
+    *own = enters ? *own : (stay){0};
+    check_zone(world, new->object);
 }
 
 // A take is a state event that sets bit 0 and counts one more, and only one commit may claim it.
@@ -172,23 +208,38 @@ static void record_commit(life *world, const dt_event *event, const fact *new) {
     tally->commits++;
 }
 
+// Only `step` has `touch`. A server's plain press comes to it if there is nothing else.
+static bool may_be_touch(life *world, const dt_event *event, const fact *new) {
+    return dt_bytes_equal(event->run.command, DT_LITERAL("step")) &&
+           stay_of(world, new->object, new->actor)->entered;
+}
+
 static void begin_run(life *world, const dt_event *event, const fact *new) {
     actor_story *actor = story_of_actor(world, new->actor);
-    CHECK(!actor->run, "an actor has one run at a time", "a%d begins run %" PRId64, new->actor,
-          new->run);
+    bool is_touch = may_be_touch(world, event, new);
+    bool is_aside = is_touch && actor->run;
+    tally->touches += is_touch;
+    tally->touches_while_busy += is_aside;
+    CHECK(!actor->run || is_aside, "an actor has one run at a time", "a%d begins run %" PRId64,
+          new->actor, new->run);
     CHECK(event->run.id.term == latest_term(world), "a run id is never used twice",
           "run %" PRId64 " has the id of another term", new->run);
-    if (new->actor >= REGULARS_MAX && actor->latest_run) {
+    if (new->actor >= REGULARS_MAX && actor->latest_run && !is_touch) {
         int64_t first_at = story_of_run(world, actor->latest_run)->began_in_service;
         CHECK(time_in_service(world, new->at) - first_at > sim.limits.retry_window_ms,
               "a retry has no second effect",
               "the one press of a%d began runs %" PRId64 " and %" PRId64, new->actor,
               actor->latest_run, new->run);
     }
-    actor->run = actor->latest_run = new->run;
-    *story_of_run(world, new->run) = (run_story){
-        event->run.id.term, event->seq, .began_in_service = time_in_service(world, new->at),
-        .actor = new->actor, .object = new->object};
+    actor->run = is_aside ? actor->run : new->run;
+    actor->latest_run = is_touch && new->actor >= REGULARS_MAX ? actor->latest_run : actor->run;
+    *story_of_run(world, new->run) =
+        (run_story){event->run.id.term,
+                    event->seq,
+                    .began_in_service = time_in_service(world, new->at),
+                    .actor = new->actor,
+                    .object = new->object,
+                    .is_aside = is_aside};
     world->live_runs++;
 }
 
@@ -217,7 +268,9 @@ static void record_run_event(life *world, const dt_event *event, const fact *new
                       (event->type == DT_EVENT_COMMITTED || event->type == DT_EVENT_HANDED_OFF);
     if (is_instant || event->type == DT_EVENT_ENDED) {
         run->ended = event->seq;
-        story_of_actor(world, new->actor)->run = 0;
+        if (!run->is_aside) {
+            story_of_actor(world, new->actor)->run = 0;
+        }
         world->live_runs--;
     }
 }
@@ -254,6 +307,8 @@ static void record_event(life *world, dt_bytes record) {
     } else if (event.type == DT_EVENT_TAGS) {
         story_of_actor(world, new->actor)->tagged = event.seq;
         story_of_actor(world, new->actor)->tags = numbers_in(event.tags, 't');
+    } else if (is_passage(event.type)) {
+        record_passage(world, new);
     } else if (is_about_the_world(event.type)) {
         new->value =
             number_in(dt_bag_bytes(event.blocker, DT_BLOCKER_ID), 'b') * 2 + event.is_removal;
@@ -295,6 +350,9 @@ void free_ledger(void) {
         dt_buffer_free(&world->runs);
         dt_buffer_free(&world->actors);
         dt_buffer_free(&world->terms);
+        for (int object = 0; object < OBJECTS_MAX; object++) {
+            dt_buffer_free(&world->stays[object]);
+        }
         free(world);
     }
 }

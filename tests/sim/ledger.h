@@ -18,6 +18,7 @@ typedef struct standing {
     uint32_t handle;
     uint8_t zones; // Its tags z0, z1 and so on.
     bool exists;
+    bool counts_some, counts_all; // It is a zone, and one with no `requires`, which has no name.
 } standing;
 
 typedef struct fact {
@@ -44,6 +45,7 @@ typedef struct run_story {
     int actor;
     int object;
     bool was_answered_committed;
+    bool is_aside; // A touch that ends at once, while its actor has another run.
 } run_story;
 
 typedef struct actor_story {
@@ -52,6 +54,11 @@ typedef struct actor_story {
     int64_t tagged; // The position of its last `tags`.
     uint64_t tags;
 } actor_story;
+
+typedef struct stay {
+    int64_t entered; // A position, or 0 for one who is outside.
+    bool is_counted;
+} stay;
 
 // One world, from its creation to its deletion.
 typedef struct life {
@@ -65,7 +72,9 @@ typedef struct life {
     int64_t live_runs;
     int64_t latest[OBJECTS_MAX];
     standing initial[OBJECTS_MAX];
-    int64_t taken[LOOT_COUNT]; // The state event of the last take that a commit has claimed.
+    int64_t taken[LOOT_COUNT];    // The state event of the last take that a commit has claimed.
+    dt_buffer stays[OBJECTS_MAX]; // By actor.
+    int32_t inside[OBJECTS_MAX], counted[OBJECTS_MAX];
     bool is_manual;
     uint64_t digest; // Of every event, less its term.
 
@@ -93,8 +102,14 @@ actor_story *story_of_actor(life *world, int actor);
 const standing *standing_at(life *world, int object, int64_t seq);
 // Whether the object was in this state at some time up to `seq`.
 bool has_stood(life *world, int object, const dt_state *state, int64_t seq);
+stay *stay_of(life *world, int object, int actor);
+void check_zone(life *world, int object);
 bool is_same_state(const dt_state *a, const dt_state *b);
 int object_named(dt_bytes id);
+
+static inline bool is_passage(dt_event_type type) {
+    return type == DT_EVENT_ENTERED || type == DT_EVENT_LEFT;
+}
 
 // Everyone sees it, and no choice of objects hides it.
 static inline bool is_about_the_world(dt_event_type type) {

@@ -9,8 +9,8 @@ enum {
     STATE = 1 << DT_EVENT_STATE,
     OBJECTS = STATE | 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_REMOVED,
     COMMITTED = 1 << DT_EVENT_COMMITTED,
-    OTHERS =
-        1 << DT_EVENT_ENDED | 1 << DT_EVENT_TAGS | 1 << DT_EVENT_REFUSED | 1 << DT_EVENT_BLOCKER,
+    OTHERS = 1 << DT_EVENT_ENDED | 1 << DT_EVENT_TAGS | 1 << DT_EVENT_REFUSED |
+             1 << DT_EVENT_BLOCKER | 1 << DT_EVENT_LEFT,
 };
 
 void choose_filter(reader *who) {
@@ -88,7 +88,7 @@ static bool tells_the_same(const reader *who, json event, const fact *truth, dt_
     }
     return type == DT_EVENT_REMOVED ||
            (number_in(text_of(MEMBER(event, "actor")), 'a') == truth->actor &&
-            (type == DT_EVENT_TAGS ||
+            (type == DT_EVENT_TAGS || is_passage(type) ||
              stamp_of(MEMBER(event, "run"), DT_RUN_MARK).number == truth->run) &&
             (MEMBER(event, "item") != NULL) == (truth->has_item && is_party(who, truth)));
 }
