@@ -69,7 +69,9 @@ static const char *audit_area(const dt_world *world, int64_t now, const dt_objec
     for (const dt_link *link = area ? area->occupants.first : NULL; link; link = link->next) {
         const dt_occupant *occupant = DT_CONTAINER(link, dt_occupant, area_link);
         counted += occupant->stored.is_counted;
-        if (!occupant->heartbeat->expiry.position || occupant->heartbeat->expiry.at_ms < now) {
+        // The wait starts with a term, which a world that is only loaded has not begun.
+        const dt_deadline *expiry = &occupant->heartbeat->expiry;
+        if (!expiry->position || (!world->loading && expiry->at_ms < now)) {
             return "has an occupant whose silence nothing will notice";
         }
     }
