@@ -187,5 +187,6 @@ if (($#)); then
     unpack_program promtool promtool prometheus
     unpack_postgresql
     unpack_pgbouncer
+    [[ ${GODOT:-} ]] || deploy/unpack-godot.sh
     install_node_modules
 fi
