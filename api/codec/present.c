@@ -197,7 +197,7 @@ static void add_blocker(dt_buffer *out, const dt_event *event) {
 }
 
 void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *audience) {
-    if (event->type == DT_EVENT_REFUSED) {
+    if (event->type == DT_EVENT_REFUSED || event->is_by_view) {
         DT_JSON_RAW(out, "{\"at\":");
     } else {
         DT_JSON_RAW(out, "{\"seq\":");
@@ -206,6 +206,9 @@ void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *
     }
     dt_json_integer(out, event->at);
     dt_json_name(THEN(out, "type"), &dt_event_type_names, event->type);
+    if (event->is_by_view) {
+        DT_JSON_RAW(out, ",\"cause\":\"view\"");
+    }
     switch (event->type) {
     case DT_EVENT_STATE:
         dt_json_text(THEN(out, "object"), event->object);
@@ -243,6 +246,22 @@ void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *
         break;
     default:
         add_run_event(out, event, audience);
+    }
+    DT_JSON_RAW(out, "}");
+}
+
+void dt_present_view_change(dt_buffer *out, int64_t at, dt_bytes id, const dt_entry *entry,
+                            bool is_server) {
+    DT_JSON_RAW(out, "{\"at\":");
+    dt_json_integer(out, at);
+    dt_json_name(THEN(out, "type"), &dt_event_type_names,
+                 entry ? DT_EVENT_SPAWNED : DT_EVENT_REMOVED);
+    dt_json_text(THEN(out, "cause"), DT_LITERAL("view"));
+    dt_json_text(THEN(out, "object"), id);
+    if (entry) {
+        DT_JSON_RAW(THEN(out, "entry"), "{");
+        dt_present_entry_members(out, entry, is_server);
+        DT_JSON_RAW(out, "}");
     }
     DT_JSON_RAW(out, "}");
 }

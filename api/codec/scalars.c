@@ -227,6 +227,31 @@ static void read_vector(dt_reading *reading, const dt_field *field, const dt_val
     }
 }
 
+// As a query has it: x,y,z.
+static void read_vector_text(dt_reading *reading, const dt_field *field, const dt_value *value,
+                             dt_bytes text) {
+    double numbers[3] = {0};
+    size_t count = 0;
+    bool sound = true;
+    for (; sound && text.size && count < DT_COUNT(numbers); count++) {
+        sound = number_from_text(dt_text_take(&text, ','), &numbers[count]);
+    }
+    if (!sound || text.size || count < 2) {
+        dt_report(reading, value, DT_FINDING_WRONG_TYPE,
+                  "%s must be the numbers x, y and z with commas between them, such as 1,2,3.",
+                  field->name);
+        return;
+    }
+    for (size_t i = 0; sound && i < count; i++) {
+        sound = is_finite(reading, value, numbers[i]) &&
+                confine(reading, field, value, (bounds){-DT_COORDINATE_MAX, DT_COORDINATE_MAX},
+                        &numbers[i]);
+    }
+    if (sound) {
+        dt_bag_add_numbers(reading->out, field->tag, numbers, DT_COUNT(numbers));
+    }
+}
+
 // Booleans, names, ids and texts
 
 static void add_bool(dt_reading *reading, const dt_field *field, bool truth) {
@@ -335,6 +360,8 @@ void dt_read_text(dt_reading *reading, const dt_field *field, const dt_value *va
         if (found >= 0) {
             dt_bag_add_integer(reading->out, field->tag, found);
         }
+    } else if (field->type == DT_TYPE_VECTOR) {
+        read_vector_text(reading, field, value, text);
     } else if (field->type != DT_TYPE_TEXT) {
         dt_report(reading, value, DT_FINDING_WRONG_TYPE,
                   "%s cannot be a parameter. Send it in the JSON body.", field->name);

@@ -162,7 +162,7 @@ static void take_version(dt_reader *reader, const dt_value *value) {
     }
 }
 
-static void check_seed(dt_reader *reader, const dt_value *value) {
+static void check_settings(dt_reader *reader, const dt_value *value) {
     const dt_world *world = reader->checker.world;
     dt_settings settings = {.clock = world ? dt_world_settings(world)->clock : DT_CLOCK_REAL};
     dt_unpack_over(&dt_settings_shape, dt_buffer_bytes(&reader->settings), &settings);
@@ -171,6 +171,12 @@ static void check_seed(dt_reader *reader, const dt_value *value) {
         dt_report(&reader->reading, &seed, DT_FINDING_FORESEEABLE_ROLLS,
                   "seed makes every match roll the same, so players can learn what comes next. "
                   "Remove it from a world that is played.");
+    }
+    if (settings.view_distance > 0 && settings.trust_player_pose) {
+        dt_value distance = dt_value_member(value, "viewDistance");
+        dt_report(&reader->reading, &distance, DT_FINDING_UNGUARDED_VIEW,
+                  "viewDistance hides nothing under trustPlayerPose, since a changed client can "
+                  "say that it is anywhere. Have a server send the poses.");
     }
 }
 
@@ -182,7 +188,7 @@ static void read_whole(dt_reader *reader, const dt_field *field, const dt_value 
     } else if (field->tag == DT_DOCUMENT_SETTINGS) {
         reader->has_settings = read.size > 0;
         dt_buffer_add_bytes(&reader->settings, dt_bag_bytes(read, field->tag));
-        check_seed(reader, value);
+        check_settings(reader, value);
     } else {
         dt_buffer_add_bytes(&reader->document, read);
     }

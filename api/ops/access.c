@@ -62,6 +62,7 @@ static bool check_player_fields(const dt_request *request, dt_problem *problem) 
 
 bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *problem) {
     const dt_caller *caller = call->caller;
+    request->is_player = caller->role == DT_ROLE_PLAYER;
     if ((request->trusted = caller->role == DT_ROLE_SERVER)) {
         return true;
     }

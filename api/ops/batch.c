@@ -21,7 +21,7 @@ typedef struct batch {
 static void destroy(dt_call *call) {
     batch *work = (batch *)call->state;
     dt_buffer_free(&work->messages);
-    free(work->query);
+    dt_event_query_destroy(work->query);
 }
 
 static bool conclude(dt_call *call, dt_feed *feed) {
@@ -73,9 +73,13 @@ static batch *begin(dt_call *call, dt_turn *turn) {
         dt_call_fail(call, &problem, NULL);
         return NULL;
     }
-    if (work->messages.failed || (request.fields.after.size &&
-                                  !(work->query = dt_event_query_create(call, turn, &request)))) {
+    if (work->messages.failed) {
         dt_call_fail_for_memory(call);
+        return NULL;
+    }
+    if (request.fields.after.size &&
+        !(work->query = dt_event_query_create(call, turn, &request, &problem))) {
+        dt_call_fail(call, &problem, NULL);
         return NULL;
     }
     call->api->counts.outcomes[DT_OP_BATCH][DT_OUTCOME_NONE]++;
@@ -130,6 +134,8 @@ dt_progress dt_run_batch(dt_call *call, dt_turn *turn) {
     if (!work->query) {
         dt_write_position(out, turn->world);
         DT_JSON_RAW(out, "}");
+    } else if (!dt_event_query_look(work->query, call, turn)) {
+        dt_call_fail_for_memory(call);
     }
     return DT_DONE;
 }

@@ -241,6 +241,7 @@ void dt_api_call(dt_api *api, dt_call *call) {
     call->subscriber = NULL;
     call->state = NULL;
     call->entries_read = call->read_start = call->coming_bytes = 0;
+    call->view_name = (dt_view_name){0};
     call->life_check = DT_LIFE_UNCHECKED;
     call->is_passing = call->is_advancing = call->is_abandoned = false;
     dt_problem problem;
@@ -253,7 +254,7 @@ void dt_api_call(dt_api *api, dt_call *call) {
         call->job = (dt_job){.world_id = call->world_id,
                              .creates = !call->is_message && call->op == DT_OP_APPLY,
                              .is_relayed = call->is_relayed,
-                             .only_follows = !call->is_message && call->op == DT_OP_STREAM,
+                             .only_follows = call->is_message ? call->stream != NULL : call->op == DT_OP_STREAM,
                              .call = call,
                              .run = run,
                              .deliver = deliver};

@@ -119,7 +119,8 @@ void dt_write_reason_counts(dt_buffer *out, const dt_names *names, int first,
 
 // listing.c. A page is written in steps, so that other worlds go on.
 
-bool dt_listing_begin(dt_call *call, const dt_request_fields *fields, dt_problem *problem);
+bool dt_listing_begin(dt_call *call, const dt_world *world, const dt_request_fields *fields,
+ dt_problem *problem);
 dt_progress dt_listing_step(dt_call *call, const dt_world *world);
 // The last step calls it too.
 void dt_listing_end(dt_call *call);
@@ -131,16 +132,33 @@ void dt_write_focus(dt_buffer *out, const dt_focus *focus);
 void dt_write_explanation(dt_buffer *out, const dt_focus *focus, const dt_stats *stats,
                           int64_t microseconds);
 
+// filters.c
+
+// The filter borrows from the fields and the call. False if it is wrong, or not the caller's to ask.
+bool dt_read_filter(const dt_call *call, const dt_world *world, const dt_request_fields *fields,
+                    dt_filter *filter, dt_problem *problem);
+// The call then ends once the difference has been sent.
+bool dt_begin_refit(dt_call *call, const dt_turn *turn, const dt_request *request,
+                    dt_problem *problem);
+
 // events.c
 
-// Where a reader stands in a world's history, and what it wants of it. One allocation.
+// Where a reader stands in a world's history, and what it wants of it.
 typedef struct dt_event_query dt_event_query;
 
 dt_filter *dt_event_query_filter(dt_event_query *query);
 
-// NULL if memory ran out.
+// NULL, with the problem, if the filter is wrong or memory ran out.
 dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
-                                      const dt_request *request);
+                                      const dt_request *request, dt_problem *problem);
+// Takes NULL.
+void dt_event_query_destroy(dt_event_query *query);
+// At the end of the turn before each write: sees what is in its view. False if memory ran out.
+bool dt_event_query_look(dt_event_query *query, dt_call *call, const dt_turn *turn);
+// Before it waits for another turn, which its feed may not last until.
+void dt_event_query_look_away(dt_event_query *query);
+// After a write: whether there are events that it must look again for.
+bool dt_event_query_is_behind(const dt_event_query *query, const dt_feed *feed);
 // Writes events, reset, cursor and now, and says whether there was anything to tell. If there is no
 // room for the events it writes none and stays where it was, and the problem says so.
 bool dt_event_query_write(dt_event_query *query, const dt_feed *feed, dt_call *call,

@@ -1,8 +1,12 @@
 // Long polls, of a world's events and of a consumer's commits.
+#include "api/glance.h"
 #include "api/present.h"
 #include "ops/parts.h"
 
-#include <stdlib.h>
+#include <sys/param.h>
+
+// How often a poll with a view checks that the view is still the same.
+enum { LOOK_MS = 150 };
 
 // A poll always has an answer ready, which goes out if nothing better comes.
 typedef struct poll {
@@ -32,10 +36,11 @@ static void stop_waiting(poll *p) {
 static void destroy(dt_call *call) {
     poll *p = (poll *)call->state;
     stop_waiting(p);
-    if (p->query) {
-        dt_buffer_free(&dt_event_query_filter(p->query)->marks.seqs);
-    }
-    free(p->query);
+    dt_event_query_destroy(p->query);
+}
+
+static const dt_glance *glance_of(const poll *p) {
+    return p->query ? dt_event_query_filter(p->query)->glance : NULL;
 }
 
 static bool may_wait(const poll *p) {
@@ -44,8 +49,18 @@ static bool may_wait(const poll *p) {
            api->host->steady_ms(api->host) < p->until_ms;
 }
 
-// A consumer's commits are in the world, so it needs another turn to look.
+static bool set_alarm(poll *p) {
+    dt_host_interface *host = p->base.call->api->host;
+    return host->set_alarm(host, &p->alarm,
+                           glance_of(p) ? MIN(p->until_ms, host->steady_ms(host) + LOOK_MS)
+                                        : p->until_ms);
+}
+
+// A consumer's commits, and what is in a view, are in the world, so it needs another turn to look.
 static void ask_again(poll *p) {
+    if (p->query) {
+        dt_event_query_look_away(p->query);
+    }
     p->base.call->api->host->submit(p->base.call->api->host, &p->base.call->job);
 }
 
@@ -73,11 +88,11 @@ static bool conclude(dt_call *call, dt_feed *feed) {
         return true;
     }
     // What was decided after its turn may have become durable in the same flush.
-    if (!p->query && dt_feed_cursor(feed).number > p->seen_seq) {
+    if (p->query ? dt_event_query_is_behind(p->query, feed) : dt_feed_cursor(feed).number > p->seen_seq) {
         ask_again(p);
         return false;
     }
-    if (!api->host->set_alarm(api->host, &p->alarm, p->until_ms)) {
+    if (!set_alarm(p)) {
         return true;
     }
     if (!dt_feed_watch(feed, &p->watch, p->query ? dt_event_query_filter(p->query) : NULL)) {
@@ -92,7 +107,7 @@ static bool conclude(dt_call *call, dt_feed *feed) {
 static void look_again(poll *p) {
     dt_feed *feed = p->feed;
     stop_waiting(p);
-    if (!p->query && !p->base.call->api->is_draining && !p->base.call->is_abandoned) {
+    if ((!p->query || glance_of(p)) && !p->base.call->api->is_draining && !p->base.call->is_abandoned) {
         ask_again(p);
     } else if (conclude(p->base.call, feed)) {
         dt_call_finish(p->base.call);
@@ -100,7 +115,10 @@ static void look_again(poll *p) {
 }
 
 static void on_alarm(dt_alarm *alarm) {
-    look_again(DT_CONTAINER(alarm, poll, alarm));
+    poll *p = DT_CONTAINER(alarm, poll, alarm);
+    if (!glance_of(p) || !may_wait(p) || dt_glance_is_stale(glance_of(p)) || !set_alarm(p)) {
+        look_again(p);
+    }
 }
 
 static void on_wake(dt_watch *watch, int close_code) {
@@ -131,12 +149,18 @@ static poll *begin(dt_call *call, const dt_turn *turn, dt_request *request) {
 }
 
 dt_progress dt_run_events(dt_call *call, dt_turn *turn) {
+    poll *p = (poll *)call->state;
     dt_request request;
-    poll *p = begin(call, turn, &request);
-    if (p && !(p->query = dt_event_query_create(call, turn, &request))) {
-        dt_call_fail_for_memory(call);
+    dt_problem problem;
+    if (!p) {
+        if (!(p = begin(call, turn, &request))) {
+            return DT_DONE;
+        }
+        if (!(p->query = dt_event_query_create(call, turn, &request, &problem))) {
+            return dt_call_fail(call, &problem, NULL);
+        }
     }
-    return DT_DONE;
+    return dt_event_query_look(p->query, call, turn) ? DT_DONE : dt_call_fail_for_memory(call);
 }
 
 // Returns the position of the last one.

@@ -71,7 +71,11 @@ static bool decide(dt_call *call, dt_turn *turn, const dt_request *request, dt_p
     dt_buffer *out = &call->answer;
     if (request->op == DT_OP_LIST) {
         api->counts.outcomes[DT_OP_LIST][DT_OUTCOME_NONE]++;
-        return call->is_advancing = dt_listing_begin(call, &request->fields, problem);
+        return call->is_advancing = dt_listing_begin(call, turn->world, &request->fields, problem);
+    }
+    if (request->op == DT_OP_FILTER) {
+        api->counts.outcomes[DT_OP_FILTER][DT_OUTCOME_NONE]++;
+        return dt_begin_refit(call, turn, request, problem);
     }
     int64_t started_us = request->fields.explain ? processor_us() : 0;
     dt_result result;
@@ -133,11 +137,14 @@ dt_progress dt_finish_advance(dt_call *call, dt_turn *turn) {
         return DT_MORE;
     }
     call->is_advancing = false;
+    dt_view_name name = call->view_name;
+    call->view_name = (dt_view_name){0};
     dt_problem problem;
     if (call->read_start && !dt_finish_reading(call, call->read_start, &problem)) {
         return end_in_error(call, &problem);
     }
-    dt_write_position(&call->answer, turn->world);
+    dt_json_integer(DT_KEY(&call->answer, "now"), dt_world_now(turn->world));
+    dt_cursor_write(DT_KEY(&call->answer, "cursor"), dt_world_cursor(turn->world), name);
     DT_JSON_RAW(&call->answer, "}");
     return DT_DONE;
 }

@@ -1,9 +1,16 @@
 // Worlds as wholes: getting, listing, counting and deleting them.
 #include "api/present.h"
+#include "core/vicinity.h"
 #include "core/walls.h"
 #include "ops/parts.h"
 
 #include <stdlib.h>
+
+static bool is_hidden(const dt_world *world, const dt_request *request, dt_bytes blocker) {
+    dt_bytes object = dt_bag_bytes(blocker, DT_BLOCKER_OBJECT);
+    return request->is_player && object.size &&
+           dt_world_hides_id(world, request->fields.actor, object);
+}
 
 dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
     dt_request request;
@@ -21,8 +28,10 @@ dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
     DT_JSON_RAW(DT_KEY(out, "blockers"), "[");
     const void *place = NULL;
     for (dt_bytes bag; dt_world_next_blocker(turn->world, &place, &bag);) {
+        if (!is_hidden(turn->world, &request, bag)) {
         dt_json_next(out);
         dt_present_bag(out, &dt_blocker_shape, bag, (dt_bag_style){0});
+        }
     }
     DT_JSON_RAW(out, "]");
     dt_json_raw_if_any(out, "public", view.public_json);

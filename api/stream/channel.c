@@ -31,8 +31,7 @@ static void wake(void *channel) {
     dt_channel_make_due(channel);
 }
 
-dt_channel *dt_channel_hold(dt_feed *feed, const dt_filter *filter, bool binary) {
-    dt_selector *selector = dt_selector_create(filter, binary);
+dt_channel *dt_channel_hold(dt_feed *feed, dt_selector *selector) {
     if (!selector) {
         return NULL;
     }
@@ -44,7 +43,7 @@ dt_channel *dt_channel_hold(dt_feed *feed, const dt_filter *filter, bool binary)
         return channel;
     }
     channel = calloc(1, sizeof *channel);
-    dt_listening listening = {selector, .has_shared = true, .wake = wake, .owner = channel};
+    dt_listening listening = {selector, .has_shared = !selector->is_alone, .wake = wake, .owner = channel};
     dt_listener *listener = channel ? dt_listener_create(&feed->router, &listening) : NULL;
     if (!listener || !dt_table_insert(&feed->fanout->channels, &channel->node, hash)) {
         dt_listener_destroy(listener, NULL);
@@ -153,7 +152,7 @@ static bool add_to_ring(dt_channel *channel) {
     dt_stretch stretch = {channel->selector, .marks = dt_listener_marks(channel->listener),
                           .span = channel->player_count ? PLAYER_SPAN : 0};
     dt_buffer_clear(frames);
-    dt_feed_encode(channel->feed, &stretch, &position);
+    dt_feed_encode(channel->feed, &stretch, &position, NULL);
     if (frames->size || frames->failed) {
         wake_waiting(channel);
     }

@@ -1,5 +1,5 @@
 // Whose turn it is, over all the feeds of a process.
-#include "stream/parts.h"
+#include "stream/view.h"
 
 #include <stdlib.h>
 
@@ -57,10 +57,13 @@ dt_progress dt_fanout_step(dt_fanout *fanout, int64_t steady_ms, int64_t pause_u
     int64_t work_us_max = slice_us(fanout, pause_us);
     fanout->steady_ms = steady_ms;
     fanout->work_us = 0;
+    if (fanout->views.first) {
+        dt_views_look(fanout, work_us_max / 2);
+    }
     while (fanout->due.first && fanout->work_us < work_us_max) {
         serve_feed(DT_CONTAINER(fanout->due.first, dt_feed, due_link));
     }
-    fanout->left_work = fanout->due.count != 0;
+    fanout->left_work = fanout->due.count || dt_fanout_next_ms(fanout) <= steady_ms;
     return fanout->left_work ? DT_MORE : DT_DONE;
 }
 

@@ -1,6 +1,7 @@
 // A world's feed: its history, and who is told when that grows.
+#include "api/glance.h"
 #include "api/json.h"
-#include "stream/parts.h"
+#include "stream/view.h"
 
 #include <stdlib.h>
 
@@ -30,7 +31,7 @@ static void close_subscribers(dt_feed *feed, int close_code) {
     }
 }
 
-static void end_watch(dt_watch *watch, int close_code) {
+void dt_watch_end(dt_watch *watch, int close_code) {
     dt_feed_unwatch(watch->feed, watch);
     watch->wake(watch, close_code);
 }
@@ -41,7 +42,7 @@ void dt_feed_destroy(dt_feed *feed, int close_code) {
     }
     close_subscribers(feed, close_code);
     while (feed->watches.first) {
-        end_watch(DT_CONTAINER(feed->watches.first, dt_watch, link), close_code);
+        dt_watch_end(DT_CONTAINER(feed->watches.first, dt_watch, link), close_code);
     }
     dt_snapshots_free_unread(&feed->snapshots);
     dt_paces_sweep(&feed->paces, INT64_MAX);
@@ -122,7 +123,42 @@ static bool should_rouse(const dt_feed *feed) {
            dt_history_bytes_after(history, feed->roused_seq) > limits->history_bytes / ROUSINGS;
 }
 
+// The world is never behind the history, so this comes before any event of a new rule is sent.
+static void enforce_rule(dt_feed *feed) {
+    if (!feed->world || dt_world_settings(feed->world)->view_distance == feed->view_distance) {
+        return;
+    }
+    feed->view_distance = dt_world_settings(feed->world)->view_distance;
+    DT_LIST_EACH_REMOVABLE (link, &feed->subscribers) {
+        dt_subscriber *subscriber = DT_CONTAINER(link, dt_subscriber, feed_link);
+        if (subscriber->channel->selector->is_player) {
+            dt_subscriber_close(subscriber, DT_CLOSE_RESTART);
+        }
+    }
+}
+
+void dt_feed_watch_rule(dt_feed *feed, const dt_world *world) {
+    feed->world = world;
+    enforce_rule(feed);
+}
+
+bool dt_feed_has_new_rule(const dt_feed *feed, const dt_filter *filter) {
+    return filter->is_player && filter->view_distance != feed->view_distance;
+}
+
+void dt_feed_set_unsettled(dt_feed *feed, bool is_unsettled) {
+    feed->is_unsettled = is_unsettled;
+    if (!is_unsettled) {
+        dt_views_wake(feed);
+    }
+}
+
+bool dt_feed_wants_poses(const dt_feed *feed) {
+    return feed->wants_poses;
+}
+
 static void announce(dt_feed *feed) {
+    enforce_rule(feed);
     dt_history_move_horizon(&feed->history, feed->fanout->limits);
     if (should_reclaim(feed)) {
         dt_feed_reclaim(feed);
@@ -133,6 +169,7 @@ static void announce(dt_feed *feed) {
             dt_channel_make_due(DT_CONTAINER(feed->resting_channels.first, dt_channel, link));
         }
     }
+    dt_views_wake(feed);
     dt_router_wake(&feed->router);
 }
 
@@ -200,12 +237,18 @@ static int64_t read_selected(const dt_feed *feed, const dt_filter *filter,
                              size_t *count) {
     const dt_history *history = &feed->history;
     size_t size_max = out->size + READ_BYTES_MAX;
+    dt_gate *gate = filter->glance ? dt_glance_open(filter->glance, seq) : NULL;
+    int64_t last_seq = gate ? gate->last_seq : history->head;
+    if (filter->glance && !gate) {
+        out->failed = true;
+        return seq;
+    }
     read_mark opening = {0};
     size_t hint = 0;
     dt_event event;
-    for (; (seq = dt_marks_skip(&filter->marks, seq, history->head)) < history->head; seq++) {
+    for (; (seq = dt_marks_skip(&filter->marks, seq, last_seq)) < last_seq; seq++) {
         dt_bytes record = dt_history_record(history, seq + 1, &hint);
-        dt_choice choice = dt_selector_choose(selector, filter->audience.actor, record, &event);
+        dt_choice choice = gate ? gate->choose(gate, record, &event) : dt_selector_choose(selector, filter->audience.actor, record, &event);
         feed->fanout->stats.looks++;
         if (choice == DT_CHOICE_DAMAGED) {
             out->failed = true;
@@ -245,7 +288,9 @@ int64_t dt_feed_read(const dt_feed *feed, const dt_filter *filter, int64_t seq, 
     }
     seq = read_selected(feed, filter, selector, seq, limit, out, count);
     free(selector);
-    return seq;
+    return filter->glance && seq >= dt_glance_seq(filter->glance)
+               ? dt_glance_skip(filter->glance, seq)
+               : seq;
 }
 
 static void note_grant(dt_bytes record, int64_t seq, dt_buffer *found) {
@@ -282,6 +327,7 @@ void dt_feed_refuse(dt_feed *feed, const dt_event *refusal) {
         if (json->failed || list->size >= REFUSAL_BYTES_MAX ||
             !dt_selector_has_object(reader->channel->selector, refusal->object,
                                     refusal->object_tags) ||
+            (reader->view && !dt_view_covers(reader->view, refusal)) ||
             !dt_buffer_reserve(list, DT_VARINT_BYTES_MAX + json->size)) {
             list->failed = false;
             continue;
@@ -294,13 +340,14 @@ void dt_feed_refuse(dt_feed *feed, const dt_event *refusal) {
 }
 
 static void wake_watch(void *watch) {
-    end_watch(watch, 0);
+    dt_watch_end(watch, 0);
 }
 
 bool dt_feed_watch(dt_feed *feed, dt_watch *watch, dt_filter *filter) {
     dt_selector *selector =
         dt_selector_create(filter ? filter : &(dt_filter){.audience.is_server = true}, false);
-    dt_listening listening = {selector, true, filter ? filter->audience.actor : (dt_bytes){0},
+    dt_glance *glance = filter ? filter->glance : NULL;
+    dt_listening listening = {selector, !glance, filter ? filter->audience.actor : (dt_bytes){0},
                               wake_watch, watch};
     watch->feed = feed;
     watch->filter = filter;
@@ -309,13 +356,20 @@ bool dt_feed_watch(dt_feed *feed, dt_watch *watch, dt_filter *filter) {
     if (watch->listener) {
         dt_list_append(&feed->watches, &watch->link);
     }
+    if (watch->listener && glance) {
+        dt_glance_set_watch(glance, watch);
+    }
     return watch->listener != NULL;
 }
 
 void dt_feed_unwatch(dt_feed *feed, dt_watch *watch) {
     if (watch->listener) {
         dt_list_remove(&feed->watches, &watch->link);
-        dt_listener_destroy(watch->listener, watch->filter ? &watch->filter->marks : NULL);
+        dt_filter *filter = watch->filter;
+        if (filter && filter->glance) {
+            dt_glance_set_watch(filter->glance, NULL);
+        }
+        dt_listener_destroy(watch->listener, filter && !filter->glance ? &filter->marks : NULL);
         watch->listener = NULL;
     }
 }

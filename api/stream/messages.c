@@ -26,7 +26,8 @@ typedef struct packer {
 } packer;
 
 void dt_messages_add_ending(dt_buffer *out, const dt_stream_context *context, int64_t seq) {
-    dt_json_cursor(DT_KEY(out, "cursor"), (dt_stamp){context->term, seq});
+    dt_cursor_write(DT_KEY(out, "cursor"), (dt_stamp){context->term, seq},
+ context->view_name ? *context->view_name : (dt_view_name){0});
     dt_json_integer(DT_KEY(out, "now"), context->now);
     DT_JSON_RAW(out, "}");
 }
@@ -130,7 +131,8 @@ int64_t dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
                                const dt_stretch *stretch, dt_position *position) {
     packer p = {.out = out, .context = context, .position = position};
     const dt_position *goal = stretch->goal;
-    int64_t last_seq = goal ? goal->seq : context->history->head;
+    dt_gate *gate = stretch->gate;
+    int64_t last_seq = gate ? gate->last_seq : goal ? goal->seq : context->history->head;
     int64_t seq_max = stretch->span ? position->seq + stretch->span : INT64_MAX;
     int64_t looks = 0;
     size_t hint = 0;
@@ -138,7 +140,7 @@ int64_t dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
     for (; (position->seq = skip(stretch, position->seq, last_seq)) < last_seq && !out->failed;
          looks++) {
         dt_bytes record = dt_history_record(context->history, position->seq + 1, &hint);
-        dt_choice choice = dt_selector_choose(stretch->selector, stretch->actor, record, &event);
+        dt_choice choice = gate ? gate->choose(gate, record, &event) : dt_selector_choose(stretch->selector, stretch->actor, record, &event);
         if (choice == DT_CHOICE_DAMAGED) {
             out->failed = true;
             return looks;
@@ -165,7 +167,7 @@ int64_t dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
 }
 
 void dt_messages_add_listed(dt_buffer *out, const dt_stream_context *context, dt_position *position,
-                            dt_bytes list) {
+                            dt_bytes list, const dt_view_name *last_name) {
     packer p = {.out = out, .context = context, .position = position};
     DT_EACH_ITEM (json, list) {
         if (p.opcode && dt_frame_payload_size(out, p.mark) + json.size >= DT_CONTENT_BYTES_MAX) {
@@ -177,5 +179,8 @@ void dt_messages_add_listed(dt_buffer *out, const dt_stream_context *context, dt
         dt_json_next(out);
         dt_buffer_add_bytes(out, json);
     }
+    dt_stream_context last = *context;
+    last.view_name = last_name;
+    p.context = &last;
     close_message(&p);
 }

@@ -13,6 +13,7 @@ enum {
     DT_TURN_ITEMS = 4096,
     // A message's content, leaving room for the members that end it.
     DT_CONTENT_BYTES_MAX = DT_MESSAGE_BYTES_MAX - 112,
+    DT_VIEW_NAME_BITS = 48,
 };
 
 // How far a reader has got, and what its client knows.
@@ -29,7 +30,12 @@ typedef struct dt_stream_context {
     const dt_limits *limits;
     uint64_t term;
     int64_t now;
+    // For a reader whose cursors name a view. The name may change with each event.
+    const dt_view_name *view_name;
 } dt_stream_context;
+
+// A cursor without its last number.
+void dt_cursor_write_prefix(dt_buffer *out, uint64_t term, dt_view_name name);
 
 // Ends a message's JSON with `cursor` and `now`.
 void dt_messages_add_ending(dt_buffer *out, const dt_stream_context *context, int64_t seq);
@@ -43,6 +49,7 @@ typedef struct dt_stretch {
     // Of the selector; or with a goal, of the actor's own events. NULL if there is no actor.
     const dt_marks *marks;
     int64_t span; // Unless 0, it ends with the first transaction that takes it this far.
+    dt_gate *gate;
 } dt_stretch;
 
 // Adds the events after the position until `out` holds a turn's worth, and moves the position.
@@ -52,8 +59,9 @@ int64_t dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
 // Whether a reader at the head should be sent its position, though it has no events to get.
 bool dt_position_is_aging(const dt_position *position, const dt_history *history,
                           const dt_limits *limits);
-// Adds messages that hold a list of events' JSON, and leave the client at the position.
+// Adds messages that hold a list of events' JSON, and leave the client at the position. The last
+// one's cursor has `last_name`, which may be NULL.
 void dt_messages_add_listed(dt_buffer *out, const dt_stream_context *context, dt_position *position,
-                            dt_bytes list);
+                            dt_bytes list, const dt_view_name *last_name);
 
 #endif

@@ -6,11 +6,13 @@
 // been too slow), it is encoded for alone, from history, up to the next stop at which it can get
 // on.
 //
-// Players follow the same channel as viewers. A player gets off the ring at the stop before an
+// Players follow one channel, which differs from the viewers' in having no secrets. A player gets off the ring at the stop before an
 // event of its own, and on again at the next, so a ring with players has stops close together.
 //
 // A channel rests until the router marks an event for it. Its ring's end moves past the other
 // events unseen.
+//
+// A subscriber with a view, or in the middle of changing its filter, is on no ring: see view.h.
 #ifndef DT_API_STREAM_PARTS_H
 #define DT_API_STREAM_PARTS_H
 
@@ -24,6 +26,7 @@ struct dt_fanout {
     dt_list followed; // Feeds with subscribers, or with what those left for the sweep.
     dt_list blocked;  // Subscribers whose sinks are full, longest first.
     dt_list paced;    // Subscribers who may go on joining after a sweep.
+    dt_list views;    // In the order in which they next look at their poses.
     dt_table channels;
     dt_buffer scratch;
     int64_t steady_ms; // Of the latest step or sweep.
@@ -53,6 +56,12 @@ struct dt_feed {
     dt_snapshots snapshots;
     dt_paces paces;
     dt_list watches;
+    const dt_world *world; // Once a player or a view has come. It may be ahead of the history.
+    double view_distance;  // That the players' streams were made under.
+    bool is_unsettled;
+    bool wants_poses;
+    dt_list views;
+    dt_list waiting_views; // Those that the next row may let go on, whatever it has.
 };
 
 typedef struct dt_channel {
@@ -88,6 +97,7 @@ struct dt_subscriber {
     dt_channel *channel; // NULL once it has been closed before its start, with `close_code`.
     dt_sink *sink;
     dt_listener *own_events; // NULL if it can have none.
+    struct dt_view *view;
     dt_bytes payer;
     int64_t ring_offset;  // Before the ring's start if it is not on it.
     dt_position position; // While it waits, it moves with the ring: see dt_subscriber_seq.
@@ -113,11 +123,21 @@ void dt_feed_make_due(dt_feed *feed);
 int64_t dt_feed_bytes_beyond_history(const dt_feed *feed, int64_t seq);
 // Closes those who are past the lag limit, and frees the history that nobody needs.
 void dt_feed_reclaim(dt_feed *feed);
+void dt_watch_end(dt_watch *watch, int close_code);
+
+// glance.c
+
+// For a read from the position. NULL if memory ran out.
+dt_gate *dt_glance_open(dt_glance *glance, int64_t seq);
+// How far a reader at or past its position can go and miss nothing.
+int64_t dt_glance_skip(const dt_glance *glance, int64_t seq);
+// The watch that it ends when an event concerns it, or NULL.
+void dt_glance_set_watch(dt_glance *glance, dt_watch *watch);
 
 // channel.c
 
-// Finds or makes the channel. NULL if memory ran out.
-dt_channel *dt_channel_hold(dt_feed *feed, const dt_filter *filter, bool binary);
+// Finds or makes the channel, and takes the selector. NULL if that is, or memory ran out.
+dt_channel *dt_channel_hold(dt_feed *feed, dt_selector *selector);
 void dt_channel_release(dt_channel *channel);
 void dt_channel_make_due(dt_channel *channel);
 // Where the ring ends, once that has moved past the events that are not marked for it.
@@ -134,6 +154,8 @@ int64_t dt_subscriber_seq(const dt_subscriber *subscriber);
 // How far it can go, up to `limit`, before an event that may be its own.
 int64_t dt_subscriber_shares_until(const dt_subscriber *subscriber, int64_t limit);
 dt_account dt_subscriber_account(const dt_subscriber *subscriber);
+// Takes over a hold on the channel, and leaves it unlisted. False if memory ran out.
+bool dt_subscriber_move(dt_subscriber *subscriber, dt_channel *channel);
 // Frees it and tells its sink; or, before its start, takes it off the feed.
 void dt_subscriber_close(dt_subscriber *subscriber, int close_code);
 
@@ -141,7 +163,14 @@ void dt_subscriber_close(dt_subscriber *subscriber, int close_code);
 
 // Gives a ready subscriber one write. It may be closed.
 void dt_subscriber_serve(dt_subscriber *subscriber);
+void dt_subscriber_add_hello(dt_subscriber *subscriber, dt_buffer *out);
+// Adds a turn's worth of its snapshot, and charges for that.
+void dt_subscriber_add_pages(dt_subscriber *subscriber, dt_buffer *out,
+                             const dt_stream_context *context);
+// Whether it has used up its allowance, and can wait without falling too far behind.
+bool dt_subscriber_is_overdrawn(const dt_subscriber *subscriber);
 // Encodes into the fan-out's scratch buffer, and counts the work.
-void dt_feed_encode(const dt_feed *feed, const dt_stretch *stretch, dt_position *position);
+void dt_feed_encode(const dt_feed *feed, const dt_stretch *stretch, dt_position *position,
+ const dt_view_name *name);
 
 #endif

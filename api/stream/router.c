@@ -1,5 +1,8 @@
 #include "stream/router.h"
 
+#include "stream/place.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -9,10 +12,15 @@ enum {
     MARKS_MAX = 256,
     // A choice of types is filed type by type, unless that would take more topics than this.
     SPREAD_MAX = 64,
+    // Two types that no event has. The first is a secret's coming or going, which players get
+    // whatever types they chose.
+    SECRET_TYPE = 30,
     ANY_TYPE = 31,
+    // A cell of level 0 is 2^-12 wide, so coordinates up to DT_COORDINATE_MAX fit in 64 bits.
+    SMALLEST_EXPONENT = -12,
 };
 
-_Static_assert((int)DT_EVENT_TYPES_COUNT <= (int)ANY_TYPE, "ANY_TYPE must be no event's type");
+_Static_assert((int)DT_EVENT_TYPES_COUNT <= (int)SECRET_TYPE, "those must be no event's type");
 
 typedef struct topic_key {
     dt_topic_kind kind;
@@ -21,22 +29,21 @@ typedef struct topic_key {
     dt_bytes name;
 } topic_key;
 
-typedef struct topic {
+typedef struct dt_topic {
     dt_node node;
     topic_key key;
     dt_list interests;
     size_t holder_count; // Those and the parked.
 } topic;
 
-typedef struct interest {
-    dt_link link;
-    topic *topic;
-    dt_listener *listener;
-} interest;
+typedef struct cell {
+    int64_t level, x, y, z;
+} cell;
 
 struct dt_listener {
     dt_router *router;
     uint32_t types;
+    bool is_server;
     bool is_woken;
     dt_link woken_link;
     void (*wake)(void *owner);
@@ -44,7 +51,7 @@ struct dt_listener {
     dt_marks marks; // `until` is INT64_MAX unless it is flooded.
     dt_list parked; // Interests that an event met while it was flooded.
     size_t interest_count;
-    interest interests[];
+    dt_interest interests[];
 };
 
 static const int64_t *seqs_of(const dt_marks *marks, size_t *count) {
@@ -94,7 +101,7 @@ static topic *find(const dt_router *router, const topic_key *key) {
     return NULL;
 }
 
-static bool add_interest(dt_listener *listener, const topic_key *key) {
+static bool file(dt_listener *listener, dt_interest *added, const topic_key *key) {
     dt_router *router = listener->router;
     topic *t = find(router, key);
     if (!t) {
@@ -107,13 +114,18 @@ static bool add_interest(dt_listener *listener, const topic_key *key) {
         t->key = *key;
         t->key.name = dt_bytes_place(&space, key->name);
     }
-    interest *added = &listener->interests[listener->interest_count++];
-    *added = (interest){.topic = t, .listener = listener};
+    *added = (dt_interest){.topic = t, .listener = listener};
     dt_list_append(&t->interests, &added->link);
     t->holder_count++;
     router->types |= listener->types;
     router->topic_types[key->kind][key->is_server] |= 1U << key->type;
     return true;
+}
+
+static bool add_interest(dt_listener *listener, const topic_key *key) {
+    bool ok = file(listener, &listener->interests[listener->interest_count], key);
+    listener->interest_count += ok;
+    return ok;
 }
 
 // `spread` has a bit for each type to file it under.
@@ -141,26 +153,37 @@ static bool file_shared(dt_listener *listener, const dt_selector *selector, uint
     return ok;
 }
 
+static bool file_for_view(dt_listener *listener) {
+    bool is_server = listener->is_server;
+    return add_interest(listener, &(topic_key){DT_TOPIC_NO_OBJECT, is_server, ANY_TYPE}) &&
+           add_interest(listener, &(topic_key){DT_TOPIC_CELL, is_server, ANY_TYPE});
+}
+
 dt_listener *dt_listener_create(dt_router *router, const dt_listening *listening) {
     const dt_selector *selector = listening->selector;
     uint32_t types = selector->types & DT_EVENTS_STORED;
-    size_t names =
-        listening->has_shared ? 1 + MAX(1, selector->object_count + selector->tag_count) : 0;
-    bool is_spread =
-        types != DT_EVENTS_STORED && names * (size_t)__builtin_popcount(types) <= SPREAD_MAX;
+    size_t names = listening->has_view     ? 2
+                   : listening->has_shared ? 1 + MAX(1, selector->object_count + selector->tag_count)
+                                           : 0;
+    bool is_spread = types != DT_EVENTS_STORED && !listening->has_view &&
+                     names * (size_t)__builtin_popcount(types) <= SPREAD_MAX;
+    types |= listening->has_view ? DT_EVENTS_OF_PLACE : 0;
+    types |= selector->is_player ? 1U << SECRET_TYPE : 0;
     uint32_t spread = is_spread ? types : 1U << ANY_TYPE;
     size_t count = names * (size_t)__builtin_popcount(spread) + 1;
-    dt_listener *listener = malloc(sizeof *listener + count * sizeof(interest));
+    dt_listener *listener = malloc(sizeof *listener + count * sizeof(dt_interest));
     if (!listener) {
         return NULL;
     }
     *listener = (dt_listener){.router = router,
                               .types = types,
+                              .is_server = selector->is_server,
                               .wake = listening->wake,
                               .owner = listening->owner,
                               .marks = {.from = router->head, .until = INT64_MAX}};
     topic_key own = {DT_TOPIC_ACTOR, false, ANY_TYPE, listening->actor};
     if ((listening->has_shared && !file_shared(listener, selector, spread)) ||
+        (listening->has_view && !file_for_view(listener)) ||
         (own.name.size && !add_interest(listener, &own))) {
         dt_listener_destroy(listener, NULL);
         return NULL;
@@ -170,8 +193,72 @@ dt_listener *dt_listener_create(dt_router *router, const dt_listening *listening
 
 static void unpark(dt_listener *listener) {
     for (dt_link *link; (link = dt_list_pop(&listener->parked));) {
-        dt_list_append(&DT_CONTAINER(link, interest, link)->topic->interests, link);
+        dt_list_append(&DT_CONTAINER(link, dt_interest, link)->topic->interests, link);
     }
+}
+
+void dt_interest_end(dt_interest *interest) {
+    topic *t = interest->topic;
+    if (!t) {
+        return;
+    }
+    unpark(interest->listener);
+    dt_list_remove(&t->interests, &interest->link);
+    if (--t->holder_count == 0) {
+        dt_table_remove(&interest->listener->router->topics, &t->node);
+        free(t);
+    }
+    interest->topic = NULL;
+}
+
+dt_bytes dt_interest_name(const dt_interest *interest) {
+    return interest->topic->key.name;
+}
+
+void dt_listener_restart(dt_listener *listener) {
+    dt_buffer_free(&listener->marks.seqs);
+    listener->marks = (dt_marks){.from = listener->router->head, .until = INT64_MAX};
+    unpark(listener);
+}
+
+bool dt_listener_add_object(dt_listener *listener, dt_interest *interest, dt_bytes id) {
+    dt_listener_restart(listener);
+    return file(listener, interest,
+                &(topic_key){DT_TOPIC_OBJECT, listener->is_server, ANY_TYPE, id});
+}
+
+bool dt_listener_add_actor(dt_listener *listener, dt_interest *interest, dt_bytes actor) {
+    dt_listener_restart(listener);
+    return file(listener, interest, &(topic_key){DT_TOPIC_ACTOR, false, ANY_TYPE, actor});
+}
+
+static cell cell_at(int level, dt_vector at, double shift) {
+    double size = ldexp(1, level + SMALLEST_EXPONENT);
+    return (cell){level, (int64_t)floor((at.x + shift) / size),
+                  (int64_t)floor((at.y + shift) / size), (int64_t)floor((at.z + shift) / size)};
+}
+
+static dt_bytes name_of(const cell *c) {
+    return (dt_bytes){(const char *)c, sizeof *c};
+}
+
+// The cells are wider than the sphere, so it touches at most two along each axis.
+bool dt_listener_add_cells(dt_listener *listener, dt_interest interests[DT_CELLS_MAX],
+                           dt_vector center, double radius) {
+    int level = MAX(0, ilogb(2 * radius) + 1 - SMALLEST_EXPONENT);
+    cell low = cell_at(level, center, -radius);
+    cell high = cell_at(level, center, radius);
+    listener->router->cell_levels |= UINT64_C(1) << level;
+    dt_listener_restart(listener);
+    for (int i = 0; i < DT_CELLS_MAX; i++) {
+        cell c = {level, low.x + (i & 1), low.y + (i >> 1 & 1), low.z + (i >> 2)};
+        if (c.x <= high.x && c.y <= high.y && c.z <= high.z &&
+            !file(listener, &interests[i],
+                  &(topic_key){DT_TOPIC_CELL, listener->is_server, ANY_TYPE, name_of(&c)})) {
+            return false;
+        }
+    }
+    return true;
 }
 
 void dt_listener_destroy(dt_listener *listener, dt_marks *kept) {
@@ -179,18 +266,13 @@ void dt_listener_destroy(dt_listener *listener, dt_marks *kept) {
         return;
     }
     dt_router *router = listener->router;
-    unpark(listener);
     for (size_t i = 0; i < listener->interest_count; i++) {
-        topic *t = listener->interests[i].topic;
-        dt_list_remove(&t->interests, &listener->interests[i].link);
-        if (--t->holder_count == 0) {
-            dt_table_remove(&router->topics, &t->node);
-            free(t);
-        }
+        dt_interest_end(&listener->interests[i]);
     }
     if (!router->topics.count) {
         dt_table_free(&router->topics, NULL);
         router->types = 0;
+        router->cell_levels = 0;
         memset(router->topic_types, 0, sizeof router->topic_types);
     }
     if (listener->is_woken) {
@@ -273,7 +355,7 @@ static void visit(routing *r, topic_key key) {
         return;
     }
     DT_LIST_EACH_REMOVABLE (link, &t->interests) {
-        dt_listener *listener = DT_CONTAINER(link, interest, link)->listener;
+        dt_listener *listener = DT_CONTAINER(link, dt_interest, link)->listener;
         r->looks++;
         if (listener->marks.until != INT64_MAX) {
             dt_list_remove(&t->interests, link);
@@ -288,6 +370,18 @@ static void route(routing *r, dt_topic_kind kind, dt_bytes name) {
     for (int is_server = !r->is_for_all; is_server <= 1; is_server++) {
         visit(r, (topic_key){kind, is_server, r->type, name});
         visit(r, (topic_key){kind, is_server, ANY_TYPE, name});
+    }
+}
+
+static void route_to_place(routing *r, const dt_event *event) {
+    dt_place place = dt_place_of(event);
+    if (!place.has_position) {
+        route(r, DT_TOPIC_CELL, (dt_bytes){0});
+        return;
+    }
+    for (uint64_t levels = r->router->cell_levels; levels; levels &= levels - 1) {
+        cell c = cell_at(__builtin_ctzll(levels), place.position, 0);
+        route(r, DT_TOPIC_CELL, name_of(&c));
     }
 }
 
@@ -307,8 +401,13 @@ static void route_event(routing *r, const dt_event *event) {
     DT_EACH_ITEM (tag, event->object_tags) {
         route(r, DT_TOPIC_TAG, tag);
     }
+    const uint32_t *cell_types = r->router->topic_types[DT_TOPIC_CELL];
+    if ((cell_types[false] || cell_types[true]) &&
+        (r->type == SECRET_TYPE || (DT_EVENTS_OF_PLACE >> r->type & 1))) {
+        route_to_place(r, event);
+    }
     // To those who chose it by a tag that it has lost, a redefinition is a removal.
-    r->type = DT_EVENT_REMOVED;
+    r->type = r->type == SECRET_TYPE ? SECRET_TYPE : DT_EVENT_REMOVED;
     DT_EACH_ITEM (tag, event->previous_tags) {
         route(r, DT_TOPIC_TAG, tag);
     }
@@ -319,6 +418,7 @@ int64_t dt_router_add(dt_router *router, dt_bytes record, const dt_event *peeked
     router->opening_seq = peeked->opens ? peeked->seq : router->opening_seq;
     uint32_t types = 1U << peeked->type;
     types |= peeked->type == DT_EVENT_SPAWNED ? 1U << DT_EVENT_REMOVED : 0;
+    types |= peeked->type <= DT_EVENT_SPAWNED ? 1U << SECRET_TYPE : 0;
     if (!(router->types & types)) {
         return 0;
     }
@@ -328,6 +428,10 @@ int64_t dt_router_add(dt_router *router, dt_bytes record, const dt_event *peeked
     }
     routing r = {router, event.type, dt_event_is_for_all(&event), 1};
     route_event(&r, &event);
+    if (event.is_concealed != event.was_concealed) {
+        r.type = SECRET_TYPE;
+        route_event(&r, &event);
+    }
     return r.looks;
 }
 

@@ -44,6 +44,8 @@ dt_selector *dt_selector_create(const dt_filter *filter, bool binary) {
     }
     uint32_t types = types_of(filter, binary);
     *selector = (dt_selector){.is_server = filter->audience.is_server,
+                              .is_player = filter->is_player,
+                              .is_alone = filter->outlook.within > 0,
                               .types = types,
                               .binary = binary && (types & STATE)};
     char *space = (char *)(selector->ids + id_count);
@@ -52,8 +54,26 @@ dt_selector *dt_selector_create(const dt_filter *filter, bool binary) {
     return selector;
 }
 
+dt_selector *dt_selector_copy(const dt_selector *selector) {
+    size_t id_count = selector->object_count + selector->tag_count;
+    size_t size = sizeof *selector + id_count * sizeof(dt_bytes);
+    for (size_t i = 0; i < id_count; i++) {
+        size += selector->ids[i].size;
+    }
+    dt_selector *copy = malloc(size);
+    if (copy) {
+        *copy = *selector;
+        char *space = (char *)(copy->ids + id_count);
+        for (size_t i = 0; i < id_count; i++) {
+            copy->ids[i] = dt_bytes_place(&space, selector->ids[i]);
+        }
+    }
+    return copy;
+}
+
 bool dt_selector_equal(const dt_selector *a, const dt_selector *b) {
     bool equal = a->types == b->types && a->binary == b->binary && a->is_server == b->is_server &&
+                 a->is_player == b->is_player && a->is_alone == b->is_alone &&
                  a->object_count == b->object_count && a->tag_count == b->tag_count;
     for (size_t i = 0; equal && i < a->object_count + a->tag_count; i++) {
         equal = dt_bytes_equal(a->ids[i], b->ids[i]);
@@ -86,9 +106,26 @@ bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes t
     return false;
 }
 
-static bool may_see(const dt_selector *selector, dt_bytes actor, const dt_event *event) {
-    return selector->is_server || dt_event_is_for_all(event) ||
-           dt_audience_took_part(&(dt_audience){.actor = actor}, event);
+bool dt_selector_conceal(const dt_selector *selector, dt_bytes actor, dt_event *event) {
+    if (!selector->is_player || !(event->is_concealed || event->was_concealed)) {
+        return true;
+    }
+    if (event->is_concealed == event->was_concealed) {
+        return dt_audience_took_part(&(dt_audience){.actor = actor}, event);
+    }
+    event->is_by_view = true;
+    event->type = event->is_concealed ? DT_EVENT_REMOVED : DT_EVENT_SPAWNED;
+    event->object_tags =
+        event->is_concealed && event->redefined ? event->previous_tags : event->object_tags;
+    event->redefined = false;
+    return true;
+}
+
+bool dt_selector_admits(const dt_selector *selector, dt_bytes actor, const dt_event *event) {
+    return event->is_by_view ||
+           (dt_selector_has_type(selector, event->type) &&
+            (selector->is_server || dt_event_is_for_all(event) ||
+             dt_audience_took_part(&(dt_audience){.actor = actor}, event)));
 }
 
 static bool is_chosen(const dt_selector *selector, dt_bytes actor, dt_event *event) {
@@ -100,7 +137,7 @@ static bool is_chosen(const dt_selector *selector, dt_bytes actor, dt_event *eve
         }
         event->type = DT_EVENT_REMOVED;
     }
-    return dt_selector_has_type(selector, event->type) && may_see(selector, actor, event);
+    return dt_selector_admits(selector, actor, event);
 }
 
 dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes actor, dt_bytes record,
@@ -109,12 +146,13 @@ dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes actor, dt_byt
         if (!dt_event_peek(record, event)) {
             return DT_CHOICE_DAMAGED;
         }
-        if (!dt_selector_has_type(selector, event->type) && event->type != DT_EVENT_SPAWNED) {
+        if (!dt_selector_has_type(selector, event->type) && event->type != DT_EVENT_SPAWNED &&
+            !(selector->is_player && event->type == DT_EVENT_STATE)) {
             return DT_CHOICE_SKIP;
         }
     }
     if (!dt_event_decode(record, event)) {
         return DT_CHOICE_DAMAGED;
     }
-    return is_chosen(selector, actor, event) ? DT_CHOICE_SHOW : DT_CHOICE_SKIP;
+    return dt_selector_conceal(selector, actor, event) && is_chosen(selector, actor, event) ? DT_CHOICE_SHOW : DT_CHOICE_SKIP;
 }

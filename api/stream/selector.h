@@ -19,9 +19,11 @@ static inline bool dt_event_is_for_all(const dt_event *event) {
            (event->is_public && event->type != DT_EVENT_TAGS);
 }
 
-// It knows no actor, so that players and viewers can share one.
+// It knows no actor, so that players can share one.
 typedef struct dt_selector {
     bool is_server;
+    bool is_player; // It gets no secrets.
+    bool is_alone;  // Its readers have views, or are changing their filters, and share no ring.
     uint32_t types;
     bool binary;
     size_t object_count;
@@ -31,6 +33,7 @@ typedef struct dt_selector {
 
 // Copies the filter. NULL if memory ran out; otherwise it is for free().
 dt_selector *dt_selector_create(const dt_filter *filter, bool binary);
+dt_selector *dt_selector_copy(const dt_selector *selector);
 // Equal selectors give the same bytes for the same events.
 bool dt_selector_equal(const dt_selector *a, const dt_selector *b);
 uint64_t dt_selector_hash(const dt_selector *selector, uint64_t seed);
@@ -51,6 +54,18 @@ static inline bool dt_selector_has_own_events(const dt_selector *selector) {
 bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes tags);
 
 typedef enum dt_choice { DT_CHOICE_SKIP, DT_CHOICE_SHOW, DT_CHOICE_DAMAGED } dt_choice;
+
+// Makes a secret's event what a player gets: one that conceals it is `removed`, and one that reveals
+// it is `spawned`. False if that is nothing.
+bool dt_selector_conceal(const dt_selector *selector, dt_bytes actor, dt_event *event);
+// By its type and its parties, whatever its object.
+bool dt_selector_admits(const dt_selector *selector, dt_bytes actor, const dt_event *event);
+
+// Chooses in place of a selector, and as it does, as far as `last_seq`.
+typedef struct dt_gate {
+    dt_choice (*choose)(struct dt_gate *gate, dt_bytes record, dt_event *event);
+    int64_t last_seq;
+} dt_gate;
 
 // Sets `event->opens` in any case, and the whole event if it is to be shown. A redefinition that
 // takes an object out of the selection becomes `removed`.

@@ -16,8 +16,6 @@ enum {
     SUBSET_DIVISOR = 4,
     // A subset as small as this is always captured: it holds no more than a message.
     SMALL_SUBSET = 256,
-    // Capturing an object costs about this much less than sending it.
-    CAPTURES_PER_ENTRY = 8,
     CACHE_BYTES_MAX = 16 * 1024 * 1024,
 };
 
@@ -37,7 +35,7 @@ struct dt_snapshot {
     dt_capture *capture;
     int64_t seq;
     size_t reader_count;
-    page_cache caches[2]; // By whether the reader is a server.
+    page_cache caches[3]; // For viewers, servers and players.
 };
 
 static size_t size_of(const dt_capture *capture) {
@@ -77,23 +75,29 @@ static bool may_take(const dt_snapshots *snapshots, const dt_account *account, s
            !dt_account_is_overdrawn(account);
 }
 
-// Of the whole world if there is no subset.
-static dt_snapshot *take(dt_snapshots *snapshots, const dt_world *world, const dt_subset *subset,
-                         const dt_account *account) {
-    dt_snapshot *snapshot = calloc(1, sizeof *snapshot);
-    dt_capture *capture = subset ? dt_world_capture_subset(world, subset) : dt_world_capture(world);
-    if (!snapshot || !capture) {
-        free(snapshot);
+static dt_snapshot *wrap(dt_snapshots *snapshots, dt_capture *capture, int64_t seq) {
+    dt_snapshot *snapshot = capture ? calloc(1, sizeof *snapshot) : NULL;
+    if (!snapshot) {
         dt_capture_destroy(capture);
         return NULL;
     }
     snapshot->all = snapshots;
     snapshot->capture = capture;
-    snapshot->seq = dt_world_cursor(world).number;
+    snapshot->seq = seq;
     snapshots->held += size_of(capture);
-    *snapshots->looks += (int64_t)size_of(capture);
+    return snapshot;
+}
+
+// Of the whole world if there is no subset.
+static dt_snapshot *take(dt_snapshots *snapshots, const dt_world *world, const dt_subset *subset,
+                         const dt_account *account) {
+    dt_snapshot *snapshot =
+        wrap(snapshots, subset ? dt_world_capture_subset(world, subset) : dt_world_capture(world),
+             dt_world_cursor(world).number);
+    size_t size = snapshot ? size_of(snapshot->capture) : 0;
+    *snapshots->looks += (int64_t)size;
     if (!dt_account_is_overdrawn(account)) {
-        dt_account_charge(account, size_of(capture) / CAPTURES_PER_ENTRY, 0);
+        dt_account_charge(account, size / DT_CAPTURES_PER_ENTRY, 0);
     }
     return snapshot;
 }
@@ -135,6 +139,14 @@ bool dt_pager_open(dt_pager *pager, dt_snapshots *snapshots, const dt_world *wor
     return true;
 }
 
+bool dt_pager_open_own(dt_pager *pager, dt_snapshots *snapshots, dt_capture *capture, int64_t seq) {
+    pager->takes_all = true;
+    if ((pager->snapshot = wrap(snapshots, capture, seq))) {
+        pager->snapshot->reader_count = 1;
+    }
+    return pager->snapshot != NULL;
+}
+
 void dt_pager_close(dt_pager *pager) {
     dt_snapshot *snapshot = pager->snapshot;
     pager->snapshot = NULL;
@@ -166,7 +178,8 @@ static void encode_objects(dt_pager *pager, page *p) {
     for (; pager->object < dt_capture_object_count(capture) && *p->items_left; pager->object++) {
         dt_entry entry;
         dt_capture_object(capture, pager->object, &entry);
-        if (!dt_selector_has_object(pager->selector, entry.id, entry.tags)) {
+        if ((entry.is_concealed && pager->selector->is_player) ||
+ !(pager->takes_all || dt_selector_has_object(pager->selector, entry.id, entry.tags))) {
             --*p->items_left;
             continue;
         }
@@ -189,11 +202,11 @@ static void cache_page(page_cache *cache, dt_bytes json, size_t end_object) {
 }
 
 static void add_objects(dt_pager *pager, page *p) {
-    if (!dt_selector_has_every_object(pager->selector)) {
+    if (pager->takes_all || !dt_selector_has_every_object(pager->selector)) {
         encode_objects(pager, p);
         return;
     }
-    page_cache *cache = &pager->snapshot->caches[pager->selector->is_server];
+    page_cache *cache = &pager->snapshot->caches[pager->selector->is_player ? 2 : pager->selector->is_server];
     const page_end *ends = (const void *)cache->ends.data;
     size_t cached_count = cache->ends.size / sizeof *ends;
     size_t index = pager->page++;
@@ -216,8 +229,10 @@ static void add_runs(dt_pager *pager, page *p) {
     for (; pager->run < dt_capture_run_count(capture) && *p->items_left; pager->run++) {
         dt_run_view run;
         dt_bytes tags;
-        dt_capture_run(capture, pager->run, &run, &tags);
-        if (!has_run(pager, &run, tags)) {
+        bool is_concealed;
+        dt_capture_run(capture, pager->run, &run, &tags, &is_concealed);
+        if ((is_concealed && pager->selector->is_player && !dt_bytes_equal(run.actor, pager->actor)) ||
+            !(pager->takes_all || has_run(pager, &run, tags))) {
             --*p->items_left;
             continue;
         }

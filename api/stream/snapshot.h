@@ -5,6 +5,9 @@
 #include "stream/messages.h"
 #include "stream/pace.h"
 
+// Capturing an object costs about this much less than sending it.
+enum { DT_CAPTURES_PER_ENTRY = 8 };
+
 typedef struct dt_snapshot dt_snapshot;
 
 // Those of one world. Zero is none.
@@ -23,6 +26,7 @@ typedef struct dt_pager {
     size_t run;
     bool sees_every_run;
     dt_bytes actor; // Whose runs it sees otherwise.
+    bool takes_all; // The capture has just what it is to get.
 } dt_pager;
 
 // Gives the pager a snapshot of the present, and sets `seq` to its position. But if the account is
@@ -30,6 +34,9 @@ typedef struct dt_pager {
 // before `horizon`. False if memory ran out.
 bool dt_pager_open(dt_pager *pager, dt_snapshots *snapshots, const dt_world *world,
                    const dt_account *account, int64_t horizon, int64_t *seq);
+// Gives it a capture of its own, whose pages have the cursor `seq`. False, with the capture
+// destroyed, if memory ran out.
+bool dt_pager_open_own(dt_pager *pager, dt_snapshots *snapshots, dt_capture *capture, int64_t seq);
 // Adds one turn's worth of pages, and closes the pager after the last. Returns how many objects
 // and runs it passed.
 size_t dt_pager_add_pages(dt_pager *pager, dt_buffer *out, const dt_stream_context *context);

@@ -1,5 +1,5 @@
 // A subscriber's life: joining, its place in the lists, and closing.
-#include "stream/parts.h"
+#include "stream/view.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -23,6 +23,9 @@ int64_t dt_subscriber_shares_until(const dt_subscriber *subscriber, int64_t limi
 }
 
 int64_t dt_subscriber_seq(const dt_subscriber *subscriber) {
+    if (subscriber->view) {
+        return dt_view_seq(subscriber->view);
+    }
     return subscriber->state == DT_SUBSCRIBER_WAITING
                ? dt_subscriber_shares_until(subscriber, dt_channel_catch_up(subscriber->channel))
                : subscriber->position.seq;
@@ -69,14 +72,21 @@ static void enter_feed(dt_subscriber *subscriber, dt_feed *feed) {
     feed->fanout->stats.subscribers++;
 }
 
-static void leave_feed(dt_subscriber *subscriber) {
-    dt_feed *feed = subscriber->channel->feed;
+static void leave_ring(dt_subscriber *subscriber) {
     dt_subscriber_set_state(subscriber, DT_SUBSCRIBER_UNLISTED);
     if (subscriber->follows && --subscriber->channel->follower_count == 0) {
         dt_ring_empty(&subscriber->channel->ring);
     }
+    subscriber->follows = false;
     subscriber->channel->player_count -= subscriber->own_events != NULL;
     dt_listener_destroy(subscriber->own_events, NULL);
+    subscriber->own_events = NULL;
+}
+
+static void leave_feed(dt_subscriber *subscriber) {
+    dt_feed *feed = subscriber->channel->feed;
+    leave_ring(subscriber);
+    dt_view_destroy(subscriber->view);
     dt_pager_close(&subscriber->pager);
     dt_buffer_free(&subscriber->refusals);
     if (wants_refusals(subscriber)) {
@@ -100,7 +110,8 @@ static void wake(void *owner) {
 
 static bool listen_for_own_events(dt_subscriber *subscriber) {
     dt_channel *channel = subscriber->channel;
-    if (!subscriber->pager.actor.size || !dt_selector_has_own_events(channel->selector)) {
+    if (!subscriber->pager.actor.size || channel->selector->is_alone ||
+ !dt_selector_has_own_events(channel->selector)) {
         return true;
     }
     dt_listening listening = {channel->selector, .actor = subscriber->pager.actor, .wake = wake,
@@ -110,11 +121,22 @@ static bool listen_for_own_events(dt_subscriber *subscriber) {
     return subscriber->own_events != NULL;
 }
 
+bool dt_subscriber_move(dt_subscriber *subscriber, dt_channel *channel) {
+    leave_ring(subscriber);
+    dt_channel_release(subscriber->channel);
+    subscriber->channel = channel;
+    subscriber->pager.selector = channel->selector;
+    return listen_for_own_events(subscriber);
+}
+
 dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const dt_filter *filter,
                                     bool binary, const dt_stamp *after) {
+    if (filter->is_player || filter->outlook.within > 0) {
+        dt_feed_watch_rule(feed, world);
+    }
     dt_subscriber *subscriber =
         calloc(1, sizeof *subscriber + filter->audience.actor.size + filter->payer.size);
-    dt_channel *channel = subscriber ? dt_channel_hold(feed, filter, binary) : NULL;
+    dt_channel *channel = subscriber ? dt_channel_hold(feed, dt_selector_create(filter, binary)) : NULL;
     if (!channel) {
         free(subscriber);
         return NULL;
@@ -129,13 +151,16 @@ dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const 
     subscriber->pager.sees_every_run = filter->audience.is_server || settings->public_runs;
     subscriber->clock = (dt_clock)settings->clock;
     subscriber->is_binary = binary;
-    subscriber->is_resumed =
+    bool can_replay =
         after && after->number >= feed->history.horizon && dt_world_owns_cursor(world, *after);
-    int64_t seq = subscriber->is_resumed ? after->number : 0;
+    bool has_view = channel->selector->is_alone;
+    subscriber->is_resumed = can_replay && !has_view;
+    int64_t seq = can_replay ? after->number : dt_world_cursor(world).number;
     dt_account account = dt_subscriber_account(subscriber);
     if (!listen_for_own_events(subscriber) ||
-        (!subscriber->is_resumed && !dt_pager_open(&subscriber->pager, &feed->snapshots, world,
-                                                   &account, feed->history.horizon, &seq))) {
+        !(has_view ? dt_view_begin(subscriber, filter)
+                   : can_replay || dt_pager_open(&subscriber->pager, &feed->snapshots, world,
+                                                 &account, feed->history.horizon, &seq))) {
         dt_subscriber_destroy(subscriber);
         return NULL;
     }

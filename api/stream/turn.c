@@ -1,7 +1,7 @@
 // A subscriber's turn: all that it has missed, up to a bound, in one write.
 #include "api/json.h"
 #include "stream/frame.h"
-#include "stream/parts.h"
+#include "stream/view.h"
 
 #include <sys/param.h>
 
@@ -18,9 +18,11 @@ enum {
 // Leaves room in the one byte of a change's seq step.
 enum { SHORT_SEQ_STEP = 32 };
 
-void dt_feed_encode(const dt_feed *feed, const dt_stretch *stretch, dt_position *position) {
+void dt_feed_encode(const dt_feed *feed, const dt_stretch *stretch, dt_position *position,
+                    const dt_view_name *name) {
     dt_fanout *fanout = feed->fanout;
     dt_stream_context context = dt_feed_context(feed);
+    context.view_name = name;
     size_t size = fanout->scratch.size;
     int64_t looks = dt_messages_add_events(&fanout->scratch, &context, stretch, position);
     fanout->stats.looks += looks;
@@ -43,24 +45,24 @@ static void choose_base(dt_position *position, dt_channel *channel) {
     }
 }
 
-static void add_base(dt_buffer *out, const dt_position *position,
-                     const dt_stream_context *context) {
-    char cursor[DT_STAMP_BYTES_MAX];
-    dt_stamp_write(cursor, (dt_stamp){context->term, 0}, DT_CURSOR_MARK);
-    dt_json_text(DT_KEY(out, "cursorPrefix"), (dt_bytes){cursor, DT_TERM_CHARS + 1});
-    dt_json_integer(DT_KEY(out, "seq"), position->base.seq);
-    dt_json_integer(DT_KEY(out, "at"), position->base.at);
+// The prefix cannot change with the view, so it names one that no poll has.
+static void add_base(dt_buffer *out, const dt_subscriber *subscriber, uint64_t term) {
+    dt_cursor_write_prefix(DT_KEY(out, "cursorPrefix"), term,
+                           (dt_view_name){subscriber->view != NULL});
+    dt_json_integer(DT_KEY(out, "seq"), subscriber->position.base.seq);
+    dt_json_integer(DT_KEY(out, "at"), subscriber->position.base.at);
 }
 
-static void add_hello(dt_buffer *out, dt_subscriber *subscriber, const dt_stream_context *context) {
+void dt_subscriber_add_hello(dt_subscriber *subscriber, dt_buffer *out) {
+    const dt_feed *feed = subscriber->channel->feed;
     size_t mark = dt_frame_open(out);
     DT_JSON_RAW(out, "{\"type\":\"hello\"");
     dt_json_bool(DT_KEY(out, "resumed"), subscriber->is_resumed);
-    dt_json_integer(DT_KEY(out, "now"), context->now);
+    dt_json_integer(DT_KEY(out, "now"), dt_feed_now(feed));
     dt_json_name(DT_KEY(out, "clock"), &dt_clock_names, subscriber->clock);
     if (subscriber->is_binary) {
         choose_base(&subscriber->position, subscriber->channel);
-        add_base(out, &subscriber->position, context);
+        add_base(out, subscriber, feed->term);
     }
     DT_JSON_RAW(out, "}");
     dt_frame_close(out, mark, DT_OPCODE_TEXT);
@@ -68,32 +70,40 @@ static void add_hello(dt_buffer *out, dt_subscriber *subscriber, const dt_stream
 }
 
 // Pacing may not make one fall so far behind that it is closed, or it could never join.
-static bool must_wait(const dt_subscriber *subscriber) {
+bool dt_subscriber_is_overdrawn(const dt_subscriber *subscriber) {
     const dt_feed *feed = subscriber->channel->feed;
     dt_account account = dt_subscriber_account(subscriber);
     return dt_account_is_overdrawn(&account) &&
-           (subscriber->pager.snapshot || subscriber->position.seq < feed->history.head) &&
            dt_feed_bytes_beyond_history(feed, subscriber->position.seq) <=
                feed->fanout->limits->lag_bytes / 2;
 }
 
+static bool must_wait(const dt_subscriber *subscriber) {
+    return (subscriber->pager.snapshot ||
+            subscriber->position.seq < subscriber->channel->feed->history.head) &&
+           dt_subscriber_is_overdrawn(subscriber);
+}
+
+void dt_subscriber_add_pages(dt_subscriber *subscriber, dt_buffer *out,
+                             const dt_stream_context *context) {
+    dt_fanout *fanout = subscriber->channel->feed->fanout;
+    dt_account account = dt_subscriber_account(subscriber);
+    size_t looks = dt_pager_add_pages(&subscriber->pager, out, context);
+    dt_account_charge(&account, looks, out->size);
+    fanout->stats.looks += (int64_t)looks;
+    fanout->work_us +=
+        (int64_t)(subscriber->pager.snapshot ? DT_TURN_BYTES : out->size) / ENCODED_BYTES_PER_US;
+}
+
 static void add_opening(dt_buffer *out, dt_subscriber *subscriber) {
     dt_channel *channel = subscriber->channel;
-    dt_fanout *fanout = channel->feed->fanout;
     dt_stream_context context = dt_feed_context(channel->feed);
-    if (!subscriber->has_hello) {
-        add_hello(out, subscriber, &context);
-    }
     if (must_wait(subscriber)) {
         return;
     }
     dt_account account = dt_subscriber_account(subscriber);
     if (subscriber->pager.snapshot) {
-        size_t looks = dt_pager_add_pages(&subscriber->pager, out, &context);
-        dt_account_charge(&account, looks, out->size);
-        fanout->stats.looks += (int64_t)looks;
-        fanout->work_us += (int64_t)(subscriber->pager.snapshot ? DT_TURN_BYTES : out->size) /
-                           ENCODED_BYTES_PER_US;
+        dt_subscriber_add_pages(subscriber, out, &context);
     }
     if (!subscriber->pager.snapshot) {
         // A replay is paid for at its start, since the ring may do the work.
@@ -154,7 +164,7 @@ static bool walk(dt_subscriber *subscriber) {
         const dt_listener *own = subscriber->own_events;
         dt_stretch stretch = {channel->selector, subscriber->pager.actor, &stop->position,
                               own ? dt_listener_marks(own) : NULL};
-        dt_feed_encode(channel->feed, &stretch, &subscriber->position);
+        dt_feed_encode(channel->feed, &stretch, &subscriber->position, NULL);
     }
     return stop != NULL;
 }
@@ -203,28 +213,45 @@ static dt_bytes take_frames(dt_subscriber *subscriber, dt_buffer *scratch) {
         dt_stream_context context = dt_feed_context(subscriber->channel->feed);
         dt_buffer_add_bytes(scratch, shared);
         dt_messages_add_listed(scratch, &context, &subscriber->position,
-                               dt_buffer_bytes(&subscriber->refusals));
+                               dt_buffer_bytes(&subscriber->refusals), NULL);
         dt_buffer_free(&subscriber->refusals);
     }
     return scratch->size ? dt_buffer_bytes(scratch) : shared;
 }
 
+static dt_subscriber_state next_state(const dt_subscriber *subscriber) {
+    if (!subscriber->follows && must_wait(subscriber)) {
+        return DT_SUBSCRIBER_PACED;
+    }
+    return is_level(subscriber) ? DT_SUBSCRIBER_WAITING : DT_SUBSCRIBER_READY;
+}
+
 void dt_subscriber_serve(dt_subscriber *subscriber) {
     dt_fanout *fanout = subscriber->channel->feed->fanout;
-    dt_buffer_clear(&fanout->scratch);
-    dt_bytes frames = take_frames(subscriber, &fanout->scratch);
-    if (fanout->scratch.failed) {
-        dt_subscriber_close(subscriber, DT_CLOSE_RESTART);
-        return;
+    dt_buffer *scratch = &fanout->scratch;
+    dt_buffer_clear(scratch);
+    if (!subscriber->has_hello) {
+        dt_subscriber_add_hello(subscriber, scratch);
     }
-    fanout->work_us += frames.size ? WRITE_US + (int64_t)frames.size / WRITTEN_BYTES_PER_US : 1;
-    fanout->stats.bytes_sent += (int64_t)frames.size;
-    if (frames.size && !subscriber->sink->write(subscriber->sink, frames)) {
-        dt_subscriber_set_state(subscriber, DT_SUBSCRIBER_BLOCKED);
-    } else if (!subscriber->follows && must_wait(subscriber)) {
-        dt_subscriber_set_state(subscriber, DT_SUBSCRIBER_PACED);
+    dt_view_turn turn = {0};
+    dt_bytes frames;
+    if (subscriber->view) {
+        turn = dt_view_serve(subscriber->view, scratch);
+        frames = dt_buffer_bytes(scratch);
     } else {
-        dt_subscriber_set_state(subscriber,
-                                is_level(subscriber) ? DT_SUBSCRIBER_WAITING : DT_SUBSCRIBER_READY);
+        frames = take_frames(subscriber, scratch);
+        turn.next_state = next_state(subscriber);
+    }
+    bool ok = !scratch->failed;
+    if (ok) {
+        fanout->work_us += frames.size ? WRITE_US + (int64_t)frames.size / WRITTEN_BYTES_PER_US : 1;
+        fanout->stats.bytes_sent += (int64_t)frames.size;
+        bool is_taken = !frames.size || subscriber->sink->write(subscriber->sink, frames);
+        dt_subscriber_set_state(subscriber, is_taken ? turn.next_state : DT_SUBSCRIBER_BLOCKED);
+    } else {
+        dt_subscriber_close(subscriber, DT_CLOSE_RESTART);
+    }
+    if (turn.ended_refit) {
+        turn.ended_refit->end(turn.ended_refit, ok);
     }
 }

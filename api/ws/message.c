@@ -14,6 +14,7 @@ struct dt_message {
     dt_socket *connection;
     dt_buffer body;
     size_t held_bytes;
+    bool is_held; // A `filter`, which is submitted once all before it have had their replies.
     bool is_done;
     bool is_submitting;
     bool is_written;
@@ -144,6 +145,18 @@ static void finish(dt_call *call) {
     reply(message->connection);
 }
 
+static void make_call(dt_socket *connection, dt_message *message) {
+    dt_call *call = &message->call;
+    message->is_submitting = true;
+    dt_api_call(connection->sockets->config->api, call);
+    message->is_submitting = false;
+    dt_socket_rest(connection, call->rest_ms);
+    // As a rule the answer has been written by now, and only waits for the disk.
+    message->held_bytes += call->answer.size;
+    connection->held_bytes += call->answer.size;
+    reply(connection);
+}
+
 static void submit(dt_socket *connection, dt_message *message) {
     dt_call *call = &message->call;
     call->op = DT_OPS_COUNT;
@@ -153,17 +166,23 @@ static void submit(dt_socket *connection, dt_message *message) {
     call->world_id = connection->world_id;
     call->body = dt_buffer_bytes(&message->body);
     call->done = finish;
+    message->is_held = dt_message_is_filter(connection->sockets->config->api, call->body);
+    call->stream = message->is_held ? &connection->subscriber : NULL;
     message->connection = connection;
     message->is_done = false;
-    dt_list_append(&connection->messages, &message->link);
-    message->is_submitting = true;
-    dt_api_call(connection->sockets->config->api, call);
-    message->is_submitting = false;
-    dt_socket_rest(connection, call->rest_ms);
-    // As a rule the answer has been written by now, and only waits for the disk.
-    message->held_bytes = message->body.size + call->answer.size;
+    message->held_bytes = message->body.size;
     connection->held_bytes += message->held_bytes;
-    reply(connection);
+    dt_list_append(&connection->messages, &message->link);
+    if (!message->is_held) {
+        make_call(connection, message);
+    }
+}
+
+void dt_messages_release_held(dt_socket *connection) {
+    for (dt_message *first; (first = message_of(connection->messages.first)) && first->is_held;) {
+        first->is_held = false;
+        make_call(connection, first);
+    }
 }
 
 // libwebsockets can check this, but then takes a pong's bytes for part of the text around it.

@@ -56,8 +56,9 @@ void dt_socket_mark(dt_socket *connection) {
 
 // Not when the feed is writing to the connection, since that destroys the subscriber.
 static void stop_serving(dt_socket *connection) {
-    dt_subscriber_destroy(connection->subscriber);
+    dt_subscriber *subscriber = connection->subscriber;
     connection->subscriber = NULL;
+    dt_subscriber_destroy(subscriber);
     dt_message_forget_arriving(connection);
 }
 
@@ -228,9 +229,13 @@ static void send_close_code(dt_socket *connection) {
 
 void dt_socket_tend(dt_socket *connection) {
     read_on(connection);
+    dt_messages_release_held(connection);
     flush(connection);
     if (connection->state != DT_SOCKET_OPEN) {
+        // That ends a `filter` that was under way, which then has a reply.
         stop_serving(connection);
+        dt_messages_release_held(connection);
+        flush(connection);
     }
     if (connection->wsi) {
         dt_socket_pace(connection);

@@ -94,6 +94,8 @@ void dt_socket_end(dt_socket *connection);
 
 // A piece of a client's message, of which at least `bytes_left` more are to come.
 void dt_message_receive(dt_socket *connection, dt_bytes piece, size_t bytes_left, bool is_last);
+// Submits a `filter` whose turn has come.
+void dt_messages_release_held(dt_socket *connection);
 bool dt_is_utf8(dt_bytes text);
 void dt_message_forget_arriving(dt_socket *connection);
 // The bytes of its messages that count as uploads.

@@ -2,6 +2,7 @@
 // ranking.
 #include "query/focus.h"
 
+#include "query/vicinity.h"
 #include "scene/vector.h"
 
 static dt_explanation explanation_of(const dt_contender *at, dt_verdict verdict, bool ranked) {
@@ -85,7 +86,8 @@ static const dt_contender *choose(dt_focus_call *call) {
     for (size_t i = 0; i < ranker->state->candidate_count; i++) {
         dt_target target = ranker->state->candidates[i];
         const dt_object *object = dt_object_at(call->world, target.handle);
-        if (object && object->node.hash == target.hash && !object->absence) {
+        if (object && object->node.hash == target.hash && !object->absence &&
+            !dt_is_hidden(call->world, call->request, object)) {
             focus->candidates++;
             dt_items_add(&call->space->visible, dt_spec_id(object->spec));
             enter_points(call, object);

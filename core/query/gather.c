@@ -1,5 +1,6 @@
 // The first step of the focus: radius, cone, then the nearest few.
 #include "query/focus.h"
+#include "query/vicinity.h"
 #include "scene/vector.h"
 
 enum { EXPLANATIONS_MAX = 1024, MET_MAX = 64 };
@@ -47,6 +48,9 @@ static void reject(dt_focus_call *call, const dt_contender *at, dt_verdict verdi
 // An object stands or falls by its best point: the nearest in the cone, or else the nearest.
 // Verdicts are in the order of how far a point got.
 static void consider(dt_focus_call *call, const dt_object *object) {
+    if (dt_is_hidden(call->world, call->request, object)) {
+        return;
+    }
     dt_contender best = {
         .id = dt_spec_id(object->spec), .cosine = 1, .verdict = DT_VERDICT_NO_POSITION};
     int32_t point_count = (int32_t)dt_design_of(object)->point_count;

@@ -1,4 +1,5 @@
 // A request as one transaction: its receipt, its handler, its events.
+#include "query/vicinity.h"
 #include "rules/areas.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
@@ -37,8 +38,24 @@ DT_APART static void end_chain(dt_world *world, dt_result *result) {
     }
 }
 
+static bool fail_as_unknown(dt_bytes id, dt_problem *problem) {
+    return dt_fail(problem, DT_ERROR_UNKNOWN_OBJECT, NULL, "The world has no object '%.*s'.",
+                   DT_PRINT(id));
+}
+
+// Before any handler, so that no operation tells a hidden object from one that never was.
+DT_APART static bool may_name_object(const dt_world *world, const dt_request *request,
+                                     dt_problem *problem) {
+    dt_bytes id = request->fields.object;
+    return !id.size || !dt_hides_from_player(world, request, dt_object_find(world, id)) ||
+           fail_as_unknown(id, problem);
+}
+
 static bool decide_anew(dt_world *world, const dt_request *request, bool with_receipt,
                         dt_result *result, dt_problem *problem) {
+    if (request->is_player && !may_name_object(world, request, problem)) {
+        return false;
+    }
     const size_t log_size = world->log.size;
     bool ok = rows[request->op].handle(world, request, result, problem);
     dt_settle(world);
@@ -92,11 +109,11 @@ DT_FLAT bool dt_world_decide(dt_world *world, const dt_request *request, dt_resu
 dt_object *dt_object_for(const dt_world *world, const dt_request *request, dt_problem *problem) {
     dt_bytes id = request->fields.object;
     dt_object *object = dt_object_find(world, id);
-    if (!object) {
-        dt_fail(problem, DT_ERROR_UNKNOWN_OBJECT, NULL,
-                dt_was_destroyed(world, id) ? "The object '%.*s' has been destroyed."
-                                            : "The world has no object '%.*s'.",
+    if (!object && dt_was_destroyed(world, id)) {
+        dt_fail(problem, DT_ERROR_UNKNOWN_OBJECT, NULL, "The object '%.*s' has been destroyed.",
                 DT_PRINT(id));
+    } else if (!object) {
+        fail_as_unknown(id, problem);
     }
     return object;
 }

@@ -110,10 +110,32 @@ static void emit_spawned(dt_world *world, const dt_object *object, const dt_spec
     dt_event event = {.type = DT_EVENT_SPAWNED,
                       .object = entry.id,
                       .object_tags = entry.tags,
+                      .is_concealed = entry.is_concealed,
+                      .was_concealed = old ? dt_conceals(old, &object->state) : entry.is_concealed,
                       .handle = object->handle,
                       .entry = dt_buffer_bytes(&world->scratch),
                       .redefined = old != NULL,
                       .previous_tags = old ? old->shared->design->fields.tags : (dt_bytes){0}};
+    if (dt_expect(world, !world->scratch.failed)) {
+        dt_emit_event(world, &event);
+    }
+}
+
+// It says where the object was, so that a poll can tell whether that was in view.
+static void emit_removed(dt_world *world, const dt_object *object) {
+    dt_entry entry;
+    dt_object_entry(object, &entry);
+    dt_buffer_clear(&world->scratch);
+    dt_entry_write(&world->scratch, &(dt_entry){.id = entry.id,
+                                                .position = entry.position,
+                                                .has_position = entry.has_position});
+    dt_event event = {.type = DT_EVENT_REMOVED,
+                      .object = entry.id,
+                      .object_tags = entry.tags,
+                      .is_concealed = entry.is_concealed,
+                      .was_concealed = entry.is_concealed,
+                      .handle = object->handle,
+                      .entry = dt_buffer_bytes(&world->scratch)};
     if (dt_expect(world, !world->scratch.failed)) {
         dt_emit_event(world, &event);
     }
@@ -324,11 +346,7 @@ void dt_remove_object(dt_world *world, dt_object *object, bool for_good) {
     dt_empty_area(world, object);
     dt_settle(world);
     dt_bytes id = dt_spec_id(object->spec);
-    dt_event event = {.type = DT_EVENT_REMOVED,
-                      .object = id,
-                      .object_tags = dt_design_of(object)->fields.tags,
-                      .handle = object->handle};
-    dt_emit_event(world, &event);
+    emit_removed(world, object);
     dt_forget_sweeps(world);
     dt_put(world, DT_RECORD_REMOVAL, &(dt_commands_record){object->handle});
     if (for_good && object->listed) {

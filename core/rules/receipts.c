@@ -1,5 +1,6 @@
 #include "rules/receipts.h"
 
+#include "query/vicinity.h"
 #include "rules/handlers.h"
 #include "rules/transaction.h"
 
@@ -120,7 +121,8 @@ DT_APART dt_recall dt_recall_request(dt_world *world, const dt_request *request,
     if (!found || (!receipt.outcome && request->op != DT_OP_PRESS)) {
         return has_room(world, problem) ? DT_RECALL_NEW : DT_RECALL_FAILED;
     }
-    result->object = dt_object_find(world, fields->object);
+    const dt_object *object = dt_object_find(world, fields->object);
+    result->object = dt_is_hidden(world, request, object) ? NULL : object;
     if (!receipt.outcome) {
         dt_refuse(result, DT_REASON_ALREADY_CANCELLED);
         return DT_RECALL_ANSWERED;

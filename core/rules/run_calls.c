@@ -1,5 +1,6 @@
 // Cancel, commit, arrive and renew: finding the run that a call means, and acting on its stage.
 #include "query/claims.h"
+#include "query/vicinity.h"
 #include "rules/handlers.h"
 #include "rules/pipeline.h"
 #include "rules/poses.h"
@@ -197,7 +198,10 @@ bool dt_decide_run_call(dt_world *world, const dt_request *request, dt_result *r
 
 bool dt_decide_get_run(dt_world *world, const dt_request *request, dt_result *result,
                        dt_problem *problem) {
-    if (!(result->has_run = recall_named(world, request->fields.run, &result->run))) {
+    result->has_run = recall_named(world, request->fields.run, &result->run) &&
+                      (dt_bytes_equal(result->run.actor, request->fields.actor) ||
+                       !dt_is_hidden(world, request, dt_object_find(world, result->run.object)));
+    if (!result->has_run) {
         return dt_fail(problem, DT_ERROR_UNKNOWN_RUN, NULL,
                        "No run '%.*s' is live, or ended within the retry window.",
                        DT_PRINT(request->fields.run));

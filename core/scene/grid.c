@@ -23,12 +23,22 @@ static dt_bytes name_of(const cell_key *key) {
     return (dt_bytes){(const char *)key, sizeof *key};
 }
 
+static dt_vector lesser(dt_vector a, dt_vector b) {
+    return (dt_vector){a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y, a.z < b.z ? a.z : b.z};
+}
+
+static dt_vector greater(dt_vector a, dt_vector b) {
+    return (dt_vector){a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y, a.z > b.z ? a.z : b.z};
+}
+
 bool dt_grid_join(dt_grid *grid, dt_vector at, double cell_size_min, dt_member *member,
                   void *owner) {
     int64_t level = 0;
     while (level < LEVELS - 1 && cell_size(level) < cell_size_min) {
         level++;
     }
+    grid->low = grid->levels ? lesser(grid->low, at) : at;
+    grid->high = grid->levels ? greater(grid->high, at) : at;
     grid->levels |= UINT64_C(1) << level;
     cell_key key = key_at(level, at);
     return dt_group_join(&grid->cells, name_of(&key), member, owner);
@@ -83,7 +93,11 @@ static bool visit_by_scan(const search *s) {
 
 static bool visit_level(const dt_grid *grid, int64_t level, dt_vector low, dt_vector high,
                         dt_grid_visitor *visit, void *context) {
-    search s = {grid, key_at(level, low), key_at(level, high), visit, context};
+    search s = {grid, key_at(level, greater(low, grid->low)),
+                key_at(level, lesser(high, grid->high)), visit, context};
+    if (s.low.x > s.high.x || s.low.y > s.high.y || s.low.z > s.high.z) {
+        return true;
+    }
     double cells = (double)(s.high.x - s.low.x + 1) * (double)(s.high.y - s.low.y + 1) *
                    (double)(s.high.z - s.low.z + 1);
     return cells > (double)grid->cells.list.count ? visit_by_scan(&s) : visit_by_lookup(&s);

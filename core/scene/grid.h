@@ -8,6 +8,7 @@
 typedef struct dt_grid {
     dt_registry cells;
     uint64_t levels; // Those that have been used.
+    dt_vector low, high; // Of all who have ever joined, so that a flat world is searched flat.
 } dt_grid;
 
 // False if memory ran out. Leave with dt_group_leave on the grid's cells.

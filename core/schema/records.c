@@ -42,7 +42,7 @@ LAYOUT(event, ENUM(1, type, DT_EVENT_TYPES), COUNT(2, seq), COUNT(3, at), BOOL(4
     ID(15, trade.item), BYTES(16, participants), BOOL(17, is_public), RUN_SLOTS(run), ABSENCE(47, absence),
     BYTES(48, trade.items), BYTES(49, trade.cost), BYTES(50, custom), BYTES(51, counts), BYTES(60, entry),
     BOOL(61, redefined), BYTES(62, previous_tags), BYTES(63, tags),
-    BAG(70, blocker, blocker), BOOL(71, is_removal));
+    BAG(70, blocker, blocker), BOOL(71, is_removal), BOOL(90, is_concealed), BOOL(91, was_concealed));
 #undef RECORD
 
 #define RECORD dt_counters

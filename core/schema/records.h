@@ -235,7 +235,10 @@ enum {
     DT_EVENT_TAG_COST,
     DT_EVENT_TAG_CUSTOM,
     DT_EVENT_TAG_COUNTS,
+    DT_EVENT_TAG_ENTRY = 60,
     DT_EVENT_TAG_TAGS = 63,
+    DT_EVENT_TAG_CONCEALED = 90,
+    DT_EVENT_TAG_WAS_CONCEALED,
 };
 
 extern const dt_layout dt_event_layout, dt_counters_layout, dt_term_layout, dt_settings_layout,

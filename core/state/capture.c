@@ -44,6 +44,9 @@ static dt_capture *finish_with_runs(dt_capture *capture, const dt_world *world,
         dt_run_view view;
         dt_run_show(run, &view);
         dt_run_view_write(&capture->runs, &view, run->stored.object_tags);
+        if (run->object && dt_conceals(run->object->spec, &run->object->state)) {
+            dt_bag_add_integer(&capture->runs, DT_EVENT_TAG_CONCEALED, true);
+        }
         dt_buffer_add(&capture->run_ends, &capture->runs.size, sizeof(size_t));
     }
     if (capture->runs.failed || capture->run_ends.failed) {
@@ -65,7 +68,7 @@ dt_capture *dt_world_capture(const dt_world *world) {
 }
 
 size_t dt_world_subset_size(const dt_world *world, const dt_subset *subset) {
-    size_t size = subset->id_count;
+    size_t size = subset->id_count + subset->object_count;
     for (size_t i = 0; i < subset->tag_count; i++) {
         const dt_group *group = dt_registry_find(&world->tag_groups, subset->tags[i]);
         size += group ? group->members.count : 0;
@@ -106,6 +109,9 @@ dt_capture *dt_world_capture_subset(const dt_world *world, const dt_subset *subs
             add_object(capture, member->owner);
         }
     }
+    for (size_t i = 0; i < subset->object_count; i++) {
+        add_object(capture, subset->objects[i]);
+    }
     sort_without_repeats(capture);
     return finish_with_runs(capture, world, subset);
 }
@@ -131,6 +137,11 @@ void dt_capture_object(const dt_capture *capture, size_t index, dt_entry *entry)
     dt_spec_entry(object->spec, entry);
     entry->handle = object->handle;
     entry->state = object->state;
+    entry->is_concealed = dt_conceals(object->spec, &object->state);
+}
+
+uint32_t dt_capture_handle(const dt_capture *capture, size_t index) {
+    return capture->objects[index].handle;
 }
 
 size_t dt_capture_run_count(const dt_capture *capture) {
@@ -138,11 +149,12 @@ size_t dt_capture_run_count(const dt_capture *capture) {
 }
 
 void dt_capture_run(const dt_capture *capture, size_t index, dt_run_view *run,
-                    dt_bytes *object_tags) {
+                    dt_bytes *object_tags, bool *is_concealed) {
     const size_t *ends = DT_ARRAY(capture->run_ends, size_t);
     size_t start = index ? ends[index - 1] : 0;
     dt_event event;
     dt_event_decode((dt_bytes){capture->runs.data + start, ends[index] - start}, &event);
     *run = event.run;
     *object_tags = event.object_tags;
+    *is_concealed = event.is_concealed;
 }

@@ -103,6 +103,16 @@ static double cell_size_of(const dt_design *design) {
     return marker_cell > wide_cell ? marker_cell : wide_cell;
 }
 
+static bool note_unplaced(dt_world *world, uint32_t handle) {
+    while (DT_LENGTH(world->unplaced, uint64_t) <= handle / 64 && !world->unplaced.failed) {
+        dt_buffer_add(&world->unplaced, &(uint64_t){0}, sizeof(uint64_t));
+    }
+    if (!world->unplaced.failed) {
+        DT_ARRAY(world->unplaced, uint64_t)[handle / 64] |= UINT64_C(1) << handle % 64;
+    }
+    return !world->unplaced.failed;
+}
+
 static bool join_indexes(dt_world *world, dt_object *object) {
     const dt_spec *spec = object->spec;
     const dt_design *design = dt_design_of(object);
@@ -114,7 +124,8 @@ static bool join_indexes(dt_world *world, dt_object *object) {
     }
     object->member_count = (uint8_t)count;
     dt_member *member = dt_members_of(object) + dt_items_count(design->fields.tags);
-    bool ok = dt_tags_join(world, object);
+    bool ok = dt_tags_join(world, object) &&
+              (spec->has_position || note_unplaced(world, object->handle));
     for (size_t i = !spec->has_position; i <= design->point_count; i++) {
         dt_vector at = i ? design->points[i - 1].position : dt_spec_position(spec);
         ok &= dt_grid_join(&world->object_grid, at, cell_size_of(design), member++, object);

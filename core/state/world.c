@@ -31,6 +31,7 @@ static void free_shell(dt_world *world) {
     dt_buffer *buffers[] = {&world->terms,
                             &world->slots,
                             &world->free_handles,
+                            &world->unplaced,
                             &world->grants,
                             &world->log,
                             &world->scratch,

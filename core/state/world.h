@@ -262,6 +262,7 @@ struct dt_world {
     dt_registry tag_groups;
     dt_registry watchers; // By an object's id: the doors whose auto-close waits for it to change.
     dt_grid object_grid;
+    dt_buffer unplaced; // A bit for the handle of each object with no position, and for some others.
     struct dt_bounds_node *blocker_tree;
     dt_registry mesh_users; // Groups of blockers, by the id of the mesh that they name.
     struct dt_stored_mesh *mesh_in_work; // Its last piece has come, and it is not yet in use.
@@ -360,6 +361,10 @@ static inline const dt_design *dt_design_of(const dt_object *object) {
 
 static inline bool dt_reacts_to(const dt_object *object, dt_trigger trigger) {
     return object->spec->shared->triggers >> trigger & 1;
+}
+
+static inline bool dt_conceals(const dt_spec *spec, const dt_state *state) {
+    return spec->shared->design->fields.secret && state->phase == DT_PHASE_DISABLED;
 }
 
 static inline dt_object *dt_object_at(const dt_world *world, size_t handle) {

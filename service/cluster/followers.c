@@ -1,7 +1,12 @@
-// The owner's side of following: each node that asks gets every durable row once.
+// The owner's side of following: each node that asks gets every durable row once, and the poses if
+// it wants them.
 #include "cluster/parts.h"
+#include "core/vicinity.h"
 
 #include <stdlib.h>
+
+// Poses are told this often, and all of them every so many times, which drops those that are gone.
+enum { POSES_MS = 100, TELLINGS_PER_WHOLE = 10 };
 
 typedef struct follower {
     dt_link world_link;
@@ -10,6 +15,10 @@ typedef struct follower {
     dt_bytes world_id;
     dt_inbound *inbound;
     int64_t number;
+    dt_alarm poses;   // It has a `ring` once they are wanted.
+    int64_t told_at;  // The world's time at the last telling,
+    uint64_t told;    // and a hash of that.
+    unsigned telling; // Counts them.
 } follower;
 
 // A FOLLOW or an UNFOLLOW waits its turn like any job, so that the two keep their order, and so
@@ -32,8 +41,51 @@ static follower *find(const dt_list *followers, const dt_inbound *inbound, int64
     return NULL;
 }
 
+static dt_host_interface *host_of(const follower *f) {
+    return dt_host_as_interface(f->inbound->cluster->host);
+}
+
+static void tell_poses(follower *f, bool is_whole) {
+    dt_cluster *cluster = f->inbound->cluster;
+    dt_hosted_view hosted = dt_host_view(cluster->host, f->world_id);
+    dt_buffer *list = &cluster->scratch;
+    dt_buffer_clear(list);
+    if (hosted.world) {
+        dt_world_write_poses(hosted.world, is_whole ? 0 : f->told_at, dt_feed_now(hosted.feed), list);
+    }
+    uint64_t hash = dt_hash(dt_buffer_bytes(list), 0);
+    if (hosted.world && !list->failed && (is_whole || (list->size && hash != f->told))) {
+        f->told_at = dt_world_now(hosted.world);
+        f->told = hash;
+        dt_peer_send(f->inbound->peer, &(dt_wire_message){.kind = DT_SAY_POSES,
+                                                          .number = f->number,
+                                                          .status = is_whole,
+                                                          .now = dt_feed_now(hosted.feed),
+                                                          .world = f->world_id,
+                                                          .body = dt_buffer_bytes(list)});
+        cluster->needs_step = true;
+    }
+}
+
+// With no memory for the alarm, the follower asks again at its next join.
+static void ring(dt_alarm *alarm) {
+    follower *f = DT_CONTAINER(alarm, follower, poses);
+    dt_host_interface *host = host_of(f);
+    tell_poses(f, f->telling++ % TELLINGS_PER_WHOLE == 0);
+    alarm->ring = host->set_alarm(host, alarm, host->steady_ms(host) + POSES_MS) ? ring : NULL;
+}
+
+void dt_follower_want_poses(dt_inbound *inbound, const dt_wire_message *message) {
+    const dt_list *followers = dt_host_view(inbound->cluster->host, message->world).followers;
+    follower *f = followers ? find(followers, inbound, message->number) : NULL;
+    if (f && !f->poses.ring) {
+        ring(&f->poses);
+    }
+}
+
 static void drop(follower *old) {
     if (old) {
+        host_of(old)->clear_alarm(host_of(old), &old->poses);
         dt_list_remove(old->followers, &old->world_link);
         dt_list_remove(&old->inbound->follows, &old->inbound_link);
         free(old);
@@ -64,6 +116,11 @@ static void deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     if (!own->follows) {
         drop(world.followers ? find(world.followers, inbound, own->number) : NULL);
     } else if (feed && world.followers && enrol(&world, inbound, own->number)) {
+        // One who joins looks from where it was last said to be.
+        follower *known = find(world.followers, inbound, own->number);
+        if (known && known->poses.ring) {
+            tell_poses(known, false);
+        }
         reply.kind = DT_SAY_FOLLOWING;
         reply.now = dt_feed_now(feed);
         reply.key = world.lease.key;

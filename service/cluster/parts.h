@@ -129,6 +129,7 @@ void dt_inbounds_say_goodbye(dt_cluster *cluster);
 
 // For a FOLLOW or an UNFOLLOW. False if memory ran out.
 bool dt_follower_ask(dt_inbound *inbound, const dt_wire_message *message);
+void dt_follower_want_poses(dt_inbound *inbound, const dt_wire_message *message);
 void dt_followers_drop(dt_inbound *inbound);
 void dt_followers_publish(dt_list *followers, const dt_row *row, int64_t world_now);
 void dt_followers_refuse(dt_list *followers, dt_bytes refusals);

@@ -2,6 +2,7 @@
 // row that the owner names, and the owner sends each row after that, once, however many subscribe.
 #include "api/log.h"
 #include "cluster/parts.h"
+#include "core/vicinity.h"
 #include "host/rows.h"
 
 #include <stdlib.h>
@@ -129,6 +130,9 @@ static void admit_joiners(dt_replica *replica) {
         job->run(job, &(dt_turn){.world = replica->world, .feed = replica->feed});
         dt_host_want_sweep(replica->cluster->host);
         dt_deliver(job, DT_DELIVERY_DURABLE, replica->feed);
+        if (dt_feed_wants_poses(replica->feed)) {
+            say(replica, DT_SAY_WANT_POSES);
+        }
         replica->cluster->needs_step = true;
     }
 }
@@ -139,6 +143,7 @@ static bool replay_slice(dt_replica *replica) {
     int64_t until_us = dt_host_us(host) + DT_SLICE_US;
     for (size_t count = 1; replica->unreplayed.size; count++) {
         if (count % RECORDS_AT_ONCE == 0 && dt_host_us(host) >= until_us) {
+            dt_feed_set_unsettled(replica->feed, true);
             return true;
         }
         if (!dt_world_replay(replica->world, &replica->unreplayed)) {
@@ -146,6 +151,7 @@ static bool replay_slice(dt_replica *replica) {
         }
     }
     dt_host_note_history(host, replica->replaying.size);
+    dt_feed_set_unsettled(replica->feed, false);
     bool is_fed = dt_feed_append(replica->feed, dt_buffer_bytes(&replica->replaying));
     dt_buffer_free(&replica->replaying);
     replica->cluster->needs_step = true;
@@ -271,6 +277,15 @@ static void hear_row(dt_replica *replica, const dt_wire_message *message) {
     }
 }
 
+static void hear_poses(dt_replica *replica, const dt_wire_message *message) {
+    if (dt_world_read_poses(replica->world, message->body, message->status != 0)) {
+        dt_feed_look_again(replica->feed);
+        replica->cluster->needs_step = true;
+    } else {
+        give_up(replica, "memory ran out");
+    }
+}
+
 void dt_replica_receive(dt_remote *remote, const dt_wire_message *message) {
     dt_replica *replica = remote->replica;
     if (message->number != replica->number) {
@@ -287,6 +302,8 @@ void dt_replica_receive(dt_remote *remote, const dt_wire_message *message) {
         hear_row(replica, message);
     } else if (message->kind == DT_SAY_REFUSALS && replica->is_live) {
         dt_publish_refusals(replica->feed, message->body);
+    } else if (message->kind == DT_SAY_POSES && replica->is_live) {
+        hear_poses(replica, message);
     } else if (message->kind == DT_SAY_GONE) {
         bool is_deleted = message->status == DT_CLOSE_WORLD_DELETED;
         dt_remote_drop(remote, is_deleted ? DT_CLOSE_WORLD_DELETED : DT_CLOSE_RESTART);

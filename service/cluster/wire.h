@@ -20,6 +20,10 @@ typedef enum dt_wire_kind {
     DT_SAY_GOODBYE, // The node is stopping. Calls that it has not answered have not run, and will
                     // not.
     DT_SAY_HELLO,   // The first thing said by an owner that reads `life` and sends `is_passing`.
+    // To the owner, from a follower whose subscribers have views; and back, as they change. With a
+    // `status`, the body has all the poses that are known.
+    DT_SAY_WANT_POSES,
+    DT_SAY_POSES,
 } dt_wire_kind;
 
 // It borrows from the bytes that it was read from.
@@ -34,7 +38,7 @@ typedef struct dt_wire_message {
     // Of a call: its node will say when a large answer has been read. Of an answer: it is to.
     int64_t tells_when_read;
     dt_bytes world;
-    dt_bytes body; // A call's, an answer's, a row's records, or refusals.
+    dt_bytes body; // A call's, an answer's, a row's records, refusals, or poses.
     dt_bytes client, actor, token_world;
     dt_bytes parameters; // A list of name, value and raw value, three items for each.
 } dt_wire_message;

@@ -253,6 +253,8 @@ static int64_t sleep_ms(const dt_host *host, int64_t now_ms) {
     const dt_deadline *wake = host->phase <= DT_HOST_SERVING ? dt_heap_first(&host->wakes) : NULL;
     const dt_deadline *alarm = dt_heap_first(&host->alarms);
     int64_t next_ms = host->next_sweep_ms ? host->next_sweep_ms : DT_NEVER;
+    int64_t look_ms = dt_fanout_next_ms(host->fanout);
+    next_ms = look_ms < next_ms ? look_ms : next_ms;
     next_ms = wake && wake->at_ms < next_ms ? wake->at_ms : next_ms;
     next_ms = alarm && alarm->at_ms < next_ms ? alarm->at_ms : next_ms;
     if (next_ms == DT_NEVER) {

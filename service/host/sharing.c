@@ -13,6 +13,7 @@ dt_hosted_view dt_host_view(const dt_host *host, dt_bytes id) {
     return (dt_hosted_view){.id = hosted->id,
                             .followers = &hosted->followers,
                             .feed = hosted->state == DT_HOSTED_READY ? hosted->feed : NULL,
+                            .world = hosted->state == DT_HOSTED_READY ? hosted->world : NULL,
                             .lease = hosted->lease,
                             .head = hosted->durable_head,
                             .checkpoint = hosted->durable_checkpoint};

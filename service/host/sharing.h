@@ -36,7 +36,8 @@ struct dt_cluster_hooks {
 typedef struct dt_hosted_view {
     dt_bytes id;        // This and the list last until the followers are dismissed.
     dt_list *followers; // The cluster's to fill.
-    dt_feed *feed;      // NULL unless it is being served.
+    dt_feed *feed;      // NULL unless it is being served,
+    const dt_world *world; // and likewise. This may be ahead of what is durable.
     dt_lease lease;
     int64_t head, checkpoint;
 } dt_hosted_view;

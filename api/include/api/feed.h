@@ -26,6 +26,8 @@ void dt_fanout_destroy(dt_fanout *fanout);
 // Serves one slice of the subscribers who have something to get. `steady_ms` is monotonic time,
 // and `pause_us` is how long the loop has spent on other work since the last slice ended.
 dt_progress dt_fanout_step(dt_fanout *fanout, int64_t steady_ms, int64_t pause_us);
+// When a step next has views to look at, or DT_NEVER.
+int64_t dt_fanout_next_ms(const dt_fanout *fanout);
 // Closes those who have stalled, lets the paced go on, and frees what is no longer needed. Called
 // about once a second while there are subscribers, and once after the last has left.
 void dt_fanout_sweep(dt_fanout *fanout, int64_t steady_ms);
@@ -66,6 +68,13 @@ size_t dt_feed_subscriber_count(const dt_feed *feed);
 // Whether it has a subscriber or a watch.
 bool dt_feed_has_audience(const dt_feed *feed);
 int64_t dt_feed_now(const dt_feed *feed);
+// Views read the world that they joined between its turns. They leave it alone while it is in the
+// middle of a transaction, as a replica can be.
+void dt_feed_set_unsettled(dt_feed *feed, bool is_unsettled);
+// Whether any subscriber has had a view.
+bool dt_feed_wants_poses(const dt_feed *feed);
+// Poses have come late, so the views look at them without waiting for their time.
+void dt_feed_look_again(dt_feed *feed);
 
 // For operations
 
@@ -80,6 +89,16 @@ typedef struct dt_marks {
 // The furthest position, up to `limit`, that a reader at `seq` can go to and miss nothing.
 int64_t dt_marks_skip(const dt_marks *marks, int64_t seq, int64_t limit);
 
+// Where a reader looks from, and how far. Zero is no view.
+typedef struct dt_outlook {
+    double within;
+    dt_bytes actor; // Whose pose is the center,
+    dt_vector around; // or else this.
+} dt_outlook;
+
+// What is in view at one moment, for a list or a poll. See api/glance.h.
+typedef struct dt_glance dt_glance;
+
 typedef struct dt_filter {
     dt_audience audience;
     uint32_t types;   // 1 << dt_event_type for each; 0 is all but `refused`.
@@ -87,7 +106,26 @@ typedef struct dt_filter {
     dt_bytes tags;
     dt_bytes payer; // For a subscriber: whose pace it joins at. None for a server.
     dt_marks marks; // For a read: what a watch has found. The filter's owner frees them.
+    dt_outlook outlook;
+    bool is_player;       // It gets no secrets, and is held to the world's `viewDistance`,
+    double view_distance; // which was this when the filter was made.
+    dt_glance *glance;    // For a read with an outlook.
 } dt_filter;
+
+// A cursor that is given under a view has the view's name in front.
+typedef struct dt_view_name {
+    bool is_given;
+    uint64_t number; // 0 is no view that a poll could have.
+} dt_view_name;
+
+// False if the text is no cursor.
+bool dt_cursor_read(dt_bytes text, dt_stamp *cursor, dt_view_name *name);
+void dt_cursor_write(dt_buffer *out, dt_stamp cursor, dt_view_name name);
+
+// From now on, closes the players' streams when the world's `viewDistance` changes.
+void dt_feed_watch_rule(dt_feed *feed, const dt_world *world);
+// Whether the filter is a player's, and that has happened since it was made.
+bool dt_feed_has_new_rule(const dt_feed *feed, const dt_filter *filter);
 
 // Adds to an open JSON array up to `limit` matching events after `seq`, which is at or after the
 // horizon, stopping between transactions where it can and at about a mebibyte. Returns the
@@ -129,7 +167,7 @@ typedef struct dt_sink {
 } dt_sink;
 
 // Joins at the world's present, which need not be durable yet: by replay from `after` if that can
-// be done whole, or else by a snapshot. The filter is copied. Nothing is sent until the start.
+// be done whole and there is no view, or else by a snapshot. The filter is copied. Nothing is sent until the start.
 // NULL if memory ran out. If the feed is destroyed before the start, the subscriber lives on, and
 // starting it closes the sink.
 dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const dt_filter *filter,
@@ -137,6 +175,16 @@ dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const 
 // Once the world's present at the join is durable.
 void dt_subscriber_start(dt_subscriber *subscriber, dt_sink *sink);
 void dt_subscriber_drained(dt_subscriber *subscriber);
+
+// Is called once: when the difference has gone to the sink, or the subscriber has ended first.
+typedef struct dt_refit {
+    void (*end)(struct dt_refit *refit, bool is_done);
+} dt_refit;
+
+// Gives a subscriber another filter, with the types that it had, while no other is under way. The
+// world is the one that it joined. False, with no call, if memory ran out.
+bool dt_subscriber_refit(dt_subscriber *subscriber, const dt_world *world, const dt_filter *filter,
+                         dt_refit *refit);
 // When the transport gives up on it. The sink is not called.
 void dt_subscriber_destroy(dt_subscriber *subscriber);
 

@@ -37,6 +37,7 @@
     X(DT_FINDING_ITEM_AND_LOOT, "item_and_loot", WARNING, DT_OK, "A command has loot, so the object's item is not granted.") \
     X(DT_FINDING_UNGUARDED_CODE, "unguarded_code", WARNING, DT_OK, "A command needs an input and has no cooldown, so a player can try codes as fast as it can press.") \
     X(DT_FINDING_FORESEEABLE_ROLLS, "foreseeable_rolls", WARNING, DT_OK, "A world with a real clock has a seed, so its rolls are the same in every match.") \
+    X(DT_FINDING_UNGUARDED_VIEW, "unguarded_view", WARNING, DT_OK, "A world has viewDistance and trustPlayerPose, so a changed client can look anywhere by saying that it is there.") \
     X(DT_FINDING_NO_EFFECT, "no_effect", WARNING, DT_OK, "A field does nothing where it stands, or a condition's bounds leave no room.") \
     X(DT_FINDING_OUTSIDE_CURRENCY, "outside_currency", INFO, DT_OK, "Nothing in the document gives the tag of a cost, so only a server can.") \
     X(DT_FINDING_MIGRATED, "migrated", INFO, DT_OK, "The document has an older schemaVersion and was brought up to date as it was read.") \

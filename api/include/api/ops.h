@@ -77,6 +77,8 @@ struct dt_call {
     dt_bytes body;
     const dt_parameter *parameters;
     size_t parameter_count;
+    // For a message that is a `filter`: where its socket keeps its subscriber, while it has one.
+    dt_subscriber *const *stream;
     // Called once, perhaps inside dt_api_call. Messages to one world are done in order.
     void (*done)(dt_call *call);
 
@@ -99,6 +101,7 @@ struct dt_call {
     dt_buffer refusals;
     dt_life_check life_check;
     dt_listing *listing;
+    dt_view_name view_name; // For the cursor of the operation in hand.
     size_t read_start; // Where the result of a message that only reads starts in the answer, or 0.
     bool is_advancing; // An operation has steps left: those of a clock, or of the listing.
     bool is_abandoned;
@@ -110,6 +113,9 @@ enum { DT_ETAG_BYTES = 19 };
 void dt_etag_write(char out[DT_ETAG_BYTES], uint64_t etag);
 
 void dt_api_call(dt_api *api, dt_call *call);
+// Whether a socket's message changes its filter. That is done where the socket is, wherever the world
+// is, and one at a time.
+bool dt_message_is_filter(dt_api *api, dt_bytes message);
 // Whether the call is a long poll, so that the transport should notice its caller going away.
 bool dt_call_may_wait(const dt_call *call);
 // The caller has gone: a long poll stops waiting. `done` is still called, perhaps in here.

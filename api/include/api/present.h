@@ -27,6 +27,10 @@ void dt_present_run(dt_buffer *out, const dt_run_view *run);
 // For an event that the audience may see.
 void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *audience);
 
+// An object's coming into view with its entry, or going out of it with none.
+void dt_present_view_change(dt_buffer *out, int64_t at, dt_bytes id, const dt_entry *entry,
+                            bool is_server);
+
 typedef struct dt_bag_style {
     bool with_defaults; // Also the fields that the bag leaves out and that have a default,
     double scale;       // at this scale.

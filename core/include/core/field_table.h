@@ -46,7 +46,8 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(8, DT_SETTINGS_PUBLIC_RUNS, public_runs, "publicRuns", BOOL, "Everyone sees who is doing what.", .fallback = 0) \
     X(9, DT_SETTINGS_EXPIRE_AFTER_MS, expire_after_ms, "expireAfterMs", INTEGER, "Delete the world after this much real time with no request and no subscriber; 0 is never.", DT_MS(0, 0)) \
     X(10, DT_SETTINGS_DETECTION, detection, "detection", OBJECT, "The world's focus profile.", .shape = &dt_profile_shape) \
-    X(11, DT_SETTINGS_SEED, seed, "seed", INTEGER, "Makes every roll and pick repeatable, for tests.", DT_RANGE(-9007199254740991, 9007199254740991), .no_default = true, .server_only = true, .is_new = true)
+    X(11, DT_SETTINGS_SEED, seed, "seed", INTEGER, "Makes every roll and pick repeatable, for tests.", DT_RANGE(-9007199254740991, 9007199254740991), .no_default = true, .server_only = true, .is_new = true) \
+    X(12, DT_SETTINGS_VIEW_DISTANCE, view_distance, "viewDistance", NUMBER, "How far players see. To them, an object beyond twice this does not exist. 0 is no limit.", DT_RANGE(0, DT_COORDINATE_MAX), .no_default = true, .is_strict = true, .is_new = true)
 
 #define DT_PROFILE_FIELDS(X) \
     X(1, DT_PROFILE_RADIUS, radius, "radius", NUMBER, "How far from the eye objects are gathered.", DT_CM(500, 10, 20000)) \
@@ -139,7 +140,8 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(70, DT_FIELD_MARKER_RANGE, marker_range, "markerRange", NUMBER, "How far away it is visible, in place of the profile's radius. It stays so until a tenth further.", .places = DT_AT_DEFINITION, DT_CM(0, 10, 1000000), .no_default = true, .is_new = true) \
     X(71, DT_FIELD_FOCUS_BIAS, focus_bias, "focusBias", NUMBER, "Is added to its weighted score.", .places = DT_AT_DEFINITION, DT_RANGE(-1000000, 1000000), .is_new = true) \
     X(72, DT_FIELD_AREA, area, "area", OBJECT, "A volume around its position that notices who enters and leaves. A zone needs one.", .places = DT_AT_DEFINITION, .shape = &dt_area_shape, .is_new = true) \
-    X(73, DT_FIELD_TOUCH, touch, "touch", BOOL, "The command is pressed for each actor who enters the object's area, and by no player.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .is_new = true)
+    X(73, DT_FIELD_TOUCH, touch, "touch", BOOL, "The command is pressed for each actor who enters the object's area, and by no player.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .is_new = true) \
+    X(74, DT_FIELD_SECRET, secret, "secret", BOOL, "While it is disabled, it does not exist for players.", .places = DT_AT_DEFINITION, .is_new = true)
 
 #define DT_AREA_FIELDS(X) \
     X(1, DT_AREA_SIZE, size, "size", VECTOR, "The full length of a box's three edges. It turns with the object.", .fallback = 0) \
@@ -338,7 +340,9 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(45, DT_REQUEST_COUNTS, counts, "counts", OBJECT_LIST, "Sets the counts of these tags, after tags, addTags and removeTags.", .shape = &dt_tally_shape, .maximum = 1024, .server_only = true, .zero_is_absent = true, .is_new = true) \
     X(46, DT_REQUEST_ADD_COUNTS, add_counts, "addCounts", OBJECT_LIST, "Adds to the counts of these tags, last of all.", .shape = &dt_credit_shape, .maximum = 1024, .server_only = true, .zero_is_absent = true, .is_new = true) \
     X(47, DT_REQUEST_ONCE, once, "once", BOOL, "Do nothing if the id exists, or was spawned with once in the last day.", .zero_is_absent = true, .is_new = true) \
-    X(48, DT_REQUEST_PAID_BY, paid_by, "paidBy", OBJECT, "Takes a cost in the same transaction, or refuses with requirement. It implies once.", .shape = &dt_payment_shape, .zero_is_absent = true, .is_new = true)
+    X(48, DT_REQUEST_PAID_BY, paid_by, "paidBy", OBJECT, "Takes a cost in the same transaction, or refuses with requirement. It implies once.", .shape = &dt_payment_shape, .zero_is_absent = true, .is_new = true) \
+    X(49, DT_REQUEST_WITHIN, within, "within", NUMBER, "Only objects about this near to around, or to the actor.", DT_RANGE(0, DT_COORDINATE_MAX), .no_default = true, .is_new = true) \
+    X(50, DT_REQUEST_AROUND, around, "around", VECTOR, "The fixed centre of within. In a query it is x,y,z.", .is_new = true)
 // clang-format on
 
 #endif

@@ -52,7 +52,8 @@
     X(effect_steps, "max-effect-steps", 1000000, 1, 1000000000, "Targets that the effects of one transaction visit, past which those that are no part of a run are dropped.") \
     X(actor_delays, "max-actor-delays", 10000, 1, 1000000000, "Delayed effects that wait with one actor, past which its presses that have effects are turned away.") \
     X(once_ids, "max-once-ids", 1000000, 1, 1000000000, "Ids of spawns with once that a world remembers. One paying actor may have a hundredth of them.") \
-    X(actor_areas, "max-actor-areas", 256, 1, 65536, "Areas that an actor is inside at once, and that one pose enters. Past it, further areas do not notice the actor.")
+    X(actor_areas, "max-actor-areas", 256, 1, 65536, "Areas that an actor is inside at once, and that one pose enters. Past it, further areas do not notice the actor.") \
+    X(view_objects, "max-view-objects", 50000, 1, 1000000000, "Objects in the view of a player or a viewer, past which it has only the nearest.")
 // clang-format on
 
 #define DT_LIMIT_MEMBER(member, ...) int64_t member;

@@ -23,7 +23,8 @@ enum {
 #define DT_OF_CONSUMER DT_OF_WORLD "/consumers/{consumer}"
 #define DT_OF_BLOCKER DT_OF_WORLD "/blockers/{blocker}"
 #define DT_RUN_CALL_FIELDS F(OBJECT) | F(ACTOR) | F(RUN) | F(POSE)
-#define DT_FILTER_FIELDS F(AFTER) | F(TYPES) | F(OBJECTS) | F(OBJECT_TAGS)
+#define DT_VIEW_FIELDS F(WITHIN) | F(AROUND) | F(ACTOR)
+#define DT_FILTER_FIELDS F(AFTER) | F(TYPES) | F(OBJECTS) | F(OBJECT_TAGS) | DT_VIEW_FIELDS
 
 #define DT_OPS(X) \
     X(DT_OP_PRESS, "press", POST, DT_OF_OBJECT "/press", PLAYERS, press, single, DT_OP_WRITES, F(OBJECT) | F(ACTOR) | F(COMMAND) | F(POINT) | F(IF_SERIAL) | F(LAYOUT) | F(POSE) | F(TAGS) | F(BLOCKED) | F(OVERRIDE) | F(INPUT), F(OBJECT), "Press a command of an object.") \
@@ -33,7 +34,7 @@ enum {
     X(DT_OP_RENEW, "renew", POST, DT_OF_OBJECT "/renew", SERVERS, run_call, single, DT_OP_WRITES, DT_RUN_CALL_FIELDS, F(OBJECT), "Restart a manual payload's timeout.") \
     X(DT_OP_SET, "set", POST, DT_OF_OBJECT "/state", SERVERS, set, single, DT_OP_WRITES, F(OBJECT) | F(IF_SERIAL) | F(VALUE) | F(OPEN) | F(LOCKED) | F(ENABLED), F(OBJECT), "Write an object's state.") \
     X(DT_OP_GET, "get", GET, DT_OF_OBJECT, VIEWERS, get, single, 0, F(OBJECT), F(OBJECT), "Get an object.") \
-    X(DT_OP_LIST, "list", GET, DT_OF_WORLD "/objects", VIEWERS, nothing, single, 0, F(TAG) | F(AFTER) | F(LIMIT), 0, "List objects in the order of ids.") \
+    X(DT_OP_LIST, "list", GET, DT_OF_WORLD "/objects", VIEWERS, nothing, single, 0, F(TAG) | F(AFTER) | F(LIMIT) | DT_VIEW_FIELDS, 0, "List objects in the order of ids.") \
     X(DT_OP_SPAWN, "spawn", PUT, DT_OF_OBJECT, SERVERS, spawn, single, DT_OP_WRITES, F(OBJECT) | F(IF_SERIAL) | F(ONCE) | F(PAID_BY) | F(IF_NONE_MATCH), F(OBJECT), "Spawn or redefine an object.") \
     X(DT_OP_REMOVE, "remove", DELETE, DT_OF_OBJECT, SERVERS, remove, single, DT_OP_WRITES, F(OBJECT) | F(IF_SERIAL), F(OBJECT), "Remove an object for good.") \
     X(DT_OP_GET_ACTOR, "get_actor", GET, DT_OF_ACTOR, PLAYERS, get_actor, single, DT_OP_SHOWS_ACTOR, F(ACTOR), 0, "Get an actor's tags, pose and run.") \
@@ -62,7 +63,8 @@ enum {
     X(DT_OP_REMOVE_BLOCKER, "remove_blocker", DELETE, DT_OF_BLOCKER, SERVERS, remove_blocker, single, DT_OP_WRITES, F(BLOCKER), F(BLOCKER), "Remove a blocker for good.") \
     X(DT_OP_GET_MESH, "get_mesh", GET, DT_OF_WORLD "/meshes/{mesh}", VIEWERS, nothing, get_mesh, DT_OP_ROUTE_ONLY, F(MESH) | F(IF_NONE_MATCH), F(MESH), "Get a mesh.") \
     X(DT_OP_FIRE, "fire", POST, DT_OF_OBJECT "/fire", SERVERS, fire, single, DT_OP_WRITES, F(OBJECT) | F(ACTOR), F(OBJECT), "Set off an object's effects on fired.") \
-    X(DT_OP_SURFACE, "surface", POST, DT_OF_OBJECT "/surface", PLAYERS, surface, single, 0, F(OBJECT) | F(ACTOR) | F(POINT) | F(PAGE), F(OBJECT), "Get an object's prompt for an actor, wherever it stands.")
+    X(DT_OP_SURFACE, "surface", POST, DT_OF_OBJECT "/surface", PLAYERS, surface, single, 0, F(OBJECT) | F(ACTOR) | F(POINT) | F(PAGE), F(OBJECT), "Get an object's prompt for an actor, wherever it stands.") \
+    X(DT_OP_FILTER, "filter", 0, NULL, VIEWERS, nothing, single, 0, F(OBJECTS) | F(OBJECT_TAGS) | DT_VIEW_FIELDS, 0, "Replace a socket's filter.")
 // clang-format on
 
 // Operations from this one on are unknown to the last release.

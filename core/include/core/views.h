@@ -27,6 +27,7 @@ typedef struct dt_entry {
     dt_vector facing;
     bool has_position;
     bool has_facing;
+    bool is_concealed; // It is secret and disabled. This is not stored.
     double range;
     int64_t positions; // 0 unless it is a lever.
     dt_bytes looks;    // As in core/looks.h.
@@ -100,6 +101,10 @@ typedef struct dt_event {
     dt_bytes object;      // All but `tags` and `world`.
     dt_bytes object_tags; // The object's tags at the time.
 
+    // Whether the object is secret and disabled after the event, and whether it was before.
+    bool is_concealed, was_concealed;
+    bool is_by_view; // A `spawned` or `removed` that says only what one reader sees. Never stored.
+
     // state; `committed` has `state.value`, and `removed` has `handle`.
     dt_state state;
     uint32_t handle;
@@ -107,7 +112,7 @@ typedef struct dt_event {
     uint32_t absence; // Why it is disabled. For the store alone.
     bool restamped;   // The phase or its end changed, so phaseStart is `at`.
 
-    // spawned
+    // spawned. A `state` that conceals or reveals has the entry too, and `removed` has its place.
     bool redefined;
     dt_bytes entry;         // For dt_entry_decode.
     dt_bytes previous_tags; // When redefined.
@@ -141,9 +146,11 @@ typedef struct dt_capture dt_capture;
 void dt_capture_destroy(dt_capture *capture);
 size_t dt_capture_object_count(const dt_capture *capture);
 void dt_capture_object(const dt_capture *capture, size_t index, dt_entry *entry);
+// They rise with the index.
+uint32_t dt_capture_handle(const dt_capture *capture, size_t index);
 size_t dt_capture_run_count(const dt_capture *capture);
 // `object_tags` are those of the run's object.
 void dt_capture_run(const dt_capture *capture, size_t index, dt_run_view *run,
-                    dt_bytes *object_tags);
+                    dt_bytes *object_tags, bool *is_concealed);
 
 #endif

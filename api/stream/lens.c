@@ -1,0 +1,240 @@
+#include "stream/lens.h"
+
+#include "stream/messages.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// The anchor is the middle of a cell, and the pose is in that or one beside it: no further away than
+// 1.5 * sqrt(3) / 16 = 0.163 of `within`. These two leave that much to spare.
+#define NEAR_RADIUS 1.17
+#define KEPT_RADIUS 1.8
+enum { CELLS_PER_WITHIN = 16 };
+// A name ends in two bits of each of the anchor's three numbers.
+enum { ANCHOR_BITS = 6 };
+
+void dt_lens_init(dt_lens *lens, const dt_filter *filter, const dt_limits *limits) {
+    bool is_server = filter->audience.is_server;
+    *lens = (dt_lens){.outlook = filter->outlook,
+                      .is_player = filter->is_player,
+                      .objects_max = is_server ? SIZE_MAX : (size_t)limits->view_objects,
+                      .has_anchor = !filter->outlook.actor.size,
+                      .anchor = filter->outlook.around};
+    char *space = lens->names;
+    lens->outlook.actor = dt_bytes_place(&space, filter->outlook.actor);
+    lens->own_actor = is_server ? lens->outlook.actor : dt_bytes_place(&space, filter->audience.actor);
+}
+
+static void place_anchor(dt_lens *lens) {
+    double size = lens->outlook.within / CELLS_PER_WITHIN;
+    lens->has_anchor = true;
+    lens->anchor = (dt_vector){((double)lens->cell[0] + 0.5) * size,
+                               ((double)lens->cell[1] + 0.5) * size,
+                               ((double)lens->cell[2] + 0.5) * size};
+}
+
+static bool follow_to(dt_lens *lens, dt_vector at) {
+    lens->last_position = at;
+    double size = lens->outlook.within / CELLS_PER_WITHIN;
+    int64_t cell[] = {(int64_t)floor(at.x / size), (int64_t)floor(at.y / size),
+                      (int64_t)floor(at.z / size)};
+    bool has_strayed = !lens->has_anchor;
+    for (size_t axis = 0; axis < DT_COUNT(cell); axis++) {
+        has_strayed |= llabs(cell[axis] - lens->cell[axis]) > 1;
+    }
+    if (has_strayed) {
+        memcpy(lens->cell, cell, sizeof cell);
+        place_anchor(lens);
+    }
+    return has_strayed;
+}
+
+bool dt_lens_follow(dt_lens *lens, const dt_world *world, int64_t now) {
+    dt_vector at;
+    return lens->outlook.actor.size &&
+           dt_world_locate_actor(world, lens->outlook.actor, now, &at) && follow_to(lens, at);
+}
+
+void dt_lens_inherit(dt_lens *lens, const dt_lens *old) {
+    if (old->has_anchor && lens->outlook.actor.size &&
+        dt_bytes_equal(lens->outlook.actor, old->outlook.actor)) {
+        follow_to(lens, old->last_position);
+    }
+}
+
+// Whatever a caller makes up for a name, the anchor stays beside the pose.
+void dt_lens_recall(dt_lens *lens, dt_view_name name) {
+    int64_t cell[3];
+    for (size_t axis = 0; axis < DT_COUNT(cell); axis++) {
+        int64_t step = (int64_t)(((name.number >> 2 * axis) - (uint64_t)lens->cell[axis] + 1) & 3) - 1;
+        if (step > 1) {
+            return;
+        }
+        cell[axis] = lens->cell[axis] + step;
+    }
+    if (name.is_given && lens->has_anchor && lens->outlook.actor.size) {
+        memcpy(lens->cell, cell, sizeof cell);
+        place_anchor(lens);
+    }
+}
+
+double dt_lens_near_radius(const dt_lens *lens) {
+    return NEAR_RADIUS * lens->outlook.within;
+}
+
+static bool reaches(const dt_lens *lens, const dt_place *place, double radius) {
+    if (!place->has_position) {
+        return place->is_known;
+    }
+    dt_vector a = lens->anchor;
+    dt_vector b = place->position;
+    return lens->has_anchor && hypot(hypot(a.x - b.x, a.y - b.y), a.z - b.z) <= radius;
+}
+
+bool dt_lens_brings(const dt_lens *lens, const dt_place *place) {
+    return reaches(lens, place, dt_lens_near_radius(lens));
+}
+
+bool dt_lens_keeps(const dt_lens *lens, const dt_place *place) {
+    return reaches(lens, place, KEPT_RADIUS * lens->outlook.within);
+}
+
+uint64_t dt_name_share(dt_bytes id) {
+    return dt_hash(id, 1) << ANCHOR_BITS;
+}
+
+dt_view_name dt_name_plus(dt_view_name name, uint64_t shares) {
+    name.number = (name.number + shares) & ((UINT64_C(1) << DT_VIEW_NAME_BITS) - 1);
+    return name;
+}
+
+dt_view_name dt_lens_name(const dt_lens *lens, uint64_t shares) {
+    const dt_outlook *outlook = &lens->outlook;
+    const double numbers[] = {outlook->within, outlook->around.x, outlook->around.y,
+                              outlook->around.z};
+    dt_view_name name = {true, dt_name_share((dt_bytes){(const char *)numbers, sizeof numbers})};
+    for (size_t axis = 0; axis < DT_COUNT(lens->cell); axis++) {
+        name.number |= ((uint64_t)lens->cell[axis] & 3) << 2 * axis;
+    }
+    return dt_name_plus(name, shares);
+}
+
+bool dt_names_have_same_objects(dt_view_name a, dt_view_name b) {
+    return a.number >> ANCHOR_BITS == b.number >> ANCHOR_BITS;
+}
+
+static dt_vicinity vicinity_of(const dt_lens *lens, double radius, int64_t now) {
+    return (dt_vicinity){lens->has_anchor, lens->anchor, radius * lens->outlook.within,
+                         lens->own_actor, now};
+}
+
+typedef struct tally {
+    double near_radius;
+    uint64_t sum;
+} tally;
+
+static void count_in(void *context, const dt_object *object, double distance) {
+    tally *t = context;
+    t->sum += dt_hash(dt_object_id(object), distance <= t->near_radius);
+}
+
+uint64_t dt_lens_restless(const dt_lens *lens, const dt_world *world, int64_t now) {
+    tally t = {dt_lens_near_radius(lens)};
+    dt_vicinity vicinity = vicinity_of(lens, KEPT_RADIUS, now);
+    dt_world_visit_restless(world, &vicinity, count_in, &t);
+    return t.sum;
+}
+
+typedef struct find {
+    const dt_object *object;
+    double distance;
+    uint32_t handle;
+} find;
+
+typedef struct search {
+    const dt_lens *lens;
+    const dt_selector *selector;
+    const dt_world *world;
+    dt_buffer finds;
+} search;
+
+// An ancestor is as near as its nearest descendant.
+static void note(void *context, const dt_object *object, double distance) {
+    search *s = context;
+    bool is_player = s->lens->is_player;
+    if ((is_player && dt_object_is_concealed(object)) ||
+        (s->selector && !dt_selector_has_object(s->selector, dt_object_id(object),
+                                                dt_object_design(object)->fields.tags))) {
+        return;
+    }
+    for (; object; object = dt_world_object_above(s->world, object)) {
+        if (!is_player || !dt_object_is_concealed(object)) {
+            dt_buffer_add(&s->finds, &(find){object, distance, dt_object_handle(object)},
+                          sizeof(find));
+        }
+    }
+}
+
+static int by_distance(const void *a, const void *b) {
+    double first = ((const find *)a)->distance;
+    double second = ((const find *)b)->distance;
+    return (first > second) - (first < second);
+}
+
+static int by_handle(const void *a, const void *b) {
+    uint32_t first = ((const find *)a)->handle;
+    uint32_t second = ((const find *)b)->handle;
+    return first != second ? (first > second) - (first < second) : by_distance(a, b);
+}
+
+// Sorts them by handle, keeps the nearest of each, and returns how many that leaves.
+static size_t drop_repeats(find *finds, size_t count) {
+    qsort(finds, count, sizeof *finds, by_handle);
+    size_t kept = 1;
+    for (size_t i = 1; i < count; i++) {
+        if (finds[i].handle != finds[kept - 1].handle) {
+            finds[kept++] = finds[i];
+        }
+    }
+    return kept;
+}
+
+bool dt_survey_take(dt_survey *survey, const dt_lens *lens, const dt_selector *selector,
+                    const dt_world *world, int64_t now, bool has_margin) {
+    search s = {lens, selector, world};
+    dt_vicinity vicinity = vicinity_of(lens, has_margin ? KEPT_RADIUS : NEAR_RADIUS, now);
+    survey->looks = dt_world_visit_still(world, &vicinity, note, &s) +
+                    dt_world_visit_restless(world, &vicinity, note, &s);
+    find *finds = (void *)s.finds.data;
+    size_t count = s.finds.size ? drop_repeats(finds, s.finds.size / sizeof *finds) : 0;
+    if (count > lens->objects_max) {
+        qsort(finds, count, sizeof *finds, by_distance);
+        count = drop_repeats(finds, lens->objects_max);
+    }
+    for (size_t i = 0; i < count; i++) {
+        dt_buffer_add(&survey->kept, &finds[i].handle, sizeof(uint32_t));
+        if (finds[i].distance <= dt_lens_near_radius(lens)) {
+            dt_buffer_add(&survey->near, &finds[i].object, sizeof(dt_object *));
+        }
+    }
+    bool ok = !s.finds.failed && !survey->kept.failed && !survey->near.failed;
+    dt_buffer_free(&s.finds);
+    return ok;
+}
+
+static int compare_handles(const void *a, const void *b) {
+    uint32_t first = *(const uint32_t *)a;
+    uint32_t second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+bool dt_survey_keeps(const dt_survey *survey, uint32_t handle) {
+    return survey->kept.size && bsearch(&handle, survey->kept.data,
+                                        survey->kept.size / sizeof handle, sizeof handle,
+                                        compare_handles);
+}
+
+void dt_survey_free(dt_survey *survey) {
+    dt_buffer_free(&survey->near);
+    dt_buffer_free(&survey->kept);
+}
