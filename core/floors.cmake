@@ -8,6 +8,7 @@ set(floor_of_mesh scene)
 set(floor_of_ranking scene)
 set(floor_of_walls state)
 set(floor_of_world state)
+set(floor_of_vicinity query)
 
 function(find_level path result)
   string(REGEX MATCH "([a-z]+)/([a-z_]+)\\.[ch]$" match ${path})

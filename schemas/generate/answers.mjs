@@ -204,6 +204,7 @@ const ANSWER_OF = {
     ack: 'Ack',
     advance: 'Write',
     time: 'Time',
+    filter: 'Time',
     read_consumer: 'Backlog',
     delete_consumer: 'Deletion',
     get_world: 'World',

@@ -92,13 +92,17 @@ export const runMembers = {
 
 const ofRun = (members) => ({ run: ref('RunId'), ...parties, ...runDetails, ...members });
 
+const byView = {
+    'cause?': words(['view'], "It only came into the reader's view, or left it. Then there is no seq."),
+};
+
 const EVENTS = {
     state: [
         "An object's state changed.",
         { object: id(), ...stateMembers, previous: word('The value before.') },
     ],
-    spawned: ['An object was added or redefined.', { object: id(), entry: ref('Entry') }],
-    removed: ['An object is gone.', { object: id() }],
+    spawned: ['An object was added or redefined.', { object: id(), entry: ref('Entry'), ...byView }],
+    removed: ['An object is gone.', { object: id(), ...byView }],
     queued: ['A run took a place in a queue, or moved up.', ofRun(stage)],
     turn: ['A queued actor may press now.', ofRun(stage)],
     started: ['A run began that does not commit inside its press.', ofRun(stage)],
@@ -143,7 +147,8 @@ const EVENTS = {
 
 function eventSchema(type) {
     const [description, members] = EVENTS[type];
-    const seq = type === 'refused' ? {} : { seq: integer('Consecutive in a world, from 1.') };
+    const name = members['cause?'] === byView['cause?'] ? 'seq?' : 'seq';
+    const seq = type === 'refused' ? {} : { [name]: integer('Consecutive in a world, from 1.') };
     const at = integer('World time; it never decreases.');
     return record(description, { ...seq, at, type: words([type]), ...members });
 }

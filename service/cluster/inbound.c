@@ -132,6 +132,8 @@ static bool received(dt_peer_user *user, const dt_wire_message *message) {
         abandon(inbound, message->number);
     } else if (message->kind == DT_SAY_FOLLOW || message->kind == DT_SAY_UNFOLLOW) {
         return dt_follower_ask(inbound, message);
+    } else if (message->kind == DT_SAY_WANT_POSES) {
+        dt_follower_want_poses(inbound, message);
     }
     return message->kind != DT_SAY_CALL || run_call(inbound, message);
 }

@@ -132,7 +132,7 @@ static void a_capture_outlives_changes_and_its_world(void **state) {
     dt_bytes tags;
     assert_true(dt_capture_object_count(capture) == 1 && dt_capture_run_count(capture) == 2);
     dt_capture_object(capture, 0, &entry);
-    dt_capture_run(capture, 1, &run, &tags);
+    dt_capture_run(capture, 1, &run, &tags, &(bool){false});
     assert_true(entry.kind == DT_KIND_DOOR && dt_bytes_equal(entry.name, DT_LITERAL("Gate")));
     assert_true(entry.state.value == 1 && entry.state.phase_end == 9);
     assert_true(dt_bytes_equal(run.actor, DT_LITERAL("bob")) && run.place == 1);
