@@ -23,7 +23,7 @@ dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
         return NULL;
     }
     dt_event_query *query =
-        malloc(sizeof *query + filter.objects.size + filter.tags.size + filter.outlook.actor.size);
+        malloc(sizeof *query + filter.objects.size + filter.tags.size + filter.viewpoint.actor.size);
     if (!query) {
         dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
         return NULL;
@@ -35,14 +35,14 @@ dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
     dt_view_name name = {0};
     bool is_own = !fields->after.size || (dt_cursor_read(fields->after, &cursor, &name) &&
                                           dt_world_owns_cursor(turn->world, cursor) &&
-                                          (!name.is_given || filter.outlook.within > 0));
+                                          (!name.is_given || filter.viewpoint.within > 0));
     size_t usual = request->op == DT_OP_BATCH ? BATCH_EVENTS_MAX : DT_USUAL_PAGE;
     *query = (dt_event_query){filter, is_own ? cursor.number : -1, name,
                               fields->limit ? (size_t)fields->limit : usual, dt_world_life(turn->world)};
     char *space = (char *)(query + 1);
     query->filter.objects = dt_bytes_place(&space, filter.objects);
     query->filter.tags = dt_bytes_place(&space, filter.tags);
-    query->filter.outlook.actor = dt_bytes_place(&space, filter.outlook.actor);
+    query->filter.viewpoint.actor = dt_bytes_place(&space, filter.viewpoint.actor);
     return query;
 }
 
@@ -60,7 +60,7 @@ dt_filter *dt_event_query_filter(dt_event_query *query) {
 
 bool dt_event_query_look(dt_event_query *query, dt_call *call, const dt_turn *turn) {
     dt_filter *filter = &query->filter;
-    if (filter->outlook.within <= 0) {
+    if (filter->viewpoint.within <= 0) {
         return true;
     }
     // The world may have been deleted and made again since the last turn.
@@ -144,7 +144,7 @@ dt_progress dt_run_stream(dt_call *call, dt_turn *turn) {
     dt_stamp after;
     dt_view_name name;
     bool has_after = dt_cursor_read(request.fields.after, &after, &name) &&
-                     (!name.is_given || filter.outlook.within > 0);
+                     (!name.is_given || filter.viewpoint.within > 0);
     call->subscriber = dt_subscriber_create(turn->feed, turn->world, &filter, call->binary,
                                             has_after ? &after : NULL);
     call->status = 101;

@@ -7,7 +7,7 @@
 // A view of no width would have no cells.
 #define WITHIN_LEAST 1e-6
 
-static bool read_outlook(const dt_call *call, const dt_request_fields *fields, dt_filter *filter,
+static bool read_viewpoint(const dt_call *call, const dt_request_fields *fields, dt_filter *filter,
                          dt_problem *problem) {
     double rule = filter->is_player ? filter->view_distance : 0;
     bool has_within = DT_GIVEN(fields, DT_REQUEST_WITHIN);
@@ -34,8 +34,8 @@ static bool read_outlook(const dt_call *call, const dt_request_fields *fields, d
                        "'within' needs a centre. Add 'around' or 'actor'.");
     }
     double within = !has_within ? rule : rule > 0 ? fmin(rule, fields->within) : fields->within;
-    filter->outlook =
-        (dt_outlook){fmax(within, WITHIN_LEAST), has_around ? (dt_bytes){0} : actor, fields->around};
+    filter->viewpoint =
+        (dt_viewpoint){fmax(within, WITHIN_LEAST), has_around ? (dt_bytes){0} : actor, fields->around};
     return dt_may_use(call->api, "within", problem);
 }
 
@@ -51,7 +51,7 @@ bool dt_read_filter(const dt_call *call, const dt_world *world, const dt_request
         int type = dt_name_find(&dt_event_type_names, name);
         filter->types |= type < 0 ? 0 : 1U << type;
     }
-    return read_outlook(call, fields, filter, problem);
+    return read_viewpoint(call, fields, filter, problem);
 }
 
 // The `filter` operation

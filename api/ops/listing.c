@@ -45,7 +45,7 @@ bool dt_listing_begin(dt_call *call, const dt_world *world, const dt_request_fie
         return false;
     }
     dt_listing *listing = call->listing = calloc(1, sizeof *listing);
-    if (!listing || (filter.outlook.within > 0 &&
+    if (!listing || (filter.viewpoint.within > 0 &&
                      !(listing->glance = dt_glance_take(NULL, world, call->api->limits, &filter,
                                                         (dt_view_name){0})))) {
         dt_listing_end(call);

@@ -237,9 +237,9 @@ static int64_t read_selected(const dt_feed *feed, const dt_filter *filter,
                              size_t *count) {
     const dt_history *history = &feed->history;
     size_t size_max = out->size + READ_BYTES_MAX;
-    dt_gate *gate = filter->glance ? dt_glance_open(filter->glance, seq) : NULL;
-    int64_t last_seq = gate ? gate->last_seq : history->head;
-    if (filter->glance && !gate) {
+    dt_sieve *sieve = filter->glance ? dt_glance_open(filter->glance, seq) : NULL;
+    int64_t last_seq = sieve ? sieve->last_seq : history->head;
+    if (filter->glance && !sieve) {
         out->failed = true;
         return seq;
     }
@@ -248,7 +248,7 @@ static int64_t read_selected(const dt_feed *feed, const dt_filter *filter,
     dt_event event;
     for (; (seq = dt_marks_skip(&filter->marks, seq, last_seq)) < last_seq; seq++) {
         dt_bytes record = dt_history_record(history, seq + 1, &hint);
-        dt_choice choice = gate ? gate->choose(gate, record, &event) : dt_selector_choose(selector, filter->audience.actor, record, &event);
+        dt_choice choice = sieve ? sieve->choose(sieve, record, &event) : dt_selector_choose(selector, filter->audience.actor, record, &event);
         feed->fanout->stats.looks++;
         if (choice == DT_CHOICE_DAMAGED) {
             out->failed = true;

@@ -10,7 +10,7 @@
 enum { LOOKAHEAD_EVENTS = 16384 };
 
 struct dt_glance {
-    dt_gate gate;
+    dt_sieve sieve;
     dt_feed *feed;
     dt_selector *selector;
     dt_bytes actor; // A player's own.
@@ -33,8 +33,8 @@ static bool is_near(const dt_glance *glance, const dt_event *event) {
 }
 
 // What begins or ends is judged by where that was, and all else by what is in view.
-static dt_choice choose(dt_gate *gate, dt_bytes record, dt_event *event) {
-    const dt_glance *glance = DT_CONTAINER(gate, dt_glance, gate);
+static dt_choice choose(dt_sieve *sieve, dt_bytes record, dt_event *event) {
+    const dt_glance *glance = DT_CONTAINER(sieve, dt_glance, sieve);
     dt_choice choice = dt_selector_choose(glance->selector, glance->actor, record, event);
     if (choice != DT_CHOICE_SHOW) {
         return choice;
@@ -75,7 +75,7 @@ dt_glance *dt_glance_take(dt_feed *feed, const dt_world *world, const dt_limits 
     dt_lens_init(lens, filter, limits);
     dt_lens_follow(lens, world, now);
     dt_lens_recall(lens, known);
-    glance->gate = (dt_gate){choose, dt_world_cursor(world).number};
+    glance->sieve = (dt_sieve){choose, dt_world_cursor(world).number};
     glance->feed = feed;
     glance->actor = filter->audience.is_server ? (dt_bytes){0} : lens->own_actor;
     if (feed) {
@@ -130,7 +130,7 @@ const dt_object *const *dt_glance_objects(dt_glance *glance, size_t *count) {
 }
 
 int64_t dt_glance_seq(const dt_glance *glance) {
-    return glance->gate.last_seq;
+    return glance->sieve.last_seq;
 }
 
 // Whether the event made an object begin or end in view, whatever the reader chose of those.
@@ -144,17 +144,17 @@ static bool read_change(const dt_glance *glance, int64_t seq, size_t *hint, dt_e
            is_near(glance, event);
 }
 
-dt_gate *dt_glance_open(dt_glance *glance, int64_t seq) {
+dt_sieve *dt_glance_open(dt_glance *glance, int64_t seq) {
     size_t hint = 0;
     dt_event event;
-    for (int64_t last = MIN(glance->gate.last_seq, seq + LOOKAHEAD_EVENTS); seq < last; seq++) {
+    for (int64_t last = MIN(glance->sieve.last_seq, seq + LOOKAHEAD_EVENTS); seq < last; seq++) {
         if (read_change(glance, seq + 1, &hint, &event) && event.type == DT_EVENT_REMOVED &&
             !dt_roster_find(&glance->roster, event.object) &&
             !dt_roster_add(&glance->roster, event.object, 0)) {
             return NULL;
         }
     }
-    return &glance->gate;
+    return &glance->sieve;
 }
 
 int64_t dt_glance_skip(const dt_glance *glance, int64_t seq) {
@@ -168,7 +168,7 @@ void dt_glance_set_watch(dt_glance *glance, dt_watch *watch) {
 
 // Short of the glance's own position there is nothing to compare with, but a later page will tell.
 bool dt_glance_rename(const dt_glance *glance, int64_t from, int64_t to, dt_view_name *name) {
-    int64_t last_seq = glance->gate.last_seq;
+    int64_t last_seq = glance->sieve.last_seq;
     size_t hint = 0;
     dt_event event;
     for (int64_t seq = from; name->is_given && seq < MIN(to, last_seq); seq++) {

@@ -15,18 +15,18 @@ enum { ANCHOR_BITS = 6 };
 
 void dt_lens_init(dt_lens *lens, const dt_filter *filter, const dt_limits *limits) {
     bool is_server = filter->audience.is_server;
-    *lens = (dt_lens){.outlook = filter->outlook,
+    *lens = (dt_lens){.viewpoint = filter->viewpoint,
                       .is_player = filter->is_player,
                       .objects_max = is_server ? SIZE_MAX : (size_t)limits->view_objects,
-                      .has_anchor = !filter->outlook.actor.size,
-                      .anchor = filter->outlook.around};
+                      .has_anchor = !filter->viewpoint.actor.size,
+                      .anchor = filter->viewpoint.around};
     char *space = lens->names;
-    lens->outlook.actor = dt_bytes_place(&space, filter->outlook.actor);
-    lens->own_actor = is_server ? lens->outlook.actor : dt_bytes_place(&space, filter->audience.actor);
+    lens->viewpoint.actor = dt_bytes_place(&space, filter->viewpoint.actor);
+    lens->own_actor = is_server ? lens->viewpoint.actor : dt_bytes_place(&space, filter->audience.actor);
 }
 
 static void place_anchor(dt_lens *lens) {
-    double size = lens->outlook.within / CELLS_PER_WITHIN;
+    double size = lens->viewpoint.within / CELLS_PER_WITHIN;
     lens->has_anchor = true;
     lens->anchor = (dt_vector){((double)lens->cell[0] + 0.5) * size,
                                ((double)lens->cell[1] + 0.5) * size,
@@ -35,7 +35,7 @@ static void place_anchor(dt_lens *lens) {
 
 static bool follow_to(dt_lens *lens, dt_vector at) {
     lens->last_position = at;
-    double size = lens->outlook.within / CELLS_PER_WITHIN;
+    double size = lens->viewpoint.within / CELLS_PER_WITHIN;
     int64_t cell[] = {(int64_t)floor(at.x / size), (int64_t)floor(at.y / size),
                       (int64_t)floor(at.z / size)};
     bool has_strayed = !lens->has_anchor;
@@ -51,13 +51,13 @@ static bool follow_to(dt_lens *lens, dt_vector at) {
 
 bool dt_lens_follow(dt_lens *lens, const dt_world *world, int64_t now) {
     dt_vector at;
-    return lens->outlook.actor.size &&
-           dt_world_locate_actor(world, lens->outlook.actor, now, &at) && follow_to(lens, at);
+    return lens->viewpoint.actor.size &&
+           dt_world_locate_actor(world, lens->viewpoint.actor, now, &at) && follow_to(lens, at);
 }
 
 void dt_lens_inherit(dt_lens *lens, const dt_lens *old) {
-    if (old->has_anchor && lens->outlook.actor.size &&
-        dt_bytes_equal(lens->outlook.actor, old->outlook.actor)) {
+    if (old->has_anchor && lens->viewpoint.actor.size &&
+        dt_bytes_equal(lens->viewpoint.actor, old->viewpoint.actor)) {
         follow_to(lens, old->last_position);
     }
 }
@@ -72,14 +72,14 @@ void dt_lens_recall(dt_lens *lens, dt_view_name name) {
         }
         cell[axis] = lens->cell[axis] + step;
     }
-    if (name.is_given && lens->has_anchor && lens->outlook.actor.size) {
+    if (name.is_given && lens->has_anchor && lens->viewpoint.actor.size) {
         memcpy(lens->cell, cell, sizeof cell);
         place_anchor(lens);
     }
 }
 
 double dt_lens_near_radius(const dt_lens *lens) {
-    return NEAR_RADIUS * lens->outlook.within;
+    return NEAR_RADIUS * lens->viewpoint.within;
 }
 
 static bool reaches(const dt_lens *lens, const dt_place *place, double radius) {
@@ -96,7 +96,7 @@ bool dt_lens_brings(const dt_lens *lens, const dt_place *place) {
 }
 
 bool dt_lens_keeps(const dt_lens *lens, const dt_place *place) {
-    return reaches(lens, place, KEPT_RADIUS * lens->outlook.within);
+    return reaches(lens, place, KEPT_RADIUS * lens->viewpoint.within);
 }
 
 uint64_t dt_name_share(dt_bytes id) {
@@ -109,9 +109,9 @@ dt_view_name dt_name_plus(dt_view_name name, uint64_t shares) {
 }
 
 dt_view_name dt_lens_name(const dt_lens *lens, uint64_t shares) {
-    const dt_outlook *outlook = &lens->outlook;
-    const double numbers[] = {outlook->within, outlook->around.x, outlook->around.y,
-                              outlook->around.z};
+    const dt_viewpoint *viewpoint = &lens->viewpoint;
+    const double numbers[] = {viewpoint->within, viewpoint->around.x, viewpoint->around.y,
+                              viewpoint->around.z};
     dt_view_name name = {true, dt_name_share((dt_bytes){(const char *)numbers, sizeof numbers})};
     for (size_t axis = 0; axis < DT_COUNT(lens->cell); axis++) {
         name.number |= ((uint64_t)lens->cell[axis] & 3) << 2 * axis;
@@ -124,7 +124,7 @@ bool dt_names_have_same_objects(dt_view_name a, dt_view_name b) {
 }
 
 static dt_vicinity vicinity_of(const dt_lens *lens, double radius, int64_t now) {
-    return (dt_vicinity){lens->has_anchor, lens->anchor, radius * lens->outlook.within,
+    return (dt_vicinity){lens->has_anchor, lens->anchor, radius * lens->viewpoint.within,
                          lens->own_actor, now};
 }
 

@@ -11,7 +11,7 @@
 #include "stream/selector.h"
 
 typedef struct dt_lens {
-    dt_outlook outlook;
+    dt_viewpoint viewpoint;
     dt_bytes own_actor; // Whose run and load are in view. None for a viewer.
     bool is_player;
     size_t objects_max;

@@ -131,8 +131,8 @@ int64_t dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
                                const dt_stretch *stretch, dt_position *position) {
     packer p = {.out = out, .context = context, .position = position};
     const dt_position *goal = stretch->goal;
-    dt_gate *gate = stretch->gate;
-    int64_t last_seq = gate ? gate->last_seq : goal ? goal->seq : context->history->head;
+    dt_sieve *sieve = stretch->sieve;
+    int64_t last_seq = sieve ? sieve->last_seq : goal ? goal->seq : context->history->head;
     int64_t seq_max = stretch->span ? position->seq + stretch->span : INT64_MAX;
     int64_t looks = 0;
     size_t hint = 0;
@@ -140,7 +140,7 @@ int64_t dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
     for (; (position->seq = skip(stretch, position->seq, last_seq)) < last_seq && !out->failed;
          looks++) {
         dt_bytes record = dt_history_record(context->history, position->seq + 1, &hint);
-        dt_choice choice = gate ? gate->choose(gate, record, &event) : dt_selector_choose(stretch->selector, stretch->actor, record, &event);
+        dt_choice choice = sieve ? sieve->choose(sieve, record, &event) : dt_selector_choose(stretch->selector, stretch->actor, record, &event);
         if (choice == DT_CHOICE_DAMAGED) {
             out->failed = true;
             return looks;

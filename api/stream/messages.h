@@ -49,7 +49,7 @@ typedef struct dt_stretch {
     // Of the selector; or with a goal, of the actor's own events. NULL if there is no actor.
     const dt_marks *marks;
     int64_t span; // Unless 0, it ends with the first transaction that takes it this far.
-    dt_gate *gate;
+    dt_sieve *sieve;
 } dt_stretch;
 
 // Adds the events after the position until `out` holds a turn's worth, and moves the position.

@@ -128,7 +128,7 @@ void dt_watch_end(dt_watch *watch, int close_code);
 // glance.c
 
 // For a read from the position. NULL if memory ran out.
-dt_gate *dt_glance_open(dt_glance *glance, int64_t seq);
+dt_sieve *dt_glance_open(dt_glance *glance, int64_t seq);
 // How far a reader at or past its position can go and miss nothing.
 int64_t dt_glance_skip(const dt_glance *glance, int64_t seq);
 // The watch that it ends when an event concerns it, or NULL.

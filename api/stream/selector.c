@@ -45,7 +45,7 @@ dt_selector *dt_selector_create(const dt_filter *filter, bool binary) {
     uint32_t types = types_of(filter, binary);
     *selector = (dt_selector){.is_server = filter->audience.is_server,
                               .is_player = filter->is_player,
-                              .is_alone = filter->outlook.within > 0,
+                              .is_alone = filter->viewpoint.within > 0,
                               .types = types,
                               .binary = binary && (types & STATE)};
     char *space = (char *)(selector->ids + id_count);

@@ -62,10 +62,10 @@ bool dt_selector_conceal(const dt_selector *selector, dt_bytes actor, dt_event *
 bool dt_selector_admits(const dt_selector *selector, dt_bytes actor, const dt_event *event);
 
 // Chooses in place of a selector, and as it does, as far as `last_seq`.
-typedef struct dt_gate {
-    dt_choice (*choose)(struct dt_gate *gate, dt_bytes record, dt_event *event);
+typedef struct dt_sieve {
+    dt_choice (*choose)(struct dt_sieve *sieve, dt_bytes record, dt_event *event);
     int64_t last_seq;
-} dt_gate;
+} dt_sieve;
 
 // Sets `event->opens` in any case, and the whole event if it is to be shown. A redefinition that
 // takes an object out of the selection becomes `removed`.

@@ -131,7 +131,7 @@ bool dt_subscriber_move(dt_subscriber *subscriber, dt_channel *channel) {
 
 dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const dt_filter *filter,
                                     bool binary, const dt_stamp *after) {
-    if (filter->is_player || filter->outlook.within > 0) {
+    if (filter->is_player || filter->viewpoint.within > 0) {
         dt_feed_watch_rule(feed, world);
     }
     dt_subscriber *subscriber =

@@ -50,7 +50,7 @@ static dt_view *create(dt_subscriber *subscriber) {
     dt_feed *feed = subscriber->channel->feed;
     dt_view *view = calloc(1, sizeof *view);
     if (view) {
-        view->gate.choose = dt_view_choose;
+        view->sieve.choose = dt_view_choose;
         view->subscriber = subscriber;
         dt_list_append(&feed->views, &view->feed_link);
         look_later(feed->fanout, view);
@@ -296,7 +296,7 @@ bool dt_subscriber_refit(dt_subscriber *subscriber, const dt_world *world, const
     dt_filter typed = *filter;
     typed.types = subscriber->channel->selector->types;
     feed->world = world;
-    bool has_view = filter->outlook.within > 0;
+    bool has_view = filter->viewpoint.within > 0;
     dt_channel *channel = dt_channel_hold(feed, dt_selector_create(&typed, subscriber->is_binary));
     dt_lens *lens = channel && has_view ? create_lens(feed, filter) : NULL;
     if (!channel || (has_view && !lens) || (!subscriber->view && !go_alone(subscriber))) {

@@ -28,7 +28,7 @@ typedef struct dt_target_set {
 } dt_target_set;
 
 typedef struct dt_view {
-    dt_gate gate;
+    dt_sieve sieve;
     dt_subscriber *subscriber;
     dt_link feed_link, look_link, waiting_link;
     int64_t look_ms;
@@ -81,7 +81,7 @@ void dt_views_look(dt_fanout *fanout, int64_t work_us_max);
 
 // view_events.c
 
-dt_choice dt_view_choose(dt_gate *gate, dt_bytes record, dt_event *event);
+dt_choice dt_view_choose(dt_sieve *sieve, dt_bytes record, dt_event *event);
 
 // view_turn.c
 

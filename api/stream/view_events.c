@@ -113,8 +113,8 @@ static verdict verdict_on(dt_view *view, const dt_event *event) {
     return verdicts->failed ? FAILED : own.verdict;
 }
 
-dt_choice dt_view_choose(dt_gate *gate, dt_bytes record, dt_event *event) {
-    dt_view *view = DT_CONTAINER(gate, dt_view, gate);
+dt_choice dt_view_choose(dt_sieve *sieve, dt_bytes record, dt_event *event) {
+    dt_view *view = DT_CONTAINER(sieve, dt_view, sieve);
     const dt_selector *selector = selector_of(view);
     dt_bytes actor = view->subscriber->pager.actor;
     if (!view->lens) {

@@ -164,9 +164,9 @@ static void add_events(dt_view *view) {
     dt_position *position = &subscriber->position;
     const dt_feed *feed = feed_of(view);
     int64_t head = feed->history.head;
-    view->gate.last_seq = view->target.capture ? MIN(head, view->target.seq) : head;
+    view->sieve.last_seq = view->target.capture ? MIN(head, view->target.seq) : head;
     dt_stretch stretch = {subscriber->channel->selector, subscriber->pager.actor,
-                          .marks = dt_view_marks(view), .gate = &view->gate};
+                          .marks = dt_view_marks(view), .sieve = &view->sieve};
     dt_feed_encode(feed, &stretch, position, &view->name);
     if (position->seq >= view->judged_seq) {
         dt_buffer_free(&view->verdicts);

@@ -31,8 +31,11 @@ export function describeRoles(operation) {
 }
 
 function queryParameter(field) {
-    const { description, ...schema } = schemaOf(field);
-    const commas = field.type === 'id_list' ? { style: 'form', explode: false } : {};
+    const { description, ...schema } =
+        field.type === 'vector'
+            ? { description: field.description, type: 'array', items: { type: 'number' }, minItems: 2, maxItems: 3 }
+            : schemaOf(field);
+    const commas = schema.type === 'array' || field.type === 'id_list' ? { style: 'form', explode: false } : {};
     return { name: field.name, in: 'query', description, ...commas, schema };
 }
 

@@ -39,6 +39,7 @@ export class Follower extends EventEmitter {
     #handles = new Map();
     #pages = [];
     #replies = [];
+    #callCount = 0;
     #failure;
 
     constructor(server, world, { binary = false, query = '' } = {}) {
@@ -50,6 +51,8 @@ export class Follower extends EventEmitter {
     /** Resumes if it has a cursor. Resolves once it has a whole view. */
     async connect() {
         this.hello = undefined;
+        this.#replies = [];
+        this.#callCount = 0;
         const after = this.cursor ? `&after=${this.cursor}` : '';
         this.socket = new WebSocket(this.url + after, this.protocol);
         this.socket.on('upgrade', (response) => (this.tcp = response.socket));
@@ -84,8 +87,9 @@ export class Follower extends EventEmitter {
 
     async call(message) {
         this.socket.send(JSON.stringify(message));
-        await this.until(() => this.#replies.length);
-        return this.#replies.shift();
+        const place = this.#callCount++;
+        await this.until(() => this.#replies[place]);
+        return this.#replies[place];
     }
 
     /** A reply may overtake a push, but not by a whole further round trip. */
@@ -178,8 +182,13 @@ export class Follower extends EventEmitter {
     }
 
     #apply(event) {
-        assert.ok(event.seq > seqOf(this.cursor), `event ${event.seq} after ${this.cursor}`);
-        this.cursor = this.cursor.replace(/\d+$/, event.seq);
+        if (event.cause === 'view') {
+            assert.equal(event.seq, undefined);
+            assert.equal(this.objects.has(event.object), event.type === 'removed', event.object);
+        } else {
+            assert.ok(event.seq > seqOf(this.cursor), `event ${event.seq} after ${this.cursor}`);
+            this.cursor = this.cursor.replace(/\d+$/, event.seq);
+        }
         this.events.push(event);
         const known = this.objects.get(event.object);
         if (event.type === 'state') {

@@ -90,11 +90,11 @@ typedef struct dt_marks {
 int64_t dt_marks_skip(const dt_marks *marks, int64_t seq, int64_t limit);
 
 // Where a reader looks from, and how far. Zero is no view.
-typedef struct dt_outlook {
+typedef struct dt_viewpoint {
     double within;
     dt_bytes actor; // Whose pose is the center,
     dt_vector around; // or else this.
-} dt_outlook;
+} dt_viewpoint;
 
 // What is in view at one moment, for a list or a poll. See api/glance.h.
 typedef struct dt_glance dt_glance;
@@ -106,10 +106,10 @@ typedef struct dt_filter {
     dt_bytes tags;
     dt_bytes payer; // For a subscriber: whose pace it joins at. None for a server.
     dt_marks marks; // For a read: what a watch has found. The filter's owner frees them.
-    dt_outlook outlook;
+    dt_viewpoint viewpoint;
     bool is_player;       // It gets no secrets, and is held to the world's `viewDistance`,
     double view_distance; // which was this when the filter was made.
-    dt_glance *glance;    // For a read with an outlook.
+    dt_glance *glance;    // For a read with a viewpoint.
 } dt_filter;
 
 // A cursor that is given under a view has the view's name in front.
