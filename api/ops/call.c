@@ -254,7 +254,8 @@ void dt_api_call(dt_api *api, dt_call *call) {
         call->job = (dt_job){.world_id = call->world_id,
                              .creates = !call->is_message && call->op == DT_OP_APPLY,
                              .is_relayed = call->is_relayed,
-                             .only_follows = call->is_message ? call->stream != NULL : call->op == DT_OP_STREAM,
+                             .only_follows =
+                                 call->is_message ? call->stream != NULL : call->op == DT_OP_STREAM,
                              .call = call,
                              .run = run,
                              .deliver = deliver};

@@ -22,8 +22,8 @@ dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
     if (!dt_read_filter(call, turn->world, fields, &filter, problem)) {
         return NULL;
     }
-    dt_event_query *query =
-        malloc(sizeof *query + filter.objects.size + filter.tags.size + filter.viewpoint.actor.size);
+    dt_event_query *query = malloc(sizeof *query + filter.objects.size + filter.tags.size +
+                                   filter.viewpoint.actor.size);
     if (!query) {
         dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
         return NULL;
@@ -37,8 +37,9 @@ dt_event_query *dt_event_query_create(const dt_call *call, const dt_turn *turn,
                                           dt_world_owns_cursor(turn->world, cursor) &&
                                           (!name.is_given || filter.viewpoint.within > 0));
     size_t usual = request->op == DT_OP_BATCH ? BATCH_EVENTS_MAX : DT_USUAL_PAGE;
-    *query = (dt_event_query){filter, is_own ? cursor.number : -1, name,
-                              fields->limit ? (size_t)fields->limit : usual, dt_world_life(turn->world)};
+    *query =
+        (dt_event_query){filter, is_own ? cursor.number : -1, name,
+                         fields->limit ? (size_t)fields->limit : usual, dt_world_life(turn->world)};
     char *space = (char *)(query + 1);
     query->filter.objects = dt_bytes_place(&space, filter.objects);
     query->filter.tags = dt_bytes_place(&space, filter.tags);

@@ -8,7 +8,7 @@
 #define WITHIN_LEAST 1e-6
 
 static bool read_viewpoint(const dt_call *call, const dt_request_fields *fields, dt_filter *filter,
-                         dt_problem *problem) {
+                           dt_problem *problem) {
     double rule = filter->is_player ? filter->view_distance : 0;
     bool has_within = DT_GIVEN(fields, DT_REQUEST_WITHIN);
     bool has_around = DT_GIVEN(fields, DT_REQUEST_AROUND);
@@ -34,8 +34,8 @@ static bool read_viewpoint(const dt_call *call, const dt_request_fields *fields,
                        "'within' needs a centre. Add 'around' or 'actor'.");
     }
     double within = !has_within ? rule : rule > 0 ? fmin(rule, fields->within) : fields->within;
-    filter->viewpoint =
-        (dt_viewpoint){fmax(within, WITHIN_LEAST), has_around ? (dt_bytes){0} : actor, fields->around};
+    filter->viewpoint = (dt_viewpoint){fmax(within, WITHIN_LEAST),
+                                       has_around ? (dt_bytes){0} : actor, fields->around};
     return dt_may_use(call->api, "within", problem);
 }
 

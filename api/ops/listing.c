@@ -80,8 +80,8 @@ static void write_entry(dt_call *call, const dt_object *object) {
     call->listing->left--;
 }
 
-// It stops short once there is no room for the answer, which is then refused. It passes over secrets
-// even when the page is full, so that `next` does not tell of one.
+// It stops short once there is no room for the answer, which is then refused. It passes over
+// secrets even when the page is full, so that `next` does not tell of one.
 dt_progress dt_listing_step(dt_call *call, const dt_world *world) {
     dt_listing *listing = call->listing;
     dt_buffer *out = &call->answer;

@@ -120,7 +120,7 @@ void dt_write_reason_counts(dt_buffer *out, const dt_names *names, int first,
 // listing.c. A page is written in steps, so that other worlds go on.
 
 bool dt_listing_begin(dt_call *call, const dt_world *world, const dt_request_fields *fields,
- dt_problem *problem);
+                      dt_problem *problem);
 dt_progress dt_listing_step(dt_call *call, const dt_world *world);
 // The last step calls it too.
 void dt_listing_end(dt_call *call);
@@ -134,7 +134,8 @@ void dt_write_explanation(dt_buffer *out, const dt_focus *focus, const dt_stats 
 
 // filters.c
 
-// The filter borrows from the fields and the call. False if it is wrong, or not the caller's to ask.
+// The filter borrows from the fields and the call. False if it is wrong, or not the caller's to
+// ask.
 bool dt_read_filter(const dt_call *call, const dt_world *world, const dt_request_fields *fields,
                     dt_filter *filter, dt_problem *problem);
 // The call then ends once the difference has been sent.

@@ -88,7 +88,8 @@ static bool conclude(dt_call *call, dt_feed *feed) {
         return true;
     }
     // What was decided after its turn may have become durable in the same flush.
-    if (p->query ? dt_event_query_is_behind(p->query, feed) : dt_feed_cursor(feed).number > p->seen_seq) {
+    if (p->query ? dt_event_query_is_behind(p->query, feed)
+                 : dt_feed_cursor(feed).number > p->seen_seq) {
         ask_again(p);
         return false;
     }
@@ -107,7 +108,8 @@ static bool conclude(dt_call *call, dt_feed *feed) {
 static void look_again(poll *p) {
     dt_feed *feed = p->feed;
     stop_waiting(p);
-    if ((!p->query || glance_of(p)) && !p->base.call->api->is_draining && !p->base.call->is_abandoned) {
+    if ((!p->query || glance_of(p)) && !p->base.call->api->is_draining &&
+        !p->base.call->is_abandoned) {
         ask_again(p);
     } else if (conclude(p->base.call, feed)) {
         dt_call_finish(p->base.call);

@@ -29,8 +29,8 @@ dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
     const void *place = NULL;
     for (dt_bytes bag; dt_world_next_blocker(turn->world, &place, &bag);) {
         if (!is_hidden(turn->world, &request, bag)) {
-        dt_json_next(out);
-        dt_present_bag(out, &dt_blocker_shape, bag, (dt_bag_style){0});
+            dt_json_next(out);
+            dt_present_bag(out, &dt_blocker_shape, bag, (dt_bag_style){0});
         }
     }
     DT_JSON_RAW(out, "]");

@@ -43,7 +43,8 @@ dt_channel *dt_channel_hold(dt_feed *feed, dt_selector *selector) {
         return channel;
     }
     channel = calloc(1, sizeof *channel);
-    dt_listening listening = {selector, .has_shared = !selector->is_alone, .wake = wake, .owner = channel};
+    dt_listening listening = {selector, .has_shared = !selector->is_alone, .wake = wake,
+                              .owner = channel};
     dt_listener *listener = channel ? dt_listener_create(&feed->router, &listening) : NULL;
     if (!listener || !dt_table_insert(&feed->fanout->channels, &channel->node, hash)) {
         dt_listener_destroy(listener, NULL);

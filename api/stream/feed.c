@@ -248,7 +248,9 @@ static int64_t read_selected(const dt_feed *feed, const dt_filter *filter,
     dt_event event;
     for (; (seq = dt_marks_skip(&filter->marks, seq, last_seq)) < last_seq; seq++) {
         dt_bytes record = dt_history_record(history, seq + 1, &hint);
-        dt_choice choice = sieve ? sieve->choose(sieve, record, &event) : dt_selector_choose(selector, filter->audience.actor, record, &event);
+        dt_choice choice =
+            sieve ? sieve->choose(sieve, record, &event)
+                  : dt_selector_choose(selector, filter->audience.actor, record, &event);
         feed->fanout->stats.looks++;
         if (choice == DT_CHOICE_DAMAGED) {
             out->failed = true;

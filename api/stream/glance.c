@@ -57,8 +57,7 @@ static void wake(void *owner) {
 static bool listen(dt_glance *glance, const dt_filter *filter) {
     dt_roster *roster = &glance->roster;
     glance->selector = dt_selector_create(filter, false);
-    dt_listening listening = {glance->selector, .wake = wake,
-                              .owner = glance, .has_view = true};
+    dt_listening listening = {glance->selector, .wake = wake, .owner = glance, .has_view = true};
     roster->listener =
         glance->selector ? dt_listener_create(&glance->feed->router, &listening) : NULL;
     return roster->listener && dt_roster_aim(roster, &glance->lens);

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-// The anchor is the middle of a cell, and the pose is in that or one beside it: no further away than
-// 1.5 * sqrt(3) / 16 = 0.163 of `within`. These two leave that much to spare.
+// The anchor is the middle of a cell, and the pose is in that or one beside it: no further away
+// than 1.5 * sqrt(3) / 16 = 0.163 of `within`. These two leave that much to spare.
 #define NEAR_RADIUS 1.17
 #define KEPT_RADIUS 1.8
 enum { CELLS_PER_WITHIN = 16 };
@@ -22,15 +22,16 @@ void dt_lens_init(dt_lens *lens, const dt_filter *filter, const dt_limits *limit
                       .anchor = filter->viewpoint.around};
     char *space = lens->names;
     lens->viewpoint.actor = dt_bytes_place(&space, filter->viewpoint.actor);
-    lens->own_actor = is_server ? lens->viewpoint.actor : dt_bytes_place(&space, filter->audience.actor);
+    lens->own_actor =
+        is_server ? lens->viewpoint.actor : dt_bytes_place(&space, filter->audience.actor);
 }
 
 static void place_anchor(dt_lens *lens) {
     double size = lens->viewpoint.within / CELLS_PER_WITHIN;
     lens->has_anchor = true;
-    lens->anchor = (dt_vector){((double)lens->cell[0] + 0.5) * size,
-                               ((double)lens->cell[1] + 0.5) * size,
-                               ((double)lens->cell[2] + 0.5) * size};
+    lens->anchor =
+        (dt_vector){((double)lens->cell[0] + 0.5) * size, ((double)lens->cell[1] + 0.5) * size,
+                    ((double)lens->cell[2] + 0.5) * size};
 }
 
 static bool follow_to(dt_lens *lens, dt_vector at) {
@@ -66,7 +67,8 @@ void dt_lens_inherit(dt_lens *lens, const dt_lens *old) {
 void dt_lens_recall(dt_lens *lens, dt_view_name name) {
     int64_t cell[3];
     for (size_t axis = 0; axis < DT_COUNT(cell); axis++) {
-        int64_t step = (int64_t)(((name.number >> 2 * axis) - (uint64_t)lens->cell[axis] + 1) & 3) - 1;
+        int64_t step =
+            (int64_t)(((name.number >> 2 * axis) - (uint64_t)lens->cell[axis] + 1) & 3) - 1;
         if (step > 1) {
             return;
         }
@@ -229,9 +231,9 @@ static int compare_handles(const void *a, const void *b) {
 }
 
 bool dt_survey_keeps(const dt_survey *survey, uint32_t handle) {
-    return survey->kept.size && bsearch(&handle, survey->kept.data,
-                                        survey->kept.size / sizeof handle, sizeof handle,
-                                        compare_handles);
+    return survey->kept.size &&
+           bsearch(&handle, survey->kept.data, survey->kept.size / sizeof handle, sizeof handle,
+                   compare_handles);
 }
 
 void dt_survey_free(dt_survey *survey) {

@@ -1,8 +1,8 @@
 // A view's geometry: where its center is taken to be, and which objects that puts in it.
 //
-// The center is an *anchor*, which jumps to the pose once that has strayed a little. An object comes
-// in a little beyond `within` of the anchor, and stays until nearly twice that, so neither a pose nor
-// an object that wavers makes the view flicker.
+// The center is an *anchor*, which jumps to the pose once that has strayed a little. An object
+// comes in a little beyond `within` of the anchor, and stays until nearly twice that, so neither a
+// pose nor an object that wavers makes the view flicker.
 #ifndef DT_API_STREAM_LENS_H
 #define DT_API_STREAM_LENS_H
 

@@ -27,7 +27,7 @@ typedef struct packer {
 
 void dt_messages_add_ending(dt_buffer *out, const dt_stream_context *context, int64_t seq) {
     dt_cursor_write(DT_KEY(out, "cursor"), (dt_stamp){context->term, seq},
- context->view_name ? *context->view_name : (dt_view_name){0});
+                    context->view_name ? *context->view_name : (dt_view_name){0});
     dt_json_integer(DT_KEY(out, "now"), context->now);
     DT_JSON_RAW(out, "}");
 }
@@ -140,7 +140,9 @@ int64_t dt_messages_add_events(dt_buffer *out, const dt_stream_context *context,
     for (; (position->seq = skip(stretch, position->seq, last_seq)) < last_seq && !out->failed;
          looks++) {
         dt_bytes record = dt_history_record(context->history, position->seq + 1, &hint);
-        dt_choice choice = sieve ? sieve->choose(sieve, record, &event) : dt_selector_choose(stretch->selector, stretch->actor, record, &event);
+        dt_choice choice =
+            sieve ? sieve->choose(sieve, record, &event)
+                  : dt_selector_choose(stretch->selector, stretch->actor, record, &event);
         if (choice == DT_CHOICE_DAMAGED) {
             out->failed = true;
             return looks;

@@ -6,8 +6,9 @@
 // been too slow), it is encoded for alone, from history, up to the next stop at which it can get
 // on.
 //
-// Players follow one channel, which differs from the viewers' in having no secrets. A player gets off the ring at the stop before an
-// event of its own, and on again at the next, so a ring with players has stops close together.
+// Players follow one channel, which differs from the viewers' in having no secrets. A player gets
+// off the ring at the stop before an event of its own, and on again at the next, so a ring with
+// players has stops close together.
 //
 // A channel rests until the router marks an event for it. Its ring's end moves past the other
 // events unseen.
@@ -171,6 +172,6 @@ void dt_subscriber_add_pages(dt_subscriber *subscriber, dt_buffer *out,
 bool dt_subscriber_is_overdrawn(const dt_subscriber *subscriber);
 // Encodes into the fan-out's scratch buffer, and counts the work.
 void dt_feed_encode(const dt_feed *feed, const dt_stretch *stretch, dt_position *position,
- const dt_view_name *name);
+                    const dt_view_name *name);
 
 #endif

@@ -46,8 +46,8 @@ bool dt_roster_aim(dt_roster *roster, const dt_lens *lens) {
     stop_aiming(roster);
     return (!lens->own_actor.size ||
             dt_listener_add_actor(listener, &roster->actor, lens->own_actor)) &&
-           (!lens->has_anchor ||
-            dt_listener_add_cells(listener, roster->cells, lens->anchor, dt_lens_near_radius(lens)));
+           (!lens->has_anchor || dt_listener_add_cells(listener, roster->cells, lens->anchor,
+                                                       dt_lens_near_radius(lens)));
 }
 
 void dt_roster_remove(dt_roster *roster, dt_seen *seen) {

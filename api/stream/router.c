@@ -162,9 +162,10 @@ static bool file_for_view(dt_listener *listener) {
 dt_listener *dt_listener_create(dt_router *router, const dt_listening *listening) {
     const dt_selector *selector = listening->selector;
     uint32_t types = selector->types & DT_EVENTS_STORED;
-    size_t names = listening->has_view     ? 2
-                   : listening->has_shared ? 1 + MAX(1, selector->object_count + selector->tag_count)
-                                           : 0;
+    size_t names = listening->has_view ? 2
+                   : listening->has_shared
+                       ? 1 + MAX(1, selector->object_count + selector->tag_count)
+                       : 0;
     bool is_spread = types != DT_EVENTS_STORED && !listening->has_view &&
                      names * (size_t)__builtin_popcount(types) <= SPREAD_MAX;
     types |= listening->has_view ? DT_EVENTS_OF_PLACE : 0;

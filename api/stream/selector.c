@@ -122,10 +122,9 @@ bool dt_selector_conceal(const dt_selector *selector, dt_bytes actor, dt_event *
 }
 
 bool dt_selector_admits(const dt_selector *selector, dt_bytes actor, const dt_event *event) {
-    return event->is_by_view ||
-           (dt_selector_has_type(selector, event->type) &&
-            (selector->is_server || dt_event_is_for_all(event) ||
-             dt_audience_took_part(&(dt_audience){.actor = actor}, event)));
+    return event->is_by_view || (dt_selector_has_type(selector, event->type) &&
+                                 (selector->is_server || dt_event_is_for_all(event) ||
+                                  dt_audience_took_part(&(dt_audience){.actor = actor}, event)));
 }
 
 static bool is_chosen(const dt_selector *selector, dt_bytes actor, dt_event *event) {
@@ -154,5 +153,7 @@ dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes actor, dt_byt
     if (!dt_event_decode(record, event)) {
         return DT_CHOICE_DAMAGED;
     }
-    return dt_selector_conceal(selector, actor, event) && is_chosen(selector, actor, event) ? DT_CHOICE_SHOW : DT_CHOICE_SKIP;
+    return dt_selector_conceal(selector, actor, event) && is_chosen(selector, actor, event)
+               ? DT_CHOICE_SHOW
+               : DT_CHOICE_SKIP;
 }

@@ -55,8 +55,8 @@ bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes t
 
 typedef enum dt_choice { DT_CHOICE_SKIP, DT_CHOICE_SHOW, DT_CHOICE_DAMAGED } dt_choice;
 
-// Makes a secret's event what a player gets: one that conceals it is `removed`, and one that reveals
-// it is `spawned`. False if that is nothing.
+// Makes a secret's event what a player gets: one that conceals it is `removed`, and one that
+// reveals it is `spawned`. False if that is nothing.
 bool dt_selector_conceal(const dt_selector *selector, dt_bytes actor, dt_event *event);
 // By its type and its parties, whatever its object.
 bool dt_selector_admits(const dt_selector *selector, dt_bytes actor, const dt_event *event);

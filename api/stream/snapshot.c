@@ -179,7 +179,7 @@ static void encode_objects(dt_pager *pager, page *p) {
         dt_entry entry;
         dt_capture_object(capture, pager->object, &entry);
         if ((entry.is_concealed && pager->selector->is_player) ||
- !(pager->takes_all || dt_selector_has_object(pager->selector, entry.id, entry.tags))) {
+            !(pager->takes_all || dt_selector_has_object(pager->selector, entry.id, entry.tags))) {
             --*p->items_left;
             continue;
         }
@@ -206,7 +206,8 @@ static void add_objects(dt_pager *pager, page *p) {
         encode_objects(pager, p);
         return;
     }
-    page_cache *cache = &pager->snapshot->caches[pager->selector->is_player ? 2 : pager->selector->is_server];
+    page_cache *cache =
+        &pager->snapshot->caches[pager->selector->is_player ? 2 : pager->selector->is_server];
     const page_end *ends = (const void *)cache->ends.data;
     size_t cached_count = cache->ends.size / sizeof *ends;
     size_t index = pager->page++;
@@ -231,7 +232,8 @@ static void add_runs(dt_pager *pager, page *p) {
         dt_bytes tags;
         bool is_concealed;
         dt_capture_run(capture, pager->run, &run, &tags, &is_concealed);
-        if ((is_concealed && pager->selector->is_player && !dt_bytes_equal(run.actor, pager->actor)) ||
+        if ((is_concealed && pager->selector->is_player &&
+             !dt_bytes_equal(run.actor, pager->actor)) ||
             !(pager->takes_all || has_run(pager, &run, tags))) {
             --*p->items_left;
             continue;

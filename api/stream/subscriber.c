@@ -111,7 +111,7 @@ static void wake(void *owner) {
 static bool listen_for_own_events(dt_subscriber *subscriber) {
     dt_channel *channel = subscriber->channel;
     if (!subscriber->pager.actor.size || channel->selector->is_alone ||
- !dt_selector_has_own_events(channel->selector)) {
+        !dt_selector_has_own_events(channel->selector)) {
         return true;
     }
     dt_listening listening = {channel->selector, .actor = subscriber->pager.actor, .wake = wake,
@@ -136,7 +136,8 @@ dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const 
     }
     dt_subscriber *subscriber =
         calloc(1, sizeof *subscriber + filter->audience.actor.size + filter->payer.size);
-    dt_channel *channel = subscriber ? dt_channel_hold(feed, dt_selector_create(filter, binary)) : NULL;
+    dt_channel *channel =
+        subscriber ? dt_channel_hold(feed, dt_selector_create(filter, binary)) : NULL;
     if (!channel) {
         free(subscriber);
         return NULL;

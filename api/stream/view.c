@@ -196,8 +196,9 @@ static bool has_run(const void *context, const dt_run_view *run, dt_bytes object
     if (dt_bytes_equal(run->actor, view->lens->own_actor)) {
         return dt_selector_has_object(subscriber->channel->selector, run->object, object_tags);
     }
-    const dt_object *object =
-        subscriber->pager.sees_every_run ? dt_world_object(feed_of(view)->world, run->object) : NULL;
+    const dt_object *object = subscriber->pager.sees_every_run
+                                  ? dt_world_object(feed_of(view)->world, run->object)
+                                  : NULL;
     return object && dt_survey_keeps(&view->target.survey, dt_object_handle(object));
 }
 
@@ -224,9 +225,11 @@ static dt_capture *capture_view(dt_view *view, dt_lens *lens, const dt_selector 
 static dt_capture *capture_choice(const dt_view *view, const dt_selector *selector,
                                   dt_survey *survey) {
     const dt_world *world = feed_of(view)->world;
-    dt_subset subset = {selector->ids,       selector->object_count,
+    dt_subset subset = {selector->ids,
+                        selector->object_count,
                         selector->ids + selector->object_count,
-                        selector->tag_count, has_run,
+                        selector->tag_count,
+                        has_run,
                         view};
     dt_capture *capture = dt_selector_has_every_object(selector)
                               ? dt_world_capture(world)
@@ -251,8 +254,8 @@ bool dt_view_aim(dt_view *view, bool is_for_refit) {
     dt_lens *lens = is_for_refit ? view->next_lens : view->lens;
     view->needs_survey = false;
     if (is_for_refit || view->needs_snapshot) {
- view->patience_ends_ms = 0;
-}
+        view->patience_ends_ms = 0;
+    }
     target->seq = dt_world_cursor(feed->world).number;
     target->at = dt_world_now(feed->world);
     target->is_for_refit = is_for_refit;

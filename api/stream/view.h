@@ -1,9 +1,9 @@
 // A subscriber whose objects are not those of any ring: it has a view, or is changing its filter.
 //
-// Its roster has the objects that its client has, and the router marks their events for it. To learn
-// what should come and go, it takes a survey of the world, which may be ahead of what is durable. It
-// goes on with the roster that it has until history has brought it to the survey's position, and
-// sends the difference there. So each entry is as of its place in the stream.
+// Its roster has the objects that its client has, and the router marks their events for it. To
+// learn what should come and go, it takes a survey of the world, which may be ahead of what is
+// durable. It goes on with the roster that it has until history has brought it to the survey's
+// position, and sends the difference there. So each entry is as of its place in the stream.
 //
 // view.c has its life and when it looks, view_events.c judges events, and view_turn.c gives it its
 // turn.

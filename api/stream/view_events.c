@@ -97,9 +97,10 @@ static verdict verdict_on(dt_view *view, const dt_event *event) {
     kept_verdict own = {event->seq};
     dt_buffer *verdicts = &view->verdicts;
     if (event->seq <= view->judged_seq) {
-        const kept_verdict *kept = verdicts->size ? bsearch(&own, verdicts->data,
-                                                            verdicts->size / sizeof own, sizeof own, by_seq)
-                                                  : NULL;
+        const kept_verdict *kept =
+            verdicts->size
+                ? bsearch(&own, verdicts->data, verdicts->size / sizeof own, sizeof own, by_seq)
+                : NULL;
         return kept ? kept->verdict : SKIP;
     }
     uint64_t shares = view->roster.shares;

@@ -32,9 +32,8 @@ static bool open_snapshot(dt_view *view) {
     dt_position *position = &subscriber->position;
     dt_capture *capture = view->target.capture;
     int64_t seq = view->target.seq;
-    position->seq = view->lens->own_actor.size
-                        ? dt_marks_skip(dt_view_marks(view), position->seq, seq)
-                        : seq;
+    position->seq =
+        view->lens->own_actor.size ? dt_marks_skip(dt_view_marks(view), position->seq, seq) : seq;
     position->told_seq = position->seq;
     dt_account account = dt_subscriber_account(subscriber);
     dt_account_charge(&account, (size_t)(seq - position->seq), 0);
@@ -146,7 +145,8 @@ static void add_difference(dt_view *view, dt_buffer *out, dt_view_turn *turn) {
     dt_account_charge(&account, d.count, d.list.size);
     dt_fanout *fanout = feed_of(view)->fanout;
     fanout->stats.looks += (int64_t)d.looks;
-    fanout->work_us += (int64_t)(d.looks / DT_CAPTURES_PER_ENTRY + d.list.size / ENCODED_BYTES_PER_US);
+    fanout->work_us +=
+        (int64_t)(d.looks / DT_CAPTURES_PER_ENTRY + d.list.size / ENCODED_BYTES_PER_US);
     dt_buffer_free(&d.list);
     if (!is_whole || out->failed) {
         return;

@@ -35,7 +35,8 @@ typedef struct search {
 } search;
 
 static void consider(search *s, const dt_object *object) {
-    double distance = object->spec->has_position ? distance_to(object, s->vicinity->center) : INFINITY;
+    double distance =
+        object->spec->has_position ? distance_to(object, s->vicinity->center) : INFINITY;
     s->looks++;
     if (distance <= s->vicinity->radius) {
         s->visit(s->context, object, distance);
@@ -52,7 +53,8 @@ size_t dt_world_visit_still(const dt_world *world, const dt_vicinity *vicinity,
     search s = {world, vicinity, visit, context};
     for (size_t word = 0; word < DT_LENGTH(world->unplaced, uint64_t); word++) {
         for (uint64_t bits = DT_ARRAY(world->unplaced, uint64_t)[word]; bits; bits &= bits - 1) {
-            const dt_object *object = dt_object_at(world, word * 64 + (size_t)__builtin_ctzll(bits));
+            const dt_object *object =
+                dt_object_at(world, word * 64 + (size_t)__builtin_ctzll(bits));
             s.looks++;
             if (object && !object->spec->has_position) {
                 visit(context, object, 0);
@@ -75,7 +77,8 @@ size_t dt_world_visit_restless(const dt_world *world, const dt_vicinity *vicinit
     return 1;
 }
 
-bool dt_world_locate_actor(const dt_world *world, dt_bytes actor, int64_t now, dt_vector *position) {
+bool dt_world_locate_actor(const dt_world *world, dt_bytes actor, int64_t now,
+                           dt_vector *position) {
     (void)now;
     const dt_pose *pose = dt_known_pose(world, dt_actor_find(world, actor));
     if (pose) {

@@ -7,7 +7,7 @@
 
 typedef struct dt_grid {
     dt_registry cells;
-    uint64_t levels; // Those that have been used.
+    uint64_t levels;     // Those that have been used.
     dt_vector low, high; // Of all who have ever joined, so that a flat world is searched flat.
 } dt_grid;
 

@@ -124,8 +124,8 @@ static bool join_indexes(dt_world *world, dt_object *object) {
     }
     object->member_count = (uint8_t)count;
     dt_member *member = dt_members_of(object) + dt_items_count(design->fields.tags);
-    bool ok = dt_tags_join(world, object) &&
-              (spec->has_position || note_unplaced(world, object->handle));
+    bool ok =
+        dt_tags_join(world, object) && (spec->has_position || note_unplaced(world, object->handle));
     for (size_t i = !spec->has_position; i <= design->point_count; i++) {
         dt_vector at = i ? design->points[i - 1].position : dt_spec_position(spec);
         ok &= dt_grid_join(&world->object_grid, at, cell_size_of(design), member++, object);

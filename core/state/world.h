@@ -262,7 +262,8 @@ struct dt_world {
     dt_registry tag_groups;
     dt_registry watchers; // By an object's id: the doors whose auto-close waits for it to change.
     dt_grid object_grid;
-    dt_buffer unplaced; // A bit for the handle of each object with no position, and for some others.
+    dt_buffer
+        unplaced; // A bit for the handle of each object with no position, and for some others.
     struct dt_bounds_node *blocker_tree;
     dt_registry mesh_users; // Groups of blockers, by the id of the mesh that they name.
     struct dt_stored_mesh *mesh_in_work; // Its last piece has come, and it is not yet in use.

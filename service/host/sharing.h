@@ -34,9 +34,9 @@ struct dt_cluster_hooks {
 
 // A world of this node's, as far as it is durable. Zero if the node has no such world.
 typedef struct dt_hosted_view {
-    dt_bytes id;        // This and the list last until the followers are dismissed.
-    dt_list *followers; // The cluster's to fill.
-    dt_feed *feed;      // NULL unless it is being served,
+    dt_bytes id;           // This and the list last until the followers are dismissed.
+    dt_list *followers;    // The cluster's to fill.
+    dt_feed *feed;         // NULL unless it is being served,
     const dt_world *world; // and likewise. This may be ahead of what is durable.
     dt_lease lease;
     int64_t head, checkpoint;

@@ -92,7 +92,7 @@ int64_t dt_marks_skip(const dt_marks *marks, int64_t seq, int64_t limit);
 // Where a reader looks from, and how far. Zero is no view.
 typedef struct dt_viewpoint {
     double within;
-    dt_bytes actor; // Whose pose is the center,
+    dt_bytes actor;   // Whose pose is the center,
     dt_vector around; // or else this.
 } dt_viewpoint;
 
@@ -167,9 +167,9 @@ typedef struct dt_sink {
 } dt_sink;
 
 // Joins at the world's present, which need not be durable yet: by replay from `after` if that can
-// be done whole and there is no view, or else by a snapshot. The filter is copied. Nothing is sent until the start.
-// NULL if memory ran out. If the feed is destroyed before the start, the subscriber lives on, and
-// starting it closes the sink.
+// be done whole and there is no view, or else by a snapshot. The filter is copied. Nothing is sent
+// until the start. NULL if memory ran out. If the feed is destroyed before the start, the
+// subscriber lives on, and starting it closes the sink.
 dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const dt_filter *filter,
                                     bool binary, const dt_stamp *after);
 // Once the world's present at the join is durable.

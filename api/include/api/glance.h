@@ -7,8 +7,8 @@
 
 #include "api/feed.h"
 
-// In a turn. `known` is the name in the reader's cursor. NULL if memory ran out. With a feed, it can
-// serve reads and watches of that, and must be destroyed first.
+// In a turn. `known` is the name in the reader's cursor. NULL if memory ran out. With a feed, it
+// can serve reads and watches of that, and must be destroyed first.
 dt_glance *dt_glance_take(dt_feed *feed, const dt_world *world, const dt_limits *limits,
                           const dt_filter *filter, dt_view_name known);
 void dt_glance_destroy(dt_glance *glance);

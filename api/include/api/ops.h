@@ -113,8 +113,8 @@ enum { DT_ETAG_BYTES = 19 };
 void dt_etag_write(char out[DT_ETAG_BYTES], uint64_t etag);
 
 void dt_api_call(dt_api *api, dt_call *call);
-// Whether a socket's message changes its filter. That is done where the socket is, wherever the world
-// is, and one at a time.
+// Whether a socket's message changes its filter. That is done where the socket is, wherever the
+// world is, and one at a time.
 bool dt_message_is_filter(dt_api *api, dt_bytes message);
 // Whether the call is a long poll, so that the transport should notice its caller going away.
 bool dt_call_may_wait(const dt_call *call);

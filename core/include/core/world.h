@@ -45,7 +45,7 @@ typedef struct dt_past {
 
 typedef struct dt_request {
     dt_op op;
-    bool trusted; // From a server, not from a player or a viewer.
+    bool trusted;   // From a server, not from a player or a viewer.
     bool is_player; // So `viewDistance` and `secret` hold for it.
     dt_bytes bag;
     dt_request_fields fields; // Unpacked from `bag`; for a player, `actor` is the token's.
@@ -183,8 +183,8 @@ bool dt_world_owns_cursor(const dt_world *world, dt_stamp cursor);
 // NULL if memory ran out.
 dt_capture *dt_world_capture(const dt_world *world);
 
-// The objects that have one of the ids or one of the tags, or are among `objects`, and the runs that
-// `has_run` accepts.
+// The objects that have one of the ids or one of the tags, or are among `objects`, and the runs
+// that `has_run` accepts.
 typedef struct dt_subset {
     const dt_bytes *ids;
     size_t id_count;
