@@ -186,6 +186,7 @@ static void check_problem(const call *done, const request *sent, json problem) {
     life *world = done->life == at->life && !at->deletions ? done->life : NULL;
     int status = dt_error_rows[error].status;
     tally->unavailable += status == 503;
+    tally->ops[DT_OP_FILTER] += sent->op == DT_OP_FILTER && error == DT_ERROR_UNKNOWN_OP;
     CHECK(status != 503 || !sim.is_fault_free, "the service makes progress", "nothing has failed");
     CHECK(sent->is_wrong || (status != 400 && status != 401 && status != 422) ||
               (sent->op == DT_OP_SET &&

@@ -277,6 +277,11 @@ static void make_mesh_call(request *new) {
     add_id(new, "mesh", 'm', below(2));
 }
 
+// Apart from a stream there is no filter to change.
+static void make_stray_filter(request *new) {
+    new->is_wrong = true;
+}
+
 typedef struct habit {
     int weight; // In 10,000.
     bool writes;
@@ -285,7 +290,7 @@ typedef struct habit {
 } habit;
 
 static const habit habits[DT_OPS_COUNT] = {
-    [DT_OP_PRESS] = {4840, true, make_press},
+    [DT_OP_PRESS] = {4835, true, make_press},
     [DT_OP_CANCEL] = {500, true, make_run_call},
     [DT_OP_COMMIT] = {650, true, make_run_call},
     [DT_OP_ARRIVE] = {350, true, make_run_call},
@@ -322,6 +327,7 @@ static const habit habits[DT_OPS_COUNT] = {
     [DT_OP_REMOVE_BLOCKER] = {20, true, make_blocker_call},
     [DT_OP_GET_MESH] = {15, false, make_mesh_call},
     [DT_OP_FIRE] = {20, true, make_object_call},
+    [DT_OP_FILTER] = {5, false, make_stray_filter},
     [DT_OP_SURFACE] = {20, false, make_surface_call, "?20(,'page':2)"},
 };
 
@@ -372,7 +378,8 @@ request *random_request(int world, const request *like) {
     if (new->has_receipt) {
         add_id(new, "requestId", 'r', made);
     }
-    if ((new->is_wrong = one_in(300))) {
+    if (one_in(300)) {
+        new->is_wrong = true;
         say(&new->body, "(,'colour':1|,'pose':7|,'limit':-1)");
     }
     say(&new->body, "}");
