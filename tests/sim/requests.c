@@ -290,7 +290,7 @@ typedef struct habit {
 } habit;
 
 static const habit habits[DT_OPS_COUNT] = {
-    [DT_OP_PRESS] = {4835, true, make_press},
+    [DT_OP_PRESS] = {4820, true, make_press},
     [DT_OP_CANCEL] = {500, true, make_run_call},
     [DT_OP_COMMIT] = {650, true, make_run_call},
     [DT_OP_ARRIVE] = {350, true, make_run_call},
