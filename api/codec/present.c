@@ -3,6 +3,7 @@
 
 #include "api/json.h"
 #include "codec/present_looks.h"
+#include "codec/present_placing.h"
 #include "core/amounts.h"
 
 // For a member that is never the first, which saves looking for the comma.
@@ -35,6 +36,9 @@ void dt_present_entry_members(dt_buffer *out, const dt_entry *entry, bool is_ser
     }
     if (entry->has_facing) {
         dt_json_vector(THEN(out, "facing"), entry->facing);
+    }
+    if (entry->has_placing) {
+        dt_present_placing(out, &entry->placing);
     }
     if (entry->tags.size) {
         dt_json_ids(THEN(out, "tags"), entry->tags);
@@ -227,6 +231,9 @@ void dt_present_event(dt_buffer *out, const dt_event *event, const dt_audience *
     case DT_EVENT_LEFT:
         dt_json_text(THEN(out, "object"), event->object);
         dt_json_text(THEN(out, "actor"), event->run.actor);
+        break;
+    case DT_EVENT_MOVED:
+        dt_present_moved(out, event);
         break;
     case DT_EVENT_BLOCKER:
         add_blocker(out, event);

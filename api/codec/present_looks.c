@@ -29,7 +29,7 @@ static int64_t add_points(dt_buffer *out, const dt_entry *entry, int64_t general
             dt_bag_read_vector(dt_bag_bytes(field.bytes, DT_POINT_POSITION), &position);
             dt_json_open(out);
             dt_json_text(DT_KEY(out, "id"), dt_bag_bytes(field.bytes, DT_POINT_ID));
-            dt_json_vector(DT_KEY(out, "position"), position);
+            dt_json_vector(DT_KEY(out, "position"), dt_entry_point(entry, position));
             add_priority(out, best_of(entry->has_position ? NO_COMMAND : general, field.bytes));
             DT_JSON_RAW(out, "}");
             best = best_of(best, field.bytes);

@@ -201,12 +201,19 @@ static bool read_coordinates(dt_reading *reading, const dt_field *field, const d
             sound &= read_coordinate(reading, field, &part, &numbers[index]);
         }
     }
-    if (sound && given != count) {
+    // A flat game has no z. But a box with no depth, or a mesh scaled to none, is a mistake.
+    bool may_be_flat =
+        count == 3 && strcmp(field->name, "size") != 0 && strcmp(field->name, "scale") != 0;
+    bool is_whole = given == count || (may_be_flat && given == 2 && seen == 3);
+    if (sound && !is_whole) {
         dt_report(reading, value, DT_FINDING_WRONG_TYPE, "%s must have the %s, but has %zu.",
                   dt_value_label(value).text,
-                  count == 3 ? "3 numbers x, y and z" : "4 numbers x, y, z and w", given);
+                  may_be_flat  ? "numbers x and y, and perhaps z"
+                  : count == 3 ? "3 numbers x, y and z"
+                               : "4 numbers x, y, z and w",
+                  given);
     }
-    return sound && given == count;
+    return sound && is_whole;
 }
 
 static void read_vector(dt_reading *reading, const dt_field *field, const dt_value *value) {
@@ -222,7 +229,11 @@ static void read_vector(dt_reading *reading, const dt_field *field, const dt_val
         return;
     }
     bool is_zero = numbers[0] == 0 && numbers[1] == 0 && numbers[2] == 0 && numbers[3] == 0;
-    if (!is_zero || !field->zero_is_absent) {
+    if (is_zero && count == 4 && !field->zero_is_absent) {
+        dt_report(reading, value, DT_FINDING_OUT_OF_BOUNDS,
+                  "%s is all zeros, which is no rotation. Write [0, 0, 0, 1] for none.",
+                  dt_value_label(value).text);
+    } else if (!is_zero || !field->zero_is_absent) {
         dt_bag_add_numbers(reading->out, field->tag, numbers, count);
     }
 }

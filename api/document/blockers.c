@@ -80,6 +80,7 @@ void dt_check_blocker(dt_reading *reading, const dt_value *value, dt_bytes bag) 
 void dt_check_blocker_references(dt_checker *checker, dt_bytes bag) {
     dt_check_object_named(checker, dt_bag_bytes(bag, DT_BLOCKER_OBJECT),
                           DT_MEMBER_OF(NULL, "object"));
+    dt_check_blocker_parent(checker, bag);
     dt_bytes mesh = dt_bag_bytes(bag, DT_BLOCKER_MESH);
     dt_mesh_view kept;
     if (mesh.size && !dt_symbols_find(&checker->symbols, DT_NAMESPACE_MESH, mesh) &&

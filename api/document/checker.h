@@ -110,6 +110,14 @@ dt_progress dt_check_next_costs(dt_checker *checker);
 void dt_check_distinct_ids(dt_checker *checker, dt_bytes authored);
 void dt_check_commands(dt_checker *checker, const dt_design *design);
 
+// parents.c
+
+// Once the objects are listed: the chain that an object would be in, and a blocker's parent.
+void dt_check_chain(dt_checker *checker, const dt_symbol *symbol);
+void dt_check_blocker_parent(dt_checker *checker, dt_bytes bag);
+// Whether the object has a parent, or the world has something on it.
+bool dt_is_in_chain(const dt_checker *checker, dt_bytes bag);
+
 // references.c and cycles.c. Once every part is listed, each is called until it is done.
 
 dt_progress dt_check_next_references(dt_checker *checker);

@@ -200,6 +200,8 @@ static bool write_cache_key(dt_buffer *out, dt_bytes authored) {
         case DT_FIELD_ID:
         case DT_FIELD_NAME:
         case DT_FIELD_FACING:
+        case DT_FIELD_ROTATION:
+        case DT_FIELD_PARENT:
         case DT_FIELD_CUSTOM:
         case DT_FIELD_PUBLIC:
         case DT_FIELD_STATE:
@@ -256,7 +258,7 @@ void dt_check_object(dt_checker *checker, dt_symbol *symbol, dt_buffer *object) 
     } else {
         names_others |= check_and_remember(checker, symbol, object, cached);
     }
-    if (symbol && names_others) {
+    if (symbol && (names_others || dt_is_in_chain(checker, dt_buffer_bytes(object)))) {
         dt_list_append(&checker->to_check, &symbol->link);
     }
 }

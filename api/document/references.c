@@ -153,6 +153,7 @@ dt_progress dt_check_next_references(dt_checker *checker) {
         check_definition(checker, bag, NULL);
     }
     if (symbol->space == DT_NAMESPACE_OBJECT) {
+        dt_check_chain(checker, symbol);
         join_tags(checker, symbol, bag);
         dt_list_append(&checker->to_search, &symbol->link);
     } else if (symbol->space == DT_NAMESPACE_PRESET) {

@@ -95,6 +95,9 @@ static void write_actor(dt_buffer *out, const dt_result *result) {
     dt_json_text(DT_KEY(out, "id"), actor->id);
     dt_json_ids(DT_KEY(out, "tags"), actor->tags);
     dt_present_amounts(out, "counts", "tag", actor->counts);
+    if (actor->carried.size) {
+        dt_json_ids(DT_KEY(out, "carried"), actor->carried);
+    }
     if (actor->has_pose) {
         DT_JSON_RAW(DT_KEY(out, "pose"), "{");
         dt_json_vector(DT_KEY(out, "position"), actor->pose.position);
@@ -103,6 +106,7 @@ static void write_actor(dt_buffer *out, const dt_result *result) {
             dt_json_vector(DT_KEY(out, "facing"), actor->pose.facing);
         }
         dt_json_number(DT_KEY(out, "speed"), actor->pose.speed);
+        dt_json_text_if_any(out, "parent", actor->pose.parent);
         DT_JSON_RAW(out, "}");
     }
     if (result->has_run) {

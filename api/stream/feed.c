@@ -269,8 +269,7 @@ static int64_t read_selected(const dt_feed *feed, const dt_filter *filter,
             return opening.seq;
         }
         if (choice == DT_CHOICE_SHOW) {
-            dt_json_next(out);
-            dt_present_event(out, &event, &filter->audience);
+            dt_selector_present(selector, &event, &filter->audience, out);
             ++*count;
         }
     }

@@ -89,8 +89,8 @@ static void pack(packer *p, const dt_stretch *stretch, const dt_event *event) {
         p->last_change = before.size;
         dt_change_add(p->out, &p->position->base, event);
     } else {
-        dt_json_next(p->out);
-        dt_present_event(p->out, event, &(dt_audience){selector->is_server, stretch->actor});
+        dt_selector_present(selector, event, &(dt_audience){selector->is_server, stretch->actor},
+                            p->out);
     }
     if (is_first || dt_frame_payload_size(p->out, p->mark) <= DT_CONTENT_BYTES_MAX) {
         p->in_transaction = true;

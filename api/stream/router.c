@@ -402,6 +402,12 @@ static void route_event(routing *r, const dt_event *event) {
     DT_EACH_ITEM (tag, event->object_tags) {
         route(r, DT_TOPIC_TAG, tag);
     }
+    DT_EACH_ITEM (id, event->kin.ids) {
+        route(r, DT_TOPIC_OBJECT, id);
+    }
+    DT_EACH_ITEM (tag, event->kin.tags) {
+        route(r, DT_TOPIC_TAG, tag);
+    }
     const uint32_t *cell_types = r->router->topic_types[DT_TOPIC_CELL];
     if ((cell_types[false] || cell_types[true]) &&
         (r->type == SECRET_TYPE || (DT_EVENTS_OF_PLACE >> r->type & 1))) {

@@ -1,5 +1,7 @@
 #include "stream/selector.h"
 
+#include "api/json.h"
+
 #include <stdlib.h>
 
 enum {
@@ -30,7 +32,7 @@ static size_t place_set(dt_bytes *ids, char **space, dt_bytes list) {
 static uint32_t types_of(const dt_filter *filter, bool binary) {
     uint32_t types = filter->types ? filter->types : DT_EVENTS_STORED;
     if (binary && (types & STATE)) {
-        types |= SPAWNED | REMOVED;
+        types |= SPAWNED | REMOVED | 1 << DT_EVENT_MOVED;
     }
     return filter->audience.is_server ? types : types & DT_EVENTS_STORED;
 }
@@ -106,6 +108,46 @@ bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes t
     return false;
 }
 
+bool dt_selector_has_kin(const dt_selector *selector, dt_kin kin) {
+    DT_EACH_ITEM (id, selector->object_count ? kin.ids : (dt_bytes){0}) {
+        if (set_has(selector->ids, selector->object_count, id)) {
+            return true;
+        }
+    }
+    return kin.tags.size && dt_selector_has_object(selector, (dt_bytes){0}, kin.tags);
+}
+
+static bool has_subject(const dt_selector *selector, const dt_event *event) {
+    return dt_selector_has_object(selector, event->object, event->object_tags) ||
+           dt_selector_has_kin(selector, event->kin);
+}
+
+// Each is told of unless the reader has it for a reason of its own.
+static void present_relatives(const dt_selector *selector, int64_t at, dt_bytes records,
+                              const dt_audience *audience, dt_buffer *out) {
+    DT_EACH_ITEM (record, records) {
+        dt_event event;
+        out->failed |= !dt_event_decode(record, &event);
+        event.at = at;
+        event.is_by_view = true;
+        if (dt_selector_has_type(selector, event.type) && !has_subject(selector, &event) &&
+            !(selector->is_player && event.is_concealed)) {
+            dt_json_next(out);
+            dt_present_event(out, &event, audience);
+        }
+    }
+}
+
+void dt_selector_present(const dt_selector *selector, const dt_event *event,
+                         const dt_audience *audience, dt_buffer *out) {
+    if (event->ancestors.size && event->type != DT_EVENT_REMOVED) {
+        present_relatives(selector, event->at, event->ancestors, audience, out);
+    }
+    dt_json_next(out);
+    dt_present_event(out, event, audience);
+    present_relatives(selector, event->at, event->former, audience, out);
+}
+
 bool dt_selector_conceal(const dt_selector *selector, dt_bytes actor, dt_event *event) {
     if (!selector->is_player || !(event->is_concealed || event->was_concealed)) {
         return true;
@@ -128,8 +170,7 @@ bool dt_selector_admits(const dt_selector *selector, dt_bytes actor, const dt_ev
 }
 
 static bool is_chosen(const dt_selector *selector, dt_bytes actor, dt_event *event) {
-    if (!(DT_EVENTS_OF_NO_OBJECT >> event->type & 1) &&
-        !dt_selector_has_object(selector, event->object, event->object_tags)) {
+    if (!(DT_EVENTS_OF_NO_OBJECT >> event->type & 1) && !has_subject(selector, event)) {
         if (event->type != DT_EVENT_SPAWNED || !event->redefined ||
             !dt_selector_has_object(selector, event->object, event->previous_tags)) {
             return false;

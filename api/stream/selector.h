@@ -9,8 +9,8 @@ enum {
     // A choice of objects does not hide these.
     DT_EVENTS_OF_NO_OBJECT = DT_EVENTS_OF_WORLD | 1 << DT_EVENT_TAGS,
     // The other types are for servers and for the actors who took part.
-    DT_EVENTS_SEEN_BY_ALL =
-        1 << DT_EVENT_STATE | 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_REMOVED | DT_EVENTS_OF_WORLD,
+    DT_EVENTS_SEEN_BY_ALL = 1 << DT_EVENT_STATE | 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_REMOVED |
+                            1 << DT_EVENT_MOVED | DT_EVENTS_OF_WORLD,
     DT_EVENTS_STORED = ((1 << DT_EVENT_TYPES_COUNT) - 1) & ~(1 << DT_EVENT_REFUSED),
 };
 
@@ -52,6 +52,12 @@ static inline bool dt_selector_has_own_events(const dt_selector *selector) {
 }
 
 bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes tags);
+// Whether it has one of an object's descendants, and so that object too.
+bool dt_selector_has_kin(const dt_selector *selector, dt_kin kin);
+// Adds a chosen event to a JSON list, between the ancestors that it gives the reader and those that
+// it takes away.
+void dt_selector_present(const dt_selector *selector, const dt_event *event,
+                         const dt_audience *audience, dt_buffer *out);
 
 typedef enum dt_choice { DT_CHOICE_SKIP, DT_CHOICE_SHOW, DT_CHOICE_DAMAGED } dt_choice;
 

@@ -179,7 +179,9 @@ static void encode_objects(dt_pager *pager, page *p) {
         dt_entry entry;
         dt_capture_object(capture, pager->object, &entry);
         if ((entry.is_concealed && pager->selector->is_player) ||
-            !(pager->takes_all || dt_selector_has_object(pager->selector, entry.id, entry.tags))) {
+            !(pager->takes_all || entry.is_chosen ||
+              dt_selector_has_object(pager->selector, entry.id, entry.tags) ||
+              dt_selector_has_kin(pager->selector, entry.kin))) {
             --*p->items_left;
             continue;
         }

@@ -150,6 +150,13 @@ void dt_bag_add_vector(dt_buffer *bag, uint32_t tag, dt_vector value) {
     dt_bag_add_numbers(bag, tag, (double[]){value.x, value.y, value.z}, 3);
 }
 
+void dt_bag_replace_vector(char *bytes, dt_vector value) {
+    const double values[] = {value.x, value.y, value.z};
+    for (size_t i = 0; i < DT_COUNT(values); i++) {
+        write_number(bytes + i * NUMBER_BYTES, values[i]);
+    }
+}
+
 bool dt_bag_read_numbers(dt_bytes bytes, double *values, size_t count) {
     if (bytes.size != count * NUMBER_BYTES) {
         return false;

@@ -3,6 +3,7 @@
 #include "query/claims.h"
 #include "query/phase.h"
 #include "query/tags.h"
+#include "state/placements.h"
 
 dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const dt_pose *pose) {
     const dt_request_fields *fields = &request->fields;
@@ -177,9 +178,17 @@ static dt_bytes point_for(const dt_world *world, const dt_object *object, const 
                : dt_nearest_point(world, object, &attempt->reacher)->id;
 }
 
+static bool is_carried_by_another(const dt_object *object, dt_bytes actor) {
+    const dt_placement *placement = dt_placement_of(object);
+    return placement && placement->load.group && !dt_bytes_equal(placement->live.carrier, actor);
+}
+
 // A press that only meant to keep its place may start the run after all, and then ifSerial counts.
 DT_APART static dt_reason judge_claim(const dt_object *object, const dt_attempt *attempt,
                                       dt_offer *offer) {
+    if (is_carried_by_another(object, attempt->subject.actor)) {
+        return DT_REASON_IN_USE;
+    }
     bool was_waiting = offer->way == DT_WAY_KEEP_PLACE;
     dt_reason reason = dt_judge_claim(object, attempt->run, offer);
     return was_waiting && is_stale(object, attempt, offer->way) ? DT_REASON_STALE : reason;
@@ -268,6 +277,9 @@ static dt_reason recheck(const dt_world *world, const dt_object *object,
                          bool meets) {
     if (object->absence || !dt_object_command_is_enabled(object, view->command)) {
         return DT_REASON_NOT_AVAILABLE;
+    }
+    if (is_carried_by_another(object, view->actor)) {
+        return DT_REASON_IN_USE;
     }
     dt_reason reason = dt_reach(world, object, view->point, &(dt_reacher){.pose = pose});
     const dt_design *design = dt_design_of(object);

@@ -2,7 +2,7 @@
 
 #include "query/phase.h"
 #include "query/tags.h"
-#include "scene/vector.h"
+#include "state/placements.h"
 
 // What cannot be judged, such as a missing object, stays unknown under `not`, and so fails.
 typedef enum truth { HOLDS, FAILS, UNKNOWN } truth;
@@ -110,7 +110,9 @@ static truth judge_side(const clause *c) {
     if (!pose) {
         return c->judge->unseen_side;
     }
-    double ahead = dt_dot(dt_subtract(pose->position, dt_spec_position(c->object->spec)), facing);
+    dt_transform shift = dt_object_shift(c->judge->world, c->object);
+    dt_vector at = dt_into_frame(&shift, pose->position);
+    double ahead = dt_dot(dt_subtract(at, dt_spec_position(c->object->spec)), facing);
     return truth_of((ahead >= 0) == (c->parts.side == DT_SIDE_FRONT));
 }
 

@@ -1,7 +1,7 @@
 // The first step of the focus: radius, cone, then the nearest few.
 #include "query/focus.h"
 #include "query/vicinity.h"
-#include "scene/vector.h"
+#include "state/placements.h"
 
 enum { EXPLANATIONS_MAX = 1024, MET_MAX = 64 };
 
@@ -22,6 +22,7 @@ dt_contender dt_locate(const dt_focus_call *call, const dt_object *object, int32
                                              : dt_design_of(object)->points[point].position,
                        .marker_range = dt_design_of(object)->fields.marker_range,
                        .bias = dt_design_of(object)->fields.focus_bias};
+    at.position = dt_where_is(call->world, object, at.position);
     at.verdict = dt_ranker_locate(&call->ranker, &at);
     return at;
 }
@@ -108,6 +109,11 @@ static bool visit(void *context, const dt_member *member) {
     return true;
 }
 
+static bool visit_placed(void *call, dt_object *object) {
+    consider(call, object);
+    return true;
+}
+
 void dt_gather(dt_focus_call *call) {
     dt_ranker *ranker = &call->ranker;
     const dt_request_fields *fields = &call->request->fields;
@@ -129,6 +135,7 @@ void dt_gather(dt_focus_call *call) {
         dt_grid_visit_around(&call->world->object_grid, ranker->pose->eye, ranker->profile.radius,
                              DT_WIDE_CELL_CM * call->world->scale, visit, &s);
         consider_met(&s);
+        dt_visit_placed(call->world, ranker->pose->eye, ranker->profile.radius, visit_placed, call);
     }
     dt_contender *found = DT_ARRAY(call->space->contenders, dt_contender);
     size_t count = DT_LENGTH(call->space->contenders, dt_contender);

@@ -1,7 +1,7 @@
 #include "query/reach.h"
 
 #include "scene/sight.h"
-#include "scene/vector.h"
+#include "state/placements.h"
 
 // The margin lets a button sit on a wall of triangles. A player's own pose gets none.
 enum { MESH_MARGIN_CM = 1, EYE_CLEARANCE_CM = 2 };
@@ -20,11 +20,26 @@ static bool is_solid(const dt_trace *trace, dt_bytes owner_id) {
            !(kind->opens_blockers && (owner->value & kind->open_bit));
 }
 
+static bool frame_of(const dt_trace *trace, const dt_obstacle *obstacle, dt_transform *frame) {
+    const dt_world *world = ((const world_trace *)trace)->world;
+    dt_bytes id = obstacle->fields.parent;
+    const dt_object *parent = id.size ? dt_object_find(world, id) : NULL;
+    if (parent) {
+        *frame = dt_object_frame(world, parent);
+    }
+    return parent != NULL;
+}
+
+static bool is_clear(const dt_world *world, const dt_object *object, dt_trace trace) {
+    trace.is_solid = is_solid;
+    trace.frame_of = world->mounts.list.count ? frame_of : NULL;
+    world_trace t = {trace, world, object};
+    return dt_sight_is_clear(world->blocker_tree, &t.trace);
+}
+
 DT_APART bool dt_is_in_sight(const dt_world *world, dt_vector eye, dt_vector point,
                              const dt_object *object, dt_bytes channel) {
-    world_trace t = {
-        {eye, point, channel, MESH_MARGIN_CM * world->scale, 0, is_solid}, world, object};
-    return dt_sight_is_clear(world->blocker_tree, &t.trace);
+    return is_clear(world, object, (dt_trace){eye, point, channel, MESH_MARGIN_CM * world->scale});
 }
 
 DT_APART const dt_pose *dt_pose_to_believe(const dt_world *world, const dt_pose *known,
@@ -33,14 +48,15 @@ DT_APART const dt_pose *dt_pose_to_believe(const dt_world *world, const dt_pose 
         return known;
     }
     dt_bytes channel = dt_bag_bytes(world->settings.detection, DT_PROFILE_CHANNEL);
-    world_trace t = {{known->eye, own->eye, channel, 0, EYE_CLEARANCE_CM * world->scale, is_solid},
-                     world};
-    return dt_sight_is_clear(world->blocker_tree, &t.trace) ? own : known;
+    dt_trace way = {known->eye, own->eye, channel, 0, EYE_CLEARANCE_CM * world->scale};
+    return is_clear(world, NULL, way) ? own : known;
 }
 
-bool dt_point_position(const dt_object *object, dt_bytes point, dt_vector *position) {
+bool dt_point_position(const dt_world *world, const dt_object *object, dt_bytes point,
+                       dt_vector *position) {
     const dt_point *named = point.size ? dt_design_point(dt_design_of(object), point) : NULL;
-    *position = named ? named->position : dt_spec_position(object->spec);
+    *position =
+        dt_where_is(world, object, named ? named->position : dt_spec_position(object->spec));
     return named || object->spec->has_position;
 }
 
@@ -73,8 +89,9 @@ DT_APART const dt_point *dt_nearest_point(const dt_world *world, const dt_object
     double best_distance = INFINITY;
     for (size_t i = 0; reacher->pose && i < design->point_count; i++) {
         const dt_point *point = &design->points[i];
-        bool is_reached = !reach_place(world, object, point->position, reacher);
-        double distance = dt_distance(reacher->pose->eye, point->position);
+        dt_vector at = dt_where_is(world, object, point->position);
+        bool is_reached = !reach_place(world, object, at, reacher);
+        double distance = dt_distance(reacher->pose->eye, at);
         if (is_reached == best_is_reached ? distance < best_distance : is_reached) {
             best = point;
             best_is_reached = is_reached;
@@ -88,9 +105,9 @@ dt_reason dt_reach(const dt_world *world, const dt_object *object, dt_bytes poin
                    const dt_reacher *reacher) {
     if (reacher->pose || reacher->needs_pose) {
         dt_vector at;
-        bool is_placed = dt_point_position(object, point, &at);
+        bool is_placed = dt_point_position(world, object, point, &at);
         if (!is_placed && dt_design_of(object)->point_count) {
-            at = dt_nearest_point(world, object, reacher)->position;
+            at = dt_where_is(world, object, dt_nearest_point(world, object, reacher)->position);
             is_placed = true;
         }
         dt_reason reason = is_placed ? reach_place(world, object, at, reacher) : DT_REASON_NONE;

@@ -15,7 +15,8 @@ bool dt_is_in_sight(const dt_world *world, dt_vector eye, dt_vector point, const
 const dt_pose *dt_pose_to_believe(const dt_world *world, const dt_pose *known, const dt_pose *own);
 
 // Where the named point is, or the object itself if it has no such point. False if nowhere.
-bool dt_point_position(const dt_object *object, dt_bytes point, dt_vector *position);
+bool dt_point_position(const dt_world *world, const dt_object *object, dt_bytes point,
+                       dt_vector *position);
 
 typedef struct dt_reacher {
     const dt_pose *pose; // NULL if not known,

@@ -23,7 +23,8 @@ static bool is_restless(const dt_object *object) {
     const dt_design *design = dt_design_of(object);
     const dt_activity *activity = object->activity;
     bool restless = looks_elsewhere(design->fields.requirement) ||
-                    (activity && (activity->runs.count || activity->disabled_commands));
+                    (activity && (activity->runs.count || activity->disabled_commands)) ||
+                    dt_object_carrier(object).size;
     for (size_t i = 0; !restless && i < design->command_count; i++) {
         const dt_definition *params = &design->commands[i].params;
         restless = is_restless_command(design, params);

@@ -2,6 +2,7 @@
 #include "rules/effects.h"
 
 #include "rules/holdings.h"
+#include "rules/moves.h"
 #include "rules/pickups.h"
 #include "rules/targets.h"
 #include "rules/write.h"
@@ -114,6 +115,25 @@ static void do_remove(const act *a) {
     dt_buffer *removals = &a->world->chain.removals;
     dt_buffer_add(removals, &a->target, sizeof(dt_object *));
     dt_expect(a->world, !removals->failed);
+}
+
+static void do_move(const act *a) {
+    const dt_effect *effect = a->effect;
+    dt_move(a->world, a->target,
+            (dt_destination){DT_GIVEN(effect, DT_EFFECT_POSITION) ? &effect->position : NULL,
+                             DT_GIVEN(effect, DT_EFFECT_ROTATION) ? &effect->rotation : NULL,
+                             effect->duration_ms});
+}
+
+static void do_carry(const act *a) {
+    if (a->actor.size && a->target->spec->has_position && !dt_object_carrier(a->target).size &&
+        dt_can_carry_more(a->world, a->actor)) {
+        dt_carry(a->world, a->target, a->actor);
+    }
+}
+
+static void do_drop(const act *a) {
+    dt_put_down(a->world, a->target);
 }
 
 #define ACTION(constant, name, handler, ...) do_##handler,

@@ -3,6 +3,7 @@
 #include "query/focus.h"
 #include "rules/handlers.h"
 #include "rules/holdings.h"
+#include "rules/moves.h"
 #include "rules/pipeline.h"
 #include "rules/poses.h"
 #include "rules/write.h"
@@ -14,6 +15,9 @@ void dt_report_actor(dt_world *world, dt_bytes id, dt_result *result) {
     const dt_pose *pose = dt_known_pose(world, actor);
     dt_holdings holdings = dt_holdings_of(actor);
     world->actor_view = (dt_actor_view){id, holdings.tags, holdings.counts};
+    if (world->loads.list.count) {
+        world->actor_view.carried = dt_list_carried(world, id);
+    }
     if (pose) {
         world->actor_view.has_pose = true;
         world->actor_view.pose = *pose;
@@ -165,6 +169,7 @@ bool dt_decide_disconnect(dt_world *world, const dt_request *request, dt_result 
     }
     dt_drain(world);
     dt_lose_sight_of(world, request->fields.actor);
+    dt_drop_all(world, request->fields.actor);
     if ((actor = dt_actor_find(world, request->fields.actor))) {
         dt_actor_forget_pose(world, actor);
     }

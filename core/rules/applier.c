@@ -13,6 +13,13 @@ enum { ITEMS_PER_STEP = 128, STEPS_PER_ITEM = 16 };
 
 typedef enum creation { NOT_CREATED, CREATED, CREATED_WITH_FACTS } creation;
 
+// An object that others hang on. It is put before them, wherever the document lists it.
+typedef struct listed_parent {
+    dt_named named;
+    dt_bytes bag; // None unless the document lists it.
+    bool is_put;
+} listed_parent;
+
 struct dt_applier {
     dt_world *world;
     dt_bytes bytes;
@@ -29,6 +36,7 @@ struct dt_applier {
     size_t added_count;
     unsigned char *listed; // By handle, for the objects that were there before.
     dt_registry kept;      // The presets that the document lists.
+    dt_registry parents;   // listed_parent
     dt_buffer created;     // A `creation` for each handle.
     dt_buffer spawned;     // The ids of those that have effects on `spawned` to run,
     size_t spawned_at;     // from here on.
@@ -63,6 +71,20 @@ static bool may_create(const dt_applier *a, dt_bytes id, dt_bytes bag) {
            (a->is_new || origin_of(bag) != DT_ORIGIN_SINGLE);
 }
 
+static void note_parent(dt_applier *a, dt_bytes id) {
+    if (id.size && !dt_registry_find(&a->parents, id)) {
+        dt_expect(a->world, dt_registry_add(&a->parents, id, sizeof(listed_parent)));
+    }
+}
+
+static bool find_parent(dt_applier *a, dt_bytes bag) {
+    listed_parent *parent = dt_registry_find(&a->parents, dt_bag_bytes(bag, DT_FIELD_ID));
+    if (parent) {
+        parent->bag = bag;
+    }
+    return a->parents.list.count != 0;
+}
+
 static bool count_object(dt_applier *a, dt_bytes bag) {
     dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
     const dt_object *object = dt_object_find(a->world, id);
@@ -70,6 +92,10 @@ static bool count_object(dt_applier *a, dt_bytes bag) {
         a->listed[object->handle] = true;
     }
     a->added_count += !object && may_create(a, id, bag);
+    note_parent(a, object ? dt_bag_bytes(bag, DT_FIELD_PARENT) : dt_first_parent(bag));
+    if (dt_world_next_child(a->world, id, NULL)) {
+        note_parent(a, id);
+    }
     return true;
 }
 
@@ -209,6 +235,24 @@ static bool prune_presets(dt_applier *a, dt_bytes item) {
     return false;
 }
 
+// Children first, or each would be detached only to be removed.
+static void prune_object(dt_applier *a, dt_object *object) {
+    dt_bytes id = dt_object_id(object);
+    for (const dt_object *child = dt_world_next_child(a->world, id, NULL), *kept = NULL;
+         child && !a->world->broken;) {
+        if (is_omitted(a, child)) {
+            prune_object(a, dt_object_at(a->world, child->handle));
+        } else {
+            kept = child;
+        }
+        // A cancel's effects can carry off any of them.
+        kept = kept && dt_bytes_equal(dt_object_parent(kept), id) ? kept : NULL;
+        child = dt_world_next_child(a->world, id, kept);
+    }
+    note_removal(a, DT_DOCUMENT_OBJECTS, id);
+    dt_remove_object(a->world, object, false);
+}
+
 // An object of an earlier document that this one omits goes, or follows its preset.
 static bool visit_omitted(dt_applier *a, dt_bytes item) {
     (void)item;
@@ -217,8 +261,7 @@ static bool visit_omitted(dt_applier *a, dt_bytes item) {
     }
     dt_object *object = dt_object_at(a->world, a->handle++);
     if (is_omitted(a, object) && a->prune) {
-        note_removal(a, DT_DOCUMENT_OBJECTS, dt_object_id(object));
-        dt_remove_object(a->world, object, false);
+        prune_object(a, object);
     } else if (is_omitted(a, object)) {
         dt_buffer_clear(&a->bag);
         dt_object_authored(object, &a->bag);
@@ -233,6 +276,7 @@ static bool visit_omitted(dt_applier *a, dt_bytes item) {
 static bool put_destroyed(dt_applier *a, dt_bytes id) {
     if (!dt_object_find(a->world, id) && !dt_world_is_destroyed(a->world, id)) {
         dt_put(a->world, DT_RECORD_DESTROYED, &(dt_named_record){.id = id});
+        dt_remove_blockers_on(a->world, id, true);
     }
     return true;
 }
@@ -253,9 +297,34 @@ static void note_created(dt_applier *a, const dt_object *object, dt_bytes bag) {
     }
 }
 
+static bool put_object(dt_applier *a, dt_bytes bag);
+
+// So each `spawned` has its place in the world, and no chain is ever half old and half new.
+static void put_ancestors(dt_applier *a, dt_bytes id) {
+    for (int i = 0; id.size && i < DT_ANCESTORS_MAX; i++) {
+        const listed_parent *parent = dt_registry_find(&a->parents, id);
+        if (parent && parent->bag.size) {
+            id = parent->named.id;
+            put_object(a, parent->bag);
+        }
+        const dt_object *object = dt_object_find(a->world, id);
+        id = object ? dt_object_parent(object) : (dt_bytes){0};
+    }
+}
+
 static bool put_object(dt_applier *a, dt_bytes bag) {
     dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
     dt_object *old = dt_object_find(a->world, id);
+    if (a->parents.list.count) {
+        listed_parent *own = dt_registry_find(&a->parents, id);
+        if (own && own->is_put) {
+            return true;
+        }
+        if (own) {
+            own->is_put = true;
+        }
+        put_ancestors(a, old ? dt_bag_bytes(bag, DT_FIELD_PARENT) : dt_first_parent(bag));
+    }
     dt_origin origin = origin_of(bag);
     bool is_listed = origin == DT_ORIGIN_DOCUMENT || dt_bag_integer(bag, DT_FIELD_LISTED);
     if (old && old->origin == DT_ORIGIN_SINGLE) {
@@ -268,6 +337,8 @@ static bool put_object(dt_applier *a, dt_bytes bag) {
         const dt_object *object = dt_define_object(a->world, &a->space, bag, origin, is_listed);
         if (object) {
             note_created(a, object, bag);
+        } else if (is_listed && dt_first_parent(bag).size) {
+            put_destroyed(a, id); // It shares its parent's fate.
         }
     }
     return true;
@@ -313,6 +384,7 @@ static bool suits(const dt_world *world, const dt_saved_timer *timer, const dt_o
     const dt_kind_row *kind = dt_design_of(object)->kind_row;
     switch (timer->kind) {
     case DT_TIMER_GRACE:
+    case DT_TIMER_MOVE:
         return false;
     case DT_TIMER_RESPAWN:
         return kind->taken_bit &&
@@ -378,6 +450,7 @@ typedef struct pass {
 static const pass passes[] = {
     {0, check_clock},
     {DT_DOCUMENT_OBJECTS, count_object},
+    {DT_DOCUMENT_OBJECTS, find_parent},
     {DT_DOCUMENT_DESTROYED, count_destroyed},
     {0, check_counts},
     {DT_DOCUMENT_ACTORS, check_actor},
@@ -415,7 +488,7 @@ dt_applier *dt_applier_create(dt_world *world, dt_bytes document, dt_apply_mode 
     if (a) {
         a->world = world;
         a->bytes = document;
-        a->kept.seed = world->commons->hash_seed;
+        a->kept.seed = a->parents.seed = world->commons->hash_seed;
         a->prune = dt_apply_prunes(world, mode);
         a->is_new = !world->exists;
         a->file_hash = a->is_new ? DT_NO_FILE : world->file_hash;
@@ -475,6 +548,7 @@ void dt_applier_announce(dt_applier *a) {
 void dt_applier_destroy(dt_applier *a) {
     if (a) {
         dt_registry_free_some(&a->kept, NULL, &(size_t){SIZE_MAX});
+        dt_registry_free_some(&a->parents, NULL, &(size_t){SIZE_MAX});
         dt_buffer_free(&a->created);
         dt_buffer_free(&a->spawned);
         dt_buffer_free(&a->removals);

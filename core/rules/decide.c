@@ -3,6 +3,7 @@
 #include "rules/areas.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
+#include "rules/moves.h"
 #include "rules/receipts.h"
 #include "rules/transaction.h"
 
@@ -57,7 +58,8 @@ static bool decide_anew(dt_world *world, const dt_request *request, bool with_re
         return false;
     }
     const size_t log_size = world->log.size;
-    bool ok = rows[request->op].handle(world, request, result, problem);
+    bool ok = (!request->fields.pose.size || dt_may_ride(world, request->fields.pose, problem)) &&
+              rows[request->op].handle(world, request, result, problem);
     dt_settle(world);
     if (world->chain.steps) {
         end_chain(world, result);

@@ -2,10 +2,12 @@
 
 #include "rules/areas.h"
 #include "rules/counters.h"
+#include "rules/moves.h"
 #include "rules/pickups.h"
 #include "rules/pipeline.h"
 #include "rules/receipts.h"
 #include "rules/targets.h"
+#include "rules/walls.h"
 #include "rules/write.h"
 
 void dt_define_space_free(dt_define_space *space) {
@@ -18,7 +20,8 @@ void dt_define_space_free(dt_define_space *space) {
 
 // These differ from object to object, so keeping them out of the design lets it be shared.
 static bool is_own_field(uint32_t tag) {
-    return tag == DT_FIELD_NAME || tag == DT_FIELD_POSITION || tag == DT_FIELD_FACING;
+    return tag == DT_FIELD_NAME || tag == DT_FIELD_POSITION || tag == DT_FIELD_FACING ||
+           tag == DT_FIELD_ROTATION || tag == DT_FIELD_PARENT;
 }
 
 static void keep_definition(dt_buffer *out, dt_bytes bag, dt_buffer *own) {
@@ -99,7 +102,8 @@ static dt_bytes disabled_commands(dt_buffer *list, const dt_design *design, cons
     return dt_buffer_bytes(list);
 }
 
-static void emit_spawned(dt_world *world, const dt_object *object, const dt_spec *old) {
+static void emit_spawned(dt_world *world, const dt_object *object, const dt_spec *old,
+                         const dt_object *old_parent) {
     if (world->transaction.is_silent) {
         return;
     }
@@ -108,21 +112,20 @@ static void emit_spawned(dt_world *world, const dt_object *object, const dt_spec
     dt_buffer_clear(&world->scratch);
     dt_entry_write(&world->scratch, &entry);
     dt_event event = {.type = DT_EVENT_SPAWNED,
-                      .object = entry.id,
-                      .object_tags = entry.tags,
-                      .is_concealed = entry.is_concealed,
-                      .was_concealed = old ? dt_conceals(old, &object->state) : entry.is_concealed,
-                      .handle = object->handle,
+                      .was_concealed = old && dt_conceals(old, &object->state),
                       .entry = dt_buffer_bytes(&world->scratch),
                       .redefined = old != NULL,
                       .previous_tags = old ? old->shared->design->fields.tags : (dt_bytes){0}};
+    bool is_same_line = old && old_parent == dt_parent_of(world, object) &&
+                        dt_bytes_equal(event.previous_tags, entry.tags);
     if (dt_expect(world, !world->scratch.failed)) {
-        dt_emit_event(world, &event);
+        dt_emit_about(world, object, &event,
+                      (dt_lineage){!is_same_line, is_same_line ? NULL : old_parent});
     }
 }
 
 // It says where the object was, so that a poll can tell whether that was in view.
-static void emit_removed(dt_world *world, const dt_object *object) {
+static void emit_removed(dt_world *world, const dt_object *object, dt_kin kin, const dt_object *former) {
     dt_entry entry;
     dt_object_entry(object, &entry);
     dt_buffer_clear(&world->scratch);
@@ -130,14 +133,10 @@ static void emit_removed(dt_world *world, const dt_object *object) {
                                                 .position = entry.position,
                                                 .has_position = entry.has_position});
     dt_event event = {.type = DT_EVENT_REMOVED,
-                      .object = entry.id,
-                      .object_tags = entry.tags,
-                      .is_concealed = entry.is_concealed,
-                      .was_concealed = entry.is_concealed,
-                      .handle = object->handle,
+                      .kin = kin,
                       .entry = dt_buffer_bytes(&world->scratch)};
     if (dt_expect(world, !world->scratch.failed)) {
-        dt_emit_event(world, &event);
+        dt_emit_about(world, object, &event, (dt_lineage){.former = former});
     }
 }
 
@@ -179,7 +178,8 @@ static dt_object *create(dt_world *world, dt_define_space *space, dt_bytes bag,
                               disabled_commands(&space->list, shared->design, NULL, &start));
     if (object) {
         heal(world, object);
-        emit_spawned(world, object, NULL);
+        dt_restore_place(world, object, bag);
+        emit_spawned(world, object, NULL, NULL);
         dt_follow_counter(world, object);
         dt_wake_watchers(world, object);
     }
@@ -188,8 +188,11 @@ static dt_object *create(dt_world *world, dt_define_space *space, dt_bytes bag,
 
 // Effects and timers of the old kind must not see the new kind's value, so it is written raw.
 static void start_afresh(dt_world *world, dt_object *object, const beginning *start) {
-    while (!world->broken && object->activity && object->activity->timers.first) {
-        dt_retire_timer(world, DT_CONTAINER(object->activity->timers.first, dt_timer, object_link));
+    for (dt_link *link = object->activity ? object->activity->timers.first : NULL, *next; link;
+         link = next) {
+        next = link->next;
+        dt_timer *timer = DT_CONTAINER(link, dt_timer, object_link);
+        dt_retire_timer(world, timer->key.kind == DT_TIMER_MOVE ? NULL : timer);
     }
     dt_drain(world);
     if (dt_mark_dirty(world, object)) {
@@ -222,6 +225,29 @@ static void fit_counter(dt_world *world, dt_object *object) {
     dt_follow_counter(world, object);
 }
 
+static dt_bytes given(const dt_define_space *space, uint32_t tag) {
+    dt_bytes own = dt_bag_bytes(dt_buffer_bytes(&space->own), tag);
+    return own.size ? own : dt_bag_bytes(dt_buffer_bytes(&space->resolved), tag);
+}
+
+static bool keeps_place(const dt_object *object, const dt_define_space *space) {
+    return dt_object_is_authored_at(object, given(space, DT_FIELD_POSITION),
+                                    given(space, DT_FIELD_ROTATION), given(space, DT_FIELD_PARENT));
+}
+
+// The reader has checked every chain, so it is only a destroyed parent that fails this, or a preset
+// that sends an object back to a parent which has since been hung on it.
+static bool has_footing(const dt_world *world, const dt_object *object,
+                        const dt_define_space *space, dt_bytes bag) {
+    dt_bytes id = object ? given(space, DT_FIELD_PARENT) : dt_first_parent(bag);
+    if (!id.size || (object && keeps_place(object, space))) {
+        return true;
+    }
+    const dt_object *parent = dt_object_find(world, id);
+    return parent &&
+           dt_depth_under(world, dt_bag_bytes(bag, DT_FIELD_ID), parent) <= DT_ANCESTORS_MAX;
+}
+
 // The state settles first, under the old tags, so that each subscriber gets either the change and
 // then the entry, or the final entry alone.
 static dt_object *redefine(dt_world *world, dt_define_space *space, dt_bytes bag, dt_object *object,
@@ -246,11 +272,17 @@ static dt_object *redefine(dt_world *world, dt_define_space *space, dt_bytes bag
                                           is_afresh ? &start : NULL);
     dt_spec *old = object->spec;
     old->references++;
+    const dt_object *old_parent = dt_parent_of(world, object);
+    bool stays = keeps_place(object, space);
     if (store(world, space, record, shared, disabled)) {
+        if (!stays) {
+            dt_forget_place(world, object);
+            dt_come_to_rest(world, object);
+        }
         if (is_afresh) {
             heal(world, object);
         }
-        emit_spawned(world, object, old);
+        emit_spawned(world, object, old, old_parent);
         dt_wake_watchers(world, object);
         fit_counter(world, object);
         dt_refit_area(world, object);
@@ -275,6 +307,9 @@ dt_object *dt_define_object(dt_world *world, dt_define_space *space, dt_bytes ba
     dt_bytes id = dt_bag_bytes(bag, DT_FIELD_ID);
     dt_bytes authored = dt_buffer_bytes(&space->authored);
     dt_object *object = dt_object_find(world, id);
+    if (!has_footing(world, object, space, bag)) {
+        return NULL;
+    }
     bool is_same = object && looks_the_same(world, object, space);
     dt_shared_design *shared =
         is_same && dt_bags_alike(&dt_object_shape, object->spec->shared->authored, authored)
@@ -340,13 +375,39 @@ void dt_restore_timer(dt_world *world, dt_timer_key key, int64_t due, bool is_ex
     }
 }
 
-void dt_remove_object(dt_world *world, dt_object *object, bool for_good) {
+static void remove_family(dt_world *world, dt_object *object, bool for_good, bool is_root);
+
+// A prune takes no child with it: the document may be about to give that another parent.
+static void part_with_children(dt_world *world, const dt_object *parent, bool for_good) {
+    dt_bytes id = dt_object_id(parent);
+    for (const dt_member *member;
+         !world->broken && (member = dt_group_first(&world->children, id));) {
+        dt_object *child = member->owner;
+        if (for_good && child->origin == DT_ORIGIN_DOCUMENT &&
+            dt_bytes_equal(dt_bag_bytes(dt_spec_own(child->spec), DT_FIELD_PARENT), id)) {
+            remove_family(world, child, true, false);
+        } else {
+            dt_put_placement(world, child,
+                             (dt_placement_record){.to = dt_object_frame(world, child)});
+            dt_settle(world);
+        }
+    }
+}
+
+// Children go first, so that no mirror ever has one without its parent.
+static void remove_family(dt_world *world, dt_object *object, bool for_good, bool is_root) {
     for_good |= dt_is_doomed(object);
     dt_cancel_runs(world, object, false);
     dt_empty_area(world, object);
     dt_settle(world);
     dt_bytes id = dt_spec_id(object->spec);
-    emit_removed(world, object);
+    dt_kin_space space = {0};
+    dt_kin kin;
+    dt_expect(world, dt_gather_kin(world, object, &space, &kin));
+    part_with_children(world, object, for_good);
+    dt_remove_blockers_on(world, id, for_good);
+    emit_removed(world, object, kin, is_root ? dt_parent_of(world, object) : NULL);
+    dt_kin_space_free(&space);
     dt_forget_sweeps(world);
     dt_put(world, DT_RECORD_REMOVAL, &(dt_commands_record){object->handle});
     if (for_good && object->listed) {
@@ -354,4 +415,8 @@ void dt_remove_object(dt_world *world, dt_object *object, bool for_good) {
     } else if (for_good) {
         dt_remember_destroyed(world, id);
     }
+}
+
+void dt_remove_object(dt_world *world, dt_object *object, bool for_good) {
+    remove_family(world, object, for_good, true);
 }

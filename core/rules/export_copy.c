@@ -4,10 +4,11 @@
 #include "rules/pipeline.h"
 #include "rules/poses.h"
 #include "state/heartbeats.h"
+#include "state/placements.h"
 
 enum { ITEMS_PER_STEP = 256 };
 
-typedef enum pass { LOOKING, COPYING, POSING, CANCELLING, LEAVING, PREPARED } pass;
+typedef enum pass { LOOKING, COPYING, POSING, BURDENING, CANCELLING, LEAVING, PREPARED } pass;
 
 static bool cancel_leaves_a_trace(const dt_run *run) {
     return run->object && run->stored.started && dt_is_uncommitted(run) &&
@@ -33,9 +34,20 @@ static void copy_pose(const dt_world *world, dt_world *copy, const dt_presence *
     bool is_needed = presence->actor->run || dt_heartbeat_of(world, id);
     dt_actor *actor = is_needed ? dt_actor_ensure(copy, id) : NULL;
     if (actor && (actor->presence = dt_allocate(copy, sizeof *actor->presence))) {
-        *actor->presence =
-            (dt_presence){.actor = actor, .pose = presence->pose, .at = presence->at};
+        const dt_pose *known = dt_known_pose(world, presence->actor);
+        *actor->presence = (dt_presence){
+            .actor = actor, .pose = known ? *known : presence->pose, .at = presence->at};
         dt_list_append(&copy->presences, &actor->presence->link);
+    }
+}
+
+// No record says where the things that an actor carries have got to.
+static void copy_loads(const dt_world *world, dt_world *copy, dt_bytes carrier) {
+    DT_EACH_MEMBER (load, &copy->loads, carrier) {
+        dt_placement *placement = dt_placement_of(load->owner);
+        placement->is_seen = true;
+        placement->seen =
+            dt_own_frame(world, dt_object_find(world, dt_object_id(load->owner))).position;
     }
 }
 
@@ -63,6 +75,13 @@ static bool go_on(const dt_world *world, dt_export *export) {
         const dt_link *link = dt_walk_list(&export->walk, &world->presences);
         if (link) {
             copy_pose(world, export->copy, DT_CONTAINER(link, dt_presence, link));
+        }
+        return link != NULL;
+    }
+    if (export->pass == BURDENING) {
+        const dt_link *link = dt_walk_list(&export->walk, &world->loads.list);
+        if (link) {
+            copy_loads(world, export->copy, DT_CONTAINER(link, dt_named, link)->id);
         }
         return link != NULL;
     }

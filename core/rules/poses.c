@@ -1,8 +1,8 @@
 #include "rules/poses.h"
 
 #include "rules/areas.h"
+#include "rules/moves.h"
 #include "rules/pipeline.h"
-#include "scene/vector.h"
 
 bool dt_reports_pose(const dt_world *world, const dt_request *request) {
     return request->fields.pose.size && (request->trusted || world->settings.trust_player_pose);
@@ -39,6 +39,7 @@ DT_APART static bool keep_pose(dt_world *world, const dt_request *request, dt_ac
     actor->presence->is_players_own = !request->trusted;
     dt_list_append(&world->presences, &actor->presence->link);
     dt_renew_heartbeat(world, actor->named.id);
+    dt_note_pose(world, actor);
     return true;
 }
 
@@ -58,7 +59,7 @@ DT_APART static void judge_run(dt_world *world, dt_run *run, const dt_pose *pose
         return;
     }
     dt_reacher reacher = {.pose = pose, .blocked = blocked};
-    if (!run->stored.is_touch && !(run->stored.arrived && dt_stays_arrived(run, pose)) &&
+    if (!run->stored.is_touch && !(run->stored.arrived && dt_stays_arrived(world, run, pose)) &&
         dt_reach(world, run->object, view->point, &reacher)) {
         dt_cancel_run(world, run, DT_REASON_OUT_OF_RANGE, DT_REASON_NONE);
     } else if (view->stage == DT_STAGE_INPUT && view->taps == view->taps_needed &&
@@ -93,6 +94,7 @@ DT_APART static bool keep_pose_among_areas(dt_world *world, const dt_request *re
 
 void dt_lose_sight_of(dt_world *world, dt_bytes actor) {
     dt_leave_all_areas(world, actor);
+    dt_drop_watched(world, actor);
 }
 
 const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes actor_id,
@@ -101,6 +103,7 @@ const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes
         return dt_known_pose(world, dt_actor_find(world, actor_id));
     }
     read_pose(request->fields.pose, space);
+    dt_pose_to_world(world, space);
     if (!dt_reports_pose(world, request)) {
         const dt_pose *known = dt_known_pose(world, dt_actor_find(world, actor_id));
         double leeway = DT_PLAYER_LEEWAY_CM * world->scale;

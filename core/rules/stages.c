@@ -4,6 +4,7 @@
 #include "rules/effects.h"
 #include "rules/pipeline.h"
 #include "rules/write.h"
+#include "state/placements.h"
 
 dt_run *dt_store_run(dt_world *world, dt_run_record *record) {
     const dt_run *old = dt_run_find(world, record->view.id.number);
@@ -129,7 +130,8 @@ static void note_arrival(dt_world *world, dt_run *run) {
     const dt_pose *pose = dt_known_pose(world, run->actor);
     if (pose) {
         run->approach.has_arrival = true;
-        run->approach.arrival = pose->position;
+        dt_transform shift = dt_object_shift(world, run->object);
+        run->approach.arrival = dt_into_frame(&shift, pose->position);
     }
     dt_run_record next = run->stored;
     next.arrived = true;

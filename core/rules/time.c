@@ -4,6 +4,7 @@
 #include "rules/counters.h"
 #include "rules/effects.h"
 #include "rules/handlers.h"
+#include "rules/moves.h"
 #include "rules/pickups.h"
 #include "rules/pipeline.h"
 #include "rules/poses.h"
@@ -57,6 +58,9 @@ static void fire(dt_world *world, dt_timer *timer, int64_t present) {
         break;
     case DT_TIMER_RESTORE:
         dt_restore_counter(world, object, present);
+        break;
+    case DT_TIMER_MOVE:
+        dt_end_move(world, object);
         break;
     case DT_TIMER_AUTO_LOCK:
         auto_lock(world, object);
@@ -228,6 +232,7 @@ static void finish_loading(dt_world *world) {
     for (uint32_t handle = (uint32_t)DT_LENGTH(world->slots, dt_object *); handle-- > 0;) {
         if (dt_object_at(world, handle)) {
             explain_absence(dt_object_at(world, handle));
+            dt_reindex(world, dt_object_at(world, handle));
         } else {
             dt_buffer_add(&world->free_handles, &handle, sizeof handle);
         }

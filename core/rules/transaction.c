@@ -2,6 +2,7 @@
 
 #include "rules/areas.h"
 #include "rules/effects.h"
+#include "rules/moves.h"
 #include "rules/pipeline.h"
 #include "rules/targets.h"
 #include "rules/write.h"
@@ -150,6 +151,9 @@ static void publish_state(dt_world *world, const dt_dirty *dirty) {
     dt_state_event_write(&world->log, &event);
     if (dt_design_of(object)->fields.secret) {
         add_concealment(&world->log, object, &event.state);
+    }
+    if (world->children.list.count) {
+        dt_log_kin(world, object);
     }
     close_event(world, &event, mark, false);
     if (world->watchers.list.count) {

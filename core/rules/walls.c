@@ -85,8 +85,9 @@ static void take_blocker(dt_wall_applier *a, dt_bytes bag) {
     const dt_placed_blocker *old = dt_registry_find(&world->blockers, id);
     if (old && old->obstacle.fields.origin == DT_ORIGIN_SINGLE) {
         store_blocker(world, dt_block_bytes(old->bag), DT_ORIGIN_SINGLE, lists || is_listed(old));
-    } else if (old || (!dt_world_blocker_is_destroyed(world, id) &&
-                       (a->is_new || origin == DT_ORIGIN_DOCUMENT))) {
+    } else if (!dt_world_is_destroyed(world, dt_bag_bytes(bag, DT_BLOCKER_PARENT)) &&
+               (old || (!dt_world_blocker_is_destroyed(world, id) &&
+                        (a->is_new || origin == DT_ORIGIN_DOCUMENT)))) {
         a->has_changed |= store_blocker(world, bag, old ? DT_ORIGIN_DOCUMENT : origin, lists);
     }
     dt_placed_blocker *blocker = dt_registry_find(&world->blockers, id);
@@ -203,6 +204,21 @@ bool dt_decide_put_blocker(dt_world *world, const dt_request *request, dt_result
     return true;
 }
 
+static void remove_blocker(dt_world *world, const dt_placed_blocker *blocker, bool for_good) {
+    announce(world, blocker, true);
+    if (for_good && is_listed(blocker)) {
+        dt_put(world, DT_RECORD_DESTROYED_BLOCKER, &(dt_named_record){blocker->named.id});
+    }
+    dt_put(world, DT_RECORD_BLOCKER, &(dt_named_record){blocker->named.id, .removed = true});
+}
+
+void dt_remove_blockers_on(dt_world *world, dt_bytes parent, bool for_good) {
+    for (const dt_member *mount;
+         !world->broken && (mount = dt_group_first(&world->mounts, parent));) {
+        remove_blocker(world, mount->owner, for_good);
+    }
+}
+
 bool dt_decide_remove_blocker(dt_world *world, const dt_request *request, dt_result *result,
                               dt_problem *problem) {
     (void)result;
@@ -212,10 +228,6 @@ bool dt_decide_remove_blocker(dt_world *world, const dt_request *request, dt_res
         return dt_fail(problem, DT_ERROR_UNKNOWN_BLOCKER, NULL, "The world has no blocker '%.*s'.",
                        DT_PRINT(id));
     }
-    announce(world, blocker, true);
-    if (is_listed(blocker)) {
-        dt_put(world, DT_RECORD_DESTROYED_BLOCKER, &(dt_named_record){id});
-    }
-    dt_put(world, DT_RECORD_BLOCKER, &(dt_named_record){id, .removed = true});
+    remove_blocker(world, blocker, true);
     return true;
 }

@@ -24,4 +24,8 @@ typedef struct dt_wall_applier {
 // Does a few microseconds of work. False once there is none left.
 bool dt_wall_applier_step(dt_wall_applier *applier);
 
+// Removes the blockers that hang on the object with this id. `for_good` keeps documents from
+// bringing them back.
+void dt_remove_blockers_on(dt_world *world, dt_bytes parent, bool for_good);
+
 #endif

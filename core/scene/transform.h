@@ -4,12 +4,6 @@
 
 #include "scene/vector.h"
 
-// A frame within an outer one. Zero is the identity, and a rotation need not be of unit length.
-typedef struct dt_transform {
-    dt_vector position;
-    dt_quaternion rotation;
-} dt_transform;
-
 // A box along the axes.
 typedef struct dt_bounds {
     dt_vector low, high;
@@ -21,6 +15,19 @@ dt_vector dt_out_of_frame(const dt_transform *frame, dt_vector point);
 dt_vector dt_into_frame(const dt_transform *frame, dt_vector point);
 // Bounds in the outer frame that hold the box, with room for rounding. Its corners may be swapped.
 dt_bounds dt_bounds_out_of_frame(const dt_transform *frame, dt_bounds box);
+// Bounds that hold the box however it is turned about the origin.
+dt_bounds dt_bounds_any_way_round(dt_bounds box);
+
+// The same rotation, near enough to unit length. One that is so already keeps its digits.
+dt_quaternion dt_unit_rotation(dt_quaternion rotation);
+// A frame within `outer` as the frame beyond that has it, and the reverse.
+dt_transform dt_frame_out_of(const dt_transform *outer, const dt_transform *frame);
+dt_transform dt_frame_into(const dt_transform *outer, const dt_transform *frame);
+// What takes each point that went with `before` to where it is with `after`.
+dt_transform dt_frame_shift(const dt_transform *before, const dt_transform *after);
+// That share of the way: in a straight line, and turning evenly the shorter way round.
+dt_transform dt_frame_between(const dt_transform *from, const dt_transform *to, double share);
+bool dt_is_same_rotation(dt_quaternion a, dt_quaternion b);
 
 static inline double dt_lesser(double a, double b) {
     return a < b ? a : b;

@@ -29,6 +29,9 @@ bool dt_effect_can_rest(const dt_effect *effect) {
     const uint32_t about_actor = 1U << DT_CONDITION_TAG | 1U << DT_CONDITION_SIDE |
                                  1U << DT_CONDITION_PHASE | 1U << DT_CONDITION_COUNT |
                                  1U << DT_CONDITION_ACTOR;
-    return effect->action != DT_DO_FIRE && !effect->pick &&
+    // These change no state, so nothing notes their writes.
+    const uint32_t unnoted =
+        1U << DT_DO_FIRE | 1U << DT_DO_MOVE | 1U << DT_DO_CARRY | 1U << DT_DO_DROP;
+    return !(unnoted >> effect->action & 1) && !effect->pick &&
            !dt_condition_has(effect->where, about_actor);
 }

@@ -2,19 +2,28 @@
 
 #define COUNT_MAX (INT64_C(1) << 53)
 
+static size_t doubles_in(const dt_slot *slot) {
+    return slot->type == DT_SLOT_VECTOR ? 3 : 4 * (size_t)(slot->type == DT_SLOT_QUATERNION);
+}
+
+static void add_unless_zero(dt_buffer *out, uint32_t tag, const void *member, size_t count) {
+    static const char zeros[sizeof(dt_quaternion)];
+    if (memcmp(member, zeros, count * sizeof(double)) != 0) {
+        dt_bag_add_numbers(out, tag, member, count);
+    }
+}
+
 void dt_layout_write(dt_buffer *out, const dt_layout *layout, const void *record) {
     for (uint32_t tag = 1; tag < layout->slot_count; tag++) {
         const dt_slot *slot = &layout->slots[tag];
         const char *member = (const char *)record + slot->offset;
         char *at = dt_buffer_reserve(out, dt_slot_room(slot, member));
-        if (at) {
+        if (slot->type >= DT_SLOT_VECTOR) {
+            add_unless_zero(out, tag, member, doubles_in(slot));
+        } else if (at) {
             out->size += (size_t)(dt_slot_write(at, slot, tag, member) - at);
         }
     }
-}
-
-static size_t doubles_in(const dt_slot *slot) {
-    return slot->type == DT_SLOT_VECTOR ? 3 : 4 * (size_t)(slot->type == DT_SLOT_QUATERNION);
 }
 
 void dt_slot_add(dt_buffer *out, const dt_slot *slot, uint32_t tag, const void *record) {

@@ -14,6 +14,7 @@
 #define BYTES(tag, member) SLOT(tag, member, BYTES, 0, NULL)
 #define ID(tag, member) SLOT(tag, member, BYTES, DT_ID_BYTES_MAX, NULL)
 #define BAG(tag, member, shape) SLOT(tag, member, BYTES, 0, &dt_##shape##_shape)
+#define VECTOR(tag, member) SLOT(tag, member, VECTOR, 0, NULL)
 #define LAYOUT(name, ...) \
     static const dt_slot name[] = {__VA_ARGS__}; \
     _Static_assert(sizeof(RECORD) <= sizeof(dt_any_record), "a load has room for it"); \
@@ -24,6 +25,7 @@
 #define STATE_SLOTS(in) \
     INT32(7, in.value), ENUM(8, in.phase, DT_PHASES), COUNT(9, in.phase_start), COUNT(10, in.phase_end), \
     COUNT(11, in.serial)
+#define FRAME(tag, in) VECTOR(tag, in.position), SLOT((tag) + 1, in.rotation, QUATERNION, 0, NULL)
 #define RUN_SLOTS(in) \
     WORD(18, in.id.term), COUNT(19, in.id.number), ID(20, in.actor), ID(21, in.command), ID(22, in.point), \
     ENUM(23, in.stage, DT_STAGES), ENUM(24, in.result, DT_OUTCOMES), COUNT(25, in.stage_start), \
@@ -42,7 +44,9 @@ LAYOUT(event, ENUM(1, type, DT_EVENT_TYPES), COUNT(2, seq), COUNT(3, at), BOOL(4
     ID(15, trade.item), BYTES(16, participants), BOOL(17, is_public), RUN_SLOTS(run), ABSENCE(47, absence),
     BYTES(48, trade.items), BYTES(49, trade.cost), BYTES(50, custom), BYTES(51, counts), BYTES(60, entry),
     BOOL(61, redefined), BYTES(62, previous_tags), BYTES(63, tags),
-    BAG(70, blocker, blocker), BOOL(71, is_removal), BOOL(90, is_concealed), BOOL(91, was_concealed));
+    BAG(70, blocker, blocker), BOOL(71, is_removal),
+    BYTES(80, kin.ids), BYTES(81, kin.tags), BYTES(82, ancestors), BYTES(83, former), BYTES(84, placing),
+    BOOL(90, is_concealed), BOOL(91, was_concealed));
 #undef RECORD
 
 #define RECORD dt_counters
@@ -84,6 +88,17 @@ LAYOUT(object, HANDLE(1, handle), ID(2, id), COUNT(3, design), BAG(4, own, objec
 
 #define RECORD dt_commands_record
 LAYOUT(commands, HANDLE(1, handle), BYTES(2, disabled_commands), BYTES(3, progress));
+#undef RECORD
+
+#define RECORD dt_placement_record
+LAYOUT(placement, HANDLE(1, handle), BOOL(2, is_moved), BOOL(3, is_watched), ID(4, parent), ID(5, carrier),
+    FRAME(6, from), FRAME(8, to), COUNT(10, start), COUNT(11, end));
+#undef RECORD
+
+#define RECORD dt_placing
+LAYOUT(placing, ID(1, parent), ID(2, carrier), FRAME(3, world), FRAME(5, local), FRAME(7, world_from),
+    FRAME(9, local_from), COUNT(11, move_start), COUNT(12, move_end), VECTOR(13, facing),
+    VECTOR(14, local_facing), FRAME(15, shift));
 #undef RECORD
 
 #define RECORD dt_progress_record
@@ -133,9 +148,11 @@ typedef struct stored_entry {
     dt_entry entry;
     dt_bytes position;
     dt_bytes facing;
+    dt_bytes placing;
 } stored_entry;
 
 enum { ENTRY_TAG_POSITION = 17, ENTRY_TAG_FACING, ENTRY_TAG_LOOKS, ENTRY_TAG_BYTES_MAX };
+enum { ENTRY_TAG_PLACING = 30 };
 
 #define RECORD stored_entry
 static const dt_slot entry_slots[] = {
@@ -143,7 +160,7 @@ static const dt_slot entry_slots[] = {
     BYTES(5, entry.prompt), BYTES(6, entry.tags), STATE_SLOTS(entry.state), ID(12, entry.item),
     BYTES(13, entry.custom), BYTES(14, entry.public_json), NUMBER(15, entry.range), COUNT(16, entry.positions),
     BYTES(ENTRY_TAG_POSITION, position), BYTES(ENTRY_TAG_FACING, facing), BYTES(ENTRY_TAG_LOOKS, entry.looks),
-    COUNT(ENTRY_TAG_BYTES_MAX, entry.bytes_max)};
+    COUNT(ENTRY_TAG_BYTES_MAX, entry.bytes_max), BYTES(ENTRY_TAG_PLACING, placing)};
 #undef RECORD
 
 static const dt_layout entry_layout = DT_LAYOUT(stored_entry, entry_slots);
@@ -189,6 +206,15 @@ void dt_entry_write(dt_buffer *out, const dt_entry *entry) {
     if (entry->looks.size) {
         dt_slots_write(out, entry_slots, ENTRY_TAG_LOOKS, ENTRY_TAG_BYTES_MAX, entry, 0);
     }
+    if (entry->has_placing) {
+        size_t mark = dt_bag_open(out, ENTRY_TAG_PLACING);
+        dt_layout_write(out, &dt_placing_layout, &entry->placing);
+        dt_bag_close(out, mark);
+    }
+}
+
+bool dt_placing_decode(dt_bytes encoded, dt_placing *out) {
+    return dt_layout_read(&dt_placing_layout, encoded, out);
 }
 
 bool dt_entry_decode(dt_bytes encoded, dt_entry *entry) {
@@ -197,5 +223,6 @@ bool dt_entry_decode(dt_bytes encoded, dt_entry *entry) {
     *entry = stored.entry;
     entry->has_position = dt_bag_read_vector(stored.position, &entry->position);
     entry->has_facing = dt_bag_read_vector(stored.facing, &entry->facing);
-    return sound;
+    entry->has_placing = stored.placing.size != 0;
+    return sound && dt_placing_decode(stored.placing, &entry->placing);
 }

@@ -14,6 +14,7 @@
     REGISTRY(16, CONSUMER, consumers) OTHER(5, PRESET, presets) REGISTRY(30, MESH, meshes) \
     REGISTRY(6, BLOCKER, blockers) REGISTRY(31, DESTROYED_BLOCKER, destroyed_blockers) \
     REGISTRY(11, DESTROYED, destroyed) OTHER(7, DESIGN, designs) OTHER(8, OBJECT, objects) \
+    OTHER(40, PLACEMENT, placements) \
     OTHER(9, COMMANDS, commands) OTHER(10, REMOVAL, removals) REGISTRY(12, ACTOR, actors) \
     REGISTRY(13, RUN, runs) REGISTRY(14, TIMER, timers) REGISTRY(15, EXPIRING, expiring) \
     OTHER(17, GRANT, grants) REGISTRY(18, ONCE, once_ids) \
@@ -122,6 +123,17 @@ typedef struct dt_commands_record {
     dt_bytes disabled_commands;
     dt_bytes progress; // A list of dt_progress_record.
 } dt_commands_record;
+
+// Where an object has been moved to. With only the handle, it is as it was authored.
+typedef struct dt_placement_record {
+    uint32_t handle;
+    bool is_moved;
+    bool is_watched; // Its carrier's pose was known at the pickup, so it falls if that expires.
+    dt_bytes parent;
+    dt_bytes carrier;      // Then it has no parent, and `to` is where it was picked up.
+    dt_transform from, to; // In the parent's frame.
+    int64_t start, end;    // 0, as `from` is, if the move took no time.
+} dt_placement_record;
 
 typedef struct dt_progress_record {
     dt_bytes command;
@@ -237,6 +249,8 @@ enum {
     DT_EVENT_TAG_COUNTS,
     DT_EVENT_TAG_ENTRY = 60,
     DT_EVENT_TAG_TAGS = 63,
+    DT_EVENT_TAG_KIN_IDS = 80,
+    DT_EVENT_TAG_KIN_TAGS,
     DT_EVENT_TAG_CONCEALED = 90,
     DT_EVENT_TAG_WAS_CONCEALED,
 };
@@ -245,7 +259,7 @@ extern const dt_layout dt_event_layout, dt_counters_layout, dt_term_layout, dt_s
     dt_preset_layout, dt_blocker_layout, dt_named_layout, dt_design_layout, dt_object_layout,
     dt_commands_layout, dt_progress_layout, dt_run_layout, dt_timer_layout, dt_expiring_layout,
     dt_receipt_layout, dt_actor_layout, dt_once_layout, dt_consumer_layout, dt_grant_layout;
-extern const dt_layout dt_occupant_layout, dt_mesh_layout;
+extern const dt_layout dt_placement_layout, dt_placing_layout, dt_mesh_layout, dt_occupant_layout;
 
 // The fields that every event starts with.
 void dt_event_head_write(dt_buffer *out, const dt_event *head);

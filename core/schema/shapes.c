@@ -78,6 +78,10 @@ DEFINE_SHAPE(mesh, "mesh", DT_MESH_FIELDS);
 DEFINE_SHAPE(saved_state, "state", DT_SAVED_STATE_FIELDS);
 #undef FAMILY
 
+#define FAMILY dt_saved_move
+DEFINE_SHAPE(saved_move, "move", DT_SAVED_MOVE_FIELDS);
+#undef FAMILY
+
 #define FAMILY dt_saved_actor
 DEFINE_SHAPE(saved_actor, "actor", DT_SAVED_ACTOR_FIELDS);
 #undef FAMILY

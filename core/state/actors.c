@@ -1,6 +1,7 @@
 // Actors, who exist for as long as there is something to know about them.
 #include "state/collections.h"
 #include "state/heartbeats.h"
+#include "state/placements.h"
 
 #include <stdlib.h>
 
@@ -68,6 +69,7 @@ static void free_parts(void *item) {
     free(actor->tags);
     free(actor->counts);
     free(actor->presence ? actor->presence->focus : NULL);
+    free(actor->presence ? actor->presence->ride : NULL);
     free(actor->presence);
 }
 
@@ -77,6 +79,7 @@ const dt_collection dt_actors_collection = {&dt_actor_layout, apply,           N
 
 void dt_actor_forget_pose(dt_world *world, dt_actor *actor) {
     if (actor->presence) {
+        dt_end_ride(world, actor);
         dt_list_remove(&world->presences, &actor->presence->link);
         free(actor->presence->focus);
         free(actor->presence);
@@ -102,8 +105,13 @@ void dt_forget_old_poses(dt_world *world) {
 }
 
 const dt_pose *dt_known_pose(const dt_world *world, const dt_actor *actor) {
-    return actor && actor->presence && is_known(world, actor->presence) ? &actor->presence->pose
-                                                                        : NULL;
+    if (!actor || !actor->presence || !is_known(world, actor->presence)) {
+        return NULL;
+    }
+    if (actor->presence->ride) {
+        dt_ride_along(world, actor->presence);
+    }
+    return &actor->presence->pose;
 }
 
 bool dt_world_knows_a_pose(const dt_world *world, int64_t now_ms) {

@@ -1,6 +1,7 @@
 #include "state/areas.h"
 
 #include "state/collections.h"
+#include "state/placements.h"
 
 static dt_bytes name_of(const dt_object *object) {
     return (dt_bytes){(const char *)&object->handle, sizeof object->handle};
@@ -11,16 +12,14 @@ dt_area *dt_area_of(const dt_world *world, const dt_object *object) {
 }
 
 dt_transform dt_area_frame(const dt_world *world, const dt_area *area) {
-    (void)world;
-    return (dt_transform){dt_spec_position(area->object->spec)};
+    return dt_object_frame(world, area->object);
 }
 
 void dt_place_area(dt_world *world, const dt_object *object) {
     dt_area *area = dt_area_of(world, object);
     if (area) {
-        dt_transform frame = dt_area_frame(world, area);
         dt_bounds_tree_place(&world->area_tree, &area->leaf,
-                             dt_bounds_out_of_frame(&frame, dt_volume_bounds(&area->volume)));
+                             dt_swept_bounds(world, area->object, dt_volume_bounds(&area->volume)));
     }
 }
 

@@ -1,6 +1,8 @@
 // Blockers, by id and in the scene.
 #include "state/walls.h"
 
+#include "state/placements.h"
+
 #include <stdlib.h>
 
 void dt_blocker_place(dt_world *world, dt_placed_blocker *blocker) {
@@ -11,8 +13,12 @@ void dt_blocker_place(dt_world *world, dt_placed_blocker *blocker) {
         dt_mesh_hold(stored && obstacle->fields.mesh.size ? stored->in_use.mesh : NULL);
     dt_mesh_release(old);
     dt_bounds bounds;
-    if (dt_obstacle_bounds(obstacle, &bounds)) {
-        dt_bounds_tree_place(&world->blocker_tree, &obstacle->leaf, bounds);
+    // A document's blockers come before its objects, and wait for their parents.
+    bool has_parent = obstacle->fields.parent.size;
+    const dt_object *parent = has_parent ? dt_object_find(world, obstacle->fields.parent) : NULL;
+    if (dt_obstacle_bounds(obstacle, &bounds) && (parent || !has_parent)) {
+        dt_bounds_tree_place(&world->blocker_tree, &obstacle->leaf,
+                             dt_swept_bounds(world, parent, bounds));
     } else {
         dt_bounds_tree_remove(&world->blocker_tree, &obstacle->leaf);
     }
@@ -36,6 +42,7 @@ static bool apply(dt_world *world, const void *stored) {
     dt_placed_blocker *blocker = dt_registry_find(&world->blockers, record->id);
     if (blocker) {
         dt_group_leave(&world->mesh_users, &blocker->user);
+        dt_group_leave(&world->mounts, &blocker->mount);
     }
     if (record->removed) {
         if (blocker) {
@@ -52,7 +59,10 @@ static bool apply(dt_world *world, const void *stored) {
     }
     dt_unpack(&dt_blocker_shape, dt_block_bytes(blocker->bag), 1, &blocker->obstacle.fields);
     dt_blocker_place(world, blocker);
-    return !blocker->obstacle.fields.mesh.size || use_mesh(world, blocker);
+    dt_bytes parent = blocker->obstacle.fields.parent;
+    return (!parent.size ||
+            dt_expect(world, dt_group_join(&world->mounts, parent, &blocker->mount, blocker))) &&
+           (!blocker->obstacle.fields.mesh.size || use_mesh(world, blocker));
 }
 
 static void restate(const void *item, dt_walk *walk) {

@@ -1,5 +1,5 @@
 // A moment of the world, for snapshots that are sent while it goes on changing.
-#include "state/world.h"
+#include "state/placements.h"
 
 #include <stdlib.h>
 
@@ -7,11 +7,18 @@ typedef struct captured_object {
     dt_spec *spec;
     dt_state state;
     uint32_t handle;
+    uint32_t extra; // Its place in `extras`, from 1, or 0.
 } captured_object;
 
+// Of an object that has a placing or descendants.
+enum { EXTRA_PLACING = 1, EXTRA_KIN_IDS, EXTRA_KIN_TAGS };
+
 struct dt_capture {
-    dt_buffer runs;     // Their bags, one after another.
-    dt_buffer run_ends; // size_t
+    bool is_subset;
+    dt_buffer extras;       // Their bags, as a list.
+    dt_buffer extra_starts; // size_t
+    dt_buffer runs;         // Their bags, one after another.
+    dt_buffer run_ends;     // size_t
     size_t object_count;
     captured_object objects[];
 };
@@ -28,8 +35,60 @@ static void add_object(dt_capture *capture, const dt_object *object) {
     if (object) {
         object->spec->references++;
         capture->objects[capture->object_count++] =
-            (captured_object){object->spec, object->state, object->handle};
+            (captured_object){object->spec, object->state, object->handle,
+                              object->spec->has_rotation || dt_placement_of(object)};
     }
+}
+
+// A subset has its ancestors already, and so needs no kin.
+static void add_extra(dt_capture *capture, const dt_world *world, captured_object *captured,
+                      dt_kin_space *space) {
+    const dt_object *object = dt_object_at(world, captured->handle);
+    dt_buffer *out = &capture->extras;
+    dt_placing placing;
+    dt_kin kin = {0};
+    bool has_placing = dt_show_placing(object, &placing);
+    if (!capture->is_subset && world->children.list.count) {
+        out->failed |= !dt_gather_kin(world, object, space, &kin);
+    }
+    if (has_placing || kin.ids.size) {
+        dt_buffer_add(&capture->extra_starts, &out->size, sizeof(size_t));
+        captured->extra = (uint32_t)DT_LENGTH(capture->extra_starts, size_t);
+        size_t item = dt_items_open(out);
+        if (has_placing) {
+            size_t mark = dt_bag_open(out, EXTRA_PLACING);
+            dt_layout_write(out, &dt_placing_layout, &placing);
+            dt_bag_close(out, mark);
+        }
+        dt_bag_add_bytes(out, EXTRA_KIN_IDS, kin.ids);
+        dt_bag_add_bytes(out, EXTRA_KIN_TAGS, kin.tags);
+        dt_bag_close(out, item);
+    }
+}
+
+static bool add_extras(dt_capture *capture, const dt_world *world) {
+    dt_kin_space space = {0};
+    for (size_t i = 0; i < capture->object_count; i++) {
+        captured_object *captured = &capture->objects[i];
+        if (captured->extra || world->children.list.count) {
+            captured->extra = 0;
+            add_extra(capture, world, captured, &space);
+        }
+    }
+    dt_kin_space_free(&space);
+    return !capture->extras.failed && !capture->extra_starts.failed;
+}
+
+static void read_extra(const dt_capture *capture, uint32_t place, dt_entry *entry) {
+    size_t start = DT_ARRAY(capture->extra_starts, size_t)[place - 1];
+    dt_bytes rest = {capture->extras.data + start, capture->extras.size - start};
+    dt_bytes bag = {0};
+    dt_items_next(&rest, &bag);
+    dt_bytes placing = dt_bag_bytes(bag, EXTRA_PLACING);
+    if (placing.size && dt_placing_decode(placing, &entry->placing)) {
+        dt_entry_place(entry);
+    }
+    entry->kin = (dt_kin){dt_bag_bytes(bag, EXTRA_KIN_IDS), dt_bag_bytes(bag, EXTRA_KIN_TAGS)};
 }
 
 // A run keeps the tags that its object had, and may outlive it, so no index leads to a subset's.
@@ -49,7 +108,7 @@ static dt_capture *finish_with_runs(dt_capture *capture, const dt_world *world,
         }
         dt_buffer_add(&capture->run_ends, &capture->runs.size, sizeof(size_t));
     }
-    if (capture->runs.failed || capture->run_ends.failed) {
+    if (capture->runs.failed || capture->run_ends.failed || !add_extras(capture, world)) {
         dt_capture_destroy(capture);
         return NULL;
     }
@@ -96,17 +155,26 @@ static void sort_without_repeats(dt_capture *capture) {
     capture->object_count = kept;
 }
 
+static void add_with_ancestors(dt_capture *capture, const dt_world *world,
+                               const dt_object *object) {
+    for (int i = 0; object && i <= DT_ANCESTORS_MAX; i++, object = dt_parent_of(world, object)) {
+        add_object(capture, object);
+    }
+}
+
 dt_capture *dt_world_capture_subset(const dt_world *world, const dt_subset *subset) {
-    dt_capture *capture = create(dt_world_subset_size(world, subset));
+    size_t generations = world->children.list.count ? 1 + DT_ANCESTORS_MAX : 1;
+    dt_capture *capture = create(dt_world_subset_size(world, subset) * generations);
     if (!capture) {
         return NULL;
     }
+    capture->is_subset = true;
     for (size_t i = 0; i < subset->id_count; i++) {
-        add_object(capture, dt_object_find(world, subset->ids[i]));
+        add_with_ancestors(capture, world, dt_object_find(world, subset->ids[i]));
     }
     for (size_t i = 0; i < subset->tag_count; i++) {
         DT_EACH_MEMBER (member, &world->tag_groups, subset->tags[i]) {
-            add_object(capture, member->owner);
+            add_with_ancestors(capture, world, member->owner);
         }
     }
     for (size_t i = 0; i < subset->object_count; i++) {
@@ -123,6 +191,8 @@ void dt_capture_destroy(dt_capture *capture) {
     for (size_t i = 0; i < capture->object_count; i++) {
         dt_spec_release(capture->objects[i].spec);
     }
+    dt_buffer_free(&capture->extras);
+    dt_buffer_free(&capture->extra_starts);
     dt_buffer_free(&capture->runs);
     dt_buffer_free(&capture->run_ends);
     free(capture);
@@ -138,6 +208,10 @@ void dt_capture_object(const dt_capture *capture, size_t index, dt_entry *entry)
     entry->handle = object->handle;
     entry->state = object->state;
     entry->is_concealed = dt_conceals(object->spec, &object->state);
+    entry->is_chosen = capture->is_subset;
+    if (object->extra) {
+        read_extra(capture, object->extra, entry);
+    }
 }
 
 uint32_t dt_capture_handle(const dt_capture *capture, size_t index) {

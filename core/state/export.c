@@ -1,5 +1,6 @@
 // The world as the lists of a document. Runs are left out; see rules/export_copy.c.
 #include "state/collections.h"
+#include "state/placements.h"
 
 // An object that was spawned singly keeps its preset as it was then, so it may have to do without.
 static bool still_follows_preset(const dt_world *world, const dt_object *object, dt_buffer *work) {
@@ -34,6 +35,33 @@ static void add_flat(const dt_world *world, const dt_object *object, dt_buffer *
     dt_bag_merge(out, rest, dt_spec_own(object->spec));
 }
 
+// What is carried is written as if it had been dropped.
+static void add_place(const dt_placement *placement, const dt_export *export, dt_buffer *item) {
+    const dt_placement_record *live = &placement->live;
+    dt_transform now = dt_own_frame(export->walk.world, placement->object);
+    dt_saved_state saved = {.position = dt_within_world(now.position),
+                            .rotation = now.rotation,
+                            .parent = live->parent,
+                            .detached = true};
+    DT_GIVE(&saved, DT_SAVED_POSITION);
+    DT_GIVE(&saved, DT_SAVED_ROTATION);
+    dt_bytes authored = dt_bag_bytes(dt_spec_own(placement->object->spec), DT_FIELD_PARENT);
+    if (!dt_bytes_equal(live->parent, authored)) {
+        uint32_t tag = live->parent.size ? DT_SAVED_PARENT : DT_SAVED_DETACHED;
+        DT_GIVE(&saved, tag);
+    }
+    dt_pack(&dt_saved_state_shape, &saved, item);
+    dt_saved_move move = {.position = live->to.position,
+                          .rotation = live->to.rotation,
+                          .duration_ms = live->end - dt_now(export->walk.world)};
+    if (move.duration_ms > 0) {
+        move.given.words[0] = UINT64_MAX;
+        size_t mark = dt_bag_open(item, DT_SAVED_MOVE);
+        dt_pack(&dt_saved_move_shape, &move, item);
+        dt_bag_close(item, mark);
+    }
+}
+
 static void add_live(const dt_object *object, const dt_export *export, dt_buffer *item) {
     bool is_single = object->origin == DT_ORIGIN_SINGLE;
     size_t mark = dt_bag_open(item, DT_FIELD_STATE);
@@ -49,6 +77,9 @@ static void add_live(const dt_object *object, const dt_export *export, dt_buffer
         dt_bag_add_integer(item, DT_SAVED_TAKEN, (object->absence & DT_ABSENT_TAKEN) != 0);
         dt_bag_add_integer(item, DT_SAVED_SWITCHED_OFF,
                            (object->absence & DT_ABSENT_SWITCHED_OFF) != 0);
+    }
+    if (dt_placement_of(object) && dt_placement_of(object)->live.is_moved) {
+        add_place(dt_placement_of(object), export, item);
     }
     dt_bag_close(item, mark);
     if (is_single) {

@@ -1,5 +1,5 @@
 // What can be read of an object.
-#include "state/world.h"
+#include "state/placements.h"
 
 const dt_object *dt_world_object(const dt_world *world, dt_bytes id) {
     return dt_object_find(world, id);
@@ -59,6 +59,9 @@ void dt_object_entry(const dt_object *object, dt_entry *entry) {
     entry->handle = object->handle;
     entry->state = object->state;
     entry->is_concealed = dt_conceals(object->spec, &object->state);
+    if (dt_show_placing(object, &entry->placing)) {
+        dt_entry_place(entry);
+    }
 }
 
 void dt_object_authored(const dt_object *object, dt_buffer *out) {

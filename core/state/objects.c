@@ -1,6 +1,7 @@
 // Objects coming, going and being redefined, with every index that holds them.
 #include "state/areas.h"
 #include "state/collections.h"
+#include "state/placements.h"
 
 #include <stdlib.h>
 
@@ -45,7 +46,7 @@ dt_activity *dt_activity_of(dt_world *world, dt_object *object) {
 void dt_activity_tidy(dt_object *object) {
     dt_activity *activity = object->activity;
     if (activity && !activity->runs.count && !activity->timers.count &&
-        !activity->disabled_commands && !activity->progress) {
+        !activity->disabled_commands && !activity->progress && !activity->placement) {
         free(activity);
         object->activity = NULL;
     }
@@ -70,6 +71,8 @@ static dt_spec *create_spec(dt_world *world, const dt_object_record *record) {
             (uint16_t)(record->id.size + (size_t)(position.data - record->own.data));
     }
     spec->has_position = spec->position_at || DT_GIVEN(&shared->design->fields, DT_FIELD_POSITION);
+    spec->has_rotation = dt_bag_bytes(record->own, DT_FIELD_ROTATION).size ||
+                         DT_GIVEN(&shared->design->fields, DT_FIELD_ROTATION);
     char *space = spec->storage;
     dt_bytes_place(&space, record->id);
     dt_bytes_place(&space, record->own);
@@ -113,6 +116,22 @@ static bool note_unplaced(dt_world *world, uint32_t handle) {
     return !world->unplaced.failed;
 }
 
+bool dt_object_regrid(dt_world *world, dt_object *object) {
+    const dt_spec *spec = object->spec;
+    const dt_design *design = dt_design_of(object);
+    dt_member *member = dt_members_of(object) + dt_items_count(design->fields.tags);
+    bool ok = true;
+    for (size_t i = !spec->has_position; i <= design->point_count; i++, member++) {
+        dt_vector at = i ? design->points[i - 1].position : dt_spec_position(spec);
+        if (dt_placement_of(object)) {
+            dt_group_leave(&world->object_grid.cells, member);
+        } else if (!member->group) {
+            ok &= dt_grid_join(&world->object_grid, at, cell_size_of(design), member, object);
+        }
+    }
+    return dt_expect(world, ok);
+}
+
 static bool join_indexes(dt_world *world, dt_object *object) {
     const dt_spec *spec = object->spec;
     const dt_design *design = dt_design_of(object);
@@ -123,14 +142,9 @@ static bool join_indexes(dt_world *world, dt_object *object) {
         return false;
     }
     object->member_count = (uint8_t)count;
-    dt_member *member = dt_members_of(object) + dt_items_count(design->fields.tags);
     bool ok =
         dt_tags_join(world, object) && (spec->has_position || note_unplaced(world, object->handle));
-    for (size_t i = !spec->has_position; i <= design->point_count; i++) {
-        dt_vector at = i ? design->points[i - 1].position : dt_spec_position(spec);
-        ok &= dt_grid_join(&world->object_grid, at, cell_size_of(design), member++, object);
-    }
-    return dt_expect(world, ok);
+    return dt_expect(world, ok) && dt_placement_follow_spec(world, object);
 }
 
 static void forget_members(dt_object *object) {
@@ -241,6 +255,7 @@ static bool apply_removal(dt_world *world, const void *stored) {
     while (object->activity && object->activity->timers.first) {
         dt_timer_drop(world, DT_CONTAINER(object->activity->timers.first, dt_timer, object_link));
     }
+    dt_placement_end(world, object);
     bool ok = !object->activity || apply_commands(world, &(dt_commands_record){record->handle});
     dt_forget_area(world, object);
     leave_indexes(world, object);
@@ -262,6 +277,7 @@ void dt_object_free(dt_node *node) {
         free(object->activity->disabled_commands);
         free(object->activity->progress);
         free(object->activity->watches);
+        free(object->activity->placement);
         free(object->activity);
     }
     forget_members(object);
@@ -287,6 +303,10 @@ static void restate(const void *item, dt_walk *walk) {
     }
     dt_object_record record = dt_object_as_record(object);
     walk->put(walk, DT_RECORD_OBJECT, &record);
+    const dt_placement *placement = dt_placement_of(object);
+    if (placement && placement->live.is_moved) {
+        walk->put(walk, DT_RECORD_PLACEMENT, &placement->live);
+    }
     dt_commands_record commands = dt_object_commands(object);
     if (commands.disabled_commands.size || commands.progress.size) {
         walk->put(walk, DT_RECORD_COMMANDS, &commands);

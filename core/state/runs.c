@@ -1,5 +1,6 @@
 // Live runs: kept by number, linked to their object and actor, and shown.
 #include "state/collections.h"
+#include "state/placements.h"
 
 #include <stdlib.h>
 
@@ -149,6 +150,9 @@ DT_APART void dt_show_params(const dt_definition *params, double scale, dt_run_v
 void dt_run_show(const dt_run *run, dt_run_view *view) {
     *view = run->stored.view;
     dt_show_params(&run->params, view->scale, view);
+    if (view->approach.size && run->object && dt_placement_of(run->object)) {
+        view->approach = dt_shown_approach((dt_run *)run);
+    }
     if (view->stage != DT_STAGE_QUEUED || !run->object) {
         return;
     }

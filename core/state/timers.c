@@ -180,8 +180,9 @@ static void restate(const void *item, dt_walk *walk) {
 static void export_timer(const void *stored, const dt_export *export, dt_buffer *item) {
     const dt_timer *timer = stored;
     const dt_timer_key *key = &timer->key;
-    // A taken pickup starts its grace anew when it is restored.
-    if (key->kind == DT_TIMER_GRACE) {
+    // A taken pickup starts its grace anew when it is restored, and a move is in its object's
+    // state.
+    if (key->kind == DT_TIMER_GRACE || key->kind == DT_TIMER_MOVE) {
         return;
     }
     dt_bag_add_integer(item, DT_SAVED_TIMER_KIND, key->kind);

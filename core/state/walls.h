@@ -8,7 +8,8 @@
 
 typedef struct dt_placed_blocker {
     dt_named named;
-    dt_member user; // Of its mesh. Those of single origin come first.
+    dt_member user;  // Of its mesh. Those of single origin come first.
+    dt_member mount; // Of its parent.
     dt_block *bag;
     bool is_kept; // The document that is being applied with prune lists it.
     dt_obstacle obstacle;

@@ -16,6 +16,8 @@ dt_world *dt_world_create(dt_commons *commons) {
         world->watchers.seed = world->once_payers.seed = world->sweeps.by_action.seed =
             commons->hash_seed;
         world->heartbeats.seed = world->areas.seed = commons->hash_seed;
+        world->children.seed = world->mounts.seed = world->riders.seed = world->loads.seed =
+            commons->hash_seed;
         for (size_t row = 0; dt_collections[row]; row++) {
             if (dt_registry_at(world, row)) {
                 dt_registry_at(world, row)->seed = commons->hash_seed;
@@ -35,6 +37,7 @@ static void free_shell(dt_world *world) {
                             &world->grants,
                             &world->log,
                             &world->scratch,
+                            &world->carried,
                             &transaction->dirty,
                             &transaction->worklist,
                             &transaction->instigators,

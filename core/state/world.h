@@ -37,6 +37,7 @@ typedef struct dt_spec {
     uint16_t position_at; // Where in `storage` its own position is; 0 if it has none of its own.
     uint8_t id_size;
     bool has_position;
+    bool has_rotation;
     char storage[]; // The id, then the `own` bag.
 } dt_spec;
 
@@ -54,6 +55,7 @@ typedef struct dt_activity {
     dt_block *disabled_commands;
     dt_block *progress;
     struct dt_watches *watches; // While its auto-close is parked.
+    struct dt_placement *placement;
 } dt_activity;
 
 struct dt_object {
@@ -91,6 +93,7 @@ typedef struct dt_presence {
     int64_t at;
     bool is_players_own;
     dt_focus_state *focus;
+    struct dt_ride *ride; // If the pose has a parent. `pose` is the world's in any case.
 } dt_presence;
 
 typedef struct dt_run dt_run;
@@ -111,9 +114,9 @@ typedef struct dt_approach_progress {
     double best_angle;
     double speed;
     int64_t progress_at;
-    bool has_arrival; // The actor stood at `arrival` when it arrived,
-    bool was_judged;  // and that pose was the reason.
-    dt_vector arrival;
+    bool has_arrival;  // The actor stood at `arrival` when it arrived,
+    bool was_judged;   // and that pose was the reason.
+    dt_vector arrival; // In the frame in which the object was authored.
 } dt_approach_progress;
 
 struct dt_run {
@@ -132,6 +135,7 @@ struct dt_run {
     bool is_retagged;  // The running transaction has changed its actor's tags.
     bool has_own_eye;  // A player pressed from `own_eye`, and the server has sent no pose since.
     dt_vector own_eye;
+    char shown_approach[96]; // Its bag in the world's frame, if the object has a placement.
     // For the call that made it commit: the run that `committed` named, and the trade.
     const dt_run *leader;
     dt_trade trade;
@@ -262,8 +266,12 @@ struct dt_world {
     dt_registry tag_groups;
     dt_registry watchers; // By an object's id: the doors whose auto-close waits for it to change.
     dt_grid object_grid;
-    dt_buffer
-        unplaced; // A bit for the handle of each object with no position, and for some others.
+    // A bit for the handle of each object with no position, and for some others.
+    dt_buffer unplaced;
+    // The objects that have a placement, and so are not in the grid.
+    struct dt_bounds_node *placed_tree;
+    dt_registry children, mounts, riders; // Objects, blockers and actors, by their parent's id.
+    dt_registry loads;                    // Objects, by their carrier's id.
     struct dt_bounds_node *blocker_tree;
     dt_registry mesh_users; // Groups of blockers, by the id of the mesh that they name.
     struct dt_stored_mesh *mesh_in_work; // Its last piece has come, and it is not yet in use.
@@ -296,6 +304,7 @@ struct dt_world {
     dt_buffer scratch;         // For one function's own use, between calls to others.
     dt_focus_space focus_space;
     dt_actor_view actor_view;
+    dt_buffer carried; // For that view.
     dt_stats stats;
 };
 
@@ -426,7 +435,10 @@ dt_activity *dt_activity_of(dt_world *world, dt_object *object);
 void dt_activity_tidy(dt_object *object);
 dt_object_record dt_object_as_record(const dt_object *object);
 dt_commands_record dt_object_commands(const dt_object *object);
+// As it was authored.
 bool dt_object_facing(const dt_object *object, dt_vector *facing);
+// Into the grid if it has no placement, and otherwise out of it. False if memory ran out.
+bool dt_object_regrid(dt_world *world, dt_object *object);
 void dt_spec_entry(const dt_spec *spec, dt_entry *entry);
 void dt_spec_release(dt_spec *spec);
 void dt_object_free(dt_node *node);

@@ -190,6 +190,7 @@ const ANSWER_OF = {
     renew: 'Write',
     set: 'Write',
     fire: 'Write',
+    move: 'Write',
     get: 'Object',
     list: 'List',
     spawn: 'Spawn',
@@ -256,7 +257,8 @@ const parts = {
         id: id(),
         tags: list(id()),
         'counts?': tagCounts,
-        'pose?': ref('Pose'),
+        'carried?': list(id(), 'The objects that it carries.'),
+        'pose?': ref('Pose', "In the world's frame, even if it has a parent."),
         'run?': ref('Run'),
     }),
     Consumer: record('A durable reader of commits.', {

@@ -20,6 +20,22 @@ export const stateMembers = {
     serial: integer('Grows by 1 with each change of state.'),
 };
 
+const frame = { position: ref('Vector'), rotation: ref('Quaternion') };
+
+const placeMembers = {
+    'facing?': ref('Vector'),
+    'parent?': id('The object that it hangs on.'),
+    'local?': record("With a parent: its place in the parent's frame.", {
+        ...frame,
+        'facing?': ref('Vector'),
+        'from?': ref('Frame'),
+    }),
+    'from?': ref('Frame', 'Where its last move began, if that had a duration.'),
+    'moveStart?': integer('When that move began.'),
+    'moveEnd?': integer('When it ends, or ended.'),
+    'carrier?': id('The actor who carries it. Its position is where it was picked up.'),
+};
+
 export const entryMembers = {
     id: id(),
     handle: integer('A small number for the object in the binary stream.'),
@@ -28,8 +44,9 @@ export const entryMembers = {
     previous: word('Equal to value: draw it without animating.'),
     'name?': string('The name that players see.'),
     'prompt?': string("The first command's prompt."),
-    'position?': ref('Vector'),
-    'facing?': ref('Vector'),
+    'position?': ref('Vector', "In the world, once its own move and its ancestors' have ended."),
+    'rotation?': ref('Quaternion'),
+    ...placeMembers,
     'tags?': list(id()),
     range: number("Reach, from the actor's eye to the point."),
     'lineOfSight?': boolean('Present if it is false: blockers do not hide the object.'),
@@ -133,6 +150,10 @@ const EVENTS = {
         { id: id(), 'blocker?': ref('Blocker'), 'removed?': boolean('It is gone.') },
     ],
     world: ['A document changed settings, public, blockers or meshes: get the world again.', {}],
+    moved: [
+        'An object was moved, hung on another, picked up or put down. Its children get no event.',
+        { object: id(), ...frame, ...placeMembers },
+    ],
     refused: [
         'A press was refused. Only on the stream, to servers that name it in types.',
         {
@@ -163,6 +184,7 @@ export const eventSchemas = {
     Stage: words(tables.stages),
     Reason: words(tables.reasons.map((reason) => reason.name)),
     GrantedItem: record('An item, and how many of it.', { item: id(), count: integer() }),
+    Frame: record('A position and a rotation.', frame),
     Entry: record('An object and its state.', entryMembers),
     Run: record("One actor's use of one command.", runMembers),
     ...Object.fromEntries(tables.eventTypes.map((type) => [eventName(type), eventSchema(type)])),

@@ -21,6 +21,7 @@ const SHAPE_DESCRIPTIONS = {
     effect: 'Something that follows from a run, a change of value, a firing, a spawn or a passage through an area.',
     blocker: 'A box or a mesh that blocks line of sight.',
     mesh: 'Triangles that any number of blockers can share.',
+    move: 'What is left of a move.',
     state: "An object's live state, as export writes it.",
     actor: "An actor's durable tags, as export writes them.",
     timer: 'A pending timer or cooldown, as export writes it.',
@@ -39,6 +40,7 @@ const SCHEMA_NAMES = {
     object: 'ObjectDefinition',
     command: 'CommandDefinition',
     state: 'SavedState',
+    move: 'SavedMove',
     actor: 'SavedActor',
     timer: 'SavedTimer',
     once: 'SavedOnceId',
@@ -111,10 +113,12 @@ export function membersOf(fields, options) {
 
 function coordinates(name, axes) {
     const members = Object.fromEntries(axes.map((axis) => [axis, number()]));
-    const size = { minItems: axes.length, maxItems: axes.length };
+    const isVector = axes.length === 3;
+    const size = { minItems: isVector ? 2 : axes.length, maxItems: axes.length };
+    const flat = isVector ? [record('z is 0.', { x: number(), y: number() })] : [];
     return {
         [name]: record(`A ${name.toLowerCase()}, as the service writes it.`, members),
-        [`Any${name}`]: { oneOf: [ref(name), { ...list(number()), ...size }] },
+        [`Any${name}`]: { oneOf: [ref(name), ...flat, { ...list(number()), ...size }] },
     };
 }
 

@@ -88,7 +88,7 @@ function fieldsPage() {
         'Every field of a [world document](../worlds.md), and of the parts of a request. Times are ' +
             'milliseconds. Defaults and bounds marked cm are scaled by `unitsPerMeter`. An id is 1 ' +
             'to 128 bytes of UTF-8 with no control characters. A vector is `{"x":1,"y":2,"z":3}` ' +
-            'or `[1,2,3]`; a quaternion adds `w`.',
+            'or `[1,2,3]`; all but a size and a scale may omit `z`. A quaternion adds `w`.',
         ...[...shapes].flatMap(shapeSection),
     );
 }

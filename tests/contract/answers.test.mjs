@@ -172,6 +172,12 @@ const STORY = [
     ['remove', { object: 'coin' }, 'changed'],
     ['put_blocker', { blocker: 'fence', mesh: 'ramp', scale: [1, 2, 1] }, 'changed'],
     ['remove_blocker', { blocker: 'fence' }, 'changed'],
+    ['spawn', { object: 'cart', preset: 'instant', position: [0, 0], facing: [1, 0] }, 'changed'],
+    ['spawn', { object: 'load', preset: 'instant', position: [1, 0], parent: 'cart' }, 'changed'],
+    ['move', { object: 'load', position: [2, 0], durationMs: 100 }, 'changed'],
+    ['move', { object: 'cart', carrier: 'cy' }, 'changed'],
+    ['actor', { actor: 'cy', pose: { position: [0, 0] } }, 'changed'],
+    ['get', { object: 'load' }],
 ];
 
 async function tell(send) {

@@ -86,7 +86,7 @@ test('the world schema marks what an editor should', () => {
         { id: 'a' },
         { id: 'a', preset: 'door', holdMss: 1 },
         { id: 'a', preset: 'lever', locked: true },
-        { id: 'a', preset: 'door', position: [1, 2] },
+        { id: 'a', preset: 'door', position: [1] },
         { id: 'a', preset: 'door', effects: [{ do: 'explode' }] },
     ];
     assert.ok(validateWorld({ objects: [{ id: 'a', preset: 'door', locked: true }] }));

@@ -248,7 +248,7 @@ TEST(an_absurd_coordinate_is_a_400_and_is_not_kept) {
     static const char *const poses[] = {"'position':[1e999,0,0]",
                                         "'position':[0,NaN,0]",
                                         "'position':[0,0,1e15]",
-                                        "'position':[0,0]",
+                                        "'position':[0]",
                                         "'eye':[0,0,0]",
                                         "'position':[0,0,0],'speed':-1",
                                         "'position':[0,0,0],'eye':[-1e300,0,0]"};

@@ -36,6 +36,7 @@ static const row rows[] = {
     {"leave", SERVER, "DELETE actors/ada", "'actor':'ada'"},
     {"disconnect", SERVER, "POST actors/ada/disconnect", "'actor':'ada'"},
     {"fire", SERVER, "POST objects/chest/fire {}", ON_CHEST},
+    {"move", SERVER, "POST objects/chest/move {}", ON_CHEST},
     {"get_run", SERVER | PLAYER, "GET runs/@", "'run':'@'"},
     {"put_blocker", SERVER, "PUT blockers/slope {'mesh':'ramp'}",
      "'blocker':'slope','mesh':'ramp'"},

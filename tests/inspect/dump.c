@@ -2,6 +2,7 @@
 
 #include "api/json.h"
 #include "state/areas.h"
+#include "state/placements.h"
 #include "state/walls.h"
 
 #include <stdio.h>
@@ -207,6 +208,19 @@ static void dump_objects(const dt_world *world) {
         begin("tag", group->named.id);
         NUMBERS((int64_t)group->members.count);
         end();
+    }
+}
+
+static void dump_placements(const dt_world *world) {
+    for (size_t handle = 0; handle < DT_LENGTH(world->slots, dt_object *); handle++) {
+        const dt_object *object = dt_object_at(world, handle);
+        const dt_placement *placement = object ? dt_placement_of(object) : NULL;
+        if (placement) {
+            begin("placement", dt_object_id(object));
+            NUMBERS(placement->child.group != NULL, placement->load.group != NULL);
+            dt_layout_write(out, &dt_placement_layout, &placement->live);
+            end();
+        }
     }
 }
 

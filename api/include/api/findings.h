@@ -21,6 +21,8 @@
     X(DT_FINDING_DUPLICATE_ID, "duplicate_id", ERROR, DT_ERROR_INVALID_DOCUMENT, "Two objects, presets, blockers, meshes, actors, commands or points share an id, or a preset takes a built-in's name.") \
     X(DT_FINDING_UNKNOWN_PRESET, "unknown_preset", ERROR, DT_ERROR_INVALID_DOCUMENT, "preset or extends names no built-in and no preset of the world.") \
     X(DT_FINDING_UNKNOWN_MESH, "unknown_mesh", ERROR, DT_ERROR_INVALID_DOCUMENT, "A blocker names a mesh that the world would not have.") \
+    X(DT_FINDING_UNKNOWN_PARENT, "unknown_parent", ERROR, DT_ERROR_INVALID_DOCUMENT, "parent names an object that the world would not have, or that would have no position.") \
+    X(DT_FINDING_PARENT_CYCLE, "parent_cycle", ERROR, DT_ERROR_INVALID_DOCUMENT, "A chain of parents loops, or an object would have more than 8 ancestors.") \
     X(DT_FINDING_PRESET_CYCLE, "preset_cycle", ERROR, DT_ERROR_INVALID_DOCUMENT, "An extends chain loops, or is more than 64 presets long.") \
     X(DT_FINDING_NEWER_SCHEMA, "newer_schema", ERROR, DT_ERROR_INVALID_DOCUMENT, "schemaVersion is newer than this build reads. Checking stops here.") \
     X(DT_FINDING_CLAMPED, "clamped", WARNING, DT_OK, "A number was forced into its bounds.") \

@@ -21,6 +21,12 @@ typedef struct dt_quaternion {
     double x, y, z, w;
 } dt_quaternion;
 
+// A frame within an outer one. Zero is the identity, and a rotation need not be of unit length.
+typedef struct dt_transform {
+    dt_vector position;
+    dt_quaternion rotation;
+} dt_transform;
+
 typedef struct dt_bag_field {
     uint32_t tag;
     dt_wire wire;
@@ -88,6 +94,8 @@ void dt_bag_add_bytes(dt_buffer *bag, uint32_t tag, dt_bytes value);
 // A vector or a quaternion: bytes that hold three or four doubles.
 void dt_bag_add_numbers(dt_buffer *bag, uint32_t tag, const double *values, size_t count);
 void dt_bag_add_vector(dt_buffer *bag, uint32_t tag, dt_vector value);
+// Writes over the bytes of a vector that is in a bag.
+void dt_bag_replace_vector(char *bytes, dt_vector value);
 // False unless `bytes` holds exactly `count` doubles.
 bool dt_bag_read_numbers(dt_bytes bytes, double *values, size_t count);
 bool dt_bag_read_vector(dt_bytes bytes, dt_vector *value);

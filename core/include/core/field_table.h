@@ -10,6 +10,7 @@
 #define DT_MESH_TRIANGLES_MAX (1 << 24)
 #define DT_MESH_VERTICES_MAX (3 << 24)
 enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
+enum { DT_ANCESTORS_MAX = 8, DT_CARRIED_MAX = 256 };
 
 #define DT_RANGE(low, high) .minimum = (low), .maximum = (high)
 #define DT_MS(usual, low) .fallback = (usual), DT_RANGE(low, DT_TIME_MAX_MS)
@@ -103,7 +104,7 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(33, DT_FIELD_NAME, name, "name", TEXT, "The name that players see.", .places = DT_AT_DEFINITION, .maximum = 256) \
     X(34, DT_FIELD_POSITION, position, "position", VECTOR, "Where it is. Without a position or points there is no reach check and no focus.", .places = DT_AT_DEFINITION) \
     X(35, DT_FIELD_FACING, facing, "facing", VECTOR, "The direction of its front.", .places = DT_AT_DEFINITION, .zero_is_absent = true) \
-    X(36, DT_FIELD_POINTS, points, "points", OBJECT_LIST, "Further places, in world coordinates, that commands can name.", .places = DT_AT_DEFINITION, .shape = &dt_point_shape, .maximum = 64) \
+    X(36, DT_FIELD_POINTS, points, "points", OBJECT_LIST, "Further places, in the same frame as position, that commands can name.", .places = DT_AT_DEFINITION, .shape = &dt_point_shape, .maximum = 64) \
     X(37, DT_FIELD_TAGS, tags, "tags", ID_LIST, "Groups for effects, lists and stream filters.", .places = DT_AT_DEFINITION, .maximum = 64) \
     X(38, DT_FIELD_ITEM, item, "item", ID, "The identity that the commit of an operating command reports.", .places = DT_AT_DEFINITION, .server_only = true) \
     X(39, DT_FIELD_ENABLED, enabled, "enabled", BOOL, "Whether it, or the command, starts enabled.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .fallback = 1) \
@@ -141,7 +142,9 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(71, DT_FIELD_FOCUS_BIAS, focus_bias, "focusBias", NUMBER, "Is added to its weighted score.", .places = DT_AT_DEFINITION, DT_RANGE(-1000000, 1000000), .is_new = true) \
     X(72, DT_FIELD_AREA, area, "area", OBJECT, "A volume around its position that notices who enters and leaves. A zone needs one.", .places = DT_AT_DEFINITION, .shape = &dt_area_shape, .is_new = true) \
     X(73, DT_FIELD_TOUCH, touch, "touch", BOOL, "The command is pressed for each actor who enters the object's area, and by no player.", .places = DT_AT_DEFINITION | DT_AT_COMMAND, .is_new = true) \
-    X(74, DT_FIELD_SECRET, secret, "secret", BOOL, "While it is disabled, it does not exist for players.", .places = DT_AT_DEFINITION, .is_new = true)
+    X(74, DT_FIELD_SECRET, secret, "secret", BOOL, "While it is disabled, it does not exist for players.", .places = DT_AT_DEFINITION, .is_new = true) \
+    X(75, DT_FIELD_ROTATION, rotation, "rotation", QUATERNION, "How it is turned, as x, y, z, w. What hangs on it turns with it; its own points and facing are written as they stand.", .places = DT_AT_DEFINITION, .is_new = true) \
+    X(76, DT_FIELD_PARENT, parent, "parent", ID, "An object that has a position. This one's position, rotation, facing, points and approach are in its frame, and go with it. An object has at most 8 ancestors.", .places = DT_AT_OBJECT, .is_new = true)
 
 #define DT_AREA_FIELDS(X) \
     X(1, DT_AREA_SIZE, size, "size", VECTOR, "The full length of a box's three edges. It turns with the object.", .fallback = 0) \
@@ -149,7 +152,7 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
 
 #define DT_POINT_FIELDS(X) \
     X(1, DT_POINT_ID, id, "id", ID, "The name that commands use.", .required = DT_AT_ANY) \
-    X(2, DT_POINT_POSITION, position, "position", VECTOR, "Where it is, in world coordinates.", .required = DT_AT_ANY)
+    X(2, DT_POINT_POSITION, position, "position", VECTOR, "Where it is, in the same frame as the object's position.", .required = DT_AT_ANY)
 
 #define DT_APPROACH_FIELDS(X) \
     X(1, DT_APPROACH_SPOT, spot, "spot", VECTOR, "Where to stand. The default is the command's point.", .fallback = 0) \
@@ -211,7 +214,10 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(10, DT_EFFECT_TAG, tag, "tag", ID, "For add_tag and remove_tag: the actor's tag.", .fallback = 0) \
     X(11, DT_EFFECT_AMOUNT, amount, "amount", INTEGER, "For add: what to add, which may be negative. For add_tag and remove_tag: how many.", DT_QUANTITY(INT32_MIN), .no_default = true, .is_new = true) \
     X(12, DT_EFFECT_WHERE, where, "where", OBJECT, "A condition for each target, judged when the action is carried out.", .shape = &dt_condition_shape, .is_new = true) \
-    X(13, DT_EFFECT_PICK, pick, "pick", INTEGER, "Acts on only this many of the targets, chosen at random.", DT_QUANTITY(1), .no_default = true, .is_new = true)
+    X(13, DT_EFFECT_PICK, pick, "pick", INTEGER, "Acts on only this many of the targets, chosen at random.", DT_QUANTITY(1), .no_default = true, .is_new = true) \
+    X(14, DT_EFFECT_POSITION, position, "position", VECTOR, "For move: where to, in the frame of the target's parent if it has one.", .is_new = true) \
+    X(15, DT_EFFECT_ROTATION, rotation, "rotation", QUATERNION, "For move: the rotation to end with.", .is_new = true) \
+    X(16, DT_EFFECT_DURATION_MS, duration_ms, "durationMs", INTEGER, "For move: how long it takes.", DT_MS(0, 0), .is_new = true)
 
 // The next three, and the items of a roll, are read alike: see amounts.h.
 #define DT_PRICE_FIELDS(X) \
@@ -252,7 +258,8 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(7, DT_BLOCKER_MESH, mesh, "mesh", ID, "The mesh that it is made of, in place of a size.", .is_new = true) \
     X(8, DT_BLOCKER_SCALE, scale, "scale", VECTOR, "Stretches the mesh along its own axes, before the rotation; the default is 1, 1, 1. A negative number mirrors it.", .is_new = true) \
     X(9, DT_BLOCKER_ORIGIN, origin, "origin", ENUM, "As export writes it. A blocker of single origin is created only with the world, and documents then leave it alone.", .names = &dt_origin_names, .server_only = true, .is_new = true) \
-    X(10, DT_BLOCKER_LISTED, listed, "listed", BOOL, "As export writes it: a document also lists this blocker of single origin, so its id is kept once it is removed.", .server_only = true, .is_new = true)
+    X(10, DT_BLOCKER_LISTED, listed, "listed", BOOL, "As export writes it: a document also lists this blocker of single origin, so its id is kept once it is removed.", .server_only = true, .is_new = true) \
+    X(11, DT_BLOCKER_PARENT, parent, "parent", ID, "An object that has a position. center and rotation are in its frame, and the blocker moves and is removed with it.", .is_new = true)
 
 #define DT_MESH_FIELDS(X) \
     X(1, DT_MESH_ID, id, "id", ID, "The name that blockers use.", .required = DT_AT_ANY) \
@@ -265,7 +272,17 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(3, DT_SAVED_SERIAL, serial, "serial", INTEGER, "The serial to go on from.", .fallback = 1, DT_RANGE(1, 4503599627370496)) \
     X(4, DT_SAVED_DISABLED_COMMANDS, disabled_commands, "disabledCommands", ID_LIST, "The commands that are disabled.", .maximum = 1024) \
     X(5, DT_SAVED_TAKEN, taken, "taken", BOOL, "A pickup is disabled because it was taken. A respawn or a restock ends that.", .no_default = true, .is_new = true) \
-    X(6, DT_SAVED_SWITCHED_OFF, switched_off, "switchedOff", BOOL, "A pickup is disabled because it was switched off. Enabling it ends that.", .no_default = true, .is_new = true)
+    X(6, DT_SAVED_SWITCHED_OFF, switched_off, "switchedOff", BOOL, "A pickup is disabled because it was switched off. Enabling it ends that.", .no_default = true, .is_new = true) \
+    X(7, DT_SAVED_POSITION, position, "position", VECTOR, "Where it has been moved to, in the frame of the parent that it has now.", .is_new = true) \
+    X(8, DT_SAVED_ROTATION, rotation, "rotation", QUATERNION, "How it has been turned.", .is_new = true) \
+    X(9, DT_SAVED_PARENT, parent, "parent", ID, "The parent that a move has given it.", .is_new = true) \
+    X(10, DT_SAVED_DETACHED, detached, "detached", BOOL, "It has left the parent that it was given.", .is_new = true) \
+    X(11, DT_SAVED_MOVE, move, "move", OBJECT, "What is left of a move that is under way.", .shape = &dt_saved_move_shape, .is_new = true)
+
+#define DT_SAVED_MOVE_FIELDS(X) \
+    X(1, DT_SAVED_MOVE_POSITION, position, "position", VECTOR, "Where it ends.", .fallback = 0) \
+    X(2, DT_SAVED_MOVE_ROTATION, rotation, "rotation", QUATERNION, "The rotation that it ends with.", .fallback = 0) \
+    X(3, DT_SAVED_MOVE_DURATION_MS, duration_ms, "durationMs", INTEGER, "The time that is left.", DT_MS(0, 0))
 
 #define DT_SAVED_ACTOR_FIELDS(X) \
     X(1, DT_SAVED_ACTOR_ID, id, "id", ID, "The actor.", .required = DT_AT_ANY) \
@@ -289,7 +306,8 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(1, DT_POSE_POSITION, position, "position", VECTOR, "Where the actor stands.", .required = DT_AT_ANY) \
     X(2, DT_POSE_EYE, eye, "eye", VECTOR, "Where the actor looks from; the default is position.", .fallback = 0) \
     X(3, DT_POSE_FACING, facing, "facing", VECTOR, "The direction of view. Zero means none.", .zero_is_absent = true) \
-    X(4, DT_POSE_SPEED, speed, "speed", NUMBER, "Distance a second; the default is what the last two positions imply.", DT_RANGE(0, DT_COORDINATE_MAX), .no_default = true)
+    X(4, DT_POSE_SPEED, speed, "speed", NUMBER, "Distance a second; the default is what the last two positions imply.", DT_RANGE(0, DT_COORDINATE_MAX), .no_default = true) \
+    X(5, DT_POSE_PARENT, parent, "parent", ID, "An object that the actor rides on. The pose is in its frame, and goes with it.", .is_new = true)
 
 // op_table.h says which operations take and need each.
 #define DT_REQUEST_FIELDS(X) \
@@ -342,7 +360,13 @@ enum { DT_LOOT_LIST_MAX = 64, DT_LOOT_DROPS_MAX = 1024, DT_LOOT_DEPTH_MAX = 8 };
     X(47, DT_REQUEST_ONCE, once, "once", BOOL, "Do nothing if the id exists, or was spawned with once in the last day.", .zero_is_absent = true, .is_new = true) \
     X(48, DT_REQUEST_PAID_BY, paid_by, "paidBy", OBJECT, "Takes a cost in the same transaction, or refuses with requirement. It implies once.", .shape = &dt_payment_shape, .zero_is_absent = true, .is_new = true) \
     X(49, DT_REQUEST_WITHIN, within, "within", NUMBER, "Only objects about this near to around, or to the actor.", DT_RANGE(0, DT_COORDINATE_MAX), .no_default = true, .is_new = true) \
-    X(50, DT_REQUEST_AROUND, around, "around", VECTOR, "The fixed centre of within. In a query it is x,y,z.", .is_new = true)
+    X(50, DT_REQUEST_AROUND, around, "around", VECTOR, "The fixed centre of within. In a query it is x,y,z.", .is_new = true) \
+    X(51, DT_REQUEST_POSITION, position, "position", VECTOR, "Where to, in the frame of its parent if it has one. The default is where it is.", .is_new = true) \
+    X(52, DT_REQUEST_ROTATION, rotation, "rotation", QUATERNION, "The rotation to end with. The default is the one that it has.", .is_new = true) \
+    X(53, DT_REQUEST_DURATION_MS, duration_ms, "durationMs", INTEGER, "How long the move takes.", DT_MS(0, 0), .is_new = true) \
+    X(54, DT_REQUEST_PARENT, parent, "parent", ID, "Hangs it on this object.", .is_new = true) \
+    X(55, DT_REQUEST_DETACH, detach, "detach", BOOL, "Takes it off its parent.", .zero_is_absent = true, .is_new = true) \
+    X(56, DT_REQUEST_CARRIER, carrier, "carrier", ID, "Gives it to this actor, who may carry 256 objects.", .is_new = true)
 // clang-format on
 
 #endif

@@ -99,7 +99,7 @@ extern const dt_shape dt_document_shape, dt_settings_shape, dt_profile_shape, dt
     dt_effect_shape, dt_blocker_shape, dt_saved_state_shape, dt_saved_actor_shape, dt_price_shape,
     dt_tally_shape, dt_credit_shape, dt_quota_shape, dt_drop_shape, dt_payment_shape,
     dt_saved_once_shape, dt_saved_timer_shape, dt_pose_shape;
-extern const dt_shape dt_mesh_shape, dt_area_shape;
+extern const dt_shape dt_mesh_shape, dt_area_shape, dt_saved_move_shape;
 
 const dt_shape *dt_request_shape(dt_op op);
 
@@ -153,6 +153,7 @@ DT_DECLARE_FIELDS(dt_saved_once, DT_SAVED_ONCE_FIELDS);
 DT_DECLARE_FIELDS(dt_blocker, DT_BLOCKER_FIELDS);
 DT_DECLARE_FIELDS(dt_mesh_fields, DT_MESH_FIELDS);
 DT_DECLARE_FIELDS(dt_saved_state, DT_SAVED_STATE_FIELDS);
+DT_DECLARE_FIELDS(dt_saved_move, DT_SAVED_MOVE_FIELDS);
 DT_DECLARE_FIELDS(dt_saved_actor, DT_SAVED_ACTOR_FIELDS);
 DT_DECLARE_FIELDS(dt_saved_timer, DT_SAVED_TIMER_FIELDS);
 DT_DECLARE_FIELDS(dt_pose, DT_POSE_FIELDS);

@@ -29,7 +29,7 @@ typedef struct dt_names {
     X(DT_EVENT_CANCELLED, "cancelled") X(DT_EVENT_ENDED, "ended") X(DT_EVENT_HANDED_OFF, "handed_off") \
     X(DT_EVENT_TAGS, "tags") X(DT_EVENT_REFUSED, "refused") \
     X(DT_EVENT_BLOCKER, "blocker") X(DT_EVENT_WORLD, "world") X(DT_EVENT_PAID, "paid") \
-    X(DT_EVENT_ENTERED, "entered") X(DT_EVENT_LEFT, "left")
+    X(DT_EVENT_ENTERED, "entered") X(DT_EVENT_LEFT, "left") X(DT_EVENT_MOVED, "moved")
 #define DT_CLOCKS(X) X(DT_CLOCK_REAL, "real") X(DT_CLOCK_MANUAL, "manual")
 #define DT_CLAIMS(X) X(DT_CLAIM_EXCLUSIVE, "exclusive") X(DT_CLAIM_QUEUE, "queue") X(DT_CLAIM_SHARED, "shared")
 #define DT_SCOPES(X) X(DT_SCOPE_OBJECT, "object") X(DT_SCOPE_POINT, "point") X(DT_SCOPE_COMMAND, "command")
@@ -49,7 +49,7 @@ typedef struct dt_names {
     X(DT_TIMER_GRACE, "grace") X(DT_TIMER_RESPAWN, "respawn") X(DT_TIMER_AUTO_CLOSE, "auto_close") \
     X(DT_TIMER_AUTO_LOCK, "auto_lock") X(DT_TIMER_POINT_COOLDOWN, "point_cooldown") \
     X(DT_TIMER_COMMAND_COOLDOWN, "command_cooldown") X(DT_TIMER_EFFECT, "effect") \
-    X(DT_TIMER_RESTORE, "restore")
+    X(DT_TIMER_RESTORE, "restore") X(DT_TIMER_MOVE, "move")
 #define DT_RANKINGS(X) X(DT_RANKING_ORDERED, "ordered") X(DT_RANKING_WEIGHTED, "weighted")
 #define DT_ROLES(X) X(DT_ROLE_NONE, "") X(DT_ROLE_VIEWER, "viewer") X(DT_ROLE_PLAYER, "player") \
     X(DT_ROLE_SERVER, "server")

@@ -64,7 +64,8 @@ enum {
     X(DT_OP_GET_MESH, "get_mesh", GET, DT_OF_WORLD "/meshes/{mesh}", VIEWERS, nothing, get_mesh, DT_OP_ROUTE_ONLY, F(MESH) | F(IF_NONE_MATCH), F(MESH), "Get a mesh.") \
     X(DT_OP_FIRE, "fire", POST, DT_OF_OBJECT "/fire", SERVERS, fire, single, DT_OP_WRITES, F(OBJECT) | F(ACTOR), F(OBJECT), "Set off an object's effects on fired.") \
     X(DT_OP_SURFACE, "surface", POST, DT_OF_OBJECT "/surface", PLAYERS, surface, single, 0, F(OBJECT) | F(ACTOR) | F(POINT) | F(PAGE), F(OBJECT), "Get an object's prompt for an actor, wherever it stands.") \
-    X(DT_OP_FILTER, "filter", 0, NULL, VIEWERS, nothing, single, 0, F(OBJECTS) | F(OBJECT_TAGS) | DT_VIEW_FIELDS, 0, "Replace a socket's filter.")
+    X(DT_OP_FILTER, "filter", 0, NULL, VIEWERS, nothing, single, 0, F(OBJECTS) | F(OBJECT_TAGS) | DT_VIEW_FIELDS, 0, "Replace a socket's filter.") \
+    X(DT_OP_MOVE, "move", POST, DT_OF_OBJECT "/move", SERVERS, move, single, DT_OP_WRITES, F(OBJECT) | F(POSITION) | F(ROTATION) | F(DURATION_MS) | F(PARENT) | F(DETACH) | F(CARRIER), F(OBJECT), "Move an object, hang it on another, or give it to an actor.")
 // clang-format on
 
 // Operations from this one on are unknown to the last release.

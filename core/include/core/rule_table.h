@@ -29,7 +29,10 @@
     X(DT_DO_ADD, "add", add, DT_EFFECT_AMOUNT, DT_WRITES_VALUE | DT_ADDS_UP) \
     X(DT_DO_TOGGLE, "toggle", toggle, 0, DT_WRITES_VALUE | DT_ADDS_UP) \
     X(DT_DO_FIRE, "fire", fire, 0, DT_ADDS_UP) \
-    X(DT_DO_REMOVE, "remove", remove, 0, 0)
+    X(DT_DO_REMOVE, "remove", remove, 0, 0) \
+    X(DT_DO_MOVE, "move", move, 0, 0) \
+    X(DT_DO_CARRY, "carry", carry, 0, DT_ADDS_UP) \
+    X(DT_DO_DROP, "drop", drop, 0, 0)
 // clang-format on
 
 // Kinds from this one on are unknown to the last release, so a world may have a preset of the name.

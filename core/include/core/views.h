@@ -12,6 +12,22 @@ typedef struct dt_state {
     int64_t serial;
 } dt_state;
 
+// How an object stands, with it and each of its ancestors taken at the end of its move.
+typedef struct dt_placing {
+    dt_bytes parent;
+    dt_bytes carrier;
+    dt_transform world, local;           // The second is in the parent's frame, if there is one.
+    dt_transform world_from, local_from; // If it has a `move_end`.
+    int64_t move_start, move_end;
+    dt_vector facing, local_facing; // Zero for none.
+    dt_transform shift;             // Takes a point as it was authored to the world.
+} dt_placing;
+
+// The ids and the tags of an object's descendants. A filter that has one of them has the object.
+typedef struct dt_kin {
+    dt_bytes ids, tags;
+} dt_kin;
+
 typedef struct dt_entry {
     dt_bytes id;
     uint32_t handle; // Small, kept across restarts, and used again after the object is removed.
@@ -32,7 +48,15 @@ typedef struct dt_entry {
     int64_t positions; // 0 unless it is a lever.
     dt_bytes looks;    // As in core/looks.h.
     int64_t bytes_max; // Its points are left out if they take it past this, unless that is 0.
+    bool has_placing;  // It has a rotation or a parent, or has been moved.
+    dt_placing placing;
+    // Only from a capture.
+    bool is_chosen; // A subset has it.
+    dt_kin kin;
 } dt_entry;
+
+// One of the object's points, as it was authored, in the same frame as the entry's position.
+dt_vector dt_entry_point(const dt_entry *entry, dt_vector authored);
 
 // A term and a number: `term.seq` as a cursor, `term-number` as a run id.
 typedef struct dt_stamp {
@@ -128,6 +152,13 @@ typedef struct dt_event {
     bool is_removal; // Then the bag has only the id.
     dt_bytes blocker;
 
+    dt_bytes placing; // moved. For dt_placing_decode.
+
+    // For filters, in state, spawned, removed and moved. The last two are lists of events' records:
+    dt_kin kin;
+    dt_bytes ancestors; // `spawned` for each that the object has come to have, from the root down;
+    dt_bytes former;    // `removed` for each that it had, with the kin that this one has left.
+
     dt_bytes tags, counts; // tags
     dt_bytes text;         // refused, whose reason is `run.reason`. It is never stored.
 } dt_event;
@@ -138,6 +169,7 @@ bool dt_events_next(dt_bytes *records, dt_bytes *record);
 bool dt_event_peek(dt_bytes record, dt_event *event);
 bool dt_event_decode(dt_bytes record, dt_event *event);
 bool dt_entry_decode(dt_bytes encoded, dt_entry *entry);
+bool dt_placing_decode(dt_bytes encoded, dt_placing *out);
 
 // The objects and live runs of a world at one moment. It stays valid when the world changes or is
 // destroyed, and costs 48 bytes an object.

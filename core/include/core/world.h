@@ -56,7 +56,8 @@ typedef struct dt_request {
 typedef struct dt_actor_view {
     dt_bytes id;
     dt_bytes tags;
-    dt_bytes counts; // The amounts of those that it holds more than once.
+    dt_bytes counts;  // The amounts of those that it holds more than once.
+    dt_bytes carried; // A list of objects' ids.
     bool has_pose;
     dt_pose pose;
 } dt_actor_view;
@@ -214,6 +215,18 @@ const dt_state *dt_object_state(const dt_object *object);
 const dt_design *dt_object_design(const dt_object *object);
 dt_origin dt_object_origin(const dt_object *object);
 void dt_object_entry(const dt_object *object, dt_entry *entry);
+// These two are as they are now, or none.
+dt_bytes dt_object_parent(const dt_object *object);
+dt_bytes dt_object_carrier(const dt_object *object);
+// Whether it was authored with these values, as a bag has them. A redefinition that keeps them
+// leaves it where it is.
+bool dt_object_is_authored_at(const dt_object *object, dt_bytes position, dt_bytes rotation,
+                              dt_bytes parent);
+// The parent that an object which is created from this bag starts with, or none.
+dt_bytes dt_first_parent(dt_bytes bag);
+// The object's children, one by one. With no `last`, the first.
+const dt_object *dt_world_next_child(const dt_world *world, dt_bytes parent, const dt_object *last);
+bool dt_world_has_blocker_on(const dt_world *world, dt_bytes parent);
 // Appends the object's bag as it was authored, less the fields that count only at creation.
 void dt_object_authored(const dt_object *object, dt_buffer *out);
 bool dt_object_command_is_enabled(const dt_object *object, dt_bytes command);
