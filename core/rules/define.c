@@ -125,16 +125,16 @@ static void emit_spawned(dt_world *world, const dt_object *object, const dt_spec
 }
 
 // It says where the object was, so that a poll can tell whether that was in view.
-static void emit_removed(dt_world *world, const dt_object *object, dt_kin kin, const dt_object *former) {
+static void emit_removed(dt_world *world, const dt_object *object, dt_kin kin,
+                         const dt_object *former) {
     dt_entry entry;
     dt_object_entry(object, &entry);
     dt_buffer_clear(&world->scratch);
     dt_entry_write(&world->scratch, &(dt_entry){.id = entry.id,
                                                 .position = entry.position,
                                                 .has_position = entry.has_position});
-    dt_event event = {.type = DT_EVENT_REMOVED,
-                      .kin = kin,
-                      .entry = dt_buffer_bytes(&world->scratch)};
+    dt_event event = {
+        .type = DT_EVENT_REMOVED, .kin = kin, .entry = dt_buffer_bytes(&world->scratch)};
     if (dt_expect(world, !world->scratch.failed)) {
         dt_emit_about(world, object, &event, (dt_lineage){.former = former});
     }

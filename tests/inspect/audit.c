@@ -2,6 +2,8 @@
 
 #include "query/phase.h"
 #include "state/areas.h"
+#include "state/placements.h"
+#include "state/walls.h"
 
 #include <stdio.h>
 
@@ -86,12 +88,56 @@ static const char *audit_area(const dt_world *world, int64_t now, const dt_objec
                : NULL;
 }
 
+static bool is_within(const dt_bounds *box, dt_vector at) {
+    const double slack = 1e-3;
+    return at.x >= box->low.x - slack && at.y >= box->low.y - slack && at.z >= box->low.z - slack &&
+           at.x <= box->high.x + slack && at.y <= box->high.y + slack &&
+           at.z <= box->high.z + slack;
+}
+
+static const char *audit_place(const dt_world *world, int64_t now, const dt_object *object) {
+    const dt_placement *placement = dt_placement_of(object);
+    if (!placement) {
+        return NULL;
+    }
+    const dt_placement_record *live = &placement->live;
+    if (live->parent.size && !dt_parent_of(world, object)) {
+        return "hangs on something that is not there";
+    }
+    const dt_heartbeat *heartbeat = dt_heartbeat_of(world, live->carrier);
+    if (live->is_watched && (!heartbeat || (!world->loading && heartbeat->expiry.at_ms < now))) {
+        return "has a carrier whose silence nothing will notice";
+    }
+    const dt_area *area = dt_area_of(world, object);
+    dt_vector at = dt_object_frame(world, object).position;
+    return !world->loading && object->spec->has_position &&
+                   !(is_within(&placement->leaf.node.bounds, at) &&
+                     (!area || is_within(&area->leaf.node.bounds, at)))
+               ? "is not where the indexes have it"
+               : NULL;
+}
+
+static const char *audit_mounts(const dt_world *world, const dt_object *object) {
+    const dt_transform frame = dt_object_frame(world, object);
+    DT_EACH_MEMBER (mount, &world->mounts, dt_object_id(object)) {
+        const dt_obstacle *wall = &((const dt_placed_blocker *)mount->owner)->obstacle;
+        if (!wall->fields.mesh.size &&
+            !(wall->leaf.node.height &&
+              is_within(&wall->leaf.node.bounds, dt_out_of_frame(&frame, wall->fields.center)))) {
+            return "has a blocker that is not where the index has it";
+        }
+    }
+    return NULL;
+}
+
 const char *audit_world(const dt_world *world, int64_t now) {
     size_t count = 0;
     for (const dt_object *object = dt_world_object_after(world, (dt_bytes){0}); object;
          object = dt_world_object_after(world, dt_object_id(object)), count++) {
         const char *what = audit_object(now, object);
         what = what ? what : audit_area(world, now, object);
+        what = what ? what : audit_place(world, now, object);
+        what = what || world->loading ? what : audit_mounts(world, object);
         if (what) {
             return blame(dt_object_id(object), what);
         }

@@ -162,13 +162,14 @@ static void dump_presets(const dt_world *world) {
     }
 }
 
+// One that has a parent is indexed when the load ends, and the audit looks at that.
 static void dump_blockers(const dt_world *world) {
     DT_LIST_EACH (link, &world->blockers.list) {
         const dt_placed_blocker *blocker = DT_CONTAINER(link, dt_placed_blocker, named.link);
         const dt_obstacle *obstacle = &blocker->obstacle;
         begin("blocker", blocker->named.id);
         add_text(dt_block_bytes(blocker->bag));
-        NUMBERS(obstacle->leaf.node.height,
+        NUMBERS(obstacle->fields.parent.size || obstacle->leaf.node.height,
                 obstacle->mesh ? (int64_t)dt_hash(dt_mesh_triples(obstacle->mesh), 0) : 0);
         end();
     }

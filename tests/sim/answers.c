@@ -1,5 +1,5 @@
 // What an answer says must be on disk already, and must agree with every answer before it.
-#include "callers.h"
+#include "places.h"
 
 #include <inttypes.h>
 
@@ -86,6 +86,9 @@ static void check_actor(const answer *got, json actor) {
     }
     CHECK(!got->is_exact || !is_by(story->tagged, got->seq) || tags == story->tags, KEPT,
           "the disk has other tags");
+    if (got->is_exact) {
+        check_carried(got->life, got->seq, got->request->who.actor, actor);
+    }
     if (MEMBER(actor, "run")) {
         check_run(got, MEMBER(actor, "run"));
     }
@@ -167,6 +170,10 @@ static void check_content(const answer *got) {
         }
     } else if (sent->op == DT_OP_GET_ACTOR) {
         check_actor(got, MEMBER(got->body, "actor"));
+    } else if (sent->op == DT_OP_DISCONNECT || sent->op == DT_OP_LEAVE) {
+        if (got->is_exact && !is_true(MEMBER(got->body, "repeat"))) {
+            check_has_let_go(got->life, got->seq, sent->who.actor);
+        }
     } else if (sent->op == DT_OP_ACK) {
         check_new_consumer(got, MEMBER(got->body, "consumer"));
         if (!sent->consumer) {
@@ -188,6 +195,9 @@ static void check_problem(const call *done, const request *sent, json problem) {
     tally->unavailable += status == 503;
     tally->ops[DT_OP_FILTER] += sent->op == DT_OP_FILTER && error == DT_ERROR_UNKNOWN_OP;
     CHECK(status != 503 || !sim.is_fault_free, "the service makes progress", "nothing has failed");
+    if (is_about_a_place(sent, problem)) {
+        return;
+    }
     CHECK(sent->is_wrong || (status != 400 && status != 401 && status != 422) ||
               (sent->op == DT_OP_SET &&
                (error == DT_ERROR_UNKNOWN_FIELD || error == DT_ERROR_OUT_OF_BOUNDS)),

@@ -74,6 +74,7 @@ static void compare_with_disk(probe *own, int world) {
     CHECK(!difference, "recovery gives the live state", "w%d differs:\n%s", world, difference);
     own->compared = (int64_t)dt_items_count(dt_buffer_bytes(&loaded_lines));
     compare_with_ledger(loaded, sim.places[world].life);
+    compare_places(loaded, sim.places[world].life);
     dt_world_destroy(loaded);
     tally->audits++;
     tally->audits_mid_checkpoint += is_mid_checkpoint(world);

@@ -1,7 +1,7 @@
 // Random worlds that use every feature. Tags are z (zones), g (groups that effects act on) and
 // t (actors' tags). The presets p0, p1 and p2 are always a door, a lever and a pickup.
 #include "api/json.h"
-#include "callers.h"
+#include "places.h"
 
 enum { COLUMNS = 6, SPACING = 150 };
 
@@ -42,13 +42,14 @@ static void write_near(dt_buffer *out) {
 
 static void write_definition(dt_buffer *out) {
     say(out, subject < LOOT_COUNT ? "<loot>" : one_in(4) ? "(<zone>|<trigger>)" : "<thing>");
+    say(out, "<ownParent>");
 }
 
 // An object's definition follows from a seed of its own, so that most are the same in the next
 // document, as they would be after an edit.
 static void write_objects(dt_buffer *out) {
     for (subject = 0; subject < sim.object_count; subject++) {
-        if (subject && one_in(12)) {
+        if (subject && !is_a_parent(subject) && one_in(12)) {
             continue;
         }
         uint64_t own = sim.edition + (uint64_t)subject * 7 + (uint64_t)PICK(0, 0, 0, 0, 0, 1, 2);
@@ -66,7 +67,15 @@ static void write_expiry(dt_buffer *out) {
 
 const phrase grammar[] = {
     {"pose", "{'position':<near>?70(,'facing':[(1|-1|0),(1|-1),0])?10(,'eye':<near>)"
-             "?20(,'speed':(0|5|500))}"},
+             "?20(,'speed':(0|5|500))<anyParent>}"},
+    {"ownParent", .write = write_own_parent},
+    {"anyParent", .write = write_any_parent},
+    {"position", .write = write_position},
+    {"placed", ",'position':<here>?40(,'facing':[0,1,0])?10(,'rotation':<turn>)"},
+    {"turn", "([0,0,0,1]|[0,0,1,0]|[0,0,0.6,0.8]|[1,2,3,-4])"},
+    {"destination",
+     "(,'position':<near>?30(,'rotation':<turn>)|,'rotation':<turn>|,'position':<here>)"
+     "?60(,'durationMs':<ms>)"},
     {"near", .write = write_near},
     {"self", .write = write_self},
     {"any", .write = write_any},
@@ -95,7 +104,7 @@ const phrase grammar[] = {
     {"blocker",
      ",'center':[~600,~300,0](,'size':[20,~200,200]|,'mesh':'m0'?40(,'scale':[1,-2,0.5]))"
      "?30(,'rotation':[0,0,0.6,0.8])"
-     "?30(,'channel':'walls')?50(,'object':<any>)"},
+     "?30(,'channel':'walls')?50(,'object':<any>)<anyParent>"},
     {"loot",
      "'preset':('pickup'|'p2'),'item':'gold','respawnMs':<ms>?50(,'graceMs':(0|40|400))"
      "?10(,'mode':('disable'|'destroy'))?60(,'claim':'shared'|,'claim':'shared'|<claim>)"
@@ -125,7 +134,7 @@ const phrase grammar[] = {
     {"claim",
      ",'claim':('queue'|'queue'|'shared'|'exclusive')?40(,'claimScope':('point'|'command'))"
      "?30(,'queueSize':~3),'turnMs':<ms>"},
-    {"looks", "?70(,'position':<here>?40(,'facing':[0,1,0]))?20(,'name':'Name ~9')"
+    {"looks", "<position>?20(,'name':'Name ~9')"
               "?40(,'points':[{'id':'left','position':<near>},{'id':'right','position':<here>}])"
               "?10(,'range':(60|900))?10(,'lineOfSight':false)?10(,'custom':~9)?10(,'public':~9)"},
     {"commands", ",'commands':[{'id':'use'<command>},{'id':'alt','binding':'b'<command>}"
@@ -156,6 +165,7 @@ const phrase grammar[] = {
     {"aim", "?70(,'target':<target>|,'target':<target>|,'targetTag':'g~2')"},
     {"effect", "('do':'set','value':<value>|'do':('open'|'close'|'lock'|'unlock'|'restock')"
                "|'do':('enable'|'enable'|'disable')?40(,'command':('use'|'alt'))"
+               "|('do':'move'<destination>|'do':('carry'|'carry'|'drop'))"
                "|'do':'cooldown','ms':(0|<ms>)|'do':('add_tag'|'remove_tag'),'tag':'t~3')"
                "?30(,'afterMs':(100|250|1000|2000))?20(,'when':<test>)"},
     {0},

@@ -1,5 +1,7 @@
 #include "json.h"
 
+#include <stdlib.h>
+
 static const dt_limits limits = {
     .nesting = 64, .body_bytes = INT32_MAX, .batch_bytes = INT32_MAX, .document_bytes = INT32_MAX};
 static dt_findings findings;
@@ -56,6 +58,12 @@ int64_t integer_of(json value) {
         number = number * 10 + (*digit - '0');
     }
     return is_negative ? -number : number;
+}
+
+// It is inside something, so a comma or a bracket ends it.
+double real_of(json value) {
+    CHECK(value, "answers are well formed", "a number is missing");
+    return strtod(scanner.text.data + value->start, NULL);
 }
 
 dt_stamp stamp_of(json value, char mark) {

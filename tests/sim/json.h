@@ -26,6 +26,7 @@ bool is_true(json value);
 int word_of(json value, const dt_names *names);
 // These must be there.
 int64_t integer_of(json value);
+double real_of(json value);
 dt_stamp stamp_of(json value, char mark);
 dt_state state_of(json object);
 

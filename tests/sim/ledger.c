@@ -1,7 +1,7 @@
 #include "ledger.h"
 
+#include "places.h"
 #include "schema/records.h"
-#include "sim.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -104,6 +104,7 @@ life *begin_life(dt_bytes first_row) {
         dt_entry entry;
         dt_object_entry(object, &entry);
         world->initial[object_named(entry.id)] = standing_of(&entry);
+        record_first_place(world, &entry);
     }
     dt_world_destroy(created);
     fact_at(world, 0);
@@ -312,9 +313,10 @@ static void record_event(life *world, dt_bytes record) {
     } else if (is_about_the_world(event.type)) {
         new->value =
             number_in(dt_bag_bytes(event.blocker, DT_BLOCKER_ID), 'b') * 2 + event.is_removal;
-    } else {
+    } else if (event.type != DT_EVENT_MOVED) {
         record_run_event(world, &event, new);
     }
+    record_places(world, &event, new);
     new->live_runs = world->live_runs;
     int64_t essence[] = {new->type, new->object, new->actor,   new->value,
                          new->at,   new->run,    new->has_item};
@@ -350,6 +352,7 @@ void free_ledger(void) {
         dt_buffer_free(&world->runs);
         dt_buffer_free(&world->actors);
         dt_buffer_free(&world->terms);
+        dt_buffer_free(&world->places);
         for (int object = 0; object < OBJECTS_MAX; object++) {
             dt_buffer_free(&world->stays[object]);
         }

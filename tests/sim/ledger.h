@@ -75,6 +75,8 @@ typedef struct life {
     int64_t taken[LOOT_COUNT];    // The state event of the last take that a commit has claimed.
     dt_buffer stays[OBJECTS_MAX]; // By actor.
     int32_t inside[OBJECTS_MAX], counted[OBJECTS_MAX];
+    dt_buffer places; // For places.c.
+    int64_t latest_place[OBJECTS_MAX];
     bool is_manual;
     uint64_t digest; // Of every event, less its term.
 

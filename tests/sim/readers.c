@@ -1,5 +1,5 @@
 // Who is owed which event, worked out from the protocol and the ledger alone.
-#include "callers.h"
+#include "places.h"
 
 #include <inttypes.h>
 
@@ -7,7 +7,7 @@
 
 enum {
     STATE = 1 << DT_EVENT_STATE,
-    OBJECTS = STATE | 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_REMOVED,
+    OBJECTS = STATE | 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_REMOVED | 1 << DT_EVENT_MOVED,
     COMMITTED = 1 << DT_EVENT_COMMITTED,
     OTHERS = 1 << DT_EVENT_ENDED | 1 << DT_EVENT_TAGS | 1 << DT_EVENT_REFUSED |
              1 << DT_EVENT_BLOCKER | 1 << DT_EVENT_LEFT,
@@ -18,6 +18,9 @@ void choose_filter(reader *who) {
     who->types = (uint32_t)PICK(0, 0, 0, OBJECTS, OBJECTS | COMMITTED, STATE, COMMITTED | OTHERS);
     who->zones = (uint8_t)PICK(0, 0, 0, 1, 2, 5);
     who->objects = (uint64_t)PICK(0, 0, 0, 1, 0x1a);
+    if (sim.has_parents) {
+        who->objects = who->zones = 0;
+    }
 }
 
 bool wants_type(const reader *who, dt_event_type type) {
@@ -74,6 +77,10 @@ const fact *take_position(reader *who, int64_t seq, dt_event_type *type) {
 }
 
 static bool tells_the_same(const reader *who, json event, const fact *truth, dt_event_type type) {
+    if (type == DT_EVENT_MOVED || type == DT_EVENT_SPAWNED) {
+        check_place(who->life, who->seq, truth->object,
+                    type == DT_EVENT_MOVED ? event : MEMBER(event, "entry"));
+    }
     if (type == DT_EVENT_STATE || type == DT_EVENT_SPAWNED) {
         json holder = type == DT_EVENT_STATE ? event : MEMBER(event, "entry");
         dt_state state = state_of(holder);
@@ -86,7 +93,7 @@ static bool tells_the_same(const reader *who, json event, const fact *truth, dt_
         return truth->value == number_in(text_of(MEMBER(event, "id")), 'b') * 2 +
                                    (MEMBER(event, "removed") != NULL);
     }
-    return type == DT_EVENT_REMOVED ||
+    return type == DT_EVENT_REMOVED || type == DT_EVENT_MOVED ||
            (number_in(text_of(MEMBER(event, "actor")), 'a') == truth->actor &&
             (type == DT_EVENT_TAGS || is_passage(type) ||
              stamp_of(MEMBER(event, "run"), DT_RUN_MARK).number == truth->run) &&

@@ -290,7 +290,7 @@ typedef struct habit {
 } habit;
 
 static const habit habits[DT_OPS_COUNT] = {
-    [DT_OP_PRESS] = {4820, true, make_press},
+    [DT_OP_PRESS] = {4670, true, make_press},
     [DT_OP_CANCEL] = {500, true, make_run_call},
     [DT_OP_COMMIT] = {650, true, make_run_call},
     [DT_OP_ARRIVE] = {350, true, make_run_call},
@@ -328,6 +328,9 @@ static const habit habits[DT_OPS_COUNT] = {
     [DT_OP_GET_MESH] = {15, false, make_mesh_call},
     [DT_OP_FIRE] = {20, true, make_object_call},
     [DT_OP_FILTER] = {5, false, make_stray_filter},
+    [DT_OP_MOVE] = {150, true, make_object_call,
+                    "(<destination><ownParent>|<destination><ownParent>|<ownParent>"
+                    "|,'detach':true|,'carrier':'a~2')"},
     [DT_OP_SURFACE] = {20, false, make_surface_call, "?20(,'page':2)"},
 };
 

@@ -41,6 +41,7 @@ static climate choose_climate(void) {
     sim.actor_count = (int)PICK(3, 8, 8, 20, REGULARS_MAX);
     sim.edition = draw();
     sim.worlds_expire = one_in(10);
+    sim.has_parents = one_in(3);
     sim.connections_break = true;
     sim.store_fault_odds = (int)PICK(0, 30, 300, 300, 3000);
     sim.slow_step_odds = (int)PICK(0, 3, 10, 100);

@@ -21,6 +21,7 @@ typedef struct simulation {
     int world_count, object_count, actor_count;
     uint64_t edition; // What the objects of documents are drawn from.
     bool worlds_expire;
+    bool has_parents; // Then no reader chooses objects, since it would get their ancestors too.
     bool connections_break;
     bool is_fault_free;
     int slow_step_odds;   // For each reading of the clock.
@@ -68,6 +69,10 @@ bool is_mid_checkpoint(int world);
 int64_t time_on_disk(int world);
 // What a restart would load. The caller destroys it.
 dt_world *load_from_disk(int world, dt_commons *commons);
+
+// places.c
+
+void compare_places(const dt_world *loaded, life *truth);
 
 // audit.c
 

@@ -1,6 +1,6 @@
 // Subscribers. Each decodes its frames as a client would, keeps a copy of the world from them
 // alone, and is checked at every event.
-#include "callers.h"
+#include "places.h"
 
 #include <inttypes.h>
 
@@ -102,6 +102,7 @@ static void read_snapshot(follower *f, json page) {
     f->who.seq = cursor.number;
     EACH_ELEMENT (entry, MEMBER(page, "objects")) {
         learn_object(f, entry);
+        check_place(f->who.life, cursor.number, object_named(text_of(MEMBER(entry, "id"))), entry);
     }
     EACH_ELEMENT (run, MEMBER(page, "runs")) {
         int64_t number = stamp_of(MEMBER(run, "id"), DT_RUN_MARK).number;
@@ -243,7 +244,7 @@ void follower_answered(follower *who, dt_subscriber *subscriber, bool is_binary)
     who->is_binary = is_binary;
     who->who = who->asked;
     if (is_binary && who->asked.types && wants_type(&who->asked, DT_EVENT_STATE)) {
-        who->who.types |= 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_REMOVED;
+        who->who.types |= 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_REMOVED | 1 << DT_EVENT_MOVED;
     }
     who->sink = (dt_sink){receive, be_closed};
     who->subscriber = subscriber;
