@@ -50,6 +50,13 @@ void dt_present_looks(dt_buffer *out, const dt_entry *entry, size_t start) {
     if (dt_bag_find(entry->looks, DT_LOOKS_FOCUS_BIAS, &field)) {
         dt_json_number(DT_KEY(out, "focusBias"), field.number);
     }
+    if (dt_bag_integer(entry->looks, DT_LOOKS_TOUCH)) {
+        dt_json_bool(DT_KEY(out, "touch"), true);
+    }
+    // Without it, a client could not tell how the points sit on the parent.
+    if (!entry->has_position && entry->has_placing && entry->placing.parent.size) {
+        dt_json_vector(DT_KEY(out, "origin"), entry->placing.world.position);
+    }
     size_t before_points = out->size;
     int64_t priority = best_of(NO_COMMAND, entry->looks);
     if (dt_bag_find(entry->looks, DT_LOOKS_POINT, &field)) {

@@ -24,6 +24,15 @@ static const dt_definition *best_at(const dt_design *design, const dt_point *poi
     return NULL;
 }
 
+static bool is_only_touched(const dt_design *design) {
+    for (size_t i = 0; design->has_touch && i < design->command_count; i++) {
+        if (!design->commands[i].params.touch) {
+            return false;
+        }
+    }
+    return design->has_touch;
+}
+
 void dt_looks_write(dt_buffer *out, const dt_design *design) {
     const dt_definition *fields = &design->fields;
     if (!fields->line_of_sight) {
@@ -34,6 +43,9 @@ void dt_looks_write(dt_buffer *out, const dt_design *design) {
     }
     if (fields->focus_bias != 0) {
         dt_bag_add_number(out, DT_LOOKS_FOCUS_BIAS, fields->focus_bias);
+    }
+    if (is_only_touched(design)) {
+        dt_bag_add_integer(out, DT_LOOKS_TOUCH, 1);
     }
     const dt_definition *best = best_at(design, NULL);
     if (best && (best->priority || design->point_count)) {

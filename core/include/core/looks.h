@@ -13,6 +13,7 @@ enum {
     // no such command. A command that may be hidden, or starts disabled, never counts.
     DT_LOOKS_PRIORITY,
     DT_LOOKS_POINT, // One for each: the point's own bag, then the best priority there, if any.
+    DT_LOOKS_TOUCH, // It has commands, and every one is a touch.
 };
 
 void dt_looks_write(dt_buffer *out, const dt_design *design);
