@@ -9,7 +9,7 @@ import * as client from '../../api/clients/js/detent.js';
 
 export const built = (name) => join(process.env.DETENT_BUILD_DIR, 'tests/clients', name);
 
-function runProgram([program, ...args], steps) {
+export function runProgram([program, ...args], steps) {
     const lines = steps.map((step) =>
         JSON.stringify({ text: JSON.stringify(step.message), ...step }),
     );
@@ -33,6 +33,8 @@ function wordsOf({ value, positions }) {
         `pickup ${taken ? 'taken' : 'there'} ${count}`,
     ].join(', ');
 }
+
+export const inThousandths = (number) => Math.floor(number * 1000 + 0.5) + 0;
 
 /** How every driver prints a frame. */
 export function sightLine({ focus, point, visible, pending }) {
@@ -113,6 +115,15 @@ function runJavaScript(steps) {
     const verbs = {
         ...focusVerbs(mirror, print),
         feed,
+        track() {
+            mirror.on('moved', ({ id }) => print('moved', id));
+            for (const name of ['defined', 'removed']) mirror.on(name, (_, cause) => print('cause', cause));
+        },
+        where({ object, at }) {
+            const { position, rotation, restsAt, carrier = '-' } = mirror.locate(mirror.objects.get(object), at) ?? {};
+            const numbers = position && [...Object.values(position), ...Object.values(rotation)];
+            print('where', ...(numbers ? [...numbers.map(inThousandths), restsAt, carrier] : ['nowhere']));
+        },
         stamp: () => (stampsEvents = true),
         objects: () =>
             mirror.objects.forEach(({ id, value, phase, phaseStart, phaseEnd, serial }) =>

@@ -1,16 +1,15 @@
-// Each client's example against the real service, through restarts and a bad network.
+// What the examples promise beyond the scenarios that every client plays.
 import assert from 'node:assert/strict';
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import process from 'node:process';
-import { createInterface } from 'node:readline';
 import { after, test } from 'node:test';
 
 import { sourcePath, startServer } from '../support/server.mjs';
 import { built } from './drivers.mjs';
-import { loseTheAnswer, refuseWith, startProxy } from './proxy.mjs';
-import { DOOR_AND_GEM, createWorld, eventually } from './worlds.mjs';
+import { launchHost, overLines } from './hosts.mjs';
+import { loseTheAnswer, refuseWith } from './proxy.mjs';
+import { createWorld, eventually } from './worlds.mjs';
 
 const key = 'a-key-for-the-examples-0123456789abcdef';
 const server = await startServer({ key });
@@ -20,106 +19,21 @@ const node = (path) => [process.execPath, sourcePath(path)];
 const COMMANDS = {
     js: (url, { id }) => [...node('api/clients/js/examples/watch.mjs'), url, id],
     csharp: (url, { id }) => ['mono', built('Watch.exe'), url, id],
-    c: (url, { id }) => [built('c/detent_subscriber'), '127.0.0.1', new URL(url).port, id],
     http: (url, { path }) => [
         ...[process.execPath, '--require', sourcePath('tests/clients/wake-late.cjs')],
         ...[sourcePath('docs/examples/http-only.mjs'), url + path],
     ],
 };
-const CONNECTION_LINE = /^(live|reconnecting|closed|connected|disconnected|snapshot)|ms left$/i;
 
-/** Starts an example behind a proxy. `expect` takes the next lines that are about objects. */
-async function launch(t, language, token = key) {
-    const world = await createWorld(server);
-    const proxy = await startProxy(t, server);
-    const [program, ...args] = COMMANDS[language](proxy.url, world);
-    const env = { ...process.env, DETENT_TOKEN: token, DETENT_KEY: token };
-    const child = spawn(program, args, { env, stdio: ['pipe', 'pipe', 'inherit'] });
-    const closed = once(child, 'close');
-    const [lines, statuses] = [[], []];
-    createInterface(child.stdout).on('line', (line) => {
-        (CONNECTION_LINE.test(line) ? statuses : lines).push(line.replace(/ \(.*\)$/, ''));
-    });
-    t.after(() => child.kill('SIGKILL'));
-    return {
-        world,
-        proxy,
-        statuses,
-        child,
-        closed,
-        type: (id) => child.stdin.write(`${id}\n`),
-        async expect(...wanted) {
-            await eventually(() =>
-                assert.ok(lines.length >= wanted.length, `only ${lines}; ${statuses}`),
-            );
-            assert.deepEqual(lines.splice(0, wanted.length).sort(), wanted.sort());
-        },
-        async finish() {
-            if (language === 'c') child.kill('SIGTERM');
-            else child.stdin.end();
-            assert.deepEqual(await closed, [0, null]);
-            assert.deepEqual(lines, []);
-        },
-    };
+function launch(t, language, token = key) {
+    const start = overLines((place) => COMMANDS[language](place.url, place.world));
+    return launchHost(t, server, start, { token });
 }
 
 async function launchLive(t, language) {
     const example = await launch(t, language);
     await example.expect('door is 0', 'gem is 0');
     return example;
-}
-
-for (const language of ['js', 'csharp', 'c']) {
-    test(`${language}: a kill and a clean restart lose no change and repeat none`, async (t) => {
-        const { world, proxy, expect, finish } = await launchLive(t, language);
-        await world.press('door');
-        await expect('door goes from 0 to 1');
-
-        proxy.refusesStreams = true;
-        await server.restart();
-        await world.press('door');
-        await world.press('gem');
-        proxy.refusesStreams = false;
-        await expect('door goes from 1 to 0', 'gem goes from 0 to 3');
-
-        await server.stop();
-        await server.restart();
-        await world.call('DELETE', '/objects/gem');
-        await world.press('door');
-        await expect('gem is gone', 'door goes from 0 to 1');
-        await finish();
-    });
-
-    test(`${language}: a world made anew during an outage is delivered afresh`, async (t) => {
-        const { world, proxy, expect, finish } = await launchLive(t, language);
-        await world.press('door');
-        await expect('door goes from 0 to 1');
-        proxy.refusesStreams = true;
-        proxy.cutStreams();
-        await world.call('DELETE', '');
-        await world.call('PUT', '', { objects: DOOR_AND_GEM.objects.slice(0, 1) });
-        proxy.refusesStreams = false;
-        await expect('door is 0', 'gem is gone');
-        await world.press('door');
-        await expect('door goes from 0 to 1');
-        await finish();
-    });
-
-    test(`${language}: it stops when its world is deleted`, async (t) => {
-        const { world, statuses, closed, type, expect, finish } = await launchLive(t, language);
-        await world.call('DELETE', '');
-        await world.call('PUT', '', DOOR_AND_GEM);
-        await eventually(() => assert.match(statuses.join('\n'), /^closed world_deleted/im));
-        if (language === 'c') {
-            assert.deepEqual(await closed, [0, null]);
-        } else {
-            // A call still gets its answer, and the new world is not delivered.
-            await world.press('gem');
-            type('gem');
-            await expect('refused Already taken');
-        }
-        await finish();
-    });
 }
 
 for (const language of ['js', 'csharp']) {
@@ -131,26 +45,26 @@ for (const language of ['js', 'csharp']) {
     });
 
     test(`${language}: a limit is waited out only if the service says that it passes`, async (t) => {
-        const { proxy, type, expect } = await launchLive(t, language);
+        const { proxy, press, expect } = await launchLive(t, language);
         proxy.meddlers.push(refuseWith(429, 'limit_reached'));
-        type('door');
+        press('door');
         await expect('limit_reached: No.');
         proxy.meddlers.push(refuseWith(429, 'limit_reached', { 'retry-after': '1' }));
-        type('door');
+        press('door');
         await expect('door goes from 0 to 1', 'committed');
     });
 
     test(`${language}: a failure after a lost answer says that the outcome is unknown`, async (t) => {
-        const { proxy, type, expect } = await launchLive(t, language);
+        const { proxy, press, expect } = await launchLive(t, language);
         proxy.meddlers.push(loseTheAnswer, refuseWith(401, 'unauthorized'));
-        type('door');
+        press('door');
         await expect('door goes from 0 to 1', 'unauthorized: The outcome is unknown. No.');
     });
 
     test(`${language}: a late reply does not overwrite a newer push`, async (t) => {
-        const { world, proxy, type, expect, finish } = await launchLive(t, language);
+        const { world, proxy, press, expect, finish } = await launchLive(t, language);
         const held = new Promise((resolve) => proxy.meddlers.push((forward) => resolve(forward())));
-        type('door');
+        press('door');
         const reply = await held;
         await world.press('door');
         await expect('door goes from 0 to 1', 'door goes from 1 to 0');
@@ -161,37 +75,16 @@ for (const language of ['js', 'csharp']) {
         await finish();
     });
 
-    test(`${language}: a press whose reply is lost in a restart is granted once`, async (t) => {
-        const { world, proxy, type, expect, finish } = await launchLive(t, language);
-        proxy.meddlers.push(
-            async (forward, response) => {
-                await forward();
-                await server.restart();
-                response.destroy();
-            },
-            (_forward, response) => response.writeHead(502).end('<h1>Bad Gateway</h1>'),
-        );
-        type('gem');
+    test(`${language}: a proxy's own error page is retried`, async (t) => {
+        const { proxy, press, expect } = await launchLive(t, language);
+        proxy.meddlers.push((_, response) => response.writeHead(502).end('<h1>Bad Gateway</h1>'));
+        press('gem');
         await expect('gem goes from 0 to 3', 'committed gem.red');
-        assert.equal(proxy.posts.length, 3);
-        assert.equal(new Set(proxy.posts).size, 1);
-        assert.equal((await world.get('gem')).serial, 2);
-        type('gem');
-        await expect('refused Already taken');
-        await finish();
-    });
-
-    test(`${language}: a wrong key is named, and its press is not retried`, async (t) => {
-        const { proxy, statuses, type } = await launch(t, language, 'wrong');
-        type('door');
-        const refusals = () => statuses.filter((line) => /^reconnecting unauthorized/i.test(line));
-        await eventually(() => assert.ok(refusals().length >= 3, `${statuses}`));
-        assert.equal(proxy.posts.length, 1);
     });
 }
 
 test('the loop for HTTP-only hosts survives a lost reply, a restart and a new world', async (t) => {
-    const { world, proxy, type, expect, finish } = await launch(t, 'http');
+    const { world, proxy, press, expect, finish } = await launch(t, 'http');
     await expect('2 objects');
     await world.press('door');
     await expect('door goes from 0 to 1');
@@ -206,7 +99,7 @@ test('the loop for HTTP-only hosts survives a lost reply, a restart and a new wo
         }
     };
     proxy.meddlers.push(loseThePress);
-    type('door');
+    press('door');
     await expect('door goes from 1 to 0', 'committed');
     proxy.meddlers.push(async (forward) => {
         await world.call('DELETE', '');
@@ -218,7 +111,7 @@ test('the loop for HTTP-only hosts survives a lost reply, a restart and a new wo
 });
 
 test('the loop for HTTP-only hosts gives a press up before its receipt can be gone', async (t) => {
-    const { world, proxy, child, type, expect, finish } = await launch(t, 'http');
+    const { world, proxy, child, press, expect, finish } = await launch(t, 'http');
     await expect('2 objects');
     const sleepThroughTheWindow = async (forward, response) => {
         if (!proxy.posts.at(-1).includes('press')) {
@@ -233,7 +126,7 @@ test('the loop for HTTP-only hosts gives a press up before its receipt can be go
         response.destroy();
     };
     proxy.meddlers.push(sleepThroughTheWindow);
-    type('door');
+    press('door');
     await eventually(() => assert.equal(proxy.posts.join().includes('press'), true));
     await eventually(() => assert.equal(proxy.posts.at(-1).includes('press'), false));
     await expect('The outcome of pressing door is unknown.', 'door goes from 0 to 1');

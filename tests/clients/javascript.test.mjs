@@ -10,6 +10,7 @@ import { WebSocket } from 'ws';
 
 import { BinaryDecoder, Service, World } from '../../api/clients/js/detent.js';
 import { sourcePath, startServer } from '../support/server.mjs';
+import { inThousandths } from './drivers.mjs';
 import { loseTheAnswer, refuseWith, startProxy } from './proxy.mjs';
 import { createWorld, eventually } from './worlds.mjs';
 
@@ -235,6 +236,99 @@ test('blockers, meshes, fire and surface have calls', async (t) => {
     assert.deepEqual((await client.mesh('m')).vertices, mesh.vertices);
     await client.fire('door');
     assert.equal((await client.surface('door', { actor: 'ada' })).commands[0].reason, 'locked');
+});
+
+const TOWNS = {
+    objects: ['west', 'middle', 'east'].map((id, i) => ({ id, preset: 'door', position: [i * 10_000, 0, 0] })),
+};
+
+function comingsAndGoings(mirror) {
+    const seen = [];
+    mirror.on('defined', ({ id }, cause) => seen.push(`+${id} ${cause}`));
+    mirror.on('removed', ({ id }, cause) => seen.push(`-${id} ${cause}`));
+    return seen;
+}
+
+for (const binary of [false, true]) {
+    test(`a view follows its actor, and its filter changes, ${binary ? 'in binary' : 'in JSON'}`, async (t) => {
+        const world = await createWorld(server, TOWNS);
+        const client = clientOf(world);
+        const stand = (x) => client.call({ op: 'actor', actor: 'ada', pose: { position: [x, 0, 0] } });
+        await stand(0);
+        const subscription = await follow(t, client, { within: 500, actor: 'ada', binary });
+        const { mirror } = subscription;
+        const seen = comingsAndGoings(mirror);
+        await world.press('middle');
+        await stand(10_000);
+        await eventually(() => assert.deepEqual(seen.sort(), ['+middle view', '-west view']));
+        await world.press('middle');
+        await eventually(() => assert.equal(mirror.objects.get('middle').serial, 3));
+
+        await assert.rejects(subscription.setFilter({ within: -1 }), { pointer: '/within' });
+        const places = [0, 10_000, 20_000].map((x) => ({ within: 500, around: { x, y: 0 } }));
+        await Promise.all(places.map((place) => subscription.setFilter(place)));
+        assert.deepEqual([...mirror.objects.keys()], ['east']);
+        await client.call({ op: 'remove', object: 'east' });
+        await eventually(() => assert.equal(seen.at(-1), '-east change'));
+    });
+}
+
+test('a filter outlasts a reconnection, even one in the middle of its change', async (t) => {
+    const world = await createWorld(server, TOWNS);
+    const proxy = await startProxy(t, server);
+    proxy.watches = (message) => message.includes('"filter"');
+    const subscription = await follow(t, clientOf(world, proxy.url), { objects: ['west'] });
+    const ids = () => [...subscription.mirror.objects.keys()];
+    // The mirror gets east and loses west. Resumed under the old filter, it would never hear of either.
+    proxy.meddlers.push(loseTheAnswer);
+    await Promise.all([['east'], ['west']].map((objects) => subscription.setFilter({ objects })));
+    assert.deepEqual(ids(), ['west']);
+    await subscription.setFilter({ within: 500, around: [10_000, 0, 0] });
+    const seen = comingsAndGoings(subscription.mirror);
+    proxy.cutStreams();
+    await eventually(() => assert.deepEqual(seen, ['+middle snapshot']));
+    const late = subscription.setFilter({});
+    subscription.close();
+    await assert.rejects(late, /closed/);
+});
+
+test('a poll is reset once its view has changed', async () => {
+    const client = clientOf(await createWorld(server, TOWNS));
+    const view = (x) => ({ within: 500, around: { x, y: 0, z: 0 } });
+    const { objects, cursor: after } = await client.list(view(0));
+    assert.deepEqual(objects.map(({ id }) => id), ['west']);
+    assert.equal((await client.events({ ...view(0), after })).reset, undefined);
+    assert.equal((await client.events({ ...view(20_000), after })).reset, true);
+    assert.equal((await client.list({ limit: 1 })).objects.length, 3);
+});
+
+test("after moves, each entry is a late joiner's, and an area's passages are events", async (t) => {
+    const points = [{ id: 'latch', position: [10, 5, 0] }];
+    const objects = [
+        { id: 'car', preset: 'zone', position: [100, 0, 0], area: { radius: 50 } },
+        { id: 'trunk', preset: 'door', parent: 'car', position: [10, 0, 0], facing: [1, 0], points },
+        { id: 'hatch', preset: 'door', parent: 'trunk', points },
+        { id: 'flag', preset: 'toggle', position: [0, 0, 0] },
+    ];
+    const client = clientOf(await createWorld(server, { settings: { clock: 'manual' }, objects }));
+    const { mirror } = await follow(t, client, { binary: true });
+    const passages = [];
+    mirror.on('event', ({ type, actor }) => /entered|left/.test(type) && passages.push(`${actor} ${type}`));
+    await client.move('trunk', { position: [30, 0, 0], durationMs: 1000 });
+    await client.move('car', { position: [300, 0, 0], rotation: [0, 0, 1, 1] });
+    await client.move('flag', { carrier: 'ada' });
+    await client.call({ op: 'advance', advanceMs: 500 });
+    await client.call({ op: 'actor', actor: 'bob', pose: { position: [300, 0, 0] } });
+    await client.disconnect('bob');
+    await eventually(() => assert.deepEqual(passages, ['bob entered', 'bob left']));
+
+    const round = (_, value) => (typeof value === 'number' ? inThousandths(value) : value);
+    const tidy = (entry) => JSON.parse(JSON.stringify({ ...entry, previous: 0 }), round);
+    for (const entry of (await client.list()).objects) {
+        assert.deepEqual(tidy(mirror.objects.get(entry.id)), tidy(entry));
+    }
+    assert.equal(inThousandths(mirror.locate(mirror.objects.get('trunk')).position.y), 20_000);
+    assert.equal(mirror.locate(mirror.objects.get('flag')).carrier, 'ada');
 });
 
 test('a damaged binary message changes nothing', () => {

@@ -4,6 +4,8 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 
+import { WebSocket, WebSocketServer } from 'ws';
+
 class Proxy {
     url = '';
     /** The bodies of the POST requests that came. */
@@ -12,10 +14,20 @@ class Proxy {
     meddlers = [];
     /** While true, new streams are turned away. */
     refusesStreams = false;
+    /** While true, every request is. */
+    isAway = false;
+    /** Chooses, from its path and body, the POSTs that count as such. A socket's messages may too. */
+    watches = undefined;
+    /** Changes each JSON answer and text message. Set this, and `watches`, before the client starts. */
+    rewrite = (json) => json;
     #streams = new Set();
     #listener = createServer((request, response) => {
         this.#relay(request, response).catch(() => response.destroy());
-    }).on('upgrade', (request, socket) => this.#tunnel(request, socket));
+    }).on('upgrade', (request, socket, head) => {
+        if (this.refusesStreams || this.isAway) socket.destroy();
+        else if (this.watches) this.#interpose(request, socket, head);
+        else this.#tunnel(request, socket);
+    });
 
     constructor(server) {
         this.server = server;
@@ -48,20 +60,66 @@ class Proxy {
             const answer = await this.server.call(request.method, request.url, body, { token });
             const wait = answer.headers.get('retry-after');
             const headers = wait ? { 'retry-after': wait } : {};
-            return () =>
-                response.writeHead(answer.status, headers).end(JSON.stringify(answer.body));
+            return () => {
+                if (this.isAway) response.destroy();
+                else response.writeHead(answer.status, headers).end(this.#write(answer.body));
+            };
         };
-        const isPost = request.method === 'POST';
+        if (this.isAway) throw new Error('away');
+        const isPost = request.method === 'POST' && (this.watches?.(request.url + body) ?? true);
         if (isPost) this.posts.push(body);
         if (isPost && this.meddlers.length > 0) await this.meddlers.shift()(forward, response);
         else (await forward())();
     }
 
+    #write(json) {
+        return JSON.stringify(this.rewrite(json));
+    }
+
+    // Message by message, where the tunnel passes the service's own frames on.
+    #interpose(request, socket, head) {
+        const { authorization, 'sec-websocket-protocol': protocols } = request.headers;
+        const url = this.server.url.replace('http', 'ws') + request.url;
+        const headers = authorization ? { authorization } : {};
+        const service = new WebSocket(url, protocols?.split(/, */), { headers });
+        this.#streams.add(socket);
+        socket.on('error', () => {}).on('close', () => service.terminate());
+        service.on('error', () => socket.destroy());
+        service.on('unexpected-response', (_request, { statusCode }) =>
+            socket.end(`HTTP/1.1 ${statusCode} No\r\nContent-Length: 0\r\n\r\n`),
+        );
+        const acceptor = new WebSocketServer({ noServer: true });
+        service.on('open', () =>
+            acceptor.handleUpgrade(request, socket, head, (client) => this.#join(client, service)),
+        );
+    }
+
+    #join(client, service) {
+        const held = new Map();
+        client.on('error', () => service.terminate());
+        client.on('message', (data) => {
+            const body = String(data);
+            const isPost = this.watches(body);
+            if (isPost) this.posts.push(body);
+            const meddler = isPost && this.meddlers.shift();
+            const forward = () => {
+                service.send(body);
+                return new Promise((resolve) => held.set(JSON.parse(body).requestId, resolve));
+            };
+            if (meddler) meddler(forward, { destroy: () => client.terminate() });
+            else service.send(body);
+        });
+        service.on('message', (data, isBinary) => {
+            const message = isBinary ? undefined : JSON.parse(data);
+            const pass = () => client.send(message ? this.#write(message) : data);
+            const take = message?.type === 'reply' && held.get(message.requestId);
+            if (take) take(pass);
+            else pass();
+        });
+        service.on('close', (code) => (code === 1006 ? client.terminate() : client.close(code)));
+    }
+
     #tunnel(request, client) {
-        if (this.refusesStreams) {
-            client.destroy();
-            return;
-        }
         const service = connect(this.server.port, '127.0.0.1');
         const headers = Object.entries(request.headers).map(
             ([name, value]) => `${name}: ${value}\r\n`,

@@ -48,7 +48,13 @@ const seemsUsable = ({ kind, phase, value }) =>
 /** One actor's focus, worked out over a mirror in every frame. It does no I/O of its own. */
 export class LocalFocus {
     #options;
-    #ranker = new Ranker();
+    #mirror;
+    #ranker = new Ranker((subject) => this.#follow(subject));
+    /**
+     * Those that this frame has found at the end of their moves.
+     * @type {Subject[]}
+     */
+    #arrived = [];
     /** @type {Map<string, Subject>} */
     #subjects = new Map();
     /**
@@ -90,9 +96,11 @@ export class LocalFocus {
     constructor(mirror, options) {
         if (!options?.actor) throw new TypeError('A focus needs an actor, as in { actor: "ada" }.');
         this.#options = { ...options, actor: String(options.actor) };
+        this.#mirror = mirror;
         for (const entry of mirror.objects.values()) this.#define(entry);
         this.#listeners = [
             mirror.on('defined', (entry) => this.#define(entry)),
+            mirror.on('moved', ({ id }) => this.#replot(this.#subjects.get(id), mirror.fedAt)),
             mirror.on('removed', ({ id }) => this.#remove(id)),
             // It may stand for a missed `world` event.
             mirror.on('snapshot', () => (this.#needsSettings = true)),
@@ -176,8 +184,10 @@ export class LocalFocus {
         this.#doubted = undefined;
         let count = 0;
         for (let i = 0; i < ranker.candidates.count; i++) {
-            const { entry, places, isGone } = ranker.candidates.at(i).subject;
-            if (isGone || entry.phase === 'disabled') continue;
+            const { subject } = ranker.candidates.at(i);
+            const { entry, places } = subject;
+            if (subject.isGone || subject.isCarried || entry.phase === 'disabled') continue;
+            if (subject.restsAt) this.#follow(subject);
             sight.visible[count++] = entry;
             for (let j = 0; j < places.length; j++) this.#judge(/** @type {Place} */ (places[j]));
         }
@@ -190,6 +200,25 @@ export class LocalFocus {
         sight.object = ranker.focus?.subject.entry;
         sight.point = ranker.focus?.point;
         sight.pending = ranker.pending;
+        while (this.#arrived.length > 0) this.#replot(this.#arrived.pop(), ranker.now);
+    }
+
+    /** @param {Subject} subject */
+    #follow(subject) {
+        const now = this.#mirror.clock.now(this.#ranker.now) ?? Infinity;
+        subject.follow(this.#mirror.objects, now);
+        if (now >= subject.restsAt) this.#arrived.push(subject);
+    }
+
+    /**
+     * @param {Subject | undefined} subject
+     * @param {number} localMs
+     */
+    #replot(subject, localMs) {
+        if (!subject) return;
+        this.#grid?.remove(subject);
+        subject.plot(this.#mirror.objects, this.#mirror.clock.now(localMs) ?? Infinity);
+        this.#grid?.add(subject);
     }
 
     /**
@@ -201,7 +230,7 @@ export class LocalFocus {
         const ranker = this.#ranker;
         const { entry } = place.subject;
         ranker.locate(place);
-        if (!(place.distance <= (entry.range ?? 0))) return;
+        if (entry.touch || !(place.distance <= (entry.range ?? 0))) return;
         const hasChanged = place.heard?.hasCommand && place.heard.serial !== entry.serial;
         if (hasChanged && place !== ranker.focus) place.heard = undefined;
         const { heard } = place;
@@ -299,7 +328,7 @@ export class LocalFocus {
     #describe(subject, description) {
         this.#grid?.remove(subject);
         subject.describe(description);
-        this.#grid?.add(subject);
+        this.#replot(subject, this.#mirror.fedAt);
         if (description.detail) this.#lackingDetail.add(subject);
         else this.#lackingDetail.delete(subject);
     }

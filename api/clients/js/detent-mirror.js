@@ -1,16 +1,20 @@
 import { Clock } from './detent-clock.js';
 import { Emitter } from './detent-emitter.js';
+import { Families } from './detent-families.js';
+import { locate, newLocation } from './detent-frames.js';
 import { countdown } from './detent-words.js';
 
-/** @import { Entry, Phase, Run, State, WorldEvent } from './detent-types.js' */
+/** @import { Cause, Entry, Location, Phase, Run, State, WorldEvent } from './detent-types.js' */
 
 /**
  * `first` marks a delivery that is not a change, so draw it without animating.
  * @typedef {object} MirrorEvents
- * @property {[object: Entry]} defined An object is new, redefined, or in a snapshot.
+ * @property {[object: Entry, cause: Cause]} defined An object is new, redefined, or in a snapshot.
  * @property {[object: Entry, previous: number, first: boolean]} value
  * @property {[object: Entry, previous: Phase, first: boolean]} phase Also when only its clock moves.
- * @property {[object: Entry]} removed
+ * @property {[object: Entry]} moved It has a new place, course or carrier; or an ancestor has one,
+ *   or has been defined.
+ * @property {[object: Entry, cause: Cause]} removed
  * @property {[runs: Run[]]} snapshot A snapshot is whole; these are its live runs.
  * @property {[event: WorldEvent]} event Every event, after it is applied.
  */
@@ -26,6 +30,9 @@ const stateOf = ({ value, phase, phaseStart, phaseEnd, serial }) => ({
     serial,
 });
 
+/** @type {(event: WorldEvent) => Cause} */
+const causeOf = ({ cause }) => (cause === 'view' ? 'view' : 'change');
+
 /**
  * A copy of a world's objects, kept in step by stream messages and answers. It does no I/O.
  * @extends {Emitter<MirrorEvents>}
@@ -39,6 +46,7 @@ export class Mirror extends Emitter {
      */
     #deliveredAt = new Map();
     #mark = 0;
+    #families = new Families();
     /** @type {{mark: number, runs: Run[]} | undefined} */
     #snapshot;
     /** @type {string | undefined} */
@@ -48,6 +56,8 @@ export class Mirror extends Emitter {
 
     /** @readonly */
     clock = new Clock();
+    /** The local time of the last message. */
+    fedAt = 0;
 
     /** @returns {ReadonlyMap<string, Entry>} */
     get objects() {
@@ -67,6 +77,16 @@ export class Mirror extends Emitter {
         return countdown(object, this.clock.now(localMs));
     }
 
+    /**
+     * Where an object is just now, or undefined if it has no position.
+     * @param {Entry} object
+     * @param {Location} [out] An earlier result, to write over.
+     */
+    locate(object, localMs = performance.now(), out = newLocation()) {
+        const now = this.clock.now(localMs) ?? Infinity;
+        return object.position && locate(out, this.#objects, object, now);
+    }
+
     /** The text to send on the stream now. Its reply sets the clock. */
     timeRequest(localMs = performance.now()) {
         this.#timeAskedMs = localMs;
@@ -78,6 +98,7 @@ export class Mirror extends Emitter {
      * @param {any} message
      */
     feed(message, localMs = performance.now()) {
+        this.fedAt = localMs;
         if (message.type === 'hello') this.#greet(message);
         if (typeof message.now === 'number') this.#takeTime(message, localMs);
         if (message.type === 'snapshot') this.#takePage(message);
@@ -129,11 +150,11 @@ export class Mirror extends Emitter {
     /** @param {{objects: Entry[], runs?: Run[], last?: boolean, cursor: string}} page */
     #takePage(page) {
         const snapshot = (this.#snapshot ??= { mark: this.#mark, runs: [] });
-        for (const entry of page.objects) this.#deliver(entry);
+        for (const entry of page.objects) this.#deliver(entry, 'snapshot');
         snapshot.runs.push(...(page.runs ?? []));
         if (!page.last) return;
         for (const [id, mark] of this.#deliveredAt) {
-            if (mark <= snapshot.mark) this.#remove(id);
+            if (mark <= snapshot.mark) this.#remove(id, 'snapshot');
         }
         this.#snapshot = undefined;
         this.#cursor = page.cursor;
@@ -144,32 +165,58 @@ export class Mirror extends Emitter {
     #takeEvent(event) {
         const id = event.object ?? '';
         if (event.type === 'state') this.#update(id, /** @type {State} */ (event));
-        if (event.type === 'spawned' && event.entry) this.#spawn(event.entry);
-        if (event.type === 'removed') this.#remove(id);
+        if (event.type === 'spawned' && event.entry) this.#spawn(event.entry, causeOf(event));
+        if (event.type === 'removed') this.#remove(id, causeOf(event));
+        if (event.type === 'moved') this.#move(id, event);
         this.emit('event', event);
     }
 
-    /** @param {Entry} entry */
-    #deliver(entry) {
-        const object = { ...entry };
+    /**
+     * @param {Entry} object
+     * @param {Cause} cause
+     */
+    #define(object, cause) {
+        this.#families.leave(this.#objects.get(object.id));
         this.#objects.set(object.id, object);
+        this.#families.join(object);
+        const descendants = this.#families.bringAlong(object);
+        this.emit('defined', object, cause);
+        for (const descendant of descendants) this.emit('moved', descendant);
+    }
+
+    /**
+     * @param {Entry} entry
+     * @param {Cause} cause
+     */
+    #deliver(entry, cause) {
+        const object = { ...entry };
         this.#deliveredAt.set(object.id, ++this.#mark);
-        this.emit('defined', object);
+        this.#define(object, cause);
         this.emit('value', object, object.value, true);
         this.emit('phase', object, object.phase, true);
     }
 
-    /** @param {Entry} entry */
-    #spawn(entry) {
+    /**
+     * @param {Entry} entry
+     * @param {Cause} cause
+     */
+    #spawn(entry, cause) {
         const known = this.#objects.get(entry.id);
         if (!known) {
-            this.#deliver(entry);
+            this.#deliver(entry, cause);
             return;
         }
-        const object = { ...entry, ...stateOf(known) };
-        this.#objects.set(object.id, object);
-        this.emit('defined', object);
-        this.#update(object.id, entry);
+        this.#define({ ...entry, ...stateOf(known) }, cause);
+        this.#update(entry.id, entry);
+    }
+
+    /**
+     * @param {string} id
+     * @param {WorldEvent} event
+     */
+    #move(id, event) {
+        const object = this.#objects.get(id);
+        for (const moved of object ? this.#families.move(object, event) : []) this.emit('moved', moved);
     }
 
     /**
@@ -191,12 +238,16 @@ export class Mirror extends Emitter {
         }
     }
 
-    /** @param {string} id */
-    #remove(id) {
+    /**
+     * @param {string} id
+     * @param {Cause} cause
+     */
+    #remove(id, cause) {
         const object = this.#objects.get(id);
         if (!object) return;
         this.#objects.delete(id);
         this.#deliveredAt.delete(id);
-        this.emit('removed', object);
+        this.#families.leave(object);
+        this.emit('removed', object, cause);
     }
 }

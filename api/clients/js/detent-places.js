@@ -1,4 +1,5 @@
 // The places at which objects can be looked at, and a grid that finds those near an eye.
+import { distance, frameOf, locate, newLocation, outOfFrame, shiftOf, travelOf } from './detent-frames.js';
 
 /** @import { Entry, Vector } from './detent-types.js' */
 
@@ -14,7 +15,13 @@ export class Place {
      * @type {number | undefined}
      */
     listedPriority = 0;
+    /** In its object's frame, */
+    offset = { x: NaN, y: NaN, z: NaN };
+    /** and in the world, as of the subject's last `follow`. */
+    position = { x: NaN, y: NaN, z: NaN };
     cell = 0;
+    /** Its index in the cell, or -1. */
+    slot = -1;
 
     // How it stands in this frame.
     distance = Infinity;
@@ -42,12 +49,6 @@ export class Place {
         this.subject = subject;
         this.index = index;
     }
-
-    /** The one way to learn where it is. */
-    get position() {
-        const { position, points } = this.subject.description;
-        return /** @type {Vector} */ (this.index < 0 ? position : points?.[this.index]?.position);
-    }
 }
 
 /**
@@ -60,11 +61,19 @@ export class Place {
  * @property {number} expiresAt
  */
 
+const LOCATION = newLocation();
+
 /** An object, as the focus knows it. */
 export class Subject {
     /** @type {Place[]} */
     places = [];
     isGone = false;
+    /** Only the engine knows where its carrier is. */
+    isCarried = false;
+    /** The world time at which its moves end; 0 if they had when it was put in the grid. */
+    restsAt = 0;
+    /** How far its places can get from where they were then. */
+    travel = 0;
     /** The last gather that met it, */
     metIn = 0;
     /** and the last that kept it. */
@@ -84,6 +93,7 @@ export class Subject {
      */
     describe(description) {
         const { position, points = [], priority, detail } = description;
+        const intoFrame = shiftOf(frameOf(description), frameOf({}));
         const earlier = this.places;
         this.description = description;
         this.places = [];
@@ -93,7 +103,40 @@ export class Subject {
             place.point = points[index]?.id;
             place.listedPriority = index < 0 ? (priority ?? usual) : points[index]?.priority;
             place.heard = undefined;
+            const at = points[index]?.position;
+            place.offset = at ? outOfFrame({ ...at }, intoFrame, at) : frameOf({}).position;
             this.places.push(place);
+        }
+    }
+
+    /**
+     * Puts its places where they are at a world time.
+     * @param {ReadonlyMap<string, Entry>} objects
+     * @param {number} now
+     */
+    follow(objects, now) {
+        locate(LOCATION, objects, this.entry, now);
+        for (let i = 0; i < this.places.length; i++) {
+            const place = /** @type {Place} */ (this.places[i]);
+            outOfFrame(place.position, LOCATION, place.offset);
+        }
+    }
+
+    /**
+     * The same, and works out the rest of its course.
+     * @param {ReadonlyMap<string, Entry>} objects
+     * @param {number} now
+     */
+    plot(objects, now) {
+        const { entry, places, description } = this;
+        this.follow(objects, now);
+        this.isCarried = LOCATION.carrier !== undefined;
+        this.restsAt = LOCATION.restsAt > now ? LOCATION.restsAt : 0;
+        const arm = places.reduce((most, { offset }) => Math.max(most, distance(offset)), 0);
+        this.travel = this.restsAt && travelOf(objects, entry, arm, now);
+        // What has never moved keeps its digits, so that ties fall as they do in the service.
+        for (const { index, position } of entry.rotation ? [] : places) {
+            Object.assign(position, description.points?.[index]?.position);
         }
     }
 }
@@ -107,7 +150,8 @@ const cellOf = (level, x, y, z) =>
 
 /**
  * A place lies in a cell that is at least twice as wide as the distance from which it shows. So a
- * search looks at eight cells of each size in use, and a far marker widens no other's search.
+ * search looks at eight cells of each size in use, and a far marker widens no other's search. One
+ * that is under way counts as showing from further, by as far as it can get, so nothing ticks.
  */
 export class Grid {
     /** @type {Map<number, Place[]>} */
@@ -121,8 +165,9 @@ export class Grid {
     }
 
     /** @param {Subject} subject */
-    add({ description: { markerRange }, places }) {
-        const reach = markerRange ? markerRange * MARKER_SLACK : this.radius;
+    add({ description: { markerRange, kind }, places, travel, isCarried }) {
+        if (isCarried || kind === 'zone') return;
+        const reach = (markerRange ? markerRange * MARKER_SLACK : this.radius) + travel;
         const level = Math.floor(Math.log2(reach)) + 2;
         const size = 2 ** level;
         if (!this.#levels.includes(level)) this.#levels.push(level);
@@ -131,6 +176,7 @@ export class Grid {
             const { floor } = Math;
             place.cell = cellOf(level, floor(x / size), floor(y / size), floor(z / size));
             const cell = this.#cells.get(place.cell);
+            place.slot = cell?.length ?? 0;
             if (cell) cell.push(place);
             else this.#cells.set(place.cell, [place]);
         }
@@ -139,9 +185,12 @@ export class Grid {
     /** @param {Subject} subject */
     remove({ places }) {
         for (const place of places) {
-            const cell = this.#cells.get(place.cell) ?? [];
-            const at = cell.indexOf(place);
-            if (at >= 0) cell.splice(at, 1);
+            const cell = place.slot < 0 ? undefined : this.#cells.get(place.cell);
+            const last = cell?.pop();
+            if (!cell || !last) continue;
+            last.slot = place.slot;
+            if (last !== place) cell[place.slot] = last;
+            place.slot = -1;
             if (cell.length === 0) this.#cells.delete(place.cell);
         }
     }

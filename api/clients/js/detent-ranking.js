@@ -96,6 +96,12 @@ export class Ranker {
     #unitsPerMeter = 100;
     #isWeighted = false;
     #cosineMin = NaN;
+    #follow;
+
+    /** @param {(subject: Subject) => void} follow Brings one that is under way up to `now`. */
+    constructor(follow) {
+        this.#follow = follow;
+    }
 
     /**
      * @param {Profile} profile
@@ -135,6 +141,7 @@ export class Ranker {
     #consider = (subject) => {
         if (subject.metIn === this.#gathers || subject.entry.phase === 'disabled') return;
         subject.metIn = this.#gathers;
+        if (subject.restsAt) this.#follow(subject);
         const { markerRange } = subject.description;
         const slack = subject.keptIn === this.#gathers - 1 ? MARKER_SLACK : 1;
         const radius = markerRange ? markerRange * slack : this.#profile.radius;

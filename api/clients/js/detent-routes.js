@@ -11,6 +11,7 @@ const ROUTES = new Map([
     ['renew', 'POST /objects/{object}/renew'],
     ['set', 'POST /objects/{object}/state'],
     ['fire', 'POST /objects/{object}/fire'],
+    ['move', 'POST /objects/{object}/move'],
     ['surface', 'POST /objects/{object}/surface'],
     ['get', 'GET /objects/{object}'],
     ['list', 'GET /objects'],
@@ -40,14 +41,17 @@ export function worldPath(world) {
     return `/v1/worlds/${encodeURIComponent(world)}`;
 }
 
+/** @param {any} value */
+const listOf = (value) => (value?.x === undefined ? [value].flat() : [value.x, value.y, value.z ?? 0]);
+
 /**
- * `?name=value&…`, with lists joined by commas, or nothing if no field is given.
+ * `?name=value&…`, with lists and vectors joined by commas, or nothing if no field is given.
  * @param {Record<string, unknown>} fields
  */
 export function queryOf(fields) {
     const pairs = Object.entries(fields)
         .filter(([, value]) => value !== undefined)
-        .map(([name, value]) => `${name}=${[value].flat().map(String).map(encodeURIComponent)}`);
+        .map(([name, value]) => `${name}=${listOf(value).map(String).map(encodeURIComponent)}`);
     return pairs.length > 0 ? `?${pairs.join('&')}` : '';
 }
 

@@ -7,21 +7,38 @@ import { queryOf, worldPath } from './detent-routes.js';
 
 /** @import { Service } from './detent-http.js' */
 
+/** @import { Problem, VectorInput } from './detent-types.js' */
+
 /**
- * @typedef {object} Filter
+ * @typedef {object} Selection
  * @property {string[]} [objects] These objects,
  * @property {string[]} [tags] and those with one of these tags. With neither, all.
- * @property {string[]} [types] Event types. The mirror needs `state`, `spawned` and `removed`.
+ * @property {number} [within] Of those, the ones that are about this near
+ * @property {VectorInput} [around] to a fixed place,
+ * @property {string} [actor] or to an actor's pose. A player's default is its own.
+ */
+
+/**
+ * @typedef {object} Change A new selection, and those who wait for it.
+ * @property {Selection} selection
+ * @property {((failure?: Error) => void)[]} waiters
+ */
+
+/**
+ * @typedef {object} StreamOptions
+ * @property {string[]} [types] Event types. The mirror needs `state`, `spawned`, `removed` and `moved`.
  * @property {boolean} [binary] Take the binary stream, in which a change is a few bytes.
  * @property {number} [heartbeatMs] How often to set the clock and test the link; 10 s unless given.
  */
 
+/** @typedef {Selection & StreamOptions} Filter */
 /** @typedef {'connecting' | 'live' | 'reconnecting' | 'closed'} Status */
 
+const FILTER_REQUEST_ID = 'filter';
 const WORLD_DELETED = 4004;
 const CLOSE_CODES = new Map([
     [1012, ['restarting', 'The service is restarting.']],
-    [4001, ['token_expired', 'The token expired, or its key was removed.']],
+    [4001, ['token_expired', 'The token expired or was revoked, or its key was removed.']],
     [WORLD_DELETED, ['world_deleted', 'The world was deleted.']],
     [4008, ['fell_behind', 'The subscriber fell too far behind.']],
 ]);
@@ -46,6 +63,12 @@ export class Subscription extends Emitter {
     #service;
     #path;
     #filter;
+    /** @type {Change | undefined} */
+    #sent;
+    /** @type {Change | undefined} */
+    #wanted;
+    /** A socket was lost in the middle of a change, so a resume could leave objects out. */
+    #needsSnapshot = false;
     #heartbeatMs;
     #Socket;
     #decoder;
@@ -102,6 +125,22 @@ export class Subscription extends Emitter {
         });
     }
 
+    /**
+     * Replaces the selection. The mirror gets the difference, with the cause `view`, before this
+     * resolves. It waits out an outage, and of several calls that wait, the last one counts.
+     * @param {Selection} selection
+     * @returns {Promise<void>}
+     */
+    setFilter(selection) {
+        return new Promise((resolve, reject) => {
+            if (this.#status === 'closed') throw new Error('The subscription was closed.');
+            const waiters = this.#wanted?.waiters ?? [];
+            waiters.push((failure) => (failure ? reject(failure) : resolve()));
+            this.#wanted = { selection: JSON.parse(JSON.stringify(selection)), waiters };
+            this.#sendChange();
+        });
+    }
+
     close() {
         this.#hangUp();
         this.#report('closed');
@@ -111,7 +150,8 @@ export class Subscription extends Emitter {
         try {
             const token = (await this.#service.token()) || undefined;
             if (this.#status === 'closed') return;
-            const query = queryOf({ ...this.#filter, after: this.mirror.cursor, token });
+            const after = this.#needsSnapshot ? undefined : this.mirror.cursor;
+            const query = queryOf({ ...this.#filter, after, token });
             const url = `${this.#service.url.replace(/^http/, 'ws')}${this.#path}/stream${query}`;
             this.#listen(new this.#Socket(url, this.#decoder ? 'detent.v1.bin' : 'detent.v1.json'));
         } catch (error) {
@@ -141,18 +181,42 @@ export class Subscription extends Emitter {
             this.#heard = true;
             this.mirror.feed(message);
             if (isText) this.#decoder?.follow(message);
+            if (message.type === 'hello') this.#needsSnapshot = false;
+            if (message.requestId === FILTER_REQUEST_ID) this.#settleChange(message);
         } catch {
             // Going on would skip what the message held; the cursor is still before it.
             void this.#lose();
             return;
         }
+        if (!this.#socket) return;
         this.#greeted = true;
         if (this.#status !== 'live' && this.mirror.cursor !== undefined) {
             this.#failures = 0;
             // Not sooner: a reply that waits behind a snapshot would set the clock ahead.
-            this.#socket?.send(this.mirror.timeRequest());
+            this.#socket.send(this.mirror.timeRequest());
             this.#report('live');
         }
+        this.#sendChange();
+    }
+
+    #sendChange() {
+        if (this.#sent || !this.#wanted || this.#status !== 'live' || !this.#socket) return;
+        [this.#sent, this.#wanted] = [this.#wanted, undefined];
+        const request = { ...this.#sent.selection, op: 'filter', requestId: FILTER_REQUEST_ID };
+        this.#socket.send(JSON.stringify(request));
+    }
+
+    /** @param {{error?: Problem}} reply */
+    #settleChange({ error }) {
+        const failure = error && new DetentError(error);
+        if (failure && failure.status >= 500) {
+            void this.#lose();
+            return;
+        }
+        const { selection, waiters = [] } = this.#sent ?? {};
+        this.#sent = undefined;
+        if (!failure) this.#filter = { types: this.#filter.types, ...selection };
+        for (const settle of waiters) settle(failure);
     }
 
     // A browser does not show pings, so only an unanswered request reveals a dead link.
@@ -202,6 +266,11 @@ export class Subscription extends Emitter {
 
     #hangUp() {
         clearTimeout(this.#timer);
+        if (this.#sent) {
+            const { selection, waiters = [] } = this.#wanted ?? { selection: this.#sent.selection };
+            this.#wanted = { selection, waiters: [...this.#sent.waiters, ...waiters] };
+            [this.#sent, this.#needsSnapshot] = [undefined, true];
+        }
         if (!this.#socket) return;
         this.#socket.onmessage = this.#socket.onclose = null;
         this.#socket.onerror = () => {}; // "ws" throws if nobody listens.
@@ -216,6 +285,9 @@ export class Subscription extends Emitter {
     #report(status, cause) {
         if (this.#status === 'closed') return;
         this.#status = status;
+        for (const settle of (status === 'closed' && this.#wanted?.waiters) || []) {
+            settle(cause ?? new Error('The subscription was closed.'));
+        }
         this.emit('status', status, cause);
     }
 }

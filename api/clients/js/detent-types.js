@@ -1,12 +1,41 @@
 // The shapes on the wire. The service leaves out what does not apply, and may add members.
 
 /** @typedef {{x: number, y: number, z: number}} Vector */
-/** @typedef {Vector | [number, number, number]} VectorInput */
-/** @typedef {'instant' | 'toggle' | 'door' | 'lever' | 'pickup' | 'counter'} Kind */
+/** @typedef {{x: number, y: number, z?: number} | [x: number, y: number, z?: number]} VectorInput */
+/** @typedef {Vector & {w: number}} Rotation A quaternion. */
+/** @typedef {{position: Vector, rotation: Rotation}} Frame */
+/** @typedef {'instant' | 'toggle' | 'door' | 'lever' | 'pickup' | 'counter' | 'zone'} Kind */
 /** @typedef {{tag: string, count: number}} TagCount */
 /** @typedef {{item: string, count: number}} ItemCount */
 /** @typedef {{id: string, position: Vector, priority?: number}} Point */
 /** @typedef {'idle' | 'busy' | 'cooldown' | 'disabled'} Phase */
+
+/**
+ * Why an object came or went: a snapshot, the edge of a view or a filter, or a change to the world.
+ * @typedef {'snapshot' | 'view' | 'change'} Cause
+ */
+
+/**
+ * @typedef {object} Location Where an object is at one moment.
+ * @property {Vector} position
+ * @property {Rotation} rotation
+ * @property {number} restsAt The world time from which neither it nor an ancestor is under way.
+ * @property {string | undefined} carrier Who carries it, or what it hangs on. Draw it on that
+ *   character: the position is only where it was picked up.
+ */
+
+/**
+ * @typedef {object} Placing As an entry and a `moved` event have it.
+ * @property {Vector} [position] In the world, once all moves have ended.
+ * @property {Rotation} [rotation]
+ * @property {Vector} [facing]
+ * @property {string} [parent]
+ * @property {Frame & {facing?: Vector, from?: Frame}} [local] Its place in the parent's frame.
+ * @property {Frame} [from] Where its last move began, if that had a duration.
+ * @property {number} [moveStart]
+ * @property {number} [moveEnd]
+ * @property {string} [carrier]
+ */
 
 /**
  * @typedef {object} Pose
@@ -14,6 +43,7 @@
  * @property {VectorInput} [eye]
  * @property {VectorInput} [facing]
  * @property {number} [speed]
+ * @property {string} [parent] The object in whose frame it is. A local focus takes the world's.
  */
 
 /**
@@ -32,14 +62,14 @@
  * @property {Kind} kind
  * @property {string} [name]
  * @property {string} [prompt]
- * @property {Vector} [position]
- * @property {Vector} [facing]
+ * @property {Vector} [origin] Of its frame, if it has a parent and points but no position.
  * @property {string[]} [tags]
  * @property {number} [range]
  * @property {false} [lineOfSight]
  * @property {number} [markerRange]
  * @property {number} [focusBias]
  * @property {number} [priority] Of its best command that cannot be hidden.
+ * @property {true} [touch] Only a touch presses it, so it is never a focus.
  * @property {Point[]} [points]
  * @property {boolean} [detail] Its points did not fit: `get` has them.
  * @property {number} [positions] A lever's.
@@ -48,7 +78,7 @@
  * @property {unknown} [custom] For servers only.
  */
 
-/** @typedef {Description & State} Entry */
+/** @typedef {Description & Placing & State} Entry */
 
 /**
  * @typedef {object} Command
@@ -186,7 +216,7 @@
  * @property {boolean} [removed] or this.
  */
 
-/** @typedef {EventHead & Partial<State & Omit<Run, 'id'>>} WorldEvent */
+/** @typedef {EventHead & Placing & Partial<State & Omit<Run, 'id'>>} WorldEvent */
 
 /**
  * @typedef {object} Blocker
@@ -196,7 +226,8 @@
  * @property {string} [mesh] or else the mesh,
  * @property {Vector} [scale] with its scale.
  * @property {string} [channel]
- * @property {Vector & {w: number}} [rotation]
+ * @property {Rotation} [rotation]
+ * @property {string} [parent] The object in whose frame it is.
  * @property {string} [object]
  */
 

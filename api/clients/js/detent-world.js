@@ -7,8 +7,8 @@ import { Subscription } from './detent-stream.js';
 /** @import { Service } from './detent-http.js' */
 /** @import { FocusOptions } from './detent-focus.js' */
 /** @import { Mirror } from './detent-mirror.js' */
-/** @import { Blocker, Mesh, Surface, TagCount } from './detent-types.js' */
-/** @import { Filter } from './detent-stream.js' */
+/** @import { Blocker, Entry, Mesh, Rotation, Surface, TagCount, VectorInput } from './detent-types.js' */
+/** @import { Filter, Selection } from './detent-stream.js' */
 /** @import { Answer, Details, Finding, Focus, Operation, Pose } from './detent-types.js' */
 /** @import { Problem, WorldEvent, WorldInfo } from './detent-types.js' */
 
@@ -30,6 +30,17 @@ import { Subscription } from './detent-stream.js';
 /** @typedef {{actor?: string, run?: string, requestId?: string, pose?: Pose}} RunFields */
 /** @typedef {{value?: number, open?: boolean, locked?: boolean, enabled?: boolean}} StateFields */
 /** @typedef {{events: WorldEvent[], cursor: string, now: number, reset?: boolean}} Polled */
+
+/**
+ * @typedef {object} MoveFields
+ * @property {VectorInput} [position] In the frame of its parent, if it has one.
+ * @property {Rotation | [number, number, number, number]} [rotation]
+ * @property {number} [durationMs]
+ * @property {string} [parent]
+ * @property {boolean} [detach]
+ * @property {string} [carrier]
+ * @property {string} [requestId]
+ */
 
 /**
  * @typedef {object} SpawnOptions
@@ -182,6 +193,9 @@ export class World {
     /** @type {(object: string, fields: SpawnOptions & {preset: string, [field: string]: unknown}) => Promise<Answer>} */
     spawn = (object, fields) => this.call({ op: 'spawn', object, ...fields });
 
+    /** @type {(object: string, fields: MoveFields) => Promise<Answer>} */
+    move = (object, fields) => this.call({ op: 'move', object, ...fields });
+
     /** @type {(blocker: string, fields: Partial<Omit<Blocker, 'id'>>) => Promise<Answer>} */
     putBlocker = (blocker, fields) => this.call({ op: 'put_blocker', blocker, ...fields });
 
@@ -228,7 +242,22 @@ export class World {
     }
 
     /**
-     * Waits for the events after a cursor.
+     * Every page of the objects, with the cursor from which `events` keeps them right.
+     * @param {Omit<Selection, 'objects' | 'tags'> & {tag?: string}} [query]
+     * @returns {Promise<{objects: Entry[], cursor: string, now: number}>}
+     */
+    async list(query = {}) {
+        const { next, ...whole } = await this.call({ op: 'list', ...query });
+        for (let after = next; after !== undefined; ) {
+            const page = await this.call({ op: 'list', ...query, after });
+            whole.objects.push(...page.objects);
+            after = page.next;
+        }
+        return whole;
+    }
+
+    /**
+     * Waits for the events after a cursor. After `reset`, as when a view has changed, `list` again.
      * @param {Omit<Filter, 'heartbeatMs' | 'binary'> & {after?: string, waitMs?: number, limit?: number}} [query]
      * @returns {Promise<Polled>}
      */

@@ -15,7 +15,7 @@
 #define PROTOCOL "detent.v1.bin"
 
 enum { MESSAGE_BYTES_MAX = 16 * 1024, ESCAPED_BYTES = 2048, TIME_SYNC_SECONDS = 10 };
-enum { CLOSE_WORLD_DELETED = 4004 };
+enum { CLOSE_TOKEN_EXPIRED = 4001, CLOSE_WORLD_DELETED = 4004 };
 
 typedef struct subscriber {
     lws_sorted_usec_list_t retry;
@@ -162,9 +162,12 @@ static int ask_the_time(subscriber *self, struct lws *socket) {
     return lws_write(socket, (unsigned char *)frame + LWS_PRE, (size_t)size, LWS_WRITE_TEXT) < size;
 }
 
-// A later world with this id is another match.
-static void stop_if_deleted(const unsigned char *close_frame, size_t size) {
-    if (size >= 2 && (close_frame[0] << 8 | close_frame[1]) == CLOSE_WORLD_DELETED) {
+static void heed_close(const unsigned char *close_frame, size_t size) {
+    int code = size >= 2 ? close_frame[0] << 8 | close_frame[1] : 0;
+    if (code == CLOSE_TOKEN_EXPIRED) {
+        printf("reconnecting token_expired: The token expired, or its key was removed.\n");
+    } else if (code == CLOSE_WORLD_DELETED) {
+        // A later world with this id is another match.
         printf("closed world_deleted: The world was deleted.\n");
         is_stopping = true;
     }
@@ -178,7 +181,7 @@ static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void 
     case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
         return add_token(socket, in, size);
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
-        printf("connected\n");
+        printf("live\n");
         return lws_callback_on_writable(socket) < 0;
     case LWS_CALLBACK_TIMER:
         return lws_callback_on_writable(socket) < 0;
@@ -187,14 +190,17 @@ static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void 
     case LWS_CALLBACK_CLIENT_RECEIVE:
         return receive(self, socket, in, size);
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
-        fprintf(stderr, "cannot connect: %s\n", in ? (const char *)in : "no reason given");
+        printf("reconnecting %s: %s\n",
+               lws_http_client_http_response(socket) == HTTP_STATUS_UNAUTHORIZED ? "unauthorized"
+                                                                                 : "no_connection",
+               in ? (const char *)in : "no reason given");
         connect_later(self);
         return 0;
     case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-        stop_if_deleted(in, size);
+        heed_close(in, size);
         return 0;
     case LWS_CALLBACK_CLIENT_CLOSED:
-        printf("disconnected\n");
+        printf("reconnecting disconnected: The connection was lost.\n");
         connect_later(self);
         return 0;
     default:

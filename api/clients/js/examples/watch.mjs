@@ -1,5 +1,6 @@
 // Follows a world, and presses each object whose id is typed in, until the input ends.
-// DETENT_TOKEN holds the key or a token, if any. From Node 22 on, "ws" is not needed.
+// DETENT_TOKEN holds the key or a token, if any, and the line "token TEXT" replaces it.
+// From Node 22 on, "ws" is not needed.
 //
 //     node watch.mjs http://127.0.0.1:7770 demo
 import process from 'node:process';
@@ -14,7 +15,8 @@ if (!url || !worldId) {
 }
 
 const WebSocket = globalThis.WebSocket ?? (await import('ws')).WebSocket;
-const world = new World(new Service(url, { token: process.env.DETENT_TOKEN, WebSocket }), worldId);
+let token = process.env.DETENT_TOKEN ?? '';
+const world = new World(new Service(url, { token: () => token, WebSocket }), worldId);
 const subscription = world.subscribe();
 
 subscription.on('status', (status, cause) => {
@@ -26,6 +28,10 @@ subscription.mirror.on('value', ({ id, value }, previous, first) => {
 subscription.mirror.on('removed', ({ id }) => console.log(`${id} is gone`));
 
 for await (const id of createInterface(process.stdin)) {
+    if (id.startsWith('token ')) {
+        token = id.slice('token '.length);
+        continue;
+    }
     try {
         const { outcome, text, item } = await world.press(id, { actor: 'ada' });
         console.log(`${outcome} ${text ?? item ?? ''}`.trim());

@@ -6,6 +6,8 @@ export class Mirror extends Emitter<MirrorEvents> {
     constructor();
     /** @readonly */
     readonly clock: Clock;
+    /** The local time of the last message. */
+    fedAt: number;
     /** @returns {ReadonlyMap<string, Entry>} */
     get objects(): ReadonlyMap<string, Entry>;
     /** Where to resume. There is none until a snapshot is whole. */
@@ -15,6 +17,12 @@ export class Mirror extends Emitter<MirrorEvents> {
      * @param {State} object
      */
     countdown(object: State, localMs?: number): number;
+    /**
+     * Where an object is just now, or undefined if it has no position.
+     * @param {Entry} object
+     * @param {Location} [out] An earlier result, to write over.
+     */
+    locate(object: Entry, localMs?: number, out?: Location): Location | undefined;
     /** The text to send on the stream now. Its reply sets the clock. */
     timeRequest(localMs?: number): string;
     /**
@@ -44,13 +52,18 @@ export type MirrorEvents = {
     /**
      * An object is new, redefined, or in a snapshot.
      */
-    defined: [object: Entry];
+    defined: [object: Entry, cause: Cause];
     value: [object: Entry, previous: number, first: boolean];
     /**
      * Also when only its clock moves.
      */
     phase: [object: Entry, previous: Phase, first: boolean];
-    removed: [object: Entry];
+    /**
+     * It has a new place, course or carrier; or an ancestor has one,
+     * or has been defined.
+     */
+    moved: [object: Entry];
+    removed: [object: Entry, cause: Cause];
     /**
      * A snapshot is whole; these are its live runs.
      */
@@ -64,6 +77,8 @@ import { Emitter } from './detent-emitter.js';
 import { Clock } from './detent-clock.js';
 import type { Entry } from './detent-types.js';
 import type { State } from './detent-types.js';
+import type { Location } from './detent-types.js';
+import type { Cause } from './detent-types.js';
 import type { Phase } from './detent-types.js';
 import type { Run } from './detent-types.js';
 import type { WorldEvent } from './detent-types.js';

@@ -15,7 +15,21 @@ export class Place {
      * @type {number | undefined}
      */
     listedPriority: number | undefined;
+    /** In its object's frame, */
+    offset: {
+        x: number;
+        y: number;
+        z: number;
+    };
+    /** and in the world, as of the subject's last `follow`. */
+    position: {
+        x: number;
+        y: number;
+        z: number;
+    };
     cell: number;
+    /** Its index in the cell, or -1. */
+    slot: number;
     distance: number;
     cosine: number;
     /** The cosine, or the weighted score. */
@@ -31,18 +45,7 @@ export class Place {
     heard: Hearsay | undefined;
     subject: Subject;
     index: number;
-    /** The one way to learn where it is. */
-    get position(): Vector;
 }
-/**
- * @typedef {object} Hearsay
- * @property {boolean} hasCommand
- * @property {boolean} isUsable
- * @property {number} priority
- * @property {number} serial
- * @property {number} era
- * @property {number} expiresAt
- */
 /** An object, as the focus knows it. */
 export class Subject {
     /** @param {Entry} entry */
@@ -50,6 +53,12 @@ export class Subject {
     /** @type {Place[]} */
     places: Place[];
     isGone: boolean;
+    /** Only the engine knows where its carrier is. */
+    isCarried: boolean;
+    /** The world time at which its moves end; 0 if they had when it was put in the grid. */
+    restsAt: number;
+    /** How far its places can get from where they were then. */
+    travel: number;
     /** The last gather that met it, */
     metIn: number;
     /** and the last that kept it. */
@@ -63,17 +72,30 @@ export class Subject {
      * @param {Entry} description
      */
     describe(description: Entry): void;
+    /**
+     * Puts its places where they are at a world time.
+     * @param {ReadonlyMap<string, Entry>} objects
+     * @param {number} now
+     */
+    follow(objects: ReadonlyMap<string, Entry>, now: number): void;
+    /**
+     * The same, and works out the rest of its course.
+     * @param {ReadonlyMap<string, Entry>} objects
+     * @param {number} now
+     */
+    plot(objects: ReadonlyMap<string, Entry>, now: number): void;
 }
 /**
  * A place lies in a cell that is at least twice as wide as the distance from which it shows. So a
- * search looks at eight cells of each size in use, and a far marker widens no other's search.
+ * search looks at eight cells of each size in use, and a far marker widens no other's search. One
+ * that is under way counts as showing from further, by as far as it can get, so nothing ticks.
  */
 export class Grid {
     /** @param {number} radius The profile's. */
     constructor(radius: number);
     radius: number;
     /** @param {Subject} subject */
-    add({ description: { markerRange }, places }: Subject): void;
+    add({ description: { markerRange, kind }, places, travel, isCarried }: Subject): void;
     /** @param {Subject} subject */
     remove({ places }: Subject): void;
     /**
@@ -92,5 +114,5 @@ export type Hearsay = {
     era: number;
     expiresAt: number;
 };
-import type { Vector } from './detent-types.js';
 import type { Entry } from './detent-types.js';
+import type { Vector } from './detent-types.js';

@@ -1,4 +1,6 @@
 export class Ranker {
+    /** @param {(subject: Subject) => void} follow Brings one that is under way up to `now`. */
+    constructor(follow: (subject: Subject) => void);
     eye: {
         x: number;
         y: number;
@@ -53,6 +55,7 @@ import type { Place } from './detent-places.js';
 import type { Profile } from './detent-types.js';
 import type { Pose } from './detent-types.js';
 import type { Grid } from './detent-places.js';
+import type { Subject } from './detent-places.js';
 import type { Vector } from './detent-types.js';
 import type { Entry } from './detent-types.js';
 export {};

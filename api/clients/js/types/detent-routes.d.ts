@@ -1,7 +1,7 @@
 /** @param {string} world */
 export function worldPath(world: string): string;
 /**
- * `?name=value&…`, with lists joined by commas, or nothing if no field is given.
+ * `?name=value&…`, with lists and vectors joined by commas, or nothing if no field is given.
  * @param {Record<string, unknown>} fields
  */
 export function queryOf(fields: Record<string, unknown>): string;

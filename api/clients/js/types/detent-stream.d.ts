@@ -21,10 +21,17 @@ export class Subscription extends Emitter<{
      * @returns {Promise<void>}
      */
     ready(): Promise<void>;
+    /**
+     * Replaces the selection. The mirror gets the difference, with the cause `view`, before this
+     * resolves. It waits out an outage, and of several calls that wait, the last one counts.
+     * @param {Selection} selection
+     * @returns {Promise<void>}
+     */
+    setFilter(selection: Selection): Promise<void>;
     close(): void;
     #private;
 }
-export type Filter = {
+export type Selection = {
     /**
      * These objects,
      */
@@ -34,7 +41,28 @@ export type Filter = {
      */
     tags?: string[] | undefined;
     /**
-     * Event types. The mirror needs `state`, `spawned` and `removed`.
+     * Of those, the ones that are about this near
+     */
+    within?: number | undefined;
+    /**
+     * to a fixed place,
+     */
+    around?: VectorInput | undefined;
+    /**
+     * or to an actor's pose. A player's default is its own.
+     */
+    actor?: string | undefined;
+};
+/**
+ * A new selection, and those who wait for it.
+ */
+export type Change = {
+    selection: Selection;
+    waiters: ((failure?: Error) => void)[];
+};
+export type StreamOptions = {
+    /**
+     * Event types. The mirror needs `state`, `spawned`, `removed` and `moved`.
      */
     types?: string[] | undefined;
     /**
@@ -46,8 +74,10 @@ export type Filter = {
      */
     heartbeatMs?: number | undefined;
 };
+export type Filter = Selection & StreamOptions;
 export type Status = "connecting" | "live" | "reconnecting" | "closed";
 import { DetentError } from './detent-error.js';
 import { Emitter } from './detent-emitter.js';
 import { Mirror } from './detent-mirror.js';
 import type { Service } from './detent-http.js';
+import type { VectorInput } from './detent-types.js';

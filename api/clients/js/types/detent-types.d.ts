@@ -3,8 +3,22 @@ export type Vector = {
     y: number;
     z: number;
 };
-export type VectorInput = Vector | [number, number, number];
-export type Kind = "instant" | "toggle" | "door" | "lever" | "pickup" | "counter";
+export type VectorInput = {
+    x: number;
+    y: number;
+    z?: number;
+} | [x: number, y: number, z?: number];
+/**
+ * A quaternion.
+ */
+export type Rotation = Vector & {
+    w: number;
+};
+export type Frame = {
+    position: Vector;
+    rotation: Rotation;
+};
+export type Kind = "instant" | "toggle" | "door" | "lever" | "pickup" | "counter" | "zone";
 export type TagCount = {
     tag: string;
     count: number;
@@ -19,11 +33,61 @@ export type Point = {
     priority?: number;
 };
 export type Phase = "idle" | "busy" | "cooldown" | "disabled";
+/**
+ * Why an object came or went: a snapshot, the edge of a view or a filter, or a change to the world.
+ */
+export type Cause = "snapshot" | "view" | "change";
+/**
+ * Where an object is at one moment.
+ */
+export type Location = {
+    position: Vector;
+    rotation: Rotation;
+    /**
+     * The world time from which neither it nor an ancestor is under way.
+     */
+    restsAt: number;
+    /**
+     * Who carries it, or what it hangs on. Draw it on that
+     * character: the position is only where it was picked up.
+     */
+    carrier: string | undefined;
+};
+/**
+ * As an entry and a `moved` event have it.
+ */
+export type Placing = {
+    /**
+     * In the world, once all moves have ended.
+     */
+    position?: Vector | undefined;
+    rotation?: Rotation | undefined;
+    facing?: Vector | undefined;
+    parent?: string | undefined;
+    /**
+     * Its place in the parent's frame.
+     */
+    local?: (Frame & {
+        facing?: Vector;
+        from?: Frame;
+    }) | undefined;
+    /**
+     * Where its last move began, if that had a duration.
+     */
+    from?: Frame | undefined;
+    moveStart?: number | undefined;
+    moveEnd?: number | undefined;
+    carrier?: string | undefined;
+};
 export type Pose = {
     position: VectorInput;
     eye?: VectorInput | undefined;
     facing?: VectorInput | undefined;
     speed?: number | undefined;
+    /**
+     * The object in whose frame it is. A local focus takes the world's.
+     */
+    parent?: string | undefined;
 };
 export type State = {
     /**
@@ -44,8 +108,10 @@ export type Description = {
     kind: Kind;
     name?: string | undefined;
     prompt?: string | undefined;
-    position?: Vector | undefined;
-    facing?: Vector | undefined;
+    /**
+     * Of its frame, if it has a parent and points but no position.
+     */
+    origin?: Vector | undefined;
     tags?: string[] | undefined;
     range?: number | undefined;
     lineOfSight?: false | undefined;
@@ -55,6 +121,10 @@ export type Description = {
      * Of its best command that cannot be hidden.
      */
     priority?: number | undefined;
+    /**
+     * Only a touch presses it, so it is never a focus.
+     */
+    touch?: true | undefined;
     points?: Point[] | undefined;
     /**
      * Its points did not fit: `get` has them.
@@ -74,7 +144,7 @@ export type Description = {
      */
     custom?: unknown;
 };
-export type Entry = Description & State;
+export type Entry = Description & Placing & State;
 export type Command = {
     id: string;
     prompt: string;
@@ -256,7 +326,7 @@ export type EventHead = {
      */
     removed?: boolean | undefined;
 };
-export type WorldEvent = EventHead & Partial<State & Omit<Run, "id">>;
+export type WorldEvent = EventHead & Placing & Partial<State & Omit<Run, "id">>;
 export type Blocker = {
     id: string;
     center: Vector;
@@ -273,9 +343,11 @@ export type Blocker = {
      */
     scale?: Vector | undefined;
     channel?: string | undefined;
-    rotation?: (Vector & {
-        w: number;
-    }) | undefined;
+    rotation?: Rotation | undefined;
+    /**
+     * The object in whose frame it is.
+     */
+    parent?: string | undefined;
     object?: string | undefined;
 };
 export type Mesh = {

@@ -62,6 +62,8 @@ export class World {
         preset: string;
         [field: string]: unknown;
     }) => Promise<Answer>;
+    /** @type {(object: string, fields: MoveFields) => Promise<Answer>} */
+    move: (object: string, fields: MoveFields) => Promise<Answer>;
     /** @type {(blocker: string, fields: Partial<Omit<Blocker, 'id'>>) => Promise<Answer>} */
     putBlocker: (blocker: string, fields: Partial<Omit<Blocker, "id">>) => Promise<Answer>;
     /** @type {(blocker: string) => Promise<Answer>} */
@@ -91,7 +93,19 @@ export class World {
         cursor: string;
     } & Partial<Polled>>;
     /**
-     * Waits for the events after a cursor.
+     * Every page of the objects, with the cursor from which `events` keeps them right.
+     * @param {Omit<Selection, 'objects' | 'tags'> & {tag?: string}} [query]
+     * @returns {Promise<{objects: Entry[], cursor: string, now: number}>}
+     */
+    list(query?: Omit<Selection, "objects" | "tags"> & {
+        tag?: string;
+    }): Promise<{
+        objects: Entry[];
+        cursor: string;
+        now: number;
+    }>;
+    /**
+     * Waits for the events after a cursor. After `reset`, as when a view has changed, `list` again.
      * @param {Omit<Filter, 'heartbeatMs' | 'binary'> & {after?: string, waitMs?: number, limit?: number}} [query]
      * @returns {Promise<Polled>}
      */
@@ -159,6 +173,18 @@ export type Polled = {
     now: number;
     reset?: boolean;
 };
+export type MoveFields = {
+    /**
+     * In the frame of its parent, if it has one.
+     */
+    position?: VectorInput | undefined;
+    rotation?: Rotation | [number, number, number, number] | undefined;
+    durationMs?: number | undefined;
+    parent?: string | undefined;
+    detach?: boolean | undefined;
+    carrier?: string | undefined;
+    requestId?: string | undefined;
+};
 export type SpawnOptions = {
     /**
      * Do nothing if the id exists or is remembered.
@@ -187,8 +213,12 @@ import type { Focus } from './detent-types.js';
 import type { Surface } from './detent-types.js';
 import type { Blocker } from './detent-types.js';
 import type { Mesh } from './detent-types.js';
+import type { Selection } from './detent-stream.js';
+import type { Entry } from './detent-types.js';
 import type { WorldInfo } from './detent-types.js';
 import type { Finding } from './detent-types.js';
 import type { Service } from './detent-http.js';
 import type { WorldEvent } from './detent-types.js';
+import type { VectorInput } from './detent-types.js';
+import type { Rotation } from './detent-types.js';
 import type { TagCount } from './detent-types.js';

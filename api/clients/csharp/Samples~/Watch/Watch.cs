@@ -1,5 +1,5 @@
 // Follows a world, and presses each object whose id is typed in, until the input ends.
-// DETENT_TOKEN holds the key or a token, if any.
+// DETENT_TOKEN holds the key or a token, if any, and the line "token TEXT" replaces it.
 //
 //     mono Watch.exe http://127.0.0.1:7770 demo
 using System;
@@ -38,7 +38,8 @@ static class Watch
             world.Pump();
             if (!typed.IsCompleted) continue;
             if (typed.Result == null) return;
-            world.Press(typed.Result, new Fields { ["actor"] = "ada" }, PrintAnswer);
+            if (typed.Result.StartsWith("token ")) world.Options.Token = typed.Result.Substring("token ".Length);
+            else world.Press(typed.Result, new Fields { ["actor"] = "ada" }, PrintAnswer);
             typed = Task.Run(readLine);
         }
     }
