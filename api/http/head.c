@@ -45,6 +45,7 @@ static const struct {
     HEADER("Authorization", authorization),
     HEADER("Origin", origin),
     HEADER("Idempotency-Key", idempotency_key),
+    HEADER("If-Match", if_match),
     HEADER("If-None-Match", if_none_match),
     HEADER("Content-Encoding", content_encoding),
     HEADER("Transfer-Encoding", transfer_encoding),

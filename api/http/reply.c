@@ -37,7 +37,7 @@ static void add_cors(header_list *headers, const dt_reply *reply, const char *or
     if (reply->status == MHD_HTTP_NO_CONTENT) {
         add(headers, "Access-Control-Allow-Methods", "GET, POST, PUT, DELETE");
         add(headers, "Access-Control-Allow-Headers",
-            "Authorization, Content-Type, Idempotency-Key, If-None-Match");
+            "Authorization, Content-Type, Idempotency-Key, If-Match, If-None-Match");
         add(headers, "Access-Control-Max-Age", "7200");
     } else if (reply->status >= 400) {
         add(headers, "Access-Control-Expose-Headers", "Retry-After");

@@ -20,6 +20,7 @@ typedef struct dt_head {
     dt_bytes origin;
     dt_bytes authorization;
     dt_bytes idempotency_key;
+    dt_bytes if_match;
     dt_bytes if_none_match;
     dt_bytes content_length;
     dt_bytes content_encoding;

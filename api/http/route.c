@@ -191,6 +191,14 @@ static dt_bytes unquote(dt_bytes text) {
     return is_quoted ? (dt_bytes){text.data + 1, text.size - 2} : text;
 }
 
+static void keep_header(dt_arguments *arguments, dt_op op, uint32_t tag, dt_bytes value) {
+    const dt_shape *shape = dt_request_shape(op);
+    if (!DT_HAS_TAG(shape->lacks, tag)) {
+        arguments->parameters[arguments->count++] =
+            (dt_parameter){.name = dt_string(shape->fields[tag - 1].name), .value = value};
+    }
+}
+
 bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connection,
                        size_t target_bytes, const dt_match *match, const dt_head *head,
                        dt_problem *problem) {
@@ -199,7 +207,8 @@ bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connectio
     arguments->count = 0;
     // Room for all of it, decoded and raw, so that the buffer does not move under the parameters.
     if (!dt_buffer_reserve(&arguments->text, 2 * target_bytes + head->idempotency_key.size +
-                                                 head->if_none_match.size + 1)) {
+                                                 head->if_match.size + head->if_none_match.size +
+                                                 1)) {
         return dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.");
     }
     for (size_t i = 0; i < match->id_count; i++) {
@@ -218,10 +227,14 @@ bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connectio
         arguments->parameters[arguments->count++] =
             (dt_parameter){.name = DT_LITERAL("requestId"), .value = keep(arguments, request_id)};
     }
-    if (head->if_none_match.size &&
-        !DT_HAS_TAG(dt_request_shape(match->op)->lacks, DT_REQUEST_IF_NONE_MATCH)) {
-        arguments->parameters[arguments->count++] = (dt_parameter){
-            .name = DT_LITERAL("ifNoneMatch"), .value = keep(arguments, head->if_none_match)};
+    // An empty If-Match, as an unset variable gives, matches nothing. It must not pass for none.
+    if (head->if_match.data) {
+        keep_header(arguments, match->op, DT_REQUEST_IF_MATCH,
+                    head->if_match.size ? keep(arguments, head->if_match) : DT_LITERAL("\"\""));
+    }
+    if (head->if_none_match.size) {
+        keep_header(arguments, match->op, DT_REQUEST_IF_NONE_MATCH,
+                    keep(arguments, head->if_none_match));
     }
     query_scan state = {arguments, connection, match->op, problem, true};
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, visit_query, &state);

@@ -1,8 +1,7 @@
 // A call's way from the transport to its world and back.
+#include "codec/read.h"
 #include "ops/parts.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 dt_api *dt_api_create(dt_host_interface *host, const dt_limits *limits, const dt_keys *keys) {
@@ -231,6 +230,18 @@ static void deliver(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     dt_call_finish(call);
 }
 
+// Before the call can go to an owner of the last release, which would call a new field unknown.
+static bool may_use_parameters(const dt_call *call, dt_problem *problem) {
+    const dt_shape *shape = dt_request_shape(call->op);
+    bool ok = true;
+    for (size_t i = 0; ok && call->api->host->is_upgrade_pending && i < call->parameter_count;
+         i++) {
+        const dt_field *field = dt_field_named(shape, call->parameters[i].name);
+        ok = dt_may_use(call->api, field && field->is_new ? field->name : NULL, problem);
+    }
+    return ok;
+}
+
 void dt_api_call(dt_api *api, dt_call *call) {
     dt_call_forget_answer(call);
     dt_buffer_clear(&call->answer);
@@ -247,7 +258,8 @@ void dt_api_call(dt_api *api, dt_call *call) {
     dt_problem problem;
     if (!dt_admit_traffic(call, &problem) ||
         (!call->is_message && !(dt_may_call(call, call->op, &problem) &&
-                                dt_may_use(api, dt_op_new_feature(call->op), &problem)))) {
+                                dt_may_use(api, dt_op_new_feature(call->op), &problem) &&
+                                may_use_parameters(call, &problem)))) {
         dt_call_fail(call, &problem, NULL);
         dt_call_finish(call);
     } else if (call->is_message || !dt_op_is(call->op, DT_OP_NO_WORLD)) {
@@ -269,8 +281,4 @@ void dt_call_release(dt_call *call) {
     dt_call_forget_answer(call);
     dt_buffer_free(&call->answer);
     dt_buffer_free(&call->refusals);
-}
-
-void dt_etag_write(char out[DT_ETAG_BYTES], uint64_t etag) {
-    (void)snprintf(out, DT_ETAG_BYTES, "\"%016" PRIx64 "\"", etag);
 }

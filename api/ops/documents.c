@@ -1,13 +1,11 @@
-// Whole documents, in and out, each a step at a time: apply, check and export.
+// Applying and checking a document, a step at a time.
 #include "api/document.h"
 #include "api/log.h"
-#include "api/present.h"
-#include "codec/mesh_json.h"
 #include "ops/parts.h"
 
 #include <malloc.h>
 
-enum { EXPORT_ITEMS_PER_STEP = 256, LARGE_DOCUMENT_BYTES = 1024 * 1024, REMOVALS_LOGGED_MAX = 100 };
+enum { LARGE_DOCUMENT_BYTES = 1024 * 1024, REMOVALS_LOGGED_MAX = 100 };
 
 typedef struct document_state {
     dt_call_state base;
@@ -15,12 +13,16 @@ typedef struct document_state {
     dt_applier *applier;
     dt_apply_mode mode;
     bool is_large;
+    bool is_dry;
+    bool is_answered;
+    dt_rehearsal rehearsal;
     dt_alarm alarm;
 } document_state;
 
 static void destroy(dt_call *call) {
     document_state *work = (document_state *)call->state;
     dt_applier_destroy(work->applier);
+    dt_world_destroy(work->rehearsal.copy);
     dt_reader_destroy(work->reader);
 #ifdef __GLIBC__
     // The reader's memory now lies under the world's, where `free` alone would never give it back.
@@ -37,12 +39,20 @@ static document_state *begin(dt_call *call, const dt_world *world) {
     call->body = (dt_bytes){0};
     bool ok = dt_call_read(call, world, &request);
     call->body = text;
+    dt_problem problem;
+    if (ok && world &&
+        !dt_check_preconditions(&request.fields, "world", call->world_id, dt_world_edition(world),
+                                &problem)) {
+        dt_call_fail(call, &problem, NULL);
+        return NULL;
+    }
     document_state *work =
         ok ? dt_call_create_state(call, sizeof *work, (dt_call_state){.destroy = destroy}) : NULL;
     if (!work) {
         return NULL;
     }
     work->is_large = text.size >= LARGE_DOCUMENT_BYTES;
+    work->is_dry = request.fields.dry_run;
     work->mode = request.fields.prune ? DT_APPLY_PRUNE : DT_APPLY_MERGE;
     if (world && dt_bytes_equal(request.fields.request_id, DT_LITERAL(DT_FILE_REQUEST_ID))) {
         work->mode = DT_APPLY_FILE;
@@ -70,6 +80,25 @@ static void log_removals(const dt_call *call, dt_bytes removals) {
     }
 }
 
+static void write_changed_objects(dt_buffer *out, const dt_changed_objects *objects) {
+    DT_JSON_RAW(out, "{");
+    dt_json_integer(DT_KEY(out, "count"), (int64_t)objects->count);
+    dt_json_ids(DT_KEY(out, "ids"), dt_buffer_bytes(&objects->ids));
+    DT_JSON_RAW(out, "}");
+}
+
+static void write_changes(dt_buffer *out, const dt_changes *changes) {
+    DT_JSON_RAW(out, "{");
+    write_changed_objects(DT_KEY(out, "added"), &changes->added);
+    write_changed_objects(DT_KEY(out, "redefined"), &changes->redefined);
+    write_changed_objects(DT_KEY(out, "removed"), &changes->removed);
+    dt_json_bool(DT_KEY(out, "settings"), changes->settings);
+    dt_json_bool(DT_KEY(out, "presets"), changes->presets);
+    dt_json_bool(DT_KEY(out, "blockers"), changes->blockers);
+    dt_json_bool(DT_KEY(out, "meshes"), changes->meshes);
+    DT_JSON_RAW(out, "}");
+}
+
 static void write_applied(dt_call *call, const dt_world *world, const document_state *work) {
     dt_buffer *out = &call->answer;
     DT_JSON_RAW(out, "{");
@@ -79,10 +108,65 @@ static void write_applied(dt_call *call, const dt_world *world, const document_s
     if (dt_applier_was_repeat(work->applier)) {
         dt_json_bool(DT_KEY(out, "repeat"), true);
     }
+    if (work->is_dry) {
+        dt_json_bool(DT_KEY(out, "dryRun"), true);
+    }
+    write_changes(DT_KEY(out, "changes"), dt_applier_changes(work->applier));
     dt_present_findings(DT_KEY(out, "findings"), dt_reader_findings(work->reader));
     DT_JSON_RAW(out, "}");
+    call->etag = dt_world_etag(call, world);
     dt_log(DT_LOG_DEBUG, call->world_id, "apply outcome=%s",
-           call->status == 201 ? "created" : "applied");
+           work->is_dry          ? "tried"
+           : call->status == 201 ? "created"
+                                 : "applied");
+}
+
+// Once it is done there is an applier, or else the call has failed.
+static dt_progress prepare(dt_call *call, dt_world *world, document_state *work) {
+    dt_problem problem;
+    dt_bytes document;
+    if (dt_reader_step(work->reader) == DT_MORE) {
+        return DT_MORE;
+    }
+    if (!dt_reader_result(work->reader, &document, &problem)) {
+        return dt_call_fail(call, &problem, dt_reader_findings(work->reader));
+    }
+    if (!dt_may_use(call->api, dt_reader_new_feature(work->reader), &problem)) {
+        return dt_call_fail(call, &problem, NULL);
+    }
+    if (work->is_dry && dt_rehearsal_prepare(world, &work->rehearsal) == DT_MORE) {
+        return DT_MORE;
+    }
+    call->status = dt_world_exists(world) || work->is_dry ? 200 : 201;
+    dt_world *target = work->is_dry ? work->rehearsal.copy : world;
+    if (target && !dt_world_is_broken(target)) {
+        work->applier = dt_applier_create(target, document, work->mode);
+    }
+    return work->applier ? DT_DONE : dt_call_fail_for_memory(call);
+}
+
+static dt_progress apply_some(dt_call *call, dt_world *world, document_state *work) {
+    if (!work->applier && prepare(call, world, work) == DT_MORE) {
+        return DT_MORE;
+    }
+    if (!work->applier) {
+        return DT_DONE;
+    }
+    dt_problem problem;
+    if (dt_applier_step(work->applier, &problem) == DT_MORE) {
+        return DT_MORE;
+    }
+    if (problem.error) {
+        return dt_call_fail(call, &problem, NULL);
+    }
+    if (work->mode == DT_APPLY_FILE && !work->is_dry) {
+        log_removals(call, dt_applier_removals(work->applier));
+    }
+    if (!call->api->host->is_upgrade_pending) {
+        dt_applier_announce(work->applier);
+    }
+    write_applied(call, world, work);
+    return DT_DONE;
 }
 
 dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
@@ -90,36 +174,12 @@ dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
     if (!work) {
         return DT_DONE;
     }
-    dt_problem problem;
-    if (!work->applier) {
-        dt_bytes document;
-        if (dt_reader_step(work->reader) == DT_MORE) {
-            return DT_MORE;
-        }
-        if (!dt_reader_result(work->reader, &document, &problem)) {
-            return dt_call_fail(call, &problem, dt_reader_findings(work->reader));
-        }
-        if (!dt_may_use(call->api, dt_reader_new_feature(work->reader), &problem)) {
-            return dt_call_fail(call, &problem, NULL);
-        }
-        call->status = dt_world_exists(turn->world) ? 200 : 201;
-        if (!(work->applier = dt_applier_create(turn->world, document, work->mode))) {
-            return dt_call_fail_for_memory(call);
-        }
-    }
-    if (dt_applier_step(work->applier, &problem) == DT_MORE) {
+    work->is_answered = work->is_answered || apply_some(call, turn->world, work) == DT_DONE;
+    if (!work->is_answered ||
+        (work->rehearsal.copy && dt_world_demolish(work->rehearsal.copy) == DT_MORE)) {
         return DT_MORE;
     }
-    if (problem.error) {
-        return dt_call_fail(call, &problem, NULL);
-    }
-    if (work->mode == DT_APPLY_FILE) {
-        log_removals(call, dt_applier_removals(work->applier));
-    }
-    if (!call->api->host->is_upgrade_pending) {
-        dt_applier_announce(work->applier);
-    }
-    write_applied(call, turn->world, work);
+    work->rehearsal.copy = NULL;
     return DT_DONE;
 }
 
@@ -154,97 +214,4 @@ dt_progress dt_run_check(dt_call *call, dt_turn *turn) {
     work->alarm.ring = go_on_checking;
     go_on_checking(&work->alarm);
     return DT_MORE;
-}
-
-typedef struct export_state {
-    dt_call_state base;
-    dt_export walk;
-    uint32_t open_section;
-    dt_buffer item;
-    dt_mesh_writer mesh;
-} export_state;
-
-static void destroy_export(dt_call *call) {
-    export_state *work = (export_state *)call->state;
-    while (dt_export_end(&work->walk) == DT_MORE) {
-    }
-    dt_buffer_free(&work->item);
-    dt_mesh_writer_end(&work->mesh);
-}
-
-static export_state *begin_export(dt_call *call, const dt_world *world) {
-    dt_request request;
-    export_state *work =
-        dt_call_read(call, world, &request)
-            ? dt_call_create_state(call, sizeof *work, (dt_call_state){.destroy = destroy_export})
-            : NULL;
-    if (work) {
-        dt_world_view view = dt_world_describe(world);
-        dt_buffer *out = &call->answer;
-        DT_JSON_RAW(out, "{");
-        // Any node must be able to restore it.
-        work->walk.is_for_last_release = call->api->host->is_upgrade_pending;
-        dt_json_integer(DT_KEY(out, "schemaVersion"),
-                        DT_SCHEMA_VERSION - work->walk.is_for_last_release);
-        dt_present_bag(DT_KEY(out, "settings"), &dt_settings_shape, view.settings_bag,
-                       (dt_bag_style){.is_server = true});
-        dt_json_raw_if_any(out, "custom", view.custom);
-        dt_json_raw_if_any(out, "public", view.public_json);
-        work->open_section = DT_DOCUMENT_PRESETS;
-        DT_JSON_RAW(out, ",\"presets\":[");
-    }
-    return work;
-}
-
-// A list that the last release lacks is written only if it has items.
-static void open_sections(export_state *work, dt_buffer *out, uint32_t section) {
-    while (work->open_section < section) {
-        const dt_field *list = &dt_document_shape.fields[work->open_section++];
-        if (!list->is_new || list->tag == section) {
-            DT_JSON_RAW(out, "]");
-            DT_JSON_RAW(dt_json_key(out, list->name), "[");
-        }
-    }
-}
-
-dt_progress dt_run_export(dt_call *call, dt_turn *turn) {
-    export_state *work =
-        call->state ? (export_state *)call->state : begin_export(call, turn->world);
-    dt_buffer *out = &call->answer;
-    if (work && dt_export_prepare(turn->world, &work->walk, &work->item) == DT_MORE) {
-        return DT_MORE;
-    }
-    if (work && work->mesh.mesh) {
-        dt_mesh_writer_step(&work->mesh, out);
-        return DT_MORE;
-    }
-    for (int i = 0; work && !work->mesh.mesh && i < EXPORT_ITEMS_PER_STEP; i++) {
-        if (!dt_export_next(turn->world, &work->walk, &work->item)) {
-            if (dt_export_end(&work->walk) == DT_MORE) {
-                return DT_MORE;
-            }
-            open_sections(work, out, DT_DOCUMENT_TIMERS);
-            DT_JSON_RAW(out, "]");
-            if (work->walk.rolls || DT_GIVEN(dt_world_settings(turn->world), DT_SETTINGS_SEED)) {
-                dt_json_integer(DT_KEY(out, "rolls"), work->walk.rolls);
-            }
-            DT_JSON_RAW(out, "}");
-            out->failed |= work->item.failed;
-            return DT_DONE;
-        }
-        open_sections(work, out, work->walk.section);
-        const dt_shape *shape = dt_document_shape.fields[work->walk.section - 1].shape;
-        dt_json_next(out);
-        dt_mesh_view mesh;
-        if (shape == &dt_mesh_shape &&
-            dt_world_mesh(turn->world, dt_buffer_bytes(&work->item), &mesh)) {
-            dt_mesh_writer_start(&work->mesh, out, &mesh);
-        } else if (shape) {
-            dt_present_bag(out, shape, dt_buffer_bytes(&work->item),
-                           (dt_bag_style){.is_server = true});
-        } else {
-            dt_json_text(out, dt_buffer_bytes(&work->item));
-        }
-    }
-    return work ? DT_MORE : DT_DONE;
 }

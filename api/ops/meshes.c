@@ -1,5 +1,4 @@
 // Getting a mesh. It never changes, so it is written out after the turn, while its world goes on.
-#include "api/text.h"
 #include "codec/mesh_json.h"
 #include "ops/parts.h"
 
@@ -39,20 +38,6 @@ static bool conclude(dt_call *call, dt_feed *feed) {
     return write_some((mesh_state *)call->state);
 }
 
-// A list of entity tags, compared weakly as RFC 9110 has it, since a proxy may weaken one.
-static bool is_among(dt_bytes tags, uint64_t fingerprint) {
-    char own[DT_ETAG_BYTES];
-    dt_etag_write(own, fingerprint);
-    while (tags.data) {
-        dt_bytes tag = dt_text_trim(dt_text_take(&tags, ','));
-        dt_text_skip(&tag, DT_LITERAL("W/"));
-        if (dt_bytes_equal(tag, dt_string(own)) || dt_bytes_equal(tag, DT_LITERAL("*"))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 dt_progress dt_run_get_mesh(dt_call *call, dt_turn *turn) {
     dt_request request;
     dt_mesh_view mesh;
@@ -66,7 +51,7 @@ dt_progress dt_run_get_mesh(dt_call *call, dt_turn *turn) {
         return dt_call_fail(call, &problem, NULL);
     }
     call->etag = mesh.fingerprint;
-    if (is_among(request.fields.if_none_match, mesh.fingerprint)) {
+    if (dt_etag_is_among(mesh.fingerprint, request.fields.if_none_match, true)) {
         call->status = STATUS_NOT_MODIFIED;
         return DT_DONE;
     }

@@ -93,6 +93,13 @@ static inline bool dt_op_only_reads(dt_op op) {
     return dt_operations[op].methods == DT_METHOD_GET;
 }
 
+// preconditions.c. The tag 0 is that of what does not exist, and is among no tags.
+
+bool dt_etag_is_among(uint64_t etag, dt_bytes tags, bool takes_weak);
+bool dt_check_preconditions(const dt_request_fields *fields, const char *noun, dt_bytes id,
+                            uint64_t etag, dt_problem *problem);
+uint64_t dt_world_etag(const dt_call *call, const dt_world *world);
+
 // single.c
 
 // Decides one operation of a batch or a socket, and appends its answer or its error. For a long

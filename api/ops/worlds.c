@@ -20,6 +20,7 @@ dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
     dt_world_view view = dt_world_describe(turn->world);
     dt_bag_style style = {.with_defaults = true, .scale = view.scale, .is_server = request.trusted};
     dt_buffer *out = &call->answer;
+    call->etag = dt_world_etag(call, turn->world);
     DT_JSON_RAW(out, "{");
     dt_json_text_if_any(out, "id", call->world_id);
     dt_write_position(out, turn->world);
@@ -46,12 +47,16 @@ dt_progress dt_run_delete_world(dt_call *call, dt_turn *turn) {
         return DT_DONE;
     }
     size_t backlog = dt_world_describe(turn->world).backlog;
+    dt_problem problem;
     if (backlog && !request.fields.force) {
-        dt_problem problem;
         dt_fail(&problem, DT_ERROR_BACKLOG_PENDING, NULL,
                 "A consumer has %zu commits that it has not acknowledged. Add ?force=true to "
                 "delete them with the world.",
                 backlog);
+        return dt_call_fail(call, &problem, NULL);
+    }
+    if (!dt_check_preconditions(&request.fields, "world", call->world_id,
+                                dt_world_edition(turn->world), &problem)) {
         return dt_call_fail(call, &problem, NULL);
     }
     DT_JSON_RAW(&call->answer, "{\"outcome\":\"changed\"}");

@@ -42,7 +42,9 @@ struct dt_applier {
     size_t spawned_at;     // from here on.
     dt_buffer removals;
     dt_wall_applier walls;
-    bool settings_changed; // Or `public` did.
+    dt_changes changes;
+    bool is_news; // The settings or `public` changed, which everyone may read.
+    size_t old_log_size, old_blocker_count;
     dt_define_space space;
     dt_buffer bag;
     dt_problem *problem;
@@ -186,9 +188,11 @@ static bool put_settings(dt_applier *a, dt_bytes item) {
           dt_bytes_equal(record.custom, dt_block_bytes(world->custom)) &&
           dt_bytes_equal(record.public_json, dt_block_bytes(world->public_json)))) {
         double scale = world->scale;
-        a->settings_changed =
-            !dt_bytes_equal(record.settings, dt_block_bytes(world->settings_bag)) ||
-            !dt_bytes_equal(record.public_json, dt_block_bytes(world->public_json));
+        a->is_news = !dt_bytes_equal(record.settings, dt_block_bytes(world->settings_bag)) ||
+                     !dt_bytes_equal(record.public_json, dt_block_bytes(world->public_json));
+        a->changes.settings =
+            a->is_new ? a->document.settings.size || record.custom.size || record.public_json.size
+                      : a->is_news || !dt_bytes_equal(record.custom, dt_block_bytes(world->custom));
         dt_put(world, DT_RECORD_SETTINGS, &record);
         a->layers_changed = scale != world->scale;
     }
@@ -206,7 +210,7 @@ static bool put_preset(dt_applier *a, dt_bytes bag) {
     keep(a, id);
     if (!dt_bags_alike(&dt_preset_shape, dt_presets_find(&a->world->presets, id), bag)) {
         dt_put(a->world, DT_RECORD_PRESET, &(dt_named_record){.content = bag});
-        a->layers_changed = true;
+        a->layers_changed = a->changes.presets = true;
     }
     return true;
 }
@@ -216,7 +220,26 @@ static bool put_walls(dt_applier *a, dt_bytes item) {
     return dt_wall_applier_step(&a->walls);
 }
 
+static void note_change(dt_applier *a, dt_changed_objects *objects, dt_bytes id) {
+    if (objects->count++ < DT_CHANGED_IDS_MAX) {
+        dt_items_add(&objects->ids, id);
+        dt_expect(a->world, !objects->ids.failed);
+    }
+}
+
+static void redefine(dt_applier *a, dt_bytes bag) {
+    dt_define_object(a->world, &a->space, bag, DT_ORIGIN_DOCUMENT, true);
+    if (a->space.has_redefined) {
+        note_change(a, &a->changes.redefined, dt_bag_bytes(bag, DT_FIELD_ID));
+    }
+}
+
 static void note_removal(dt_applier *a, uint32_t list, dt_bytes id) {
+    if (list == DT_DOCUMENT_OBJECTS) {
+        note_change(a, &a->changes.removed, id);
+    } else {
+        a->changes.presets = true;
+    }
     dt_bag_add_bytes(&a->removals, list, id);
     dt_expect(a->world, !a->removals.failed);
 }
@@ -266,8 +289,7 @@ static bool visit_omitted(dt_applier *a, dt_bytes item) {
         dt_buffer_clear(&a->bag);
         dt_object_authored(object, &a->bag);
         if (dt_expect(a->world, !a->bag.failed)) {
-            dt_define_object(a->world, &a->space, dt_buffer_bytes(&a->bag), DT_ORIGIN_DOCUMENT,
-                             true);
+            redefine(a, dt_buffer_bytes(&a->bag));
         }
     }
     return true;
@@ -282,6 +304,7 @@ static bool put_destroyed(dt_applier *a, dt_bytes id) {
 }
 
 static void note_created(dt_applier *a, const dt_object *object, dt_bytes bag) {
+    note_change(a, &a->changes.added, dt_object_id(object));
     dt_saved_state saved = {0};
     dt_unpack_over(&dt_saved_state_shape, dt_bag_bytes(bag, DT_FIELD_STATE), &saved);
     bool has_facts = DT_GIVEN(&saved, DT_SAVED_TAKEN) || DT_GIVEN(&saved, DT_SAVED_SWITCHED_OFF);
@@ -332,7 +355,7 @@ static bool put_object(dt_applier *a, dt_bytes bag) {
             dt_mark_listed(a->world, old);
         }
     } else if (old) {
-        dt_define_object(a->world, &a->space, bag, DT_ORIGIN_DOCUMENT, true);
+        redefine(a, bag);
     } else if (may_create(a, id, bag)) {
         const dt_object *object = dt_define_object(a->world, &a->space, bag, origin, is_listed);
         if (object) {
@@ -441,6 +464,19 @@ static bool fire_spawned(dt_applier *a, dt_bytes item) {
     return true;
 }
 
+// The term goes into it, so that a restored backup gives no edition a second meaning.
+static bool put_edition(dt_applier *a, dt_bytes item) {
+    (void)item;
+    dt_world *world = a->world;
+    a->changes.blockers |= world->blockers.list.count != a->old_blocker_count;
+    if (!a->is_new && world->log.size != a->old_log_size) {
+        uint64_t last = dt_world_edition(world);
+        uint64_t next = dt_hash((dt_bytes){(const char *)&last, sizeof last}, world->term);
+        dt_put(world, DT_RECORD_COUNTERS, &(dt_counters){.edition = next | 1});
+    }
+    return false;
+}
+
 typedef struct pass {
     uint32_t list; // The DT_DOCUMENT_* list whose items it takes, or 0.
     // Without a list, it is called until it returns false.
@@ -467,6 +503,7 @@ static const pass passes[] = {
     {DT_DOCUMENT_ONCE_IDS, put_once_id},
     {0, put_rolls},
     {0, fire_spawned},
+    {0, put_edition},
 };
 
 // If it is not known which file came last, what other documents added may be all that differs.
@@ -497,7 +534,10 @@ dt_applier *dt_applier_create(dt_world *world, dt_bytes document, dt_apply_mode 
             a->is_repeat = a->file_hash == world->file_hash;
             a->pass = a->is_repeat ? DT_COUNT(passes) : 0;
         }
-        a->walls = (dt_wall_applier){world, document, a->is_new, a->prune, &a->removals};
+        a->walls =
+            (dt_wall_applier){world, document, a->is_new, a->prune, &a->removals, &a->changes};
+        a->old_log_size = world->log.size;
+        a->old_blocker_count = world->blockers.list.count;
         a->old_slot_count = slot_count;
         a->listed = (unsigned char *)(a + 1);
         dt_unpack(&dt_document_shape, document, 1, &a->document);
@@ -538,8 +578,12 @@ dt_bytes dt_applier_removals(const dt_applier *a) {
     return dt_buffer_bytes(&a->removals);
 }
 
+const dt_changes *dt_applier_changes(const dt_applier *a) {
+    return &a->changes;
+}
+
 void dt_applier_announce(dt_applier *a) {
-    if (!a->is_new && (a->settings_changed || a->walls.has_changed)) {
+    if (!a->is_new && (a->is_news || a->changes.blockers || a->changes.meshes)) {
         dt_begin(a->world);
         dt_emit_event(a->world, &(dt_event){.type = DT_EVENT_WORLD});
     }
@@ -552,6 +596,9 @@ void dt_applier_destroy(dt_applier *a) {
         dt_buffer_free(&a->created);
         dt_buffer_free(&a->spawned);
         dt_buffer_free(&a->removals);
+        dt_buffer_free(&a->changes.added.ids);
+        dt_buffer_free(&a->changes.redefined.ids);
+        dt_buffer_free(&a->changes.removed.ids);
         dt_buffer_free(&a->bag);
         dt_define_space_free(&a->space);
         free(a);

@@ -301,6 +301,7 @@ static bool looks_the_same(const dt_world *world, const dt_object *object,
 
 dt_object *dt_define_object(dt_world *world, dt_define_space *space, dt_bytes bag, dt_origin origin,
                             bool is_listed) {
+    space->has_redefined = false;
     if (!prepare(world, space, bag)) {
         return NULL;
     }
@@ -331,6 +332,7 @@ dt_object *dt_define_object(dt_world *world, dt_define_space *space, dt_bytes ba
         record.absence = object->absence;
         record.listed |= object->listed;
         if (!is_same) {
+            space->has_redefined = true;
             redefine(world, space, bag, object, &record, shared);
         } else if (shared != object->spec->shared || origin != object->origin ||
                    record.listed != object->listed) {

@@ -7,6 +7,7 @@
 // Working space, which a document reuses from object to object. Zero is empty.
 typedef struct dt_define_space {
     dt_buffer own, authored, layered, resolved, list;
+    bool has_redefined; // The last object, in a way that shows.
 } dt_define_space;
 
 void dt_define_space_free(dt_define_space *space);

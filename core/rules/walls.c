@@ -70,11 +70,14 @@ static void take_mesh(dt_wall_applier *a, dt_bytes bag) {
         old->is_kept = a->prunes;
         return;
     }
+    a->changes->meshes = true;
+    if (a->world->is_replica) {
+        return;
+    }
     // Growing the log on the way would copy megabytes in one step.
     dt_buffer_reserve(&a->world->log, bag.size + bag.size / 16);
     a->mesh = bag;
     a->offset = 0;
-    a->has_changed = true;
 }
 
 static void take_blocker(dt_wall_applier *a, dt_bytes bag) {
@@ -88,7 +91,7 @@ static void take_blocker(dt_wall_applier *a, dt_bytes bag) {
     } else if (!dt_world_is_destroyed(world, dt_bag_bytes(bag, DT_BLOCKER_PARENT)) &&
                (old || (!dt_world_blocker_is_destroyed(world, id) &&
                         (a->is_new || origin == DT_ORIGIN_DOCUMENT)))) {
-        a->has_changed |= store_blocker(world, bag, old ? DT_ORIGIN_DOCUMENT : origin, lists);
+        a->changes->blockers |= store_blocker(world, bag, old ? DT_ORIGIN_DOCUMENT : origin, lists);
     }
     dt_placed_blocker *blocker = dt_registry_find(&world->blockers, id);
     if (blocker) {
@@ -99,7 +102,7 @@ static void take_blocker(dt_wall_applier *a, dt_bytes bag) {
 static void note_removal(dt_wall_applier *a, uint32_t list, dt_bytes id) {
     dt_bag_add_bytes(a->removals, list, id);
     dt_expect(a->world, !a->removals->failed);
-    a->has_changed = true;
+    *(list == DT_DOCUMENT_MESHES ? &a->changes->meshes : &a->changes->blockers) = true;
 }
 
 static void prune_blocker(dt_wall_applier *a, void *item) {

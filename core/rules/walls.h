@@ -11,8 +11,8 @@ typedef struct dt_wall_applier {
     bool is_new;
     bool prunes;
     dt_buffer *removals; // Gets each pruned id, under the DT_DOCUMENT_* tag of its list.
+    dt_changes *changes;
 
-    bool has_changed; // Something that those who read the world can see.
     size_t pass;
     bool pass_has_begun;
     dt_bytes rest;       // Of the pass's list,

@@ -51,7 +51,7 @@ LAYOUT(event, ENUM(1, type, DT_EVENT_TYPES), COUNT(2, seq), COUNT(3, at), BOOL(4
 
 #define RECORD dt_counters
 LAYOUT(counters, COUNT(1, now), COUNT(2, seq), COUNT(3, runs), COUNT(4, deadlines), COUNT(5, designs),
-    WORD(6, life), COUNT(7, resumed_at), COUNT(8, downtime), COUNT(9, rolls));
+    WORD(6, life), COUNT(7, resumed_at), COUNT(8, downtime), COUNT(9, rolls), WORD(20, edition));
 #undef RECORD
 
 #define RECORD dt_term

@@ -42,6 +42,7 @@ typedef struct dt_counters {
     int64_t resumed_at; // When the term began. Ahead of `now` while the world catches up.
     int64_t downtime;   // In all. It does not count against what is remembered for a while.
     int64_t rolls;      // That a seed has served.
+    uint64_t edition;   // Set anew by each later document that changes something.
 } dt_counters;
 
 typedef struct dt_term {

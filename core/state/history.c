@@ -16,6 +16,7 @@ static bool apply_counters(dt_world *world, const void *stored) {
     dt_raise(&counters->downtime, record->downtime);
     dt_raise(&counters->rolls, record->rolls);
     counters->life = record->life ? record->life : counters->life;
+    counters->edition = record->edition ? record->edition : counters->edition;
     return true;
 }
 

@@ -55,6 +55,14 @@ bool dt_mesh_work(dt_world *world) {
     return true;
 }
 
+void dt_mesh_lend(dt_world *copy, const dt_stored_mesh *original) {
+    dt_stored_mesh *stored = dt_registry_add(&copy->meshes, original->named.id, sizeof *stored);
+    if (dt_expect(copy, stored)) {
+        dt_mesh_hold(original->in_use.mesh);
+        set_in_use(copy, stored, original->in_use);
+    }
+}
+
 static void free_parts(void *item) {
     dt_stored_mesh *stored = item;
     dt_mesh_release(stored->in_use.mesh);

@@ -35,6 +35,8 @@ void dt_blocker_place(dt_world *world, dt_placed_blocker *blocker);
 // The record of the piece at `offset` of a mesh, whose `head` has all but the piece.
 dt_mesh_record dt_mesh_piece(dt_mesh_record head, dt_bytes vertices, dt_bytes triangles,
                              size_t offset);
+// Gives a copy of a world the original's mesh.
+void dt_mesh_lend(dt_world *copy, const dt_stored_mesh *original);
 // While there is a `mesh_in_work`: does a little more, which is all that may happen meanwhile.
 bool dt_mesh_work(dt_world *world);
 

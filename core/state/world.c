@@ -135,6 +135,11 @@ uint64_t dt_world_life(const dt_world *world) {
     return world->counters.life;
 }
 
+uint64_t dt_world_edition(const dt_world *world) {
+    uint64_t first = dt_hash((dt_bytes){0}, world->counters.life) | 1;
+    return !world->exists ? 0 : world->counters.edition ? world->counters.edition : first;
+}
+
 const dt_settings *dt_world_settings(const dt_world *world) {
     return &world->settings;
 }

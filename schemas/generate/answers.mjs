@@ -120,7 +120,17 @@ const ANSWERS = {
             'custom?': anyJson('Any JSON, for servers.'),
         },
     ],
-    Apply: ['The world as it now is.', { id: id(), ...position, objectCount, findings }],
+    Apply: [
+        'The world as it now is, and what the document changed.',
+        {
+            id: id(),
+            ...position,
+            objectCount,
+            'dryRun?': boolean('Nothing was changed: changes says what would be.'),
+            changes: ref('Changes'),
+            findings,
+        },
+    ],
     Batch: [
         'One result for each operation, in order.',
         {
@@ -311,6 +321,19 @@ const parts = {
         ),
     }),
     ReasonCount: record('Refusals for one reason.', { reason: ref('Reason'), count: integer() }),
+    ChangedObjects: record('Objects that a document changes in one way.', {
+        count: integer(),
+        ids: list(id(), 'The first 100.'),
+    }),
+    Changes: record('What a document changes in a world.', {
+        added: ref('ChangedObjects'),
+        redefined: ref('ChangedObjects'),
+        removed: ref('ChangedObjects'),
+        settings: boolean("The settings, or the world's custom or public."),
+        presets: boolean(),
+        blockers: boolean(),
+        meshes: boolean(),
+    }),
     Finding: record('Something wrong or doubtful in a document.', {
         code: words(tables.findings.map((finding) => finding.name)),
         severity: words([...new Set(tables.findings.map((finding) => finding.severity))]),

@@ -7,6 +7,8 @@ import { pascal, pathIdsOf, tables } from './tables.mjs';
 
 export const schemas = { ...inputSchemas, ...eventSchemas, ...answerSchemas };
 
+const TAGGED = ['apply', 'get_world', 'get_mesh'];
+const HEADERS = { ifMatch: 'If-Match', ifNoneMatch: 'If-None-Match' };
 const CREATORS = ['apply', 'spawn', 'ack', 'put_blocker'];
 
 // The first whose pattern fits the path.
@@ -39,6 +41,11 @@ function queryParameter(field) {
     return { name: field.name, in: 'query', description, ...commas, schema };
 }
 
+function headerParameter({ name }) {
+    const description = 'A list of entity tags, or *, as in RFC 9110.';
+    return { name: HEADERS[name], in: 'header', description, schema: string() };
+}
+
 function parametersOf(operation, hasJsonFields) {
     const inPath = pathIdsOf(operation);
     const inQuery = operation.fields.filter(
@@ -47,6 +54,7 @@ function parametersOf(operation, hasJsonFields) {
     return [
         ...inPath.map(common),
         ...inQuery.map(queryParameter),
+        ...operation.fields.filter(({ name }) => HEADERS[name]).map(headerParameter),
         ...(operation.name === 'stream' ? [common('token')] : []),
         ...(operation.inMessage && operation.methods[0] !== 'get' ? [common('requestId')] : []),
     ];
@@ -58,12 +66,13 @@ function responsesOf(operation) {
         return { 101: { description }, default: problem };
     }
     const name = answerOf(operation.name);
-    const answer = (description) => ({ description, content: json(ref(name)) });
-    const isTagged = operation.name === 'get_mesh';
     const headers = { ETag: { description: 'Changes when the content does.', schema: string() } };
+    const tagged = TAGGED.includes(operation.name) ? { headers } : {};
+    const answer = (description) => ({ description, content: json(ref(name)), ...tagged });
+    const notModified = { 304: { description: 'If-None-Match has its ETag.', headers } };
     return {
-        200: { ...answer(schemas[name].description), ...(isTagged ? { headers } : {}) },
-        ...(isTagged ? { 304: { description: 'If-None-Match has its ETag.', headers } } : {}),
+        200: answer(schemas[name].description),
+        ...(operation.name === 'get_mesh' ? notModified : {}),
         ...(CREATORS.includes(operation.name) ? { 201: answer('It was created.') } : {}),
         default: problem,
     };

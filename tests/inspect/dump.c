@@ -126,7 +126,8 @@ static void dump_counters(const dt_world *world) {
     begin("counters", (dt_bytes){0});
     NUMBERS(world->settings.clock == DT_CLOCK_MANUAL ? counters->now : 0, counters->seq,
             counters->runs, counters->deadlines, counters->designs, (int64_t)world->term,
-            (int64_t)counters->life, counters->resumed_at, counters->downtime, counters->rolls);
+            (int64_t)counters->life, counters->resumed_at, counters->downtime, counters->rolls,
+            (int64_t)counters->edition);
     end();
 }
 

@@ -366,7 +366,9 @@ enum { DT_ANCESTORS_MAX = 8, DT_CARRIED_MAX = 256 };
     X(53, DT_REQUEST_DURATION_MS, duration_ms, "durationMs", INTEGER, "How long the move takes.", DT_MS(0, 0), .is_new = true) \
     X(54, DT_REQUEST_PARENT, parent, "parent", ID, "Hangs it on this object.", .is_new = true) \
     X(55, DT_REQUEST_DETACH, detach, "detach", BOOL, "Takes it off its parent.", .zero_is_absent = true, .is_new = true) \
-    X(56, DT_REQUEST_CARRIER, carrier, "carrier", ID, "Gives it to this actor, who may carry 256 objects.", .is_new = true)
+    X(56, DT_REQUEST_CARRIER, carrier, "carrier", ID, "Gives it to this actor, who may carry 256 objects.", .is_new = true) \
+    X(57, DT_REQUEST_IF_MATCH, if_match, "ifMatch", TEXT, "The same as the header If-Match.", .maximum = 1024, .is_new = true) \
+    X(58, DT_REQUEST_DRY_RUN, dry_run, "dryRun", BOOL, "Answer what would change, and change nothing.", .zero_is_absent = true, .is_new = true)
 // clang-format on
 
 #endif

@@ -24,6 +24,7 @@ enum {
 #define DT_OF_BLOCKER DT_OF_WORLD "/blockers/{blocker}"
 #define DT_RUN_CALL_FIELDS F(OBJECT) | F(ACTOR) | F(RUN) | F(POSE)
 #define DT_VIEW_FIELDS F(WITHIN) | F(AROUND) | F(ACTOR)
+#define DT_PRECONDITIONS F(IF_MATCH) | F(IF_NONE_MATCH)
 #define DT_FILTER_FIELDS F(AFTER) | F(TYPES) | F(OBJECTS) | F(OBJECT_TAGS) | DT_VIEW_FIELDS
 
 #define DT_OPS(X) \
@@ -48,8 +49,8 @@ enum {
     X(DT_OP_READ_CONSUMER, "read_consumer", GET, DT_OF_CONSUMER, SERVERS, nothing, read_consumer, DT_OP_ROUTE_ONLY, F(CONSUMER) | F(LIMIT) | F(WAIT_MS), F(CONSUMER), "Wait for a consumer's unacknowledged commits.") \
     X(DT_OP_DELETE_CONSUMER, "delete_consumer", DELETE, DT_OF_CONSUMER, SERVERS, delete_consumer, single, DT_OP_ROUTE_ONLY | DT_OP_WRITES, F(CONSUMER) | F(FORCE), F(CONSUMER), "Delete a consumer.") \
     X(DT_OP_GET_WORLD, "get_world", GET, DT_OF_WORLD, VIEWERS, nothing, get_world, DT_OP_ROUTE_ONLY, 0, 0, "Get a world.") \
-    X(DT_OP_APPLY, "apply", PUT, DT_OF_WORLD, SERVERS, nothing, apply, DT_OP_ROUTE_ONLY | DT_OP_DOCUMENT_BODY, F(PRUNE), 0, "Create a world, or apply it again.") \
-    X(DT_OP_DELETE_WORLD, "delete_world", DELETE, DT_OF_WORLD, SERVERS, nothing, delete_world, DT_OP_ROUTE_ONLY, F(FORCE), 0, "Delete a world.") \
+    X(DT_OP_APPLY, "apply", PUT, DT_OF_WORLD, SERVERS, nothing, apply, DT_OP_ROUTE_ONLY | DT_OP_DOCUMENT_BODY, F(PRUNE) | F(DRY_RUN) | DT_PRECONDITIONS, 0, "Create a world, or apply it again.") \
+    X(DT_OP_DELETE_WORLD, "delete_world", DELETE, DT_OF_WORLD, SERVERS, nothing, delete_world, DT_OP_ROUTE_ONLY, F(FORCE) | DT_PRECONDITIONS, 0, "Delete a world.") \
     X(DT_OP_EXPORT, "export", GET, DT_OF_WORLD "/export", SERVERS, nothing, export, DT_OP_ROUTE_ONLY, 0, 0, "Export a live world.") \
     X(DT_OP_BATCH, "batch", POST, DT_OF_WORLD "/batch", PLAYERS, nothing, batch, DT_OP_ROUTE_ONLY | DT_OP_BATCH_BODY, F(AFTER) | F(TYPES), 0, "Run operations in order.") \
     X(DT_OP_EVENTS, "events", GET, DT_OF_WORLD "/events", VIEWERS, nothing, events, DT_OP_ROUTE_ONLY, DT_FILTER_FIELDS | F(LIMIT) | F(WAIT_MS), 0, "Wait for events.") \

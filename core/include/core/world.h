@@ -104,6 +104,19 @@ typedef enum dt_apply_mode {
     DT_APPLY_FILE, // As prune, but not at all if it is the file that was last applied.
 } dt_apply_mode;
 
+enum { DT_CHANGED_IDS_MAX = 100 };
+
+typedef struct dt_changed_objects {
+    size_t count;
+    dt_buffer ids; // A list of the first few.
+} dt_changed_objects;
+
+typedef struct dt_changes {
+    dt_changed_objects added, redefined, removed;
+    bool settings; // Or the world's `custom` or `public`.
+    bool presets, blockers, meshes;
+} dt_changes;
+
 // Whether a document that is applied so removes what it omits.
 bool dt_apply_prunes(const dt_world *world, dt_apply_mode mode);
 // Starts to apply a document's bag, which the reader has checked against this world and which
@@ -116,6 +129,7 @@ dt_progress dt_applier_step(dt_applier *applier, dt_problem *problem);
 bool dt_applier_was_repeat(const dt_applier *applier);
 // and a bag of the ids that it removed, each under the DT_DOCUMENT_* tag of its list.
 dt_bytes dt_applier_removals(const dt_applier *applier);
+const dt_changes *dt_applier_changes(const dt_applier *applier);
 // Logs the event `world`, if the document changed what that is about. The last release lacks it.
 void dt_applier_announce(dt_applier *applier);
 void dt_applier_destroy(dt_applier *applier);
@@ -131,6 +145,14 @@ typedef struct dt_walk {
     int64_t seq;
     const dt_link *link;
 } dt_walk;
+
+// A copy of a world, to try a document on. Zero starts it; the world must not change meanwhile.
+typedef struct dt_rehearsal {
+    dt_walk walk;
+    dt_world *copy; // The caller's to destroy. NULL or broken if memory ran out.
+} dt_rehearsal;
+
+dt_progress dt_rehearsal_prepare(const dt_world *world, dt_rehearsal *rehearsal);
 
 // The world as a document. Zero starts it; the world must not change meanwhile.
 typedef struct dt_export {
@@ -176,6 +198,9 @@ int64_t dt_world_now(const dt_world *world);
 dt_stamp dt_world_cursor(const dt_world *world);
 // Tells this world from any earlier or later one with the same id. Never 0.
 uint64_t dt_world_life(const dt_world *world);
+// Tells the world from what it was before any document that changed it, and from its other lives.
+// 0 if it does not exist.
+uint64_t dt_world_edition(const dt_world *world);
 const dt_settings *dt_world_settings(const dt_world *world);
 // Whether any actor's pose would still be known at that time.
 bool dt_world_knows_a_pose(const dt_world *world, int64_t now_ms);
