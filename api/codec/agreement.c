@@ -39,6 +39,23 @@ static void check_amount(dt_reading *reading, const dt_value *object, const dt_e
     }
 }
 
+static void check_movement(dt_reading *reading, const dt_value *object, const dt_effect *effect) {
+    const char *destination = DT_GIVEN(effect, DT_EFFECT_POSITION)   ? "position"
+                              : DT_GIVEN(effect, DT_EFFECT_ROTATION) ? "rotation"
+                                                                     : NULL;
+    if (effect->action != DT_DO_MOVE && (destination || effect->duration_ms)) {
+        report_member(reading, object, destination ? destination : "durationMs",
+                      DT_FINDING_NO_EFFECT,
+                      "Only move has a position, a rotation and a durationMs. Remove it.");
+    } else if (effect->duration_ms && !destination) {
+        report_member(reading, object, "durationMs", DT_FINDING_NO_EFFECT,
+                      "A move with no position or rotation only stops its target. Add one.");
+    } else if (effect->action == DT_DO_CARRY && effect->on == DT_ON_SPAWNED) {
+        report_member(reading, object, "on", DT_FINDING_NO_EFFECT,
+                      "A spawn has no actor to carry anything. Move the object with a carrier.");
+    }
+}
+
 static void check_effect(dt_reading *reading, const dt_value *object, dt_given answered,
                          dt_bytes bag) {
     dt_effect effect = {0};
@@ -51,6 +68,7 @@ static void check_effect(dt_reading *reading, const dt_value *object, dt_given a
     }
     if (DT_GIVEN(&effect, DT_EFFECT_DO)) {
         check_amount(reading, object, &effect);
+        check_movement(reading, object, &effect);
     }
     if (dt_is_reaction(effect.on) && reading->in_command) {
         dt_value on = dt_value_member(object, "on");

@@ -115,6 +115,9 @@ void dt_check_commands(dt_checker *checker, const dt_design *design);
 // Once the objects are listed: the chain that an object would be in, and a blocker's parent.
 void dt_check_chain(dt_checker *checker, const dt_symbol *symbol);
 void dt_check_blocker_parent(dt_checker *checker, dt_bytes bag);
+// Only what has a position can be moved or carried: an effect's target, and an object by its own.
+void dt_check_moved_target(dt_checker *checker, const dt_effect *effect, const dt_path *path);
+void dt_check_own_moves(dt_checker *checker, const dt_design *design);
 // Whether the object has a parent, or the world has something on it.
 bool dt_is_in_chain(const dt_checker *checker, dt_bytes bag);
 

@@ -152,6 +152,7 @@ static void check_design(dt_checker *checker, const dt_symbol *symbol, const dt_
         dt_check_bounds(checker, design, object);
     }
     dt_check_area(checker, design);
+    dt_check_own_moves(checker, design);
     if (!symbol) {
         return;
     }

@@ -1,4 +1,5 @@
-// Checks chains of parents as they would be once the document, or the spawn, had been applied.
+// Checks chains of parents, and what effects move, as they would be once the document or the spawn
+// had been applied.
 #include "document/checker.h"
 
 #include "core/walls.h"
@@ -79,6 +80,45 @@ void dt_check_blocker_parent(dt_checker *checker, dt_bytes bag) {
                            dt_bag_integer(bag, DT_BLOCKER_ORIGIN));
     if (parent.size && !is_passed_over) {
         check_parent(checker, parent, DT_MEMBER_OF(NULL, "parent"));
+    }
+}
+
+static bool moves(const dt_effect *effect) {
+    return effect->action == DT_DO_MOVE || effect->action == DT_DO_CARRY;
+}
+
+void dt_check_moved_target(dt_checker *checker, const dt_effect *effect, const dt_path *path) {
+    if (moves(effect) && effect->target.size && look_up(checker, effect->target).fate == UNPLACED) {
+        dt_checker_report(
+            checker, path, DT_FINDING_NO_EFFECT,
+            "the target \"%.*s\" has no position, so %s does nothing to it. Give it one.",
+            DT_QUOTE(effect->target), dt_name(&dt_action_names, effect->action));
+    }
+}
+
+static bool moves_its_source(dt_bytes effects) {
+    DT_EACH_ITEM (bag, effects) {
+        dt_effect effect = {0};
+        dt_unpack_over(&dt_effect_shape, bag, &effect);
+        if (moves(&effect) && !effect.target.size && !effect.target_tag.size) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void dt_check_own_moves(dt_checker *checker, const dt_design *design) {
+    if (DT_GIVEN(&design->fields, DT_FIELD_POSITION)) {
+        return;
+    }
+    bool is_moved = moves_its_source(design->fields.effects);
+    for (size_t i = 0; !is_moved && i < design->command_count; i++) {
+        is_moved = moves_its_source(design->commands[i].params.effects);
+    }
+    if (is_moved) {
+        dt_checker_report(checker, NULL, DT_FINDING_NO_EFFECT,
+                          "an effect moves or carries it, but it has no position. Give it one, or "
+                          "give the effect a target.");
     }
 }
 

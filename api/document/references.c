@@ -82,6 +82,7 @@ static void check_effect(dt_checker *checker, dt_bytes bag, const dt_path *path)
         dt_note_given(checker, effect.tag, effect.amount ? INT32_MAX : 1);
     }
     dt_check_object_named(checker, effect.target, DT_MEMBER_OF(path, "target"));
+    dt_check_moved_target(checker, &effect, DT_MEMBER_OF(path, "target"));
     if (effect.target_tag.size && !dt_symbols_may_have_tag(&checker->symbols, effect.target_tag) &&
         !(checker->world && !checker->prune &&
           dt_world_has_tag(checker->world, effect.target_tag))) {

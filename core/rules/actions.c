@@ -126,7 +126,8 @@ static void do_move(const act *a) {
 }
 
 static void do_carry(const act *a) {
-    if (a->actor.size && a->target->spec->has_position && !dt_object_carrier(a->target).size &&
+    if (a->actor.size && !dt_bytes_equal(a->actor, a->world->chain.absentee) &&
+        a->target->spec->has_position && !dt_object_carrier(a->target).size &&
         dt_can_carry_more(a->world, a->actor)) {
         dt_carry(a->world, a->target, a->actor);
     }

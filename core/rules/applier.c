@@ -443,6 +443,7 @@ static bool put_timer(dt_applier *a, dt_bytes bag) {
         dt_effect effect = {0};
         dt_unpack_over(&dt_effect_shape, timer.effect, &effect);
         key.firing = is_effect && dt_effect_adds_up(&effect) ? a->world->counters.deadlines + 1 : 0;
+        key.is_actor_away = key.firing && key.actor.size; // An export is as if everyone had gone.
         dt_restore_timer(a->world, key, dt_now(a->world) + timer.in_ms, has_facts);
     }
     return true;

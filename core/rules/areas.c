@@ -5,7 +5,9 @@
 #include "query/tags.h"
 #include "rules/effects.h"
 #include "rules/pipeline.h"
+#include "rules/poses.h"
 #include "rules/write.h"
+#include "state/placements.h"
 
 #include <stdlib.h>
 
@@ -15,15 +17,41 @@ enum { CLEARANCE_CM = 10, PLAYER_HEIGHT_CM_MAX = 500 };
 // Rounding must not decide for one who stands exactly on a face, or exactly clear.
 #define SLACK_CM 1e-4
 
-dt_body dt_body_of(const dt_world *world, const dt_actor *actor) {
-    const dt_pose *pose = dt_known_pose(world, actor);
-    dt_vector up = dt_subtract(pose->eye, pose->position);
+static dt_body within_height(const dt_world *world, const dt_actor *actor, dt_body body) {
+    dt_vector up = dt_subtract(body.eye, body.foot);
     double height_max = PLAYER_HEIGHT_CM_MAX * world->scale;
     if (actor->presence->is_players_own && dt_length(up) > height_max) {
-        return (dt_body){pose->position,
-                         dt_add(pose->position, dt_scale(up, height_max / dt_length(up)))};
+        body.eye = dt_add(body.foot, dt_scale(up, height_max / dt_length(up)));
     }
-    return (dt_body){pose->position, pose->eye};
+    return body;
+}
+
+// Of one whose pose is known.
+static dt_body body_of(const dt_world *world, const dt_actor *actor) {
+    const dt_pose *pose = dt_known_pose(world, actor);
+    return within_height(world, actor, (dt_body){pose->position, pose->eye});
+}
+
+// The margin forgives rounding.
+static dt_start start_at(dt_body body, const dt_pose *next, double length_max) {
+    return (dt_start){body, dt_distance(body.foot, next->position) <= length_max * (1 + 1e-9)};
+}
+
+dt_trail dt_trail_to(const dt_world *world, const dt_actor *actor, const dt_pose *next,
+                     double max_speed) {
+    const dt_pose *last = dt_known_pose(world, actor);
+    if (!last) {
+        return (dt_trail){0};
+    }
+    double length_max = max_speed * dt_seconds_since_pose(world, actor);
+    dt_start start = start_at(body_of(world, actor), next, length_max);
+    const dt_ride *ride = actor->presence->ride;
+    if (!ride) {
+        return (dt_trail){start};
+    }
+    dt_body sent = within_height(world, actor, (dt_body){ride->sent_position, ride->sent_eye});
+    return (dt_trail){start_at(sent, next, length_max), start,
+                      dt_root_of(world, dt_object_find(world, last->parent))};
 }
 
 static double gap_to(const dt_world *world, const dt_area *area, dt_body body) {
@@ -92,12 +120,15 @@ static dt_occupant *enter(dt_world *world, const dt_area *area, dt_bytes actor) 
 
 typedef struct meeting {
     const dt_area *area;
+    dt_body from;
     double part; // Of the way, when the body first touched it.
 } meeting;
 
 typedef struct passage {
     dt_world *world;
     dt_bytes actor;
+    const dt_trail *way;
+    bool is_aboard; // Which of its two starts `from` is.
     dt_body from, to;
     dt_buffer meetings;
 } passage;
@@ -105,6 +136,10 @@ typedef struct passage {
 static bool meet(void *context, const dt_bounds_leaf *leaf) {
     passage *p = context;
     const dt_area *area = DT_CONTAINER(leaf, const dt_area, leaf);
+    if (p->way->vehicle &&
+        p->is_aboard != (dt_root_of(p->world, area->object) == p->way->vehicle)) {
+        return true;
+    }
     dt_transform frame = dt_area_frame(p->world, area);
     if (!dt_volume_is_swept(&area->volume, dt_body_into_frame(&frame, p->from),
                             dt_body_into_frame(&frame, p->to), SLACK_CM * p->world->scale) ||
@@ -115,7 +150,7 @@ static bool meet(void *context, const dt_bounds_leaf *leaf) {
         p->world->stats.dropped_entries++;
         return false;
     }
-    dt_buffer_add(&p->meetings, &(meeting){area}, sizeof(meeting));
+    dt_buffer_add(&p->meetings, &(meeting){area, p->from}, sizeof(meeting));
     return true;
 }
 
@@ -132,20 +167,30 @@ static int by_part(const void *left, const void *right) {
                : dt_bytes_compare(dt_object_id(a->area->object), dt_object_id(b->area->object));
 }
 
-// Returns how many areas the actor has newly met. They are in the order of its way.
-static size_t find_meetings(passage *p) {
-    const double slack = SLACK_CM * p->world->scale;
+static void sweep(passage *p, bool is_aboard) {
+    const dt_start *start = is_aboard ? &p->way->aboard : &p->way->in_world;
+    p->is_aboard = is_aboard;
+    p->from = start->counts ? start->body : p->to;
     double height =
         dt_greater(dt_distance(p->from.foot, p->from.eye), dt_distance(p->to.foot, p->to.eye));
     dt_bounds_tree_visit(p->world->area_tree, middle_of(p->from), middle_of(p->to),
-                         height / 2 + slack, meet, p);
+                         height / 2 + SLACK_CM * p->world->scale, meet, p);
+}
+
+// Returns how many areas the actor has newly met. They are in the order of its way.
+static size_t find_meetings(passage *p) {
+    const double slack = SLACK_CM * p->world->scale;
+    sweep(p, false);
+    if (p->way->vehicle) {
+        sweep(p, true);
+    }
     size_t count = dt_expect(p->world, !p->meetings.failed) ? DT_LENGTH(p->meetings, meeting) : 0;
     if (count > 1) {
         meeting *all = DT_ARRAY(p->meetings, meeting);
         for (size_t i = 0; i < count; i++) {
             dt_transform frame = dt_area_frame(p->world, all[i].area);
             all[i].part =
-                dt_volume_first_touch(&all[i].area->volume, dt_body_into_frame(&frame, p->from),
+                dt_volume_first_touch(&all[i].area->volume, dt_body_into_frame(&frame, all[i].from),
                                       dt_body_into_frame(&frame, p->to), slack);
         }
         qsort(all, count, sizeof *all, by_part);
@@ -170,9 +215,9 @@ static void judge_stays(dt_world *world, dt_bytes actor, dt_body body) {
 }
 
 // The new areas are found first, or the way out of one would count as a way into it.
-void dt_pass_through_areas(dt_world *world, const dt_actor *actor, const dt_body *from) {
-    const dt_body to = dt_body_of(world, actor);
-    passage p = {world, actor->named.id, from ? *from : to, to};
+void dt_pass_through_areas(dt_world *world, const dt_actor *actor, const dt_trail *way) {
+    const dt_body to = body_of(world, actor);
+    passage p = {world, actor->named.id, way, .to = to};
     size_t count = find_meetings(&p);
     judge_stays(world, p.actor, to);
     for (size_t i = 0; i < count && !world->broken; i++) {
@@ -221,7 +266,7 @@ static void judge_everyone(dt_world *world, const dt_area *area) {
     DT_LIST_EACH_REMOVABLE (link, &area->occupants) {
         const dt_occupant *occupant = DT_CONTAINER(link, dt_occupant, area_link);
         const dt_actor *actor = dt_actor_find(world, occupant->stored.actor);
-        if (dt_known_pose(world, actor) && is_clear_of(world, area, dt_body_of(world, actor))) {
+        if (dt_known_pose(world, actor) && is_clear_of(world, area, body_of(world, actor))) {
             leave(world, occupant);
         }
     }
@@ -229,7 +274,7 @@ static void judge_everyone(dt_world *world, const dt_area *area) {
     DT_LIST_EACH (link, &world->presences) {
         const dt_actor *actor = DT_CONTAINER(link, dt_presence, link)->actor;
         if (dt_known_pose(world, actor) &&
-            dt_volume_gap(&area->volume, dt_body_into_frame(&frame, dt_body_of(world, actor))) <=
+            dt_volume_gap(&area->volume, dt_body_into_frame(&frame, body_of(world, actor))) <=
                 SLACK_CM * world->scale &&
             !dt_occupant_of(world, area->object, actor->named.id)) {
             enter(world, area, actor->named.id);

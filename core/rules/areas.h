@@ -7,10 +7,23 @@
 
 // areas.c
 
-// Of one whose pose is known.
-dt_body dt_body_of(const dt_world *world, const dt_actor *actor);
-// Judges the actor's new pose. `from` is where it has come from, or NULL if that does not count.
-void dt_pass_through_areas(dt_world *world, const dt_actor *actor, const dt_body *from);
+typedef struct dt_start {
+    dt_body body;
+    bool counts; // Not if it is unknown, or too far away.
+} dt_start;
+
+// Where an actor has come from. A rider has come one way through the world, and another through the
+// areas that go along with it.
+typedef struct dt_trail {
+    dt_start in_world, aboard;
+    const dt_object *vehicle; // The root of what it rode on, or NULL.
+} dt_trail;
+
+// Before `next` becomes the actor's pose.
+dt_trail dt_trail_to(const dt_world *world, const dt_actor *actor, const dt_pose *next,
+                     double max_speed);
+// Judges the actor's new pose.
+void dt_pass_through_areas(dt_world *world, const dt_actor *actor, const dt_trail *way);
 void dt_leave_all_areas(dt_world *world, dt_bytes actor);
 // Everyone leaves the object's area, if it has one.
 void dt_empty_area(dt_world *world, const dt_object *object);

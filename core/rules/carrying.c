@@ -48,16 +48,17 @@ static void drop_loads(dt_world *world, dt_bytes actor, bool only_watched) {
     }
 }
 
-// A delayed `carry` would give the object to someone who is no longer there to drop it.
+// A delayed effect may lead to a `carry`, for someone who is no longer there to drop the thing.
 void dt_drop_all(dt_world *world, dt_bytes id) {
     drop_loads(world, id, false);
     const dt_actor *actor = dt_actor_find(world, id);
-    for (dt_link *link = actor ? actor->timers.first : NULL, *next; link; link = next) {
-        next = link->next;
-        dt_timer *timer = DT_CONTAINER(link, dt_timer, actor_link);
-        if (timer->key.kind == DT_TIMER_EFFECT &&
-            dt_bag_integer(timer->key.scope, DT_EFFECT_DO) == DT_DO_CARRY) {
-            dt_retire_timer(world, timer);
+    for (dt_link *link = actor ? actor->timers.first : NULL; link; link = link->next) {
+        const dt_timer *timer = DT_CONTAINER(link, dt_timer, actor_link);
+        if (timer->key.firing && !timer->key.is_actor_away) {
+            dt_timer_record record = {timer->key, timer->deadline.at_ms,
+                                      (int64_t)timer->deadline.order};
+            record.key.is_actor_away = true;
+            dt_put(world, DT_RECORD_TIMER, &record);
         }
     }
 }

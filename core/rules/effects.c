@@ -11,6 +11,7 @@ static void delay(dt_world *world, const dt_effect *effect, dt_bytes bag, const 
     dt_timer_key key = {DT_TIMER_EFFECT, dt_spec_id(source->spec), bag,
                         adds_up || is_about_actor ? actor : (dt_bytes){0},
                         adds_up ? world->counters.deadlines + 1 : 0};
+    key.is_actor_away = adds_up && actor.size && dt_bytes_equal(actor, world->chain.absentee);
     world->chain.steps++;
     if (is_about_actor && !actor.size) {
         return;
@@ -181,6 +182,10 @@ void dt_fire_delayed(dt_world *world, const dt_timer_key *key) {
     dt_effect effect = {0};
     dt_unpack_over(&dt_effect_shape, key->scope, &effect);
     dt_subject subject = subject_for(world, key->actor);
+    if (key->is_actor_away) {
+        world->chain.absentee = key->actor;
+        world->chain.steps++;
+    }
     dt_perform(world, &effect, dt_object_find(world, key->object), &subject, true);
     dt_run_firings(world, &subject);
 }

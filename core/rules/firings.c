@@ -98,6 +98,7 @@ DT_APART void dt_end_chain(dt_world *world) {
     }
     mark_causes(chain, 0);
     chain->steps = 0;
+    chain->absentee = (dt_bytes){0};
     dt_buffer *buffers[] = {&chain->targets, &chain->removals, &chain->pending, &chain->firings};
     for (size_t i = 0; i < DT_COUNT(buffers); i++) {
         buffers[i]->size = 0;

@@ -16,17 +16,16 @@ DT_APART static void read_pose(dt_bytes bag, dt_pose *pose) {
     }
 }
 
-static double implied_speed(const dt_world *world, const dt_actor *actor, const dt_pose *last,
-                            const dt_pose *pose) {
-    double seconds = fmax(1, (double)(dt_now(world) - actor->presence->at)) / 1000;
-    return dt_distance(last->position, pose->position) / seconds;
+double dt_seconds_since_pose(const dt_world *world, const dt_actor *actor) {
+    return fmax(1, (double)(dt_now(world) - actor->presence->at)) / 1000;
 }
 
 DT_APART static bool keep_pose(dt_world *world, const dt_request *request, dt_actor *actor,
                                dt_pose *pose) {
     const dt_pose *last = dt_known_pose(world, actor);
     if (last && !DT_GIVEN(pose, DT_POSE_SPEED)) {
-        pose->speed = implied_speed(world, actor, last, pose);
+        pose->speed =
+            dt_distance(last->position, pose->position) / dt_seconds_since_pose(world, actor);
     }
     if (actor->presence) {
         dt_list_remove(&world->presences, &actor->presence->link);
@@ -76,18 +75,15 @@ static double max_speed_for(const dt_world *world, const dt_request *request) {
                : dt_profile_shape.fields[DT_PROFILE_MAX_SPEED - 1].fallback * world->scale;
 }
 
-// What the areas make of the pose is a transaction of its own. The margin forgives rounding.
+// What the areas make of the pose is a transaction of its own.
 DT_APART static bool keep_pose_among_areas(dt_world *world, const dt_request *request,
                                            dt_actor *actor, dt_pose *pose) {
-    const dt_pose *last = dt_known_pose(world, actor);
-    bool has_walked = last && implied_speed(world, actor, last, pose) <=
-                                  max_speed_for(world, request) * (1 + 1e-9);
-    dt_body from = has_walked ? dt_body_of(world, actor) : (dt_body){0};
+    dt_trail way = dt_trail_to(world, actor, pose, max_speed_for(world, request));
     if (!keep_pose(world, request, actor, pose)) {
         return false;
     }
     dt_begin_another(world);
-    dt_pass_through_areas(world, actor, has_walked ? &from : NULL);
+    dt_pass_through_areas(world, actor, &way);
     dt_begin_another(world);
     return true;
 }

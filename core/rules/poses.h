@@ -14,5 +14,7 @@ const dt_pose *dt_take_pose(dt_world *world, const dt_request *request, dt_bytes
 
 // The actor has gone, or its heartbeat has run out. It gives up all that the heartbeat was for.
 void dt_lose_sight_of(dt_world *world, dt_bytes actor);
+// Of an actor who has sent one. Two poses are taken to be at least a millisecond apart.
+double dt_seconds_since_pose(const dt_world *world, const dt_actor *actor);
 
 #endif

@@ -114,7 +114,7 @@ LAYOUT(run, ID(1, view.object), BYTES(2, object_tags), BAG(3, params, command), 
 
 #define RECORD dt_timer_record
 LAYOUT(timer, ENUM(1, key.kind, DT_TIMER_KINDS), ID(2, key.object), BYTES(3, key.scope), ID(4, key.actor),
-    COUNT(5, due), COUNT(6, order), COUNT(7, key.firing));
+    COUNT(5, due), COUNT(6, order), COUNT(7, key.firing), BOOL(20, key.is_actor_away));
 #undef RECORD
 
 #define RECORD dt_expiring_record

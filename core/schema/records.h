@@ -168,7 +168,8 @@ typedef struct dt_timer_key {
     dt_bytes object;
     dt_bytes scope; // A point, a command, or a delayed effect's bag.
     dt_bytes actor;
-    int64_t firing; // Tells apart the waits of an effect that adds up. Otherwise 0.
+    int64_t firing;     // Tells apart the waits of an effect that adds up. Otherwise 0.
+    bool is_actor_away; // It has disconnected since the wait began. This tells no timers apart.
 } dt_timer_key;
 
 typedef struct dt_timer_record {

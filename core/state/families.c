@@ -15,6 +15,13 @@ dt_object *dt_parent_of(const dt_world *world, const dt_object *object) {
     return id.size ? dt_object_find(world, id) : NULL;
 }
 
+const dt_object *dt_root_of(const dt_world *world, const dt_object *object) {
+    for (int i = 0; i < DT_ANCESTORS_MAX && dt_parent_of(world, object); i++) {
+        object = dt_parent_of(world, object);
+    }
+    return object;
+}
+
 static bool is_authored_with(const dt_object *object, uint32_t tag, dt_bytes value) {
     dt_bytes own = dt_bag_bytes(dt_spec_own(object->spec), tag);
     return dt_bytes_equal(own.size ? own : dt_bag_bytes(dt_design_of(object)->resolved, tag),

@@ -25,6 +25,7 @@ typedef struct dt_placement {
 typedef struct dt_ride {
     dt_member rider; // In `world->riders`.
     dt_vector position, eye, facing;
+    dt_vector sent_position, sent_eye; // Where those two were in the world when the pose came.
 } dt_ride;
 
 static inline dt_placement *dt_placement_of(const dt_object *object) {
@@ -61,6 +62,8 @@ dt_vector dt_within_world(dt_vector at);
 
 // The parent as an object, or NULL.
 dt_object *dt_parent_of(const dt_world *world, const dt_object *object);
+// Its furthest ancestor, or itself.
+const dt_object *dt_root_of(const dt_world *world, const dt_object *object);
 // Returns false to stop.
 typedef bool dt_family_visitor(void *context, dt_object *object);
 // The object and then its descendants, none of which the visitor may add or take away. False if

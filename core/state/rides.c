@@ -34,18 +34,11 @@ static void get_off(dt_world *world, dt_presence *presence) {
     }
 }
 
-static bool goes_with(const dt_world *world, const dt_object *object, dt_bytes carrier) {
-    for (int i = 0; i < DT_ANCESTORS_MAX && dt_parent_of(world, object); i++) {
-        object = dt_parent_of(world, object);
-    }
-    return dt_bytes_equal(dt_object_carrier(object), carrier);
-}
-
 static void get_on(dt_world *world, dt_actor *actor) {
     dt_pose *pose = &actor->presence->pose;
     const dt_object *parent = dt_object_find(world, pose->parent);
     // Nobody rides on what they carry: each would lead the other on.
-    if (goes_with(world, parent, actor->named.id)) {
+    if (dt_bytes_equal(dt_object_carrier(dt_root_of(world, parent)), actor->named.id)) {
         pose->parent = (dt_bytes){0};
         return;
     }
@@ -57,6 +50,8 @@ static void get_on(dt_world *world, dt_actor *actor) {
         pose->parent = (dt_bytes){0};
         return;
     }
+    ride->sent_position = pose->position;
+    ride->sent_eye = pose->eye;
     ride->position = dt_into_frame(&frame, pose->position);
     ride->eye = dt_into_frame(&frame, pose->eye);
     ride->facing = dt_into_frame(&(dt_transform){.rotation = frame.rotation}, pose->facing);

@@ -162,6 +162,7 @@ static bool apply(dt_world *world, const void *stored) {
             return false;
         }
     }
+    timer->key.is_actor_away = key->is_actor_away;
     stop_watching(world, timer);
     if (record->due == DT_PARKED && is_auto_close(timer) && !watch(world, timer->object)) {
         return false;

@@ -202,6 +202,7 @@ typedef struct dt_chain {
     uint32_t cause;     // The firing that led to the effect in hand, or 0.
     uint32_t marked;    // This firing's object, and those of its ancestors,
     dt_buffer is_deaf;  // are marked here, by handle.
+    dt_bytes absentee;  // The actor of the delay that began it, if that has disconnected since.
 } dt_chain;
 
 // The actions that have just gone through a large group, and the objects written since. Never

@@ -11,6 +11,9 @@ target_link_libraries(bench_core PRIVATE detent_whitebox)
 add_executable(bench_areas areas.c ../unit/sandbox.c)
 target_link_libraries(bench_areas PRIVATE detent_whitebox)
 
+add_executable(bench_movement movement.c ../unit/sandbox.c)
+target_link_libraries(bench_movement PRIVATE detent_whitebox)
+
 # Embree is no part of the product, and the tests build without it.
 add_executable(bench_sight EXCLUDE_FROM_ALL sight.c ../unit/sandbox.c)
 target_link_libraries(bench_sight PRIVATE detent_whitebox embree3)

@@ -182,8 +182,8 @@ async function sight(triangleCount) {
     return JSON.parse((await execute(built('bench_sight'), [document])).stdout);
 }
 
-async function areas(count) {
-    return JSON.parse((await execute(built('bench_areas'), [String(count)])).stdout);
+async function inCore(program, count) {
+    return JSON.parse((await execute(built(program), [String(count)])).stdout);
 }
 
 const pressOf = (i) => ({ op: 'press', object: `d${(i * 7919) % DOORS}`, actor: `p${i % 1000}` });
@@ -253,8 +253,10 @@ export const trials = {
     worldMemory,
     loadingSmall: () => loading(25000),
     loading: () => loading(250000),
-    areasFew: () => areas(1000),
-    areas: () => areas(10000),
+    areasFew: () => inCore('bench_areas', 1000),
+    areas: () => inCore('bench_areas', 10000),
+    childrenFew: () => inCore('bench_movement', 100),
+    children: () => inCore('bench_movement', 1000),
     sightSmall: () => sight(1e5),
     sight: () => sight(1e6),
     timersFew: () => timers(10000),

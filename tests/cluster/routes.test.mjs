@@ -387,3 +387,27 @@ test('a follower joins a world that has a mesh, and hears of its walls', async (
     await until('both events', () => heard.length === 2);
     assert.deepEqual([heard[0].blocker, heard[1].type], [{ id: 'slope', mesh: 'ramp' }, 'world']);
 });
+
+test('a follower that joins finds the lift halfway and the flag in hand, and follows both', async (context) => {
+    const thing = (id, parent) => ({ id, preset: 'instant', position: [1, 0, 0], parent });
+    const objects = [thing('button', 'lift'), thing('lift'), thing('flag')];
+    const move = (id, body) => insist(third, `POST lifts/objects/${id}/move`, body);
+    await insist(owner, 'PUT lifts', { settings: { clock: 'manual' }, objects });
+    await move('lift', { position: [0, 0, 400], rotation: [0, 0, 1, 0], durationMs: 4000 });
+    await move('flag', { carrier: 'ada' });
+    await insist(owner, 'POST lifts/clock', { advanceMs: 2000 });
+    const snapshotAt = async (node, query) => {
+        const { messages } = await follow(context, node, 'lifts', { query });
+        return messages.map(({ text }) => JSON.parse(text)).find(({ type }) => type === 'snapshot').objects;
+    };
+    const [lift, button] = await snapshotAt(second, 'objects=button');
+    assert.deepEqual([lift.from.position.z, lift.moveEnd, button.position], [0, 4000, { x: -1, y: 0, z: 400 }]);
+    const both = await Promise.all([owner, second].map((node) => follow(context, node, 'lifts', { binary: true })));
+    await insist(third, 'PUT lifts/actors/ada', { pose: { parent: 'lift', position: [0, 0, 0] } });
+    await insist(third, 'POST lifts/actors/ada/disconnect', {});
+    await move('button', { detach: true });
+    await until('both events', () => both.every(({ events }) => events.length === 2));
+    assert.deepEqual(both[1].events, both[0].events);
+    assert.deepEqual([both[1].events[0].position.z, both[1].events[0].carrier], [200, undefined]);
+    assert.deepEqual(await snapshotAt(second), await snapshotAt(owner));
+});

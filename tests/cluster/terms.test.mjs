@@ -54,6 +54,17 @@ test('the format is upgraded once no old node holds a lease, and then refuses on
     const meshes = [{ id: 'm', vertices: [], triangles: [] }];
     assert.equal((await call(nodes[0], 'PUT w', { meshes })).body.code, 'upgrade_pending');
     assert.equal((await call(nodes[0], 'DELETE w/blockers/b')).body.code, 'upgrade_pending');
+    const placed = { id: 'placed', preset: 'instant', position: [0, 0] };
+    for (const [route, body] of [
+        [`POST w/objects/${objects[0].id}/move`, {}],
+        ['PUT w/actors/ada', { pose: { position: [0, 0], parent: objects[0].id } }],
+        ['PUT w', { objects: [{ ...placed, rotation: [0, 0, 1, 0] }] }],
+        ['PUT w', { objects: [placed, { ...placed, id: 'child', parent: 'placed' }] }],
+        ['PUT w', { objects: [{ ...placed, state: { position: [1, 1] } }] }],
+        ['PUT w', { objects: [{ ...placed, effects: [{ do: 'carry' }] }] }],
+    ]) {
+        assert.equal((await call(nodes[0], route, body)).body.code, 'upgrade_pending', JSON.stringify(body));
+    }
     const { cursor } = await insist(nodes[0], 'GET w');
     const blockers = [{ id: 'b', center: [0, 0, 0], size: [1, 1, 1] }];
     assert.equal((await insist(nodes[0], 'PUT w', { blockers, public: 1 })).cursor, cursor);

@@ -78,6 +78,27 @@ TEST(a_delayed_carry_never_reaches_one_who_has_gone) {
     expect_object(world, "flag", "{'carrier':'bob'}");
 }
 
+TEST(nor_does_one_that_delays_lead_to_across_a_restart_or_a_restore) {
+    client *world =
+        world_on(server_start(),
+                 FLAG ",{'id':'bell','preset':'instant','effects':[{'do':'fire','afterMs':100},"
+                      "{'on':'fired','do':'toggle','target':'lamp','afterMs':100}]},"
+                      "{'id':'lamp','preset':'toggle','effects':[{'on':'changed','do':'carry','"
+                      "target':'flag'}]}");
+    expect_committed(press(world, "bell", "ada"));
+    expect(call(world, "POST actors/ada/disconnect {}"), "{}");
+    server_restart(world->server);
+    advance(world, 200);
+    expect_word(world, "lamp", 1);
+    expect_object(world, "flag", "{'carrier':null}");
+    expect_committed(press(world, "bell", "ada"));
+    client *copy = restored(world);
+    advance(copy, 200);
+    expect_object(copy, "flag", "{'carrier':null}");
+    advance(world, 200);
+    expect_object(world, "flag", "{'carrier':'ada'}");
+}
+
 TEST(a_move_with_a_position_puts_it_there) {
     client *world = taken_on(shared_server());
     expect(call(world, "POST objects/flag/move {'rotation':[0,0,1,0]}"), "{'outcome':'changed'}");

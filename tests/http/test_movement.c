@@ -1,5 +1,6 @@
 // Parents, moves, and every check at the place where a thing is just then.
-#include "blackbox.h"
+#include "recipes.h"
+#include "standing.h"
 
 #include <math.h>
 
@@ -249,6 +250,16 @@ TEST(the_validator_finds_bad_chains_and_rotations) {
         {"'objects':[" THING("a", "'rotation':[0,0,0,0]") "]", "out_of_bounds",
          "/objects/0/rotation"},
         {"'objects':[" CAR "," THING("a", "'parent':'car'") "]", "no_effect", "/objects/1/parent"},
+        {"'objects':[" THING("a", "'effects':[{'do':'open','durationMs':5}]") "]", "no_effect",
+         "/objects/0/effects/0/durationMs"},
+        {"'objects':[" THING("a", "'position':[0,0],'effects':[{'do':'move','durationMs':5}]") "]",
+         "no_effect", "/objects/0/effects/0/durationMs"},
+        {"'objects':[" THING("a", "'position':[0,0],'effects':[{'on':'spawned','do':'carry'}]") "]",
+         "no_effect", "/objects/0/effects/0/on"},
+        {"'objects':[" THING("a", "'commands':[{'effects':[{'do':'carry'}]}]") "]", "no_effect",
+         "/objects/0"},
+        {"'objects':[" THING("a", "'effects':[{'do':'move','target':'a'}]") "]", "no_effect",
+         "/objects/0/effects/0/target"},
         {"'blockers':[{'id':'b','center':[0,0],'size':[1,1,1],'parent':'car'}]", "unknown_parent",
          "/blockers/0/parent"},
     };
@@ -420,6 +431,116 @@ TEST(an_area_turns_and_goes_with_its_parent_and_is_judged_when_the_move_ends) {
     expect_word(world, "plate", 2);
     must_move(world, "car", "'position':[0,0]");
     expect_word(world, "plate", 1);
+}
+
+#define PLATE(id, members) "{'id':'" id "','preset':'zone'," members "}"
+#define ON_CAR "'pose':{'parent':'car','position':[%d,0]}"
+
+TEST(a_rider_crosses_what_the_car_does_and_nothing_that_goes_along) {
+    client *world = world_with(
+        CAR "," PLATE("line", "'position':[500,0],'area':{'size':[0,900,900]}") "," PLATE(
+            "boot", "'parent':'car','position':[-100,0],'area':{'size':[0,90,90]}"));
+    set_actor(world, "ada", ON_CAR, 0);
+    must_move(world, "car", "'position':[3000,0],'durationMs':3000");
+    advance(world, 1000);
+    set_actor(world, "ada", ON_CAR, 0);
+    expect(peek_events(world, "entered,left"), "[{'object':'line'},{'object':'line'}]");
+    new_events(world);
+    advance(world, 1000);
+    set_actor(world, "ada", ON_CAR, -200);
+    expect(peek_events(world, "entered,left"), "[{'object':'boot'},{'object':'boot'}]");
+    // A car that jumps back takes its rider past nothing.
+    must_move(world, "car", "'position':[0,0]");
+    new_events(world);
+    advance(world, 100);
+    set_actor(world, "ada", ON_CAR, -200);
+    expect_events(world, "[]");
+}
+
+TEST(a_crash_while_the_lift_is_halfway_and_someone_is_on_its_plate) {
+    client *world = world_on(
+        server_start(),
+        CAR "," PLATE("plate",
+                      "'parent':'car','position':[0,0],'area':{'size':[200,200,20]},'effects':["
+                      "{'on':'changed','when':{'equals':1},'do':'move','target':'car','position':["
+                      "0,0,4000],'durationMs':4000},"
+                      "{'on':'changed','when':{'equals':0},'do':'move','target':'car','position':["
+                      "0,0,0],'durationMs':4000}]"));
+    set_actor(world, "ada", ON_CAR, 0);
+    advance(world, 2000);
+    new_events(world);
+    server_restart(world->server);
+    expect_object(world, "car", "{'position':{'z':4000},'moveStart':0,'moveEnd':4000}");
+    // One who stands at the landing is met by the plate when it gets there.
+    set_actor(world, "bob", "'pose':{'position':[0,0,4000]}");
+    set_actor(world, "ada", "'pose':{'position':[0,0,2000]}");
+    set_actor(world, "ada", ON_CAR, 0);
+    advance(world, 1999);
+    expect_events(world, "[]");
+    advance(world, 1);
+    expect_story(world, "state:plate entered:bob");
+    expect_word(world, "plate", 2);
+    expect(call(world, "POST actors/bob/disconnect {}"), "{}");
+    advance(world, 28000);
+    expect_word(world, "plate", 0);
+    expect_object(world, "car",
+                  "{'from':{'position':{'z':4000}},'position':{'z':0},'moveStart':32000}");
+}
+
+TEST(a_mesh_turns_with_its_parent_and_blocks_where_it_is_just_then) {
+    client *world = world_from(
+        shared_server(),
+        "{" MANUAL
+        ",'meshes':[{'id':'m','vertices':[50,0,-50,150,0,-50,100,0,50],'triangles':[0,1,2]}],"
+        "'blockers':[{'id':'blade','mesh':'m','parent':'car'}],"
+        "'objects':[" CAR "," THING("o", "'position':[20,100]") "]}");
+    must_move(world, "car", "'rotation':[0,0,1,1e-9],'durationMs':2000");
+    expect_committed(press_from(world, "o", "[-20,100]"));
+    advance(world, 1000);
+    expect_refused(press_from(world, "o", "[-20,100]"), "no_line_of_sight");
+    advance(world, 1000);
+    expect_committed(press_from(world, "o", "[-20,100]"));
+}
+
+// Recipes
+
+TEST(trunk_on_a_car) {
+    client *world = recipe_from("docs/movement.md", "Trunk on a car");
+    must_move(world, "car", "'position':[5000,0,0],'durationMs':100");
+    advance(world, 100);
+    expect_refused(press_from(world, "trunk", "[-300,0,160]"), "out_of_range");
+    expect_refused(press_from(world, "trunk", "[5050,0,80]"), "no_line_of_sight");
+    expect_committed(press_from(world, "trunk", "[4700,0,160]"));
+}
+
+TEST(button_in_a_lift) {
+    client *world = recipe_from("docs/movement.md", "Button in a lift");
+    expect_committed(press(world, "button", "ada", "'pose':{'parent':'lift','position':[0,0,0]}"));
+    advance(world, 4000);
+    expect_actor(world, "ada", "{'pose':{'position':{'z':1000}}}");
+    expect_refused(press(world, "button", "bob", "'pose':{'position':[0,0,0]}"), "out_of_range");
+    expect_committed(press(world, "button", "ada"));
+    advance(world, 4000);
+    expect_committed(press(world, "button", "bob"));
+}
+
+TEST(flag) {
+    client *world = recipe_from("docs/movement.md", "Flag");
+    set_actor(world, "ada", "'tags':['blue']");
+    set_actor(world, "bob", "'tags':['blue']");
+    stand(world, "rex", 0, 0);
+    stand(world, "ada", 0, 0);
+    stand(world, "bob", 9000, 0);
+    expect_object(world, "flag", "{'carrier':'ada'}");
+    stand(world, "ada", 2000, 0);
+    expect(call(world, "POST actors/ada/disconnect {}"), "{}");
+    expect_object(world, "flag", "{'carrier':null,'position':{'x':2000}}");
+    stand(world, "bob", 2000, 0);
+    expect_object(world, "flag", "{'carrier':'bob'}");
+    expect_word(world, "score", 0);
+    stand(world, "bob", 9000, 0);
+    expect_word(world, "score", 1);
+    expect_object(world, "flag", "{'carrier':null,'position':{'x':0}}");
 }
 
 // Filters

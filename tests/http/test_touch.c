@@ -1,4 +1,5 @@
 // Commands that are pressed by walking in, and the recipes of the page on areas.
+#include "recipes.h"
 #include "standing.h"
 
 #define TOUCHED "'position':[0,0,0],'area':{'radius':1000},'touch':true"
@@ -141,22 +142,8 @@ TEST(what_was_granted_and_who_is_next_survive_a_crash) {
     expect(peek_events(world, "committed"), "[{'actor':'ada'},{'actor':'bob','at':1000}]");
 }
 
-// The only change to the page's text is a manual clock.
-static client *recipe(const char *heading) {
-    const char *section =
-        strstr(read_file(source_path("docs/areas.md")), text("### %s\n", heading));
-    const char *start = section ? strstr(section, "```json\n{") : NULL;
-    const char *end = start ? strstr(start, "\n```\n") : NULL;
-    assert_non_null(end);
-    start += strlen("```json\n{");
-    const char *document = text("{'settings':{'clock':'manual'},%.*s", (int)(end - start), start);
-    expect(call(client_of(shared_server(), "none"), "POST /v1/check %s", document),
-           "{'findings':[]}");
-    return world_from(shared_server(), "%s", document);
-}
-
 TEST(pressure_plate) {
-    client *world = recipe("Pressure plate");
+    client *world = recipe_from("docs/areas.md", "Pressure plate");
     stand(world, "ada", 0, 0);
     expect_word(world, "gate", 2);
     stand(world, "bob", 40, 0);
@@ -166,7 +153,7 @@ TEST(pressure_plate) {
 }
 
 TEST(automatic_door) {
-    client *world = recipe("Automatic door");
+    client *world = recipe_from("docs/areas.md", "Automatic door");
     stand(world, "ada", -100, 0);
     stand(world, "bob", 0, 0);
     walk(world, "ada", 900, 10000);
@@ -180,7 +167,7 @@ TEST(automatic_door) {
 }
 
 TEST(walk_over_pickup) {
-    client *world = recipe("Walk-over pickup");
+    client *world = recipe_from("docs/areas.md", "Walk-over pickup");
     set_actor(world, "full", "'counts':[{'tag':'shells','count':100}]");
     stand(world, "full", 0, 0);
     stand(world, "ada", -100, 0);
@@ -190,7 +177,7 @@ TEST(walk_over_pickup) {
 }
 
 TEST(capture_point) {
-    client *world = recipe("Capture point");
+    client *world = recipe_from("docs/areas.md", "Capture point");
     set_actor(world, "ada", "'tags':['red']");
     set_actor(world, "bob", "'tags':['blue']");
     stand(world, "ada", 400, 0);

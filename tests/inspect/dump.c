@@ -101,7 +101,8 @@ static void dump_run(const dt_run *run) {
 static void dump_timer(const dt_timer *timer) {
     begin("timer", timer->key.object);
     NUMBERS(timer->key.kind, timer->deadline.at_ms, (int64_t)timer->deadline.order,
-            timer->deadline.position != 0, timer->object != NULL, timer->key.firing);
+            timer->deadline.position != 0, timer->object != NULL, timer->key.firing,
+            timer->key.is_actor_away);
     add_text(timer->key.actor);
     add_text(timer->key.scope);
     end();
