@@ -11,7 +11,8 @@ enum { LONGEST_STAGE_MS = 5000 };
 typedef struct probe {
     dt_job job;
     bool is_out;
-    bool is_awaited; // No request has been sent since, and no time has passed.
+    bool is_awaited;   // No request has been sent since, and no time has passed.
+    bool is_overtaken; // Timers were overdue, and may fire before the flush that it waits for.
     int64_t now;
     int64_t compared;
 } probe;
@@ -29,6 +30,7 @@ static dt_progress run_probe(dt_job *job, dt_turn *turn) {
     if (own->is_awaited && !dt_world_is_broken(turn->world)) {
         bool was_in_product = enter_product(false);
         own->now = dt_world_now(turn->world);
+        own->is_overtaken = turn->is_late && dt_world_next_deadline(turn->world) <= own->now;
         dump_world(turn->world, own->now, &live_lines);
         check_everything_will_move(turn->world, turn->is_late ? -1 : own->now);
         enter_product(was_in_product);
@@ -89,7 +91,9 @@ static void deliver_probe(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     }
     bool was_in_product = enter_product(false);
     evidence = (dt_bytes){0};
-    if (delivery == DT_DELIVERY_DURABLE && feed) {
+    if (delivery == DT_DELIVERY_DURABLE && own->is_overtaken) {
+        own->compared = 0;
+    } else if (delivery == DT_DELIVERY_DURABLE && feed) {
         compare_with_disk(own, world);
     } else if (delivery == DT_DELIVERY_NO_WORLD) {
         CHECK(!sim.places[world].life, "nothing durable is undone", "w%d has gone", world);
