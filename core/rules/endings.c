@@ -219,16 +219,27 @@ void dt_end_run(dt_world *world, dt_run *run, dt_outcome result) {
     end(world, run, result, DT_REASON_NONE, DT_REASON_NONE);
 }
 
+// A press may get in by another part of `requires`, and then give that up to learn whether its code
+// was right. Such a guess costs what any other does.
+static bool has_guessed_wrong(const dt_world *world, const dt_run *run, dt_reason cause) {
+    return cause == DT_REASON_REQUIREMENT && run->object && !run->stored.matched_code &&
+           dt_needs_input(dt_design_of(run->object), &run->params) &&
+           !dt_still_qualifies(world, run);
+}
+
 void dt_drop_out(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause) {
     dt_object *object = run->object;
     dt_subject subject = dt_subject_of(world, run);
     world->stats.cancels++;
     world->stats.already_taken += cause == DT_REASON_ALREADY_TAKEN;
+    bool has_started = object && run->stored.started;
+    bool cools =
+        (has_started && run->params.cooldown_on_cancel) || has_guessed_wrong(world, run, cause);
     end(world, run, DT_OUTCOME_CANCELLED, reason, cause);
-    if (object && run->stored.started) {
-        if (run->params.cooldown_on_cancel) {
-            dt_start_cooldown(world, object, &run->params, run->stored.view.point, subject.actor);
-        }
+    if (cools) {
+        dt_start_cooldown(world, object, &run->params, run->stored.view.point, subject.actor);
+    }
+    if (has_started) {
         dt_fire_effects(world, DT_ON_CANCELLED, object, &run->params, &subject, (dt_bytes){0});
     }
 }

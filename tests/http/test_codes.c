@@ -75,6 +75,25 @@ TEST(a_run_keeps_the_verdict_through_a_restart) {
     server_stop(own);
 }
 
+TEST(a_guess_that_got_in_another_way_costs_the_cooldown_when_it_is_found_out) {
+    client *world = keypad("'holdMs':50,'requires':{'any':[{'input':'a'},{'tag':'key'}]}");
+    set_actor(world, "ada", "'tags':['key']");
+    const char *guess = expect_started(try_code(world, "'b'"));
+    set_actor(world, "ada", "'tags':[]");
+    expect_cancelled(world, guess, "lost");
+    set_actor(world, "ada", "'tags':['key']");
+    expect_refused(try_code(world, "'c'"), "cooldown");
+}
+
+TEST(a_right_code_costs_no_cooldown_when_its_run_is_lost) {
+    client *world = keypad("'holdMs':50,'requires':{'all':[{'input':'a'},{'tag':'key'}]}");
+    set_actor(world, "ada", "'tags':['key']");
+    const char *run = expect_started(try_code(world, "'a'"));
+    set_actor(world, "ada", "'tags':[]");
+    expect_cancelled(world, run, "lost");
+    expect_object(world, "pad", "{'phase':'idle'}");
+}
+
 TEST(a_repeated_wrong_code_costs_one_cooldown) {
     client *world = keypad("'requires':{'input':'a'}");
     try_code(world, "'b','requestId':'r'");
