@@ -1,5 +1,6 @@
 #include "rules/effects.h"
 
+#include "rules/targets.h"
 #include "rules/write.h"
 
 // A delayed effect is known by its source and its content. One for an actor is also known by the
@@ -131,12 +132,16 @@ bool dt_react(dt_world *world, dt_bytes bag, dt_trigger trigger, dt_object *obje
     if (!is_on(trigger, bag, &effect)) {
         return false;
     }
-    if (!dt_holds(world, effect.when, object, subject)) {
+    bool is_spent = world->chain.steps >= world->limits->effect_steps;
+    int64_t steps = dt_steps_to_judge(effect.when);
+    world->chain.steps += steps;
+    // Past the limit, a long condition is not worth judging only to count one more drop.
+    if (!(is_spent && steps) && !dt_holds(world, effect.when, object, subject)) {
         // Only firings can come without end while nothing changes.
         world->chain.steps += trigger == DT_ON_FIRED;
         return false;
     }
-    if (world->chain.steps >= world->limits->effect_steps) {
+    if (is_spent) {
         world->stats.dropped_effects++;
     } else {
         start(world, &effect, bag, object, subject);

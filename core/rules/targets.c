@@ -110,6 +110,7 @@ static size_t add_group(dt_world *world, const dt_effect *effect, const dt_objec
 // All are judged before any is acted on, so the order of a group does not matter.
 static void keep_where(dt_world *world, dt_bytes condition, const dt_subject *subject) {
     size_t kept = 0;
+    world->chain.steps += (int64_t)TARGET_COUNT(world) * dt_steps_to_judge(condition);
     for (size_t i = 0; i < TARGET_COUNT(world); i++) {
         if (dt_holds(world, condition, TARGETS(world)[i], subject)) {
             TARGETS(world)[kept++] = TARGETS(world)[i];

@@ -14,4 +14,10 @@ void dt_note_write(dt_world *world, const dt_object *object);
 // When a group's members change.
 void dt_forget_sweeps(dt_world *world);
 
+// Toward --max-effect-steps, beyond the visit itself. A short condition is free.
+static inline int64_t dt_steps_to_judge(dt_bytes condition) {
+    enum { BYTES_PER_STEP = 64 };
+    return (int64_t)(condition.size / BYTES_PER_STEP);
+}
+
 #endif
