@@ -16,6 +16,7 @@ dt_attempt dt_attempt_by(const dt_world *world, const dt_request *request, const
         .reacher = {.pose = pose,
                     .needs_pose = !request->trusted || world->settings.require_pose,
                     .blocked = fields->blocked},
+        .actor = actor,
         .run = run,
         .point = fields->point,
         .fields = fields,
@@ -224,7 +225,7 @@ static dt_reason first_refusal(const dt_world *world, const dt_object *object,
         (reason = dt_gate(design->kind_row, object->value, &design->fields, params))) {
         return reason;
     }
-    if (!meets || !dt_can_pay(world, subject->actor, params->cost)) {
+    if (!meets || (params->cost.size && !dt_covers(attempt->actor, params->cost))) {
         return DT_REASON_REQUIREMENT;
     }
     offer->retry_after_ms =

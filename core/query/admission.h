@@ -8,7 +8,8 @@
 typedef struct dt_attempt {
     dt_subject subject;
     dt_reacher reacher;
-    dt_run *run; // The actor's live one.
+    const dt_actor *actor; // NULL if nothing is known of it.
+    dt_run *run;           // The actor's live one.
     dt_bytes point;
     const dt_request_fields *fields; // For `override`, `layout`, `ifSerial` and `input`.
     bool is_trusted;

@@ -8,8 +8,8 @@ int64_t dt_count_of(dt_holdings holdings, dt_bytes tag) {
 }
 
 // The reader has made a cost's tags distinct.
-DT_APART bool dt_covers(const dt_world *world, dt_bytes actor, dt_bytes cost) {
-    dt_holdings holdings = dt_holdings_of(dt_actor_find(world, actor));
+DT_FLAT DT_APART bool dt_covers(const dt_actor *payer, dt_bytes cost) {
+    dt_holdings holdings = dt_holdings_of(payer);
     for (dt_amount price; dt_amounts_next(&cost, &price);) {
         if (dt_count_of(holdings, price.name) < price.count) {
             return false;

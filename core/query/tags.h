@@ -8,9 +8,10 @@ enum { DT_TAGS_JSON_BYTES_MAX = 14 * 1024 };
 
 // 0 for a tag that is not held.
 int64_t dt_count_of(dt_holdings holdings, dt_bytes tag);
-bool dt_covers(const dt_world *world, dt_bytes actor, dt_bytes cost);
+// `payer` is NULL for an actor of whom nothing is known.
+bool dt_covers(const dt_actor *payer, dt_bytes cost);
 static inline bool dt_can_pay(const dt_world *world, dt_bytes actor, dt_bytes cost) {
-    return !cost.size || dt_covers(world, actor, cost);
+    return !cost.size || dt_covers(dt_actor_find(world, actor), cost);
 }
 
 size_t dt_tag_json_size(dt_bytes tag);

@@ -50,7 +50,7 @@ DT_APART void dt_pay_apart(dt_world *world, const dt_object *object, const dt_ru
                            dt_bytes cost) {
     const dt_definition *fields = &dt_design_of(object)->fields;
     if (cost.size) {
-        dt_pay(world, view->actor, cost);
+        dt_pay(world, dt_actor_find(world, view->actor), cost);
         dt_run_view payment = {view->id, view->actor, dt_spec_id(object->spec), view->command};
         dt_announce_run(world, DT_EVENT_PAID, &payment, fields->tags,
                         &(dt_commit_facts){.trade = &(dt_trade){.cost = cost}, .fields = fields});
@@ -88,7 +88,7 @@ DT_APART static void collect(dt_world *world, const dt_object *object, const dt_
         const dt_run *run = group->runs[i];
         dt_run_view view = run->stored.view;
         if (common.size) {
-            dt_pay(world, view.actor, common);
+            dt_pay(world, run->actor, common);
         } else if (run->params.cost.size) {
             view.id = dt_take_run_id(world);
             dt_pay_apart(world, object, &view, run->params.cost);
@@ -98,7 +98,7 @@ DT_APART static void collect(dt_world *world, const dt_object *object, const dt_
 
 void dt_commit(dt_world *world, dt_object *object, const dt_definition *params,
                const dt_run_view *view, dt_heading heading, const dt_subject *subject,
-               const dt_commit_group *group, dt_trade *trade) {
+               const dt_commit_group *group, const dt_actor *payer, dt_trade *trade) {
     const dt_design *design = dt_design_of(object);
     const dt_definition *fields = &design->fields;
     dt_commit_facts facts = {.participants = group ? group->participants : (dt_bytes){0}};
@@ -121,7 +121,7 @@ void dt_commit(dt_world *world, dt_object *object, const dt_definition *params,
     if (group) {
         collect(world, object, group, trade->cost);
     } else if (trade->cost.size) {
-        dt_pay(world, view->actor, trade->cost);
+        dt_pay(world, payer, trade->cost);
     }
     // Before the effects, so that one of them can have the last word on the cooldown.
     dt_start_cooldown(world, object, params, view->point, view->actor);
@@ -174,7 +174,7 @@ void dt_commit_together(dt_world *world, dt_run **runs, size_t count) {
     dt_subject subject = dt_subject_of(world, leader);
     dt_trade trade = {0};
     dt_commit(world, object, &leader->params, &view, leader->stored.heading, &subject,
-              view.is_coop ? &group : NULL, &trade);
+              view.is_coop ? &group : NULL, leader->actor, &trade);
     for (size_t i = 0; i < count; i++) {
         runs[i]->leader = leader;
         runs[i]->trade = trade;

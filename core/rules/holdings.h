@@ -14,7 +14,7 @@ void dt_draft_gather(dt_world *world, dt_bytes tags, dt_bytes except);
 dt_holdings dt_drafted(dt_world *world);
 
 void dt_write_holdings(dt_world *world, dt_bytes actor, dt_holdings holdings);
-// The actor must be able to.
-void dt_pay(dt_world *world, dt_bytes actor, dt_bytes cost);
+// The cost is not empty, and the actor must be able to pay it.
+void dt_pay(dt_world *world, const dt_actor *payer, dt_bytes cost);
 
 #endif

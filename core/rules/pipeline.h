@@ -39,7 +39,7 @@ typedef struct dt_commit_group {
 // `trade` starts as zero. `group` is NULL unless it is a co-op run.
 void dt_commit(dt_world *world, dt_object *object, const dt_definition *params,
                const dt_run_view *view, dt_heading heading, const dt_subject *subject,
-               const dt_commit_group *group, dt_trade *trade);
+               const dt_commit_group *group, const dt_actor *payer, dt_trade *trade);
 // It never shortens one that is running.
 void dt_start_cooldown(dt_world *world, dt_object *object, const dt_definition *params,
                        dt_bytes point, dt_bytes actor);

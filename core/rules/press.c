@@ -193,11 +193,17 @@ static void run_instantly(dt_world *world, dt_object *object, const dt_offer *of
             view->result = DT_OUTCOME_HANDED_OFF;
         }
     }
-    if (dt_has_effects(object, params) && !survives_start(world, object, offer, attempt, result)) {
-        return;
+    const dt_actor *payer = attempt->actor;
+    if (dt_has_effects(object, params)) {
+        if (!survives_start(world, object, offer, attempt, result)) {
+            return;
+        }
+        // They may have made the actor anew.
+        payer = dt_actor_find(world, subject->actor);
     }
     if (view->result == DT_OUTCOME_COMMITTED) {
-        dt_commit(world, object, params, view, DT_HEADING_NONE, subject, NULL, &result->trade);
+        dt_commit(world, object, params, view, DT_HEADING_NONE, subject, NULL, payer,
+                  &result->trade);
     } else {
         dt_announce_run(world, DT_EVENT_HANDED_OFF, view, dt_design_of(object)->fields.tags, NULL);
         dt_pay_apart(world, object, view, result->trade.cost = params->cost);

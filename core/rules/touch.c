@@ -46,6 +46,7 @@ void dt_try_touch(dt_world *world, dt_occupant *occupant) {
     static const dt_request_fields none;
     dt_attempt attempt = {
         .subject = {.actor = occupant->stored.actor, .pose = dt_known_pose(world, actor)},
+        .actor = actor,
         .fields = &none,
         .is_trusted = true,
         .is_touch = true};

@@ -177,6 +177,12 @@ void dt_state_event_write(dt_buffer *out, const dt_event *change) {
     }
 }
 
+void dt_actor_record_write(dt_buffer *log, const dt_actor_record *record) {
+    size_t mark = dt_bag_open(log, DT_RECORD_ACTOR);
+    dt_slots_write(log, actor, 1, DT_COUNT(actor) - 1, record, 0);
+    dt_bag_close(log, mark);
+}
+
 // Most runs end inside their press with nothing to play, and then the later tags are all zero.
 static bool is_instant(const dt_run_view *view) {
     return view->result == DT_OUTCOME_COMMITTED && view->scale == 0;

@@ -266,6 +266,8 @@ extern const dt_layout dt_placement_layout, dt_placing_layout, dt_mesh_layout, d
 // The fields that every event starts with.
 void dt_event_head_write(dt_buffer *out, const dt_event *head);
 void dt_state_event_write(dt_buffer *out, const dt_event *change);
+// The whole record, as dt_restate would write it.
+void dt_actor_record_write(dt_buffer *log, const dt_actor_record *record);
 // A run's part of an event's bag. On its own, that is also how an ended run is kept.
 void dt_run_view_write(dt_buffer *out, const dt_run_view *view, dt_bytes object_tags);
 void dt_entry_write(dt_buffer *out, const dt_entry *entry);

@@ -92,5 +92,6 @@ bool dt_apply_event(dt_world *world, const dt_event *event, dt_bytes grant) {
         return true;
     }
     dt_raise(&world->counters.runs, event->run.id.number);
-    return !grant.size || dt_grants_collection.apply(world, &(dt_grant_record){event->seq, grant});
+    return !grant.size || !world->consumers.list.count ||
+           dt_grants_collection.apply(world, &(dt_grant_record){event->seq, grant});
 }
