@@ -101,6 +101,13 @@ static const step script[] = {
      "'effects':[{'on':'cancelled','do':'lock'},{'on':'cancelled','do':'add_tag','tag':'t0'}]}",
      ON(2)},
     {DT_OP_PRESS, "{'pose':{'position':[9,0,0]}}", ON(2), .actor = 2},
+    {DT_OP_ACTOR, "{'counts':[{'tag':'t2','count':5}]}", .actor = 6},
+    {DT_OP_SPAWN,
+     "{'preset':'counter','cost':[{'tag':'t2','count':2}],'loot':[{'item':'gem'}],'effects':["
+     "{'do':'fire'},{'on':'fired','do':'remove','pick':1}],"
+     "'paidBy':{'actor':'a6','cost':[{'tag':'t2','count':2}]}}",
+     ON(4)},
+    {DT_OP_PRESS, "{}", ON(4), .actor = 6},
     {DT_OP_EXPORT},
     {DT_OP_DELETE_WORLD},
 };

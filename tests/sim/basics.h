@@ -29,6 +29,7 @@ __attribute__((format(printf, 1, 2))) void trace(const char *format, ...);
 
 // clang-format off
 #define TALLIES(X) \
+    X(reckonings) X(purchases) X(buybacks) X(keys_used) X(drops_taken) X(payments) \
     X(seeds) X(operations) X(duplicates) X(repeats) X(unavailable) X(events) X(commits) \
     X(contested_takes) X(group_commits) X(worlds_created) X(exports_sent) X(worlds_deleted) \
     X(flushes) X(failed_flushes) X(unknown_flushes) X(fenced_flushes) X(other_store_faults) \

@@ -90,7 +90,7 @@ const phrase grammar[] = {
     {"revision", "{'settings':{<settings>}<contents>}"},
     {"settings", "<expiry>?30(,'publicRuns':true)?70(,'trustPlayerPose':true)?20(,'guests':true)"
                  "?5(,'requirePose':true)?30(,'poseTtlMs':<ms>)?10(,'reachTolerance':0)"
-                 "?5(,'unitsPerMeter':(50|200))?20(,'detection':<profile>)"},
+                 "?30(,'seed':~99)?5(,'unitsPerMeter':(50|200))?20(,'detection':<profile>)"},
     {"profile", "{?50(,'ranking':'weighted')?50(,'coneDegrees':360)?30(,'pageSize':1)"
                 "?30(,'gatherMs':0)?20(,'channel':'walls')?20(,'maxCandidates':2)}"},
     {"contents",
@@ -114,7 +114,8 @@ const phrase grammar[] = {
     {"thing", "(<kind>)?50(<claim>)?70(,'tags':[?70(,'z~3')?40(,'g~2')])<looks>?30(,'item':'gem')"
               "?3(,'enabled':false)?5(,'state':{'value':<value>?50(,'serial':1~9)})"
               "(<terms>|<terms>|<terms><commands>|<commands>|)"
-              "?40(,'effects':[(<lid>|<ownEffect>|<ownEffect>|<ownEffect>)?40(,<ownEffect>)])"},
+              "?50(,'effects':[(<lid>|<ownEffect>|<ownEffect>|<ownEffect>|<link>,<link>|<payday>)"
+              "?40(,<ownEffect>)])"},
     {"zone", "'preset':'zone'<area>?30(,'name':'Picky','requires':<test>)"},
     {"trigger",
      "(<kind>)?50(<claim>)<area>?80(,'commands':[{'id':'step','touch':true?60(<command>)},"
@@ -126,10 +127,10 @@ const phrase grammar[] = {
     {"kind", "('preset':('instant'|'hold')|'preset':'toggle'?30(,'initial':1)?30(,'travelMs':<ms>)"
              "|'preset':('door'|'p0')<door>|'preset':('door'|'p0')<door>"
              "|'preset':('lever'|'p1'),'positions':(2|3|16)?20(,'wrap':false)?30(,'travelMs':<ms>)"
-             "|'preset':'counter','max':~3?50(,'restoreMs':<ms>,'restoreTo':0)"
+             "|'preset':'counter','max':~3?30(,'step':-1)?50(,'restoreMs':<ms>,'restoreTo':0)"
              "|'preset':('pickup'|'p2')<pickup>)"},
     {"door", "?20(,'open':true)?20(,'locked':true)?30(,'autoCloseMs':<ms>)?10(,'autoLockMs':<ms>)"
-             "?30(,'travelMs':<ms>)"},
+             "?30(,'travelMs':<ms>)?10(,'autoCloseWhen':{'object':<any>,'equals':0})"},
     {"pickup", ",'respawnMs':(0|<ms>)?50(,'graceMs':(0|<ms>))?20(,'mode':('disable'|'destroy'))"},
     {"claim",
      ",'claim':('queue'|'queue'|'shared'|'exclusive')?40(,'claimScope':('point'|'command'))"
@@ -145,12 +146,14 @@ const phrase grammar[] = {
      ",'timeoutMs':(400|1000|3000)(<input>|<input>|)?40(,'payload':<payload>)"
      "?12(,'approach':{'spot':<here>?50(,'facing':[1,1,0])?50(,'stallMs':<ms>)"
      "?30(,'mode':('face_only'|'move_only'))})?30(<cooldown>)?10(,'cancelByAbility':false)"
-     "?10(,'restrictions':{'lockCamera':true})?15(,'requires':<condition>"
+     "?10(,'cost':<cost>)?10(,'loot':<drops>)"
+     "?10(,'restrictions':{'lockCamera':true})?15(,'requires':(<condition>|<condition>|<code>)"
      "?30(,'hidden':true|,'deniedText':'No'))?10(,'variants':[{'when':<condition><other>}])"},
     {"input", "(,'holdMs':<ms>?30(,'cancelOnMove':true)|,'holdMs':<ms>?20(,'taps':2)"
               "|,'taps':(2|3),'tapWindowMs':<ms>|,'holdMs':<ms>,'coop':{'min':(1|2|2|3)"
               "?50(,'max':4)?60(,'onRelease':('keep'|'decay'))?30(,'points':true)})"},
-    {"other", "(,'holdMs':(0|<ms>)|,'payload':<payload>|,'taps':2|<cooldown>|,'priority':5)"},
+    {"other",
+     "(,'holdMs':(0|<ms>)|,'payload':<payload>|,'taps':2|<cooldown>|,'priority':5|,'cost':<cost>)"},
     {"cooldown", ",'cooldownMs':<ms>?30(,'cooldownOnCancel':true)?30(,'cooldownPerActor':true)"
                  "?40(,'cooldownScope':('point'|'command'))"},
     {"payload", "({'kind':'delay'?70(,'durationMs':<ms>)}|{'kind':'manual'?50(,'minMs':<ms>)}"
@@ -160,6 +163,7 @@ const phrase grammar[] = {
                 "|{'kind':'ability','name':'dash'})"},
     {"condition", "(<test>|<test>|{'not':<test>}|{'all':[<test>,<test>]}|{'any':[<test>,<test>]})"},
     {"test", "({'tag':'t~3'}|{'side':('front'|'back')}|{'mask':(1|2)?50(,'equals':0)}"
+             "|{'count':{'tag':'t~3','atLeast':2}}|{('atLeast'|'atMost'):1}|{'not':{'actor':'a0'}}"
              "|{'object':<any>,('phase':('idle'|'busy')|'equals':~2)})"},
     {"ownEffect", "{?60(,'on':('changed'|'changed'|'started'|'cancelled')),<effect><aim>}"},
     {"aim", "?70(,'target':<target>|,'target':<target>|,'targetTag':'g~2')"},
@@ -168,5 +172,15 @@ const phrase grammar[] = {
                "|('do':'move'<destination>|'do':('carry'|'carry'|'drop'))"
                "|'do':'cooldown','ms':(0|<ms>)|'do':('add_tag'|'remove_tag'),'tag':'t~3')"
                "?30(,'afterMs':(100|250|1000|2000))?20(,'when':<test>)"},
+    {"cost", "[{'tag':'t~3'?30(,'count':~4)}?20(,{'tag':'t~3'})]"},
+    {"drops", "[{'oneOf':[{'item':'gem','upTo':3},{'weight':(1|9)}]}?50(,{'item':'gold'})]"},
+    {"code", "({'input':~2}|{'any':[{'input':~2},<test>]})"},
+    {"count", "('do':'add','amount':(1|-1)|'do':('toggle'|'fire'|'fire')"
+              "|'do':('add_tag'|'add_tag'|'remove_tag'),'tag':'t~3','amount':(1|3|70))"},
+    {"link", "{'on':('committed'|'fired'|'fired'|'changed'|'spawned'),"
+             "(<count>|<count>|<count>|<count>|<count>|<count>|<count>|'do':'remove')"
+             "(,'target':<target>|,'targetTag':'g~2'?40(,'where':<test>)?40(,'pick':1))}"},
+    // Only a commit starts a delay that adds up, since one that a change started could multiply.
+    {"payday", "{<count><aim>,'afterMs':<ms>}"},
     {0},
 };

@@ -223,8 +223,10 @@ static void begin_run(life *world, const dt_event *event, const fact *new) {
     tally->touches_while_busy += is_aside;
     CHECK(!actor->run || is_aside, "an actor has one run at a time", "a%d begins run %" PRId64,
           new->actor, new->run);
-    CHECK(event->run.id.term == latest_term(world), "a run id is never used twice",
-          "run %" PRId64 " has the id of another term", new->run);
+    CHECK(event->run.id.term == latest_term(world) &&
+              !story_of_run(world, new->run)->has_paid_event,
+          "a run id is never used twice",
+          "run %" PRId64 " has the id of another term, or of a payment", new->run);
     if (new->actor >= REGULARS_MAX && actor->latest_run && !is_touch) {
         int64_t first_at = story_of_run(world, actor->latest_run)->began_in_service;
         CHECK(time_in_service(world, new->at) - first_at > sim.limits.retry_window_ms,
@@ -276,6 +278,15 @@ static void record_run_event(life *world, const dt_event *event, const fact *new
     }
 }
 
+// Its id is that of a run that has handed off, or one of its own.
+static void record_payment(life *world, const fact *new) {
+    run_story *run = story_of_run(world, new->run);
+    CHECK(!run->has_paid_event && !run->committed && !run->cancelled && !run->began == !run->ended,
+          "a run id is never used twice", "a payment has the id of run %" PRId64, new->run);
+    run->has_paid_event = true;
+    tally->payments++;
+}
+
 static void record_event(life *world, dt_bytes record) {
     dt_event event;
     CHECK(dt_event_decode(record, &event), "what is stored can be loaded", "an event is damaged");
@@ -301,7 +312,8 @@ static void record_event(life *world, dt_bytes record) {
                   .zones = (uint8_t)numbers_in(event.object_tags, 'z'),
                   .opens = event.opens,
                   .is_public = event.is_public,
-                  .has_item = dt_is_trade(&event.trade)};
+                  .is_trade = dt_is_trade(&event.trade),
+                  .has_item = event.trade.item.size || event.trade.items.size};
     world->opened = event.opens ? event.seq : world->opened;
     if (event.type <= DT_EVENT_REMOVED) {
         record_change(world, &event, new);
@@ -310,6 +322,8 @@ static void record_event(life *world, dt_bytes record) {
         story_of_actor(world, new->actor)->tags = numbers_in(event.tags, 't');
     } else if (is_passage(event.type)) {
         record_passage(world, new);
+    } else if (event.type == DT_EVENT_PAID) {
+        record_payment(world, new);
     } else if (is_about_the_world(event.type)) {
         new->value =
             number_in(dt_bag_bytes(event.blocker, DT_BLOCKER_ID), 'b') * 2 + event.is_removal;

@@ -36,6 +36,7 @@ typedef struct fact {
     standing after;
     uint8_t zones, previous_zones;
     bool opens, is_public, has_item;
+    bool is_trade; // It has an item or a cost.
 } fact;
 
 typedef struct run_story {
@@ -44,7 +45,7 @@ typedef struct run_story {
     int64_t began_in_service;                   // By time_in_service.
     int actor;
     int object;
-    bool was_answered_committed;
+    bool was_answered_committed, has_paid_event;
     bool is_aside; // A touch that ends at once, while its actor has another run.
 } run_story;
 

@@ -1,5 +1,6 @@
 // Runs seeds in child processes, so that a crash or a hang names its seed as a violation does.
 #include "level.h"
+#include "market.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -17,7 +18,7 @@ enum { JOBS_MAX = 64, SEED_CPU_SECONDS_MAX = 60, PROGRESS_OPERATIONS = 5000000 }
 static const char usage[] =
     "usage: detent_sim [--seed FIRST] [--seeds COUNT | --operations COUNT] [--jobs COUNT]\n"
     "                  [--levels] [--trace] [--twice] [--thorough]\n"
-    "  --levels    play only each seed's level with cheating players, and not its faults\n"
+    "  --levels    play only each seed's levels, and not its random worlds\n"
     "  --trace     print every call, answer, push, event and fault\n"
     "  --twice     run each seed again, and fail unless the service says the same\n"
     "  --thorough  fail unless every operation, outcome, reason and fault has come up\n";
@@ -73,6 +74,7 @@ static bool read_plan(int argc, char **argv, plan *out) {
 
 static uint64_t run(const plan *todo, int64_t seed) {
     uint64_t digest = play_level((uint64_t)seed);
+    digest += play_market((uint64_t)seed);
     return digest + (todo->only_levels ? 0 : run_seed((uint64_t)seed));
 }
 

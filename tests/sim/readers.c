@@ -40,7 +40,7 @@ static bool is_party(const reader *who, const fact *event) {
 static bool is_owed(const reader *who, const fact *event, dt_event_type *type) {
     *type = event->type;
     if (who->only_grants) {
-        return event->has_item;
+        return event->is_trade;
     }
     if (is_about_the_world(event->type)) {
         return wants_type(who, *type);
@@ -97,7 +97,7 @@ static bool tells_the_same(const reader *who, json event, const fact *truth, dt_
            (number_in(text_of(MEMBER(event, "actor")), 'a') == truth->actor &&
             (type == DT_EVENT_TAGS || is_passage(type) ||
              stamp_of(MEMBER(event, "run"), DT_RUN_MARK).number == truth->run) &&
-            (MEMBER(event, "item") != NULL) == (truth->has_item && is_party(who, truth)));
+            (MEMBER(event, "items") != NULL) == (truth->has_item && is_party(who, truth)));
 }
 
 const fact *take_event(reader *who, json event) {

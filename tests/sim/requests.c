@@ -149,6 +149,7 @@ static void make_press(request *new) {
     name_object(new, run && !run->ended && !one_in(4) ? run->object : some_object());
     name_actor(new);
     say(&new->body, is_server(new) ? "?20(,'pose':<pose>)" : "?90(,'pose':<pose>)");
+    say(&new->body, "?30(,'input':~2)");
     if (one_in(4)) {
         say(&new->body,
             is_server(new) && one_in(2)
@@ -203,7 +204,8 @@ static void make_actor_call(request *new) {
     subject = run && !run->ended ? run->object : some_object();
     add_id(new, "actor", 'a', new->who.actor);
     if (new->op == DT_OP_ACTOR && is_server(new) && one_in(3)) {
-        say(&new->body, "(,'tags':[?70('t~3')]|,'addTags':['t~3','t~3']|,'removeTags':['t~3'])");
+        say(&new->body, "(,'tags':[?70('t~3')]|,'addTags':['t~3','t~3']|,'removeTags':['t~3']"
+                        "|,('counts'|'addCounts'):[{'tag':'t~3','count':~70}])");
     } else if (new->op == DT_OP_ACTOR) {
         say(&new->body, ",'pose':<pose>");
         new->has_receipt = false;
@@ -300,7 +302,8 @@ static const habit habits[DT_OPS_COUNT] = {
                    "|,'open':true,'locked':true|,'enabled':(true|false))?5(,'ifSerial':1~9)"},
     [DT_OP_GET] = {150, false, make_object_call},
     [DT_OP_LIST] = {30, false, NULL, "?50(,'tag':'z~3')?50(,'after':<any>),'limit':(1|5|20)"},
-    [DT_OP_SPAWN] = {80, true, make_object_call, ",<definition>"},
+    [DT_OP_SPAWN] = {80, true, make_object_call,
+                     ",<definition>?20(,'once':true|,'paidBy':{'actor':'a~3','cost':<cost>})"},
     [DT_OP_REMOVE] = {25, true, make_object_call},
     [DT_OP_GET_ACTOR] = {100, false, make_actor_call},
     [DT_OP_ACTOR] = {900, true, make_actor_call},
@@ -326,7 +329,7 @@ static const habit habits[DT_OPS_COUNT] = {
     [DT_OP_PUT_BLOCKER] = {40, true, make_blocker_call, "<blocker>"},
     [DT_OP_REMOVE_BLOCKER] = {20, true, make_blocker_call},
     [DT_OP_GET_MESH] = {15, false, make_mesh_call},
-    [DT_OP_FIRE] = {20, true, make_object_call},
+    [DT_OP_FIRE] = {20, true, make_object_call, "?50(,'actor':'a~3')"},
     [DT_OP_FILTER] = {5, false, make_stray_filter},
     [DT_OP_MOVE] = {150, true, make_object_call,
                     "(<destination><ownParent>|<destination><ownParent>|<ownParent>"
