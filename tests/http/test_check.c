@@ -70,7 +70,7 @@ TEST(a_file_cannot_drive_the_terminal) {
 }
 
 TEST(the_examples_are_clean) {
-    static const char *const names[] = {"demo", "heist", "roleplay", "tower"};
+    static const char *const names[] = {"demo", "heist", "market", "roleplay", "tower"};
     for (size_t i = 0; i < COUNT(names); i++) {
         const char *path = source_path(text("schemas/examples/%s.json", names[i]));
         assert_string_equal(run_detent(NULL, "check %s", path).out,

@@ -21,7 +21,7 @@ TEST(so_does_one_with_every_field_of_the_present_version) {
 }
 
 TEST(each_example_survives_the_round_trip) {
-    static const char *const names[] = {"demo", "heist", "roleplay", "tower"};
+    static const char *const names[] = {"demo", "heist", "market", "roleplay", "tower"};
     for (size_t i = 0; i < COUNT(names); i++) {
         trying("%s", names[i]);
         client *world = client_of(shared_server(), names[i]);
