@@ -1,4 +1,4 @@
-// A game server's inventory that credits each commit exactly once, wherever it is killed.
+// A game server's inventory that books each grant and payment exactly once, wherever it is killed.
 //
 //     node grant-items.mjs http://127.0.0.1:7770/v1/worlds/demo save.json
 import console from 'node:console';
@@ -7,8 +7,17 @@ import { dirname } from 'node:path';
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** @typedef {{run: string, actor: string, item: string}} Grant */
-/** @typedef {{inventories: {actor: string, items: string[]}[], creditedRuns: string[]}} Save */
+/** @typedef {{item: string, count: number}} Stack */
+/** @typedef {{inventories: {actor: string, items: Stack[]}[], bookedRuns: string[]}} Save */
+/**
+ * A `committed` or a `paid` event.
+ * @typedef {object} Trade
+ * @property {string} run
+ * @property {string} actor
+ * @property {string[]} [participants]
+ * @property {Stack[]} [items]
+ * @property {{tag: string, count: number}[]} [cost]
+ */
 
 const WAIT_MS = 30000;
 const RETRY_MS = 500;
@@ -75,33 +84,53 @@ function store(save) {
 
 /**
  * @param {Save} save
- * @param {Grant} grant
+ * @param {string} actor
+ * @param {string} item
+ * @param {number} change
  */
-function credit(save, { run, actor, item }) {
-    if (save.creditedRuns.includes(run)) {
+function add(save, actor, item, change) {
+    let inventory = save.inventories.find((candidate) => candidate.actor === actor);
+    if (!inventory) {
+        inventory = { actor, items: [] };
+        save.inventories.push(inventory);
+    }
+    const stack = inventory.items.find((candidate) => candidate.item === item);
+    if (stack) {
+        stack.count += change;
+    } else {
+        inventory.items.push({ item, count: change });
+    }
+    inventory.items = inventory.items.filter(({ count }) => count !== 0);
+}
+
+/**
+ * In a co-op run everyone has paid, and there is one roll. Here it goes to the longest holder.
+ * @param {Save} save
+ * @param {Trade} trade
+ */
+function book(save, { run, actor, participants = [actor], items = [], cost = [] }) {
+    if (save.bookedRuns.includes(run)) {
         return;
     }
-    const inventory = save.inventories.find((candidate) => candidate.actor === actor);
-    if (inventory) {
-        inventory.items.push(item);
-    } else {
-        save.inventories.push({ actor, items: [item] });
+    for (const payer of participants) {
+        cost.forEach(({ tag, count }) => add(save, payer, tag, -count));
     }
-    save.creditedRuns.push(run);
+    items.forEach(({ item, count }) => add(save, actor, item, count));
+    save.bookedRuns.push(run);
 }
 
 /** @type {Save} */
 const save = fs.existsSync(savePath)
     ? JSON.parse(fs.readFileSync(savePath, 'utf8'))
-    : { inventories: [], creditedRuns: [] };
+    : { inventories: [], bookedRuns: [] };
 
 // Creates the consumer the first time, and leaves it where it is after that.
 await callConsumer('PUT');
 for (;;) {
-    /** @type {{events: Grant[], cursor: string}} */
+    /** @type {{events: Trade[], cursor: string}} */
     const { events, cursor } = await callConsumer('GET', { query: `?waitMs=${WAIT_MS}` });
     if (events.length) {
-        events.forEach((grant) => credit(save, grant));
+        events.forEach((trade) => book(save, trade));
         store(save);
         await callConsumer('PUT', { body: { cursor } });
         console.log(JSON.stringify(save.inventories));

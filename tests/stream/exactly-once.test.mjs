@@ -15,6 +15,7 @@ const server = await startServer({ key });
 after(() => server.stop());
 
 const take = (actor) => ({ op: 'press', object: 'chest', actor });
+const gold = (count) => [{ tag: 'gold', count }];
 const saveOf = (world) => join(server.directory, `${world}.json`);
 const inventoriesOf = (world) => JSON.parse(readFileSync(saveOf(world), 'utf8')).inventories;
 
@@ -46,25 +47,37 @@ async function untilDeadOrDone(game, world) {
 }
 
 async function worldWithGrants(world) {
-    const run = await createWorld(server, world, [{ id: 'chest', preset: 'instant', item: 'gold' }]);
+    const effects = [{ do: 'add_tag', tag: 'gold', amount: 5 }];
+    const run = await createWorld(server, world, [
+        { id: 'chest', preset: 'instant', loot: [{ item: 'gold', count: 5 }], effects },
+        { id: 'shop', preset: 'instant', item: 'potion', cost: gold(3) },
+        { id: 'altar', preset: 'instant', cost: gold(1), holdMs: 1, coop: { min: 2 } },
+    ]);
     await run({ op: 'ack', consumer: 'inventory' }, take('ada'), take('__proto__'), take('ada'));
+    await run(
+        { op: 'press', object: 'shop', actor: 'ada' },
+        { op: 'spawn', object: 'drop', preset: 'pickup', paidBy: { actor: '__proto__', cost: gold(4) } },
+        { op: 'press', object: 'altar', actor: 'ada' },
+        { op: 'press', object: 'altar', actor: '__proto__' },
+    );
+    await run({ op: 'advance', advanceMs: 1 });
     return run;
 }
 
 const EXPECTED = [
-    { actor: 'ada', items: ['gold', 'gold'] },
-    { actor: '__proto__', items: ['gold'] },
-    { actor: 'bob', items: ['gold'] },
+    { actor: 'ada', items: [{ item: 'gold', count: 6 }, { item: 'potion', count: 1 }] },
+    { actor: '__proto__', items: [] },
+    { actor: 'bob', items: [{ item: 'gold', count: 5 }] },
 ];
 
 // Before and after each of: create the consumer, read, write the save, rename it, acknowledge.
 for (let step = 1; step <= 10; step++) {
-    test(`each item is granted once when the game server dies at step ${step}`, async () => {
+    test(`each grant and payment is booked once when the game server dies at step ${step}`, async () => {
         const world = `step${step}`;
         const run = await worldWithGrants(world);
         assert.deepEqual(await once(startGame(world, step), 'exit'), [null, 'SIGKILL']);
         const [{ consumer }] = await run({ op: 'ack', consumer: 'inventory' }, take('bob'));
-        assert.equal(consumer.backlog, step < 10 ? 3 : 0, 'the steps end with the acknowledgement');
+        assert.equal(consumer.backlog, step < 10 ? 6 : 0, 'the steps end with the acknowledgement');
         const game = startGame(world, 0);
         assert.ok(await untilDeadOrDone(game, world));
         game.kill();
