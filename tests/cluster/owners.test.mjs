@@ -44,6 +44,46 @@ test('of nodes that race to create a world, one does', async (context) => {
     }
 });
 
+test('stock, purses, rolls, drops and delays hold when the owner is killed', async (context) => {
+    const nodes = await startCluster(context, SHORT_LEASE, 2);
+    const coins = (count) => [{ tag: 'coin', count }];
+    const shop = {
+        id: 'shop', preset: 'counter', initial: 3, max: 3, step: -1, restoreMs: 1000, cost: coins(10),
+        loot: [{ item: 'gem', upTo: 1e9 }],
+        effects: [{ do: 'add_tag', tag: 'coin', amount: 1, afterMs: 500 }],
+    };
+    const market = {
+        settings: { clock: 'manual', seed: 7 },
+        consumers: ['bank'],
+        actors: [{ id: 'ada', counts: coins(100) }],
+        objects: [shop],
+    };
+    const drop = { preset: 'pickup', paidBy: { actor: 'ada', cost: coins(5) } };
+    await insist(nodes[0], 'PUT w', market);
+    const bought = [await press(nodes[0], 'shop', 'first'), await press(nodes[1], 'shop', 'second')];
+    await insist(nodes[0], 'PUT w/objects/purse', drop);
+    await insist(nodes[0], 'DELETE w/objects/purse');
+    const owner = await ownerAmong(nodes);
+    const heir = nodes.find((node) => node !== owner);
+    await owner.kill();
+
+    assert.deepEqual((await press(heir, 'shop', 'first')).items, bought[0].items);
+    assert.equal((await insist(heir, 'PUT w/objects/purse', drop)).outcome, 'unchanged');
+    bought.push(await press(heir, 'shop', 'third'));
+    assert.equal((await press(heir, 'shop', 'fourth')).reason, 'exhausted');
+    await insist(heir, 'POST w/clock', { advanceMs: 1000 });
+    assert.equal((await insist(heir, 'GET w/objects/shop')).object.value, 1);
+    assert.deepEqual((await insist(heir, 'GET w/actors/ada')).actor.counts, coins(100 - 30 - 5 + 3));
+    const { events } = await insist(heir, 'GET w/consumers/bank');
+    assert.deepEqual(events.map(({ cost }) => cost), [10, 10, 5, 10].map(coins));
+
+    // A world that never moved rolls the same.
+    await insist(heir, 'PUT twin', market);
+    for (const { items } of bought) {
+        assert.deepEqual((await insist(heir, 'POST twin/objects/shop/press', { actor: 'ada' })).items, items);
+    }
+});
+
 for (const [how, flags, end] of [
     ['stops', [], (node) => node.stop()],
     ['is killed', SHORT_LEASE, (node) => node.kill()],

@@ -22,6 +22,43 @@ const oldRenewal = (leaseMs) => `INSERT INTO detent_nodes
     VALUES (7, '127.0.0.1:1', (extract(epoch FROM clock_timestamp()) * 1000)::bigint + ${leaseMs})
     ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms`;
 
+// Each of these would store something that a node of format 1 cannot load.
+const coin = [{ tag: 'coin', count: 2 }];
+const spawnOf = (fields) => ['PUT w/objects/new', { preset: 'door', ...fields }];
+const ECONOMY = [
+    ['PUT w/actors/ada', { counts: coin }],
+    ['PUT w/actors/ada', { addCounts: coin }],
+    ['POST w/objects/lamp/fire', {}],
+    ['POST w/objects/lamp/press', { actor: 'ada', override: { cost: coin } }],
+    ['POST w/objects/lamp/press', { actor: 'ada', override: { loot: [{ item: 'gem' }] } }],
+    ['PUT w', { settings: { seed: 1 } }],
+    ['PUT w', { presets: [{ id: 'stock', extends: 'counter' }] }],
+    ['PUT w2', { actors: [{ id: 'ada', counts: coin }] }],
+    ['PUT w3', { consumers: ['bank'] }],
+    ['PUT w4', { rolls: 3 }],
+    ...[
+        { preset: 'counter' },
+        { preset: 'detent:counter' },
+        { cost: coin },
+        { commands: [{ id: 'use', variants: [{ when: {}, loot: [{ item: 'gem' }] }] }] },
+        { autoCloseMs: 1, autoCloseWhen: { equals: 1 } },
+        { once: true },
+        { paidBy: { actor: 'ada', cost: coin } },
+        ...[{ input: '1' }, { actor: 'ada' }, { not: { atLeast: 1 } }, { count: { tag: 'coin', atMost: 1 } }]
+            .map((requires) => ({ requires })),
+        ...[
+            { on: 'fired', do: 'open' },
+            { on: 'spawned', do: 'open' },
+            { do: 'toggle' },
+            { do: 'fire' },
+            { do: 'remove' },
+            { do: 'add_tag', tag: 'coin', amount: 2 },
+            { do: 'open', where: { equals: 0 } },
+            { do: 'open', pick: 1 },
+        ].map((effect) => ({ effects: [effect] })),
+    ].map(spawnOf),
+];
+
 const renewals = (node) => node.log.split("renewed this node's lease").length;
 
 async function awaitRenewals(node) {
@@ -62,6 +99,7 @@ test('the format is upgraded once no old node holds a lease, and then refuses on
         ['PUT w', { objects: [placed, { ...placed, id: 'child', parent: 'placed' }] }],
         ['PUT w', { objects: [{ ...placed, state: { position: [1, 1] } }] }],
         ['PUT w', { objects: [{ ...placed, effects: [{ do: 'carry' }] }] }],
+        ...ECONOMY,
     ]) {
         assert.equal((await call(nodes[0], route, body)).body.code, 'upgrade_pending', JSON.stringify(body));
     }
@@ -89,6 +127,9 @@ test('the format is upgraded once no old node holds a lease, and then refuses on
     assert.equal(await format(), '2');
     await assert.rejects(sql(oldRenewal(600000)), /upgrade_this_node_to_format_2/);
     assert.equal((await disconnect(nodes[1])).status, 200);
+    for (const [line, body] of ECONOMY) {
+        await insist(nodes[1], line, body);
+    }
 });
 
 // As another node would, with what a dump holds.
