@@ -188,13 +188,33 @@ async function inCore(program, count) {
 
 const pressOf = (i) => ({ op: 'press', object: `d${(i * 7919) % DOORS}`, actor: `p${i % 1000}` });
 
-async function instructions() {
+async function instructionsOf(world, operations) {
     const [out, rounds] = [scratchPath(), 2];
     const flags = ['--tool=callgrind', '--toggle-collect=decide_all*', `--callgrind-out-file=${out}`];
-    const command = coreCommand({ objects: doors(DOORS) }, range(DOORS, pressOf), rounds, 1);
+    const command = coreCommand(world, operations, rounds, 1);
     const { stderr } = await execute('valgrind', [...flags, ...command]);
-    return { count: Number(/Collected : ([1-9]\d*)/.exec(stderr)[1]) / rounds / DOORS };
+    return { count: Number(/Collected : ([1-9]\d*)/.exec(stderr)[1]) / rounds / operations.length };
 }
+
+const DROPS = range(20, (i) => ({ item: `item${i}`, count: 1, upTo: 3 }));
+
+// The presses of the door's row, at as many shops.
+function purchases(loot) {
+    const shop = { id: 'shop', extends: 'counter', initial: 1000, step: -1, loot };
+    const presets = [{ ...shop, cost: [{ tag: 'coin', count: 3 }] }];
+    const objects = doors(DOORS).map((door) => ({ ...door, preset: 'shop' }));
+    const actors = range(1000, (i) => ({ id: `p${i}`, counts: [{ tag: 'coin', count: 5000 }] }));
+    return instructionsOf({ presets, objects, actors }, range(DOORS, pressOf));
+}
+
+// A button toggles the doors of a group, as far as `narrowing` lets it.
+function narrowed(count, narrowing) {
+    const effects = [{ do: 'toggle', targetTag: 'group', ...narrowing }];
+    const objects = [...doors(count, { tags: ['group'] }), { id: 'button', preset: 'instant', effects }];
+    return instructionsOf({ objects }, range(10, () => ({ op: 'press', object: 'button', actor: 'p0' })));
+}
+
+const WHERE = { where: { mask: 2, equals: 0 } };
 
 // 100 actors, spread over the whole world, each walk a circle of 3 m. A call comes every 2 ms, so
 // each is too long after that actor's last to reuse what it gathered.
@@ -269,7 +289,13 @@ export const trials = {
 
 /** These run once: they give exact counts, or all of their trials from one long preparation. */
 export const singles = {
-    instructions,
+    instructions: () => instructionsOf({ objects: doors(DOORS) }, range(DOORS, pressOf)),
+    purchase: () => purchases([{ oneOf: DROPS.map((drop, i) => ({ ...drop, weight: i + 1 })) }]),
+    purchaseOfAll: () => purchases(DROPS),
+    whereFew: () => narrowed(1000, WHERE),
+    where: () => narrowed(10000, WHERE),
+    pickFew: () => narrowed(1000, { pick: 500 }),
+    pick: () => narrowed(10000, { pick: 5000 }),
     idle,
     restartShort: (count) => restarts(1e6, count),
     restartLong: (count) => restarts(1e7, count),
