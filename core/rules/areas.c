@@ -271,7 +271,11 @@ static void judge_everyone(dt_world *world, const dt_area *area) {
         }
     }
     const dt_transform frame = dt_area_frame(world, area);
+    size_t searched = 0;
     DT_LIST_EACH (link, &world->presences) {
+        if (dt_awaits_removal(world, area->object, &searched)) {
+            return;
+        }
         const dt_actor *actor = DT_CONTAINER(link, dt_presence, link)->actor;
         if (dt_known_pose(world, actor) &&
             dt_volume_gap(&area->volume, dt_body_into_frame(&frame, body_of(world, actor))) <=
@@ -282,6 +286,18 @@ static void judge_everyone(dt_world *world, const dt_area *area) {
     }
 }
 
+static void try_everyone(dt_world *world, const dt_area *area) {
+    size_t searched = 0;
+    DT_LIST_EACH (link, &area->occupants) {
+        if (dt_awaits_removal(world, area->object, &searched)) {
+            return;
+        }
+        dt_try_touch(world, DT_CONTAINER(link, dt_occupant, area_link));
+    }
+}
+
+// One transaction serves many actors here, and a removal comes at its end. So whatever removes
+// itself must stop at the first, or each would get what it gives.
 int64_t dt_area_falls_due(dt_world *world, dt_area *area) {
     unsigned reasons = area->review_reasons;
     dt_heap_remove(&world->area_reviews, &area->review);
@@ -292,9 +308,7 @@ int64_t dt_area_falls_due(dt_world *world, dt_area *area) {
         judge_everyone(world, area);
     }
     if (reasons & DT_AREA_IS_FREE) {
-        DT_LIST_EACH (link, &area->occupants) {
-            dt_try_touch(world, DT_CONTAINER(link, dt_occupant, area_link));
-        }
+        try_everyone(world, area);
     }
     int64_t steps = world->chain.steps + (int64_t)area->occupants.count +
                     (reasons & DT_AREA_HAS_MOVED ? (int64_t)world->presences.count : 0);

@@ -43,5 +43,8 @@ void dt_push_firing(dt_world *world, dt_object *object);
 void dt_run_firings(dt_world *world, const dt_subject *subject);
 // Once the transaction has settled: removes what its effects have asked to, and forgets its chain.
 void dt_end_chain(dt_world *world);
+// Whether an effect has asked for that. `searched` starts at 0, and spares a loop the search of
+// what it has searched before.
+bool dt_awaits_removal(const dt_world *world, const dt_object *object, size_t *searched);
 
 #endif

@@ -87,6 +87,16 @@ void dt_run_firings(dt_world *world, const dt_subject *subject) {
     chain->cause = cause;
 }
 
+bool dt_awaits_removal(const dt_world *world, const dt_object *object, size_t *searched) {
+    const dt_buffer *removals = &world->chain.removals;
+    for (; *searched < DT_LENGTH(*removals, dt_object *); ++*searched) {
+        if (DT_ARRAY(*removals, dt_object *)[*searched] == object) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // A removal cancels runs, whose effects may ask for more.
 DT_APART void dt_end_chain(dt_world *world) {
     dt_chain *chain = &world->chain;

@@ -191,3 +191,25 @@ TEST(capture_point) {
     advance(world, 1);
     expect_word(world, "hill", 2);
 }
+
+TEST(what_removes_itself_when_touched_serves_one_of_those_who_wait) {
+    client *world = world_with("{'id':'gem','preset':'instant','item':'gem','enabled':false,"
+                               "'effects':[{'do':'remove'}]," TOUCHED "}");
+    stand(world, "ada", 0, 0);
+    stand(world, "bob", 0, 0);
+    set_state(world, "gem", "'enabled':true");
+    advance(world, 1);
+    expect(peek_events(world, "committed"), "[{'actor':'ada'}]");
+}
+
+TEST(what_removes_itself_when_entered_serves_one_of_those_it_lands_on) {
+    client *world = world_with(CRANK);
+    stand(world, "ada", 0, 0);
+    stand(world, "bob", 0, 0);
+    call(world,
+         "PUT objects/gem {'preset':'instant','position':[9000,0,0],'area':{'radius':99},"
+         "'effects':[{'on':'entered','do':'add_tag','tag':'gem'},{'on':'entered','do':'remove'}]}");
+    call(world, "POST objects/gem/move {'position':[0,0,0]}");
+    advance(world, 1);
+    expect(peek_events(world, "tags"), "[{'tags':['gem']}]");
+}
