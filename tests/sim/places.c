@@ -13,7 +13,8 @@ typedef struct whereabouts {
     int64_t earlier; // The object's last before this one, from 1, or 0.
     int parent, carrier;
     int64_t move_end;
-    dt_vector position; // In the parent's frame.
+    dt_vector position;  // In the parent's frame.
+    bool lacks_position; // Then its entry shows a place only while it has a parent.
 } whereabouts;
 
 static const whereabouts nowhere = {.parent = -1, .carrier = -1};
@@ -40,7 +41,9 @@ static whereabouts from_placing(const dt_placing *placing) {
 static whereabouts from_entry(const dt_entry *entry) {
     whereabouts still = nowhere;
     still.position = entry->has_position ? entry->position : still.position;
-    return entry->has_placing ? from_placing(&entry->placing) : still;
+    whereabouts where = entry->has_placing ? from_placing(&entry->placing) : still;
+    where.lacks_position = !entry->has_position;
+    return where;
 }
 
 static bool is_same_place(const whereabouts *a, const whereabouts *b) {
@@ -101,7 +104,9 @@ void record_places(life *world, const dt_event *event, const fact *new) {
         CHECK(dt_placing_decode(event->placing, &placing) &&
                   standing_at(world, new->object, world->head)->exists,
               "what is stored can be loaded", "move %" PRId64 " is damaged", event->seq);
-        record_move(world, new->object, from_placing(&placing));
+        whereabouts to = from_placing(&placing);
+        to.lacks_position = whereabouts_at(world, new->object, world->head)->lacks_position;
+        record_move(world, new->object, to);
     } else if (event->type == DT_EVENT_SPAWNED && dt_entry_decode(event->entry, &entry)) {
         record_move(world, new->object, from_entry(&entry));
     } else if (event->type == DT_EVENT_REMOVED) {
@@ -117,13 +122,17 @@ static double coordinate(json vector, const char *axis) {
 
 void check_place(life *world, int64_t seq, int object, json shown) {
     json at = MEMBER(MEMBER(shown, "local") ? MEMBER(shown, "local") : shown, "position");
-    const whereabouts told = {
+    const whereabouts *known = whereabouts_at(world, object, seq);
+    whereabouts told = {
         .parent = number_in(text_of(MEMBER(shown, "parent")), 'o'),
         .carrier = number_in(text_of(MEMBER(shown, "carrier")), 'a'),
         .move_end = MEMBER(shown, "moveEnd") ? integer_of(MEMBER(shown, "moveEnd")) : 0,
         .position = {coordinate(at, "x"), coordinate(at, "y"), coordinate(at, "z")}};
-    CHECK(is_same_place(&told, whereabouts_at(world, object, seq)),
-          "a subscriber's view equals the world", "o%d is elsewhere at %" PRId64, object, seq);
+    if (!at && known->lacks_position) {
+        told.position = known->position;
+    }
+    CHECK(is_same_place(&told, known), "a subscriber's view equals the world",
+          "o%d is elsewhere at %" PRId64, object, seq);
 }
 
 static int count_loads(life *world, int64_t seq, int actor) {
