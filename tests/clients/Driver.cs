@@ -38,6 +38,8 @@ static class Driver
         switch (step["do"].Text)
         {
             case "feed": Mirror.Feed(MessageOf(step), at); break;
+            case "track": Track(); break;
+            case "where": PrintLocation(Mirror.Locate(Mirror.Objects[step["object"].Text], at)); break;
             case "stamp": stampsEvents = true; break;
             case "objects": Mirror.Objects.Values.ToList().ForEach(PrintObject); break;
             case "begin": finder = new LocalFocus(Mirror, "ada"); break;
@@ -66,6 +68,21 @@ static class Driver
         Json message = Json.Parse(step["text"].Text);
         Decoder.Follow(message);
         return message;
+    }
+
+    static void Track()
+    {
+        Mirror.Moved += it => Print($"moved {it.Id}");
+        Mirror.Defined += it => Print($"cause {Word(it.Cause)}");
+        Mirror.Removed += it => Print($"cause {Word(it.Cause)}");
+    }
+
+    static void PrintLocation(Location? found)
+    {
+        Location it = found.GetValueOrDefault();
+        double[] numbers = { it.Position.X, it.Position.Y, it.Position.Z, it.Rotation.X, it.Rotation.Y, it.Rotation.Z, it.Rotation.W };
+        string frame = string.Join(" ", numbers.Select(number => (long)Math.Floor(number * 1000 + 0.5)));
+        Print(found == null ? "where nowhere" : $"where {frame} {it.RestsAt} {it.Carrier ?? "-"}");
     }
 
     static void PrintDetails(Json it)

@@ -3,12 +3,26 @@
 
 #include <cJSON.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+static void print_cause(const driver *self, const dt_mirror_object *object) {
+    if (self->is_tracking) {
+        printf("cause %s\n", (const char *[]){"snapshot", "view", "change"}[object->cause]);
+    }
+}
+
+static void on_moved(void *context, dt_mirror_object *object) {
+    if (((const driver *)context)->is_tracking) {
+        printf("moved %s\n", object->id);
+    }
+}
+
 static void on_defined(void *context, dt_mirror_object *object, const char *entry_json) {
-    (void)context, (void)entry_json;
+    (void)entry_json;
+    print_cause(context, object);
     printf("defined %s %s\n", object->id, dt_mirror_kind_name(object->kind));
 }
 
@@ -26,7 +40,7 @@ static void on_phase(void *context, dt_mirror_object *object, dt_mirror_phase pr
 }
 
 static void on_removed(void *context, dt_mirror_object *object) {
-    (void)context;
+    print_cause(context, object);
     printf("removed %s\n", object->id);
 }
 
@@ -94,6 +108,22 @@ static void print_objects(const dt_mirror *mirror) {
     }
 }
 
+static void print_location(const dt_mirror *mirror, const char *id, double at) {
+    dt_mirror_location it;
+    if (!dt_mirror_locate(mirror, dt_mirror_find(mirror, id), at, &it)) {
+        printf("where nowhere\n");
+        return;
+    }
+    dt_mirror_vector p = it.frame.position;
+    dt_mirror_rotation q = it.frame.rotation;
+    double numbers[] = {p.x, p.y, p.z, q.x, q.y, q.z, q.w};
+    printf("where");
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        printf(" %" PRId64, (int64_t)floor(numbers[i] * 1000 + 0.5));
+    }
+    printf(" %" PRId64 " %s\n", it.rests_at, it.carrier ? it.carrier : "-");
+}
+
 static void print_reading(dt_mirror *mirror, const char *verb, const cJSON *step) {
     double at = number_at(step, "at");
     double now = 0;
@@ -110,6 +140,8 @@ static void print_reading(dt_mirror *mirror, const char *verb, const cJSON *step
         printf("countdown %g\n", dt_mirror_countdown(mirror, &state, at));
     } else if (strcmp(verb, "decode") == 0) {
         print_words((int32_t)number_at(step, "value"), (int32_t)number_at(step, "positions"));
+    } else if (strcmp(verb, "where") == 0) {
+        print_location(mirror, text_at(step, "object"), at);
     } else if (strcmp(verb, "objects") == 0) {
         print_objects(mirror);
     }
@@ -130,6 +162,8 @@ static dt_mirror_result run_step(driver *self, const cJSON *step) {
         self->mark = dt_mirror_mark(self->mirror);
     } else if (strcmp(verb, "ask") == 0) {
         printf("%s\n", dt_mirror_time_request(self->mirror, at));
+    } else if (strcmp(verb, "track") == 0) {
+        self->is_tracking = true;
     } else if (strcmp(verb, "stamp") == 0) {
         self->stamps_events = true;
     } else if (!run_focus_step(self, verb, step)) {
@@ -140,8 +174,8 @@ static dt_mirror_result run_step(driver *self, const cJSON *step) {
 
 int main(void) {
     driver self = {0};
-    dt_mirror_callbacks callbacks = {&self,      on_defined,  on_value, on_phase,
-                                     on_removed, on_snapshot, on_event};
+    dt_mirror_callbacks callbacks = {&self,       on_defined, on_value, on_phase, on_removed,
+                                     on_snapshot, on_event,   NULL,     on_moved};
     self.mirror = dt_mirror_create(&callbacks);
     dt_mirror_result result = self.mirror ? DT_MIRROR_OK : DT_MIRROR_NO_MEMORY;
     char *line = NULL;

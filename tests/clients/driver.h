@@ -8,7 +8,7 @@
 typedef struct driver {
     dt_mirror *mirror;
     uint64_t mark;
-    bool stamps_events;
+    bool stamps_events, is_tracking;
     dt_local_focus *focus;
     dt_local_question question; // The last.
 } driver;

@@ -119,7 +119,7 @@ function walkAmongMovers() {
 }
 
 /** Adds the tests for some drivers, given by name. Call it at the top of a test file, with `await`. */
-export async function checkFocusVectors(drivers, movers = drivers) {
+export async function checkFocusVectors(drivers) {
     const server = await startServer();
     after(() => server.stop());
 
@@ -141,7 +141,7 @@ export async function checkFocusVectors(drivers, movers = drivers) {
     test('a walk among things that move has the same focus everywhere', async () => {
         const { answers, steps } = await play(server, walkAmongMovers());
         assert.ok(new Set(answers.map((line) => line.split(' ')[1])).size > 20);
-        expectOf(movers, steps, answers);
+        expectOf(drivers, steps, answers);
     });
 
     for (const ranking of ['ordered', 'weighted']) {

@@ -1,4 +1,4 @@
 import { drivers } from './drivers.mjs';
 import { checkFocusVectors } from './focus.mjs';
 
-await checkFocusVectors(drivers, { js: drivers.js });
+await checkFocusVectors(drivers);

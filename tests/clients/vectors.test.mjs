@@ -3,4 +3,4 @@ import { checkBinaryVectors, checkMirrorVectors, checkPlaceVectors } from './vec
 
 checkMirrorVectors(drivers);
 checkBinaryVectors(drivers);
-checkPlaceVectors({ js: drivers.js });
+checkPlaceVectors(drivers);

@@ -134,7 +134,7 @@ export function locate(out, objects, object, now) {
 export const distance = (a, b = ORIGIN) => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
 
 /**
- * The furthest that a point within `arm` of the object can get from where it is at `now`.
+ * How far apart any two places can be, from `now` on, of a point within `arm` of the object.
  * @type {(objects: ReadonlyMap<string, Entry>, object: Entry, arm: number, now: number) => number}
  */
 export function travelOf(objects, object, arm, now) {

@@ -72,7 +72,7 @@ export class Subject {
     isCarried = false;
     /** The world time at which its moves end; 0 if they had when it was put in the grid. */
     restsAt = 0;
-    /** How far its places can get from where they were then. */
+    /** How far its places can get from anywhere on their way. */
     travel = 0;
     /** The last gather that met it, */
     metIn = 0;
@@ -123,7 +123,20 @@ export class Subject {
     }
 
     /**
-     * The same, and works out the rest of its course.
+     * @param {number} radius
+     * @param {Vector} eye
+     */
+    canComeWithin(radius, eye) {
+        const reach = radius + this.travel;
+        for (let i = 0; i < this.places.length; i++) {
+            const { x, y, z } = /** @type {Place} */ (this.places[i]).position;
+            if ((x - eye.x) ** 2 + (y - eye.y) ** 2 + (z - eye.z) ** 2 <= reach * reach) return true;
+        }
+        return false;
+    }
+
+    /**
+     * Does as `follow` does, and works out the rest of its course.
      * @param {ReadonlyMap<string, Entry>} objects
      * @param {number} now
      */

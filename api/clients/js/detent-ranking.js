@@ -141,10 +141,13 @@ export class Ranker {
     #consider = (subject) => {
         if (subject.metIn === this.#gathers || subject.entry.phase === 'disabled') return;
         subject.metIn = this.#gathers;
-        if (subject.restsAt) this.#follow(subject);
         const { markerRange } = subject.description;
         const slack = subject.keptIn === this.#gathers - 1 ? MARKER_SLACK : 1;
         const radius = markerRange ? markerRange * slack : this.#profile.radius;
+        if (subject.restsAt) {
+            if (!subject.canComeWithin(radius, this.eye)) return;
+            this.#follow(subject);
+        }
         let best;
         for (let i = 0; i < subject.places.length; i++) {
             const place = /** @type {Place} */ (subject.places[i]);

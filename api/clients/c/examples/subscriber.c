@@ -1,10 +1,11 @@
 // Follows a world over the binary stream and prints each change, resuming after a disconnect,
-// until the world is deleted.
+// until the world is deleted. Given an object, it also presses that once, as "ada".
 // libwebsockets stands in for an engine's socket. DETENT_TOKEN holds the key or a token, if any.
 //
-//     detent_subscriber 127.0.0.1 7770 demo
+//     detent_subscriber 127.0.0.1 7770 demo door
 #include <detent/mirror.h>
 
+#include <cJSON.h>
 #include <inttypes.h>
 #include <libwebsockets.h>
 #include <signal.h>
@@ -15,6 +16,7 @@
 #define PROTOCOL "detent.v1.bin"
 
 enum { MESSAGE_BYTES_MAX = 16 * 1024, ESCAPED_BYTES = 2048, TIME_SYNC_SECONDS = 10 };
+enum { RETRY_FOR_MS = 30000 };
 enum { CLOSE_TOKEN_EXPIRED = 4001, CLOSE_WORLD_DELETED = 4004 };
 
 typedef struct subscriber {
@@ -25,6 +27,9 @@ typedef struct subscriber {
     int port;
     uint16_t failures;
     dt_mirror *mirror;
+    char press[ESCAPED_BYTES]; // Empty once it has its reply.
+    double pressed_ms;
+    bool owes_press; // This socket has not carried it yet.
     size_t size;
     char message[MESSAGE_BYTES_MAX];
 } subscriber;
@@ -78,6 +83,27 @@ static void print_removed(void *context, dt_mirror_object *object) {
 static void print_snapshot(void *context) {
     const subscriber *self = context;
     printf("snapshot of %zu objects\n", dt_mirror_count(self->mirror));
+}
+
+static void print_reply(void *context, const char *request_id, const char *json) {
+    subscriber *self = context;
+    printf("reply to %s: %s\n", request_id ? request_id : "nothing", json);
+    self->press[0] = '\0';
+}
+
+// Its request id makes it happen once, however many sockets carry it.
+static bool prepare_press(subscriber *self, const char *object) {
+    uint64_t number = 0;
+    char request_id[32];
+    bool is_random = lws_get_random(self->context, &number, sizeof number) == sizeof number;
+    snprintf(request_id, sizeof request_id, "%" PRIx64, number);
+    cJSON *press = cJSON_Parse("{\"op\":\"press\",\"actor\":\"ada\"}");
+    bool is_whole = is_random && cJSON_AddStringToObject(press, "object", object) &&
+                    cJSON_AddStringToObject(press, "requestId", request_id) &&
+                    cJSON_PrintPreallocated(press, self->press, sizeof self->press, false);
+    cJSON_Delete(press);
+    self->pressed_ms = local_ms();
+    return is_whole;
 }
 
 static void connect_now(lws_sorted_usec_list_t *retry);
@@ -154,11 +180,15 @@ static int receive(subscriber *self, struct lws *socket, const void *part, size_
     return 0;
 }
 
-static int ask_the_time(subscriber *self, struct lws *socket) {
-    char frame[LWS_PRE + 64];
-    const char *request = dt_mirror_time_request(self->mirror, local_ms());
+// The press if it is due, and otherwise a request for the time.
+static int speak(subscriber *self, struct lws *socket) {
+    char frame[LWS_PRE + ESCAPED_BYTES];
+    bool is_press =
+        self->owes_press && self->press[0] && local_ms() - self->pressed_ms < RETRY_FOR_MS;
+    const char *request = is_press ? self->press : dt_mirror_time_request(self->mirror, local_ms());
+    self->owes_press = false;
     int size = snprintf(frame + LWS_PRE, sizeof frame - LWS_PRE, "%s", request);
-    lws_set_timer_usecs(socket, TIME_SYNC_SECONDS * LWS_US_PER_SEC);
+    lws_set_timer_usecs(socket, is_press ? 1 : TIME_SYNC_SECONDS * LWS_US_PER_SEC);
     return lws_write(socket, (unsigned char *)frame + LWS_PRE, (size_t)size, LWS_WRITE_TEXT) < size;
 }
 
@@ -182,11 +212,12 @@ static int on_socket(struct lws *socket, enum lws_callback_reasons reason, void 
         return add_token(socket, in, size);
     case LWS_CALLBACK_CLIENT_ESTABLISHED:
         printf("live\n");
+        self->owes_press = true;
         return lws_callback_on_writable(socket) < 0;
     case LWS_CALLBACK_TIMER:
         return lws_callback_on_writable(socket) < 0;
     case LWS_CALLBACK_CLIENT_WRITEABLE:
-        return ask_the_time(self, socket);
+        return speak(self, socket);
     case LWS_CALLBACK_CLIENT_RECEIVE:
         return receive(self, socket, in, size);
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
@@ -213,7 +244,7 @@ static void stop(int signal_number) {
     is_stopping = true;
 }
 
-static int run(subscriber *self) {
+static int run(subscriber *self, const char *object) {
     static const struct lws_protocols protocols[] = {{.name = PROTOCOL, .callback = on_socket},
                                                      {0}};
     struct lws_context_creation_info info = {
@@ -224,6 +255,11 @@ static int run(subscriber *self) {
         fprintf(stderr, "libwebsockets did not start\n");
         return 1;
     }
+    if (object && !prepare_press(self, object)) {
+        fprintf(stderr, "cannot write a press of that object\n");
+        lws_context_destroy(self->context);
+        return 1;
+    }
     connect_now(&self->retry);
     while (!is_stopping && lws_service(self->context, 0) >= 0) {
     }
@@ -232,9 +268,9 @@ static int run(subscriber *self) {
 }
 
 int main(int argc, char **argv) {
-    long port = argc == 4 ? strtol(argv[2], NULL, 10) : 0;
+    long port = argc == 4 || argc == 5 ? strtol(argv[2], NULL, 10) : 0;
     if (port < 1 || port > UINT16_MAX) {
-        fprintf(stderr, "usage: detent_subscriber HOST PORT WORLD\n");
+        fprintf(stderr, "usage: detent_subscriber HOST PORT WORLD [OBJECT]\n");
         return 2;
     }
     subscriber self = {.host = argv[1], .port = (int)port, .world = argv[3]};
@@ -244,6 +280,7 @@ int main(int argc, char **argv) {
         .phase = print_phase,
         .removed = print_removed,
         .snapshot = print_snapshot,
+        .reply = print_reply,
     };
     self.mirror = dt_mirror_create(&callbacks);
     if (!self.mirror) {
@@ -253,7 +290,7 @@ int main(int argc, char **argv) {
     setvbuf(stdout, NULL, _IOLBF, 0);
     signal(SIGINT, stop);
     signal(SIGTERM, stop);
-    int status = run(&self);
+    int status = run(&self, argv[4]);
     dt_mirror_destroy(self.mirror);
     return status;
 }

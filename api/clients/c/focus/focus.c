@@ -26,6 +26,7 @@ bool dt_local_redescribe(dt_local_focus *focus, dt_local_subject *subject, const
     focus->lacking_detail -= subject->lacks_detail;
     bool is_described = dt_local_describe(&focus->grid, subject, entry);
     focus->lacking_detail += subject->lacks_detail;
+    dt_local_plot(focus, subject, focus->mirror->fed_at);
     return is_described;
 }
 
@@ -57,6 +58,13 @@ static void on_removed(dt_mirror_watcher *watcher, dt_mirror_slot *slot) {
     dt_local_forget_places(&focus->grid, subject);
     free(subject);
     slot->watched = NULL;
+}
+
+static void on_moved(dt_mirror_watcher *watcher, dt_mirror_slot *slot) {
+    dt_local_focus *focus = focus_of(watcher);
+    if (slot->watched) {
+        dt_local_plot(focus, slot->watched, focus->mirror->fed_at);
+    }
 }
 
 static bool on_message(dt_mirror_watcher *watcher, const cJSON *message, double local_ms) {
@@ -96,7 +104,7 @@ dt_local_focus *dt_local_focus_create(dt_mirror *mirror, const char *actor,
         return NULL;
     }
     focus->ranker.state = &focus->state;
-    focus->watcher = (dt_mirror_watcher){on_defined, on_removed, on_message};
+    focus->watcher = (dt_mirror_watcher){on_defined, on_removed, on_moved, on_message};
     focus->mirror = mirror;
     focus->actor = memcpy(focus + 1, actor, actor_size);
     focus->own_profile = profile;

@@ -5,6 +5,10 @@
 
 enum { FIRST_CONTENDERS = 32 };
 
+static dt_local_vector shown(dt_vector it) {
+    return (dt_local_vector){it.x, it.y, it.z};
+}
+
 static void add_contender(dt_local_focus *focus, const dt_contender *at) {
     if (focus->contender_count == focus->contender_capacity) {
         size_t capacity = 2 * focus->contender_capacity + FIRST_CONTENDERS;
@@ -24,11 +28,31 @@ static dt_contender locate(const dt_local_focus *focus, const dt_local_place *pl
     dt_contender at = {.object = place,
                        .target = {(uintptr_t)subject, subject->number, place->index},
                        .id = dt_string(subject->slot->id),
-                       .position = dt_local_position(place),
+                       .position = {place->position.x, place->position.y, place->position.z},
                        .marker_range = subject->marker_range,
                        .bias = subject->focus_bias};
     at.verdict = dt_ranker_locate(&focus->ranker, &at);
     return at;
+}
+
+static void follow(dt_local_focus *focus, dt_local_subject *subject) {
+    dt_local_follow(focus->mirror, subject, focus->world_now);
+    if (focus->world_now >= subject->rests_at && !subject->has_arrived) {
+        subject->has_arrived = true;
+        subject->next_arrived = focus->arrived;
+        focus->arrived = subject;
+    }
+}
+
+static bool can_come_near(const dt_local_focus *focus, const dt_local_subject *subject) {
+    double reach = dt_local_reach(&focus->grid, subject);
+    for (size_t i = 0; i < subject->place_count; i++) {
+        if (dt_mirror_distance(subject->places[i].position, shown(focus->ranker.pose->eye)) <=
+            reach) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void consider(dt_local_focus *focus, dt_local_subject *subject) {
@@ -37,6 +61,12 @@ static void consider(dt_local_focus *focus, dt_local_subject *subject) {
         return;
     }
     subject->met_in = focus->gathers;
+    if (subject->rests_at > 0) {
+        if (!can_come_near(focus, subject)) {
+            return;
+        }
+        follow(focus, subject);
+    }
     dt_contender best = {0};
     for (size_t i = 0; i < subject->place_count; i++) {
         dt_contender at = locate(focus, &subject->places[i]);
@@ -54,7 +84,7 @@ static void gather(dt_local_focus *focus) {
     focus->gathers++;
     focus->contender_count = 0;
     dt_ranker_begin_gather(ranker);
-    dt_local_grid_search(&focus->grid, ranker->pose->eye, consider, focus);
+    dt_local_grid_search(&focus->grid, shown(ranker->pose->eye), consider, focus);
     dt_ranker_keep_nearest(ranker, focus->contenders, focus->contender_count);
 }
 
@@ -92,7 +122,7 @@ static void doubt(dt_local_focus *focus, dt_local_place *place) {
 static void judge(dt_local_focus *focus, dt_local_place *place) {
     const dt_local_subject *subject = place->subject;
     dt_contender at = locate(focus, place);
-    if (!(at.distance <= subject->range)) {
+    if (subject->is_touch || !(at.distance <= subject->range)) {
         return;
     }
     if (place->heard.has_command && place != focus->chosen &&
@@ -110,10 +140,6 @@ static void judge(dt_local_focus *focus, dt_local_place *place) {
         dt_local_is_outdated(focus, place)) {
         doubt(focus, place);
     }
-}
-
-static dt_local_vector shown(dt_vector it) {
-    return (dt_local_vector){it.x, it.y, it.z};
 }
 
 static bool trace(const dt_ranker *ranker, const dt_contender *at) {
@@ -140,7 +166,11 @@ static size_t look(dt_local_focus *focus) {
     for (size_t i = 0; i < focus->state.candidate_count; i++) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): a removal clears it.
         dt_local_subject *subject = (dt_local_subject *)(uintptr_t)focus->state.candidates[i].hash;
-        if (subject && subject->slot->object.state.phase != DT_MIRROR_DISABLED) {
+        if (subject && !subject->is_carried &&
+            subject->slot->object.state.phase != DT_MIRROR_DISABLED) {
+            if (subject->rests_at > 0) {
+                follow(focus, subject);
+            }
             focus->visible[count++] = &subject->slot->object;
             for (size_t j = 0; j < subject->place_count; j++) {
                 judge(focus, &subject->places[j]);
@@ -172,11 +202,16 @@ dt_local_sight dt_local_focus_find(dt_local_focus *focus, const dt_local_pose *p
     ranker->traces = 0;
     ranker->pending = false;
     focus->now = local_ms;
+    focus->world_now = dt_mirror_world_time(focus->mirror, local_ms);
     focus->can_see = can_see;
     focus->context = context;
     focus->is_incomplete = false;
     size_t count = focus->grid.radius > 0 ? look(focus) : 0;
     ranker->pose = NULL;
+    for (; focus->arrived; focus->arrived = focus->arrived->next_arrived) {
+        focus->arrived->has_arrived = false;
+        dt_local_plot(focus, focus->arrived, local_ms);
+    }
     const dt_local_place *chosen = focus->chosen;
     return (dt_local_sight){.object = chosen ? &chosen->subject->slot->object : NULL,
                             .point = chosen ? chosen->point : NULL,

@@ -20,11 +20,12 @@ typedef struct dt_local_place {
     dt_local_subject *subject;
     struct dt_local_place *next, **link; // In its bucket of the grid.
     uint64_t cell;
-    dt_vector authored;
-    int32_t index;     // Among the points, or -1 for the object itself.
-    bool is_listed;    // The entry tells of a command here,
-    int64_t priority;  // the best of which has this.
-    const char *point; // NULL for the object itself.
+    dt_mirror_vector offset;   // In its object's frame,
+    dt_mirror_vector position; // and in the world, as of the last dt_local_follow.
+    int32_t index;             // Among the points, or -1 for the object itself.
+    bool is_listed;            // The entry tells of a command here,
+    int64_t priority;          // the best of which has this.
+    const char *point;         // NULL for the object itself.
     dt_local_hearsay heard;
 } dt_local_place;
 
@@ -33,16 +34,16 @@ struct dt_local_subject {
     dt_mirror_slot *slot;
     uint32_t number; // Tells it from an earlier one at its address.
     double range, marker_range, focus_bias;
-    bool needs_sight, lacks_detail;
-    int64_t met_in; // The last gather that met it.
+    bool needs_sight, lacks_detail, is_touch;
+    bool is_carried;  // Only the engine knows where its carrier is.
+    double rests_at;  // When its moves end; 0 if they had when it was put in the grid.
+    double travel;    // How far its places can get from anywhere on their way.
+    bool has_arrived; // This frame has found it at the end of its moves, and listed it
+    dt_local_subject *next_arrived; // before this one.
+    int64_t met_in;                 // The last gather that met it.
     dt_local_place *places;
     size_t place_count;
 };
-
-// The one way to learn where a place is.
-static inline dt_vector dt_local_position(const dt_local_place *place) {
-    return place->authored;
-}
 
 // places.c
 
@@ -53,14 +54,21 @@ typedef struct dt_local_grid {
     double radius;   // The profile's; 0 until it is known, and the grid is empty until then.
 } dt_local_grid;
 
-// Reads an entry, or what `get` gave. False, with the subject as it was, if memory ran out.
+// Reads an entry, or what `get` gave, for dt_local_plot to place. False, with the subject as it
+// was, if memory ran out.
 bool dt_local_describe(dt_local_grid *grid, dt_local_subject *subject, const cJSON *entry);
+// Puts its places where they are at a world time.
+dt_mirror_location dt_local_follow(const dt_mirror *mirror, dt_local_subject *subject, double now);
+// The same, and puts them in the grid for the rest of their course.
+void dt_local_plot(dt_local_focus *focus, dt_local_subject *subject, double local_ms);
 // Takes its places out of the grid, and frees them.
 void dt_local_forget_places(dt_local_grid *grid, dt_local_subject *subject);
+// How far from its places an eye can be that it shows to, before its moves end.
+double dt_local_reach(const dt_local_grid *grid, const dt_local_subject *subject);
 // Puts its places where the grid's radius says.
 void dt_local_grid_place(dt_local_grid *grid, dt_local_subject *subject);
 // Visits each object that could show from the eye, some that could not, and some twice.
-void dt_local_grid_search(const dt_local_grid *grid, dt_vector eye,
+void dt_local_grid_search(const dt_local_grid *grid, dt_mirror_vector eye,
                           void (*visit)(dt_local_focus *, dt_local_subject *),
                           dt_local_focus *focus);
 
@@ -92,7 +100,8 @@ struct dt_local_focus {
 
     dt_focus_state state;
     int64_t gathers;
-    double now;
+    double now, world_now;
+    dt_local_subject *arrived;
     dt_local_can_see *can_see;
     void *context;
     dt_contender *contenders;
@@ -130,10 +139,5 @@ bool dt_local_redescribe(dt_local_focus *focus, dt_local_subject *subject, const
 
 // `answer` may be NULL, for a failure.
 void dt_local_take_answer(dt_local_focus *focus, const cJSON *answer, double local_ms);
-
-static inline double dt_local_number(const cJSON *json, const char *name, double usual) {
-    const cJSON *member = dt_mirror_member(json, name);
-    return member && cJSON_IsNumber(member) ? member->valuedouble : usual;
-}
 
 #endif

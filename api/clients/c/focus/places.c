@@ -2,6 +2,7 @@
 //
 // A place lies in a cell that is at least twice as wide as the distance from which it shows. So a
 // search looks at eight cells of each size in use, and a far marker widens no other's search.
+// One that is under way counts as showing from further, by as far as it can get, so nothing ticks.
 #include "parts.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@ static uint64_t slice_of(double coordinate, int level, double shift) {
 }
 
 // Cells may share a number, which only costs a look at some far places.
-static uint64_t cell_of(int level, dt_vector at, double shift, unsigned corner) {
+static uint64_t cell_of(int level, dt_mirror_vector at, double shift, unsigned corner) {
     const uint64_t mixer = UINT64_C(0x9e3779b97f4a7c15);
     uint64_t cell = ((uint64_t)level * mixer + slice_of(at.x, level, shift) + (corner & 1)) * mixer;
     cell = (cell + slice_of(at.y, level, shift) + (corner >> 1 & 1)) * mixer;
@@ -70,9 +71,13 @@ static bool make_room(dt_local_grid *grid, size_t extra) {
     return true;
 }
 
+double dt_local_reach(const dt_local_grid *grid, const dt_local_subject *subject) {
+    return subject->travel +
+           (subject->marker_range > 0 ? subject->marker_range * DT_MARKER_SLACK : grid->radius);
+}
+
 void dt_local_grid_place(dt_local_grid *grid, dt_local_subject *subject) {
-    double reach =
-        subject->marker_range > 0 ? subject->marker_range * DT_MARKER_SLACK : grid->radius;
+    double reach = dt_local_reach(grid, subject);
     int level = 0;
     while (level < LEVELS - 1 && ldexp(1, level + SMALLEST_EXPONENT) <= 2 * reach) {
         level++;
@@ -80,13 +85,40 @@ void dt_local_grid_place(dt_local_grid *grid, dt_local_subject *subject) {
     for (size_t i = 0; grid->radius > 0 && i < subject->place_count; i++) {
         dt_local_place *place = &subject->places[i];
         unlink_place(place);
-        place->cell = cell_of(level, dt_local_position(place), 0, 0);
+        if (subject->is_carried || subject->slot->object.kind == DT_MIRROR_ZONE) {
+            continue;
+        }
+        place->cell = cell_of(level, place->position, 0, 0);
         link_place(grid, place);
         grid->levels |= UINT64_C(1) << level;
     }
 }
 
-void dt_local_grid_search(const dt_local_grid *grid, dt_vector eye,
+// What has never moved keeps its digits, so that ties fall as they do in the service.
+dt_mirror_location dt_local_follow(const dt_mirror *mirror, dt_local_subject *subject, double now) {
+    dt_mirror_location location = dt_mirror_location_at(mirror, subject->slot, now);
+    for (size_t i = 0; subject->slot->placing && i < subject->place_count; i++) {
+        dt_local_place *place = &subject->places[i];
+        place->position = dt_mirror_out_of_frame(&location.frame, place->offset);
+    }
+    return location;
+}
+
+void dt_local_plot(dt_local_focus *focus, dt_local_subject *subject, double local_ms) {
+    double now = dt_mirror_world_time(focus->mirror, local_ms);
+    dt_mirror_location location = dt_local_follow(focus->mirror, subject, now);
+    double arm = 0;
+    for (size_t i = 0; i < subject->place_count; i++) {
+        arm = fmax(arm, dt_mirror_distance(subject->places[i].offset, (dt_mirror_vector){0}));
+    }
+    bool is_under_way = (double)location.rests_at > now;
+    subject->is_carried = location.carrier != NULL;
+    subject->rests_at = is_under_way ? (double)location.rests_at : 0;
+    subject->travel = is_under_way ? dt_mirror_travel(focus->mirror, subject->slot, arm, now) : 0;
+    dt_local_grid_place(&focus->grid, subject);
+}
+
+void dt_local_grid_search(const dt_local_grid *grid, dt_mirror_vector eye,
                           void (*visit)(dt_local_focus *, dt_local_subject *),
                           dt_local_focus *focus) {
     for (int level = 0; level < LEVELS; level++) {
@@ -116,14 +148,15 @@ static const char *id_of(const cJSON *point) {
     return id ? id : "";
 }
 
-static dt_local_place *add_place(dt_local_subject *subject, const cJSON *json, int32_t index) {
-    const cJSON *at = dt_mirror_member(json, "position");
-    double priority = dt_local_number(json, "priority", NAN);
+static dt_local_place *add_place(dt_local_subject *subject, const dt_mirror_frame *frame,
+                                 const cJSON *json, int32_t index) {
+    dt_mirror_vector at = dt_mirror_read_frame(json).position;
+    double priority = dt_mirror_read_number(json, "priority", NAN);
     bool is_listed = fabs(priority) <= INT32_MAX;
     dt_local_place *place = &subject->places[subject->place_count++];
     *place = (dt_local_place){.subject = subject,
-                              .authored = {dt_local_number(at, "x", 0), dt_local_number(at, "y", 0),
-                                           dt_local_number(at, "z", 0)},
+                              .offset = dt_mirror_into_frame(frame, at),
+                              .position = at,
                               .index = index,
                               .is_listed = is_listed,
                               .priority = is_listed ? (int64_t)priority : 0};
@@ -147,22 +180,23 @@ bool dt_local_describe(dt_local_grid *grid, dt_local_subject *subject, const cJS
     }
     dt_local_forget_places(grid, subject);
     subject->places = places;
-    subject->range = dt_local_number(entry, "range", 0);
-    subject->marker_range = dt_local_number(entry, "markerRange", 0);
-    subject->focus_bias = dt_local_number(entry, "focusBias", 0);
+    subject->range = dt_mirror_read_number(entry, "range", 0);
+    subject->marker_range = dt_mirror_read_number(entry, "markerRange", 0);
+    subject->focus_bias = dt_mirror_read_number(entry, "focusBias", 0);
     subject->needs_sight = !cJSON_IsFalse(dt_mirror_member(entry, "lineOfSight"));
     subject->lacks_detail = cJSON_IsTrue(dt_mirror_member(entry, "detail"));
+    subject->is_touch = cJSON_IsTrue(dt_mirror_member(entry, "touch"));
+    dt_mirror_frame frame = dt_mirror_read_frame(entry);
     if (has_position) {
-        add_place(subject, entry, -1)->is_listed |= count == 1 && !subject->lacks_detail;
+        add_place(subject, &frame, entry, -1)->is_listed |= count == 1 && !subject->lacks_detail;
     }
     char *names = (char *)(places + count);
     int32_t index = 0;
     cJSON_ArrayForEach(point, points) {
         size_t size = strlen(id_of(point)) + 1;
-        add_place(subject, point, index++)->point = memcpy(names, id_of(point), size);
+        add_place(subject, &frame, point, index++)->point = memcpy(names, id_of(point), size);
         names += size;
     }
     grid->count += count;
-    dt_local_grid_place(grid, subject);
     return true;
 }

@@ -87,14 +87,16 @@ typedef struct layers {
 } layers;
 
 static double tuned(layers from, const char *name, double usual, double most) {
-    double value = dt_local_number(from.own, name, dt_local_number(from.world, name, usual));
+    double value =
+        dt_mirror_read_number(from.own, name, dt_mirror_read_number(from.world, name, usual));
     return fmin(fmax(value, 0), most);
 }
 
 static void take_settings(dt_local_focus *focus, const cJSON *settings) {
     layers from = {focus->own_profile, dt_mirror_member(settings, "detection")};
     const cJSON *ranks = dt_mirror_member(from.own, "ranking") ? from.own : from.world;
-    double meter = focus->ranker.units_per_meter = dt_local_number(settings, "unitsPerMeter", 100);
+    double meter = focus->ranker.units_per_meter =
+        dt_mirror_read_number(settings, "unitsPerMeter", 100);
     focus->ranker.profile = (dt_profile){
         .radius = tuned(from, "radius", USUAL_RADIUS_METERS * meter, DT_COORDINATE_MAX),
         .cone_degrees = tuned(from, "coneDegrees", 120, 360),
@@ -128,14 +130,14 @@ static dt_local_hearsay read_standing(const dt_local_place *place, const cJSON *
     while (best && place->point && !dt_mirror_has_text(best, "point", place->point)) {
         best = best->next;
     }
-    if (dt_local_number(surface, "page", 1) > 1 ||
+    if (dt_mirror_read_number(surface, "page", 1) > 1 ||
         (!best && cJSON_IsTrue(dt_mirror_member(surface, "more")))) {
         return dt_local_standing(place);
     }
     bool is_in_use =
         dt_mirror_has_text(best, "reason", "actor_busy") &&
         dt_mirror_has_text(dt_mirror_member(surface, "run"), "object", place->subject->slot->id);
-    double priority = fmin(fmax(dt_local_number(best, "priority", 0), INT32_MIN), INT32_MAX);
+    double priority = fmin(fmax(dt_mirror_read_number(best, "priority", 0), INT32_MIN), INT32_MAX);
     return (dt_local_hearsay){.has_command = best != NULL,
                               .is_usable =
                                   is_in_use || cJSON_IsTrue(dt_mirror_member(best, "usable")),
@@ -150,7 +152,7 @@ static void take_surface(dt_local_focus *focus, const dt_local_asking *asked, co
     heard->has_command = standing.has_command;
     heard->is_usable = standing.is_usable;
     heard->priority = standing.priority;
-    heard->expires_at = local_ms + dt_local_number(surface, "validMs", INFINITY);
+    heard->expires_at = local_ms + dt_mirror_read_number(surface, "validMs", INFINITY);
     if (asked->place == focus->chosen && asked->page == focus->page) {
         dt_local_set_surface(focus, cJSON_PrintUnformatted(surface));
     }

@@ -1,4 +1,4 @@
-// Finds objects by id and by handle.
+// Finds objects by id, by handle and by parent.
 #include "internal.h"
 
 #include <stdlib.h>
@@ -6,12 +6,16 @@
 
 enum { FIRST_CAPACITY = 16 };
 
-static dt_mirror_slot **id_chain(const dt_mirror_index *index, const char *id) {
+static size_t chain_of(const dt_mirror_index *index, const char *id) {
     uint32_t hash = 2166136261U; // FNV-1a
     for (; *id; id++) {
         hash = (hash ^ (unsigned char)*id) * 16777619U;
     }
-    return &index->by_id[hash & (index->capacity - 1)];
+    return hash & (index->capacity - 1);
+}
+
+static dt_mirror_slot **id_chain(const dt_mirror_index *index, const char *id) {
+    return &index->by_id[chain_of(index, id)];
 }
 
 static dt_mirror_slot **handle_chain(const dt_mirror_index *index, int64_t handle) {
@@ -42,6 +46,46 @@ static void link_handle(dt_mirror_index *index, dt_mirror_slot *slot) {
     }
 }
 
+dt_mirror_slot *dt_mirror_index_next_child(const dt_mirror_index *index, const char *parent,
+                                           const dt_mirror_slot *child) {
+    dt_mirror_slot *next =
+        child ? child->placing->next_by_parent : index->by_parent[chain_of(index, parent)];
+    while (next && strcmp(next->placing->parent, parent) != 0) {
+        next = next->placing->next_by_parent;
+    }
+    return next;
+}
+
+static void link_parent(dt_mirror_index *index, dt_mirror_slot *slot) {
+    dt_mirror_placing *own = slot->placing;
+    if (own && own->parent) {
+        own->link = &index->by_parent[chain_of(index, own->parent)];
+        own->next_by_parent = *own->link;
+        if (own->next_by_parent) {
+            own->next_by_parent->placing->link = &own->next_by_parent;
+        }
+        *own->link = slot;
+    }
+}
+
+static void unlink_parent(const dt_mirror_placing *own) {
+    if (own && own->parent) {
+        *own->link = own->next_by_parent;
+        if (own->next_by_parent) {
+            own->next_by_parent->placing->link = own->link;
+        }
+    }
+}
+
+void dt_mirror_index_set_placing(dt_mirror_index *index, dt_mirror_slot *slot,
+                                 dt_mirror_placing *placing) {
+    unlink_parent(slot->placing);
+    free(slot->placing);
+    slot->placing = placing;
+    slot->object.parent = placing ? placing->parent : NULL;
+    link_parent(index, slot);
+}
+
 static void link_slot(dt_mirror_index *index, dt_mirror_slot *slot) {
     dt_mirror_slot **chain = id_chain(index, slot->id);
     slot->next_by_id = *chain;
@@ -49,15 +93,17 @@ static void link_slot(dt_mirror_index *index, dt_mirror_slot *slot) {
     slot->place = index->count++;
     index->all[slot->place] = slot;
     link_handle(index, slot);
+    link_parent(index, slot);
 }
 
 static bool grow(dt_mirror_index *index) {
     size_t capacity = index->capacity ? index->capacity * 2 : FIRST_CAPACITY;
-    dt_mirror_slot **arrays = calloc(capacity, 3 * sizeof *arrays);
+    dt_mirror_slot **arrays = calloc(capacity, 4 * sizeof *arrays);
     if (!arrays) {
         return false;
     }
-    dt_mirror_index grown = {arrays, arrays + capacity, arrays + 2 * capacity, 0, capacity};
+    dt_mirror_index grown = {
+        arrays, arrays + capacity, arrays + 2 * capacity, arrays + 3 * capacity, 0, capacity};
     for (size_t i = 0; i < index->count; i++) {
         link_slot(&grown, index->all[i]);
     }
@@ -95,6 +141,7 @@ void dt_mirror_index_set_handle(dt_mirror_index *index, dt_mirror_slot *slot, in
 
 void dt_mirror_index_take(dt_mirror_index *index, dt_mirror_slot *slot) {
     dt_mirror_index_set_handle(index, slot, DT_MIRROR_NO_HANDLE);
+    unlink_parent(slot->placing);
     dt_mirror_slot **link = id_chain(index, slot->id);
     while (*link != slot) {
         link = &(*link)->next_by_id;
@@ -107,6 +154,7 @@ void dt_mirror_index_take(dt_mirror_index *index, dt_mirror_slot *slot) {
 
 void dt_mirror_index_free(dt_mirror_index *index) {
     for (size_t i = 0; i < index->count; i++) {
+        free(index->all[i]->placing);
         free(index->all[i]);
     }
     free(index->all);

@@ -62,9 +62,9 @@ void dt_mirror_show(dt_mirror *mirror, dt_mirror_slot *slot, const dt_mirror_sta
 }
 
 bool dt_mirror_define(dt_mirror *mirror, const dt_mirror_entry *entry, const char *json,
-                      bool is_first) {
+                      dt_mirror_cause cause) {
     dt_mirror_slot *slot = dt_mirror_index_by_id(&mirror->index, entry->id);
-    is_first = is_first || !slot;
+    bool is_first = cause == DT_MIRROR_BY_SNAPSHOT || !slot;
     slot = slot ? slot : dt_mirror_index_add(&mirror->index, entry->id);
     if (!slot) {
         return false;
@@ -72,25 +72,30 @@ bool dt_mirror_define(dt_mirror *mirror, const dt_mirror_entry *entry, const cha
     dt_mirror_index_set_handle(&mirror->index, slot, entry->handle);
     slot->object.kind = entry->kind;
     slot->object.positions = entry->positions;
+    slot->object.cause = cause;
+    slot->has_position = dt_mirror_member(entry->json, "position") != NULL;
     slot->streamed = entry->state;
     if (is_first) {
         slot->object.state = entry->state;
         slot->delivered_at = ++mirror->mark;
     }
+    bool is_placed = dt_mirror_place(mirror, slot, entry->json);
     bool is_watched =
         !mirror->watcher || mirror->watcher->defined(mirror->watcher, slot, entry->json);
     if (mirror->callbacks.defined) {
         mirror->callbacks.defined(mirror->callbacks.context, &slot->object, json);
     }
+    dt_mirror_announce_descendants(mirror, slot, 0);
     if (is_first) {
         announce(mirror, &slot->object, entry->state, true);
     } else {
         dt_mirror_show(mirror, slot, &entry->state);
     }
-    return is_watched;
+    return is_placed && is_watched;
 }
 
-void dt_mirror_remove(dt_mirror *mirror, dt_mirror_slot *slot) {
+void dt_mirror_remove(dt_mirror *mirror, dt_mirror_slot *slot, dt_mirror_cause cause) {
+    slot->object.cause = cause;
     dt_mirror_index_take(&mirror->index, slot);
     if (mirror->watcher) {
         mirror->watcher->removed(mirror->watcher, slot);
@@ -98,6 +103,7 @@ void dt_mirror_remove(dt_mirror *mirror, dt_mirror_slot *slot) {
     if (mirror->callbacks.removed) {
         mirror->callbacks.removed(mirror->callbacks.context, &slot->object);
     }
+    free(slot->placing);
     free(slot);
 }
 

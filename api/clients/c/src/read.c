@@ -32,6 +32,25 @@ bool dt_mirror_read_integer(const cJSON *json, const char *name, int64_t *number
     return read_within(json, name, 0, DT_MIRROR_INTEGER_MAX, number);
 }
 
+double dt_mirror_read_number(const cJSON *json, const char *name, double usual) {
+    const cJSON *member = dt_mirror_member(json, name);
+    return member && cJSON_IsNumber(member) ? member->valuedouble : usual;
+}
+
+static dt_mirror_vector read_vector(const cJSON *json) {
+    return (dt_mirror_vector){dt_mirror_read_number(json, "x", 0),
+                              dt_mirror_read_number(json, "y", 0),
+                              dt_mirror_read_number(json, "z", 0)};
+}
+
+dt_mirror_frame dt_mirror_read_frame(const cJSON *json) {
+    const cJSON *position = dt_mirror_member(json, "position");
+    const cJSON *rotation = dt_mirror_member(json, "rotation");
+    dt_mirror_vector axis = read_vector(rotation);
+    return (dt_mirror_frame){read_vector(position ? position : dt_mirror_member(json, "origin")),
+                             {axis.x, axis.y, axis.z, dt_mirror_read_number(rotation, "w", 1)}};
+}
+
 bool dt_mirror_read_state(const cJSON *json, dt_mirror_state *state) {
     const char *phase = dt_mirror_read_text(json, "phase");
     int64_t value = 0;
@@ -58,7 +77,7 @@ bool dt_mirror_read_entry(const cJSON *json, dt_mirror_entry *entry) {
     }
     entry->json = json;
     entry->kind = DT_MIRROR_OTHER_KIND;
-    for (dt_mirror_kind known = DT_MIRROR_INSTANT; known <= DT_MIRROR_COUNTER; known++) {
+    for (dt_mirror_kind known = DT_MIRROR_INSTANT; known <= DT_MIRROR_ZONE; known++) {
         entry->kind = strcmp(kind, dt_mirror_kind_name(known)) == 0 ? known : entry->kind;
     }
     entry->positions =

@@ -68,11 +68,11 @@ static void take_hello(dt_mirror *mirror, const cJSON *hello) {
     }
 }
 
-static bool take_entry(dt_mirror *mirror, const cJSON *json, bool is_first) {
+static bool take_entry(dt_mirror *mirror, const cJSON *json, dt_mirror_cause cause) {
     char *text = mirror->callbacks.defined ? cJSON_PrintUnformatted(json) : NULL;
     dt_mirror_entry entry;
     bool is_taken = (text || !mirror->callbacks.defined) && dt_mirror_read_entry(json, &entry) &&
-                    dt_mirror_define(mirror, &entry, text, is_first);
+                    dt_mirror_define(mirror, &entry, text, cause);
     cJSON_free(text);
     return is_taken;
 }
@@ -81,7 +81,7 @@ static bool take_page(dt_mirror *mirror, const cJSON *page) {
     const cJSON *entry = NULL;
     const cJSON *entries = dt_mirror_member(page, "objects");
     cJSON_ArrayForEach(entry, entries) {
-        if (!take_entry(mirror, entry, true)) {
+        if (!take_entry(mirror, entry, DT_MIRROR_BY_SNAPSHOT)) {
             return false;
         }
     }
@@ -90,7 +90,7 @@ static bool take_page(dt_mirror *mirror, const cJSON *page) {
     }
     for (size_t i = mirror->index.count; i-- > 0;) {
         if (mirror->index.all[i]->delivered_at <= mirror->snapshot_mark) {
-            dt_mirror_remove(mirror, mirror->index.all[i]);
+            dt_mirror_remove(mirror, mirror->index.all[i], DT_MIRROR_BY_SNAPSHOT);
         }
     }
     keep_text(mirror->cursor, dt_mirror_read_text(page, "cursor"));
@@ -155,12 +155,20 @@ static bool take_event(dt_mirror *mirror, const cJSON *json) {
     const char *id = dt_mirror_read_text(json, "object");
     dt_mirror_slot *slot = dt_mirror_index_by_id(&mirror->index, id);
     bool is_state = dt_mirror_has_text(json, "type", "state");
+    dt_mirror_cause cause =
+        dt_mirror_has_text(json, "cause", "view") ? DT_MIRROR_BY_VIEW : DT_MIRROR_BY_CHANGE;
     if (slot && is_state && dt_mirror_read_state(json, &slot->streamed)) {
         dt_mirror_show(mirror, slot, &slot->streamed);
     } else if (slot && dt_mirror_has_text(json, "type", "removed")) {
-        dt_mirror_remove(mirror, slot);
+        dt_mirror_remove(mirror, slot, cause);
+    } else if (slot && dt_mirror_has_text(json, "type", "moved")) {
+        if (!dt_mirror_place(mirror, slot, json)) {
+            return false;
+        }
+        dt_mirror_announce_move(mirror, slot);
+        dt_mirror_announce_descendants(mirror, slot, 0);
     } else if (dt_mirror_has_text(json, "type", "spawned") &&
-               !take_entry(mirror, dt_mirror_member(json, "entry"), false)) {
+               !take_entry(mirror, dt_mirror_member(json, "entry"), cause)) {
         return false;
     }
     return !mirror->callbacks.event || announce_event(mirror, json, is_state);
@@ -211,6 +219,7 @@ static dt_mirror_result take_message(dt_mirror *mirror, const cJSON *json, doubl
     if (!mirror->is_in_step) {
         return DT_MIRROR_OUT_OF_STEP;
     }
+    mirror->fed_at = local_ms;
     if (mirror->watcher && mirror->watcher->message(mirror->watcher, json, local_ms)) {
         return DT_MIRROR_OK;
     }

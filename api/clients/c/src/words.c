@@ -22,9 +22,9 @@ int32_t dt_mirror_pickup_count(int32_t value) {
 }
 
 const char *dt_mirror_kind_name(dt_mirror_kind kind) {
-    static const char *const names[] = {"instant", "toggle", "door",   "lever",
-                                        "pickup",  "other",  "counter"};
-    return (unsigned)kind <= DT_MIRROR_COUNTER ? names[kind] : "other";
+    static const char *const names[] = {"instant", "toggle", "door",    "lever",
+                                        "pickup",  "other",  "counter", "zone"};
+    return (unsigned)kind <= DT_MIRROR_ZONE ? names[kind] : "other";
 }
 
 const char *dt_mirror_phase_name(dt_mirror_phase phase) {

@@ -14,7 +14,12 @@ namespace Detent
             RequestId = requestId;
         }
 
+        internal Answer(Problem problem) : this(default(Json), problem, null) { }
+
         public Json Json { get; }
+
+        /// <summary>A world's, from describing or applying it, for <c>ifMatch</c>.</summary>
+        public string ETag { get; internal set; }
 
         /// <summary>Null unless the call failed. A refusal is not a failure.</summary>
         public Problem Problem { get; }
@@ -38,6 +43,13 @@ namespace Detent
 
         /// <summary>Never used twice: grant once for each.</summary>
         public string RunId => Json["run"]["id"].Text;
+
+        // From one of a batch's results, or a reply on the socket.
+        internal static Answer OfResult(Json result, string requestId, Problem otherwise = null)
+        {
+            Json error = result["error"];
+            return new Answer(result, error.Exists ? new Problem((int)error["status"].Integer, error) : otherwise, requestId);
+        }
     }
 
     /// <summary>A number of an item or of a tag.</summary>

@@ -49,13 +49,15 @@ namespace Detent
 
         public override string ToString() => Write(content);
 
-        /// <summary>Writes strings, numbers, booleans, dictionaries, lists and Json values.</summary>
+        /// <summary>Writes strings, numbers, booleans, dictionaries, lists, vectors, rotations and Json values.</summary>
         public static string Write(object value) => Append(new StringBuilder(), value).ToString();
 
         static StringBuilder Append(StringBuilder output, object value)
         {
             if (value == null) return output.Append("null");
             if (value is Json) return Append(output, ((Json)value).content);
+            if (value is Vector) return AppendItems(output, ((Vector)value).ToArray());
+            if (value is Rotation) return AppendItems(output, ((Rotation)value).ToArray());
             if (value is string) return AppendText(output, (string)value);
             if (value is bool) return output.Append((bool)value ? "true" : "false");
             if (value is IDictionary) return AppendMembers(output, (IDictionary)value);

@@ -16,7 +16,8 @@ namespace Detent
         readonly Mirror mirror;
         readonly string actor;
         readonly Json ownProfile;
-        readonly Ranker ranker = new Ranker();
+        readonly Ranker ranker;
+        readonly Stack<Subject> arrived = new Stack<Subject>(); // This frame has found them at the end of their moves.
         readonly Dictionary<string, Subject> subjects = new Dictionary<string, Subject>();
         readonly List<WorldObject> visible = new List<WorldObject>();
         readonly Queue<Subject> lackingDetail = new Queue<Subject>();
@@ -39,9 +40,11 @@ namespace Detent
             if (string.IsNullOrEmpty(actor)) throw new ArgumentException("A focus needs an actor.");
             this.mirror = mirror;
             this.actor = actor;
+            ranker = new Ranker(Follow);
             ownProfile = Json.Parse(Json.Write(new Fields(profile)));
             foreach (WorldObject known in mirror.Objects.Values) Define(known);
             mirror.Defined += Define;
+            mirror.Moved += Move;
             mirror.Removed += Remove;
             mirror.SnapshotTaken += DoubtSettings; // It may stand for a missed `world` event.
             mirror.EventReceived += TakeEvent;
@@ -109,6 +112,7 @@ namespace Detent
         public void Dispose()
         {
             mirror.Defined -= Define;
+            mirror.Moved -= Move;
             mirror.Removed -= Remove;
             mirror.SnapshotTaken -= DoubtSettings;
             mirror.EventReceived -= TakeEvent;
@@ -123,14 +127,32 @@ namespace Detent
             for (int i = 0; i < ranker.Candidates.Count; i++)
             {
                 Subject subject = ranker.Candidates[i].Subject;
-                if (subject.IsGone || subject.Object.State.Phase == Phase.Disabled) continue;
+                if (subject.IsGone || subject.IsCarried || subject.Object.State.Phase == Phase.Disabled) continue;
+                if (subject.RestsAt > 0) Follow(subject);
                 visible.Add(subject.Object);
                 foreach (Place place in subject.Places) Judge(place);
             }
             ranker.Choose(canSee);
+            while (arrived.Count > 0) Replot(arrived.Pop(), ranker.Now);
             if (ranker.Focus == before) return;
             Surface = default(Json);
             page = 1;
+        }
+
+        void Follow(Subject subject)
+        {
+            double now = mirror.WorldTimeAt(ranker.Now);
+            subject.Follow(mirror.Families, now);
+            if (now >= subject.RestsAt) arrived.Push(subject);
+        }
+
+        void Move(WorldObject moved) => Replot(subjects[moved.Id], mirror.FedAt);
+
+        void Replot(Subject subject, double localMs)
+        {
+            grid?.Remove(subject);
+            subject.Plot(mirror.Families, mirror.WorldTimeAt(localMs));
+            grid?.Add(subject);
         }
 
         static bool SeemsUsable(WorldObject it) =>
@@ -143,7 +165,7 @@ namespace Detent
         {
             WorldObject it = place.Subject.Object;
             ranker.Locate(place);
-            if (!(place.Distance <= place.Subject.Range)) return;
+            if (place.Subject.IsTouch || !(place.Distance <= place.Subject.Range)) return;
             if (place.Heard?.HasCommand == true && place.Heard.Serial != it.State.Serial && place != ranker.Focus)
             {
                 place.Heard = null;
@@ -253,7 +275,7 @@ namespace Detent
         {
             grid?.Remove(subject);
             subject.Describe(entry);
-            grid?.Add(subject);
+            Replot(subject, mirror.FedAt);
             if (!entry["detail"].IsTrue) stillLacking.Remove(subject);
             else if (stillLacking.Add(subject)) lackingDetail.Enqueue(subject);
         }

@@ -22,11 +22,18 @@ namespace Detent
         long snapshotMark;
         double? timeAskedMs;
 
+        internal readonly Families Families;
+        internal double FedAt; // The local time of the last message.
+
+        public Mirror() { Families = new Families(objects); }
+
         /// <summary>An object is new, redefined, or in a snapshot.</summary>
         public event Action<WorldObject> Defined;
         public event ChangeHandler<int> ValueChanged;
         /// <summary>Also when only the phase's start or end moves.</summary>
         public event ChangeHandler<Phase> PhaseChanged;
+        /// <summary>It has a new place, course or carrier; or an ancestor has one, or has been defined.</summary>
+        public event Action<WorldObject> Moved;
         public event Action<WorldObject> Removed;
         public event Action SnapshotTaken;
         /// <summary>Every event, after it is applied.</summary>
@@ -44,6 +51,12 @@ namespace Detent
         /// <summary>Milliseconds left of the object's phase.</summary>
         public double Countdown(WorldObject of) => of.State.Countdown(Clock.Now);
 
+        /// <summary>Where an object is just now, or null if it has no position. It allocates nothing.</summary>
+        public Location? Locate(WorldObject it) => Locate(it, Clock.LocalMs);
+
+        public Location? Locate(WorldObject it, double localMs) =>
+            it.Entry["position"].Exists ? Families.Locate(it, WorldTimeAt(localMs)) : (Location?)null;
+
         /// <summary>The text to send on the stream now. Its reply sets the clock.</summary>
         public string TimeRequest(double localMs)
         {
@@ -55,6 +68,7 @@ namespace Detent
         public void Feed(Json message, double localMs)
         {
             string type = message["type"].Text;
+            FedAt = localMs;
             if (type == "hello") Greet(message);
             if (message["now"].Exists) TakeTime(message, localMs);
             if (type == "snapshot") TakePage(message);
@@ -79,7 +93,10 @@ namespace Detent
             ThrowFailures();
         }
 
-        internal static string CursorAfter(Json message, string cursor)
+        // While the time is unknown, every move counts as ended.
+        internal double WorldTimeAt(double localMs) => Clock.At(localMs) ?? double.PositiveInfinity;
+
+        static string CursorAfter(Json message, string cursor)
         {
             string type = message["type"].Text;
             if (type == "hello" && !message["resumed"].IsTrue) return null;
@@ -109,17 +126,19 @@ namespace Detent
 
         void TakePage(Json page)
         {
-            foreach (Json entry in page["objects"].Items) Define(entry, true);
+            foreach (Json entry in page["objects"].Items) Define(entry, Cause.Snapshot);
             if (!page["last"].IsTrue) return;
-            objects.Values.Where(known => known.DeliveredAt <= snapshotMark).ToList().ForEach(Remove);
+            objects.Values.Where(known => known.DeliveredAt <= snapshotMark).ToList().ForEach(known => Remove(known, Cause.Snapshot));
         }
 
         void TakeEvent(Json worldEvent)
         {
             string type = worldEvent["type"].Text;
+            Cause cause = worldEvent["cause"].Text == "view" ? Cause.View : Cause.Change;
             if (type == "state") Update(worldEvent["object"], worldEvent);
-            if (type == "spawned") Define(worldEvent["entry"], false);
-            if (type == "removed") Remove(Find(worldEvent["object"]));
+            if (type == "spawned") Define(worldEvent["entry"], cause);
+            if (type == "removed") Remove(Find(worldEvent["object"]), cause);
+            if (type == "moved") Move(Find(worldEvent["object"]), worldEvent);
             Raise(EventReceived, call => call(worldEvent));
         }
 
@@ -129,22 +148,35 @@ namespace Detent
             return objects.TryGetValue(id.Text ?? "", out found) ? found : null;
         }
 
-        void Define(Json entry, bool isSnapshot)
+        void Define(Json entry, Cause cause)
         {
             WorldObject known = Find(entry["id"]);
             WorldObject defined = known ?? new WorldObject(entry["id"].Text);
-            bool first = isSnapshot || known == null;
+            bool first = cause == Cause.Snapshot || known == null;
             objects[defined.Id] = defined;
             defined.Define(entry);
+            defined.Cause = cause;
+            Families.Place(defined, entry);
             if (first)
             {
                 defined.State = new State(entry);
                 defined.DeliveredAt = ++Mark;
             }
             Raise(Defined, call => call(defined));
+            Families.VisitDescendants(defined, AnnounceMove);
             if (first) Announce(defined, defined.State, true);
             else Update(entry["id"], entry);
         }
+
+        void Move(WorldObject moved, Json worldEvent)
+        {
+            if (moved == null) return;
+            Families.Place(moved, worldEvent);
+            AnnounceMove(moved);
+            Families.VisitDescendants(moved, AnnounceMove);
+        }
+
+        void AnnounceMove(WorldObject moved) => Raise(Moved, call => call(moved));
 
         void Update(Json id, Json json)
         {
@@ -170,9 +202,12 @@ namespace Detent
             }
         }
 
-        void Remove(WorldObject removed)
+        void Remove(WorldObject removed, Cause cause)
         {
-            if (removed != null && objects.Remove(removed.Id)) Raise(Removed, call => call(removed));
+            if (removed == null || !objects.Remove(removed.Id)) return;
+            removed.Cause = cause;
+            Families.Leave(removed);
+            Raise(Removed, call => call(removed));
         }
 
         void Raise<THandler>(THandler handlers, Action<THandler> invoke) where THandler : class

@@ -16,6 +16,16 @@ namespace Detent
         /// <summary>Subscribe to the binary stream, in which a change is a few bytes.</summary>
         public bool Binary { get; set; }
 
+        /// <summary>Makes a transport for each world or service. A WebGL build has no default.</summary>
+        public Func<ITransport> Transport { get; set; } = () =>
+        {
+#if UNITY_WEBGL && !UNITY_EDITOR
+            throw new PlatformNotSupportedException("WebGL has no .NET sockets. Set Options.Transport.");
+#else
+            return new NetTransport();
+#endif
+        };
+
         /// <summary>For one attempt.</summary>
         public TimeSpan Timeout { get; set; } = TimeSpan.FromSeconds(10);
 

@@ -4,25 +4,6 @@ using System.Linq;
 
 namespace Detent
 {
-    /// <summary>A position or a direction, in the world's units and axes.</summary>
-    public struct Vector
-    {
-        public readonly double X, Y, Z;
-
-        public Vector(double x, double y, double z)
-        {
-            X = x;
-            Y = y;
-            Z = z;
-        }
-
-        public Vector(Json json) : this(json["x"].Number, json["y"].Number, json["z"].Number) { }
-
-        internal double Length => Math.Sqrt(Dot(this));
-        internal double Dot(Vector other) => X * other.X + Y * other.Y + Z * other.Z;
-        internal Vector Minus(Vector other) => new Vector(X - other.X, Y - other.Y, Z - other.Z);
-    }
-
     // What the last surface said of a place, and what that was true of.
     sealed class Hearsay
     {
@@ -34,13 +15,12 @@ namespace Detent
     // An object's own position, or one of its points.
     sealed class Place
     {
-        Vector authored;
-
         public Subject Subject;
         public int Index; // Among the points, or -1 for the object itself.
         public string Point;
         public long? ListedPriority; // Null if the entry tells of no command here.
         public long Cell;
+        public int Slot = -1; // Its index in the cell.
         public Hearsay Heard;
 
         // How it stands in this frame. The aim is the cosine, or the weighted score.
@@ -52,12 +32,13 @@ namespace Detent
         public double TracedAt = double.NegativeInfinity;
         public bool IsClear;
 
-        // The one way to learn where it is.
-        public Vector Position => authored;
+        public Vector Offset; // In its object's frame,
+        public Vector Position; // and in the world, as of the subject's last Follow.
 
-        public void Describe(Json json, long? usualPriority)
+        public void Describe(Json json, Frame frame, long? usualPriority)
         {
-            authored = new Vector(json["position"]);
+            Position = new Vector(json["position"]);
+            Offset = frame.Into(Position);
             Point = Index < 0 ? null : json["id"].Text;
             ListedPriority = json["priority"].Exists ? json["priority"].Integer : usualPriority;
             Heard = null;
@@ -73,7 +54,10 @@ namespace Detent
         public WorldObject Object;
         public Place[] Places = { };
         public double Range, MarkerRange, FocusBias;
-        public bool NeedsSight, IsGone;
+        public bool NeedsSight, IsGone, IsTouch;
+        public bool IsCarried; // Only the engine knows where its carrier is.
+        public double RestsAt; // When its moves end; 0 if they had when it was put in the grid.
+        public double Travel; // How far its places can get from anywhere on their way.
         public long Descriptions; // Tells an answer about an earlier definition.
         public long MetIn, KeptIn = -1; // The last gathers that met it and that kept it.
 
@@ -87,19 +71,52 @@ namespace Detent
             MarkerRange = entry["markerRange"].Number;
             FocusBias = entry["focusBias"].Number;
             NeedsSight = !entry["lineOfSight"].Exists || entry["lineOfSight"].IsTrue;
+            IsTouch = entry["touch"].IsTrue;
             Descriptions++;
             Places = new Place[points.Length - first];
             for (int index = first; index < points.Length; index++)
             {
                 Place place = Array.Find(earlier, old => old.Index == index) ?? new Place { Subject = this, Index = index };
-                place.Describe(index < 0 ? entry : points[index], points.Length > 0 || entry["detail"].IsTrue ? (long?)null : 0);
+                place.Describe(index < 0 ? entry : points[index], new Frame(entry),
+                               points.Length > 0 || entry["detail"].IsTrue ? (long?)null : 0);
                 Places[index - first] = place;
             }
+        }
+
+        // Puts its places where they are at a world time. What has never moved keeps its digits, so
+        // that ties fall as they do in the service.
+        public Location Follow(Families families, double now)
+        {
+            Location location = families.Locate(Object, now);
+            if (Object.Placing.IsPlain) return location;
+            foreach (Place place in Places) place.Position = location.Frame.OutOf(place.Offset);
+            return location;
+        }
+
+        // The same, and works out the rest of its course.
+        public void Plot(Families families, double now)
+        {
+            Location location = Follow(families, now);
+            double arm = 0;
+            foreach (Place place in Places) arm = Math.Max(arm, place.Offset.Length);
+            IsCarried = location.Carrier != null;
+            RestsAt = location.RestsAt > now ? location.RestsAt : 0;
+            Travel = RestsAt > 0 ? families.TravelOf(Object, arm, now) : 0;
+        }
+
+        public bool CanComeWithin(double radius, Vector eye)
+        {
+            foreach (Place place in Places)
+            {
+                if (place.Position.Minus(eye).Length <= radius + Travel) return true;
+            }
+            return false;
         }
     }
 
     // A place lies in a cell that is at least twice as wide as the distance from which it shows. So
     // a search looks at eight cells of each size in use, and a far marker widens no other's search.
+    // One that is under way counts as showing from further, by as far as it can get, so nothing ticks.
     sealed class Grid
     {
         readonly Dictionary<long, List<Place>> cells = new Dictionary<long, List<Place>>();
@@ -111,7 +128,8 @@ namespace Detent
 
         public void Add(Subject subject)
         {
-            double reach = subject.MarkerRange > 0 ? subject.MarkerRange * Subject.MarkerSlack : Radius;
+            if (subject.IsCarried || subject.Object.Kind == Kind.Zone) return;
+            double reach = (subject.MarkerRange > 0 ? subject.MarkerRange * Subject.MarkerSlack : Radius) + subject.Travel;
             double size = Math.Pow(2, Math.Floor(Math.Log(reach, 2)) + 2);
             if (!sizes.Contains(size)) sizes.Add(size);
             foreach (Place place in subject.Places)
@@ -119,6 +137,7 @@ namespace Detent
                 List<Place> cell;
                 place.Cell = CellOf(sizes.IndexOf(size), place.Position, 0, 0);
                 if (!cells.TryGetValue(place.Cell, out cell)) cells[place.Cell] = cell = new List<Place>(1);
+                place.Slot = cell.Count;
                 cell.Add(place);
             }
         }
@@ -128,7 +147,12 @@ namespace Detent
             foreach (Place place in subject.Places)
             {
                 List<Place> cell;
-                if (cells.TryGetValue(place.Cell, out cell) && cell.Remove(place) && cell.Count == 0) cells.Remove(place.Cell);
+                if (place.Slot < 0 || !cells.TryGetValue(place.Cell, out cell)) continue;
+                Place last = cell[place.Slot] = cell[cell.Count - 1];
+                last.Slot = place.Slot;
+                place.Slot = -1;
+                cell.RemoveAt(cell.Count - 1);
+                if (cell.Count == 0) cells.Remove(place.Cell);
             }
         }
 

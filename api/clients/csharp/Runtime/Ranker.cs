@@ -52,7 +52,7 @@ namespace Detent
         const int TracesPerFrame = 2;
 
         readonly List<Place> contenders = new List<Place>();
-        readonly Action<Subject> consider;
+        readonly Action<Subject> consider, follow;
         Profile profile;
         Pose pose;
         long gathers;
@@ -65,7 +65,12 @@ namespace Detent
         public readonly List<Place> Candidates = new List<Place>();
         public double Now;
 
-        public Ranker() { consider = Consider; }
+        // `follow` brings a subject that is under way up to Now.
+        public Ranker(Action<Subject> follow)
+        {
+            this.follow = follow;
+            consider = Consider;
+        }
 
         public Place Focus { get; private set; }
         public bool IsPending { get; private set; }
@@ -128,6 +133,11 @@ namespace Detent
             subject.MetIn = gathers;
             double slack = subject.KeptIn == gathers - 1 ? Subject.MarkerSlack : 1;
             double radius = subject.MarkerRange > 0 ? subject.MarkerRange * slack : profile.Radius;
+            if (subject.RestsAt > 0)
+            {
+                if (!subject.CanComeWithin(radius, pose.Eye)) return;
+                follow(subject);
+            }
             Place best = null;
             foreach (Place place in subject.Places)
             {

@@ -1,187 +1,221 @@
 using System;
-using System.IO;
-using System.Net.WebSockets;
-using System.Text;
-using System.Threading;
-using System.Threading.Tasks;
+using System.Collections.Generic;
 
 namespace Detent
 {
-    // Reads the stream off the game's thread, reconnecting until the world is disposed or deleted.
-    // It keeps its own cursor, since the mirror may not have been pumped up to it yet.
+    // Feeds the mirror from the stream, reconnecting until the world is disposed or deleted.
     sealed class Subscription
     {
-        const int MessageBytes = 16 * 1024;
-        const int WaitingMessagesMax = 1024;
+        const int WaitingMax = 1024, WorldDeleted = 4004;
+        const string FilterRequestId = "filter";
+
+        // One connection. The transport calls it on any thread, so it only parses and posts.
+        sealed class Link : ISocketListener
+        {
+            public Subscription Owner;
+            public ISocket Socket;
+            public bool IsGreeted, IsLive;
+            public double? SilentSinceMs = Clock.LocalMs; // Since it was last given cause to speak.
+
+            public bool HasRoom => Owner.scheduler.Waiting < WaitingMax;
+
+            public void Receive(string text)
+            {
+                double receivedMs = Clock.LocalMs;
+                Json message;
+                try { message = Json.Parse(text); }
+                catch (FormatException failure)
+                {
+                    // Going on would skip what the message held; the cursor is still before it.
+                    Close(0, failure.Message);
+                    return;
+                }
+                Post(() => Owner.TakeText(message, receivedMs));
+                Post(() => Owner.TakeReply(message));
+                Post(Owner.GoLive);
+            }
+
+            public void Receive(byte[] bytes)
+            {
+                double receivedMs = Clock.LocalMs;
+                Post(() => Owner.TakeBytes(bytes, receivedMs));
+            }
+
+            public void Close(int code, string detail) => Post(() => Owner.Lose(code, detail));
+
+            // Each step is posted apart, so that a callback that throws in one does not lose the next.
+            void Post(Action work) => Owner.scheduler.Post(() => { if (Owner.link == this) work(); });
+        }
 
         readonly World world;
-        readonly string filter;
-        readonly CancellationToken disposed;
-        // Bounds what a game that stops pumping leaves waiting. It resumes afterwards.
-        readonly SemaphoreSlim room = new SemaphoreSlim(WaitingMessagesMax);
-        readonly ArraySegment<byte> part = new ArraySegment<byte>(new byte[MessageBytes]);
+        readonly Scheduler scheduler;
         readonly BinaryDecoder decoder; // Null for the JSON stream.
-        string cursor;
+        readonly object types;
+        Fields selection;
+        Link link;
         int failures;
-        bool isGreeted;
-        bool isLive;
 
-        public Subscription(World world, string filter, CancellationToken disposed)
+        // A new selection that is on its way and one that waits, each with those who wait for it.
+        Fields sent, wanted;
+        readonly List<Action<Answer>> sentWaiters = new List<Action<Answer>>(), wantedWaiters = new List<Action<Answer>>();
+        bool needsSnapshot; // A socket was lost in the middle of a change, so a resume could leave objects out.
+
+        public Subscription(World world, Fields selection, object types)
         {
             this.world = world;
-            this.filter = filter;
-            this.disposed = disposed;
+            this.selection = selection;
+            this.types = types;
+            scheduler = world.Service.Scheduler;
             decoder = world.Options.Binary ? new BinaryDecoder() : null;
         }
 
-        public async Task RunAsync()
+        public void Connect()
         {
-            while (true)
+            string url = $"ws{world.Url.Substring("http".Length)}/stream{Query(needsSnapshot ? null : world.Mirror.Cursor)}";
+            Link opened = link = new Link { Owner = this };
+            link.Socket = world.Service.Transport.Open(url, decoder == null ? "detent.v1.json" : "detent.v1.bin", world.Service.Token, link);
+            scheduler.After(world.Options.Heartbeat, () => Beat(opened));
+        }
+
+        public void SetFilter(Fields next, Action<Answer> done)
+        {
+            wanted = next;
+            if (done != null) wantedWaiters.Add(done);
+            SendChange();
+        }
+
+        public void HangUp()
+        {
+            link?.Socket.Dispose();
+            link = null;
+            if (sent == null) return;
+            wanted = wanted ?? sent;
+            wantedWaiters.InsertRange(0, sentWaiters);
+            sentWaiters.Clear();
+            sent = null;
+            needsSnapshot = true;
+        }
+
+        string Query(string after) => Request.Query(new Fields(selection) { ["types"] = types, ["after"] = after });
+
+        void TakeText(Json message, double receivedMs)
+        {
+            if (message["type"].Text == "hello") needsSnapshot = false;
+            link.IsGreeted = true;
+            link.SilentSinceMs = null;
+            decoder?.Follow(message);
+            world.Mirror.Feed(message, receivedMs);
+        }
+
+        void TakeBytes(byte[] bytes, double receivedMs)
+        {
+            Json message;
+            try { message = (decoder ?? new BinaryDecoder()).Decode(bytes); }
+            catch (Exception failure) when (failure is FormatException || failure is InvalidOperationException)
             {
-                Problem cause = await FollowAsync();
-                disposed.ThrowIfCancellationRequested();
-                if (cause.Code == "world_deleted")
-                {
-                    // A later world with this id is another match.
-                    await PostAsync(() => world.Report(Status.Closed, cause));
-                    return;
-                }
-                // ClientWebSocket hides the status of a failed handshake, so ask a route like it.
-                if (!isGreeted)
-                {
-                    cause = (await world.Http.SendAsync($"{world.Url}/events{Query(null)}", null)).Problem ?? cause;
-                }
-                await PostAsync(() => world.Report(Status.Reconnecting, cause));
-                await Task.Delay(world.Options.Backoff(failures++, cause.RetryAfter), disposed);
+                Lose(0, failure.Message);
+                return;
+            }
+            link.SilentSinceMs = null;
+            world.Mirror.Feed(message, receivedMs);
+        }
+
+        void GoLive()
+        {
+            if (link.IsLive || world.Mirror.Cursor == null) return;
+            link.IsLive = true;
+            failures = 0;
+            // Not sooner: a reply that waits behind a snapshot would set the clock ahead.
+            link.Socket.Send(world.Mirror.TimeRequest(Clock.LocalMs));
+            SendChange();
+            world.Report(Status.Live, null);
+        }
+
+        void SendChange()
+        {
+            if (sent != null || wanted == null || link == null || !link.IsLive) return;
+            sent = wanted;
+            wanted = null;
+            sentWaiters.AddRange(wantedWaiters);
+            wantedWaiters.Clear();
+            link.Socket.Send(Json.Write(new Fields(sent) { ["op"] = "filter", ["requestId"] = FilterRequestId }));
+        }
+
+        void TakeReply(Json reply)
+        {
+            if (sent == null || reply["requestId"].Text != FilterRequestId) return;
+            Answer answer = Answer.OfResult(reply, null);
+            if (answer.Problem?.LeavesDoubt == true)
+            {
+                Lose(0, answer.Problem.Detail);
+                return;
+            }
+            if (answer.Problem == null) selection = sent;
+            sent = null;
+            Tell(sentWaiters, answer);
+            SendChange();
+        }
+
+        void Tell(List<Action<Answer>> waiters, Answer answer)
+        {
+            waiters.ForEach(done => scheduler.Post(() => done(answer)));
+            waiters.Clear();
+        }
+
+        // Only an unanswered request reveals a dead link.
+        void Beat(Link beating)
+        {
+            if (link != beating) return;
+            double nowMs = Clock.LocalMs;
+            if (nowMs - link.SilentSinceMs >= world.Options.Timeout.TotalMilliseconds)
+            {
+                Lose(0, "The service has gone silent.");
+                return;
+            }
+            if (link.SilentSinceMs == null && link.IsLive) link.Socket.Send(world.Mirror.TimeRequest(nowMs));
+            link.SilentSinceMs = link.SilentSinceMs ?? nowMs;
+            scheduler.After(world.Options.Heartbeat, () => Beat(beating));
+        }
+
+        void Lose(int closeCode, string detail)
+        {
+            Problem cause = Closing(closeCode, detail);
+            bool wasGreeted = link.IsGreeted;
+            HangUp();
+            if (closeCode == WorldDeleted)
+            {
+                // A later world with this id is another match.
+                Tell(wantedWaiters, new Answer(cause));
+                world.Report(Status.Closed, cause);
+            }
+            else if (wasGreeted)
+            {
+                Retry(cause);
+            }
+            else
+            {
+                // A socket hides the status of a failed handshake, so ask a route that takes the same filter.
+                new Request("GET", $"{world.Url}/events{Query(null)}") { IsOnce = true }
+                    .Send(world.Service, answer => Retry(answer.Problem ?? cause));
             }
         }
 
-        string Query(string after)
+        void Retry(Problem cause)
         {
-            string query = after == null ? filter : $"{filter}&after={Uri.EscapeDataString(after)}";
-            return query == "" ? "" : "?" + query.TrimStart('&');
+            scheduler.After(world.Options.Backoff(failures++, cause.RetryAfter), Connect);
+            world.Report(Status.Reconnecting, cause);
         }
 
-        async Task<Problem> FollowAsync()
-        {
-            isGreeted = isLive = false;
-            using (var socket = new ClientWebSocket())
-            using (var silence = CancellationTokenSource.CreateLinkedTokenSource(disposed))
-            using (silence.Token.Register(socket.Abort))
-            {
-                try
-                {
-                    string token = world.Options.Token;
-                    if (!string.IsNullOrEmpty(token)) socket.Options.SetRequestHeader("Authorization", "Bearer " + token);
-                    socket.Options.AddSubProtocol(decoder == null ? "detent.v1.json" : "detent.v1.bin");
-                    silence.CancelAfter(world.Options.Timeout);
-                    var address = new Uri($"ws{world.Url.Substring("http".Length)}/stream{Query(cursor)}");
-                    await socket.ConnectAsync(address, silence.Token);
-                    await ReadAsync(socket, silence);
-                    return Closing((int?)socket.CloseStatus);
-                }
-                catch (WebSocketException failure) when (isGreeted && IsRejectedClose(failure))
-                {
-                    return Closing(1012);
-                }
-                catch (Exception failure) // Each runtime has its own exceptions for a broken link.
-                {
-                    return new Problem(0, "disconnected", failure.GetBaseException().Message);
-                }
-                finally
-                {
-                    silence.Cancel();
-                }
-            }
-        }
-
-        // Mono and older .NET take 1012 for a protocol fault, and hide the code. The service sends
-        // no other frame that they reject, and a broken link has another error code.
-        static bool IsRejectedClose(Exception failure) =>
-            (failure.GetBaseException() as WebSocketException)?.WebSocketErrorCode == WebSocketError.Faulted;
-
-        static Problem Closing(int? code)
+        static Problem Closing(int code, string detail)
         {
             switch (code)
             {
                 case 1012: return new Problem(0, "restarting", "The service is restarting.");
-                case 4001: return new Problem(0, "token_expired", "The token expired, or its key was removed.");
-                case 4004: return new Problem(0, "world_deleted", "The world was deleted.");
+                case 4001: return new Problem(0, "token_expired", "The token expired or was revoked, or its key was removed.");
+                case WorldDeleted: return new Problem(0, "world_deleted", "The world was deleted.");
                 case 4008: return new Problem(0, "fell_behind", "The subscriber fell too far behind.");
-                default: return new Problem(0, "disconnected", "The connection was lost.");
+                default: return new Problem(0, "disconnected", detail ?? "The connection was lost.");
             }
-        }
-
-        // Returns when the service closes. The replies to heartbeats break the silence of an idle world.
-        async Task ReadAsync(WebSocket socket, CancellationTokenSource silence)
-        {
-            Task beat = Task.CompletedTask;
-            while (true)
-            {
-                silence.CancelAfter(world.Options.Heartbeat + world.Options.Timeout);
-                Task<object> reading = ReadMessageAsync(socket, silence.Token);
-                while (isLive && await Task.WhenAny(beat, reading) == beat)
-                {
-                    await AskTimeAsync(socket, silence.Token);
-                    beat = Task.Delay(world.Options.Heartbeat, silence.Token);
-                }
-                object message = await reading;
-                if (message == null) return;
-                await TakeAsync(Decode(message), Clock.LocalMs);
-            }
-        }
-
-        // Text or bytes; null once the service has closed.
-        async Task<object> ReadMessageAsync(WebSocket socket, CancellationToken silence)
-        {
-            var whole = new MemoryStream();
-            WebSocketReceiveResult received;
-            do
-            {
-                received = await socket.ReceiveAsync(part, silence);
-                if (received.MessageType == WebSocketMessageType.Close) return null;
-                whole.Write(part.Array, 0, received.Count);
-            } while (!received.EndOfMessage);
-            bool isText = received.MessageType == WebSocketMessageType.Text;
-            return isText ? (object)Encoding.UTF8.GetString(whole.ToArray()) : whole.ToArray();
-        }
-
-        // Only for a message that will be taken: the decoder must stay exactly at the cursor.
-        Json Decode(object message)
-        {
-            if (message is byte[]) return decoder.Decode((byte[])message);
-            Json parsed = Json.Parse((string)message);
-            decoder?.Follow(parsed);
-            return parsed;
-        }
-
-        async Task AskTimeAsync(WebSocket socket, CancellationToken silence)
-        {
-            double sentMs = Clock.LocalMs;
-            await PostAsync(() => world.Mirror.TimeRequest(sentMs));
-            var request = new ArraySegment<byte>(Encoding.UTF8.GetBytes(Mirror.TimeRequestText));
-            await socket.SendAsync(request, WebSocketMessageType.Text, true, silence);
-        }
-
-        async Task TakeAsync(Json message, double receivedMs)
-        {
-            await PostAsync(() => world.Mirror.Feed(message, receivedMs));
-            cursor = Mirror.CursorAfter(message, cursor);
-            isGreeted = true;
-            if (isLive || cursor == null) return;
-            isLive = true;
-            failures = 0;
-            await PostAsync(() => world.Report(Status.Live, null));
-        }
-
-        async Task PostAsync(Action work)
-        {
-            await room.WaitAsync(disposed);
-            world.Post(() =>
-            {
-                room.Release();
-                work();
-            });
         }
     }
 }

@@ -1,10 +1,6 @@
 using System;
-using System.Collections.Concurrent;
 using System.Collections.Generic;
-using System.Diagnostics;
 using System.Linq;
-using System.Threading;
-using System.Threading.Tasks;
 
 namespace Detent
 {
@@ -19,39 +15,31 @@ namespace Detent
     /// every frame: all callbacks run inside that call. A write gets a request id and keeps it
     /// through every retry, so it happens once.
     /// </summary>
-    public sealed class World : IDisposable
+    public sealed partial class World : IDisposable
     {
         static readonly string[] Reads = { "get", "list", "get_actor", "get_run", "time" };
         static readonly string[] TagFields = { "tags", "addTags", "removeTags", "counts", "addCounts" };
 
-        readonly ConcurrentQueue<Action> posted = new ConcurrentQueue<Action>();
-        readonly CancellationTokenSource disposal = new CancellationTokenSource();
         internal readonly string Url;
-        internal readonly Http Http;
+        Subscription subscription;
 
         /// <param name="serviceUrl">Such as <c>http://127.0.0.1:7770</c>.</param>
         /// <param name="id">The world's.</param>
         /// <param name="options">Null for the defaults.</param>
         public World(string serviceUrl, string id, Options options = null)
         {
-            var service = new Uri(serviceUrl);
-            if (service.Scheme != Uri.UriSchemeHttp && service.Scheme != Uri.UriSchemeHttps)
-            {
-                throw new ArgumentException($"Not an http or https address: {serviceUrl}");
-            }
-            if (string.IsNullOrEmpty(id) || id == "." || id == "..")
-            {
-                throw new ArgumentException($"A URL cannot name the world \"{id}\".");
-            }
-            Url = $"{service.AbsoluteUri.TrimEnd('/')}/v1/worlds/{Uri.EscapeDataString(id)}";
-            Options = options ?? new Options();
-            Http = new Http(Options);
+            string path = "/worlds/" + Request.Segment(id);
+            Service = new Service(serviceUrl, options);
+            Url = Service.Url + path;
         }
 
         /// <summary>The problem says why the status is <c>Reconnecting</c> or <c>Closed</c>.</summary>
         public event Action<Status, Problem> StatusChanged;
 
-        public Options Options { get; }
+        public Options Options => Service.Options;
+
+        /// <summary>For levels and the like. It is pumped and disposed of with this world.</summary>
+        public Service Service { get; }
         public Mirror Mirror { get; } = new Mirror();
         public Status Status { get; private set; }
 
@@ -59,24 +47,33 @@ namespace Detent
         /// <param name="objects">These objects,</param>
         /// <param name="tags">and those with one of these tags. With neither, all.</param>
         /// <param name="types">Event types; null for all.</param>
+        /// <param name="view">Of those, the ones <c>within</c> a distance of <c>around</c> or of an <c>actor</c>.</param>
         public void Subscribe(IEnumerable<string> objects = null, IEnumerable<string> tags = null,
-                              IEnumerable<string> types = null)
+                              IEnumerable<string> types = null, Fields view = null)
         {
             if (Status != Status.Unsubscribed) throw new InvalidOperationException("A world subscribes once.");
+            var selection = new Fields(view);
+            if (objects != null) selection["objects"] = objects.ToArray();
+            if (tags != null) selection["tags"] = tags.ToArray();
+            subscription = new Subscription(this, selection, types?.ToArray());
+            subscription.Connect();
             Status = Status.Connecting;
-            string filter = QueryList("objects", objects) + QueryList("tags", tags) + QueryList("types", types);
-            Task.Run(new Func<Task>(new Subscription(this, filter, disposal.Token).RunAsync));
+        }
+
+        /// <summary>
+        /// Replaces the subscription's <c>objects</c>, <c>tags</c>, <c>within</c>, <c>around</c> and
+        /// <c>actor</c>. The mirror gets the difference before <paramref name="done"/> runs. It waits out
+        /// an outage, and of several calls that wait, the last one counts.
+        /// </summary>
+        public void SetFilter(Fields selection, Action<Answer> done = null)
+        {
+            if (subscription == null || Status == Status.Closed) throw new InvalidOperationException("There is no subscription.");
+            Json.Write(new Fields(selection)); // What cannot be sent fails here, and not in a later Pump.
+            subscription.SetFilter(new Fields(selection), done);
         }
 
         /// <summary>Runs the callbacks that are waiting. If one throws, the rest wait for the next call.</summary>
-        public void Pump()
-        {
-            Action work;
-            for (int left = posted.Count; left > 0 && !disposal.IsCancellationRequested; left--)
-            {
-                if (posted.TryDequeue(out work)) work();
-            }
-        }
+        public void Pump() => Service.Pump();
 
         /// <summary>Returns the request id, by which a cancel can name this press.</summary>
         public string Press(string objectId, Fields fields = null, Action<Answer> done = null) =>
@@ -90,6 +87,10 @@ namespace Detent
 
         public string Set(string objectId, Fields fields, Action<Answer> done = null) =>
             Call("set", new Fields(fields) { ["object"] = objectId }, done);
+
+        /// <summary>The fields are <c>position</c>, <c>rotation</c>, <c>durationMs</c>, and <c>parent</c>, <c>detach</c> or <c>carrier</c>.</summary>
+        public string Move(string objectId, Fields fields, Action<Answer> done = null) =>
+            Call("move", new Fields(fields) { ["object"] = objectId }, done);
 
         public string Fire(string objectId, Fields fields = null, Action<Answer> done = null) =>
             Call("fire", new Fields(fields) { ["object"] = objectId }, done);
@@ -105,9 +106,16 @@ namespace Detent
             Call("remove_blocker", new Fields { ["blocker"] = blockerId }, done);
 
         /// <summary>Reads the world's settings and blockers. Do so again after a <c>world</c> event.</summary>
-        public void Describe(Action<Answer> done) => Read(Url, done);
+        public void Describe(Action<Answer> done) => Service.Read(Url, null, done);
 
-        public void GetMesh(string meshId, Action<Answer> done) => Read($"{Url}/meshes/{Uri.EscapeDataString(meshId)}", done);
+        public void GetMesh(string meshId, Action<Answer> done) =>
+            Service.Read($"{Url}/meshes/{Request.Segment(meshId)}", null, done, Service.DocumentWait);
+
+        /// <summary>One page of objects. The query may have a view, and the last page's <c>next</c> as <c>after</c>.</summary>
+        public void List(Fields query, Action<Answer> done) => Service.Read(Url + "/objects", query, done);
+
+        /// <summary>A long poll. After an answer with <c>reset</c>, as when a view has changed, list again.</summary>
+        public void Events(Fields query, Action<Answer> done) => Service.Read(Url + "/events", query, done);
 
         /// <summary>An actor's focus over the mirror, which asks this world for its settings and for surfaces.</summary>
         /// <param name="actor">Whose focus it is.</param>
@@ -135,20 +143,12 @@ namespace Detent
         /// disposed. If that holds a guest's token that has not expired, this goes on as the same
         /// actor. The answer has it in <c>Json["actor"]</c>.
         /// </summary>
-        public void JoinAsGuest(Action<Answer> done = null)
-        {
-            Task.Run(async () =>
+        public void JoinAsGuest(Action<Answer> done = null) =>
+            MintToken(null, answer =>
             {
-                Answer first = await MintGuestTokenAsync();
-                Post(() => done?.Invoke(first));
-                // If every renewal fails, the token ends, and the calls and the stream then say so.
-                while (first.Problem == null)
-                {
-                    await Task.Delay(Options.GuestRenewal, disposal.Token);
-                    await MintGuestTokenAsync();
-                }
+                if (answer.Problem == null) KeepGuestToken(answer);
+                done?.Invoke(answer);
             });
-        }
 
         /// <summary>
         /// Runs any operation that a batch takes. The mirror sees the answer before
@@ -156,7 +156,6 @@ namespace Detent
         /// </summary>
         public string Call(string op, Fields fields, Action<Answer> done = null)
         {
-            if (disposal.IsCancellationRequested) throw new ObjectDisposedException(nameof(World));
             var operation = new Fields(fields) { ["op"] = op };
             // A pose or a prompt is out of date before a retry could carry it.
             bool isFleeting = op == "focus" || op == "surface" || (op == "actor" && !TagFields.Any(operation.ContainsKey));
@@ -169,13 +168,19 @@ namespace Detent
             // As a batch of one, ids stay out of the URL, which each runtime normalises its own way.
             string body = Json.Write(new Fields { ["ops"] = new[] { operation } });
             long mark = Mirror.Mark;
-            Task.Run(async () =>
+            var request = new Request("POST", Url + "/batch", body) { IsWrite = isWrite, IsOnce = isFleeting };
+            request.Unwrap = batch => Answer.OfResult(batch.Json["results"].Items.FirstOrDefault(), requestId, batch.Problem);
+            request.Send(Service, answer =>
             {
-                Answer answer = await RetryAsync(() => SendAloneAsync(body, requestId), isWrite,
-                                                 isFleeting ? TimeSpan.Zero : Options.RetryFor);
-                // Once its world is deleted, an answer can only be about another.
-                Post(() => { if (Status != Status.Closed) Mirror.ApplyAnswer(answer.Json, mark); });
-                Post(() => done?.Invoke(answer));
+                try
+                {
+                    // Once its world is deleted, an answer can only be about another.
+                    if (Status != Status.Closed) Mirror.ApplyAnswer(answer.Json, mark);
+                }
+                finally
+                {
+                    if (!Service.Scheduler.IsStopped) done?.Invoke(answer);
+                }
             });
             return requestId;
         }
@@ -184,11 +189,9 @@ namespace Detent
         public void Dispose()
         {
             Status = Status.Closed;
-            disposal.Cancel();
-            Http.Dispose();
+            subscription?.HangUp();
+            Service.Dispose();
         }
-
-        internal void Post(Action work) => posted.Enqueue(work);
 
         internal void Report(Status status, Problem cause)
         {
@@ -196,54 +199,11 @@ namespace Detent
             StatusChanged?.Invoke(status, cause);
         }
 
-        static string QueryList(string name, IEnumerable<string> values) =>
-            values == null ? "" : $"&{name}={string.Join(",", values.Select(Uri.EscapeDataString))}";
-
-        void Read(string url, Action<Answer> done) =>
-            Task.Run(async () =>
-            {
-                Answer answer = await RetryAsync(() => Http.SendAsync(url, null), false, Options.RetryFor);
-                Post(() => done(answer));
-            });
-
-        async Task<Answer> MintGuestTokenAsync()
+        // If every renewal fails, the token ends, and the calls and the stream then say so.
+        void KeepGuestToken(Answer answer)
         {
-            Answer answer = await RetryAsync(() => Http.SendAsync(Url + "/tokens", "{}"), false, Options.RetryFor);
-            if (answer.Problem == null) Options.Token = answer.Json["token"].Text;
-            return answer;
-        }
-
-        async Task<Answer> SendAloneAsync(string body, string requestId)
-        {
-            Answer batch = await Http.SendAsync(Url + "/batch", body);
-            Json result = batch.Json["results"].Items.FirstOrDefault();
-            Json error = result["error"];
-            Problem problem = error.Exists ? new Problem((int)error["status"].Integer, error) : batch.Problem;
-            return new Answer(result, problem, requestId);
-        }
-
-        async Task<Answer> RetryAsync(Func<Task<Answer>> attempt, bool isWrite, TimeSpan retryFor)
-        {
-            // The steady clock may stand still while the machine sleeps, and the wall clock may be set back.
-            Stopwatch steady = Stopwatch.StartNew();
-            DateTime started = DateTime.UtcNow;
-            Func<TimeSpan, bool> isLateAfter = wait =>
-                steady.Elapsed + wait >= retryFor || DateTime.UtcNow - started + wait >= retryFor;
-            bool isInDoubt = false;
-            Answer answer;
-            for (int failures = 0; ; failures++)
-            {
-                answer = await attempt();
-                if (answer.Problem == null) return answer;
-                isInDoubt |= isWrite && answer.Problem.LeavesDoubt;
-                TimeSpan wait = Options.Backoff(failures, answer.Problem.RetryAfter);
-                if (!answer.Problem.IsRetryable || isLateAfter(wait)) break;
-                await Task.Delay(wait, disposal.Token);
-                // A wait can last far longer than was asked, in a suspended game. The receipt may
-                // be gone by then, and the write would happen twice.
-                if (isLateAfter(TimeSpan.Zero)) break;
-            }
-            return isInDoubt ? new Answer(answer.Json, answer.Problem.InDoubt(), answer.RequestId) : answer;
+            Options.Token = answer.Json["token"].Text ?? Options.Token;
+            Service.Scheduler.After(Options.GuestRenewal, () => MintToken(null, KeepGuestToken));
         }
     }
 }

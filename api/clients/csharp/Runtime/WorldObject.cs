@@ -3,10 +3,13 @@ using System;
 namespace Detent
 {
     /// <summary><c>Other</c> is a kind that a newer service knows and this library does not.</summary>
-    public enum Kind { Instant, Toggle, Door, Lever, Pickup, Other, Counter }
+    public enum Kind { Instant, Toggle, Door, Lever, Pickup, Other, Counter, Zone }
 
     /// <summary><c>Other</c> is a phase that a newer service knows and this library does not.</summary>
     public enum Phase { Idle, Busy, Cooldown, Disabled, Other }
+
+    /// <summary>Why an object came or went: a snapshot, the edge of a view or a filter, or a change to the world.</summary>
+    public enum Cause { Snapshot, View, Change }
 
     /// <summary>An object's state word and phase clock. Times are world milliseconds.</summary>
     public struct State
@@ -41,9 +44,10 @@ namespace Detent
     /// <summary>One object in a mirror. It stays the same instance until it is removed.</summary>
     public sealed class WorldObject
     {
-        static readonly string[] KindNames = { "instant", "toggle", "door", "lever", "pickup", "other", "counter" };
+        static readonly string[] KindNames = { "instant", "toggle", "door", "lever", "pickup", "other", "counter", "zone" };
 
         internal long DeliveredAt;
+        internal Placing Placing;
 
         internal WorldObject(string id) { Id = id; }
 
@@ -51,8 +55,14 @@ namespace Detent
         public Kind Kind { get; private set; }
         public State State { get; internal set; }
 
-        /// <summary>Its name, position, tags and the rest. The state in here is not kept current.</summary>
+        /// <summary>Its name, position, tags and the rest. The state and the place in here are not kept current.</summary>
         public Json Entry { get; private set; }
+
+        /// <summary>Why it was last defined, or removed.</summary>
+        public Cause Cause { get; internal set; }
+
+        /// <summary>The id of the object that it hangs on, or null.</summary>
+        public string Parent => Placing.Parent;
 
         /// <summary>A lever's; otherwise 0.</summary>
         public int Positions => (int)Entry["positions"].Integer;

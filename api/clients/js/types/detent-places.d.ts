@@ -57,7 +57,7 @@ export class Subject {
     isCarried: boolean;
     /** The world time at which its moves end; 0 if they had when it was put in the grid. */
     restsAt: number;
-    /** How far its places can get from where they were then. */
+    /** How far its places can get from anywhere on their way. */
     travel: number;
     /** The last gather that met it, */
     metIn: number;
@@ -79,7 +79,12 @@ export class Subject {
      */
     follow(objects: ReadonlyMap<string, Entry>, now: number): void;
     /**
-     * The same, and works out the rest of its course.
+     * @param {number} radius
+     * @param {Vector} eye
+     */
+    canComeWithin(radius: number, eye: Vector): boolean;
+    /**
+     * Does as `follow` does, and works out the rest of its course.
      * @param {ReadonlyMap<string, Entry>} objects
      * @param {number} now
      */

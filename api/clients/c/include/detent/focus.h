@@ -11,9 +11,7 @@ extern "C" {
 
 typedef struct dt_local_focus dt_local_focus;
 
-typedef struct dt_local_vector {
-    double x, y, z;
-} dt_local_vector;
+typedef dt_mirror_vector dt_local_vector;
 
 typedef struct dt_local_pose {
     dt_local_vector eye;

@@ -31,6 +31,7 @@ typedef enum dt_mirror_kind {
     DT_MIRROR_PICKUP,
     DT_MIRROR_OTHER_KIND,
     DT_MIRROR_COUNTER, // Its word is its number.
+    DT_MIRROR_ZONE,    // Its word is the number of actors inside.
 } dt_mirror_kind;
 
 typedef enum dt_mirror_phase {
@@ -49,14 +50,46 @@ typedef struct dt_mirror_state {
     int64_t serial;
 } dt_mirror_state;
 
+// Why an object came or went.
+typedef enum dt_mirror_cause {
+    DT_MIRROR_BY_SNAPSHOT,
+    DT_MIRROR_BY_VIEW,   // It only crossed the edge of the view or the filter.
+    DT_MIRROR_BY_CHANGE, // The world itself changed.
+} dt_mirror_cause;
+
 // Its address is good until `removed` returns, or the mirror is destroyed.
 typedef struct dt_mirror_object {
     const char *id;
     dt_mirror_kind kind;
     dt_mirror_state state;
-    int32_t positions; // A lever's; otherwise 0.
-    void *user;        // The game's, such as its actor, and the only member that it may write.
+    int32_t positions;     // A lever's; otherwise 0.
+    void *user;            // The game's, such as its actor, and the only member that it may write.
+    dt_mirror_cause cause; // Of its last definition, or of its removal.
+    const char *parent;    // The id of the object that it hangs on, or NULL.
 } dt_mirror_object;
+
+typedef struct dt_mirror_vector {
+    double x, y, z;
+} dt_mirror_vector;
+
+// A quaternion.
+typedef struct dt_mirror_rotation {
+    double x, y, z, w;
+} dt_mirror_rotation;
+
+typedef struct dt_mirror_frame {
+    dt_mirror_vector position;
+    dt_mirror_rotation rotation;
+} dt_mirror_frame;
+
+// Where an object is at one moment.
+typedef struct dt_mirror_location {
+    dt_mirror_frame frame;
+    int64_t rests_at; // The world time from which neither it nor an ancestor is under way.
+    // Who carries it, or what it hangs on; or NULL. Draw it on that character: the frame is only
+    // where it was picked up. Good until the mirror is next fed.
+    const char *carrier;
+} dt_mirror_location;
 
 typedef struct dt_mirror_amount {
     const char *name; // An item or a tag.
@@ -100,6 +133,8 @@ typedef struct dt_mirror_callbacks {
     void (*event)(void *context, const dt_mirror_event *event);
     // The answer to an operation sent on the socket, after its state is applied.
     void (*reply)(void *context, const char *request_id, const char *json);
+    // It has a new place, course or carrier; or an ancestor has one, or has been defined.
+    void (*moved)(void *context, dt_mirror_object *object);
 } dt_mirror_callbacks;
 
 // Copies the callbacks. NULL if memory ran out.
@@ -133,6 +168,10 @@ const char *dt_mirror_time_request(dt_mirror *mirror, double local_ms);
 bool dt_mirror_now(const dt_mirror *mirror, double local_ms, double *world_ms);
 // Milliseconds left of a phase: 0 if it has no deadline, and all of it while the time is unknown.
 double dt_mirror_countdown(const dt_mirror *mirror, const dt_mirror_state *state, double local_ms);
+
+// Where one of the mirror's objects is just now. False if it has no position.
+bool dt_mirror_locate(const dt_mirror *mirror, const dt_mirror_object *object, double local_ms,
+                      dt_mirror_location *location);
 
 // Decoding a state word cannot fail.
 bool dt_mirror_door_is_open(int32_t value);
