@@ -1,5 +1,5 @@
 # What callers see. The service reaches it through include/ alone.
-pkg_check_modules(MHD REQUIRED IMPORTED_TARGET libmicrohttpd)
+pkg_check_modules(MHD REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd)
 pkg_check_modules(LWS REQUIRED IMPORTED_TARGET GLOBAL libwebsockets)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET GLOBAL libcjson)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET GLOBAL libuv)

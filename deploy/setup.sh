@@ -34,6 +34,7 @@ for_testing() {
     need libembree-dev has_header embree3/rtcore.h
     need libfaketime has_faketime
     need jq has jq
+    need sqlite3 has sqlite3
     need shellcheck has shellcheck
     need clang-format-14 has_llvm clang-format
     need clang-tidy-14 has_llvm clang-tidy

@@ -9,7 +9,7 @@ add_library(detent_service STATIC ${sources})
 target_include_directories(detent_service PUBLIC .)
 target_link_libraries(detent_service PUBLIC detent_api
                       PRIVATE PkgConfig::SQLITE PkgConfig::PQ PkgConfig::LWS PkgConfig::CJSON
-                              PkgConfig::CRYPTO Threads::Threads)
+                              PkgConfig::CRYPTO PkgConfig::MHD Threads::Threads)
 
 add_executable(detent cli/main.c)
 target_link_libraries(detent PRIVATE detent_service)

@@ -91,6 +91,9 @@ static void write_claims(dt_buffer *out, const dt_caller *caller) {
     if (caller->actor.size) {
         dt_json_text(DT_KEY(out, "sub"), dt_id_bytes(&caller->actor));
     }
+    if (caller->issued_ms) {
+        dt_json_number(DT_KEY(out, "iat"), (double)caller->issued_ms / 1000);
+    }
     dt_json_number(DT_KEY(out, "exp"), (double)caller->expires_ms / 1000);
     if (caller->life) {
         write_hex(DT_KEY(out, LIFE_CLAIM), caller->life);
@@ -248,6 +251,11 @@ static const char *read_times(const part *claims, int64_t wall_ms, dt_caller *ca
     double latest_start = (double)(wall_ms + CLOCK_SKEW_MS) / 1000;
     if (start && !(cJSON_IsNumber(start) && start->valuedouble <= latest_start)) {
         return "is not good yet, by its nbf";
+    }
+    // One in the future, or in milliseconds, would outlast any revocation, and so counts as none.
+    const cJSON *issue = claim(claims, "iat");
+    if (cJSON_IsNumber(issue) && issue->valuedouble > 0 && issue->valuedouble <= latest_start) {
+        caller->issued_ms = llround(issue->valuedouble * 1000);
     }
     return NULL;
 }

@@ -89,7 +89,7 @@ void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value) {
         dt_buffer_add_bytes(&reader->document, dt_buffer_bytes(&reader->item));
         return;
     }
-    if (tag == DT_DOCUMENT_ONCE_IDS) {
+    if (tag == DT_DOCUMENT_ONCE_IDS || tag == DT_DOCUMENT_REVOCATIONS) {
         dt_items_add(&reader->document, dt_buffer_bytes(&reader->item));
         return;
     }

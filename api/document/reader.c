@@ -170,6 +170,8 @@ static const stage stages[] = {
     {.section = DT_DOCUMENT_CONSUMERS},
     {.section = DT_DOCUMENT_ONCE_IDS},
     {.section = DT_DOCUMENT_ROLLS},
+    {.section = DT_DOCUMENT_REVOCATIONS},
+    {.section = DT_DOCUMENT_CLOSED},
     {check_world_object},
     {.check = dt_check_next_references},
     {.check = dt_search_for_cycles},

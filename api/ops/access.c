@@ -36,7 +36,17 @@ bool dt_may_call(const dt_call *call, dt_op op, dt_problem *problem) {
                    "A world's id is 1 to 128 bytes of UTF-8 with no control characters.");
 }
 
+bool dt_refuse_revoked(const dt_caller *caller, dt_problem *problem) {
+    return dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
+                   "The tokens of the actor '%.*s' have been revoked%s. Get a new token.",
+                   DT_PRINT(dt_id_bytes(&caller->actor)),
+                   caller->issued_ms ? "" : ", and this one has no iat to show that it is newer");
+}
+
 bool dt_may_enter(const dt_caller *caller, const dt_world *world, dt_problem *problem) {
+    if (dt_world_has_revoked(world, dt_id_bytes(&caller->actor), caller->issued_ms)) {
+        return dt_refuse_revoked(caller, problem);
+    }
     return !caller->life || caller->life == dt_world_life(world) ||
            dt_fail(problem, DT_ERROR_UNAUTHORIZED, NULL,
                    "The token was minted for an earlier world with this id. Get a new token.");

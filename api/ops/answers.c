@@ -148,6 +148,9 @@ void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *re
     if (result->focus) {
         (request->op == DT_OP_SURFACE ? dt_write_surface : dt_write_focus)(out, result->focus);
     }
+    if (request->op == DT_OP_CLOSE || request->op == DT_OP_OPEN) {
+        dt_json_integer(DT_KEY(out, "runs"), (int64_t)dt_world_describe(world).run_count);
+    }
     if (request->op == DT_OP_ACK) {
         write_consumer(out, world, request->fields.consumer);
     }

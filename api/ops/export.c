@@ -78,6 +78,9 @@ dt_progress dt_run_export(dt_call *call, dt_turn *turn) {
             if (work->walk.rolls || DT_GIVEN(dt_world_settings(turn->world), DT_SETTINGS_SEED)) {
                 dt_json_integer(DT_KEY(out, "rolls"), work->walk.rolls);
             }
+            if (dt_world_describe(turn->world).is_closed) {
+                dt_json_bool(DT_KEY(out, "closed"), true);
+            }
             DT_JSON_RAW(out, "}");
             out->failed |= work->item.failed;
             return DT_DONE;

@@ -42,6 +42,7 @@ static bool read_viewpoint(const dt_call *call, const dt_request_fields *fields,
 bool dt_read_filter(const dt_call *call, const dt_world *world, const dt_request_fields *fields,
                     dt_filter *filter, dt_problem *problem) {
     *filter = (dt_filter){.audience = dt_audience_of(call->caller),
+                          .holder = dt_holder_of(call->caller),
                           .objects = fields->objects,
                           .tags = fields->object_tags,
                           .is_player = call->caller->role == DT_ROLE_PLAYER,

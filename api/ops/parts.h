@@ -63,11 +63,17 @@ void dt_write_problem(dt_call *call, const dt_problem *problem, const dt_finding
 
 // The checks that need no body: the role, and the token's world.
 bool dt_may_call(const dt_call *call, dt_op op, dt_problem *problem);
-// A minted token of a player or a viewer ends with the world that it was minted for.
+// A minted token of a player or a viewer ends with the world that it was minted for, and any token
+// with its actor's revocation.
 bool dt_may_enter(const dt_caller *caller, const dt_world *world, dt_problem *problem);
+// Returns false.
+bool dt_refuse_revoked(const dt_caller *caller, dt_problem *problem);
 // Holds a player to its own actor and fields, and sets `trusted`.
 bool dt_admit_request(const dt_call *call, dt_request *request, dt_problem *problem);
 dt_audience dt_audience_of(const dt_caller *caller);
+static inline dt_holder dt_holder_of(const dt_caller *caller) {
+    return (dt_holder){dt_id_bytes(&caller->actor), caller->issued_ms};
+}
 
 // costs.c. Servers have shares, but no rates.
 

@@ -130,6 +130,13 @@ static void on_wake(dt_watch *watch, int close_code) {
         return;
     }
     stop_waiting(p);
+    if (close_code == DT_CLOSE_TOKEN_ENDED) {
+        dt_problem problem;
+        dt_refuse_revoked(p->base.call->caller, &problem);
+        dt_call_fail(p->base.call, &problem, NULL);
+        dt_call_finish(p->base.call);
+        return;
+    }
     dt_job *job = &p->base.call->job;
     job->deliver(
         job, close_code == DT_CLOSE_WORLD_DELETED ? DT_DELIVERY_NO_WORLD : DT_DELIVERY_UNAVAILABLE,
@@ -143,6 +150,7 @@ static poll *begin(dt_call *call, const dt_turn *turn, dt_request *request) {
     if (p) {
         int64_t wait_ms = request->fields.wait_ms;
         p->watch.wake = on_wake;
+        p->watch.holder = dt_holder_of(call->caller);
         p->alarm.ring = on_alarm;
         // One more, since the present millisecond is partly gone.
         p->until_ms = wait_ms ? call->api->host->steady_ms(call->api->host) + wait_ms + 1 : 0;

@@ -50,6 +50,7 @@ static bool describe_holder(const dt_call *call, const dt_world *world,
     int64_t now_ms = call->api->host->wall_ms(call->api->host);
     // A server may delete its world and make it again, so its token holds for every life.
     *holder = (dt_caller){.role = role,
+                          .issued_ms = now_ms,
                           .expires_ms = now_ms + (fields->ttl_ms ? fields->ttl_ms : USUAL_TTL_MS),
                           .life = role == DT_ROLE_SERVER ? 0 : dt_world_life(world),
                           .is_guest = caller->role != DT_ROLE_SERVER};
@@ -79,6 +80,8 @@ dt_progress dt_run_tokens(dt_call *call, dt_turn *turn) {
     if (!describe_holder(call, turn->world, &request.fields, &holder, &problem)) {
         return dt_call_fail(call, &problem, NULL);
     }
+    int64_t revoked_ms = dt_world_revoked_ms(turn->world, dt_id_bytes(&holder.actor));
+    holder.issued_ms = holder.issued_ms > revoked_ms ? holder.issued_ms : revoked_ms + 1;
     // A token is base64url, so it needs no escaping.
     dt_buffer *out = &call->answer;
     DT_JSON_RAW(out, "{\"token\":\"");

@@ -25,6 +25,7 @@ dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
     dt_json_text_if_any(out, "id", call->world_id);
     dt_write_position(out, turn->world);
     dt_json_integer(DT_KEY(out, "objectCount"), (int64_t)view.object_count);
+    dt_json_bool(DT_KEY(out, "closed"), view.is_closed);
     dt_present_bag(DT_KEY(out, "settings"), &dt_settings_shape, view.settings_bag, style);
     DT_JSON_RAW(DT_KEY(out, "blockers"), "[");
     const void *place = NULL;
@@ -128,7 +129,8 @@ static int by_id(const void *a, const void *b) {
 // However many worlds there are, no more than two pages of them are held and sorted at once.
 static void collect(dt_world_listing *listing, const dt_world_summary *world) {
     world_list *list = DT_CONTAINER(listing, world_list, listing);
-    if (dt_bytes_compare(world->id, listing->after) <= 0 ||
+    if ((listing->needs_backlog && !world->backlog.count) ||
+        dt_bytes_compare(world->id, listing->after) <= 0 ||
         (list->last.size && dt_bytes_compare(world->id, list->last) > 0)) {
         return;
     }
@@ -141,7 +143,9 @@ static void collect(dt_world_listing *listing, const dt_world_summary *world) {
     }
 }
 
-static void write_worlds(dt_buffer *out, dt_world_summary *worlds, size_t total, size_t shown) {
+static void write_worlds(dt_call *call, dt_world_summary *worlds, size_t total, size_t shown) {
+    dt_buffer *out = &call->answer;
+    int64_t unix_ms = call->api->host->wall_ms(call->api->host);
     if (total > 1) {
         qsort(worlds, total, sizeof *worlds, by_id);
     }
@@ -150,7 +154,9 @@ static void write_worlds(dt_buffer *out, dt_world_summary *worlds, size_t total,
         dt_json_open(out);
         dt_json_text_if_any(out, "id", worlds[i].id);
         WRITE_COUNTS(out, {"now", worlds[i].now}, {"objectCount", (int64_t)worlds[i].object_count},
-                     {"subscriberCount", (int64_t)worlds[i].subscriber_count});
+                     {"subscriberCount", (int64_t)worlds[i].subscriber_count},
+                     {"backlog", worlds[i].backlog.count},
+                     {"backlogAgeMs", dt_backlog_age_ms(worlds[i].backlog, unix_ms)});
         DT_JSON_RAW(out, "}");
     }
     DT_JSON_RAW(out, "]");
@@ -164,8 +170,8 @@ static void answer_list(dt_world_listing *listing, bool ok) {
     world_list *list = DT_CONTAINER(listing, world_list, listing);
     dt_call *call = list->base.call;
     if (ok && !list->worlds.failed) {
-        write_worlds(&call->answer, (void *)list->worlds.data,
-                     list->worlds.size / sizeof(dt_world_summary), listing->limit - 1);
+        write_worlds(call, (void *)list->worlds.data, list->worlds.size / sizeof(dt_world_summary),
+                     listing->limit - 1);
     } else {
         dt_problem problem;
         dt_fail(&problem, DT_ERROR_UNAVAILABLE, NULL, "The worlds cannot be listed just now.");
@@ -189,9 +195,14 @@ dt_progress dt_run_worlds(dt_call *call, dt_turn *turn) {
     if (!list) {
         return DT_DONE;
     }
+    dt_problem problem;
+    if (request.fields.backlog && !dt_may_use(call->api, "backlog", &problem)) {
+        return dt_call_fail(call, &problem, NULL);
+    }
     size_t page = request.fields.limit ? (size_t)request.fields.limit : DT_USUAL_PAGE;
     dt_id_set(&list->after, request.fields.after);
-    list->listing = (dt_world_listing){dt_id_bytes(&list->after), page + 1, collect, answer_list};
+    list->listing = (dt_world_listing){dt_id_bytes(&list->after), page + 1, collect, answer_list,
+                                       request.fields.backlog};
     call->api->host->list_worlds(call->api->host, &list->listing);
     return DT_MORE;
 }

@@ -56,6 +56,25 @@ void dt_feed_destroy(dt_feed *feed, int close_code) {
     free(feed);
 }
 
+void dt_feed_end_revoked(dt_feed *feed, const dt_world *world, int64_t revocations) {
+    if (feed->revocations == revocations) {
+        return;
+    }
+    feed->revocations = revocations;
+    DT_LIST_EACH_REMOVABLE (link, &feed->subscribers) {
+        dt_subscriber *subscriber = DT_CONTAINER(link, dt_subscriber, feed_link);
+        if (dt_world_has_revoked(world, subscriber->holder.actor, subscriber->holder.issued_ms)) {
+            dt_subscriber_close(subscriber, DT_CLOSE_TOKEN_ENDED);
+        }
+    }
+    DT_LIST_EACH_REMOVABLE (link, &feed->watches) {
+        dt_watch *watch = DT_CONTAINER(link, dt_watch, link);
+        if (dt_world_has_revoked(world, watch->holder.actor, watch->holder.issued_ms)) {
+            dt_watch_end(watch, DT_CLOSE_TOKEN_ENDED);
+        }
+    }
+}
+
 dt_stream_context dt_feed_context(const dt_feed *feed) {
     return (dt_stream_context){&feed->history, feed->fanout->limits, feed->term,
                                feed->clock(feed->clock_context)};
@@ -292,6 +311,10 @@ int64_t dt_feed_read(const dt_feed *feed, const dt_filter *filter, int64_t seq, 
     return filter->glance && seq >= dt_glance_seq(filter->glance)
                ? dt_glance_skip(filter->glance, seq)
                : seq;
+}
+
+dt_bytes dt_feed_record(const dt_feed *feed, int64_t seq, size_t *hint) {
+    return dt_history_record(&feed->history, seq, hint);
 }
 
 static void note_grant(dt_bytes record, int64_t seq, dt_buffer *found) {

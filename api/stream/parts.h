@@ -57,6 +57,7 @@ struct dt_feed {
     dt_snapshots snapshots;
     dt_paces paces;
     dt_list watches;
+    int64_t revocations;   // As of dt_feed_end_revoked.
     const dt_world *world; // Once a player or a view has come. It may be ahead of the history.
     double view_distance;  // That the players' streams were made under.
     bool is_unsettled;
@@ -100,6 +101,7 @@ struct dt_subscriber {
     dt_listener *own_events; // NULL if it can have none.
     struct dt_view *view;
     dt_bytes payer;
+    dt_holder holder;
     int64_t ring_offset;  // Before the ring's start if it is not on it.
     dt_position position; // While it waits, it moves with the ring: see dt_subscriber_seq.
     dt_buffer refusals;   // A list of their JSON.
@@ -109,7 +111,7 @@ struct dt_subscriber {
     dt_link refusal_link;
     int close_code;
     dt_clock clock;
-    char names[]; // The actor and the payer.
+    char names[]; // The actor, the payer and the holder.
 };
 
 static inline bool dt_subscriber_is_on_ring(const dt_subscriber *subscriber) {

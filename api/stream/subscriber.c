@@ -134,8 +134,8 @@ dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const 
     if (filter->is_player || filter->viewpoint.within > 0) {
         dt_feed_watch_rule(feed, world);
     }
-    dt_subscriber *subscriber =
-        calloc(1, sizeof *subscriber + filter->audience.actor.size + filter->payer.size);
+    dt_subscriber *subscriber = calloc(1, sizeof *subscriber + filter->audience.actor.size +
+                                              filter->payer.size + filter->holder.actor.size);
     dt_channel *channel =
         subscriber ? dt_channel_hold(feed, dt_selector_create(filter, binary)) : NULL;
     if (!channel) {
@@ -147,6 +147,8 @@ dt_subscriber *dt_subscriber_create(dt_feed *feed, const dt_world *world, const 
     const dt_settings *settings = dt_world_settings(world);
     char *space = subscriber->names;
     subscriber->payer = dt_bytes_place(&space, filter->payer);
+    subscriber->holder =
+        (dt_holder){dt_bytes_place(&space, filter->holder.actor), filter->holder.issued_ms};
     subscriber->pager.selector = channel->selector;
     subscriber->pager.actor = dt_bytes_place(&space, filter->audience.actor);
     subscriber->pager.sees_every_run = filter->audience.is_server || settings->public_runs;

@@ -209,6 +209,10 @@ static dt_reason first_refusal(const dt_world *world, const dt_object *object,
     if ((offer->hidden = params->touch) && !attempt->is_trusted) {
         return DT_REASON_NOT_AVAILABLE;
     }
+    // A tap, or a press from the queue, belongs to a run that is under way.
+    if (world->is_closed && offer->way == DT_WAY_START) {
+        return DT_REASON_NOT_AVAILABLE;
+    }
     if (offer->command->skipped) {
         return DT_REASON_INVALID_SETUP;
     }

@@ -136,6 +136,9 @@ static bool check_counts(dt_applier *a, dt_bytes item) {
         dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/onceIds",
                 "A world may remember %lld such ids (--max-once-ids).",
                 (long long)limits->once_ids);
+    } else if (a->is_new && (int64_t)dt_items_count(a->document.revocations) > limits->actors) {
+        dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/revocations",
+                "A world may revoke %lld actors (--max-actors).", (long long)limits->actors);
     }
     return false;
 }
@@ -393,6 +396,23 @@ static bool put_once_id(dt_applier *a, dt_bytes bag) {
     return a->is_new;
 }
 
+static bool put_revocation(dt_applier *a, dt_bytes bag) {
+    if (a->is_new) {
+        dt_put(a->world, DT_RECORD_REVOCATION,
+               &(dt_revocation_record){dt_bag_bytes(bag, DT_SAVED_REVOCATION_ACTOR),
+                                       dt_bag_integer(bag, DT_SAVED_REVOCATION_UNIX_MS)});
+    }
+    return a->is_new;
+}
+
+static bool put_closure(dt_applier *a, dt_bytes item) {
+    (void)item;
+    if (a->is_new && a->document.closed) {
+        dt_put(a->world, DT_RECORD_CLOSURE, &(dt_closure_record){true});
+    }
+    return false;
+}
+
 static bool put_rolls(dt_applier *a, dt_bytes item) {
     (void)item;
     if (a->is_new && a->document.rolls) {
@@ -503,6 +523,8 @@ static const pass passes[] = {
     {DT_DOCUMENT_CONSUMERS, put_consumer},
     {DT_DOCUMENT_ONCE_IDS, put_once_id},
     {0, put_rolls},
+    {DT_DOCUMENT_REVOCATIONS, put_revocation},
+    {0, put_closure},
     {0, fire_spawned},
     {0, put_edition},
 };

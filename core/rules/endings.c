@@ -114,6 +114,7 @@ void dt_commit(dt_world *world, dt_object *object, const dt_definition *params,
         trade->cost = !group || pay_alike(group) ? params->cost : (dt_bytes){0};
         facts.trade = dt_is_trade(trade) ? trade : NULL;
         facts.fields = fields;
+        world->stats.grants += (trade->item.size | trade->items.size) != 0;
     }
     facts.value = object->value;
     world->stats.commits++;
@@ -231,6 +232,7 @@ void dt_drop_out(dt_world *world, dt_run *run, dt_reason reason, dt_reason cause
     dt_object *object = run->object;
     dt_subject subject = dt_subject_of(world, run);
     world->stats.cancels++;
+    world->stats.lost_runs += reason == DT_REASON_LOST;
     world->stats.already_taken += cause == DT_REASON_ALREADY_TAKEN;
     bool has_started = object && run->stored.started;
     bool cools =

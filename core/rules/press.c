@@ -135,6 +135,7 @@ static void lose_unstored(dt_world *world, dt_object *object, const dt_definitio
     dt_announce_run(world, DT_EVENT_CANCELLED, &view, tags, NULL);
     dt_announce_run(world, DT_EVENT_ENDED, &view, tags, NULL);
     world->stats.cancels++;
+    world->stats.lost_runs++;
     if (params->cooldown_on_cancel) {
         dt_start_cooldown(world, object, params, view.point, view.actor);
     }

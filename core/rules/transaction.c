@@ -256,6 +256,13 @@ DT_FLAT void dt_announce_run(dt_world *world, dt_event_type type, const dt_run_v
         add_if_any(late, DT_EVENT_TAG_COST, facts->trade->cost);
         add_if_any(late, DT_EVENT_TAG_CUSTOM, facts->fields->custom);
     }
+    if (facts) {
+        dt_bag_add_integer(late, DT_EVENT_TAG_UNIX_MS, world->commons->unix_ms);
+    }
+    if (type == DT_EVENT_COMMITTED && world->settings.audit_ms) {
+        dt_bag_add_integer(late, DT_EVENT_TAG_AUDIT_MS, world->settings.audit_ms);
+        world->stats.audited++;
+    }
     if (facts && facts->participants.size) {
         dt_bag_add_bytes(late, DT_EVENT_TAG_PARTICIPANTS, facts->participants);
     }

@@ -23,3 +23,14 @@ bool dt_event_decode(dt_bytes record, dt_event *event) {
     event->run.object = event->object;
     return sound;
 }
+
+void dt_event_copy_without_custom(dt_buffer *out, dt_bytes record) {
+    dt_bag_field custom;
+    if (dt_bag_find(record, DT_EVENT_TAG_CUSTOM, &custom)) {
+        size_t before = (size_t)(custom.encoded.data - record.data);
+        dt_buffer_add(out, record.data, before);
+        record.data += before + custom.encoded.size;
+        record.size -= before + custom.encoded.size;
+    }
+    dt_buffer_add_bytes(out, record);
+}

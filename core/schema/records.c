@@ -42,7 +42,8 @@
 LAYOUT(event, ENUM(1, type, DT_EVENT_TYPES), COUNT(2, seq), COUNT(3, at), BOOL(4, opens), ID(5, object),
     BYTES(6, object_tags), STATE_SLOTS(state), HANDLE(12, handle), INT32(13, previous), BOOL(14, restamped),
     ID(15, trade.item), BYTES(16, participants), BOOL(17, is_public), RUN_SLOTS(run), ABSENCE(47, absence),
-    BYTES(48, trade.items), BYTES(49, trade.cost), BYTES(50, custom), BYTES(51, counts), BYTES(60, entry),
+    BYTES(48, trade.items), BYTES(49, trade.cost), BYTES(50, custom), BYTES(51, counts),
+    COUNT(56, unix_ms), COUNT(57, audit_ms), BYTES(60, entry),
     BOOL(61, redefined), BYTES(62, previous_tags), BYTES(63, tags),
     BAG(70, blocker, blocker), BOOL(71, is_removal),
     BYTES(80, kin.ids), BYTES(81, kin.tags), BYTES(82, ancestors), BYTES(83, former), BYTES(84, placing),
@@ -137,6 +138,14 @@ LAYOUT(once, ID(1, id), ID(2, payer), COUNT(3, expires));
 
 #define RECORD dt_occupant_record
 LAYOUT(occupant, HANDLE(1, handle), ID(2, actor), COUNT(3, order), BOOL(4, is_counted), BOOL(5, has_committed));
+#undef RECORD
+
+#define RECORD dt_closure_record
+LAYOUT(closure, BOOL(1, is_closed));
+#undef RECORD
+
+#define RECORD dt_revocation_record
+LAYOUT(revocation, ID(1, actor), COUNT(2, unix_ms));
 #undef RECORD
 
 #define RECORD dt_grant_record

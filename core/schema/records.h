@@ -18,7 +18,8 @@
     OTHER(9, COMMANDS, commands) OTHER(10, REMOVAL, removals) REGISTRY(12, ACTOR, actors) \
     REGISTRY(13, RUN, runs) REGISTRY(14, TIMER, timers) REGISTRY(15, EXPIRING, expiring) \
     OTHER(17, GRANT, grants) REGISTRY(18, ONCE, once_ids) \
-    REGISTRY(50, OCCUPANT, occupants)
+    REGISTRY(50, OCCUPANT, occupants) OTHER(60, CLOSURE, closure) \
+    REGISTRY(61, REVOCATION, revocations)
 
 #define DT_RECORD_TYPE(number, type, name) DT_RECORD_##type = (number),
 typedef enum dt_record_type { DT_RECORD_EVENT = 1, DT_COLLECTIONS(DT_RECORD_TYPE, DT_RECORD_TYPE) } dt_record_type;
@@ -222,6 +223,15 @@ typedef struct dt_occupant_record {
     bool has_committed; // By a touch, since it entered.
 } dt_occupant_record;
 
+typedef struct dt_closure_record {
+    bool is_closed;
+} dt_closure_record;
+
+typedef struct dt_revocation_record {
+    dt_bytes actor;
+    int64_t unix_ms; // Tokens that were issued until then are refused.
+} dt_revocation_record;
+
 typedef struct dt_grant_record {
     int64_t seq;
     dt_bytes event;
@@ -249,6 +259,8 @@ enum {
     DT_EVENT_TAG_COST,
     DT_EVENT_TAG_CUSTOM,
     DT_EVENT_TAG_COUNTS,
+    DT_EVENT_TAG_UNIX_MS = 56,
+    DT_EVENT_TAG_AUDIT_MS,
     DT_EVENT_TAG_ENTRY = 60,
     DT_EVENT_TAG_TAGS = 63,
     DT_EVENT_TAG_KIN_IDS = 80,
@@ -262,6 +274,7 @@ extern const dt_layout dt_event_layout, dt_counters_layout, dt_term_layout, dt_s
     dt_commands_layout, dt_progress_layout, dt_run_layout, dt_timer_layout, dt_expiring_layout,
     dt_receipt_layout, dt_actor_layout, dt_once_layout, dt_consumer_layout, dt_grant_layout;
 extern const dt_layout dt_placement_layout, dt_placing_layout, dt_mesh_layout, dt_occupant_layout;
+extern const dt_layout dt_closure_layout, dt_revocation_layout;
 
 // The fields that every event starts with.
 void dt_event_head_write(dt_buffer *out, const dt_event *head);

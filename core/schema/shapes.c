@@ -114,6 +114,10 @@ DEFINE_SHAPE(drop, "drop", DT_DROP_FIELDS);
 DEFINE_SHAPE(payment, "payment", DT_PAYMENT_FIELDS);
 #undef FAMILY
 
+#define FAMILY dt_saved_revocation
+DEFINE_SHAPE(saved_revocation, "revocation", DT_SAVED_REVOCATION_FIELDS);
+#undef FAMILY
+
 #define FAMILY dt_saved_once
 DEFINE_SHAPE(saved_once, "once", DT_SAVED_ONCE_FIELDS);
 #undef FAMILY

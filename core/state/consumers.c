@@ -160,3 +160,16 @@ bool dt_world_grant_after(const dt_world *world, int64_t seq, dt_bytes *record) 
     *record = dt_block_bytes(grant ? grant->event : NULL);
     return grant != NULL;
 }
+
+// A grant that the first release wrote has only the world's time.
+dt_backlog dt_world_backlog(const dt_world *world, int64_t now_ms) {
+    const dt_grant *oldest = dt_grant_after(world, 0);
+    if (!oldest) {
+        return (dt_backlog){0};
+    }
+    dt_bytes event = dt_block_bytes(oldest->event);
+    int64_t unix_ms = dt_bag_integer(event, DT_EVENT_TAG_UNIX_MS);
+    int64_t age_ms = now_ms - dt_bag_integer(event, DT_EVENT_TAG_AT);
+    return (dt_backlog){(int64_t)dt_grant_count(world),
+                        unix_ms ? unix_ms : world->commons->unix_ms - age_ms};
+}

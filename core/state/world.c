@@ -114,6 +114,7 @@ dt_world_view dt_world_describe(const dt_world *world) {
         .heartbeat_count = world->heartbeats.list.count,
         .consumer_count = world->consumers.list.count,
         .backlog = dt_grant_count(world),
+        .is_closed = world->is_closed,
         .settings = &world->settings,
         .settings_bag = dt_block_bytes(world->settings_bag),
         .scale = world->scale,

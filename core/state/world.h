@@ -175,6 +175,11 @@ typedef struct dt_once_id {
     dt_member payer;    // In the group of the actor who paid, if one did.
 } dt_once_id;
 
+typedef struct dt_revocation {
+    dt_named named;
+    int64_t unix_ms;
+} dt_revocation;
+
 typedef struct dt_grant {
     int64_t seq;
     dt_block *event;
@@ -241,6 +246,7 @@ struct dt_world {
     const char *broken_invariant;
     bool broken;
     bool exists;
+    bool is_closed;
     bool loading;
     bool is_replica;
     bool has_past_runs;

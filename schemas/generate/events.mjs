@@ -151,7 +151,7 @@ const EVENTS = {
         'A blocker was put or removed singly.',
         { id: id(), 'blocker?': ref('Blocker'), 'removed?': boolean('It is gone.') },
     ],
-    world: ['A document changed settings, public, blockers or meshes: get the world again.', {}],
+    world: ['It was closed or opened, or a document changed settings, public, blockers or meshes: get the world again.', {}],
     moved: [
         'An object was moved, hung on another, picked up or put down. Its children get no event.',
         { object: id(), ...frame, ...placeMembers },
@@ -168,12 +168,12 @@ const EVENTS = {
     ],
 };
 
-function eventSchema(type) {
+function eventSchema(type, more = {}) {
     const [description, members] = EVENTS[type];
     const name = members['cause?'] === byView['cause?'] ? 'seq?' : 'seq';
     const seq = type === 'refused' ? {} : { [name]: integer('Consecutive in a world, from 1.') };
     const at = integer('World time; it never decreases.');
-    return record(description, { ...seq, at, type: words([type]), ...members });
+    return record(description, { ...seq, at, type: words([type]), ...members, ...more });
 }
 
 const eventName = (type) => `${pascal(type)}Event`;
@@ -190,6 +190,13 @@ export const eventSchemas = {
     Entry: record('An object and its state.', entryMembers),
     Run: record("One actor's use of one command.", runMembers),
     ...Object.fromEntries(tables.eventTypes.map((type) => [eventName(type), eventSchema(type)])),
+    Commit: {
+        ...eventSchema('committed', {
+            world: id(),
+            'unixMs?': integer('When it committed, in milliseconds since 1970. The first release kept no such time.'),
+        }),
+        description: 'A committed event, as a search finds it.',
+    },
     Event: oneOf(tables.eventTypes.map(eventName), 'Pass over a type that you do not know.'),
     HelloMessage: record('The first message.', {
         type: words(['hello']),

@@ -32,6 +32,7 @@ const SHAPE_DESCRIPTIONS = {
     drop: 'A line of a loot table.',
     payment: 'What a spawn takes from an actor.',
     once: 'The id of a spawn with once, as export writes it.',
+    revocation: 'An actor whose tokens have been revoked, as export writes it.',
     pose: 'Where an actor is and looks.',
 };
 
@@ -44,6 +45,7 @@ const SCHEMA_NAMES = {
     actor: 'SavedActor',
     timer: 'SavedTimer',
     once: 'SavedOnceId',
+    revocation: 'SavedRevocation',
 };
 
 // What these leave out comes from elsewhere, so the table's defaults do not apply.

@@ -17,7 +17,7 @@ const TAGS = [
     ['objects', /\/objects/, 'Get, list, spawn, set, fire and remove objects.'],
     ['walls', /\/(blockers|meshes)\//, 'What blocks line of sight.'],
     ['actors', /\/actors/, "Actors' tags, poses and focus."],
-    ['events', /\/(events|stream|consumers\/.*)$/, 'Follow what happens.'],
+    ['events', /\/(events|stream|commits|consumers\/.*)$/, 'Follow what happens, and search what has.'],
     ['worlds', /^\/v1\/(worlds|check)/, 'Documents, batches, clocks, tokens and counters.'],
     ['service', /./, 'Health, metrics and this document.'],
 ];

@@ -47,7 +47,8 @@ static bool is_ready(const dt_address *address) {
 int dt_health_command(int argc, char **argv) {
     dt_options options;
     dt_address address;
-    if (!dt_options_read(&options, argc, argv) || !dt_address_parse(options.listen, &address)) {
+    if (!dt_options_read(&options, argc, argv) ||
+        !dt_address_parse("--listen", options.listen, &address)) {
         return DT_EXIT_WRONG_CALL;
     }
     // Not ::1, since a container may lack it.

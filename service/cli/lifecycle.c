@@ -49,6 +49,11 @@ static void announce(dt_process *process) {
                "the limit on file descriptors allows only %" PRId64 " connections",
                process->connections_max);
     }
+    if (process->options.metrics_listen) {
+        char metrics_address[DT_ADDRESS_TEXT_BYTES];
+        dt_address_write(&process->metrics_address, metrics_address);
+        dt_log(DT_LOG_INFO, (dt_bytes){0}, "metrics are at http://%s/metrics", metrics_address);
+    }
     printf("listening on http://%s\n", address);
     fflush(stdout);
     tell_systemd("READY=1");

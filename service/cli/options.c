@@ -54,6 +54,8 @@ static const flag flags[] = {
     {"listen", "HOST:PORT", FLAG_TEXT, AT(listen),
      "The address for HTTP and WebSocket. Any but a loopback address needs a key. Port 0 picks a free one.",
      .usual_text = "127.0.0.1:7770"},
+    {"metrics-listen", "HOST:PORT", FLAG_TEXT, AT(metrics_listen),
+     "A further address, which serves only /metrics, to anyone, with no key."},
     {"store", "STORE", FLAG_TEXT, AT(store),
      "A SQLite file, which is created if need be; `memory`, which keeps nothing; or a postgres:// URL, which makes this a node of a cluster.",
      .usual_text = "detent.db"},

@@ -18,6 +18,7 @@ typedef struct dt_flag_list {
 // The texts point into the arguments and the environment.
 typedef struct dt_options {
     const char *listen;
+    const char *metrics_listen; // NULL if there is none.
     const char *store;
     const char *advertise; // NULL for the address that it listens on.
     const char *key_file;  // NULL if there is none.

@@ -7,6 +7,7 @@
 #include "cluster/cluster.h"
 #include "host/loop.h"
 #include "observe/metrics.h"
+#include "observe/metrics_port.h"
 #include "system/address.h"
 #include "system/clock.h"
 
@@ -37,6 +38,9 @@ typedef struct dt_process {
     dt_server *server;
     int64_t connections_max;
     dt_metrics metrics;
+    dt_address metrics_address;
+    int metrics_listener;
+    dt_metrics_port metrics_port;
     uv_signal_t signals[DT_SIGNALS_COUNT];
     dt_process_phase phase;
     int64_t deadline_ms; // Of the present phase of stopping.

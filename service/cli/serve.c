@@ -152,19 +152,29 @@ static bool create_server(dt_process *process) {
     return process->server != NULL;
 }
 
+static bool listen_for_scrapers(dt_process *process) {
+    return !process->options.metrics_listen ||
+           (process->metrics_listener =
+                dt_address_listen("--metrics-listen", &process->metrics_address)) >= 0;
+}
+
 static bool assemble(dt_process *process) {
     if (!load_keys(process) || !dt_world_files_read(&process->world_files, &process->options)) {
         return false;
     }
     process->connections_max = make_room_for_connections(process->options.limits.connections);
-    process->listener = dt_address_listen(&process->address);
-    return process->listener >= 0 && open_store(process) && create_host(process) &&
-           join_cluster(process) && create_server(process);
+    process->listener = dt_address_listen("--listen", &process->address);
+    return process->listener >= 0 && listen_for_scrapers(process) && open_store(process) &&
+           create_host(process) && join_cluster(process) && create_server(process) &&
+           (process->metrics_listener < 0 ||
+            dt_metrics_port_open(&process->metrics_port, &process->loop.uv,
+                                 process->metrics_listener, &process->metrics.observer));
 }
 
 // The host goes before the server and the API, because it answers the calls that it still holds.
 static void dismantle(dt_process *process) {
     bool was_served = process->host && dt_host_has_started(process->host);
+    dt_metrics_port_close(&process->metrics_port);
     if (process->server) {
         dt_api_drain(process->api);
         dt_server_close(process->server);
@@ -193,6 +203,9 @@ static void dismantle(dt_process *process) {
     if (process->listener >= 0) {
         close(process->listener);
     }
+    if (process->metrics_listener >= 0) {
+        close(process->metrics_listener);
+    }
     dt_world_files_free(&process->world_files);
     dt_keys_destroy(process->key_source.keys);
 }
@@ -208,10 +221,12 @@ static void bound_spare_memory(void) {
 
 int dt_serve_command(int argc, char **argv) {
     bound_spare_memory();
-    dt_process process = {.listener = -1};
+    dt_process process = {.listener = -1, .metrics_listener = -1};
     dt_options *options = &process.options;
     if (!dt_options_read(options, argc, argv) ||
-        !dt_address_parse(options->listen, &process.address)) {
+        !dt_address_parse("--listen", options->listen, &process.address) ||
+        (options->metrics_listen && !dt_address_parse("--metrics-listen", options->metrics_listen,
+                                                      &process.metrics_address))) {
         return DT_EXIT_WRONG_CALL;
     }
     dt_logs_start((dt_log_level)options->log_level, (dt_log_format)options->log_format);

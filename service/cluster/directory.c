@@ -26,7 +26,8 @@ static void keep(void *context, const dt_directory_entry *entry) {
 
 static dt_store_status fetch(dt_store_task *task, dt_store *store) {
     page *own = (page *)task;
-    return store->sharing->directory(store, own->listing->after, own->listing->limit, keep, own);
+    return store->sharing->directory(store, own->listing->after, own->listing->limit,
+                                     own->listing->needs_backlog, keep, own);
 }
 
 // Subscribers are counted for this node alone.
@@ -47,7 +48,8 @@ static void fetched(dt_store_task *task) {
     if (!task->status && !own->ids.failed && !own->entries.failed) {
         const dt_directory_entry *entry = (const void *)own->entries.data;
         DT_EACH_ITEM (id, dt_buffer_bytes(&own->ids)) {
-            dt_world_summary world = {id, entry->clock_ms, entry->object_count};
+            dt_world_summary world = {id, entry->clock_ms, entry->object_count,
+                                      .backlog = entry->backlog};
             add_what_is_known(own->cluster, &world);
             listing->visit(listing, &world);
             entry++;

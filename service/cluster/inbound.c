@@ -81,6 +81,7 @@ static bool run_call(dt_inbound *inbound, const dt_wire_message *message) {
     own->caller = (dt_caller){.role = (dt_role)message->role,
                               .key_serial = (uint32_t)message->key_serial,
                               .expires_ms = message->expires_ms,
+                              .issued_ms = message->issued_ms,
                               .life = (uint64_t)message->life,
                               .is_guest = message->is_guest != 0};
     dt_id_set(&own->caller.world, message->token_world);

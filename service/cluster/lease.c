@@ -74,25 +74,49 @@ typedef struct sweeping {
     dt_store_task task;
     dt_cluster *cluster;
     bool more;
+    dt_backlog worst;
+    dt_buffer unknown; // The ids of worlds that must be loaded for their backlog to be known.
 } sweeping;
 
+static void release_sweeping(dt_store_task *task) {
+    dt_buffer_free(&((sweeping *)task)->unknown);
+}
+
 static dt_store_status sweep(dt_store_task *task, dt_store *store) {
-    return store->sharing->sweep(store, &((sweeping *)task)->more);
+    sweeping *own = (sweeping *)task;
+    dt_store_status status = store->sharing->sweep(store, &own->more);
+    return status || own->more ? status
+                               : store->sharing->survey_backlogs(
+                                     store, &own->worst, dt_store_collect_id, &own->unknown);
+}
+
+static void take_survey(const sweeping *own) {
+    own->cluster->hooks.worst_backlog = own->worst;
+    DT_EACH_ITEM (id, dt_buffer_bytes(&own->unknown)) {
+        if (dt_host_has_room_to_spare(own->task.host)) {
+            adopt(own->cluster, id);
+        }
+    }
 }
 
 static void swept(dt_store_task *task) {
     sweeping *own = (sweeping *)task;
-    if (!task->status && own->more && dt_host_get_phase(task->host) == DT_HOST_SERVING) {
+    bool goes_on = !task->status && dt_host_get_phase(task->host) == DT_HOST_SERVING;
+    if (goes_on && own->more) {
         dt_store_task_post(task->host, task);
-    } else {
-        own->cluster->is_sweeping = false;
-        dt_store_task_free(task);
+        return;
     }
+    if (goes_on) {
+        take_survey(own);
+    }
+    own->cluster->is_sweeping = false;
+    dt_store_task_free(task);
 }
 
 // Any node finishes any deletion, so a crash leaves no rows behind for good.
 static void start_sweeping(dt_cluster *cluster) {
-    sweeping plan = {.task = {.work = sweep, .finish = swept}, .cluster = cluster};
+    sweeping plan = {.task = {.work = sweep, .finish = swept, .release = release_sweeping},
+                     .cluster = cluster};
     cluster->is_sweeping =
         cluster->is_sweeping || dt_store_task_post_copy(cluster->host, &plan.task, sizeof plan);
 }

@@ -44,6 +44,7 @@ void dt_relay_send(dt_remote *remote, dt_job *job) {
                                                         .role = caller->role,
                                                         .key_serial = caller->key_serial,
                                                         .expires_ms = caller->expires_ms,
+                                                        .issued_ms = caller->issued_ms,
                                                         .life = (int64_t)caller->life,
                                                         .is_guest = caller->is_guest,
                                                         .tells_when_read = true,

@@ -155,6 +155,7 @@ static bool replay_slice(dt_replica *replica) {
     bool is_fed = dt_feed_append(replica->feed, dt_buffer_bytes(&replica->replaying));
     dt_buffer_free(&replica->replaying);
     replica->cluster->needs_step = true;
+    dt_feed_end_revoked(replica->feed, replica->world, dt_world_stats(replica->world)->revocations);
     return is_fed;
 }
 

@@ -13,7 +13,7 @@ static const dt_slot slots[] = {
     INTEGER(11, epoch), INTEGER(13, head), INTEGER(15, checkpoint), INTEGER(17, op),
     INTEGER(19, is_message), INTEGER(21, role), INTEGER(23, key_serial), INTEGER(25, expires_ms),
     INTEGER(27, life), INTEGER(29, is_guest), INTEGER(31, is_passing), INTEGER(33, etag),
-    INTEGER(35, tells_when_read),
+    INTEGER(35, tells_when_read), INTEGER(41, issued_ms),
     ID(2, world), BYTES(4, body), BYTES(6, client), ID(8, actor), ID(10, token_world), BYTES(12, parameters)};
 // clang-format on
 

@@ -33,7 +33,7 @@ typedef struct dt_wire_message {
     int64_t status;
     int64_t now;
     int64_t key, epoch, head, checkpoint;
-    int64_t op, is_message, role, key_serial, expires_ms, life, is_guest;
+    int64_t op, is_message, role, key_serial, expires_ms, issued_ms, life, is_guest;
     int64_t is_passing, etag; // Of an answer.
     // Of a call: its node will say when a large answer has been read. Of an answer: it is to.
     int64_t tells_when_read;

@@ -22,6 +22,7 @@ enum {
 typedef struct dt_flush_row {
     dt_hosted_world *hosted; // NULL once it has left.
     dt_buffer records;
+    dt_buffer audited;
 } flush_row;
 
 typedef struct flush {
@@ -37,6 +38,7 @@ static void release(dt_store_task *task) {
     flush *f = (flush *)task;
     for (size_t i = 0; i < f->count; i++) {
         dt_buffer_free(&f->rows[i].records);
+        dt_buffer_free(&f->rows[i].audited);
     }
 }
 
@@ -86,12 +88,29 @@ static void unpark(dt_hosted_world *hosted) {
     }
 }
 
+static dt_world_counts counts_of(const dt_world *world) {
+    const dt_stats *stats = dt_world_stats(world);
+    return (dt_world_counts){stats->commits, stats->grants, stats->lost_runs, stats->audited,
+                             stats->revocations};
+}
+
+static void count_as_durable(dt_hosted_world *hosted, dt_world_counts counts) {
+    dt_host_stats *stats = &hosted->host->stats;
+    stats->commits += counts.commits - hosted->durable_counts.commits;
+    stats->grants += counts.grants - hosted->durable_counts.grants;
+    stats->lost_runs += counts.lost_runs - hosted->durable_counts.lost_runs;
+    hosted->durable_counts = counts;
+}
+
 static void publish(dt_hosted_world *hosted, int64_t now) {
     dt_outgoing *done = &hosted->outgoing;
     note_recovery(hosted);
     hosted->is_stored = true;
     hosted->durable_now = now;
     hosted->durable_object_count = done->rest.object_count;
+    hosted->durable_backlog = done->rest.backlog;
+    hosted->has_stated_backlog = true;
+    count_as_durable(hosted, done->counts);
     hosted->durable_checkpoint =
         done->checkpoint_row ? done->checkpoint_row : hosted->durable_checkpoint;
     hosted->is_delivering = true;
@@ -105,6 +124,8 @@ static void publish(dt_hosted_world *hosted, int64_t now) {
     for (dt_job *job; is_fed && (job = dt_pop_job(&hosted->flushing));) {
         dt_deliver_durable(hosted, job);
     }
+    // Afterwards, since a poll that came before the revocation starts to wait at its delivery.
+    dt_feed_end_revoked(hosted->feed, hosted->world, done->counts.revocations);
     hosted->is_delivering = false;
     if (!is_fed) {
         dt_hosted_fail(hosted, "memory ran out");
@@ -193,6 +214,12 @@ static void plan_checkpoint(dt_hosted_world *hosted) {
     }
 }
 
+static bool has_new_backlog(const dt_hosted_world *hosted) {
+    const dt_backlog *next = &hosted->outgoing.rest.backlog;
+    return !hosted->has_stated_backlog || next->count != hosted->durable_backlog.count ||
+           next->since_ms != hosted->durable_backlog.since_ms;
+}
+
 // The next row of what is outgoing. Until the last piece, the world is listed as it was. Each piece
 // names the last event of them all, so that none is trimmed while history needs the others.
 static void add_row(flush *f, dt_hosted_world *hosted, dt_buffer records) {
@@ -201,8 +228,15 @@ static void add_row(flush *f, dt_hosted_world *hosted, dt_buffer records) {
     if (is_last && out->is_at_rest) {
         dt_row_add_rest(&records, out->rest);
     }
-    if (records.failed) {
+    dt_buffer space = {0};
+    dt_audited audited = {0};
+    if (is_last && out->counts.audited != hosted->durable_counts.audited) {
+        dt_bytes whole = dt_buffer_bytes(out->pieced.size ? &out->pieced : &records);
+        audited = dt_hosted_collect_audited(hosted, whole, &space);
+    }
+    if (records.failed || space.failed) {
         dt_buffer_free(&records);
+        dt_buffer_free(&space);
         dt_hosted_fail(hosted, "memory ran out");
         return;
     }
@@ -215,10 +249,13 @@ static void add_row(flush *f, dt_hosted_world *hosted, dt_buffer records) {
     f->appends[f->count] = (dt_append){
         .lease = hosted->lease,
         .row = {hosted->durable_head + 1, out->last_seq, now, dt_buffer_bytes(&records)},
-        .object_count = object_count};
-    f->rows[f->count] = (flush_row){hosted, records};
+        .object_count = object_count,
+        .has_backlog = is_last && has_new_backlog(hosted),
+        .backlog = out->rest.backlog,
+        .audited = audited};
+    f->rows[f->count] = (flush_row){hosted, records, space};
     hosted->row = &f->rows[f->count++];
-    f->bytes += records.size;
+    f->bytes += records.size + space.size;
     if (!is_last || hosted->counted_log_bytes ||
         (hosted->checkpoint_row && may_checkpoint(hosted))) {
         dt_enlist(&hosted->host->dirty, &hosted->dirty);
@@ -247,7 +284,7 @@ static size_t count_rows(const dt_host *host, size_t bytes) {
 static void take_log(flush *f, dt_hosted_world *hosted) {
     dt_host *host = hosted->host;
     dt_world *world = hosted->world;
-    dt_outgoing out = {.now = dt_world_now(world)};
+    dt_outgoing out = {.now = dt_world_now(world), .counts = counts_of(world)};
     if (hosted->checkpoint_row && may_checkpoint(hosted) &&
         dt_world_continue_checkpoint(world, checkpoint_piece_bytes(hosted)) == DT_DONE) {
         out.checkpoint_row = hosted->checkpoint_row;
@@ -270,7 +307,7 @@ static void take_log(flush *f, dt_hosted_world *hosted) {
     *dt_world_log(world) = (dt_buffer){0};
     int64_t seq = dt_world_cursor(world).number;
     out.last_seq = seq != dt_feed_cursor(hosted->feed).number ? seq : 0;
-    out.is_at_rest = dt_world_can_rest(world, &out.rest) && !host->hooks;
+    out.is_at_rest = dt_hosted_can_rest(hosted, &out.rest) && !host->hooks;
     hosted->outgoing = out;
     hosted->flushing = hosted->pending;
     hosted->pending = (dt_list){0};

@@ -2,6 +2,7 @@
 #include "host/parts.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 // At a stop, how long subscribers are given to take what is durable.
 enum { GRACE_MS = 1000 };
@@ -57,7 +58,8 @@ static void list_worlds(dt_host_interface *interface, dt_world_listing *listing)
         if (is_serving(hosted) && hosted->is_stored) {
             listing->visit(listing, &(dt_world_summary){hosted->id, dt_feed_now(hosted->feed),
                                                         hosted->durable_object_count,
-                                                        dt_feed_subscriber_count(hosted->feed)});
+                                                        dt_feed_subscriber_count(hosted->feed),
+                                                        hosted->durable_backlog});
         }
     }
     dt_resting_list(host, listing);
@@ -104,7 +106,7 @@ dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits 
         return NULL;
     }
     *host = (dt_host){.interface = {submit, steady_ms, wall_ms, set_alarm, clear_alarm, list_worlds,
-                                    abandon, unready_reason},
+                                    abandon, unready_reason, dt_host_search_audit},
                       // A shared store's worlds are loaded when they are asked for.
                       .phase = store->sharing ? DT_HOST_LOADING : DT_HOST_LISTING,
                       .platform = platform,
@@ -276,6 +278,7 @@ static dt_progress push_slice(dt_host *host) {
 int64_t dt_host_step(dt_host *host) {
     dt_host_check_lease(host);
     int64_t now_us = dt_host_us(host);
+    dt_host_read_wall_clock(host);
     ring_alarms(host, now_us / 1000);
     work_on_worlds(host, now_us);
     dt_host_load(host);
@@ -332,6 +335,7 @@ void dt_host_destroy(dt_host *host) {
     while (dt_heap_first(&host->alarms)) {
         ring_alarms(host, DT_NEVER);
     }
+    dt_host_drop_searches(host);
     for (dt_link *link; (link = dt_list_pop(&host->tasks));) {
         dt_store_task_free(DT_CONTAINER(link, dt_store_task, link));
     }
@@ -352,13 +356,15 @@ void dt_host_destroy(dt_host *host) {
     free(host);
 }
 
-static void note_backlog(dt_host_stats *stats, size_t backlog) {
-    stats->backlog_max =
-        (int64_t)backlog > stats->backlog_max ? (int64_t)backlog : stats->backlog_max;
+static void note_backlog(dt_host_stats *stats, dt_backlog backlog, int64_t unix_ms) {
+    stats->backlog_max = MAX(stats->backlog_max, backlog.count);
+    stats->backlog_age_ms_max = MAX(stats->backlog_age_ms_max, dt_backlog_age_ms(backlog, unix_ms));
 }
 
 dt_host_stats dt_host_describe(dt_host *host) {
     dt_host_stats stats = host->stats;
+    int64_t unix_ms = wall_ms(&host->interface);
+    note_backlog(&stats, host->hooks ? host->hooks->worst_backlog : (dt_backlog){0}, unix_ms);
     stats.worlds_unavailable = (int64_t)host->failed_count;
     stats.receipt_bytes = host->commons.receipt_bytes;
     stats.history_bytes = dt_host_history_bytes(host);
@@ -366,14 +372,13 @@ dt_host_stats dt_host_describe(dt_host *host) {
     DT_LIST_EACH (link, &host->worlds) {
         const dt_hosted_world *hosted = DT_CONTAINER(link, dt_hosted_world, link);
         if (is_serving(hosted)) {
-            dt_world_view view = dt_world_describe(hosted->world);
             stats.worlds++;
-            stats.objects += (int64_t)view.object_count;
-            note_backlog(&stats, view.backlog);
+            stats.objects += (int64_t)dt_world_describe(hosted->world).object_count;
         }
+        note_backlog(&stats, hosted->durable_backlog, unix_ms);
     }
     DT_LIST_EACH (link, &host->resting) {
-        note_backlog(&stats, DT_CONTAINER(link, dt_resting, link)->rest.backlog);
+        note_backlog(&stats, DT_CONTAINER(link, dt_resting, link)->rest.backlog, unix_ms);
     }
     return stats;
 }

@@ -68,7 +68,8 @@ typedef struct dt_host_stats {
     int64_t worlds;
     int64_t worlds_unavailable;
     int64_t objects;
-    int64_t backlog_max;
+    int64_t backlog_max, backlog_age_ms_max;
+    int64_t commits, grants, lost_runs;
     int64_t receipt_bytes;
     int64_t unflushed_bytes;
     int64_t history_bytes;

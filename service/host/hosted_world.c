@@ -71,6 +71,8 @@ static void vacate(dt_hosted_world *hosted, int close_code) {
     hosted->is_held = hosted->is_erase_posted = hosted->is_parked = hosted->is_stored = false;
     hosted->pending_bytes = hosted->flushing_bytes = hosted->read_bytes = 0;
     hosted->counted_log_bytes = hosted->logged_bytes = 0;
+    hosted->durable_counts = (dt_world_counts){0};
+    hosted->has_stated_backlog = false;
     hosted->checkpoint_row = hosted->behind_ms = hosted->fired_ms = 0;
 }
 
@@ -155,7 +157,7 @@ bool dt_hosted_unload(dt_hosted_world *hosted, int64_t down_ms) {
     dt_host *host = hosted->host;
     int64_t now = dt_hosted_now(hosted);
     dt_rest rest;
-    if (!dt_world_can_rest(hosted->world, &rest) || hosted->row ||
+    if (!dt_hosted_can_rest(hosted, &rest) || hosted->row ||
         dt_is_listed(&host->dirty, &hosted->dirty) || dt_world_knows_a_pose(hosted->world, now) ||
         !(host->hooks || dt_resting_add(host, hosted->id, rest, now, down_ms))) {
         return false;

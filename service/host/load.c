@@ -186,6 +186,7 @@ static void finish_load(dt_hosted_world *hosted) {
     dt_hosted_abandon_load(hosted);
     hosted->durable_now = dt_world_now(hosted->world);
     hosted->durable_object_count = dt_world_describe(hosted->world).object_count;
+    hosted->durable_backlog = dt_world_backlog(hosted->world, dt_hosted_now(hosted));
     hosted->state = DT_HOSTED_LOADED;
     if (hosted->host->has_started) {
         begin_term(hosted);
@@ -215,6 +216,7 @@ static void start_serving(dt_host *host) {
     host->has_started = true;
     host->phase = DT_HOST_SERVING;
     dt_host_maintain(&host->maintenance);
+    dt_host_keep_up_audit(&host->audit_upkeep);
     DT_LIST_EACH (link, &host->worlds) {
         begin_term(DT_CONTAINER(link, dt_hosted_world, link));
     }

@@ -18,6 +18,11 @@ typedef enum dt_hosted_state {
 
 typedef struct dt_load dt_load;
 
+// Those of a world's counts that matter once they are durable.
+typedef struct dt_world_counts {
+    int64_t commits, grants, lost_runs, audited, revocations;
+} dt_world_counts;
+
 // What one or more flushes make durable for a world, all or nothing.
 typedef struct dt_outgoing {
     dt_buffer pieced;  // Its records, if they go in pieces,
@@ -27,6 +32,7 @@ typedef struct dt_outgoing {
     int64_t now;
     bool is_at_rest;
     dt_rest rest; // Filled in even if it is not.
+    dt_world_counts counts;
 } dt_outgoing;
 
 // A world that is stored and not loaded.
@@ -61,6 +67,9 @@ typedef struct dt_hosted_world {
     int64_t clock_offset_ms; // World time less steady time.
     int64_t durable_now;
     size_t durable_object_count;
+    dt_world_counts durable_counts;
+    dt_backlog durable_backlog;
+    bool has_stated_backlog; // To the store, since it was loaded.
     int64_t term_began_ms;
     int64_t fired_ms;      // When its last turn began, if that fired a timer.
     int64_t behind_ms;     // How long it has been firing them without catching up.
@@ -128,11 +137,18 @@ struct dt_host {
     bool is_flushing;
     dt_alarm maintenance; // Of a store that is a file.
     bool is_store_failing;
+    dt_alarm audit_upkeep;
+    bool is_audit_failing;
+    dt_list searches; // Of the audit trail. The first has a slice out.
     int64_t slice_ended_us;
     int64_t next_sweep_ms; // 0 while there is no subscriber.
     int64_t grace_ends_ms;
     dt_host_stats stats;
 };
+
+static inline void dt_host_read_wall_clock(dt_host *host) {
+    host->commons.unix_ms = host->platform->wall_ms(host->platform);
+}
 
 static inline bool dt_host_is_cut_off(const dt_host *host) {
     return host->hooks && host->hooks->is_cut_off;
@@ -150,7 +166,7 @@ static inline bool dt_hosted_is_flushing(const dt_hosted_world *hosted) {
 
 bool dt_host_unloads(const dt_host *host);
 // Whether nothing would happen in it by itself. Fills in `rest` either way.
-bool dt_world_can_rest(const dt_world *world, dt_rest *rest);
+bool dt_hosted_can_rest(const dt_hosted_world *hosted, dt_rest *rest);
 dt_resting *dt_resting_find(const dt_host *host, dt_bytes id);
 // False if memory ran out.
 bool dt_resting_add(dt_host *host, dt_bytes id, dt_rest rest, int64_t now, int64_t down_ms);
@@ -175,6 +191,16 @@ void dt_post_release(dt_host *host, dt_lease lease);
 void dt_post_erase(dt_hosted_world *hosted);
 // Has the store maintained now, and about once a second until the host stops.
 void dt_host_maintain(dt_alarm *maintenance);
+
+// audit.c
+
+// Indexes and expires now, and from then on until the host stops.
+void dt_host_keep_up_audit(dt_alarm *alarm);
+void dt_host_search_audit(dt_host_interface *interface, dt_audit_search *search);
+void dt_host_drop_searches(dt_host *host);
+// The commits among the records, with bytes that lie in `space`, which may fail.
+dt_audited dt_hosted_collect_audited(const dt_hosted_world *hosted, dt_bytes records,
+                                     dt_buffer *space);
 
 // hosted_world.c
 

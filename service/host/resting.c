@@ -8,9 +8,11 @@ bool dt_host_unloads(const dt_host *host) {
     return host->limits->idle_unload_ms && !host->store->never_blocks;
 }
 
-bool dt_world_can_rest(const dt_world *world, dt_rest *rest) {
+bool dt_hosted_can_rest(const dt_hosted_world *hosted, dt_rest *rest) {
+    const dt_world *world = hosted->world;
     dt_world_view view = dt_world_describe(world);
-    *rest = (dt_rest){view.object_count, view.backlog, view.settings->clock == DT_CLOCK_MANUAL};
+    *rest = (dt_rest){view.object_count, dt_world_backlog(world, dt_hosted_now(hosted)),
+                      view.settings->clock == DT_CLOCK_MANUAL};
     return dt_world_exists(world) && !view.settings->expire_after_ms && !view.run_count &&
            !view.heartbeat_count && (!view.timer_count || rest->is_manual);
 }
@@ -57,6 +59,7 @@ void dt_resting_list(const dt_host *host, dt_world_listing *listing) {
     DT_LIST_EACH (link, &host->resting) {
         const dt_resting *each = DT_CONTAINER(link, dt_resting, link);
         int64_t now = each->clock_ms + (each->rest.is_manual ? 0 : now_ms);
-        listing->visit(listing, &(dt_world_summary){each->id, now, each->rest.object_count});
+        listing->visit(listing, &(dt_world_summary){each->id, now, each->rest.object_count,
+                                                    .backlog = each->rest.backlog});
     }
 }

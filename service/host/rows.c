@@ -5,13 +5,14 @@
 // These are stored, and lie far above the types of a world's own records.
 enum { PIECE = 1000, REST };
 enum { PIECE_NAME = 1, PIECE_FROM, PIECE_IS_LAST, PIECE_BYTES };
-enum { REST_OBJECT_COUNT = 1, REST_BACKLOG, REST_IS_MANUAL };
+enum { REST_OBJECT_COUNT = 1, REST_BACKLOG, REST_IS_MANUAL, REST_BACKLOG_SINCE_MS };
 
 void dt_row_add_rest(dt_buffer *row, dt_rest rest) {
     size_t mark = dt_bag_open(row, REST);
     dt_bag_add_integer(row, REST_OBJECT_COUNT, (int64_t)rest.object_count);
-    if (rest.backlog) {
-        dt_bag_add_integer(row, REST_BACKLOG, (int64_t)rest.backlog);
+    if (rest.backlog.count) {
+        dt_bag_add_integer(row, REST_BACKLOG, rest.backlog.count);
+        dt_bag_add_integer(row, REST_BACKLOG_SINCE_MS, rest.backlog.since_ms);
     }
     if (rest.is_manual) {
         dt_bag_add_integer(row, REST_IS_MANUAL, true);
@@ -28,7 +29,8 @@ bool dt_row_find_rest(dt_bytes row, dt_rest *rest) {
         return false;
     }
     *rest = (dt_rest){(size_t)dt_bag_integer(last.bytes, REST_OBJECT_COUNT),
-                      (size_t)dt_bag_integer(last.bytes, REST_BACKLOG),
+                      {dt_bag_integer(last.bytes, REST_BACKLOG),
+                       dt_bag_integer(last.bytes, REST_BACKLOG_SINCE_MS)},
                       dt_bag_integer(last.bytes, REST_IS_MANUAL) != 0};
     return true;
 }

@@ -2,12 +2,13 @@
 #ifndef DT_SERVICE_HOST_ROWS_H
 #define DT_SERVICE_HOST_ROWS_H
 
+#include "core/backlog.h"
 #include "core/bytes.h"
 
 // All that is shown of a world that is not loaded.
 typedef struct dt_rest {
     size_t object_count;
-    size_t backlog;
+    dt_backlog backlog;
     bool is_manual;
 } dt_rest;
 

@@ -25,6 +25,10 @@ void dt_host_adopt(dt_host *host, dt_bytes id) {
     }
 }
 
+bool dt_host_has_room_to_spare(const dt_host *host) {
+    return 2 * (int64_t)host->worlds.count < host->limits->worlds;
+}
+
 void dt_host_check_lease(dt_host *host) {
     dt_cluster_hooks *hooks = host->hooks;
     if (!dt_host_lease_has_lapsed(host)) {

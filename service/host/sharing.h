@@ -28,8 +28,9 @@ struct dt_cluster_hooks {
     // and then the end of this node's lease.
     void (*leave)(dt_cluster_hooks *hooks);
 
-    int64_t lease_ends_ms; // From then on no world may answer, since another node may have it.
-    bool is_cut_off;       // The last renewal failed.
+    int64_t lease_ends_ms;    // From then on no world may answer, since another node may have it.
+    bool is_cut_off;          // The last renewal failed.
+    dt_backlog worst_backlog; // The largest count and the oldest time, as the store last gave them.
 };
 
 // A world of this node's, as far as it is durable. Zero if the node has no such world.
@@ -48,6 +49,8 @@ uint64_t dt_host_hash(const dt_host *host, dt_bytes id);
 dt_hosted_view dt_host_view(const dt_host *host, dt_bytes id);
 // Loads the world, if the node lacks it and has room.
 void dt_host_adopt(dt_host *host, dt_bytes id);
+// Whether under half of the worlds that it may have are loaded.
+bool dt_host_has_room_to_spare(const dt_host *host);
 // Gives up every world if the node's lease may have run out. Not for a world's callbacks.
 void dt_host_check_lease(dt_host *host);
 // The store cannot be reached, so the jobs that wait for a load to start are turned away.

@@ -177,6 +177,7 @@ static turn_end take_turns(dt_hosted_world *hosted, int64_t until_us) {
     turn_end end = TURN_DONE;
     for (int64_t now_us = dt_host_us(host);
          hosted->state == DT_HOSTED_READY && !(hosted->is_parked = must_park(hosted));) {
+        dt_host_read_wall_clock(host);
         bool was_held = hosted->is_held;
         int64_t now_ms = now_us / 1000;
         end =

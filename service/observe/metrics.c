@@ -122,6 +122,13 @@ static void write_host(dt_buffer *out, dt_host *host) {
     gauge(out, "detent_objects", stats.objects, "Objects in all worlds.");
     gauge(out, "detent_consumer_backlog_max", stats.backlog_max,
           "Unacknowledged commits of the consumer that is furthest behind.");
+    describe(out, "detent_consumer_backlog_age_seconds_max", "gauge",
+             "The age of the oldest unacknowledged commit in any world, loaded or not.");
+    add_line(out, "detent_consumer_backlog_age_seconds_max %.3f",
+             (double)stats.backlog_age_ms_max / 1000);
+    counter(out, "detent_commits_total", stats.commits, "Durable commits, whatever caused them.");
+    counter(out, "detent_grants_total", stats.grants, "Those of them that granted an item.");
+    counter(out, "detent_lost_runs_total", stats.lost_runs, "Runs that were cancelled as lost.");
     gauge(out, "detent_receipt_bytes", stats.receipt_bytes, "Memory for receipts and ended runs.");
     gauge(out, "detent_unflushed_bytes", stats.unflushed_bytes,
           "Records and answers that wait for the disk.");

@@ -1,5 +1,6 @@
 // Copying a SQLite store into PostgreSQL, in one transaction.
 #include "core/bag.h"
+#include "store/audit.h"
 #include "store/backends.h"
 
 #include <sys/stat.h>
@@ -89,6 +90,8 @@ static bool copy_worlds(copying *c, size_t *count) {
     }
     dt_buffer_free(&ids);
     return ok &&
+           (!c->to->audit->take_over(c->to, c->from) ||
+            dt_store_explain(c->message, "%s; nothing was copied", c->to->message)) &&
            (!c->to->sharing->commit(c->to) || dt_store_explain(c->message, "%s", c->to->message));
 }
 

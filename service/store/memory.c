@@ -1,6 +1,7 @@
 // The store that forgets when the process ends. It keeps real rows, since worlds reload from it.
 #include "store/backends.h"
 #include "store/catalog.h"
+#include "store/sqlite_trail.h"
 
 #include <stdlib.h>
 
@@ -15,6 +16,11 @@ typedef struct memory_world {
     dt_catalog_entry entry;
     dt_list rows;
 } memory_world;
+
+typedef struct memory_store {
+    dt_catalog catalog;
+    dt_trail trail; // Its database is made for the first commit that it keeps.
+} memory_store;
 
 static dt_list *rows_of(dt_catalog_entry *entry) {
     return &((memory_world *)entry)->rows;
@@ -31,6 +37,31 @@ static dt_store_status memory_renew(dt_store *store) {
     return DT_STORE_OK;
 }
 
+static bool execute(dt_store *store, const char *script) {
+    sqlite3 *db = ((memory_store *)store)->trail.db;
+    return sqlite3_exec(db, script, NULL, NULL, NULL) == SQLITE_OK ||
+           dt_store_explain(store->message, "the audit trail: %s", sqlite3_errmsg(db));
+}
+
+static bool begin(dt_store *store) {
+    dt_trail *trail = &((memory_store *)store)->trail;
+    if (!trail->db &&
+        (sqlite3_open(":memory:", &trail->db) != SQLITE_OK || !execute(store, dt_trail_schema))) {
+        sqlite3_close(trail->db);
+        trail->db = NULL;
+        return dt_store_explain(store->message, "out of memory");
+    }
+    return execute(store, "BEGIN");
+}
+
+static dt_store_status finish(dt_store *store, bool ok) {
+    if (ok && execute(store, "COMMIT")) {
+        return DT_STORE_OK;
+    }
+    sqlite3_exec(((memory_store *)store)->trail.db, "ROLLBACK", NULL, NULL, NULL);
+    return DT_STORE_UNKNOWN;
+}
+
 static dt_store_status append_one(dt_store *store, const dt_append *append, int64_t steady_ms) {
     dt_catalog_entry *entry = dt_catalog_appendable(store, append);
     if (!entry) {
@@ -39,6 +70,12 @@ static dt_store_status append_one(dt_store *store, const dt_append *append, int6
     kept_row *kept = malloc(sizeof *kept + append->row.records.size);
     if (!kept) {
         return dt_store_fail(store, DT_STORE_UNKNOWN, "out of memory");
+    }
+    if (append->audited.commits.size &&
+        finish(store,
+               begin(store) && dt_trail_put(&((memory_store *)store)->trail, &append->audited))) {
+        free(kept);
+        return DT_STORE_UNKNOWN;
     }
     char *space = (char *)(kept + 1);
     *kept = (kept_row){.row = append->row};
@@ -114,6 +151,8 @@ static dt_store_status memory_erase(dt_store *store, dt_lease lease) {
 }
 
 static void memory_close(dt_store *store) {
+    dt_trail_free(&((memory_store *)store)->trail);
+    sqlite3_close(((memory_store *)store)->trail.db);
     dt_catalog_free((dt_catalog *)store);
     free(store);
 }
@@ -131,15 +170,16 @@ dt_store *dt_memory_store_open(char message[DT_STORE_MESSAGE_BYTES]) {
         .erase = memory_erase,
         .close = memory_close,
     };
-    dt_catalog *catalog = malloc(sizeof *catalog);
-    if (!catalog) {
+    memory_store *own = malloc(sizeof *own);
+    if (!own) {
         dt_store_explain(message, "out of memory");
         return NULL;
     }
-    *catalog = (dt_catalog){
+    own->catalog = (dt_catalog){
         .store = {.methods = &methods, .never_blocks = true},
         .entry_bytes = sizeof(memory_world),
         .empty_entry = free_rows,
     };
-    return &catalog->store;
+    dt_trail_init(&own->trail, &own->catalog.store, begin, finish);
+    return &own->catalog.store;
 }

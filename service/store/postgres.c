@@ -36,16 +36,19 @@ static dt_store_status orphans(dt_store *store, dt_world_visitor *visit, void *c
     return visit_ids(store, DT_PG_ORPHANS, visit, context);
 }
 
-static dt_store_status directory(dt_store *store, dt_bytes after, size_t limit,
+static dt_store_status directory(dt_store *store, dt_bytes after, size_t limit, bool needs_backlog,
                                  dt_directory_visitor *visit, void *context) {
     dt_values values = {0};
     dt_values_add_bytes(&values, after);
     dt_values_add_integer(&values, (int64_t)limit);
-    PGresult *result = dt_postgres_run(store, DT_PG_DIRECTORY, &values);
+    PGresult *result =
+        dt_postgres_run(store, needs_backlog ? DT_PG_BACKLOG_DIRECTORY : DT_PG_DIRECTORY, &values);
     for (int i = 0; result && i < PQntuples(result); i++) {
-        visit(context,
-              &(dt_directory_entry){dt_result_bytes(result, i, 0), dt_result_integer(result, i, 1),
-                                    (size_t)dt_result_integer(result, i, 2)});
+        visit(context, &(dt_directory_entry){
+                           dt_result_bytes(result, i, 0),
+                           dt_result_integer(result, i, 1),
+                           (size_t)dt_result_integer(result, i, 2),
+                           {dt_result_integer(result, i, 3), dt_result_integer(result, i, 4)}});
     }
     PQclear(result);
     return result ? DT_STORE_OK : DT_STORE_UNKNOWN;
@@ -56,6 +59,17 @@ static dt_store_status sweep(dt_store *store, bool *more) {
     *more = PQntuples(result) > 0;
     PQclear(result);
     return result ? DT_STORE_OK : DT_STORE_UNKNOWN;
+}
+
+static dt_store_status survey_backlogs(dt_store *store, dt_backlog *worst, dt_world_visitor *visit,
+                                       void *context) {
+    PGresult *result = dt_postgres_run(store, DT_PG_WORST_BACKLOG, &no_values);
+    if (!result) {
+        return DT_STORE_UNKNOWN;
+    }
+    *worst = (dt_backlog){dt_result_integer(result, 0, 0), dt_result_integer(result, 0, 1)};
+    PQclear(result);
+    return visit_ids(store, DT_PG_UNKNOWN_BACKLOGS, visit, context);
 }
 
 static dt_store_status renew(dt_store *store) {
@@ -158,8 +172,9 @@ static dt_store_status review(dt_store *store, dt_cluster_info *info) {
     return ok ? DT_STORE_OK : DT_STORE_UNKNOWN;
 }
 
-static const dt_sharing_methods sharing = {
-    join, review, leave, dt_postgres_locate, orphans, directory, begin, commit, caveat, sweep};
+static const dt_sharing_methods sharing = {join,    review,    leave,          dt_postgres_locate,
+                                           orphans, directory, begin,          commit,
+                                           caveat,  sweep,     survey_backlogs};
 
 // On failure the connection is closed, which undoes the transaction.
 static bool prepare_tables(dt_postgres *own) {
@@ -171,7 +186,8 @@ static bool prepare_tables(dt_postgres *own) {
     }
     dt_values values = {0};
     dt_values_add_bytes(&values, (dt_bytes){(const char *)secret, sizeof secret});
-    return (own->format || (dt_session_run_script(session, dt_pg_create_tables) &&
+    return dt_session_run_script(session, dt_pg_add_tables) &&
+           (own->format || (dt_session_run_script(session, dt_pg_create_tables) &&
                             !dt_postgres_do(&own->store, DT_PG_FIRST_FORMAT, &values) &&
                             dt_session_run_script(session, dt_pg_upgrade))) &&
            dt_session_run_script(session, "COMMIT");
@@ -186,7 +202,10 @@ dt_store *dt_postgres_store_open(const char *address, char message[DT_STORE_MESS
         dt_store_explain(message, "memory ran out");
         return NULL;
     }
-    own->store = (dt_store){.methods = &methods, .sharing = &sharing, .message = "memory ran out"};
+    own->store = (dt_store){.methods = &methods,
+                            .sharing = &sharing,
+                            .audit = &dt_postgres_audit,
+                            .message = "memory ran out"};
     if (dt_session_init(&own->session, &own->store, address, USUAL_TIMEOUT_MS) &&
         dt_random(&own->self.id, sizeof own->self.id) && prepare_tables(own)) {
         own->self.id = -1 - (own->self.id & INT64_MAX); // See dt_pg_upgrade.

@@ -2,6 +2,7 @@
 #ifndef DT_STORE_POSTGRES_H
 #define DT_STORE_POSTGRES_H
 
+#include "store/audit.h"
 #include "store/postgres_session.h"
 #include "store/postgres_sql.h"
 
@@ -26,6 +27,25 @@ dt_store_status dt_postgres_do(dt_store *store, dt_pg_statement statement, const
 // postgres_address.c
 
 bool dt_postgres_check_address(const char *address, char message[DT_STORE_MESSAGE_BYTES]);
+
+// postgres_audit.c
+
+extern const dt_audit_methods dt_postgres_audit;
+
+enum { DT_BUNDLE_COLUMNS = 9 };
+
+// Bundles as a statement's parameters. Zero has none.
+typedef struct dt_bundle_columns {
+    int64_t place; // Of the row that the next bundles go with, from 1.
+    size_t count;
+    dt_buffer arrays[DT_BUNDLE_COLUMNS];
+    dt_buffer keys, text;
+} dt_bundle_columns;
+
+// Its context is the columns. False if memory ran out.
+dt_bundle_visitor dt_bundle_columns_add;
+bool dt_values_add_bundles(dt_values *values, dt_bundle_columns *columns);
+void dt_bundle_columns_free(dt_bundle_columns *columns);
 
 // postgres_worlds.c
 

@@ -256,8 +256,10 @@ bool dt_session_run_script(dt_session *session, const char *sql) {
 
 PGresult *dt_session_run(dt_session *session, int number, const char *sql,
                          const dt_values *values) {
-    static const int formats[DT_VALUES_MAX] = {BINARY, BINARY, BINARY, BINARY,
-                                               BINARY, BINARY, BINARY, BINARY};
+    int formats[DT_VALUES_MAX];
+    for (int i = 0; i < values->count; i++) {
+        formats[i] = BINARY;
+    }
     char name[16];
     (void)snprintf(name, sizeof name, "detent%d", number);
     if (!get_ready(session) ||

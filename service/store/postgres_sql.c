@@ -1,5 +1,7 @@
 #include "store/postgres_sql.h"
 
+#include "store/postgres_audit_sql.h"
+
 // clang-format off
 #define NOW_MS "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 #define LEASE "key = $1::bigint AND epoch = $2::bigint"
@@ -16,6 +18,15 @@
 #define DELETE_FIRST_ROWS(world, test) \
     "DELETE FROM detent_log WHERE world = " world " AND number = ANY (ARRAY(" \
     "  SELECT number FROM " FIRST_ROWS(world, test) " f WHERE bytes < " FEW_BYTES ")) RETURNING number"
+#define APPEND_ROWS \
+    "WITH incoming AS (SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]," \
+    "    $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bytea[]) WITH ORDINALITY" \
+    "  AS i (key, epoch, number, last_seq, clock_ms, checksum, object_count, records, place))," \
+    "moved AS (UPDATE detent_worlds w SET head = i.number, clock_ms = i.clock_ms," \
+    "    object_count = i.object_count, written_ms = " NOW_MS " FROM incoming i" \
+    "  WHERE w.key = i.key AND w.epoch = i.epoch AND w.head = i.number - 1 RETURNING i.*)," \
+    "written AS (INSERT INTO detent_log" \
+    "  SELECT key, number, last_seq, clock_ms, checksum, records FROM moved)"
 
 const char dt_pg_begin_preparing[] =
     "BEGIN; SELECT pg_advisory_xact_lock(hashtext('detent'));"
@@ -41,6 +52,14 @@ const char dt_pg_create_tables[] =
     // Compressing a row would cost more time than writing it.
     "ALTER TABLE detent_log ALTER records SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)";
 
+const char dt_pg_add_tables[] =
+    "DO $$ BEGIN IF to_regclass('detent_backlogs') IS NULL THEN"
+    // Only worlds that have a backlog. The count is null where that is not known.
+    "  CREATE TABLE detent_backlogs (world bigint PRIMARY KEY, count bigint, since_ms bigint)"
+    "    WITH (fillfactor = 50);"
+    DT_PG_AUDIT_TABLES
+    "END IF; END $$";
+
 // A node of format 1 reads the format only at its start, so the constraint is what stops it later.
 // While the lock is awaited no node can renew, and a dump may keep it away for hours.
 const char dt_pg_upgrade[] =
@@ -52,6 +71,10 @@ const char dt_pg_upgrade[] =
     "  DELETE FROM detent_nodes WHERE id >= 0;"
     "  ALTER TABLE detent_nodes DROP CONSTRAINT IF EXISTS upgrade_this_node_to_format_2,"
     "    ADD CONSTRAINT upgrade_this_node_to_format_2 CHECK (id < 0);"
+    "  DELETE FROM detent_backlogs b"
+    "    WHERE NOT EXISTS (SELECT FROM detent_worlds WHERE key = b.world AND owner < 0);"
+    "  INSERT INTO detent_backlogs (world) SELECT key FROM detent_worlds"
+    "    WHERE head > 0 AND coalesce(owner, 0) >= 0 ON CONFLICT DO NOTHING;"
     "  UPDATE detent_format SET version = 2;"
     "EXCEPTION WHEN lock_not_available THEN NULL; END $$";
 
@@ -78,8 +101,18 @@ const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT] = {
         "SELECT id FROM detent_worlds WHERE owner IN ("
         "  SELECT owner FROM owners w WHERE NOT " OWNER_LIVES ") ORDER BY random() LIMIT 512",
     [DT_PG_DIRECTORY] =
-        "SELECT id, clock_ms, object_count FROM detent_worlds WHERE id > $1::bytea AND head > 0 "
-        "AND object_count >= 0 ORDER BY id LIMIT $2::bigint",
+        "SELECT id, clock_ms, object_count, count, since_ms FROM (SELECT * FROM detent_worlds"
+        "  WHERE id > $1::bytea AND head > 0 AND object_count >= 0 ORDER BY id LIMIT $2::bigint) w "
+        "LEFT JOIN detent_backlogs ON world = key ORDER BY id",
+    // The OFFSET keeps the planner from starting at the worlds, of which there may be far more.
+    [DT_PG_BACKLOG_DIRECTORY] =
+        "SELECT id, clock_ms, object_count, count, since_ms FROM detent_backlogs b,"
+        "  LATERAL (SELECT * FROM detent_worlds WHERE key = b.world OFFSET 0) w "
+        "WHERE count > 0 AND id > $1::bytea ORDER BY id LIMIT $2::bigint",
+    [DT_PG_WORST_BACKLOG] = "SELECT max(count), min(since_ms) FROM detent_backlogs",
+    [DT_PG_UNKNOWN_BACKLOGS] =
+        "SELECT id FROM detent_worlds WHERE owner IS NULL AND key = ANY (ARRAY("
+        "  SELECT world FROM detent_backlogs WHERE count IS NULL ORDER BY random() LIMIT 16))",
     [DT_PG_LOOK_UP] =
         "SELECT n.id, n.address FROM detent_worlds w LEFT JOIN detent_nodes n"
         "  ON n.id = w.owner AND n.id <> $2::bigint AND n.expires_ms > " NOW_MS " "
@@ -98,15 +131,17 @@ const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT] = {
         "used AS (UPDATE detent_worlds SET owner = NULL, epoch = epoch + 1"
         "  WHERE " LEASE " AND head > 0 RETURNING key) "
         "SELECT key FROM unused UNION ALL SELECT key FROM used",
-    [DT_PG_APPEND] =
-        "WITH incoming AS (SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bigint[],"
-        "    $4::bigint[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bytea[]) WITH ORDINALITY"
-        "  AS i (key, epoch, number, last_seq, clock_ms, checksum, object_count, records, place)),"
-        "moved AS (UPDATE detent_worlds w SET head = i.number, clock_ms = i.clock_ms,"
-        "    object_count = i.object_count, written_ms = " NOW_MS " FROM incoming i"
-        "  WHERE w.key = i.key AND w.epoch = i.epoch AND w.head = i.number - 1 RETURNING i.*),"
-        "written AS (INSERT INTO detent_log"
-        "  SELECT key, number, last_seq, clock_ms, checksum, records FROM moved) "
+    [DT_PG_APPEND] = APPEND_ROWS " SELECT place FROM moved",
+    // Also for backlogs, where a count of -1 is no change, and bundles, which name their row's place.
+    [DT_PG_APPEND_MORE] = APPEND_ROWS ","
+        "stated AS (SELECT key, count, since_ms FROM unnest($9::bigint[], $10::bigint[])"
+        "  WITH ORDINALITY AS b (count, since_ms, place) JOIN moved USING (place)),"
+        "drained AS (DELETE FROM detent_backlogs"
+        "  WHERE world = ANY (ARRAY(SELECT key FROM stated WHERE count = 0))),"
+        "behind AS (INSERT INTO detent_backlogs SELECT * FROM stated WHERE count > 0"
+        "  ON CONFLICT (world) DO UPDATE SET count = excluded.count, since_ms = excluded.since_ms),"
+        DT_PG_PUT_BUNDLES("$11", "$12", "$13", "$14", "$15", "$16", "$17", "$18", "$19",
+                          "place IN (SELECT place FROM moved)", "turn")
         "SELECT place FROM moved",
     // With the lease and no rows, it returns one row of nulls. A page ends after about a mebibyte.
     [DT_PG_READ] =
@@ -130,8 +165,10 @@ const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT] = {
         "  epoch = epoch + 1, head = 0 WHERE " LEASE " AND (SELECT is_large FROM size) RETURNING key),"
         "erased AS (DELETE FROM detent_worlds WHERE " LEASE " AND NOT (SELECT is_large FROM size)"
         "  RETURNING key),"
-        "gone AS (DELETE FROM detent_log WHERE world = (SELECT key FROM erased)) "
-        "SELECT key FROM erased UNION ALL SELECT key FROM buried",
+        "gone AS (DELETE FROM detent_log WHERE world = (SELECT key FROM erased)),"
+        "ended AS (SELECT key FROM erased UNION ALL SELECT key FROM buried),"
+        "drained AS (DELETE FROM detent_backlogs WHERE world = (SELECT key FROM ended)) "
+        "SELECT key FROM ended",
     [DT_PG_SWEEP] =
         "WITH buried AS MATERIALIZED (SELECT key FROM detent_worlds WHERE id < '\\x01'::bytea"
         "  ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED),"
@@ -139,5 +176,6 @@ const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT] = {
         "emptied AS (DELETE FROM detent_worlds WHERE key = (SELECT key FROM buried)"
         "  AND NOT EXISTS (SELECT FROM gone)) "
         "SELECT key FROM buried",
+    DT_PG_AUDIT_STATEMENTS
 };
 // clang-format on

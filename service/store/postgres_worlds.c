@@ -153,18 +153,64 @@ static bool build_columns(dt_buffer *columns, const dt_append *appends, size_t c
     return ok;
 }
 
-void dt_postgres_append(dt_store *store, dt_append *appends, size_t count) {
-    dt_buffer columns[INTEGER_COLUMNS + 1] = {{0}};
-    dt_values values = {0};
-    PGresult *result = NULL;
-    if (build_columns(columns, appends, count)) {
-        for (size_t column = 0; column < DT_COUNT(columns); column++) {
-            dt_values_add_bytes(&values, dt_buffer_bytes(&columns[column]));
+// What only some flushes have: backlogs that have changed, and commits for the audit trail.
+typedef struct extras {
+    dt_buffer counts, times;
+    dt_bundle_columns bundles;
+} extras;
+
+static bool has_extras(const dt_append *appends, size_t count) {
+    for (const dt_append *at = appends; at < appends + count; at++) {
+        if (at->has_backlog || at->audited.commits.size) {
+            return true;
         }
-        result = dt_postgres_run(store, DT_PG_APPEND, &values);
+    }
+    return false;
+}
+
+static bool add_extras(dt_values *values, extras *more, const dt_append *appends, size_t count) {
+    bool ok = true;
+    dt_array_open(&more->counts, true, count);
+    dt_array_open(&more->times, true, count);
+    for (const dt_append *at = appends; ok && at < appends + count; at++) {
+        dt_array_add_integer(&more->counts, at->has_backlog ? at->backlog.count : -1);
+        dt_array_add_integer(&more->times, at->backlog.since_ms);
+        more->bundles.place++;
+        ok = dt_audit_make_bundles(&at->audited, dt_bundle_columns_add, &more->bundles);
+    }
+    dt_values_add_bytes(values, dt_buffer_bytes(&more->counts));
+    dt_values_add_bytes(values, dt_buffer_bytes(&more->times));
+    return ok && !more->counts.failed && !more->times.failed &&
+           dt_values_add_bundles(values, &more->bundles);
+}
+
+// NULL, with the store's message, if it failed.
+static PGresult *run_append(dt_store *store, const dt_append *appends, size_t count) {
+    dt_buffer columns[INTEGER_COLUMNS + 1] = {{0}};
+    extras more = {0};
+    dt_values values = {0};
+    bool ok = build_columns(columns, appends, count);
+    for (size_t column = 0; column < DT_COUNT(columns); column++) {
+        dt_values_add_bytes(&values, dt_buffer_bytes(&columns[column]));
+    }
+    bool has_more = has_extras(appends, count);
+    PGresult *result = NULL;
+    if (ok && (!has_more || add_extras(&values, &more, appends, count))) {
+        result = dt_postgres_run(store, has_more ? DT_PG_APPEND_MORE : DT_PG_APPEND, &values);
     } else {
         dt_store_explain(store->message, "memory ran out");
     }
+    for (size_t column = 0; column < DT_COUNT(columns); column++) {
+        dt_buffer_free(&columns[column]);
+    }
+    dt_buffer_free(&more.counts);
+    dt_buffer_free(&more.times);
+    dt_bundle_columns_free(&more.bundles);
+    return result;
+}
+
+void dt_postgres_append(dt_store *store, dt_append *appends, size_t count) {
+    PGresult *result = run_append(store, appends, count);
     dt_store_status otherwise = DT_STORE_UNKNOWN;
     if (result && (size_t)PQntuples(result) != count) {
         otherwise = fenced(store);
@@ -179,9 +225,6 @@ void dt_postgres_append(dt_store *store, dt_append *appends, size_t count) {
         }
     }
     PQclear(result);
-    for (size_t column = 0; column < DT_COUNT(columns); column++) {
-        dt_buffer_free(&columns[column]);
-    }
 }
 
 // Moves `*index` past the page, or to 0 at the end of the log or of the visitor's interest.

@@ -47,6 +47,7 @@ static bool put_rows(dt_sqlite *store, const dt_append *appends, size_t count) {
         row.world = appends[i].lease.key;
         row.row = appends[i].row;
         if (!dt_sqlite_reserve_location(store, world) || !dt_sqlite_put_row(store, &row) ||
+            !dt_trail_put(&store->trail, &appends[i].audited) ||
             (row.row.index == 1 && !dt_sqlite_put_world(store, &world->entry, 1))) {
             return false;
         }

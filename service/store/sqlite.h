@@ -4,6 +4,7 @@
 
 #include "store/backends.h"
 #include "store/catalog.h"
+#include "store/sqlite_trail.h"
 
 #include <limits.h>
 #include <sqlite3.h>
@@ -88,6 +89,7 @@ typedef struct dt_sqlite {
     sqlite3 *db;
     sqlite3_stmt *statements[DT_SQL_COUNT];
     dt_sqlite_log log;
+    dt_trail trail;
     bool uses_wal;    // A new file and a backup do not, until they are written.
     bool was_open;    // The file was found marked as open,
     bool found_wal;   // and with a log that has content.

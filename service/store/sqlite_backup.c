@@ -28,11 +28,13 @@ static bool copy(dt_sqlite *source, const char *path, char *message) {
 static bool check(const dt_sqlite *source, const char *path, char *message) {
     char cause[DT_STORE_MESSAGE_BYTES];
     dt_sqlite *store = dt_sqlite_open(path, DT_SQLITE_READ, cause);
-    if (!store) {
-        return dt_store_explain(message, "the copy of %s fails its check: %s", source->path, cause);
+    bool ok = store && (!dt_audit_walk(&store->catalog.store, NULL, NULL) ||
+                        dt_store_explain(cause, "%s", store->catalog.store.message));
+    if (store) {
+        dt_sqlite_close(store);
     }
-    dt_sqlite_close(store);
-    return true;
+    return ok ||
+           dt_store_explain(message, "the copy of %s fails its check: %s", source->path, cause);
 }
 
 static bool sync_folder_of(char *path) {

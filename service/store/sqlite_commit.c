@@ -130,6 +130,19 @@ static bool check_files(dt_sqlite *store, bool needs_log) {
     return (is_there ? found.st_size > 0 : !needs_log) || is_gone(store, store->wal_path);
 }
 
+// Those that format 1 lacks. Making a table changes the schema cookie, so the mark is put again.
+static bool add_tables(dt_sqlite *store) {
+    if (store->trail.db) {
+        return true;
+    }
+    uint32_t mark = store->log.mark;
+    bool ok = commit(store, begin_marked(store, mark) &&
+                                dt_sqlite_execute(store, "write", dt_trail_schema) &&
+                                put_mark(store, mark));
+    store->trail.db = ok ? store->db : NULL;
+    return ok;
+}
+
 // A log found at opening may have come through a failed sync, after which the kernel shows pages
 // that it will never write. So it is copied into the file before anything is built on it.
 static bool start_writing(dt_sqlite *store) {
@@ -143,7 +156,7 @@ static bool start_writing(dt_sqlite *store) {
     }
     store->found_wal = true;
     store->is_writing =
-        fold(store, true, mode) && mark_log(store) &&
+        mark_log(store) && add_tables(store) && fold(store, true, mode) && mark_log(store) &&
         (stat(store->wal_path, &store->log.identity) == 0 || is_gone(store, store->wal_path));
     // A backup may have kept the fold from marking the file as open.
     store->is_writing = store->is_writing && check_files(store, true);

@@ -1,5 +1,5 @@
-// Opens a store's file. Formats 1 and 2 have the same tables, so a file of either is read as it is,
-// and becomes format 2 when it is first written.
+// Opens a store's file. Format 2 only adds tables to format 1, so a file of either is read as it
+// is, and becomes format 2 when it is first written.
 #include "store/sqlite.h"
 
 #include <errno.h>
@@ -136,6 +136,22 @@ static bool read_format(dt_sqlite *store, dt_sqlite_use use) {
     return dt_sqlite_check_format(store, store->format);
 }
 
+static bool begin_for_trail(dt_store *store) {
+    return dt_sqlite_begin((dt_sqlite *)store);
+}
+
+static dt_store_status finish_for_trail(dt_store *store, bool ok) {
+    return dt_sqlite_finish((dt_sqlite *)store, ok);
+}
+
+static bool find_trail(dt_sqlite *store) {
+    int64_t count = 0;
+    bool ok = ask(store, "SELECT count(*) FROM sqlite_schema WHERE name LIKE 'audit%'", &count);
+    dt_trail_init(&store->trail, &store->catalog.store, begin_for_trail, finish_for_trail);
+    store->trail.db = count ? store->db : NULL;
+    return ok;
+}
+
 static bool load(dt_sqlite *store) {
     return dt_sqlite_execute(store, "read", "BEGIN") && dt_sqlite_load(store) == DT_STORE_OK &&
            dt_sqlite_execute(store, "read", "COMMIT");
@@ -159,7 +175,8 @@ static bool open_as(dt_sqlite *store, const char *path, dt_sqlite_use use) {
     bool is_at_rest = use != DT_SQLITE_BACKUP || lock_for_reading(store);
     return dt_sqlite_inspect(store, is_at_rest, use == DT_SQLITE_ACCEPT) &&
            connect_to_file(store, writes, is_at_rest) && read_format(store, use) &&
-           (use == DT_SQLITE_BACKUP || load(store)) && (!writes || sync_wal(store));
+           find_trail(store) && (use == DT_SQLITE_BACKUP || load(store)) &&
+           (!writes || sync_wal(store));
 }
 
 static void free_locations(dt_catalog_entry *entry) {
@@ -190,6 +207,7 @@ void dt_sqlite_close(dt_sqlite *store) {
     for (int i = 0; i < DT_SQL_COUNT; i++) {
         sqlite3_finalize(store->statements[i]);
     }
+    dt_trail_free(&store->trail);
     sqlite3_close(store->db);
     // Last, since closing any descriptor of a file drops the locks that SQLite holds on it.
     if (store->lock_fd >= 0) {

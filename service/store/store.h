@@ -3,6 +3,7 @@
 #ifndef DT_SERVICE_STORE_H
 #define DT_SERVICE_STORE_H
 
+#include "core/backlog.h"
 #include "core/bytes.h"
 
 enum { DT_STORE_FORMAT_VERSION = 2 };
@@ -46,11 +47,21 @@ typedef struct dt_row {
     dt_bytes records;
 } dt_row;
 
+// A flush's commits, if some are for the audit trail. They are written with its last row.
+typedef struct dt_audited {
+    dt_bytes world_id;
+    uint64_t life;
+    dt_bytes commits; // A list of event records.
+} dt_audited;
+
 typedef struct dt_append {
     dt_lease lease;
     dt_row row; // Its index is the head plus one, or it is fenced.
     dt_store_status status;
-    int64_t object_count; // For a shared store's directory.
+    int64_t object_count; // For a shared store's directory,
+    bool has_backlog;     // as is the backlog, if it may have changed.
+    dt_backlog backlog;
+    dt_audited audited;
 } dt_append;
 
 // As an object count, it keeps a world out of the directory.
@@ -64,6 +75,7 @@ typedef bool dt_row_visitor(void *context, const dt_row *row);
 dt_world_visitor dt_store_collect_id;
 
 typedef struct dt_store dt_store;
+typedef struct dt_audit_methods dt_audit_methods;
 
 typedef struct dt_store_methods {
     // The worlds that have a row.
@@ -103,6 +115,7 @@ typedef struct dt_directory_entry {
     dt_bytes id;
     int64_t clock_ms; // As of its last row, as is the count.
     size_t object_count;
+    dt_backlog backlog;
 } dt_directory_entry;
 
 typedef void dt_directory_visitor(void *context, const dt_directory_entry *entry);
@@ -127,8 +140,9 @@ typedef struct dt_sharing_methods {
     dt_store_status (*locate)(dt_store *store, dt_bytes world_id, dt_node_name *owner);
     // Some of the worlds whose owner's lease has ended. One that was released has no owner.
     dt_store_status (*orphans)(dt_store *store, dt_world_visitor *visit, void *context);
-    // Up to `limit` worlds whose ids come after `after`, in order.
-    dt_store_status (*directory)(dt_store *store, dt_bytes after, size_t limit,
+    // Up to `limit` worlds whose ids come after `after`, in order; perhaps only those with a
+    // backlog.
+    dt_store_status (*directory)(dt_store *store, dt_bytes after, size_t limit, bool needs_backlog,
                                  dt_directory_visitor *visit, void *context);
     // What is done between these two becomes visible all at once, or not at all.
     dt_store_status (*begin)(dt_store *store);
@@ -137,6 +151,10 @@ typedef struct dt_sharing_methods {
     const char *(*caveat)(dt_store *store);
     // Deletes a bounded amount of what the erasing of large worlds has left. Sets `more`.
     dt_store_status (*sweep)(dt_store *store, bool *more);
+    // The largest count and the oldest time among all backlogs. It visits a few of the worlds whose
+    // backlog is not known until they are loaded, since the first release wrote them last.
+    dt_store_status (*survey_backlogs)(dt_store *store, dt_backlog *worst, dt_world_visitor *visit,
+                                       void *context);
 } dt_sharing_methods;
 
 enum { DT_STORE_MESSAGE_BYTES = 1024 };
@@ -144,6 +162,7 @@ enum { DT_STORE_MESSAGE_BYTES = 1024 };
 struct dt_store {
     const dt_store_methods *methods;
     const dt_sharing_methods *sharing;    // NULL unless it is shared.
+    const dt_audit_methods *audit;        // NULL if it keeps no audit trail.
     bool never_blocks;                    // Then the host needs no thread for it.
     char message[DT_STORE_MESSAGE_BYTES]; // Why the last call was not OK.
 };

@@ -37,16 +37,16 @@ dt_address dt_address_choose(const struct addrinfo *found, int port) {
     return address;
 }
 
-bool dt_address_parse(const char *text, dt_address *address) {
+bool dt_address_parse(const char *flag, const char *text, dt_address *address) {
     char host[NI_MAXHOST];
     int port = dt_address_split(text, host);
     if (port < 0) {
-        return dt_complain("--listen takes HOST:PORT, as in 127.0.0.1:7770, not '%s'", text);
+        return dt_complain("%s takes HOST:PORT, as in 127.0.0.1:7770, not '%s'", flag, text);
     }
     struct addrinfo *found;
     int error = getaddrinfo(host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (error) {
-        return dt_complain("--listen: cannot find the host '%s': %s", host, gai_strerror(error));
+        return dt_complain("%s: cannot find the host '%s': %s", flag, host, gai_strerror(error));
     }
     *address = dt_address_choose(found, port);
     freeaddrinfo(found);
@@ -93,7 +93,7 @@ static int open_socket(dt_address *address) {
     return fd;
 }
 
-int dt_address_listen(dt_address *address) {
+int dt_address_listen(const char *flag, dt_address *address) {
     const int yes = 1;
     int fd = open_socket(address);
     if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
@@ -104,7 +104,7 @@ int dt_address_listen(dt_address *address) {
     const char *cause = strerror(errno);
     char text[DT_ADDRESS_TEXT_BYTES];
     dt_address_write(address, text);
-    dt_complain("cannot listen on %s: %s; --listen chooses another address", text, cause);
+    dt_complain("cannot listen on %s: %s; %s chooses another address", text, cause, flag);
     if (fd >= 0) {
         close(fd);
     }

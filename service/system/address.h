@@ -21,7 +21,7 @@ int dt_address_split(const char *text, char host[NI_MAXHOST]);
 // Chooses among the addresses that a name has.
 dt_address dt_address_choose(const struct addrinfo *found, int port);
 // Reads and resolves the value of --listen. False after a complaint.
-bool dt_address_parse(const char *text, dt_address *address);
+bool dt_address_parse(const char *flag, const char *text, dt_address *address);
 void dt_address_write(const dt_address *address, char out[DT_ADDRESS_TEXT_BYTES]);
 // Whether it is 0.0.0.0 or [::]. Either one takes connections over IPv4.
 bool dt_address_is_wildcard(const dt_address *address);
@@ -31,6 +31,6 @@ void dt_address_set_four(dt_address *address, in_addr_t host);
 // on. False after a complaint.
 bool dt_address_advertise(const dt_address *address, const char *given, char *out, size_t capacity);
 // A listening socket that does not block, or -1 after a complaint. Port 0 becomes the one chosen.
-int dt_address_listen(dt_address *address);
+int dt_address_listen(const char *flag, dt_address *address);
 
 #endif

@@ -101,6 +101,7 @@ class Stream {
 function level() {
     const document = read('tests/fixtures/documents/version-1.json');
     document.settings.requirePose = false;
+    document.settings.auditMs = 3600000;
     document.meshes = [{ id: 'ramp', vertices: [0, 0, 0, 1, 0, 0, 0, 1, 1], triangles: [0, 1, 2] }];
     document.objects.push(
         {
@@ -165,6 +166,9 @@ const STORY = [
     ['press', { object: 'shop', actor: 'bo', input: 1 }, 'committed'],
     ['fire', { object: 'shop' }, 'unchanged'],
     ['disconnect', { actor: 'nobody' }, 'unchanged'],
+    ['revoke', { actor: 'nobody' }, 'changed'],
+    ['close', {}, 'changed'],
+    ['open', {}, 'changed'],
     ['leave', { actor: 'bo' }, 'changed'],
     ['spawn', { object: 'coin', preset: 'pickup', position: [1, 2, 3] }, 'changed'],
     ['get', { object: 'vault' }],
@@ -208,6 +212,8 @@ test('every route answers as OpenAPI says', () =>
         assert.ok((await caller.rest('events', { after: '000000000000.1' })).reset);
         assert.equal((await caller.rest('read_consumer', { consumer: 'bank' })).backlog, 3);
         await caller.rest('batch', { ops: [{ op: 'time' }], after: cursor, types: ['state'] });
+        assert.ok((await caller.rest('commits', { limit: 2 })).next);
+        assert.equal((await caller.rest('all_commits', { item: 'nail' })).commits.length, 1);
         await caller.rest('check', {}, { body: { objects: [{ id: 'a', preset: 'none' }] } });
         await caller.rest('apply_by_post', { world: 'second' }, { body: {} });
         assert.ok((await caller.rest('worlds', { limit: 1 })).next);

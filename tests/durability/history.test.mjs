@@ -62,6 +62,7 @@ test('the checker notices a history that is wrong', () => {
         [/left the log/, (h) => h.subscribers[1].events.splice(3, 1)],
         [/did not find every grant/, (h) => h.backlog.shift()],
         [/was not given/, (h) => h.consumer.push({ delivered: [grant(h)] })],
+        [/differs from the record/, (h) => h.searches[2].found.pop()],
     ];
     assert.ok(sound, 'there is no sound history to spoil');
     for (const [complaint, spoil] of cases) {

@@ -140,6 +140,16 @@ function checkConsumer({ log, consumer, backlog }) {
     assert.equal(next, grants.length, 'the consumer missed the last grants');
 }
 
+function checkSearches({ log, backlog, searches }) {
+    assert.ok(searches.length, 'nothing was searched');
+    for (const { filter, found } of searches) {
+        const record = filter.item ? backlog : log.filter(({ type }) => type === 'committed');
+        const due = record.filter((event) => Object.entries(filter).every(([key, value]) => event[key] === value));
+        const stamped = due.reverse().map((event, index) => ({ ...event, world: 'game', unixMs: found[index]?.unixMs }));
+        assert.deepEqual(found, stamped, `the search for ${show(filter)} differs from the record`);
+    }
+}
+
 export function checkHistory(history) {
     const statesOf = checkLog(history.log);
     checkRuns(history.log);
@@ -149,4 +159,5 @@ export function checkHistory(history) {
     checkRealTimeOrder(history.calls);
     checkSubscribers(history);
     checkConsumer(history);
+    checkSearches(history);
 }

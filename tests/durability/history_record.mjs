@@ -51,6 +51,7 @@ export class Game {
         subscribers: [],
         consumer: [],
         backlog: [], // What a consumer finds that has slept through the whole game.
+        searches: [], // Of the commits, at the end.
         finalObjects: [],
         counts: { kills: 0, retries: 0, unavailable: 0, resumes: 0, checkpoints: 0 },
     };
@@ -190,6 +191,17 @@ export class Game {
         }
     }
 
+    // Over all worlds, only the audit trail answers. In the world, history does where it reaches.
+    async search(path, filter) {
+        const found = [];
+        for (let after = ''; after !== undefined; ) {
+            const page = await this.call('GET', `${path}?${new URLSearchParams({ ...filter, limit: 97, after })}`);
+            found.push(...page.commits);
+            after = page.next;
+        }
+        this.history.searches.push({ filter, found });
+    }
+
     async readLog() {
         for (let isBehind = true; isBehind; ) {
             const page = await this.call('GET', `/events?after=${this.cursor}&limit=500`);
@@ -219,6 +231,10 @@ export class Game {
         await this.readLog();
         history.finalObjects = await list();
         await this.wakeSleeper();
+        await this.search('/commits', {});
+        for (const filter of [{}, { item: 'coin' }, { item: 'cash', object: 'till-1' }]) {
+            await this.search('/../../commits', filter);
+        }
         const lastSeq = history.log.at(-1).seq;
         const lastGrant = history.log.findLast(({ type, item }) => type === 'committed' && item).seq;
         const haveAll = () =>
@@ -231,7 +247,7 @@ export class Game {
     async run() {
         await this.start();
         this.isUp = true;
-        this.cursor = (await this.call('PUT', '', { objects: OBJECTS })).cursor;
+        this.cursor = (await this.call('PUT', '', { settings: { auditMs: 3600000 }, objects: OBJECTS })).cursor;
         await this.call('PUT', '/consumers/bank', {});
         await this.call('PUT', '/consumers/sleeper', {});
         const callers = several(CALLERS, 'caller').map(({ id }) => this.play(id));

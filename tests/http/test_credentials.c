@@ -40,6 +40,25 @@ static client *world_named_w(server *target) {
     return world;
 }
 
+static int status_of_ada(const client *world, const char *claims) {
+    const char *token = signed_token(
+        KEY, HS256, text("{'world':'w','role':'player','sub':'ada'," LATER "%s}", claims));
+    return call(with_token(world, token), "GET .")->status;
+}
+
+TEST(a_revoked_actors_own_signed_token_needs_a_later_iat) {
+    client *world = world_named_w(server_start(.key = KEY, .store = "memory"));
+    assert_int_equal(status_of_ada(world, ""), 200);
+    call(world, "POST actors/ada/revoke");
+    double revoked = number_at(call(world, "GET export"), "revocations.0.unixMs") / 1000;
+    assert_int_equal(status_of_ada(world, ""), 401);
+    assert_int_equal(status_of_ada(world, ",'iat':'now'"), 401);
+    assert_int_equal(status_of_ada(world, text(",'iat':%.3f", revoked)), 401);
+    assert_int_equal(status_of_ada(world, text(",'iat':%.0f", revoked * 1000)), 401);
+    assert_int_equal(status_of_ada(world, text(",'iat':%.3f", revoked + 0.001)), 200);
+    server_stop(world->server);
+}
+
 TEST(only_health_pages_and_preflights_need_no_credentials) {
     client *world = world_named_w(server_start(.key = KEY));
     client *nobody = with_token(world, NULL);

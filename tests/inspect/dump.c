@@ -304,6 +304,21 @@ static void dump_occupants(const dt_world *world) {
     }
 }
 
+static void dump_closure(const dt_world *world) {
+    begin("closure", (dt_bytes){0});
+    NUMBERS(world->is_closed);
+    end();
+}
+
+static void dump_revocations(const dt_world *world) {
+    DT_LIST_EACH (link, &world->revocations.list) {
+        const dt_revocation *known = DT_CONTAINER(link, dt_revocation, named.link);
+        begin("revocation", known->named.id);
+        NUMBERS(known->unix_ms);
+        end();
+    }
+}
+
 #define DUMP(number, type, name) dump_##name(world);
 
 void dump_world(const dt_world *world, int64_t now, dt_buffer *lines) {

@@ -23,8 +23,8 @@ int socket(int family, int type, int protocol) {
 static void every_address_means_ipv4_alone(void **state) {
     (void)state;
     dt_address address;
-    assert_true(dt_address_parse("[::]:0", &address));
-    int fd = dt_address_listen(&address);
+    assert_true(dt_address_parse("--listen", "[::]:0", &address));
+    int fd = dt_address_listen("--listen", &address);
     assert_true(fd >= 0);
     assert_int_equal(address.any.sa_family, AF_INET);
     assert_true(dt_address_is_wildcard(&address));
@@ -35,8 +35,8 @@ static void every_address_means_ipv4_alone(void **state) {
 static void one_ipv6_address_is_refused(void **state) {
     (void)state;
     dt_address address;
-    assert_true(dt_address_parse("[::1]:0", &address));
-    assert_int_equal(dt_address_listen(&address), -1);
+    assert_true(dt_address_parse("--listen", "[::1]:0", &address));
+    assert_int_equal(dt_address_listen("--listen", &address), -1);
 }
 
 int main(void) {

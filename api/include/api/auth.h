@@ -26,6 +26,7 @@ typedef struct dt_caller {
     dt_role role;
     uint32_t key_serial; // Which key vouches for it; 0 when the service has none.
     int64_t expires_ms;  // The time of day at which its token ends; 0 for the key itself.
+    int64_t issued_ms;   // And at which it was issued; 0 if it does not say.
     uint64_t life;       // The only life of its world that the token is good for; 0 for any.
     bool is_guest;       // Its token was minted with no credentials, or succeeds one that was.
     dt_id world;         // A token's only world; empty for the key itself.

@@ -64,6 +64,9 @@ int64_t dt_feed_horizon(const dt_feed *feed);
 int64_t dt_feed_history_bytes(const dt_feed *feed);
 // Keeps about that much of the latest, and closes the subscribers who need more.
 void dt_feed_cut_history(dt_feed *feed, int64_t bytes);
+// Ends the subscribers and watches whose tokens the world has revoked. `revocations` is the world's
+// count of them as far as it is durable, and nobody is looked at unless that has changed.
+void dt_feed_end_revoked(dt_feed *feed, const dt_world *world, int64_t revocations);
 size_t dt_feed_subscriber_count(const dt_feed *feed);
 // Whether it has a subscriber or a watch.
 bool dt_feed_has_audience(const dt_feed *feed);
@@ -99,8 +102,15 @@ typedef struct dt_viewpoint {
 // What is in view at one moment, for a list or a poll. See api/glance.h.
 typedef struct dt_glance dt_glance;
 
+// Whose token a reader has, and since when, for a revocation to find it.
+typedef struct dt_holder {
+    dt_bytes actor;
+    int64_t issued_ms;
+} dt_holder;
+
 typedef struct dt_filter {
     dt_audience audience;
+    dt_holder holder;
     uint32_t types;   // 1 << dt_event_type for each; 0 is all but `refused`.
     dt_bytes objects; // Lists of ids. With neither, every object.
     dt_bytes tags;
@@ -133,6 +143,9 @@ bool dt_feed_has_new_rule(const dt_feed *feed, const dt_filter *filter);
 int64_t dt_feed_read(const dt_feed *feed, const dt_filter *filter, int64_t seq, size_t limit,
                      dt_buffer *out, size_t *count);
 
+// For a `seq` after the horizon, up to the cursor. `hint` starts as 0 and makes a walk cheap.
+dt_bytes dt_feed_record(const dt_feed *feed, int64_t seq, size_t *hint);
+
 // Adds to `found` a dt_bytes for the record of each commit of an item after `seq`, which is at or
 // after the horizon. `later` are the rows that are not durable yet.
 void dt_feed_find_grants(const dt_feed *feed, dt_bytes later, int64_t seq, dt_buffer *found);
@@ -142,10 +155,11 @@ bool dt_feed_wants_refusals(const dt_feed *feed);
 void dt_feed_refuse(dt_feed *feed, const dt_event *refusal);
 
 // Is called once: after a row that may concern the filter, or with the code when the feed is
-// destroyed.
+// destroyed or the token is revoked.
 typedef struct dt_watch {
     dt_link link;
     void (*wake)(struct dt_watch *watch, int close_code);
+    dt_holder holder;
     dt_feed *feed;
     dt_filter *filter;
     struct dt_listener *listener;

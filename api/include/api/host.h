@@ -2,6 +2,7 @@
 #ifndef DT_API_HOST_H
 #define DT_API_HOST_H
 
+#include "api/commits.h"
 #include "api/feed.h"
 
 // A job's turn at a world, whose timers have fired up to the time at which the job came.
@@ -61,6 +62,7 @@ typedef struct dt_world_summary {
     int64_t now;
     size_t object_count;
     size_t subscriber_count;
+    dt_backlog backlog;
 } dt_world_summary;
 
 // A page of the durable worlds. At least the first `limit` after `after` are visited, in no order,
@@ -70,6 +72,7 @@ typedef struct dt_world_listing {
     size_t limit;
     void (*visit)(struct dt_world_listing *listing, const dt_world_summary *world);
     void (*done)(struct dt_world_listing *listing, bool ok);
+    bool needs_backlog; // Worlds with none do not count for the page.
 } dt_world_listing;
 
 typedef struct dt_host_interface dt_host_interface;
@@ -86,6 +89,7 @@ struct dt_host_interface {
     void (*abandon)(dt_host_interface *host, dt_job *job);
     // NULL when every world can be served; otherwise a few words on why not.
     const char *(*unready_reason)(dt_host_interface *host);
+    void (*search_audit)(dt_host_interface *host, dt_audit_search *search);
     // A node of the last release may still have to load or run what this one is given.
     bool is_upgrade_pending;
 };

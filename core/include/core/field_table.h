@@ -6,6 +6,7 @@
 
 // clang-format off
 #define DT_TIME_MAX_MS 31622400000 // 366 days
+#define DT_UNIX_MAX_MS 9007199254740991
 #define DT_COORDINATE_MAX 1e9
 #define DT_MESH_TRIANGLES_MAX (1 << 24)
 #define DT_MESH_VERTICES_MAX (3 << 24)
@@ -34,7 +35,9 @@ enum { DT_ANCESTORS_MAX = 8, DT_CARRIED_MAX = 256 };
     X(12, DT_DOCUMENT_DESTROYED_BLOCKERS, destroyed_blockers, "destroyedBlockers", ID_LIST, "Ids of blockers that are gone for good, as export writes them.", .maximum = 100000, .is_new = true) \
     X(13, DT_DOCUMENT_CONSUMERS, consumers, "consumers", ID_LIST, "Consumers that are created with the world, so that no press comes before them.", .maximum = 1024, .is_new = true) \
     X(14, DT_DOCUMENT_ONCE_IDS, once_ids, "onceIds", OBJECT_LIST, "The remembered ids of spawns with once, as export writes them. They count only when the world is created.", .shape = &dt_saved_once_shape, .maximum = INT32_MAX, .is_new = true) \
-    X(15, DT_DOCUMENT_ROLLS, rolls, "rolls", INTEGER, "How many rolls and picks the seed has served, as export writes it. It counts only when the world is created.", DT_RANGE(0, 4503599627370496), .is_strict = true, .is_new = true)
+    X(15, DT_DOCUMENT_ROLLS, rolls, "rolls", INTEGER, "How many rolls and picks the seed has served, as export writes it. It counts only when the world is created.", DT_RANGE(0, 4503599627370496), .is_strict = true, .is_new = true) \
+    X(16, DT_DOCUMENT_REVOCATIONS, revocations, "revocations", OBJECT_LIST, "The actors whose tokens have been revoked, as export writes them. They count only when the world is created.", .shape = &dt_saved_revocation_shape, .maximum = INT32_MAX, .is_new = true) \
+    X(17, DT_DOCUMENT_CLOSED, closed, "closed", BOOL, "The world takes no new press until it is opened. It counts only when the world is created.", .zero_is_absent = true, .is_new = true)
 
 #define DT_SETTINGS_FIELDS(X) \
     X(1, DT_SETTINGS_CLOCK, clock, "clock", ENUM, "A manual clock moves only when told to. Fixed at creation.", .names = &dt_clock_names) \
@@ -48,7 +51,8 @@ enum { DT_ANCESTORS_MAX = 8, DT_CARRIED_MAX = 256 };
     X(9, DT_SETTINGS_EXPIRE_AFTER_MS, expire_after_ms, "expireAfterMs", INTEGER, "Delete the world after this much real time with no request and no subscriber; 0 is never.", DT_MS(0, 0)) \
     X(10, DT_SETTINGS_DETECTION, detection, "detection", OBJECT, "The world's focus profile.", .shape = &dt_profile_shape) \
     X(11, DT_SETTINGS_SEED, seed, "seed", INTEGER, "Makes every roll and pick repeatable, for tests.", DT_RANGE(-9007199254740991, 9007199254740991), .no_default = true, .server_only = true, .is_new = true) \
-    X(12, DT_SETTINGS_VIEW_DISTANCE, view_distance, "viewDistance", NUMBER, "How far players see. To them, an object beyond twice this does not exist. 0 is no limit.", DT_RANGE(0, DT_COORDINATE_MAX), .no_default = true, .is_strict = true, .is_new = true)
+    X(12, DT_SETTINGS_VIEW_DISTANCE, view_distance, "viewDistance", NUMBER, "How far players see. To them, an object beyond twice this does not exist. 0 is no limit.", DT_RANGE(0, DT_COORDINATE_MAX), .no_default = true, .is_strict = true, .is_new = true) \
+    X(13, DT_SETTINGS_AUDIT_MS, audit_ms, "auditMs", INTEGER, "How much real time each commit is kept in the audit trail, which outlives the world; 0 keeps none.", DT_MS(0, 0), .zero_is_absent = true, .no_default = true, .server_only = true, .is_new = true)
 
 #define DT_PROFILE_FIELDS(X) \
     X(1, DT_PROFILE_RADIUS, radius, "radius", NUMBER, "How far from the eye objects are gathered.", DT_CM(500, 10, 20000)) \
@@ -297,6 +301,10 @@ enum { DT_ANCESTORS_MAX = 8, DT_CARRIED_MAX = 256 };
     X(5, DT_SAVED_TIMER_EFFECT, effect, "effect", OBJECT, "The delayed effect.", .shape = &dt_effect_shape) \
     X(6, DT_SAVED_TIMER_IN_MS, in_ms, "inMs", INTEGER, "The time that is left.", DT_MS(0, 0), .required = DT_AT_ANY)
 
+#define DT_SAVED_REVOCATION_FIELDS(X) \
+    X(1, DT_SAVED_REVOCATION_ACTOR, actor, "actor", ID, "The actor.", .required = DT_AT_ANY) \
+    X(2, DT_SAVED_REVOCATION_UNIX_MS, unix_ms, "unixMs", INTEGER, "Its tokens that were issued until this time are refused.", DT_RANGE(1, DT_UNIX_MAX_MS - 1), .is_strict = true, .required = DT_AT_ANY)
+
 #define DT_SAVED_ONCE_FIELDS(X) \
     X(1, DT_SAVED_ONCE_ID, id, "id", ID, "The id that was spawned.", .required = DT_AT_ANY) \
     X(2, DT_SAVED_ONCE_ACTOR, actor, "actor", ID, "Who paid for it.", .fallback = 0) \
@@ -368,7 +376,12 @@ enum { DT_ANCESTORS_MAX = 8, DT_CARRIED_MAX = 256 };
     X(55, DT_REQUEST_DETACH, detach, "detach", BOOL, "Takes it off its parent.", .zero_is_absent = true, .is_new = true) \
     X(56, DT_REQUEST_CARRIER, carrier, "carrier", ID, "Gives it to this actor, who may carry 256 objects.", .is_new = true) \
     X(57, DT_REQUEST_IF_MATCH, if_match, "ifMatch", TEXT, "The same as the header If-Match.", .maximum = 1024, .is_new = true) \
-    X(58, DT_REQUEST_DRY_RUN, dry_run, "dryRun", BOOL, "Answer what would change, and change nothing.", .zero_is_absent = true, .is_new = true)
+    X(58, DT_REQUEST_DRY_RUN, dry_run, "dryRun", BOOL, "Answer what would change, and change nothing.", .zero_is_absent = true, .is_new = true) \
+    X(59, DT_REQUEST_ITEM, item, "item", ID, "Only commits that granted this item.", .is_new = true) \
+    X(60, DT_REQUEST_SINCE, since, "since", INTEGER, "Only commits at or after this time, in Unix milliseconds.", DT_RANGE(0, DT_UNIX_MAX_MS), .no_default = true, .is_new = true) \
+    X(61, DT_REQUEST_UNTIL, until, "until", INTEGER, "Only commits at or before this time, in Unix milliseconds.", DT_RANGE(0, DT_UNIX_MAX_MS), .no_default = true, .is_new = true) \
+    X(62, DT_REQUEST_WORLD, world, "world", ID, "Only commits of worlds with this id, deleted ones too.", .is_new = true) \
+    X(63, DT_REQUEST_BACKLOG, backlog, "backlog", BOOL, "Only worlds in which a consumer has something to acknowledge.", .zero_is_absent = true, .is_new = true)
 // clang-format on
 
 #endif

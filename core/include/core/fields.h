@@ -99,7 +99,7 @@ extern const dt_shape dt_document_shape, dt_settings_shape, dt_profile_shape, dt
     dt_effect_shape, dt_blocker_shape, dt_saved_state_shape, dt_saved_actor_shape, dt_price_shape,
     dt_tally_shape, dt_credit_shape, dt_quota_shape, dt_drop_shape, dt_payment_shape,
     dt_saved_once_shape, dt_saved_timer_shape, dt_pose_shape;
-extern const dt_shape dt_mesh_shape, dt_area_shape, dt_saved_move_shape;
+extern const dt_shape dt_saved_revocation_shape, dt_mesh_shape, dt_area_shape, dt_saved_move_shape;
 
 const dt_shape *dt_request_shape(dt_op op);
 
@@ -149,6 +149,7 @@ DT_DECLARE_FIELDS(dt_credit, DT_CREDIT_FIELDS);
 DT_DECLARE_FIELDS(dt_quota, DT_QUOTA_FIELDS);
 DT_DECLARE_FIELDS(dt_drop, DT_DROP_FIELDS);
 DT_DECLARE_FIELDS(dt_payment, DT_PAYMENT_FIELDS);
+DT_DECLARE_FIELDS(dt_saved_revocation, DT_SAVED_REVOCATION_FIELDS);
 DT_DECLARE_FIELDS(dt_saved_once, DT_SAVED_ONCE_FIELDS);
 DT_DECLARE_FIELDS(dt_blocker, DT_BLOCKER_FIELDS);
 DT_DECLARE_FIELDS(dt_mesh_fields, DT_MESH_FIELDS);

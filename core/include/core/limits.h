@@ -21,7 +21,7 @@
     X(objects, "max-objects", 250000, 1, 16000000, "Objects in a world, counting the destroyed ids that it keeps.") \
     X(triangles, "max-triangles", 1500000, 1, 16000000, "Triangles in a world, counting each mesh once.") \
     X(commands, "max-commands", 64, 1, 1024, "Commands on an object.") \
-    X(actors, "max-actors", 1000000, 1, 1000000000, "Actors that a world remembers.") \
+    X(actors, "max-actors", 1000000, 1, 1000000000, "Actors that a world remembers, and actors whose tokens it has revoked.") \
     X(timers, "max-timers", 4000000, 1, 1000000000, "Pending timers and cooldowns in a world, past which presses are turned away.") \
     X(consumers, "max-consumers", 16, 1, 1024, "Consumers of a world.") \
     X(backlog, "max-backlog", 100000, 1, 10000000, "Commits that a consumer may leave unacknowledged.") \

@@ -58,7 +58,7 @@ typedef struct dt_names {
 #define DT_REASONS(X) \
     X(DT_REASON_NONE, "", "", 0, "") \
     X(DT_REASON_ALREADY_CANCELLED, "already_cancelled", "Cancelled", DT_REFUSES, "A cancel for this press came first, or the run was cancelled before.") \
-    X(DT_REASON_NOT_AVAILABLE, "not_available", "Not available", DT_REFUSES, "The object is disabled or destroyed, or the command is disabled or hidden, or is for a touch.") \
+    X(DT_REASON_NOT_AVAILABLE, "not_available", "Not available", DT_REFUSES, "The world is closed, the object is disabled or destroyed, or the command is disabled or hidden, or is for a touch.") \
     X(DT_REASON_INVALID_SETUP, "invalid_setup", "Not available", DT_REFUSES, "The command was skipped because its payload is incomplete.") \
     X(DT_REASON_ACTOR_BUSY, "actor_busy", "Busy", DT_REFUSES, "The actor has a run past its turn, and this press is not a tap of it.") \
     X(DT_REASON_NO_POSE, "no_pose", "Too far", DT_REFUSES, "The actor's pose is needed and not known.") \

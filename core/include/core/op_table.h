@@ -23,6 +23,7 @@ enum {
 #define DT_OF_CONSUMER DT_OF_WORLD "/consumers/{consumer}"
 #define DT_OF_BLOCKER DT_OF_WORLD "/blockers/{blocker}"
 #define DT_RUN_CALL_FIELDS F(OBJECT) | F(ACTOR) | F(RUN) | F(POSE)
+#define DT_SEARCH_FIELDS F(OBJECT) | F(ACTOR) | F(ITEM) | F(SINCE) | F(UNTIL) | F(AFTER) | F(LIMIT)
 #define DT_VIEW_FIELDS F(WITHIN) | F(AROUND) | F(ACTOR)
 #define DT_PRECONDITIONS F(IF_MATCH) | F(IF_NONE_MATCH)
 #define DT_FILTER_FIELDS F(AFTER) | F(TYPES) | F(OBJECTS) | F(OBJECT_TAGS) | DT_VIEW_FIELDS
@@ -57,7 +58,7 @@ enum {
     X(DT_OP_STREAM, "stream", GET, DT_OF_WORLD "/stream", VIEWERS, nothing, stream, DT_OP_ROUTE_ONLY, DT_FILTER_FIELDS, 0, "Subscribe over WebSocket.") \
     X(DT_OP_TOKENS, "tokens", POST, DT_OF_WORLD "/tokens", SERVERS | GUESTS, nothing, tokens, DT_OP_ROUTE_ONLY, F(ACTOR) | F(ROLE) | F(TTL_MS), 0, "Mint a token, or renew a guest's.") \
     X(DT_OP_STATS, "stats", GET, DT_OF_WORLD "/stats", SERVERS, nothing, stats, DT_OP_ROUTE_ONLY, 0, 0, "Get a world's counters.") \
-    X(DT_OP_WORLDS, "worlds", GET, "/v1/worlds", SERVERS, nothing, worlds, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD, F(AFTER) | F(LIMIT), 0, "List worlds.") \
+    X(DT_OP_WORLDS, "worlds", GET, "/v1/worlds", SERVERS, nothing, worlds, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD, F(AFTER) | F(LIMIT) | F(BACKLOG), 0, "List worlds.") \
     X(DT_OP_CHECK, "check", POST, "/v1/check", SERVERS, nothing, check, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD | DT_OP_DOCUMENT_BODY, 0, 0, "Check a document.") \
     X(DT_OP_DISCONNECT, "disconnect", POST, DT_OF_ACTOR "/disconnect", SERVERS, disconnect, single, DT_OP_WRITES, F(ACTOR), 0, "Cancel an actor's run and forget its pose.") \
     X(DT_OP_PUT_BLOCKER, "put_blocker", PUT, DT_OF_BLOCKER, SERVERS, put_blocker, single, DT_OP_WRITES, F(BLOCKER), F(BLOCKER), "Add or replace a blocker.") \
@@ -66,7 +67,12 @@ enum {
     X(DT_OP_FIRE, "fire", POST, DT_OF_OBJECT "/fire", SERVERS, fire, single, DT_OP_WRITES, F(OBJECT) | F(ACTOR), F(OBJECT), "Set off an object's effects on fired.") \
     X(DT_OP_SURFACE, "surface", POST, DT_OF_OBJECT "/surface", PLAYERS, surface, single, 0, F(OBJECT) | F(ACTOR) | F(POINT) | F(PAGE), F(OBJECT), "Get an object's prompt for an actor, wherever it stands.") \
     X(DT_OP_FILTER, "filter", 0, NULL, VIEWERS, nothing, single, 0, F(OBJECTS) | F(OBJECT_TAGS) | DT_VIEW_FIELDS, 0, "Replace a socket's filter.") \
-    X(DT_OP_MOVE, "move", POST, DT_OF_OBJECT "/move", SERVERS, move, single, DT_OP_WRITES, F(OBJECT) | F(POSITION) | F(ROTATION) | F(DURATION_MS) | F(PARENT) | F(DETACH) | F(CARRIER), F(OBJECT), "Move an object, hang it on another, or give it to an actor.")
+    X(DT_OP_MOVE, "move", POST, DT_OF_OBJECT "/move", SERVERS, move, single, DT_OP_WRITES, F(OBJECT) | F(POSITION) | F(ROTATION) | F(DURATION_MS) | F(PARENT) | F(DETACH) | F(CARRIER), F(OBJECT), "Move an object, hang it on another, or give it to an actor.") \
+    X(DT_OP_CLOSE, "close", POST, DT_OF_WORLD "/close", SERVERS, closure, single, DT_OP_WRITES, 0, 0, "Refuse new presses, and count the runs under way.") \
+    X(DT_OP_OPEN, "open", POST, DT_OF_WORLD "/open", SERVERS, closure, single, DT_OP_WRITES, 0, 0, "Take presses again.") \
+    X(DT_OP_REVOKE, "revoke", POST, DT_OF_ACTOR "/revoke", SERVERS, revoke, single, DT_OP_WRITES, F(ACTOR), 0, "Disconnect an actor and refuse the tokens that it has.") \
+    X(DT_OP_COMMITS, "commits", GET, DT_OF_WORLD "/commits", SERVERS, nothing, commits, DT_OP_ROUTE_ONLY, DT_SEARCH_FIELDS, 0, "Search a world's commits, newest first.") \
+    X(DT_OP_ALL_COMMITS, "all_commits", GET, "/v1/commits", SERVERS, nothing, all_commits, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD, DT_SEARCH_FIELDS | F(WORLD), 0, "Search the audit trail of all worlds, newest first.")
 // clang-format on
 
 // Operations from this one on are unknown to the last release.

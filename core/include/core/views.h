@@ -147,6 +147,8 @@ typedef struct dt_event {
     dt_trade trade;        // Its items are for servers, the actor and the participants.
     dt_bytes custom;       // The object's, if there is a trade. For consumers alone.
     dt_bytes participants; // A list of actor ids, or none.
+    int64_t unix_ms;       // Of `committed` and `paid`. The first release wrote none.
+    int64_t audit_ms;      // How long the audit trail keeps a commit.
 
     // blocker, whose `object` is the one that it is tied to.
     bool is_removal; // Then the bag has only the id.
@@ -168,6 +170,7 @@ bool dt_events_next(dt_bytes *records, dt_bytes *record);
 // Reads no more than the type, `seq`, `at` and `opens`: for indexing and for filtering by type.
 bool dt_event_peek(dt_bytes record, dt_event *event);
 bool dt_event_decode(dt_bytes record, dt_event *event);
+void dt_event_copy_without_custom(dt_buffer *out, dt_bytes record);
 bool dt_entry_decode(dt_bytes encoded, dt_entry *entry);
 bool dt_placing_decode(dt_bytes encoded, dt_placing *out);
 

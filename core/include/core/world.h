@@ -6,6 +6,7 @@
 #ifndef DT_CORE_WORLD_H
 #define DT_CORE_WORLD_H
 
+#include "core/backlog.h"
 #include "core/design.h"
 #include "core/focus.h"
 #include "core/limits.h"
@@ -21,6 +22,7 @@ typedef struct dt_commons {
     const dt_limits *limits;
     uint64_t hash_seed;    // Random, so that callers cannot choose ids that collide.
     int64_t receipt_bytes; // In use, over all worlds.
+    int64_t unix_ms;       // The time of day, which the host sets before each turn.
     // A number that nobody can foresee, for each roll in a world that has no seed.
     bool (*draw)(struct dt_commons *commons, uint64_t *number);
 } dt_commons;
@@ -185,6 +187,7 @@ typedef struct dt_world_view {
     size_t heartbeat_count; // Actors with whom something happens if they send no pose.
     size_t consumer_count;
     size_t backlog; // The most that any consumer has not acknowledged.
+    bool is_closed;
     const dt_settings *settings;
     dt_bytes settings_bag;
     double scale;
@@ -264,9 +267,23 @@ bool dt_world_consumer(const dt_world *world, dt_bytes name, int64_t *seq, size_
 // The record of the first event with a trade after `seq` that a consumer still needs.
 bool dt_world_grant_after(const dt_world *world, int64_t seq, dt_bytes *record);
 
+// `now_ms` is the world's time at this moment.
+dt_backlog dt_world_backlog(const dt_world *world, int64_t now_ms);
+
+// The time of day until which the actor's tokens are revoked, or 0.
+int64_t dt_world_revoked_ms(const dt_world *world, dt_bytes actor);
+
+// `issued_ms` is 0 for a token that does not say.
+static inline bool dt_world_has_revoked(const dt_world *world, dt_bytes actor, int64_t issued_ms) {
+    int64_t revoked_ms = actor.size ? dt_world_revoked_ms(world, actor) : 0;
+    return revoked_ms && issued_ms <= revoked_ms;
+}
+
 // Counted since the world was loaded.
 typedef struct dt_stats {
     int64_t presses, commits, cancels, refusals, repeats;
+    int64_t grants, audited; // Commits with items, and those for the audit trail.
+    int64_t lost_runs, revocations;
     int64_t refusals_by_reason[DT_REASONS_COUNT];
     int64_t taken, already_taken, resolved, respawned, disabled, destroyed, healed;
     int64_t focus_calls, gathers, focus_changes;
