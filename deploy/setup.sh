@@ -153,6 +153,18 @@ unpack_pgbouncer() {
     unpack_program pgbouncer pgbouncer
 }
 
+# Only the test of the NuGet package needs this. Debian has no .NET SDK, and conda-forge does.
+install_dotnet() {
+    if has dotnet || [[ -x build-tools/dotnet ]]; then
+        return
+    elif has micromamba; then
+        micromamba create -q -y -p "$PWD/build-tools/dotnet-sdk" --override-channels -c conda-forge dotnet-sdk=10
+        ln -sf dotnet-sdk/lib/dotnet/dotnet build-tools/dotnet
+    else
+        echo "setup: with neither dotnet nor micromamba, the NuGet package's test will be skipped" >&2
+    fi
+}
+
 install_node_modules() {
     local version
     version=$(node --version)
@@ -189,5 +201,6 @@ if (($#)); then
     unpack_postgresql
     unpack_pgbouncer
     [[ ${GODOT:-} ]] || deploy/unpack-godot.sh
+    install_dotnet
     install_node_modules
 fi

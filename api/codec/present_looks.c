@@ -53,8 +53,8 @@ void dt_present_looks(dt_buffer *out, const dt_entry *entry, size_t start) {
     if (dt_bag_integer(entry->looks, DT_LOOKS_TOUCH)) {
         dt_json_bool(DT_KEY(out, "touch"), true);
     }
-    // Without it, a client could not tell how the points sit on the parent.
-    if (!entry->has_position && entry->has_placing && entry->placing.parent.size) {
+    // Without it, a client could not tell how the points go with a move.
+    if (!entry->has_position && entry->has_placing) {
         dt_json_vector(DT_KEY(out, "origin"), entry->placing.world.position);
     }
     size_t before_points = out->size;

@@ -54,7 +54,7 @@ export const entryMembers = {
     'focusBias?': number('Is added to its weighted score.'),
     'priority?': word('That of its best command that cannot be hidden. Without points, absent is 0.'),
     'touch?': boolean('Only a touch presses it, so it is never a focus.'),
-    'origin?': ref('Vector', 'With a parent and points but no position: where its frame is.'),
+    'origin?': ref('Vector', 'With a rotation but no position: where its frame is.'),
     'points?': list(
         record('A further place at which it can be used.', {
             id: id(),

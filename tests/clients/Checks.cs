@@ -35,12 +35,60 @@ static class Checks
     static void PumpUntil(Func<bool> condition) =>
         Expect(SpinWait.SpinUntil(() => { world.Pump(); return condition(); }, 30000), true);
 
-    static Answer Await(string op, Fields fields)
+    static Answer Await(Action<Action<Answer>> call)
     {
         Answer answer = null;
-        world.Call(op, fields, got => answer = got);
+        call(got => answer = got);
         PumpUntil(() => answer != null);
         return answer;
+    }
+
+    static Answer Await(string op, Fields fields) => Await(done => world.Call(op, fields, done));
+
+    static string Column(Json list, string name) => string.Join(" ", list.Items.Select(it => it[name].Text));
+
+    public static void AViewFollowsItsFilterAndWhatMoves()
+    {
+        var seen = new List<string>();
+        Func<double, Fields> around = x => new Fields { ["within"] = 500, ["around"] = new Vector(x, 0.5, 0) };
+        Await("spawn", new Fields { ["object"] = "cart", ["preset"] = "toggle", ["position"] = new Vector(0, 0, 0) });
+        string cursor = Await(done => world.List(around(0), done)).Json["cursor"].Text;
+        Expect(Await(done => world.Events(new Fields(around(9000)) { ["after"] = cursor }, done)).Json["reset"].IsTrue, true);
+        world.Options.Binary = true;
+        world.Subscribe(objects: new[] { "cart" }, view: around(0));
+        world.Mirror.Defined += it => seen.Add($"+{it.Cause}");
+        world.Mirror.Moved += it => seen.Add("moved");
+        world.Mirror.Removed += it => seen.Add($"-{it.Cause}");
+        PumpUntil(() => world.Status == Status.Live);
+        var move = new Fields { ["position"] = new Vector(100, 0, 0), ["rotation"] = Rotation.None, ["durationMs"] = 1000 };
+        Await(done => world.Move("cart", move, done));
+        Await("advance", new Fields { ["advanceMs"] = 250 });
+        Expect(Await(done => world.SetFilter(new Fields { ["within"] = -1 }, done)).Problem.Status, 400);
+        Await(done => world.SetFilter(new Fields(around(9000)) { ["objects"] = new[] { "cart" } }, done));
+        Await(done => world.SetFilter(new Fields { ["objects"] = new[] { "cart" } }, done));
+        Expect(string.Join(" ", seen), "+Snapshot moved -View +View");
+        Expect(world.Mirror.Locate(world.Mirror.Objects["cart"]).Value.Position.X, 25.0);
+    }
+
+    // The test's proxy loses the first reply to a filter, once the mirror has had the difference.
+    public static void AFilterThatIsCutOffLeavesNoGap()
+    {
+        world.Subscribe(objects: new[] { "door" });
+        PumpUntil(() => world.Status == Status.Live);
+        world.SetFilter(new Fields { ["objects"] = new[] { "gem" } });
+        Await(done => world.SetFilter(new Fields { ["objects"] = new[] { "door" } }, done));
+        Expect(world.Mirror.Objects.Keys.Single(), "door");
+    }
+
+    public static void AConsumerFollowsUntilItIsDeleted()
+    {
+        Consumer consumer = world.Consumer("bag");
+        Problem end = null;
+        Await(done => consumer.Create(done));
+        consumer.Follow((events, stored) => consumer.Delete(true, deleted => consumer.Follow(null, problem => end = problem)));
+        Await("press", new Fields { ["object"] = "gem", ["actor"] = "ada" });
+        PumpUntil(() => end != null);
+        Expect(end.Code, "unknown_consumer");
     }
 
     public static void CallbacksRunOnlyInsidePump()
@@ -59,7 +107,7 @@ static class Checks
     public static void APromptFollowsTheActorsCoinsOverTheBinaryStream()
     {
         var price = new[] { new Fields { ["tag"] = "coin", ["count"] = 3 } };
-        var pose = new Pose(new Vector(0, 0, 0), new Vector(1, 0, 0));
+        var pose = new Gaze(new Vector(0, 0, 0), new Vector(1, 0, 0));
         world.Options.Binary = true;
         world.Subscribe();
         LocalFocus finder = world.LocalFocus("ada");

@@ -106,7 +106,7 @@ static class Driver
     static void Look(Json step, double at)
     {
         Json pose = step["pose"];
-        finder.Focus(new Pose(VectorOf(pose["eye"].Exists ? pose["eye"] : pose["position"]), VectorOf(pose["facing"])),
+        finder.Focus(new Gaze(VectorOf(pose["eye"].Exists ? pose["eye"] : pose["position"]), VectorOf(pose["facing"])),
                      (eye, position, target) => step["unseen"].Items.All(id => id.Text != target.Id), at);
         string visible = string.Join(",", finder.Visible.Select(it => it.Id).DefaultIfEmpty("-"));
         string point = finder.Point == null ? "" : "/" + finder.Point;
@@ -134,7 +134,7 @@ static class Driver
                 allocated = GC.GetAllocatedBytesForCurrentThread();
             }
             var facing = new Vector(Math.Cos(frame / 100.0), Math.Sin(frame / 100.0), 0.5);
-            finder.Focus(new Pose(new Vector(1000 * facing.Y, -1000 * facing.X, 0.5), facing), canSee, frame * 16);
+            finder.Focus(new Gaze(new Vector(1000 * facing.Y, -1000 * facing.X, 0.5), facing), canSee, frame * 16);
         }
         double bytes = GC.GetAllocatedBytesForCurrentThread() - allocated;
         Print(FormattableString.Invariant($"walk {(Clock.LocalMs - started) * 1000 / frames} {bytes / frames}"));

@@ -27,6 +27,10 @@ const MEDDLING = {
             return pass(forward);
         },
     ],
+    AFilterThatIsCutOffLeavesNoGap(proxy) {
+        proxy.watches = (message) => message.includes('"filter"');
+        return [loseTheAnswer];
+    },
     AnEmptyRequestIdIsReplaced: () => [loseTheAnswer],
     ASuspendedGameDoesNotPressAgainLate: (_proxy, game) => [
         pass,

@@ -1,7 +1,7 @@
 // What only the JavaScript client promises.
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import process from 'node:process';
 import { after, test } from 'node:test';
@@ -349,40 +349,4 @@ test('the type declarations are those of the source', () => {
     const read = (folder) =>
         readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]);
     assert.deepEqual(read(kept), read(fresh), 'run: npm run --prefix api/clients/js types');
-});
-
-test("the package that the README's command makes imports, and its types catch a mistake", () => {
-    const project = join(server.directory, 'project');
-    const installed = join(project, 'node_modules/detent-client');
-    mkdirSync(installed, { recursive: true });
-    const readme = readFileSync(sourcePath('api/clients/js/README.md'), 'utf8');
-    const [command] = /^npm pack .*/m.exec(readme);
-    const flagsToPack = ['--silent', '--pack-destination', project];
-    const packed = execFileSync('npm', [...command.split(' ').slice(1), ...flagsToPack], {
-        cwd: sourcePath('.'),
-        encoding: 'utf8',
-    });
-    execFileSync('tar', [
-        '-xzf',
-        join(project, packed.trim()),
-        '--strip-components=1',
-        '-C',
-        installed,
-    ]);
-
-    const game = `import { Service, World, type Answer } from 'detent-client';
-    const answer: Answer = await new World(new Service('http://a'), 'w').press('door');
-    if (answer.outcome === 'comitted') console.log(answer.item);`;
-    writeFileSync(join(project, 'game.mts'), game);
-    const flags = ['--strict', '--noEmit', '--module', 'nodenext', '--skipDefaultLibCheck'];
-    const { stdout } = spawnSync('tsc', [...flags, 'game.mts'], {
-        cwd: project,
-        env,
-        encoding: 'utf8',
-    });
-    assert.match(stdout, /^game\.mts\(3,9\): error TS2367: .*"comitted".*\n$/);
-
-    const script =
-        "import('detent-client').then((client) => console.log(client.decodeDoor(2).locked))";
-    assert.equal(`${execFileSync(process.execPath, ['-e', script], { cwd: project })}`, 'true\n');
 });

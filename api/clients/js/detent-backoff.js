@@ -13,6 +13,9 @@ export function backoffMs({ firstMs, mostMs }, failures) {
     return Math.min(firstMs * 2 ** failures, mostMs) * (0.5 + Math.random() / 2);
 }
 
+/** @type {(ms: number) => Promise<void>} */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 /**
  * Returns a function that gives the milliseconds since this call, and never too few: the steady
  * clock may stand still while the machine sleeps, and the wall clock may be set back.

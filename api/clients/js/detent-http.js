@@ -1,9 +1,9 @@
-import { DEFAULT_BACKOFF, backoffMs, stopwatch } from './detent-backoff.js';
+import { DEFAULT_BACKOFF, backoffMs, pause, stopwatch } from './detent-backoff.js';
 import { DetentError } from './detent-error.js';
-import { worldPath } from './detent-routes.js';
+import { pathOf, queryOf, worldPath } from './detent-routes.js';
 
 /** @import { Backoff } from './detent-backoff.js' */
-/** @import { Finding } from './detent-types.js' */
+/** @import { Commit, CommitSearch, Finding, Rollout, WorldRow } from './detent-types.js' */
 
 /**
  * @typedef {object} ServiceOptions
@@ -28,10 +28,24 @@ import { worldPath } from './detent-routes.js';
  * @property {boolean} [repeatable] A second copy has no second effect, so it is sent again after
  *   a lost answer. So is a body with a `requestId`, unless this says otherwise.
  * @property {boolean} [asText] Do not parse the answer.
+ * @property {AbortSignal} [signal] Gives the request up.
  */
 
 // A guest's token lasts an hour, so several renewals in a row may fail.
 const GUEST_RENEWAL_MS = 10 * 60_000;
+
+/** A document may take long, and sending it twice changes nothing. */
+export const OF_DOCUMENTS = { repeatable: true, waitMs: 60_000 };
+
+/** @param {string} id */
+const levelPath = (id) => `/v1${pathOf('level', id)}`;
+
+/** @type {<T>(items: AsyncIterable<T>) => Promise<T[]>} */
+async function collect(items) {
+    const all = [];
+    for await (const item of items) all.push(item);
+    return all;
+}
 
 /** A fresh request id. Make it yourself to name a press in a cancel before its answer comes. */
 export function newRequestId() {
@@ -53,7 +67,8 @@ function readAnswer({ ok, status, headers }, text) {
     } catch {
         // A proxy's error page, most likely; its status still says whether to retry.
     }
-    if (ok && parsed) return parsed;
+    const etag = headers.get('ETag');
+    if (ok && parsed) return etag ? { ...parsed, etag } : parsed;
     const foreign = { code: 'bad_answer', detail: `The answer (HTTP ${status}) is not Detent's.` };
     const retryAfterMs = Number(headers.get('Retry-After')) * 1000 || undefined;
     throw new DetentError({ ...(parsed?.code ? parsed : foreign), status }, retryAfterMs);
@@ -102,15 +117,79 @@ export class Service {
         return { actor: guest.actor, stop };
     }
 
-    /** Every world, in the order of ids. */
-    async worlds() {
-        /** @type {{id: string, now: number, objectCount: number, subscriberCount: number}[]} */
-        const worlds = [];
-        for (let path = '/v1/worlds'; ;) {
+    /**
+     * Every world, in the order of ids.
+     * @param {{backlog?: boolean}} [query] With `backlog`, only those that have grants waiting.
+     * @returns {Promise<WorldRow[]>}
+     */
+    worlds(query) {
+        return collect(this.pages('/v1/worlds', 'worlds', query));
+    }
+
+    /** @returns {Promise<{id: string, revision: number}[]>} */
+    levels() {
+        return collect(this.pages('/v1/levels', 'levels'));
+    }
+
+    /**
+     * Stores a world document as a level's next revision. An equal one keeps its number.
+     * @param {string} id
+     * @param {string | Blob | object} document
+     * @returns {Promise<{revision: number, findings: Finding[]}>}
+     */
+    putLevel(id, document) {
+        return this.request({ method: 'PUT', path: levelPath(id), body: document, ...OF_DOCUMENTS });
+    }
+
+    /**
+     * @param {string} id
+     * @param {{revision?: number}} [query]
+     * @returns {Promise<{revision: number, document: any}>}
+     */
+    level(id, query = {}) {
+        const path = levelPath(id) + queryOf(query);
+        return this.request({ method: 'GET', path, ...OF_DOCUMENTS });
+    }
+
+    /** @param {string} id Its worlds go on. */
+    async deleteLevel(id) {
+        await this.request({ method: 'DELETE', path: levelPath(id) });
+    }
+
+    /**
+     * Brings a level's worlds up to date.
+     * @param {string} id
+     * @param {{dryRun?: boolean, revision?: number}} [query]
+     * @returns {Promise<Rollout>}
+     */
+    rollout(id, query = {}) {
+        const path = `${levelPath(id)}/rollout${queryOf(query)}`;
+        return this.request({ method: 'POST', path, ...OF_DOCUMENTS });
+    }
+
+    /**
+     * The audit trail of all worlds, newest first. Pages are fetched as they are needed.
+     * @param {CommitSearch & {world?: string}} [query]
+     * @returns {AsyncGenerator<Commit>}
+     */
+    commits(query) {
+        return this.pages('/v1/commits', 'commits', query);
+    }
+
+    /**
+     * The items of any route that answers a list and `next`.
+     * @param {string} route
+     * @param {string} list The list's name.
+     * @param {object} [query]
+     * @returns {AsyncGenerator<any>}
+     */
+    async *pages(route, list, query) {
+        let path = route + queryOf({ ...query });
+        for (;;) {
             const page = await this.request({ method: 'GET', path });
-            worlds.push(...page.worlds);
-            if (page.next === undefined) return worlds;
-            path = `/v1/worlds?after=${encodeURIComponent(page.next)}`;
+            yield* page[list];
+            if (page.next === undefined) return;
+            path = route + queryOf({ ...query, after: page.next });
         }
     }
 
@@ -154,10 +233,11 @@ export class Service {
                 else throw error;
             }
             isInDoubt ||= !safe && (failure.status < 400 || failure.status >= 500);
+            if (request.signal?.aborted) break;
             if (once || !failure.retryable || (isInDoubt && !repeatable)) break;
             const waitMs = Math.max(failure.retryAfterMs, backoffMs(backoff, failures));
             if (elapsedMs() + waitMs >= retryForMs) break;
-            await new Promise((resolve) => setTimeout(resolve, waitMs));
+            await pause(waitMs);
         }
         if (isInDoubt) {
             failure.outcomeUnknown = true;
@@ -171,13 +251,17 @@ export class Service {
      * @param {string | Blob | undefined} body
      * @param {string | undefined} token
      */
-    async #attempt({ method, path, waitMs = 0, asText }, body, token) {
+    async #attempt({ method, path, waitMs = 0, asText, signal: own }, body, token) {
         const { fetch: send = fetch, timeoutMs = 10_000 } = this.options;
         const headers = new Headers(
             body === undefined ? {} : { 'Content-Type': 'application/json' },
         );
         if (token) headers.set('Authorization', `Bearer ${token}`);
-        const signal = AbortSignal.timeout(timeoutMs + waitMs);
+        const ending = new AbortController();
+        const { signal } = ending;
+        const end = () => ending.abort(new Error(own?.aborted ? 'given up' : 'timed out'));
+        const timer = setTimeout(end, own?.aborted ? 0 : timeoutMs + waitMs);
+        own?.addEventListener('abort', end);
         let response, text;
         try {
             response = await send(this.url + path, { method, headers, body, signal });
@@ -186,6 +270,9 @@ export class Service {
             const cause = error instanceof Error ? error.message : error;
             const detail = `No answer from ${this.url}: ${cause}`;
             throw new DetentError({ status: 0, code: 'no_answer', detail });
+        } finally {
+            clearTimeout(timer);
+            own?.removeEventListener('abort', end);
         }
         return asText && response.ok ? text : readAnswer(response, text);
     }

@@ -20,12 +20,15 @@ const ROUTES = new Map([
     ['get_actor', 'GET /actors/{actor}'],
     ['actor', 'PUT /actors/{actor}'],
     ['disconnect', 'POST /actors/{actor}/disconnect'],
+    ['revoke', 'POST /actors/{actor}/revoke'],
     ['leave', 'DELETE /actors/{actor}'],
     ['focus', 'POST /actors/{actor}/focus'],
     ['get_run', 'GET /runs/{run}'],
     ['put_blocker', 'PUT /blockers/{blocker}'],
     ['remove_blocker', 'DELETE /blockers/{blocker}'],
     ['ack', 'PUT /consumers/{consumer}'],
+    ['close', 'POST /close'],
+    ['open', 'POST /open'],
     ['advance', 'POST /clock'],
 ]);
 
@@ -35,14 +38,23 @@ const ROUTES = new Map([
  */
 const fitsInPath = (id) => !/^\.{0,2}$/.test(String(id ?? ''));
 
-/** @param {string} world */
-export function worldPath(world) {
-    if (!fitsInPath(world)) throw new TypeError(`A URL cannot name the world "${world}".`);
-    return `/v1/worlds/${encodeURIComponent(world)}`;
+/**
+ * Such as `/worlds/a%20b`.
+ * @type {(noun: string, id: string) => string}
+ */
+export function pathOf(noun, id) {
+    if (!fitsInPath(id)) throw new TypeError(`A URL cannot name the ${noun} "${id}".`);
+    return `/${noun}s/${encodeURIComponent(id)}`;
 }
 
+/** @param {string} world */
+export const worldPath = (world) => `/v1${pathOf('world', world)}`;
+
 /** @param {any} value */
-const listOf = (value) => (value?.x === undefined ? [value].flat() : [value.x, value.y, value.z ?? 0]);
+function listOf(value) {
+    if (value instanceof Date) return [value.getTime()];
+    return value?.x === undefined ? [value].flat() : [value.x, value.y, value.z ?? 0];
+}
 
 /**
  * `?name=value&…`, with lists and vectors joined by commas, or nothing if no field is given.

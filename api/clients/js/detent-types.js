@@ -62,7 +62,7 @@
  * @property {Kind} kind
  * @property {string} [name]
  * @property {string} [prompt]
- * @property {Vector} [origin] Of its frame, if it has a parent and points but no position.
+ * @property {Vector} [origin] Of its frame, if it has a rotation but no position.
  * @property {string[]} [tags]
  * @property {number} [range]
  * @property {false} [lineOfSight]
@@ -241,8 +241,73 @@
  * @property {number} objectCount
  * @property {{clock?: 'real' | 'manual', unitsPerMeter?: number, [name: string]: unknown}} settings
  * @property {Blocker[]} [blockers]
+ * @property {string} [level] The one that it was made from,
+ * @property {number} [revision] and which of its revisions it has.
+ * @property {boolean} [closed]
+ * @property {string} etag For `ifMatch`.
  * @property {unknown} [public]
  */
+
+/** @typedef {{count: number, ids: string[]}} SomeIds The first 100. */
+
+/**
+ * @typedef {object} Changes What an apply changed, or would.
+ * @property {SomeIds} added
+ * @property {SomeIds} redefined
+ * @property {SomeIds} removed
+ * @property {boolean} settings
+ * @property {boolean} presets
+ * @property {boolean} blockers
+ * @property {boolean} meshes
+ */
+
+/**
+ * @typedef {object} ApplyOptions
+ * @property {boolean} [dryRun] Only answer what would change.
+ * @property {string} [ifMatch] An answer's `etag`, or `*` for a world that exists.
+ * @property {string} [ifNoneMatch] `*` for one that does not.
+ */
+
+/**
+ * @typedef {object} Applied
+ * @property {number} objectCount
+ * @property {string} cursor
+ * @property {Finding[]} findings
+ * @property {Changes} changes
+ * @property {string} [level]
+ * @property {number} [revision]
+ * @property {string} [etag]
+ */
+
+/**
+ * @typedef {object} Rollout
+ * @property {number} revision
+ * @property {number} updated
+ * @property {{world: string, findings: Finding[]}[]} failed
+ * @property {{world: string, changes: Changes}[]} worlds The first 100.
+ */
+
+/**
+ * @typedef {object} WorldRow
+ * @property {string} id
+ * @property {number} now
+ * @property {number} objectCount
+ * @property {number} subscriberCount
+ * @property {number} backlog
+ * @property {number} backlogAgeMs
+ */
+
+/**
+ * @typedef {object} CommitSearch
+ * @property {string} [object]
+ * @property {string} [actor] Any participant.
+ * @property {string} [item]
+ * @property {number | Date} [since] Unix milliseconds.
+ * @property {number | Date} [until]
+ * @property {number} [limit] Of each page.
+ */
+
+/** @typedef {WorldEvent & {world: string, unixMs?: number}} Commit */
 
 /**
  * @typedef {object} Finding

@@ -1,15 +1,19 @@
+import { pause, stopwatch } from './detent-backoff.js';
+import { Consumer } from './detent-consumer.js';
 import { DetentError } from './detent-error.js';
 import { LocalFocus } from './detent-focus.js';
-import { newRequestId } from './detent-http.js';
-import { queryOf, routeOf, worldPath } from './detent-routes.js';
+import { OF_DOCUMENTS, newRequestId } from './detent-http.js';
+import { pathOf, queryOf, routeOf, worldPath } from './detent-routes.js';
 import { Subscription } from './detent-stream.js';
 
+/** @import { Credit } from './detent-consumer.js' */
+/** @import { Applied, ApplyOptions, Commit, CommitSearch } from './detent-types.js' */
 /** @import { Service } from './detent-http.js' */
 /** @import { FocusOptions } from './detent-focus.js' */
 /** @import { Mirror } from './detent-mirror.js' */
 /** @import { Blocker, Entry, Mesh, Rotation, Surface, TagCount, VectorInput } from './detent-types.js' */
 /** @import { Filter, Selection } from './detent-stream.js' */
-/** @import { Answer, Details, Finding, Focus, Operation, Pose } from './detent-types.js' */
+/** @import { Answer, Details, Focus, Operation, Pose } from './detent-types.js' */
 /** @import { Problem, WorldEvent, WorldInfo } from './detent-types.js' */
 
 /**
@@ -52,7 +56,7 @@ import { Subscription } from './detent-stream.js';
 
 const READS = new Set(['get', 'list', 'get_actor', 'get_run', 'time', 'surface']);
 const TAG_FIELDS = ['tags', 'addTags', 'removeTags', 'counts', 'addCounts'];
-const DOCUMENT_WAIT_MS = 60_000;
+const RUNS_POLL_MS = 250;
 
 /**
  * A pose is out of date before a retry could carry it.
@@ -208,7 +212,7 @@ export class World {
      */
     mesh(id) {
         const path = `${this.#path}/meshes/${encodeURIComponent(id)}`;
-        return this.#service.request({ method: 'GET', path, waitMs: DOCUMENT_WAIT_MS });
+        return this.#service.request({ method: 'GET', path, ...OF_DOCUMENTS });
     }
 
     /**
@@ -274,18 +278,24 @@ export class World {
     /**
      * Creates the world, or applies a document to it again.
      * @param {string | Blob | object} document
-     * @param {{prune?: boolean}} [options]
-     * @returns {Promise<{objectCount: number, cursor: string, findings: Finding[]}>}
+     * @param {ApplyOptions & {prune?: boolean}} [options]
+     * @returns {Promise<Applied>}
      */
     apply(document, options = {}) {
         const path = this.#path + queryOf(options);
-        return this.#service.request({
-            method: 'PUT',
-            path,
-            body: document,
-            repeatable: true,
-            waitMs: DOCUMENT_WAIT_MS,
-        });
+        return this.#service.request({ method: 'PUT', path, body: document, ...OF_DOCUMENTS });
+    }
+
+    /**
+     * The same from a level, whose settings those given replace one by one.
+     * @param {string} level
+     * @param {ApplyOptions & {revision?: number, settings?: object}} [options]
+     */
+    applyLevel(level, { settings, ...options } = {}) {
+        // Without it, the query would ask for an empty world.
+        if (!level) throw new TypeError('A world from a level needs the id of the level.');
+        const query = { ...options, level };
+        return this.apply({ settings }, query);
     }
 
     /**
@@ -294,12 +304,76 @@ export class World {
      */
     export() {
         const path = `${this.#path}/export`;
-        return this.#service.request({
-            method: 'GET',
-            path,
-            asText: true,
-            waitMs: DOCUMENT_WAIT_MS,
-        });
+        return this.#service.request({ method: 'GET', path, asText: true, ...OF_DOCUMENTS });
+    }
+
+    /**
+     * @param {{actor?: string, role?: 'player' | 'viewer' | 'server', ttlMs?: number}} fields
+     * @returns {Promise<{token: string}>}
+     */
+    mintToken(fields) {
+        const path = `${this.#path}/tokens`;
+        return this.#service.request({ method: 'POST', path, body: fields, safe: true });
+    }
+
+    /**
+     * Disconnects the actor, and ends every token that it has been given.
+     * @type {(actor: string) => Promise<Answer>}
+     */
+    revoke = (actor) => this.call({ op: 'revoke', actor });
+
+    /**
+     * Refuses every new press. `runs` is the number that go on.
+     * @type {() => Promise<Answer & {runs: number}>}
+     */
+    closeMatch = () => this.call({ op: 'close' });
+
+    /** @type {() => Promise<Answer>} */
+    openMatch = () => this.call({ op: 'open' });
+
+    /** @param {string} name */
+    consumer(name) {
+        return new Consumer(this.#service, this.#path + pathOf('consumer', name));
+    }
+
+    /**
+     * This world's commits, newest first. Pages are fetched as they are needed.
+     * @param {CommitSearch} [query]
+     * @returns {AsyncGenerator<Commit>}
+     */
+    commits(query) {
+        return this.#service.pages(`${this.#path}/commits`, 'commits', query);
+    }
+
+    /**
+     * It is sent again after a lost answer only with an `etag` as `ifMatch`, since by then the id
+     * may be another match's.
+     * @param {{force?: boolean, ifMatch?: string}} [query]
+     */
+    async delete(query = {}) {
+        const repeatable = (query.ifMatch ?? '*') !== '*';
+        const path = this.#path + queryOf(query);
+        await this.#service.request({ method: 'DELETE', path, repeatable });
+    }
+
+    /**
+     * Closes the match, waits for its runs, drains its consumers and deletes the world. After a
+     * failure nothing is lost, and it can be called again.
+     * @param {Record<string, Credit>} [consumers] By name.
+     * @param {{waitMs?: number}} [options] How long to wait for the runs; a minute unless given.
+     */
+    async endMatch(consumers = {}, { waitMs = 60_000 } = {}) {
+        const { etag } = await this.describe();
+        const elapsedMs = stopwatch();
+        for (let runs; (runs = (await this.closeMatch()).runs) > 0; await pause(RUNS_POLL_MS)) {
+            if (elapsedMs() < waitMs) continue;
+            const detail = `The match is closed, and still has runs: ${runs}.`;
+            throw new DetentError({ status: 409, code: 'runs_pending', detail });
+        }
+        for (const [name, credit] of Object.entries(consumers)) {
+            await this.consumer(name).drain(credit);
+        }
+        await this.delete({ ifMatch: etag });
     }
 
     /** Call it before a request; it returns the function that shows the answer to the mirrors. */

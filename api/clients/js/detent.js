@@ -1,6 +1,7 @@
 // The Detent client for browsers and Node.
 export { BinaryDecoder } from './detent-binary.js';
 export { Clock } from './detent-clock.js';
+export { Consumer } from './detent-consumer.js';
 export { DetentError } from './detent-error.js';
 export { LocalFocus } from './detent-focus.js';
 export { Service, newRequestId } from './detent-http.js';

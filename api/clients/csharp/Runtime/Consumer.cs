@@ -4,13 +4,13 @@ using System.Linq;
 namespace Detent
 {
     /// <summary>
-    /// Stores <c>committed</c> events in the game's own database, each <c>run</c> once, since a crash
+    /// Books grants and payments in the game's own database, each <c>run</c> once, since a crash
     /// can bring one again. Then it calls <paramref name="stored"/>, on any thread. Until that, nothing
     /// is acknowledged.
     /// </summary>
-    public delegate void Credit(Json[] commits, Action stored);
+    public delegate void Credit(Json[] events, Action stored);
 
-    /// <summary>A named, durable reader of a world's grants.</summary>
+    /// <summary>A named, durable reader of a world's grants and payments.</summary>
     public sealed class Consumer
     {
         const int FollowWaitMs = 30000;
@@ -57,14 +57,14 @@ namespace Detent
         void Take(Credit credit, int waitMs, Action<Answer> done) =>
             Read(new Fields { ["waitMs"] = waitMs }, read =>
             {
-                Json[] commits = read.Json["events"].Items.ToArray();
+                Json[] events = read.Json["events"].Items.ToArray();
                 Action<Answer> goOn = answer =>
                 {
                     if (answer.Problem == null) Take(credit, waitMs, done);
                     else done?.Invoke(answer);
                 };
-                if (commits.Length == 0) done?.Invoke(read);
-                else credit(commits, () => service.Scheduler.Post(() => Acknowledge(read.Json["cursor"].Text, goOn)));
+                if (events.Length == 0) done?.Invoke(read);
+                else credit(events, () => service.Scheduler.Post(() => Acknowledge(read.Json["cursor"].Text, goOn)));
             });
     }
 }

@@ -68,9 +68,9 @@ namespace Detent
         /// world's settings have come. <paramref name="canSee"/> is called at most twice; without
         /// it, nothing is in the way.
         /// </summary>
-        public WorldObject Focus(Pose pose, CanSee canSee = null) => Focus(pose, canSee, Clock.LocalMs);
+        public WorldObject Focus(Gaze pose, CanSee canSee = null) => Focus(pose, canSee, Clock.LocalMs);
 
-        public WorldObject Focus(Pose pose, CanSee canSee, double localMs)
+        public WorldObject Focus(Gaze pose, CanSee canSee, double localMs)
         {
             ranker.Now = localMs;
             if (grid != null) Look(pose, canSee);
@@ -118,7 +118,7 @@ namespace Detent
             mirror.EventReceived -= TakeEvent;
         }
 
-        void Look(Pose pose, CanSee canSee)
+        void Look(Gaze pose, CanSee canSee)
         {
             Place before = ranker.Focus;
             ranker.Begin(pose, grid);

@@ -7,11 +7,11 @@ namespace Detent
     public delegate bool CanSee(Vector eye, Vector position, WorldObject target);
 
     /// <summary>Where an actor looks from, and in which direction. A zero facing is none.</summary>
-    public struct Pose
+    public struct Gaze
     {
         public readonly Vector Eye, Facing;
 
-        public Pose(Vector eye, Vector facing)
+        public Gaze(Vector eye, Vector facing)
         {
             Eye = eye;
             Facing = facing;
@@ -54,7 +54,7 @@ namespace Detent
         readonly List<Place> contenders = new List<Place>();
         readonly Action<Subject> consider, follow;
         Profile profile;
-        Pose pose;
+        Gaze pose;
         long gathers;
         int traces;
         double gatheredAt, focusedAt;
@@ -82,7 +82,7 @@ namespace Detent
         }
 
         // Starts a frame at Now, and gathers unless the last gather is still fresh.
-        public void Begin(Pose from, Grid grid)
+        public void Begin(Gaze from, Grid grid)
         {
             pose = from;
             contenders.Clear();

@@ -18,6 +18,8 @@ namespace Detent
         /// <summary>The same from a level. The query may also have a <c>revision</c>, and <c>settings</c> that replace the level's.</summary>
         public void ApplyLevel(string level, Fields query = null, Action<Answer> done = null)
         {
+            // Without it, the query would ask for an empty world.
+            if (string.IsNullOrEmpty(level)) throw new ArgumentException("A world from a level needs the id of the level.");
             object settings = null;
             query?.TryGetValue("settings", out settings);
             Apply(Json.Write(new Fields { ["settings"] = settings }), new Fields(query) { ["level"] = level, ["settings"] = null }, done);

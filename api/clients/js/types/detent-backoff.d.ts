@@ -13,6 +13,8 @@ export function stopwatch(): () => number;
 /** @typedef {{firstMs: number, mostMs: number}} Backoff */
 /** @type {Backoff} */
 export const DEFAULT_BACKOFF: Backoff;
+/** @type {(ms: number) => Promise<void>} */
+export const pause: (ms: number) => Promise<void>;
 export type Backoff = {
     firstMs: number;
     mostMs: number;

@@ -1,5 +1,9 @@
 /** A fresh request id. Make it yourself to name a press in a cancel before its answer comes. */
 export function newRequestId(): string;
+export namespace OF_DOCUMENTS {
+    let repeatable: boolean;
+    let waitMs: number;
+}
 /** One Detent service: its address, the credentials, and how to retry. */
 export class Service {
     /**
@@ -24,13 +28,68 @@ export class Service {
         actor: string;
         stop: () => void;
     }>;
-    /** Every world, in the order of ids. */
-    worlds(): Promise<{
+    /**
+     * Every world, in the order of ids.
+     * @param {{backlog?: boolean}} [query] With `backlog`, only those that have grants waiting.
+     * @returns {Promise<WorldRow[]>}
+     */
+    worlds(query?: {
+        backlog?: boolean;
+    }): Promise<WorldRow[]>;
+    /** @returns {Promise<{id: string, revision: number}[]>} */
+    levels(): Promise<{
         id: string;
-        now: number;
-        objectCount: number;
-        subscriberCount: number;
+        revision: number;
     }[]>;
+    /**
+     * Stores a world document as a level's next revision. An equal one keeps its number.
+     * @param {string} id
+     * @param {string | Blob | object} document
+     * @returns {Promise<{revision: number, findings: Finding[]}>}
+     */
+    putLevel(id: string, document: string | Blob | object): Promise<{
+        revision: number;
+        findings: Finding[];
+    }>;
+    /**
+     * @param {string} id
+     * @param {{revision?: number}} [query]
+     * @returns {Promise<{revision: number, document: any}>}
+     */
+    level(id: string, query?: {
+        revision?: number;
+    }): Promise<{
+        revision: number;
+        document: any;
+    }>;
+    /** @param {string} id Its worlds go on. */
+    deleteLevel(id: string): Promise<void>;
+    /**
+     * Brings a level's worlds up to date.
+     * @param {string} id
+     * @param {{dryRun?: boolean, revision?: number}} [query]
+     * @returns {Promise<Rollout>}
+     */
+    rollout(id: string, query?: {
+        dryRun?: boolean;
+        revision?: number;
+    }): Promise<Rollout>;
+    /**
+     * The audit trail of all worlds, newest first. Pages are fetched as they are needed.
+     * @param {CommitSearch & {world?: string}} [query]
+     * @returns {AsyncGenerator<Commit>}
+     */
+    commits(query?: CommitSearch & {
+        world?: string;
+    }): AsyncGenerator<Commit>;
+    /**
+     * The items of any route that answers a list and `next`.
+     * @param {string} route
+     * @param {string} list The list's name.
+     * @param {object} [query]
+     * @returns {AsyncGenerator<any>}
+     */
+    pages(route: string, list: string, query?: object): AsyncGenerator<any>;
     /**
      * Validates a world document without applying it.
      * @param {string | Blob | object} document
@@ -100,6 +159,14 @@ export type HttpRequest = {
      * Do not parse the answer.
      */
     asText?: boolean | undefined;
+    /**
+     * Gives the request up.
+     */
+    signal?: AbortSignal | undefined;
 };
+import type { WorldRow } from './detent-types.js';
 import type { Finding } from './detent-types.js';
+import type { Rollout } from './detent-types.js';
+import type { CommitSearch } from './detent-types.js';
+import type { Commit } from './detent-types.js';
 import type { Backoff } from './detent-backoff.js';

@@ -1,5 +1,4 @@
-/** @param {string} world */
-export function worldPath(world: string): string;
+export function pathOf(noun: string, id: string): string;
 /**
  * `?name=value&…`, with lists and vectors joined by commas, or nothing if no field is given.
  * @param {Record<string, unknown>} fields
@@ -14,5 +13,6 @@ export function queryOf(fields: Record<string, unknown>): string;
 export function routeOf(world: string, operation: Operation): HttpRequest & {
     batched: boolean;
 };
+export function worldPath(world: string): string;
 import type { Operation } from './detent-types.js';
 import type { HttpRequest } from './detent-http.js';

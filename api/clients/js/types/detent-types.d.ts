@@ -109,7 +109,7 @@ export type Description = {
     name?: string | undefined;
     prompt?: string | undefined;
     /**
-     * Of its frame, if it has a parent and points but no position.
+     * Of its frame, if it has a rotation but no position.
      */
     origin?: Vector | undefined;
     tags?: string[] | undefined;
@@ -366,7 +366,106 @@ export type WorldInfo = {
         [name: string]: unknown;
     };
     blockers?: Blocker[] | undefined;
+    /**
+     * The one that it was made from,
+     */
+    level?: string | undefined;
+    /**
+     * and which of its revisions it has.
+     */
+    revision?: number | undefined;
+    closed?: boolean | undefined;
+    /**
+     * For `ifMatch`.
+     */
+    etag: string;
     public?: unknown;
+};
+/**
+ * The first 100.
+ */
+export type SomeIds = {
+    count: number;
+    ids: string[];
+};
+/**
+ * What an apply changed, or would.
+ */
+export type Changes = {
+    added: SomeIds;
+    redefined: SomeIds;
+    removed: SomeIds;
+    settings: boolean;
+    presets: boolean;
+    blockers: boolean;
+    meshes: boolean;
+};
+export type ApplyOptions = {
+    /**
+     * Only answer what would change.
+     */
+    dryRun?: boolean | undefined;
+    /**
+     * An answer's `etag`, or `*` for a world that exists.
+     */
+    ifMatch?: string | undefined;
+    /**
+     * `*` for one that does not.
+     */
+    ifNoneMatch?: string | undefined;
+};
+export type Applied = {
+    objectCount: number;
+    cursor: string;
+    findings: Finding[];
+    changes: Changes;
+    level?: string | undefined;
+    revision?: number | undefined;
+    etag?: string | undefined;
+};
+export type Rollout = {
+    revision: number;
+    updated: number;
+    failed: {
+        world: string;
+        findings: Finding[];
+    }[];
+    /**
+     * The first 100.
+     */
+    worlds: {
+        world: string;
+        changes: Changes;
+    }[];
+};
+export type WorldRow = {
+    id: string;
+    now: number;
+    objectCount: number;
+    subscriberCount: number;
+    backlog: number;
+    backlogAgeMs: number;
+};
+export type CommitSearch = {
+    object?: string | undefined;
+    /**
+     * Any participant.
+     */
+    actor?: string | undefined;
+    item?: string | undefined;
+    /**
+     * Unix milliseconds.
+     */
+    since?: number | Date | undefined;
+    until?: number | Date | undefined;
+    /**
+     * Of each page.
+     */
+    limit?: number | undefined;
+};
+export type Commit = WorldEvent & {
+    world: string;
+    unixMs?: number;
 };
 export type Finding = {
     code: string;

@@ -119,21 +119,77 @@ export class World {
     /**
      * Creates the world, or applies a document to it again.
      * @param {string | Blob | object} document
-     * @param {{prune?: boolean}} [options]
-     * @returns {Promise<{objectCount: number, cursor: string, findings: Finding[]}>}
+     * @param {ApplyOptions & {prune?: boolean}} [options]
+     * @returns {Promise<Applied>}
      */
-    apply(document: string | Blob | object, options?: {
+    apply(document: string | Blob | object, options?: ApplyOptions & {
         prune?: boolean;
-    }): Promise<{
-        objectCount: number;
-        cursor: string;
-        findings: Finding[];
-    }>;
+    }): Promise<Applied>;
+    /**
+     * The same from a level, whose settings those given replace one by one.
+     * @param {string} level
+     * @param {ApplyOptions & {revision?: number, settings?: object}} [options]
+     */
+    applyLevel(level: string, { settings, ...options }?: ApplyOptions & {
+        revision?: number;
+        settings?: object;
+    }): Promise<Applied>;
     /**
      * The document with its live state. It stays text, since parsing would round large numbers.
      * @returns {Promise<string>}
      */
     export(): Promise<string>;
+    /**
+     * @param {{actor?: string, role?: 'player' | 'viewer' | 'server', ttlMs?: number}} fields
+     * @returns {Promise<{token: string}>}
+     */
+    mintToken(fields: {
+        actor?: string;
+        role?: "player" | "viewer" | "server";
+        ttlMs?: number;
+    }): Promise<{
+        token: string;
+    }>;
+    /**
+     * Disconnects the actor, and ends every token that it has been given.
+     * @type {(actor: string) => Promise<Answer>}
+     */
+    revoke: (actor: string) => Promise<Answer>;
+    /**
+     * Refuses every new press. `runs` is the number that go on.
+     * @type {() => Promise<Answer & {runs: number}>}
+     */
+    closeMatch: () => Promise<Answer & {
+        runs: number;
+    }>;
+    /** @type {() => Promise<Answer>} */
+    openMatch: () => Promise<Answer>;
+    /** @param {string} name */
+    consumer(name: string): Consumer;
+    /**
+     * This world's commits, newest first. Pages are fetched as they are needed.
+     * @param {CommitSearch} [query]
+     * @returns {AsyncGenerator<Commit>}
+     */
+    commits(query?: CommitSearch): AsyncGenerator<Commit>;
+    /**
+     * It is sent again after a lost answer only with an `etag` as `ifMatch`, since by then the id
+     * may be another match's.
+     * @param {{force?: boolean, ifMatch?: string}} [query]
+     */
+    delete(query?: {
+        force?: boolean;
+        ifMatch?: string;
+    }): Promise<void>;
+    /**
+     * Closes the match, waits for its runs, drains its consumers and deletes the world. After a
+     * failure nothing is lost, and it can be called again.
+     * @param {Record<string, Credit>} [consumers] By name.
+     * @param {{waitMs?: number}} [options] How long to wait for the runs; a minute unless given.
+     */
+    endMatch(consumers?: Record<string, Credit>, { waitMs }?: {
+        waitMs?: number;
+    }): Promise<void>;
     #private;
 }
 export type PressFields = {
@@ -216,7 +272,12 @@ import type { Mesh } from './detent-types.js';
 import type { Selection } from './detent-stream.js';
 import type { Entry } from './detent-types.js';
 import type { WorldInfo } from './detent-types.js';
-import type { Finding } from './detent-types.js';
+import type { ApplyOptions } from './detent-types.js';
+import type { Applied } from './detent-types.js';
+import { Consumer } from './detent-consumer.js';
+import type { CommitSearch } from './detent-types.js';
+import type { Commit } from './detent-types.js';
+import type { Credit } from './detent-consumer.js';
 import type { Service } from './detent-http.js';
 import type { WorldEvent } from './detent-types.js';
 import type { VectorInput } from './detent-types.js';

@@ -1,5 +1,6 @@
 export { BinaryDecoder } from "./detent-binary.js";
 export { Clock } from "./detent-clock.js";
+export { Consumer } from "./detent-consumer.js";
 export { DetentError } from "./detent-error.js";
 export { LocalFocus } from "./detent-focus.js";
 export { Mirror } from "./detent-mirror.js";

@@ -2,8 +2,8 @@ using Detent;
 using UnityEngine;
 
 /// <summary>
-/// Put it on a door's hinge and call <see cref="Use"/>. The door swings at once, and swings back
-/// if the service says no. A real game shares one <see cref="World"/> among all its objects.
+/// Put it on a door, and click that or call <see cref="Use"/>. The door swings at once, and swings
+/// back if the service says no. A real game shares one <see cref="World"/> among all its objects.
 /// </summary>
 public sealed class DetentDoor : MonoBehaviour
 {
@@ -32,6 +32,8 @@ public sealed class DetentDoor : MonoBehaviour
             if (answer.Outcome != "committed") Debug.Log(answer.Text ?? answer.Problem?.Detail);
         });
     }
+
+    void OnMouseDown() => Use();
 
     void OnEnable()
     {
