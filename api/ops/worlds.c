@@ -6,10 +6,34 @@
 
 #include <stdlib.h>
 
-static bool is_hidden(const dt_world *world, const dt_request *request, dt_bytes blocker) {
-    dt_bytes object = dt_bag_bytes(blocker, DT_BLOCKER_OBJECT);
-    return request->is_player && object.size &&
-           dt_world_hides_id(world, request->fields.actor, object);
+// The last object that was asked about. A ship's many blockers then cost one look at its family.
+typedef struct last_tie {
+    dt_bytes id;
+    bool is_hidden;
+} last_tie;
+
+static bool is_hidden_by(const dt_world *world, dt_bytes player, dt_bytes id, last_tie *last) {
+    if (id.size && !dt_bytes_equal(id, last->id)) {
+        *last = (last_tie){id, dt_world_hides_id(world, player, id)};
+    }
+    return id.size && last->is_hidden;
+}
+
+static void write_blockers(dt_buffer *out, const dt_world *world, const dt_request *request) {
+    dt_bytes player = request->fields.actor;
+    last_tie parent = {0};
+    last_tie object = {0};
+    const void *place = NULL;
+    DT_JSON_RAW(DT_KEY(out, "blockers"), "[");
+    for (dt_bytes bag; dt_world_next_blocker(world, &place, &bag);) {
+        if (!request->is_player ||
+            !(is_hidden_by(world, player, dt_bag_bytes(bag, DT_BLOCKER_PARENT), &parent) ||
+              is_hidden_by(world, player, dt_bag_bytes(bag, DT_BLOCKER_OBJECT), &object))) {
+            dt_json_next(out);
+            dt_present_bag(out, &dt_blocker_shape, bag, (dt_bag_style){0});
+        }
+    }
+    DT_JSON_RAW(out, "]");
 }
 
 dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
@@ -27,15 +51,7 @@ dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
     dt_json_integer(DT_KEY(out, "objectCount"), (int64_t)view.object_count);
     dt_json_bool(DT_KEY(out, "closed"), view.is_closed);
     dt_present_bag(DT_KEY(out, "settings"), &dt_settings_shape, view.settings_bag, style);
-    DT_JSON_RAW(DT_KEY(out, "blockers"), "[");
-    const void *place = NULL;
-    for (dt_bytes bag; dt_world_next_blocker(turn->world, &place, &bag);) {
-        if (!is_hidden(turn->world, &request, bag)) {
-            dt_json_next(out);
-            dt_present_bag(out, &dt_blocker_shape, bag, (dt_bag_style){0});
-        }
-    }
-    DT_JSON_RAW(out, "]");
+    write_blockers(out, turn->world, &request);
     dt_json_raw_if_any(out, "public", view.public_json);
     dt_json_raw_if_any(out, "custom", request.trusted ? view.custom : (dt_bytes){0});
     DT_JSON_RAW(out, "}");

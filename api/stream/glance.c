@@ -88,7 +88,7 @@ dt_glance *dt_glance_take(dt_feed *feed, const dt_world *world, const dt_limits 
     uint64_t shares = 0;
     for (size_t i = 0; ok && i < glance->survey.near.size / sizeof(dt_object *); i++) {
         shares += dt_name_share(dt_object_id(objects[i]));
-        ok = !feed || dt_roster_add(&glance->roster, dt_object_id(objects[i]), 0);
+        ok = !feed || dt_roster_add(&glance->roster, dt_object_id(objects[i]), 0, false);
     }
     glance->name = dt_lens_name(lens, shares);
     if (!ok) {
@@ -137,7 +137,7 @@ static bool read_change(const dt_glance *glance, int64_t seq, size_t *hint, dt_e
     dt_bytes record = dt_history_record(&glance->feed->history, seq, hint);
     return dt_event_peek(record, event) &&
            (event->type == DT_EVENT_SPAWNED || event->type == DT_EVENT_REMOVED ||
-            (event->type == DT_EVENT_STATE && glance->lens.is_player)) &&
+            (glance->lens.is_player && (DT_EVENTS_OF_SECRETS >> event->type & 1))) &&
            dt_event_decode(record, event) &&
            dt_selector_conceal(glance->selector, glance->actor, event) && brings_or_takes(event) &&
            is_near(glance, event);
@@ -149,7 +149,7 @@ dt_sieve *dt_glance_open(dt_glance *glance, int64_t seq) {
     for (int64_t last = MIN(glance->sieve.last_seq, seq + LOOKAHEAD_EVENTS); seq < last; seq++) {
         if (read_change(glance, seq + 1, &hint, &event) && event.type == DT_EVENT_REMOVED &&
             !dt_roster_find(&glance->roster, event.object) &&
-            !dt_roster_add(&glance->roster, event.object, 0)) {
+            !dt_roster_add(&glance->roster, event.object, 0, false)) {
             return NULL;
         }
     }

@@ -97,6 +97,10 @@ bool dt_lens_brings(const dt_lens *lens, const dt_place *place) {
     return reaches(lens, place, dt_lens_near_radius(lens));
 }
 
+bool dt_lens_may_bring_kin(const dt_lens *lens, const dt_place *place) {
+    return place->span > 0 && reaches(lens, place, dt_lens_near_radius(lens) + place->span);
+}
+
 bool dt_lens_keeps(const dt_lens *lens, const dt_place *place) {
     return reaches(lens, place, KEPT_RADIUS * lens->viewpoint.within);
 }
@@ -131,18 +135,19 @@ static dt_vicinity vicinity_of(const dt_lens *lens, double radius, int64_t now) 
 }
 
 typedef struct tally {
-    double near_radius;
+    double near_radius, kept_radius;
     uint64_t sum;
 } tally;
 
 static void count_in(void *context, const dt_object *object, double distance) {
     tally *t = context;
-    t->sum += dt_hash(dt_object_id(object), distance <= t->near_radius);
+    t->sum += dt_hash(dt_object_id(object),
+                      (unsigned)(distance <= t->near_radius) + (distance <= t->kept_radius));
 }
 
 uint64_t dt_lens_restless(const dt_lens *lens, const dt_world *world, int64_t now) {
-    tally t = {dt_lens_near_radius(lens)};
     dt_vicinity vicinity = vicinity_of(lens, KEPT_RADIUS, now);
+    tally t = {dt_lens_near_radius(lens), vicinity.radius};
     dt_world_visit_restless(world, &vicinity, count_in, &t);
     return t.sum;
 }
@@ -157,23 +162,20 @@ typedef struct search {
     const dt_lens *lens;
     const dt_selector *selector;
     const dt_world *world;
+    double radius;
     dt_buffer finds;
 } search;
 
 // An ancestor is as near as its nearest descendant.
 static void note(void *context, const dt_object *object, double distance) {
     search *s = context;
-    bool is_player = s->lens->is_player;
-    if ((is_player && dt_object_is_concealed(object)) ||
+    if (distance > s->radius || (s->lens->is_player && dt_object_is_concealed(object)) ||
         (s->selector && !dt_selector_has_object(s->selector, dt_object_id(object),
                                                 dt_object_design(object)->fields.tags))) {
         return;
     }
     for (; object; object = dt_world_object_above(s->world, object)) {
-        if (!is_player || !dt_object_is_concealed(object)) {
-            dt_buffer_add(&s->finds, &(find){object, distance, dt_object_handle(object)},
-                          sizeof(find));
-        }
+        dt_buffer_add(&s->finds, &(find){object, distance, dt_object_handle(object)}, sizeof(find));
     }
 }
 
@@ -203,8 +205,8 @@ static size_t drop_repeats(find *finds, size_t count) {
 
 bool dt_survey_take(dt_survey *survey, const dt_lens *lens, const dt_selector *selector,
                     const dt_world *world, int64_t now, bool has_margin) {
-    search s = {lens, selector, world};
     dt_vicinity vicinity = vicinity_of(lens, has_margin ? KEPT_RADIUS : NEAR_RADIUS, now);
+    search s = {lens, selector, world, vicinity.radius};
     survey->looks = dt_world_visit_still(world, &vicinity, note, &s) +
                     dt_world_visit_restless(world, &vicinity, note, &s);
     find *finds = (void *)s.finds.data;

@@ -34,6 +34,8 @@ double dt_lens_near_radius(const dt_lens *lens);
 // Whether an object at the place comes into view, and whether one that is in view stays.
 bool dt_lens_brings(const dt_lens *lens, const dt_place *place);
 bool dt_lens_keeps(const dt_lens *lens, const dt_place *place);
+// Whether one of its points or descendants may come into view, though it does not itself.
+bool dt_lens_may_bring_kin(const dt_lens *lens, const dt_place *place);
 // A number that changes when an object has come or gone with no event of its own.
 uint64_t dt_lens_restless(const dt_lens *lens, const dt_world *world, int64_t now);
 

@@ -17,12 +17,12 @@ dt_seen *dt_roster_find(const dt_roster *roster, dt_bytes id) {
     return NULL;
 }
 
-bool dt_roster_add(dt_roster *roster, dt_bytes id, uint32_t handle) {
+bool dt_roster_add(dt_roster *roster, dt_bytes id, uint32_t handle, bool has_parent) {
     dt_seen *seen = malloc(sizeof *seen);
     if (!seen) {
         return false;
     }
-    *seen = (dt_seen){.handle = handle};
+    *seen = (dt_seen){.handle = handle, .has_parent = has_parent};
     if (!dt_listener_add_object(roster->listener, &seen->interest, id) ||
         !dt_table_insert(&roster->table, &seen->node, hash_of(roster, id))) {
         dt_interest_end(&seen->interest);
@@ -71,5 +71,7 @@ void dt_roster_free(dt_roster *roster) {
 }
 
 bool dt_roster_covers(const dt_roster *roster, const dt_event *event) {
-    return !event->object.size || dt_roster_find(roster, event->object);
+    dt_bytes parent = dt_bag_bytes(event->blocker, DT_BLOCKER_PARENT);
+    return (!event->object.size || dt_roster_find(roster, event->object)) &&
+           (!parent.size || dt_roster_find(roster, parent));
 }

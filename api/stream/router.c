@@ -18,6 +18,7 @@ enum {
     ANY_TYPE = 31,
     // A cell of level 0 is 2^-12 wide, so coordinates up to DT_COORDINATE_MAX fit in 64 bits.
     SMALLEST_EXPONENT = -12,
+    SPAN_CELLS_MAX = 2,
 };
 
 _Static_assert((int)DT_EVENT_TYPES_COUNT <= (int)SECRET_TYPE, "those must be no event's type");
@@ -374,15 +375,39 @@ static void route(routing *r, dt_topic_kind kind, dt_bytes name) {
     }
 }
 
+static void route_to_cells(routing *r, cell low, cell high) {
+    for (cell c = low; c.x <= high.x; c.x++) {
+        for (c.y = low.y; c.y <= high.y; c.y++) {
+            for (c.z = low.z; c.z <= high.z; c.z++) {
+                route(r, DT_TOPIC_CELL, name_of(&c));
+            }
+        }
+    }
+}
+
+// What has no place, or is much wider than some view, is for every view to judge.
 static void route_to_place(routing *r, const dt_event *event) {
     dt_place place = dt_place_of(event);
-    if (!place.has_position) {
+    uint64_t levels = r->router->cell_levels;
+    if (!place.has_position ||
+        (levels &&
+         place.span > ldexp(SPAN_CELLS_MAX, __builtin_ctzll(levels) + SMALLEST_EXPONENT))) {
         route(r, DT_TOPIC_CELL, (dt_bytes){0});
         return;
     }
-    for (uint64_t levels = r->router->cell_levels; levels; levels &= levels - 1) {
-        cell c = cell_at(__builtin_ctzll(levels), place.position, 0);
-        route(r, DT_TOPIC_CELL, name_of(&c));
+    for (; levels; levels &= levels - 1) {
+        int level = __builtin_ctzll(levels);
+        route_to_cells(r, cell_at(level, place.position, -place.span),
+                       cell_at(level, place.position, place.span));
+    }
+}
+
+static void route_to_kin(routing *r, dt_bytes ids, dt_bytes tags) {
+    DT_EACH_ITEM (id, ids) {
+        route(r, DT_TOPIC_OBJECT, id);
+    }
+    DT_EACH_ITEM (tag, tags) {
+        route(r, DT_TOPIC_TAG, tag);
     }
 }
 
@@ -402,12 +427,8 @@ static void route_event(routing *r, const dt_event *event) {
     DT_EACH_ITEM (tag, event->object_tags) {
         route(r, DT_TOPIC_TAG, tag);
     }
-    DT_EACH_ITEM (id, event->kin.ids) {
-        route(r, DT_TOPIC_OBJECT, id);
-    }
-    DT_EACH_ITEM (tag, event->kin.tags) {
-        route(r, DT_TOPIC_TAG, tag);
-    }
+    route_to_kin(r, event->kin.ids, event->kin.tags);
+    route_to_kin(r, event->kin.secret_ids, event->kin.secret_tags);
     const uint32_t *cell_types = r->router->topic_types[DT_TOPIC_CELL];
     if ((cell_types[false] || cell_types[true]) &&
         (r->type == SECRET_TYPE || (DT_EVENTS_OF_PLACE >> r->type & 1))) {
@@ -425,7 +446,7 @@ int64_t dt_router_add(dt_router *router, dt_bytes record, const dt_event *peeked
     router->opening_seq = peeked->opens ? peeked->seq : router->opening_seq;
     uint32_t types = 1U << peeked->type;
     types |= peeked->type == DT_EVENT_SPAWNED ? 1U << DT_EVENT_REMOVED : 0;
-    types |= peeked->type <= DT_EVENT_SPAWNED ? 1U << SECRET_TYPE : 0;
+    types |= DT_EVENTS_OF_SECRETS >> peeked->type & 1 ? 1U << SECRET_TYPE : 0;
     if (!(router->types & types)) {
         return 0;
     }

@@ -108,13 +108,19 @@ bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes t
     return false;
 }
 
-bool dt_selector_has_kin(const dt_selector *selector, dt_kin kin) {
-    DT_EACH_ITEM (id, selector->object_count ? kin.ids : (dt_bytes){0}) {
+static bool has_any(const dt_selector *selector, dt_bytes ids, dt_bytes tags) {
+    DT_EACH_ITEM (id, selector->object_count ? ids : (dt_bytes){0}) {
         if (set_has(selector->ids, selector->object_count, id)) {
             return true;
         }
     }
-    return kin.tags.size && dt_selector_has_object(selector, (dt_bytes){0}, kin.tags);
+    return tags.size && dt_selector_has_object(selector, (dt_bytes){0}, tags);
+}
+
+// Otherwise `tags=loot` would show a player which chests are worth opening.
+bool dt_selector_has_kin(const dt_selector *selector, dt_kin kin) {
+    return has_any(selector, kin.ids, kin.tags) ||
+           (!selector->is_player && has_any(selector, kin.secret_ids, kin.secret_tags));
 }
 
 static bool has_subject(const dt_selector *selector, const dt_event *event) {
@@ -122,30 +128,34 @@ static bool has_subject(const dt_selector *selector, const dt_event *event) {
            dt_selector_has_kin(selector, event->kin);
 }
 
-// Each is told of unless the reader has it for a reason of its own.
-static void present_relatives(const dt_selector *selector, int64_t at, dt_bytes records,
+// Each is told of unless the reader has it for a reason of its own. A view has picked them itself.
+static void present_relatives(const dt_selector *selector, const dt_event *about, dt_bytes records,
                               const dt_audience *audience, dt_buffer *out) {
     DT_EACH_ITEM (record, records) {
         dt_event event;
         out->failed |= !dt_event_decode(record, &event);
-        event.at = at;
+        event.at = about->at;
         event.is_by_view = true;
-        if (dt_selector_has_type(selector, event.type) && !has_subject(selector, &event) &&
-            !(selector->is_player && event.is_concealed)) {
+        if (about->has_picked_relatives ||
+            ((about->is_by_view || dt_selector_has_type(selector, event.type)) &&
+             !has_subject(selector, &event))) {
             dt_json_next(out);
             dt_present_event(out, &event, audience);
         }
     }
 }
 
+// A `state` has relatives only for those to whom it is a secret's coming or going.
 void dt_selector_present(const dt_selector *selector, const dt_event *event,
                          const dt_audience *audience, dt_buffer *out) {
-    if (event->ancestors.size && event->type != DT_EVENT_REMOVED) {
-        present_relatives(selector, event->at, event->ancestors, audience, out);
+    if (event->ancestors.size && event->type != DT_EVENT_REMOVED && event->type != DT_EVENT_STATE) {
+        present_relatives(selector, event, event->ancestors, audience, out);
     }
     dt_json_next(out);
     dt_present_event(out, event, audience);
-    present_relatives(selector, event->at, event->former, audience, out);
+    if (event->former.size && event->type != DT_EVENT_STATE) {
+        present_relatives(selector, event, event->former, audience, out);
+    }
 }
 
 bool dt_selector_conceal(const dt_selector *selector, dt_bytes actor, dt_event *event) {
@@ -153,12 +163,14 @@ bool dt_selector_conceal(const dt_selector *selector, dt_bytes actor, dt_event *
         return true;
     }
     if (event->is_concealed == event->was_concealed) {
-        return dt_audience_took_part(&(dt_audience){.actor = actor}, event);
+        return event->type != DT_EVENT_ENTERED && event->type != DT_EVENT_LEFT &&
+               dt_audience_took_part(&(dt_audience){.actor = actor}, event);
     }
     event->is_by_view = true;
     event->type = event->is_concealed ? DT_EVENT_REMOVED : DT_EVENT_SPAWNED;
     event->object_tags =
         event->is_concealed && event->redefined ? event->previous_tags : event->object_tags;
+    event->former = event->is_concealed ? event->former : (dt_bytes){0};
     event->redefined = false;
     return true;
 }
@@ -187,7 +199,7 @@ dt_choice dt_selector_choose(const dt_selector *selector, dt_bytes actor, dt_byt
             return DT_CHOICE_DAMAGED;
         }
         if (!dt_selector_has_type(selector, event->type) && event->type != DT_EVENT_SPAWNED &&
-            !(selector->is_player && event->type == DT_EVENT_STATE)) {
+            !(selector->is_player && (DT_EVENTS_OF_SECRETS >> event->type & 1))) {
             return DT_CHOICE_SKIP;
         }
     }

@@ -11,6 +11,8 @@ enum {
     // The other types are for servers and for the actors who took part.
     DT_EVENTS_SEEN_BY_ALL = 1 << DT_EVENT_STATE | 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_REMOVED |
                             1 << DT_EVENT_MOVED | DT_EVENTS_OF_WORLD,
+    // These may conceal or reveal.
+    DT_EVENTS_OF_SECRETS = 1 << DT_EVENT_STATE | 1 << DT_EVENT_SPAWNED | 1 << DT_EVENT_MOVED,
     DT_EVENTS_STORED = ((1 << DT_EVENT_TYPES_COUNT) - 1) & ~(1 << DT_EVENT_REFUSED),
 };
 

@@ -112,7 +112,8 @@ static dt_snapshot *choose(const dt_pager *pager, dt_snapshots *snapshots, const
                             selector->ids + selector->object_count,
                             selector->tag_count,
                             has_run,
-                            pager};
+                            pager,
+                            .is_for_player = selector->is_player};
         size_t size = dt_world_subset_size(world, &subset);
         if (size <= SMALL_SUBSET || (size < world_size / SUBSET_DIVISOR &&
                                      may_take(snapshots, account, size, world_size))) {

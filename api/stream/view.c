@@ -96,6 +96,7 @@ void dt_view_destroy(dt_view *view) {
     dt_view_drop_target(view);
     dt_roster_free(&view->roster);
     dt_buffer_free(&view->verdicts);
+    dt_buffer_free(&view->ancestors);
     if (view->next_channel) {
         dt_channel_release(view->next_channel);
     }
@@ -230,7 +231,8 @@ static dt_capture *capture_choice(const dt_view *view, const dt_selector *select
                         selector->ids + selector->object_count,
                         selector->tag_count,
                         has_run,
-                        view};
+                        view,
+                        .is_for_player = selector->is_player};
     dt_capture *capture = dt_selector_has_every_object(selector)
                               ? dt_world_capture(world)
                               : dt_world_capture_subset(world, &subset);
@@ -265,6 +267,8 @@ bool dt_view_aim(dt_view *view, bool is_for_refit) {
         target->had = capture_choice(view, present, &target->had_survey);
     }
     size_t looks = target->survey.looks + target->had_survey.looks;
+    dt_account account = dt_subscriber_account(view->subscriber);
+    dt_account_charge(&account, looks / DT_CAPTURES_PER_ENTRY, 0);
     feed->fanout->stats.looks += (int64_t)looks;
     feed->fanout->work_us += (int64_t)looks / SURVEYED_PER_US;
     return target->capture && (view->lens || target->had);

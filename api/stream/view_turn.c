@@ -21,7 +21,7 @@ static bool enrol(dt_view *view, const dt_capture *capture) {
     for (size_t i = 0; ok && i < dt_capture_object_count(capture); i++) {
         dt_entry entry;
         dt_capture_object(capture, i, &entry);
-        ok = dt_roster_add(&view->roster, entry.id, entry.handle);
+        ok = dt_roster_add(&view->roster, entry.id, entry.handle, entry.placing.parent.size);
     }
     return ok;
 }
@@ -103,15 +103,19 @@ static void add_arrivals(difference *d, bool will_have_view) {
     dt_roster *roster = &d->view->roster;
     size_t count = dt_capture_object_count(target->capture);
     for (; target->arrivals_done < count && has_room(d); target->arrivals_done++, d->looks++) {
+        if (dt_roster_find(roster, dt_capture_id(target->capture, target->arrivals_done))) {
+            continue;
+        }
         dt_entry entry;
         dt_capture_object(target->capture, target->arrivals_done, &entry);
-        if (!is_shown(d->view, &entry) || dt_roster_find(roster, entry.id)) {
+        if (!is_shown(d->view, &entry)) {
             continue;
         }
         if (!dt_survey_keeps(&target->had_survey, entry.handle)) {
             add_change(d, entry.id, &entry);
         }
-        d->list.failed |= will_have_view && !dt_roster_add(roster, entry.id, entry.handle);
+        d->list.failed |= will_have_view &&
+                          !dt_roster_add(roster, entry.id, entry.handle, entry.placing.parent.size);
     }
 }
 
@@ -170,6 +174,7 @@ static void add_events(dt_view *view) {
     dt_feed_encode(feed, &stretch, position, &view->name);
     if (position->seq >= view->judged_seq) {
         dt_buffer_free(&view->verdicts);
+        dt_buffer_free(&view->ancestors);
     }
     if (view->lens) {
         dt_listener_pass(view->roster.listener, position->seq);
@@ -189,7 +194,6 @@ static void add_refusals(dt_view *view, dt_buffer *out) {
     }
 }
 
-// What its own moving calls for is charged to it.
 static bool take_survey(dt_view *view) {
     bool is_for_refit = view->refit && !view->needs_snapshot &&
                         view->subscriber->position.seq >= view->snapshot_seq &&
@@ -198,11 +202,7 @@ static bool take_survey(dt_view *view) {
         !(view->needs_survey && (!view->needs_snapshot || dt_view_has_center(view, view->lens)))) {
         return true;
     }
-    bool ok = dt_view_aim(view, is_for_refit);
-    dt_account account = dt_subscriber_account(view->subscriber);
-    size_t looks = view->target.survey.looks + view->target.had_survey.looks;
-    dt_account_charge(&account, looks / DT_CAPTURES_PER_ENTRY, 0);
-    return ok;
+    return dt_view_aim(view, is_for_refit);
 }
 
 static dt_view_turn wait_for_row(dt_view *view) {

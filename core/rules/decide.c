@@ -58,7 +58,7 @@ static bool decide_anew(dt_world *world, const dt_request *request, bool with_re
         return false;
     }
     const size_t log_size = world->log.size;
-    bool ok = (!request->fields.pose.size || dt_may_ride(world, request->fields.pose, problem)) &&
+    bool ok = (!request->fields.pose.size || dt_may_ride(world, request, problem)) &&
               rows[request->op].handle(world, request, result, problem);
     dt_settle(world);
     if (world->chain.steps) {

@@ -103,7 +103,7 @@ static dt_bytes disabled_commands(dt_buffer *list, const dt_design *design, cons
 }
 
 static void emit_spawned(dt_world *world, const dt_object *object, const dt_spec *old,
-                         const dt_object *old_parent) {
+                         const dt_object *old_parent, bool was_concealed) {
     if (world->transaction.is_silent) {
         return;
     }
@@ -112,7 +112,8 @@ static void emit_spawned(dt_world *world, const dt_object *object, const dt_spec
     dt_buffer_clear(&world->scratch);
     dt_entry_write(&world->scratch, &entry);
     dt_event event = {.type = DT_EVENT_SPAWNED,
-                      .was_concealed = old && dt_conceals(old, &object->state),
+                      .is_concealed = entry.is_concealed,
+                      .was_concealed = old ? was_concealed : entry.is_concealed,
                       .entry = dt_buffer_bytes(&world->scratch),
                       .redefined = old != NULL,
                       .previous_tags = old ? old->shared->design->fields.tags : (dt_bytes){0}};
@@ -179,7 +180,7 @@ static dt_object *create(dt_world *world, dt_define_space *space, dt_bytes bag,
     if (object) {
         heal(world, object);
         dt_restore_place(world, object, bag);
-        emit_spawned(world, object, NULL, NULL);
+        emit_spawned(world, object, NULL, NULL, false);
         dt_follow_counter(world, object);
         dt_wake_watchers(world, object);
     }
@@ -273,6 +274,7 @@ static dt_object *redefine(dt_world *world, dt_define_space *space, dt_bytes bag
     dt_spec *old = object->spec;
     old->references++;
     const dt_object *old_parent = dt_parent_of(world, object);
+    bool was_concealed = dt_object_is_concealed(object);
     bool stays = keeps_place(object, space);
     if (store(world, space, record, shared, disabled)) {
         if (!stays) {
@@ -282,7 +284,7 @@ static dt_object *redefine(dt_world *world, dt_define_space *space, dt_bytes bag
         if (is_afresh) {
             heal(world, object);
         }
-        emit_spawned(world, object, old, old_parent);
+        emit_spawned(world, object, old, old_parent, was_concealed);
         dt_wake_watchers(world, object);
         fit_counter(world, object);
         dt_refit_area(world, object);

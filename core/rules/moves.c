@@ -1,6 +1,7 @@
 // A move is one record and one event, however long it takes and however much goes with it.
 #include "rules/moves.h"
 
+#include "query/vicinity.h"
 #include "rules/handlers.h"
 #include "rules/write.h"
 #include "state/areas.h"
@@ -41,6 +42,7 @@ static void store(dt_world *world, dt_object *object, dt_placement_record live) 
 
 void dt_put_placement(dt_world *world, dt_object *object, dt_placement_record live) {
     const dt_object *former = dt_parent_of(world, object);
+    bool was_concealed = dt_object_is_concealed(object);
     live.is_moved = true;
     store(world, object, live);
     if (!live.end) {
@@ -55,7 +57,10 @@ void dt_put_placement(dt_world *world, dt_object *object, dt_placement_record li
     bool is_rehung = former != dt_parent_of(world, object);
     if (dt_expect(world, !bag.failed)) {
         dt_emit_about(world, object,
-                      &(dt_event){.type = DT_EVENT_MOVED, .placing = dt_buffer_bytes(&bag)},
+                      &(dt_event){.type = DT_EVENT_MOVED,
+                                  .is_concealed = dt_object_is_concealed(object),
+                                  .was_concealed = was_concealed,
+                                  .placing = dt_buffer_bytes(&bag)},
                       (dt_lineage){is_rehung, is_rehung ? former : NULL});
     }
     dt_buffer_free(&bag);
@@ -140,9 +145,8 @@ void dt_forget_place(dt_world *world, dt_object *object) {
 
 // Calls
 
-static const dt_object *parent_named(const dt_world *world, dt_bytes id, const char *pointer,
-                                     dt_problem *problem) {
-    const dt_object *parent = dt_object_find(world, id);
+static const dt_object *fit_parent(const dt_object *parent, dt_bytes id, const char *pointer,
+                                   dt_problem *problem) {
     if (!parent) {
         dt_fail(problem, DT_ERROR_UNKNOWN_OBJECT, pointer,
                 "parent names '%.*s', but the world has no such object.", DT_PRINT(id));
@@ -153,13 +157,15 @@ static const dt_object *parent_named(const dt_world *world, dt_bytes id, const c
     return parent && parent->spec->has_position ? parent : NULL;
 }
 
-DT_APART bool dt_may_ride(const dt_world *world, dt_bytes pose, dt_problem *problem) {
-    dt_bytes parent = dt_bag_bytes(pose, DT_POSE_PARENT);
-    return !parent.size || parent_named(world, parent, "/pose/parent", problem);
+DT_APART bool dt_may_ride(const dt_world *world, const dt_request *request, dt_problem *problem) {
+    dt_bytes id = dt_bag_bytes(request->fields.pose, DT_POSE_PARENT);
+    const dt_object *parent = id.size ? dt_object_find(world, id) : NULL;
+    return !id.size || fit_parent(dt_is_hidden(world, request, parent) ? NULL : parent, id,
+                                  "/pose/parent", problem);
 }
 
 static bool may_hang(const dt_world *world, dt_object *object, dt_bytes id, dt_problem *problem) {
-    const dt_object *parent = parent_named(world, id, "/parent", problem);
+    const dt_object *parent = fit_parent(dt_object_find(world, id), id, "/parent", problem);
     if (!parent) {
         return false;
     }

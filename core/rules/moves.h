@@ -27,7 +27,7 @@ void dt_come_to_rest(dt_world *world, dt_object *object);
 void dt_restore_place(dt_world *world, dt_object *object, dt_bytes bag);
 void dt_forget_place(dt_world *world, dt_object *object);
 // False, with the problem, if the request's pose names a parent that it cannot have.
-bool dt_may_ride(const dt_world *world, dt_bytes pose, dt_problem *problem);
+bool dt_may_ride(const dt_world *world, const dt_request *request, dt_problem *problem);
 
 // carrying.c
 
@@ -51,9 +51,12 @@ typedef struct dt_lineage {
 } dt_lineage;
 
 // Emits `spawned`, `removed` or `moved`, with all that filters need. If the event has no kin yet,
-// it gets the object's.
+// it gets the object's. One that conceals or reveals the object says so itself, and may be a
+// `state`.
 void dt_emit_about(dt_world *world, const dt_object *object, dt_event *event, dt_lineage lineage);
-// Adds the object's kin to the event whose record is open.
+// These add to the event whose record is open: whether the object is concealed, and with that its
+// kin.
+void dt_log_concealment(dt_world *world, const dt_object *object);
 void dt_log_kin(dt_world *world, const dt_object *object);
 
 #endif

@@ -98,30 +98,24 @@ DT_APART static void restate_object(dt_world *world, const dt_object *object) {
     dt_restate(world, DT_RECORD_OBJECT, &record);
 }
 
-// To players, a secret that is enabled or disabled comes or goes, and that takes its entry.
-DT_APART static void add_concealment(dt_buffer *log, const dt_object *object,
-                                     const dt_state *state) {
-    bool was_concealed = dt_conceals(object->spec, &object->state);
-    bool is_concealed = dt_conceals(object->spec, state);
-    dt_bag_add_integer(log, DT_EVENT_TAG_CONCEALED, is_concealed);
-    dt_bag_add_integer(log, DT_EVENT_TAG_WAS_CONCEALED, was_concealed);
-    if (is_concealed != was_concealed) {
-        dt_entry entry;
-        dt_object_entry(object, &entry);
-        entry.state = *state;
-        size_t mark = dt_bag_open(log, DT_EVENT_TAG_ENTRY);
-        dt_entry_write(log, &entry);
-        dt_bag_close(log, mark);
+// To players, a secret that is enabled or disabled comes or goes. False if this one does neither.
+DT_APART static bool publish_as_secret(dt_world *world, const dt_object *object,
+                                       const dt_event *change) {
+    bool conceals = change->state.phase == DT_PHASE_DISABLED;
+    if (conceals == dt_conceals(object) || world->transaction.is_silent ||
+        dt_object_is_concealed(dt_parent_of(world, object))) {
+        return false;
     }
-}
-
-// For a run's event that everyone may see.
-DT_APART static void add_run_concealment(dt_world *world, dt_bytes event) {
-    const dt_object *object = dt_object_find(world, dt_bag_bytes(event, DT_EVENT_TAG_OBJECT));
-    if (object && dt_conceals(object->spec, &object->state)) {
-        dt_bag_add_integer(&world->log, DT_EVENT_TAG_CONCEALED, true);
-        dt_bag_add_integer(&world->log, DT_EVENT_TAG_WAS_CONCEALED, true);
-    }
+    dt_emit_about(world, object,
+                  &(dt_event){.type = DT_EVENT_STATE,
+                              .is_concealed = conceals,
+                              .was_concealed = !conceals,
+                              .state = change->state,
+                              .previous = change->previous,
+                              .absence = change->absence,
+                              .restamped = change->restamped},
+                  (dt_lineage){0});
+    return true;
 }
 
 static void publish_state(dt_world *world, const dt_dirty *dirty) {
@@ -147,15 +141,15 @@ static void publish_state(dt_world *world, const dt_dirty *dirty) {
     event.previous = old->value;
     event.absence = object->absence;
     event.restamped = restamped;
-    size_t mark = open_event(world, &event);
-    dt_state_event_write(&world->log, &event);
-    if (dt_design_of(object)->fields.secret) {
-        add_concealment(&world->log, object, &event.state);
+    bool is_secret = dt_design_of(object)->fields.secret;
+    if (!is_secret || !publish_as_secret(world, object, &event)) {
+        size_t mark = open_event(world, &event);
+        dt_state_event_write(&world->log, &event);
+        if (is_secret || world->children.list.count) {
+            dt_log_kin(world, object);
+        }
+        close_event(world, &event, mark, false);
     }
-    if (world->children.list.count) {
-        dt_log_kin(world, object);
-    }
-    close_event(world, &event, mark, false);
     if (world->watchers.list.count) {
         dt_wake_watchers(world, object);
     }
@@ -181,8 +175,10 @@ static void emit_late_events(dt_world *world) {
         size_t mark = open_event(world, &event);
         dt_event_head_write(&world->log, &event);
         dt_buffer_add_bytes(&world->log, bag);
-        if (world->settings.public_runs) {
-            add_run_concealment(world, bag);
+        if (world->settings.public_runs || head.type == DT_EVENT_ENTERED ||
+            head.type == DT_EVENT_LEFT) {
+            dt_log_concealment(world,
+                               dt_object_find(world, dt_bag_bytes(bag, DT_EVENT_TAG_OBJECT)));
         }
         close_event(world, &event, mark, head.grants);
         at += sizeof head + head.size;

@@ -175,12 +175,14 @@ static void announce(dt_world *world, const dt_placed_blocker *blocker, bool is_
     dt_bytes bag = dt_block_bytes(blocker->bag);
     dt_bag_field id;
     dt_bag_find(bag, DT_BLOCKER_ID, &id);
-    const dt_object *tied = dt_object_find(world, blocker->obstacle.fields.object);
-    bool is_concealed = tied && dt_conceals(tied->spec, &tied->state);
+    dt_bytes tied = blocker->obstacle.fields.object;
+    dt_bytes parent = dt_bag_bytes(bag, DT_BLOCKER_PARENT);
+    bool is_concealed = dt_object_is_concealed(dt_object_find(world, tied)) ||
+                        dt_object_is_concealed(dt_object_find(world, parent));
     dt_emit_event(world, &(dt_event){.type = DT_EVENT_BLOCKER,
                                      .is_concealed = is_concealed,
                                      .was_concealed = is_concealed,
-                                     .object = blocker->obstacle.fields.object,
+                                     .object = tied.size ? tied : parent,
                                      .blocker = is_removal ? id.encoded : bag,
                                      .is_removal = is_removal});
 }

@@ -47,7 +47,8 @@ LAYOUT(event, ENUM(1, type, DT_EVENT_TYPES), COUNT(2, seq), COUNT(3, at), BOOL(4
     BOOL(61, redefined), BYTES(62, previous_tags), BYTES(63, tags),
     BAG(70, blocker, blocker), BOOL(71, is_removal),
     BYTES(80, kin.ids), BYTES(81, kin.tags), BYTES(82, ancestors), BYTES(83, former), BYTES(84, placing),
-    BOOL(90, is_concealed), BOOL(91, was_concealed));
+    BOOL(90, is_concealed), BOOL(91, was_concealed), BYTES(92, kin.secret_ids), BYTES(93, kin.secret_tags),
+    NUMBER(94, span));
 #undef RECORD
 
 #define RECORD dt_counters

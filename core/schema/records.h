@@ -261,12 +261,13 @@ enum {
     DT_EVENT_TAG_COUNTS,
     DT_EVENT_TAG_UNIX_MS = 56,
     DT_EVENT_TAG_AUDIT_MS,
-    DT_EVENT_TAG_ENTRY = 60,
     DT_EVENT_TAG_TAGS = 63,
     DT_EVENT_TAG_KIN_IDS = 80,
     DT_EVENT_TAG_KIN_TAGS,
     DT_EVENT_TAG_CONCEALED = 90,
     DT_EVENT_TAG_WAS_CONCEALED,
+    DT_EVENT_TAG_SECRET_KIN_IDS,
+    DT_EVENT_TAG_SECRET_KIN_TAGS,
 };
 
 extern const dt_layout dt_event_layout, dt_counters_layout, dt_term_layout, dt_settings_layout,

@@ -7,11 +7,12 @@ typedef struct captured_object {
     dt_spec *spec;
     dt_state state;
     uint32_t handle;
-    uint32_t extra; // Its place in `extras`, from 1, or 0.
+    uint32_t extra : 31; // Its place in `extras`, from 1, or 0.
+    uint32_t is_concealed : 1;
 } captured_object;
 
 // Of an object that has a placing or descendants.
-enum { EXTRA_PLACING = 1, EXTRA_KIN_IDS, EXTRA_KIN_TAGS };
+enum { EXTRA_PLACING = 1, EXTRA_KIN_IDS, EXTRA_KIN_TAGS, EXTRA_SECRET_IDS, EXTRA_SECRET_TAGS };
 
 struct dt_capture {
     bool is_subset;
@@ -34,9 +35,9 @@ static dt_capture *create(size_t objects_max) {
 static void add_object(dt_capture *capture, const dt_object *object) {
     if (object) {
         object->spec->references++;
-        capture->objects[capture->object_count++] =
-            (captured_object){object->spec, object->state, object->handle,
-                              object->spec->has_rotation || dt_placement_of(object)};
+        capture->objects[capture->object_count++] = (captured_object){
+            object->spec, object->state, object->handle,
+            object->spec->has_rotation || dt_placement_of(object), dt_object_is_concealed(object)};
     }
 }
 
@@ -51,9 +52,9 @@ static void add_extra(dt_capture *capture, const dt_world *world, captured_objec
     if (!capture->is_subset && world->children.list.count) {
         out->failed |= !dt_gather_kin(world, object, space, &kin);
     }
-    if (has_placing || kin.ids.size) {
+    if (has_placing || kin.ids.size || kin.secret_ids.size) {
         dt_buffer_add(&capture->extra_starts, &out->size, sizeof(size_t));
-        captured->extra = (uint32_t)DT_LENGTH(capture->extra_starts, size_t);
+        captured->extra = DT_LENGTH(capture->extra_starts, size_t) & INT32_MAX;
         size_t item = dt_items_open(out);
         if (has_placing) {
             size_t mark = dt_bag_open(out, EXTRA_PLACING);
@@ -62,6 +63,8 @@ static void add_extra(dt_capture *capture, const dt_world *world, captured_objec
         }
         dt_bag_add_bytes(out, EXTRA_KIN_IDS, kin.ids);
         dt_bag_add_bytes(out, EXTRA_KIN_TAGS, kin.tags);
+        dt_bag_add_bytes(out, EXTRA_SECRET_IDS, kin.secret_ids);
+        dt_bag_add_bytes(out, EXTRA_SECRET_TAGS, kin.secret_tags);
         dt_bag_close(out, item);
     }
 }
@@ -88,7 +91,9 @@ static void read_extra(const dt_capture *capture, uint32_t place, dt_entry *entr
     if (placing.size && dt_placing_decode(placing, &entry->placing)) {
         dt_entry_place(entry);
     }
-    entry->kin = (dt_kin){dt_bag_bytes(bag, EXTRA_KIN_IDS), dt_bag_bytes(bag, EXTRA_KIN_TAGS)};
+    entry->kin =
+        (dt_kin){dt_bag_bytes(bag, EXTRA_KIN_IDS), dt_bag_bytes(bag, EXTRA_KIN_TAGS),
+                 dt_bag_bytes(bag, EXTRA_SECRET_IDS), dt_bag_bytes(bag, EXTRA_SECRET_TAGS)};
 }
 
 // A run keeps the tags that its object had, and may outlive it, so no index leads to a subset's.
@@ -103,7 +108,7 @@ static dt_capture *finish_with_runs(dt_capture *capture, const dt_world *world,
         dt_run_view view;
         dt_run_show(run, &view);
         dt_run_view_write(&capture->runs, &view, run->stored.object_tags);
-        if (run->object && dt_conceals(run->object->spec, &run->object->state)) {
+        if (dt_object_is_concealed(run->object)) {
             dt_bag_add_integer(&capture->runs, DT_EVENT_TAG_CONCEALED, true);
         }
         dt_buffer_add(&capture->run_ends, &capture->runs.size, sizeof(size_t));
@@ -155,26 +160,29 @@ static void sort_without_repeats(dt_capture *capture) {
     capture->object_count = kept;
 }
 
-static void add_with_ancestors(dt_capture *capture, const dt_world *world,
+static void add_with_ancestors(dt_capture *capture, const dt_world *world, const dt_subset *subset,
                                const dt_object *object) {
+    if (subset->is_for_player && dt_object_is_concealed(object)) {
+        return;
+    }
     for (int i = 0; object && i <= DT_ANCESTORS_MAX; i++, object = dt_parent_of(world, object)) {
         add_object(capture, object);
     }
 }
 
 dt_capture *dt_world_capture_subset(const dt_world *world, const dt_subset *subset) {
-    size_t generations = world->children.list.count ? 1 + DT_ANCESTORS_MAX : 1;
+    size_t generations = world->children.list.count && !subset->objects ? 1 + DT_ANCESTORS_MAX : 1;
     dt_capture *capture = create(dt_world_subset_size(world, subset) * generations);
     if (!capture) {
         return NULL;
     }
     capture->is_subset = true;
     for (size_t i = 0; i < subset->id_count; i++) {
-        add_with_ancestors(capture, world, dt_object_find(world, subset->ids[i]));
+        add_with_ancestors(capture, world, subset, dt_object_find(world, subset->ids[i]));
     }
     for (size_t i = 0; i < subset->tag_count; i++) {
         DT_EACH_MEMBER (member, &world->tag_groups, subset->tags[i]) {
-            add_with_ancestors(capture, world, member->owner);
+            add_with_ancestors(capture, world, subset, member->owner);
         }
     }
     for (size_t i = 0; i < subset->object_count; i++) {
@@ -207,7 +215,7 @@ void dt_capture_object(const dt_capture *capture, size_t index, dt_entry *entry)
     dt_spec_entry(object->spec, entry);
     entry->handle = object->handle;
     entry->state = object->state;
-    entry->is_concealed = dt_conceals(object->spec, &object->state);
+    entry->is_concealed = object->is_concealed;
     entry->is_chosen = capture->is_subset;
     if (object->extra) {
         read_extra(capture, object->extra, entry);
@@ -216,6 +224,10 @@ void dt_capture_object(const dt_capture *capture, size_t index, dt_entry *entry)
 
 uint32_t dt_capture_handle(const dt_capture *capture, size_t index) {
     return capture->objects[index].handle;
+}
+
+dt_bytes dt_capture_id(const dt_capture *capture, size_t index) {
+    return dt_spec_id(capture->objects[index].spec);
 }
 
 size_t dt_capture_run_count(const dt_capture *capture) {

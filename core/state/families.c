@@ -22,6 +22,17 @@ const dt_object *dt_root_of(const dt_world *world, const dt_object *object) {
     return object;
 }
 
+bool dt_object_is_concealed(const dt_object *object) {
+    for (int i = 0; object && i <= DT_ANCESTORS_MAX; i++) {
+        if (dt_conceals(object)) {
+            return true;
+        }
+        const dt_placement *placement = dt_placement_of(object);
+        object = placement ? dt_parent_of(placement->world, object) : NULL;
+    }
+    return false;
+}
+
 static bool is_authored_with(const dt_object *object, uint32_t tag, dt_bytes value) {
     dt_bytes own = dt_bag_bytes(dt_spec_own(object->spec), tag);
     return dt_bytes_equal(own.size ? own : dt_bag_bytes(dt_design_of(object)->resolved, tag),
@@ -60,6 +71,7 @@ typedef struct walk {
     void *context;
     const dt_object *except;
     int height;
+    int secrets; // Those that conceal the one being visited, below the first object.
 } walk;
 
 static bool descend(walk *w, const dt_object *object, int depth) {
@@ -68,10 +80,13 @@ static bool descend(walk *w, const dt_object *object, int depth) {
         return true;
     }
     DT_EACH_MEMBER (child, &w->world->children, dt_spec_id(object->spec)) {
+        bool conceals = dt_conceals(child->owner);
+        w->secrets += conceals;
         if (child->owner != w->except && ((w->visit && !w->visit(w->context, child->owner)) ||
                                           !descend(w, child->owner, depth + 1))) {
             return false;
         }
+        w->secrets -= conceals;
     }
     return true;
 }
@@ -97,31 +112,43 @@ int dt_depth_under(const dt_world *world, dt_bytes id, const dt_object *parent) 
 }
 
 typedef struct gathering {
+    walk walk;
     dt_kin_space *space;
     size_t count;
-    const dt_design *last; // Siblings mostly share one, and its tags are then listed once.
+    const dt_design *last[2]; // Siblings mostly share one, and its tags are then listed once.
 } gathering;
 
 static bool add_to_kin(void *context, dt_object *object) {
     gathering *g = context;
-    dt_items_add(&g->space->ids, dt_spec_id(object->spec));
-    if (g->last != dt_design_of(object)) {
-        g->last = dt_design_of(object);
-        dt_buffer_add_bytes(&g->space->tags, g->last->fields.tags);
+    dt_kin_space *space = g->space;
+    bool is_secret = g->walk.secrets > 0;
+    dt_items_add(is_secret ? &space->secret_ids : &space->ids, dt_spec_id(object->spec));
+    if (g->last[is_secret] != dt_design_of(object)) {
+        g->last[is_secret] = dt_design_of(object);
+        dt_buffer_add_bytes(is_secret ? &space->secret_tags : &space->tags,
+                            dt_design_of(object)->fields.tags);
     }
-    return !g->space->count_max || ++g->count <= g->space->count_max;
+    return !space->count_max || ++g->count <= space->count_max;
 }
 
 bool dt_gather_kin(const dt_world *world, const dt_object *object, dt_kin_space *space,
                    dt_kin *kin) {
-    space->ids.size = space->tags.size = 0;
-    bool is_whole =
-        descend(&(walk){world, add_to_kin, &(gathering){space}, space->except}, object, 0);
-    *kin = (dt_kin){dt_buffer_bytes(&space->ids), dt_buffer_bytes(&space->tags)};
-    return is_whole && !space->ids.failed && !space->tags.failed;
+    space->ids.size = space->tags.size = space->secret_ids.size = space->secret_tags.size = 0;
+    gathering g = {{world, add_to_kin, &g, space->except}, space};
+    bool is_whole = descend(&g.walk, object, 0);
+    *kin = (dt_kin){dt_buffer_bytes(&space->ids), dt_buffer_bytes(&space->tags),
+                    dt_buffer_bytes(&space->secret_ids), dt_buffer_bytes(&space->secret_tags)};
+    return is_whole && !dt_kin_space_has_failed(space);
+}
+
+bool dt_kin_space_has_failed(const dt_kin_space *space) {
+    return space->ids.failed || space->tags.failed || space->secret_ids.failed ||
+           space->secret_tags.failed;
 }
 
 void dt_kin_space_free(dt_kin_space *space) {
     dt_buffer_free(&space->ids);
     dt_buffer_free(&space->tags);
+    dt_buffer_free(&space->secret_ids);
+    dt_buffer_free(&space->secret_tags);
 }

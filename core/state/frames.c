@@ -35,44 +35,65 @@ static const dt_object *mount_of(const dt_world *world, const dt_placement *load
     return dt_object_find(world, ride->rider.group->named.id);
 }
 
-static dt_transform world_frame(const dt_world *world, const dt_object *object, moment when);
+static dt_transform world_frame(const dt_world *world, const dt_object *object, moment when,
+                                int64_t now);
 
-static dt_transform own_frame(const dt_world *world, const dt_object *object, moment when) {
+static dt_transform own_frame(const dt_world *world, const dt_object *object, moment when,
+                              int64_t now) {
     const dt_placement *placement = dt_placement_of(object);
     if (!placement) {
         return dt_authored_frame(object);
     }
     const dt_placement_record *live = &placement->live;
     dt_transform frame = live->to;
-    if (when != AT_REST && is_under_way(world, placement)) {
-        double share = (double)(dt_now(world) - live->start) / (double)(live->end - live->start);
+    if (when != AT_REST && live->end > now) {
+        double share = (double)(now - live->start) / (double)(live->end - live->start);
         frame = dt_frame_between(&live->from, &live->to, dt_greater(share, 0));
     } else if (when != AT_REST && placement->is_seen) {
         frame.position = placement->seen;
         const dt_object *mount = when == NOW ? mount_of(world, placement, &frame.position) : NULL;
         if (mount) {
-            dt_transform outer = world_frame(world, mount, NOW_WITHOUT_RIDES);
+            dt_transform outer = world_frame(world, mount, NOW_WITHOUT_RIDES, now);
             frame.position = dt_out_of_frame(&outer, frame.position);
         }
     }
     return frame;
 }
 
-static dt_transform world_frame(const dt_world *world, const dt_object *object, moment when) {
-    dt_transform frame = own_frame(world, object, when);
+static dt_transform world_frame(const dt_world *world, const dt_object *object, moment when,
+                                int64_t now) {
+    dt_transform frame = own_frame(world, object, when, now);
     for (int i = 0; i < DT_ANCESTORS_MAX && (object = dt_parent_of(world, object)); i++) {
-        dt_transform outer = own_frame(world, object, when);
+        dt_transform outer = own_frame(world, object, when, now);
         frame = dt_frame_out_of(&outer, &frame);
     }
     return frame;
 }
 
 dt_transform dt_own_frame(const dt_world *world, const dt_object *object) {
-    return own_frame(world, object, NOW);
+    return own_frame(world, object, NOW, dt_now(world));
 }
 
 dt_transform dt_object_frame(const dt_world *world, const dt_object *object) {
-    return world_frame(world, object, NOW);
+    return dt_object_frame_at(world, object, dt_now(world));
+}
+
+dt_transform dt_object_frame_at(const dt_world *world, const dt_object *object, int64_t now) {
+    return world_frame(world, object, NOW, now);
+}
+
+dt_transform dt_frame_at_rest(const dt_world *world, const dt_object *object) {
+    return world_frame(world, object, AT_REST, 0);
+}
+
+bool dt_is_restless(const dt_world *world, const dt_object *object) {
+    for (int i = 0; i <= DT_ANCESTORS_MAX && object; i++, object = dt_parent_of(world, object)) {
+        const dt_placement *placement = dt_placement_of(object);
+        if (placement && (is_under_way(world, placement) || placement->live.carrier.size)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 dt_transform dt_object_shift(const dt_world *world, const dt_object *object) {
@@ -114,7 +135,7 @@ static dt_bounds swept(const dt_world *world, const dt_object *object, dt_bounds
         if (placement && is_under_way(world, placement)) {
             box = along_move(&placement->live, box);
         } else {
-            frame = own_frame(world, object, NOW_WITHOUT_RIDES);
+            frame = own_frame(world, object, NOW_WITHOUT_RIDES, dt_now(world));
             box = dt_bounds_out_of_frame(&frame, box);
         }
     }
@@ -129,8 +150,7 @@ dt_bounds dt_swept_bounds(const dt_world *world, const dt_object *object, dt_bou
 static void show_live(const dt_placement *placement, dt_placing *placing) {
     const dt_placement_record *live = &placement->live;
     const dt_object *parent = dt_parent_of(placement->world, placement->object);
-    dt_transform outer =
-        parent ? world_frame(placement->world, parent, AT_REST) : (dt_transform){0};
+    dt_transform outer = parent ? dt_frame_at_rest(placement->world, parent) : (dt_transform){0};
     *placing = (dt_placing){live->parent, live->carrier, dt_frame_out_of(&outer, &live->to),
                             .move_start = live->start, .move_end = live->end};
     if (live->end) {

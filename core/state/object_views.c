@@ -58,7 +58,7 @@ void dt_object_entry(const dt_object *object, dt_entry *entry) {
     dt_spec_entry(object->spec, entry);
     entry->handle = object->handle;
     entry->state = object->state;
-    entry->is_concealed = dt_conceals(object->spec, &object->state);
+    entry->is_concealed = dt_object_is_concealed(object);
     if (dt_show_placing(object, &entry->placing)) {
         dt_entry_place(entry);
     }

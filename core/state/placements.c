@@ -19,13 +19,21 @@ static dt_bounds own_bounds(const dt_placement *placement) {
     return (dt_bounds){dt_subtract(box.low, reach), dt_add(box.high, reach)};
 }
 
+static dt_bounds_node **tree_of(dt_world *world, const dt_placement *placement) {
+    return &world->placed_trees[placement->is_restless];
+}
+
 void dt_reindex(dt_world *world, dt_object *object) {
     dt_placement *placement = dt_placement_of(object);
+    if (placement && placement->is_restless != dt_is_restless(world, object)) {
+        dt_bounds_tree_remove(tree_of(world, placement), &placement->leaf);
+        placement->is_restless = !placement->is_restless;
+    }
     if (placement && (object->spec->has_position || dt_design_of(object)->point_count)) {
-        dt_bounds_tree_place(&world->placed_tree, &placement->leaf,
+        dt_bounds_tree_place(tree_of(world, placement), &placement->leaf,
                              dt_swept_bounds(world, object, own_bounds(placement)));
     } else if (placement) {
-        dt_bounds_tree_remove(&world->placed_tree, &placement->leaf);
+        dt_bounds_tree_remove(tree_of(world, placement), &placement->leaf);
     }
     dt_place_area(world, object);
     if (world->mounts.list.count) {
@@ -68,10 +76,16 @@ static bool visit_leaf(void *context, const dt_bounds_leaf *leaf) {
     return s->visit(s->context, DT_CONTAINER(leaf, const dt_placement, leaf)->object);
 }
 
+void dt_visit_placed_of(const dt_world *world, bool is_restless, dt_vector center, double radius,
+                        dt_family_visitor *visit, void *context) {
+    dt_bounds_tree_visit(world->placed_trees[is_restless], center, center, radius, visit_leaf,
+                         &(search){visit, context});
+}
+
 void dt_visit_placed(const dt_world *world, dt_vector center, double radius,
                      dt_family_visitor *visit, void *context) {
-    dt_bounds_tree_visit(world->placed_tree, center, center, radius, visit_leaf,
-                         &(search){visit, context});
+    dt_visit_placed_of(world, false, center, radius, visit, context);
+    dt_visit_placed_of(world, true, center, radius, visit, context);
 }
 
 // The group holds the copy of its name, which this sets `name` to. Before, that may be the same.
@@ -96,7 +110,7 @@ static void discard(dt_world *world, dt_object *object) {
         stop_watching(world, placement);
         dt_group_leave(&world->children, &placement->child);
         dt_group_leave(&world->loads, &placement->load);
-        dt_bounds_tree_remove(&world->placed_tree, &placement->leaf);
+        dt_bounds_tree_remove(tree_of(world, placement), &placement->leaf);
         free(placement);
         object->activity->placement = NULL;
         dt_activity_tidy(object);

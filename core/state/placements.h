@@ -16,6 +16,7 @@ typedef struct dt_placement {
     dt_member child; // In `world->children`,
     dt_member load;  // or in `world->loads`.
     dt_bounds_leaf leaf;
+    bool is_restless; // Which of the world's two trees has the leaf.
     // Never stored: the carrier's last position since the pickup, if there has been one.
     bool is_seen;
     dt_vector seen;
@@ -38,6 +39,12 @@ dt_transform dt_authored_frame(const dt_object *object);
 // Its frame just now: within its parent's, and in the world.
 dt_transform dt_own_frame(const dt_world *world, const dt_object *object);
 dt_transform dt_object_frame(const dt_world *world, const dt_object *object);
+// The same at a later time, for those who ask between a world's turns, and once all moves have
+// ended.
+dt_transform dt_object_frame_at(const dt_world *world, const dt_object *object, int64_t now);
+dt_transform dt_frame_at_rest(const dt_world *world, const dt_object *object);
+// Whether it can get elsewhere with no event: it, or an ancestor, is under way or is carried.
+bool dt_is_restless(const dt_world *world, const dt_object *object);
 // What takes its points, facing and approach, as they were authored, to where they are just now.
 dt_transform dt_object_shift(const dt_world *world, const dt_object *object);
 dt_vector dt_shifted(const dt_world *world, const dt_object *object, dt_vector authored);
@@ -79,7 +86,7 @@ int dt_height_of(const dt_world *world, dt_object *object);
 
 // Room for an object's kin. Zero is empty.
 typedef struct dt_kin_space {
-    dt_buffer ids, tags;
+    dt_buffer ids, tags, secret_ids, secret_tags;
     const dt_object *except; // Its family is left out.
     size_t count_max;        // 0 for all.
 } dt_kin_space;
@@ -87,6 +94,7 @@ typedef struct dt_kin_space {
 // False if there are too many, or memory ran out.
 bool dt_gather_kin(const dt_world *world, const dt_object *object, dt_kin_space *space,
                    dt_kin *kin);
+bool dt_kin_space_has_failed(const dt_kin_space *space);
 void dt_kin_space_free(dt_kin_space *space);
 
 // placements.c
@@ -102,6 +110,9 @@ void dt_reindex_family(dt_world *world, dt_object *object);
 // Visits each object with a placement that may show from within `radius` of the centre.
 void dt_visit_placed(const dt_world *world, dt_vector center, double radius,
                      dt_family_visitor *visit, void *context);
+// The same for the restless alone, or for the others.
+void dt_visit_placed_of(const dt_world *world, bool is_restless, dt_vector center, double radius,
+                        dt_family_visitor *visit, void *context);
 
 // rides.c
 

@@ -276,9 +276,9 @@ struct dt_world {
     // A bit for the handle of each object with no position, and for some others.
     dt_buffer unplaced;
     // The objects that have a placement, and so are not in the grid.
-    struct dt_bounds_node *placed_tree;
-    dt_registry children, mounts, riders; // Objects, blockers and actors, by their parent's id.
-    dt_registry loads;                    // Objects, by their carrier's id.
+    struct dt_bounds_node *placed_trees[2]; // The still, and the restless, which views watch.
+    dt_registry children, mounts, riders;   // Objects, blockers and actors, by their parent's id.
+    dt_registry loads;                      // Objects, by their carrier's id.
     struct dt_bounds_node *blocker_tree;
     dt_registry mesh_users; // Groups of blockers, by the id of the mesh that they name.
     struct dt_stored_mesh *mesh_in_work; // Its last piece has come, and it is not yet in use.
@@ -380,8 +380,9 @@ static inline bool dt_reacts_to(const dt_object *object, dt_trigger trigger) {
     return object->spec->shared->triggers >> trigger & 1;
 }
 
-static inline bool dt_conceals(const dt_spec *spec, const dt_state *state) {
-    return spec->shared->design->fields.secret && state->phase == DT_PHASE_DISABLED;
+// For a reason of its own. What hangs on it is concealed with it.
+static inline bool dt_conceals(const dt_object *object) {
+    return dt_design_of(object)->fields.secret && object->state.phase == DT_PHASE_DISABLED;
 }
 
 static inline dt_object *dt_object_at(const dt_world *world, size_t handle) {

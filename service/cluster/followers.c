@@ -51,8 +51,7 @@ static void tell_poses(follower *f, bool is_whole) {
     dt_buffer *list = &cluster->scratch;
     dt_buffer_clear(list);
     if (hosted.world) {
-        dt_world_write_poses(hosted.world, is_whole ? 0 : f->told_at, dt_feed_now(hosted.feed),
-                             list);
+        dt_world_write_poses(hosted.world, is_whole ? 0 : f->told_at, list);
     }
     uint64_t hash = dt_hash(dt_buffer_bytes(list), 0);
     if (hosted.world && !list->failed && (is_whole || (list->size && hash != f->told))) {

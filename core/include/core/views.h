@@ -26,6 +26,7 @@ typedef struct dt_placing {
 // The ids and the tags of an object's descendants. A filter that has one of them has the object.
 typedef struct dt_kin {
     dt_bytes ids, tags;
+    dt_bytes secret_ids, secret_tags; // Of those that count for nothing in a player's filter.
 } dt_kin;
 
 typedef struct dt_entry {
@@ -43,7 +44,7 @@ typedef struct dt_entry {
     dt_vector facing;
     bool has_position;
     bool has_facing;
-    bool is_concealed; // It is secret and disabled. This is not stored.
+    bool is_concealed; // As by dt_object_is_concealed. This is not stored.
     double range;
     int64_t positions; // 0 unless it is a lever.
     dt_bytes looks;    // As in core/looks.h.
@@ -125,9 +126,10 @@ typedef struct dt_event {
     dt_bytes object;      // All but `tags` and `world`.
     dt_bytes object_tags; // The object's tags at the time.
 
-    // Whether the object is secret and disabled after the event, and whether it was before.
+    // Whether the object is concealed from players after the event, and whether it was before.
     bool is_concealed, was_concealed;
     bool is_by_view; // A `spawned` or `removed` that says only what one reader sees. Never stored.
+    bool has_picked_relatives; // That reader's view has left it just those to be told. Likewise.
 
     // state; `committed` has `state.value`, and `removed` has `handle`.
     dt_state state;
@@ -136,7 +138,7 @@ typedef struct dt_event {
     uint32_t absence; // Why it is disabled. For the store alone.
     bool restamped;   // The phase or its end changed, so phaseStart is `at`.
 
-    // spawned. A `state` that conceals or reveals has the entry too, and `removed` has its place.
+    // spawned. Any event that reveals has the entry too, and `removed` has its place.
     bool redefined;
     dt_bytes entry;         // For dt_entry_decode.
     dt_bytes previous_tags; // When redefined.
@@ -161,6 +163,9 @@ typedef struct dt_event {
     dt_bytes ancestors; // `spawned` for each that the object has come to have, from the root down;
     dt_bytes former;    // `removed` for each that it had, with the kin that this one has left.
 
+    // How far from the object its points and descendants are, once all moves have ended.
+    double span;
+
     dt_bytes tags, counts; // tags
     dt_bytes text;         // refused, whose reason is `run.reason`. It is never stored.
 } dt_event;
@@ -183,6 +188,7 @@ size_t dt_capture_object_count(const dt_capture *capture);
 void dt_capture_object(const dt_capture *capture, size_t index, dt_entry *entry);
 // They rise with the index.
 uint32_t dt_capture_handle(const dt_capture *capture, size_t index);
+dt_bytes dt_capture_id(const dt_capture *capture, size_t index);
 size_t dt_capture_run_count(const dt_capture *capture);
 // `object_tags` are those of the run's object.
 void dt_capture_run(const dt_capture *capture, size_t index, dt_run_view *run,

@@ -212,7 +212,7 @@ bool dt_world_owns_cursor(const dt_world *world, dt_stamp cursor);
 // NULL if memory ran out.
 dt_capture *dt_world_capture(const dt_world *world);
 
-// The objects that have one of the ids or one of the tags, or are among `objects`, and the runs
+// The objects that have one of the ids or one of the tags, or else those in `objects`, and the runs
 // that `has_run` accepts.
 typedef struct dt_subset {
     const dt_bytes *ids;
@@ -223,6 +223,7 @@ typedef struct dt_subset {
     const void *context;
     const dt_object *const *objects;
     size_t object_count;
+    bool is_for_player; // Then a secret brings no ancestors.
 } dt_subset;
 
 // No fewer than its objects: one that is chosen twice counts twice.
@@ -243,6 +244,8 @@ const dt_state *dt_object_state(const dt_object *object);
 const dt_design *dt_object_design(const dt_object *object);
 dt_origin dt_object_origin(const dt_object *object);
 void dt_object_entry(const dt_object *object, dt_entry *entry);
+// Whether it, or one of its ancestors, is secret and disabled. NULL is not.
+bool dt_object_is_concealed(const dt_object *object);
 // These two are as they are now, or none.
 dt_bytes dt_object_parent(const dt_object *object);
 dt_bytes dt_object_carrier(const dt_object *object);
