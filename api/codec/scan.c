@@ -320,7 +320,7 @@ static bool scan_key(dt_scanner *scanner) {
 }
 
 static bool scan_token(dt_scanner *scanner, char first) {
-    dt_expect expect = scanner->expect;
+    dt_expectation expect = scanner->expect;
     if (expect == DT_EXPECT_VALUE || (expect == DT_EXPECT_ITEM && first != ']')) {
         return scan_value(scanner, first);
     }

@@ -34,14 +34,14 @@ typedef struct dt_scan_plan {
 
 #define DT_SCAN_WHOLE ((dt_scan_plan){.levels_within = DT_SCAN_DEPTH_MAX})
 
-typedef enum dt_expect {
+typedef enum dt_expectation {
     DT_EXPECT_VALUE,
     DT_EXPECT_ITEM,
     DT_EXPECT_KEY,
     DT_EXPECT_COLON,
     DT_EXPECT_COMMA,
     DT_EXPECT_END,
-} dt_expect;
+} dt_expectation;
 
 typedef enum dt_scanned {
     DT_SCANNED_VALUE, // `spans` holds it, until the next begins.
@@ -60,7 +60,7 @@ typedef struct dt_scanner {
     size_t root; // Where the outermost value starts; SIZE_MAX if the text is blank.
     size_t values_max;
     dt_span next; // The key of the value to come.
-    dt_expect expect;
+    dt_expectation expect;
     int depth;
     bool after_comma;
     bool is_plain; // cJSON can take the last value's text as it stands.

@@ -3,6 +3,7 @@
 #include "ops/parts.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { BATCH_EVENTS_MAX = 10000 };
 
@@ -91,7 +92,7 @@ static size_t write_events(dt_event_query *query, const dt_feed *feed, dt_call *
     size_t count = 0;
     int64_t seq =
         dt_feed_read(feed, &query->filter, query->seq, query->limit, &call->answer, &count);
-    call->entries_read += (size_t)(seq - query->seq);
+    call->entries_read += (size_t)(MAX(seq, glance ? dt_glance_seq(glance) : 0) - query->seq);
     if (glance && !dt_glance_rename(glance, query->seq, seq, &name)) {
         dt_cut_answer(call, start);
         seq = -1;

@@ -4,6 +4,7 @@
 #include "stream/view.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     READ_BYTES_MAX = 1024 * 1024,
@@ -170,6 +171,11 @@ void dt_feed_set_unsettled(dt_feed *feed, bool is_unsettled) {
     if (!is_unsettled) {
         dt_views_wake(feed);
     }
+}
+
+int64_t dt_feed_world_now(const dt_feed *feed) {
+    int64_t now = dt_feed_now(feed);
+    return MAX(now, dt_world_now(feed->world));
 }
 
 bool dt_feed_wants_poses(const dt_feed *feed) {

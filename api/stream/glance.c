@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-// How far ahead a read looks for objects that were in view until they were removed.
-enum { LOOKAHEAD_EVENTS = 16384 };
-
 struct dt_glance {
     dt_sieve sieve;
     dt_feed *feed;
@@ -27,9 +24,10 @@ static bool brings_or_takes(const dt_event *event) {
                                            : event->type == DT_EVENT_SPAWNED && !event->redefined;
 }
 
+// One that is in view now may have ended and begun again elsewhere.
 static bool is_near(const dt_glance *glance, const dt_event *event) {
     dt_place place = dt_place_of(event);
-    return dt_lens_brings(&glance->lens, &place);
+    return dt_lens_brings(&glance->lens, &place) || dt_roster_covers(&glance->roster, event);
 }
 
 // What begins or ends is judged by where that was, and all else by what is in view.
@@ -143,10 +141,11 @@ static bool read_change(const dt_glance *glance, int64_t seq, size_t *hint, dt_e
            is_near(glance, event);
 }
 
+// It looks ahead for the objects that were in view until they were removed.
 dt_sieve *dt_glance_open(dt_glance *glance, int64_t seq) {
     size_t hint = 0;
     dt_event event;
-    for (int64_t last = MIN(glance->sieve.last_seq, seq + LOOKAHEAD_EVENTS); seq < last; seq++) {
+    for (; seq < glance->sieve.last_seq; seq++) {
         if (read_change(glance, seq + 1, &hint, &event) && event.type == DT_EVENT_REMOVED &&
             !dt_roster_find(&glance->roster, event.object) &&
             !dt_roster_add(&glance->roster, event.object, 0, false)) {
@@ -165,28 +164,34 @@ void dt_glance_set_watch(dt_glance *glance, dt_watch *watch) {
     glance->watch = watch;
 }
 
-// Short of the glance's own position there is nothing to compare with, but a later page will tell.
-bool dt_glance_rename(const dt_glance *glance, int64_t from, int64_t to, dt_view_name *name) {
-    int64_t last_seq = glance->sieve.last_seq;
+static dt_view_name follow_changes(const dt_glance *glance, int64_t from, int64_t to,
+                                   dt_view_name name) {
     size_t hint = 0;
     dt_event event;
-    for (int64_t seq = from; name->is_given && seq < MIN(to, last_seq); seq++) {
+    for (int64_t seq = from; name.is_given && seq < to; seq++) {
         if (read_change(glance, seq + 1, &hint, &event)) {
             uint64_t share = dt_name_share(event.object);
-            *name = dt_name_plus(*name, event.type == DT_EVENT_SPAWNED ? share : 0 - share);
+            name = dt_name_plus(name, event.type == DT_EVENT_SPAWNED ? share : 0 - share);
         }
     }
-    if (to < last_seq) {
-        return true;
-    }
-    bool is_same = !name->is_given || dt_names_have_same_objects(*name, glance->name);
-    *name = glance->name;
+    return name;
+}
+
+// A page that stops short is checked to the end too. Otherwise a view that changed and changed back
+// would lose the events of that page in silence.
+bool dt_glance_rename(const dt_glance *glance, int64_t from, int64_t to, dt_view_name *name) {
+    int64_t last_seq = glance->sieve.last_seq;
+    dt_view_name there = follow_changes(glance, from, MIN(to, last_seq), *name);
+    bool is_same =
+        !there.is_given ||
+        dt_names_have_same_objects(follow_changes(glance, to, last_seq, there), glance->name);
+    *name = to < last_seq ? there : glance->name;
     return is_same;
 }
 
 bool dt_glance_is_stale(const dt_glance *glance) {
     const dt_world *world = glance->feed->world;
-    int64_t now = dt_feed_now(glance->feed);
+    int64_t now = dt_feed_world_now(glance->feed);
     dt_lens probe = glance->lens;
     return dt_lens_follow(&probe, world, now) ||
            dt_lens_restless(&probe, world, now) != glance->restless;

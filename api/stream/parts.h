@@ -121,6 +121,8 @@ static inline bool dt_subscriber_is_on_ring(const dt_subscriber *subscriber) {
 // feed.c
 
 dt_stream_context dt_feed_context(const dt_feed *feed);
+// The time at which to read its world, whose manual clock may be ahead of what is durable.
+int64_t dt_feed_world_now(const dt_feed *feed);
 void dt_feed_make_due(dt_feed *feed);
 // How much the feed keeps only for a reader at the position.
 int64_t dt_feed_bytes_beyond_history(const dt_feed *feed, int64_t seq);

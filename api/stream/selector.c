@@ -114,7 +114,7 @@ static bool has_any(const dt_selector *selector, dt_bytes ids, dt_bytes tags) {
             return true;
         }
     }
-    return tags.size && dt_selector_has_object(selector, (dt_bytes){0}, tags);
+    return ids.size && dt_selector_has_object(selector, (dt_bytes){0}, tags);
 }
 
 // Otherwise `tags=loot` would show a player which chests are worth opening.
@@ -150,6 +150,10 @@ void dt_selector_present(const dt_selector *selector, const dt_event *event,
                          const dt_audience *audience, dt_buffer *out) {
     if (event->ancestors.size && event->type != DT_EVENT_REMOVED && event->type != DT_EVENT_STATE) {
         present_relatives(selector, event, event->ancestors, audience, out);
+    }
+    DT_EACH_ITEM (id, event->has_picked_relatives ? event->kin.ids : (dt_bytes){0}) {
+        dt_json_next(out);
+        dt_present_view_change(out, event->at, id, NULL, false);
     }
     dt_json_next(out);
     dt_present_event(out, event, audience);

@@ -96,7 +96,7 @@ void dt_view_destroy(dt_view *view) {
     dt_view_drop_target(view);
     dt_roster_free(&view->roster);
     dt_buffer_free(&view->verdicts);
-    dt_buffer_free(&view->ancestors);
+    dt_buffer_free(&view->relatives);
     if (view->next_channel) {
         dt_channel_release(view->next_channel);
     }
@@ -152,7 +152,7 @@ static void look(dt_view *view) {
     const dt_feed *feed = feed_of(view);
     dt_subscriber *subscriber = view->subscriber;
     if (view->lens && !view->needs_survey && !feed->is_unsettled) {
-        int64_t now = dt_feed_now(feed);
+        int64_t now = dt_feed_world_now(feed);
         view->needs_survey = dt_lens_follow(view->lens, feed->world, now) ||
                              dt_lens_restless(view->lens, feed->world, now) != view->restless;
     }
@@ -206,7 +206,7 @@ static bool has_run(const void *context, const dt_run_view *run, dt_bytes object
 static dt_capture *capture_view(dt_view *view, dt_lens *lens, const dt_selector *selector) {
     const dt_feed *feed = feed_of(view);
     dt_survey *survey = &view->target.survey;
-    int64_t now = dt_feed_now(feed);
+    int64_t now = dt_feed_world_now(feed);
     dt_lens_follow(lens, feed->world, now);
     view->restless = dt_lens_restless(lens, feed->world, now);
     bool has_margin = !view->needs_snapshot && view->lens;
@@ -341,7 +341,7 @@ bool dt_view_finish_refit(dt_view *view) {
 bool dt_view_has_center(dt_view *view, dt_lens *lens) {
     const dt_feed *feed = feed_of(view);
     int64_t steady_ms = feed->fanout->steady_ms;
-    if (!lens || lens->has_anchor || dt_lens_follow(lens, feed->world, dt_feed_now(feed))) {
+    if (!lens || lens->has_anchor || dt_lens_follow(lens, feed->world, dt_feed_world_now(feed))) {
         return true;
     }
     if (!view->patience_ends_ms) {

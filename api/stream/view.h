@@ -47,7 +47,8 @@ typedef struct dt_view {
     // Packing goes back over events, and judging one changes the roster, so verdicts are kept.
     int64_t judged_seq;
     dt_buffer verdicts;
-    dt_buffer ancestors; // Those that come with the event in hand.
+    dt_buffer
+        relatives; // For those: the records of ancestors that come, or descendants' ids that go.
 
     dt_refit *refit; // While its filter is changing, to these.
     dt_channel *next_channel;

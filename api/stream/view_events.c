@@ -3,12 +3,15 @@
 
 #include <stdlib.h>
 
+// The most that the descendants who leave with a parent may add to its message, and each to that.
+enum { DEPARTURES_BYTES_MAX = 8192, DEPARTURE_BYTES = 80 };
+
 typedef enum verdict { SKIP, SHOW, ENTER, LEAVE, FAILED } verdict;
 
 typedef struct kept_verdict {
     int64_t seq;
     verdict verdict;
-    unsigned arrivals; // A bit for each of the event's ancestors that comes into view with it.
+    size_t start, end; // Of its relatives, in the view's buffer.
 } kept_verdict;
 
 static const dt_selector *selector_of(const dt_view *view) {
@@ -49,25 +52,25 @@ static bool has_survey(dt_view *view) {
     return view->target.capture || dt_view_aim(view, false);
 }
 
-static bool bring_ancestors(dt_view *view, const dt_event *event, unsigned *arrivals) {
-    unsigned bit = 1;
+static bool bring_ancestors(dt_view *view, const dt_event *event) {
+    bool has_parent = false;
     DT_EACH_ITEM (record, event->ancestors) {
         dt_event ancestor;
         if (!dt_event_decode(record, &ancestor)) {
             return false;
         }
         if (!dt_roster_find(&view->roster, ancestor.object)) {
-            *arrivals |= bit;
-            if (!dt_roster_add(&view->roster, ancestor.object, ancestor.handle, bit > 1)) {
+            dt_items_add(&view->relatives, record);
+            if (!dt_roster_add(&view->roster, ancestor.object, ancestor.handle, has_parent)) {
                 return false;
             }
         }
-        bit <<= 1;
+        has_parent = true;
     }
     return true;
 }
 
-static verdict judge_stranger(dt_view *view, const dt_event *event, unsigned *arrivals) {
+static verdict judge_stranger(dt_view *view, const dt_event *event) {
     dt_place place = dt_place_of(event);
     bool is_near = dt_lens_brings(view->lens, &place);
     bool is_wanted = is_chosen(view, event);
@@ -88,7 +91,7 @@ static verdict judge_stranger(dt_view *view, const dt_event *event, unsigned *ar
             return SKIP;
         }
     }
-    if (!bring_ancestors(view, event, arrivals) ||
+    if (!bring_ancestors(view, event) ||
         !dt_roster_add(&view->roster, event->object, event->handle, place.parent.size)) {
         return FAILED;
     }
@@ -102,26 +105,47 @@ static verdict take_leave(dt_view *view, dt_seen *seen, verdict as) {
     return had_parent ? leave_to_survey(view, as) : as;
 }
 
+// A family that is too large for one message stays where it was until the survey's difference.
+static verdict leave_with_family(dt_view *view, dt_seen *seen, const dt_event *event) {
+    const dt_bytes lists[] = {event->kin.ids,
+                              selector_of(view)->is_player ? (dt_bytes){0} : event->kin.secret_ids};
+    size_t count = dt_items_count(lists[0]) + dt_items_count(lists[1]);
+    if (lists[0].size + lists[1].size + count * DEPARTURE_BYTES > DEPARTURES_BYTES_MAX) {
+        return SKIP;
+    }
+    for (size_t i = 0; i < DT_COUNT(lists); i++) {
+        DT_EACH_ITEM (id, lists[i]) {
+            dt_seen *descendant = dt_roster_find(&view->roster, id);
+            if (descendant) {
+                dt_items_add(&view->relatives, id);
+                dt_roster_remove(&view->roster, descendant);
+            }
+        }
+    }
+    return take_leave(view, seen, LEAVE);
+}
+
 // One that has gone far may stay for another's sake, or still be on its way. If not, where it went
-// is not told. A parent then leaves with its children, at the survey.
-static verdict judge_acquaintance(dt_view *view, dt_seen *seen, const dt_event *event,
-                                  unsigned *arrivals) {
+// is not told.
+static verdict judge_acquaintance(dt_view *view, dt_seen *seen, const dt_event *event) {
     dt_place place = dt_place_of(event);
-    if (!dt_lens_keeps(view->lens, &place) || !is_chosen(view, event) || has_kin(view, event) ||
-        event->ancestors.size || seen->has_parent != (place.parent.size > 0)) {
+    if (!dt_lens_keeps(view->lens, &place) || !is_chosen(view, event)) {
         if (!has_survey(view)) {
             return FAILED;
         }
         if (!dt_survey_keeps(&view->target.survey, seen->handle)) {
-            return has_kin(view, event) ? SKIP : take_leave(view, seen, LEAVE);
+            return leave_with_family(view, seen, event);
         }
+    }
+    if (!place.is_there || place.span > 0 || has_kin(view, event) || seen->has_parent) {
+        leave_to_survey(view, SHOW);
     }
     seen->has_parent = place.parent.size > 0;
     verdict found = show_or(view, event, SKIP);
-    return found == SKIP || bring_ancestors(view, event, arrivals) ? found : FAILED;
+    return found == SKIP || bring_ancestors(view, event) ? found : FAILED;
 }
 
-static verdict judge(dt_view *view, const dt_event *event, unsigned *arrivals) {
+static verdict judge(dt_view *view, const dt_event *event) {
     if (event->seq <= view->snapshot_seq) {
         return is_own(view, event) ? SHOW : SKIP;
     }
@@ -130,8 +154,7 @@ static verdict judge(dt_view *view, const dt_event *event, unsigned *arrivals) {
         if (event->type == DT_EVENT_REMOVED) {
             return seen ? take_leave(view, seen, show_or(view, event, LEAVE)) : SKIP;
         }
-        return seen ? judge_acquaintance(view, seen, event, arrivals)
-                    : judge_stranger(view, event, arrivals);
+        return seen ? judge_acquaintance(view, seen, event) : judge_stranger(view, event);
     }
     if (dt_roster_covers(&view->roster, event)) {
         return SHOW;
@@ -157,30 +180,17 @@ static kept_verdict verdict_on(dt_view *view, const dt_event *event) {
     }
     uint64_t shares = view->roster.shares;
     view->judged_seq = event->seq;
-    if ((own.verdict = judge(view, event, &own.arrivals)) != SKIP) {
+    own.start = view->relatives.size;
+    own.verdict = judge(view, event);
+    own.end = view->relatives.size;
+    if (own.verdict != SKIP) {
         dt_buffer_add(verdicts, &own, sizeof own);
     }
     if (view->roster.shares != shares) {
         dt_view_rename(view);
     }
-    own.verdict = verdicts->failed ? FAILED : own.verdict;
+    own.verdict = verdicts->failed || view->relatives.failed ? FAILED : own.verdict;
     return own;
-}
-
-// Those who go are left to the survey. False if memory ran out.
-static bool pick_relatives(dt_view *view, dt_event *event, unsigned arrivals) {
-    dt_buffer *picked = &view->ancestors;
-    dt_buffer_clear(picked);
-    DT_EACH_ITEM (record, arrivals ? event->ancestors : (dt_bytes){0}) {
-        if (arrivals & 1) {
-            dt_items_add(picked, record);
-        }
-        arrivals >>= 1;
-    }
-    event->ancestors = dt_buffer_bytes(picked);
-    event->former = (dt_bytes){0};
-    event->has_picked_relatives = true;
-    return !picked->failed;
 }
 
 dt_choice dt_view_choose(dt_sieve *sieve, dt_bytes record, dt_event *event) {
@@ -198,9 +208,17 @@ dt_choice dt_view_choose(dt_sieve *sieve, dt_bytes record, dt_event *event) {
     }
     kept_verdict kept = verdict_on(view, event);
     verdict found = kept.verdict;
-    if (found == FAILED || !pick_relatives(view, event, kept.arrivals)) {
+    if (found == FAILED) {
         return DT_CHOICE_DAMAGED;
     }
+    dt_bytes relatives = {0};
+    if (kept.end > kept.start) {
+        relatives = (dt_bytes){view->relatives.data + kept.start, kept.end - kept.start};
+    }
+    event->has_picked_relatives = true;
+    event->ancestors = found == LEAVE ? (dt_bytes){0} : relatives;
+    event->former = (dt_bytes){0};
+    event->kin.ids = found == LEAVE ? relatives : (dt_bytes){0};
     if (found == ENTER || found == LEAVE) {
         event->is_by_view = true;
         event->type = found == ENTER ? DT_EVENT_SPAWNED : DT_EVENT_REMOVED;

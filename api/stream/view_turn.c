@@ -174,7 +174,7 @@ static void add_events(dt_view *view) {
     dt_feed_encode(feed, &stretch, position, &view->name);
     if (position->seq >= view->judged_seq) {
         dt_buffer_free(&view->verdicts);
-        dt_buffer_free(&view->ancestors);
+        dt_buffer_free(&view->relatives);
     }
     if (view->lens) {
         dt_listener_pass(view->roster.listener, position->seq);

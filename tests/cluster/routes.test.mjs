@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { after, before, test } from 'node:test';
 import WebSocket from 'ws';
 import { Follower } from '../stream/follower.mjs';
+import { holds, idsOf, move, Stage, stand, thing } from '../stream/viewing.mjs';
 import { call, createNode, insist, loadedWorlds, metric, stopNodes, until } from './nodes.mjs';
 import { UNSYNCED, startPostgres } from './postgres.mjs';
 import { startProxy } from './proxy.mjs';
@@ -389,12 +390,12 @@ test('a follower joins a world that has a mesh, and hears of its walls', async (
 });
 
 test('a follower that joins finds the lift halfway and the flag in hand, and follows both', async (context) => {
-    const thing = (id, parent) => ({ id, preset: 'instant', position: [1, 0, 0], parent });
-    const objects = [thing('button', 'lift'), thing('lift'), thing('flag')];
-    const move = (id, body) => insist(third, `POST lifts/objects/${id}/move`, body);
+    const piece = (id, parent) => ({ id, preset: 'instant', position: [1, 0, 0], parent });
+    const objects = [piece('button', 'lift'), piece('lift'), piece('flag')];
+    const shift = (id, body) => insist(third, `POST lifts/objects/${id}/move`, body);
     await insist(owner, 'PUT lifts', { settings: { clock: 'manual' }, objects });
-    await move('lift', { position: [0, 0, 400], rotation: [0, 0, 1, 0], durationMs: 4000 });
-    await move('flag', { carrier: 'ada' });
+    await shift('lift', { position: [0, 0, 400], rotation: [0, 0, 1, 0], durationMs: 4000 });
+    await shift('flag', { carrier: 'ada' });
     await insist(owner, 'POST lifts/clock', { advanceMs: 2000 });
     const snapshotAt = async (node, query) => {
         const { messages } = await follow(context, node, 'lifts', { query });
@@ -405,9 +406,36 @@ test('a follower that joins finds the lift halfway and the flag in hand, and fol
     const both = await Promise.all([owner, second].map((node) => follow(context, node, 'lifts', { binary: true })));
     await insist(third, 'PUT lifts/actors/ada', { pose: { parent: 'lift', position: [0, 0, 0] } });
     await insist(third, 'POST lifts/actors/ada/disconnect', {});
-    await move('button', { detach: true });
+    await shift('button', { detach: true });
     await until('both events', () => both.every(({ events }) => events.length === 2));
     assert.deepEqual(both[1].events, both[0].events);
     assert.deepEqual([both[1].events[0].position.z, both[1].events[0].carrier], [200, undefined]);
     assert.deepEqual(await snapshotAt(second), await snapshotAt(owner));
+});
+
+test('a view through another node follows poses, loads and mounts', async (context) => {
+    const objects = [thing('a', 0), thing('b', 5000), thing('flag', -5000), thing('lift', 20000), thing('roof', 30000)];
+    const stage = await Stage.create(context, owner, { viewDistance: 1000 }, objects);
+    await stage.run(stand('ada', 0));
+    const token = await stage.token('ada');
+    const ada = await stage.follow(token, { server: second, binary: true });
+    assert.deepEqual(idsOf(ada), ['a']);
+    const { cursor } = (await stage.call('GET', '/objects', undefined, token, third)).body;
+    const poll = stage.call('GET', `/events?after=${cursor}&waitMs=20000`, undefined, token, third);
+    await stage.run(stand('ada', 5000));
+    await holds(ada, 'b');
+    assert.equal((await poll).body.reset, true);
+    assert.equal((await ada.call({ op: 'get', object: 'a' })).error.code, 'unknown_object');
+
+    await stage.run({ op: 'move', object: 'flag', carrier: 'bo' }, stand('bo', 5000));
+    await holds(ada, 'b', 'flag');
+    await ada.call({ op: 'filter', objects: ['flag', 'lift', 'roof'] });
+    assert.deepEqual(idsOf(ada), ['flag']);
+    await stage.run(stand('bo', 0));
+    await holds(ada);
+
+    await stage.run({ op: 'actor', actor: 'ada', pose: { position: [0, 0, 0], parent: 'lift' } });
+    await holds(ada, 'lift');
+    await stage.run(move('lift', 30000, { durationMs: 1000 }), { op: 'advance', advanceMs: 950 });
+    await holds(ada, 'lift', 'roof');
 });

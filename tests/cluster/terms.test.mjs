@@ -87,6 +87,18 @@ test('the format is upgraded once no old node holds a lease, and then refuses on
         assert.deepEqual([status, body.code], [409, 'upgrade_pending']);
     }
 
+    // An old owner would tell no poses, and an old follower would keep no secret.
+    for (const document of [{ settings: { viewDistance: 9 } }, { objects: [{ id: 's', preset: 'door', secret: true }] }]) {
+        assert.equal((await call(nodes[0], 'PUT w', document)).body.code, 'upgrade_pending');
+    }
+    for (const route of ['objects', 'events']) {
+        assert.equal((await call(nodes[1], `GET w/${route}?within=9&actor=ada`)).body.code, 'upgrade_pending');
+    }
+    await assert.rejects(new Follower(nodes[1], 'w', { query: 'within=9&actor=ada' }).connect(), /409/);
+    const follower = await new Follower(nodes[1], 'w').connect();
+    assert.equal((await follower.call({ op: 'filter' })).error.code, 'upgrade_pending');
+    follower.drop();
+
     // An old node could load neither a mesh nor the event `world`.
     const meshes = [{ id: 'm', vertices: [], triangles: [] }];
     assert.equal((await call(nodes[0], 'PUT w', { meshes })).body.code, 'upgrade_pending');

@@ -1,7 +1,7 @@
 # The simulator, and the scripts that share its checks. See docs/guarantees.md.
-add_library(simulation OBJECT answers.c audit.c basics.c calls.c cheats.c disk.c geometry.c
+add_library(simulation OBJECT answers.c audit.c basics.c calls.c cheats.c disk.c frames.c geometry.c
             grammar.c heap.c json.c ledger.c level.c phrases.c places.c process.c readers.c
-            referee.c requests.c schedule.c subscribers.c)
+            referee.c requests.c schedule.c subscribers.c views.c watchers.c)
 target_sources(simulation PRIVATE books.c market.c)
 target_link_libraries(simulation PUBLIC detent_whitebox)
 target_link_options(simulation PUBLIC
@@ -13,6 +13,7 @@ target_link_libraries(detent_sim PRIVATE simulation)
 set_target_properties(detent_sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 detent_add_test(sim/seeds detent_sim --seeds 30 --jobs 2 --thorough)
 detent_add_test(sim/cheats detent_sim --levels --seed 31 --seeds 200 --jobs 2)
+detent_add_test(sim/views detent_sim --views --seed 231 --seeds 30 --jobs 2)
 detent_add_test(sim/replay detent_sim --seed 1001 --seeds 2 --twice)
 
 foreach(script allocations checkpoints)

@@ -193,7 +193,6 @@ static void check_problem(const call *done, const request *sent, json problem) {
     life *world = done->life == at->life && !at->deletions ? done->life : NULL;
     int status = dt_error_rows[error].status;
     tally->unavailable += status == 503;
-    tally->ops[DT_OP_FILTER] += sent->op == DT_OP_FILTER && error == DT_ERROR_UNKNOWN_OP;
     CHECK(status != 503 || !sim.is_fault_free, "the service makes progress", "nothing has failed");
     if (is_about_a_place(sent, problem)) {
         return;

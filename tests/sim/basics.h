@@ -39,6 +39,8 @@ __attribute__((format(printf, 1, 2))) void trace(const char *format, ...);
     X(consumers_from_history) X(levels) X(takes_after_respawn) X(takes_after_restock) \
     X(grants_after_cooldown) X(spawns_after_take) X(commits_in_sight) X(commits_by_leaning) \
     X(commits_after_arrival) X(commits_with_no_pose) \
+    X(view_arrivals) X(view_departures) X(view_resets) X(view_checks) X(far_parents) \
+    X(secrets_near) X(own_events_replayed) \
     X(timed_moves) X(new_parents) X(detachments) X(pickups) X(put_downs) X(commits_in_hand) \
     X(entries) X(zone_entries) X(crossings) X(touches) X(touches_while_busy)
 // clang-format on

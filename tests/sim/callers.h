@@ -132,6 +132,7 @@ typedef struct call {
     int64_t head, not_before, acknowledged;
 } call;
 
+void identify(dt_caller *caller, const reader *who, int world);
 // NULL if too many are under way. The call is good until the next is sent.
 call *send_requests(request **requests, size_t count, transport by, follower *joining);
 // Sends a request again whose outcome is unknown, if there is one.

@@ -89,16 +89,16 @@ static void write_route(call *new, const request *from) {
     }
 }
 
-static void identify(dt_caller *caller, const request *from) {
-    caller->role = from->who.role;
+void identify(dt_caller *caller, const reader *who, int world) {
+    caller->role = who->role;
     caller->expires_ms = caller->world.size = caller->actor.size = 0;
     if (caller->role != DT_ROLE_SERVER) {
         caller->expires_ms = INT64_C(1) << 50;
-        dt_id_set(&caller->world, world_id(from->world));
+        dt_id_set(&caller->world, world_id(world));
     }
     if (caller->role == DT_ROLE_PLAYER) {
-        caller->actor.size = (uint8_t)snprintf(caller->actor.data, sizeof caller->actor.data, "a%d",
-                                               from->who.actor);
+        caller->actor.size =
+            (uint8_t)snprintf(caller->actor.data, sizeof caller->actor.data, "a%d", who->actor);
     }
 }
 
@@ -136,7 +136,7 @@ call *send_requests(request **requests, size_t count, transport by, follower *jo
     new->follower = joining;
     new->is_out = true;
     note_how_things_stand(new);
-    identify(&new->caller, first);
+    identify(&new->caller, &first->who, first->world);
     dt_buffer_clear(&new->body);
     dt_call *out = &new->call;
     out->op = first->op;

@@ -1,6 +1,7 @@
 // Runs seeds in child processes, so that a crash or a hang names its seed as a violation does.
 #include "level.h"
 #include "market.h"
+#include "watchers.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -17,15 +18,16 @@ enum { JOBS_MAX = 64, SEED_CPU_SECONDS_MAX = 60, PROGRESS_OPERATIONS = 5000000 }
 
 static const char usage[] =
     "usage: detent_sim [--seed FIRST] [--seeds COUNT | --operations COUNT] [--jobs COUNT]\n"
-    "                  [--levels] [--trace] [--twice] [--thorough]\n"
+    "                  [--levels | --views] [--trace] [--twice] [--thorough]\n"
     "  --levels    play only each seed's levels, and not its random worlds\n"
+    "  --views     play only each seed's walk among views\n"
     "  --trace     print every call, answer, push, event and fault\n"
     "  --twice     run each seed again, and fail unless the service says the same\n"
     "  --thorough  fail unless every operation, outcome, reason and fault has come up\n";
 
 typedef struct plan {
     int64_t seed, seeds, operations, jobs;
-    bool only_levels, twice, thorough;
+    bool only_levels, only_views, twice, thorough;
 } plan;
 
 typedef struct worker {
@@ -48,10 +50,11 @@ static void interrupt(int number) {
 }
 
 static bool read_plan(int argc, char **argv, plan *out) {
-    const char *names[] = {"--seed",   "--seeds", "--operations", "--jobs",
-                           "--levels", "--trace", "--twice",      "--thorough"};
+    const char *names[] = {"--seed",  "--seeds", "--operations", "--jobs",    "--levels",
+                           "--views", "--trace", "--twice",      "--thorough"};
     int64_t *numbers[] = {&out->seed, &out->seeds, &out->operations, &out->jobs};
-    bool *switches[] = {&out->only_levels, &is_tracing, &out->twice, &out->thorough};
+    bool *switches[] = {&out->only_levels, &out->only_views, &is_tracing, &out->twice,
+                        &out->thorough};
     for (int i = 1; i < argc; i++) {
         size_t flag = 0;
         while (flag < DT_COUNT(names) && strcmp(argv[i], names[flag]) != 0) {
@@ -73,9 +76,16 @@ static bool read_plan(int argc, char **argv, plan *out) {
 }
 
 static uint64_t run(const plan *todo, int64_t seed) {
+    if (todo->only_views) {
+        return walk_among_views((uint64_t)seed);
+    }
     uint64_t digest = play_level((uint64_t)seed);
     digest += play_market((uint64_t)seed);
-    return digest + (todo->only_levels ? 0 : run_seed((uint64_t)seed));
+    if (!todo->only_levels) {
+        digest += walk_among_views((uint64_t)seed);
+        digest += run_seed((uint64_t)seed);
+    }
+    return digest;
 }
 
 static void work(const plan *todo, worker *own) {
@@ -116,7 +126,10 @@ static bool run_workers(const plan *todo, const char *program) {
                 all->has_failed = true;
                 (void)fprintf(stderr, "FAILED (%s). To replay: %s --seed %" PRId64 "%s --trace\n",
                               WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "see above",
-                              program, all->workers[i].seed, todo->only_levels ? " --levels" : "");
+                              program, all->workers[i].seed,
+                              todo->only_levels  ? " --levels"
+                              : todo->only_views ? " --views"
+                                                 : "");
             }
         }
     }

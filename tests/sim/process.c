@@ -1,6 +1,7 @@
 // The real host and API on a platform whose clock and store thread move only when told to.
 #include "callers.h"
 #include "json.h"
+#include "watchers.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -220,6 +221,7 @@ void end_simulation(void) {
     dt_keys_destroy(keys);
     free_calls();
     free_subscribers();
+    free_watchers();
     free_audits();
     free_disk();
     free_ledger();

@@ -1,12 +1,11 @@
 // Subscribers. Each decodes its frames as a client would, keeps a copy of the world from them
 // alone, and is checked at every event.
+#include "frames.h"
 #include "places.h"
 
 #include <inttypes.h>
 
 #define SAME_VIEW "a subscriber's view equals the world"
-
-enum { OPCODE_TEXT = 1, OPCODE_BINARY = 2 };
 
 struct follower {
     dt_sink sink;
@@ -19,8 +18,7 @@ struct follower {
     bool is_deaf; // The connection has broken, and the service does not know yet.
     bool is_greeted, awaits_snapshot;
     dt_stamp cursor; // Term 0 for none.
-    uint64_t base_term;
-    int64_t base_seq, base_at;
+    change_base base;
     int64_t snapshot_runs;
     standing view[OBJECTS_MAX];
     int16_t by_handle[OBJECTS_MAX]; // The object's number plus one.
@@ -67,16 +65,7 @@ static void read_hello(follower *f, json hello) {
     f->is_greeted = true;
     f->awaits_snapshot = !is_true(MEMBER(hello, "resumed"));
     if (f->is_binary) {
-        dt_bytes prefix = text_of(MEMBER(hello, "cursorPrefix"));
-        char text[DT_STAMP_BYTES_MAX] = {0};
-        memcpy(text, prefix.data, DT_TERM_CHARS + 1);
-        text[DT_TERM_CHARS + 1] = '0';
-        dt_stamp start = {0};
-        CHECK(dt_stamp_read(dt_string(text), DT_CURSOR_MARK, &start), "answers are well formed",
-              "the prefix makes no cursor");
-        f->base_term = start.term;
-        f->base_seq = integer_of(MEMBER(hello, "seq"));
-        f->base_at = integer_of(MEMBER(hello, "at"));
+        f->base = base_of(hello);
     }
     life *world = sim.places[f->world].life;
     if (!f->awaits_snapshot) {
@@ -147,46 +136,18 @@ static void read_events(follower *f, json message) {
     take_cursor(&f->who, f->cursor.number);
 }
 
-static int64_t take_varint(dt_bytes *bytes) {
-    uint64_t value;
-    CHECK(dt_varint_read(bytes, &value), "answers are well formed", "a change is cut short");
-    return (int64_t)value;
-}
-
-static int64_t take_byte(dt_bytes *bytes) {
-    CHECK(bytes->size, "answers are well formed", "a frame is cut short");
-    bytes->size--;
-    return (unsigned char)*bytes->data++;
-}
-
-// As docs/binary-stream.md has it.
 static void read_change(follower *f, dt_bytes *bytes) {
-    int64_t flags = take_byte(bytes);
-    int64_t handle = take_varint(bytes);
-    int64_t time_form = flags >> 4 & 3;
-    f->base_seq += take_varint(bytes);
-    f->base_at += time_form == 3 ? take_varint(bytes) : time_form ? take_byte(bytes) : 0;
-    f->base_at += time_form == 2 ? take_byte(bytes) << 8 : 0;
-    CHECK(handle < OBJECTS_MAX && f->by_handle[handle], SAME_VIEW, "a handle is unknown");
-    int object = f->by_handle[handle] - 1;
+    change next = take_change(bytes, &f->base);
+    CHECK(next.handle < OBJECTS_MAX && f->by_handle[next.handle], SAME_VIEW, "a handle is unknown");
+    int object = f->by_handle[next.handle] - 1;
     dt_state *state = &f->view[object].state;
-    int64_t given = (flags & 3) == 3 ? take_varint(bytes) : 0;
-    int64_t values[] = {state->value, state->value ^ 1, (int64_t)state->value + 3,
-                        (given >> 1) ^ -(given & 1)};
-    state->value = (int32_t)values[flags & 3];
-    state->phase = (dt_phase)(flags >> 2 & 3);
-    state->serial++;
-    if (flags & 64) {
-        int64_t duration = take_varint(bytes);
-        state->phase_start = f->base_at;
-        state->phase_end = duration ? f->base_at + duration - 1 : 0;
-    }
+    apply_change(&next, state);
     dt_event_type type;
-    const fact *truth = take_position(&f->who, f->base_seq, &type);
-    CHECK(type == DT_EVENT_STATE && truth->object == object && truth->at == f->base_at &&
+    const fact *truth = take_position(&f->who, f->base.seq, &type);
+    CHECK(type == DT_EVENT_STATE && truth->object == object && truth->at == f->base.at &&
               is_same_state(state, &truth->after.state),
-          SAME_VIEW, "change %" PRId64 " decodes to another state", f->base_seq);
-    f->cursor = (dt_stamp){f->base_term, f->base_seq};
+          SAME_VIEW, "change %" PRId64 " decodes to another state", f->base.seq);
+    f->cursor = (dt_stamp){f->base.term, f->base.seq};
     tally->binary_changes++;
 }
 
@@ -196,7 +157,7 @@ static void read_message(follower *f, int64_t opcode, dt_bytes payload) {
         while (payload.size) {
             read_change(f, &payload);
         }
-        TRACE("follower %d: changes up to %" PRId64, (int)(f - followers), f->base_seq);
+        TRACE("follower %d: changes up to %" PRId64, (int)(f - followers), f->base.seq);
         return;
     }
     TRACE("follower %d: %.*s", (int)(f - followers), DT_PRINT(payload));
@@ -212,16 +173,9 @@ static bool receive(dt_sink *sink, dt_bytes frames) {
     bool was_in_product = enter_product(false);
     CHECK(!f->is_stalled, "a subscriber sets the pace", "it was written to while it was stalled");
     while (frames.size && !f->is_deaf && !sim.is_dying) {
-        int64_t opcode = take_byte(&frames) & 15;
-        size_t size = (size_t)take_byte(&frames);
-        if (size == 126) {
-            size = (size_t)take_byte(&frames) << 8;
-            size |= (size_t)take_byte(&frames);
-        }
-        CHECK(size <= frames.size && size <= DT_MESSAGE_BYTES_MAX, "answers are well formed",
-              "a frame has %zu bytes", size);
-        read_message(f, opcode, (dt_bytes){frames.data, size});
-        frames = (dt_bytes){frames.data + size, frames.size - size};
+        dt_bytes payload;
+        int opcode = take_frame(&frames, &payload);
+        read_message(f, opcode, payload);
         if (f->cursor.term && keeps_a_view(f) && one_in((int64_t)sim.object_count * 2)) {
             compare_view(f);
         }

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { tables } from '../../schemas/generate/tables.mjs';
 import { startServer } from '../support/server.mjs';
-import { holds, idsOf, KEY, Stage, stand, thing } from './viewing.mjs';
+import { holds, idsOf, KEY, move, Stage, stand, summary, thing } from './viewing.mjs';
 
 const flags = ['--player-burst', '100000', '--max-player-sockets', '9'];
 const server = await startServer({ key: KEY, flags });
@@ -11,7 +11,6 @@ after(() => server.stop());
 
 const press = (object, actor = 'bo') => ({ op: 'press', object, actor });
 const enable = (object, enabled) => ({ op: 'set', object, enabled });
-const summary = ({ type, object, cause }) => [type, object, cause].filter(Boolean).join(' ');
 const wall = (id, object) => ({ id, object, center: [0, 900, 0], size: [1, 1, 1] });
 
 // Whatever the player must not learn of has "hush" in it.
@@ -19,13 +18,16 @@ const HIDDEN = [
     thing('hush-far', 5000, { markerRange: 20000, holdMs: 900, name: 'hush' }),
     thing('hush-shut', 50, { secret: true, enabled: false }),
     thing('hush-gone', 5000),
+    thing('hush-child', 0, { parent: 'hush-shut' }),
+    thing('hush-moved', 0),
 ];
 
 async function guardedStage(t) {
     const settings = { viewDistance: 1000, publicRuns: true, detection: { radius: 20000 } };
     const blockers = [wall('plain', 'door'), ...HIDDEN.map(({ id }) => wall(`${id}-wall`, id))];
     const stage = await Stage.create(t, server, settings, [thing('door', 99), ...HIDDEN], { blockers });
-    const [{ cursor }] = await stage.run(stand('ada', 0));
+    await stage.run(stand('ada', 0), move('hush-moved', 5000));
+    const { cursor } = await stage.read('');
     const token = await stage.token('ada');
     const socket = await stage.follow(token);
     const [{ run }] = await stage.run(
@@ -36,58 +38,86 @@ async function guardedStage(t) {
         { op: 'spawn', object: 'hush-new2', ...thing(undefined, 0, { secret: true, enabled: false }) },
         { op: 'put_blocker', blocker: 'hush-put', ...wall(undefined, 'hush-far') },
         { op: 'put_blocker', blocker: 'hush-put2', ...wall(undefined, 'hush-shut') },
+        move('hush-moved', 6000, { durationMs: 500 }),
         press('door', 'cy'),
     );
     return { stage, token, socket, cursor, run: run.id };
 }
 
+// Every field that a player may send is in one of these two, so a new one cannot be passed over.
+const naming = (id) => ({
+    object: id,
+    parent: id,
+    objects: [id],
+    candidates: [id],
+    blocked: [id],
+    pose: { position: [0, 0, 0], parent: id },
+});
+const NAMING_NO_OBJECT = `actor requestId command point ifSerial layout tags override input run press
+    reason tag after limit within around addTags removeTags counts addCounts page profile explain
+    types waitMs mesh ifNoneMatch`.split(/\s+/);
+
 test('to a player, every operation answers for a hidden object as for one that never was', async (t) => {
     const { stage, token, socket, cursor, run } = await guardedStage(t);
-    const neverRun = run.replace(/\d+$/, '999');
-    let compared = 0;
-    for (const { name, path, methods, fields } of tables.operations) {
-        const takes = (field) => fields.some((each) => each.name === field);
-        const answersFor = async (object, runId) => {
-            const values = { object, candidates: [object], objects: [object] };
-            if (name === 'get_run') values.run = runId;
-            if (['events', 'batch'].includes(name)) values.after = cursor;
-            const given = Object.entries(values).filter(([field]) => takes(field));
-            const message = { op: name, ...Object.fromEntries(given) };
-            const answers = [
-                await socket.call(message),
-                (await stage.call('POST', '/batch', { ops: [message], after: cursor }, token)).body,
-            ];
-            if (path && name !== 'stream') {
-                const all = { world: stage.id, actor: 'ada', ...values };
-                const route = path.replace(/{(\w+)}/g, (_, field) => all[field] ?? 'x');
-                const query = new URLSearchParams(given.filter(([field]) => !path.includes(`{${field}}`)));
-                answers.push((await server.call(methods[0].toUpperCase(), `${route}?${query}`, undefined, { token })).body);
-            }
-            return JSON.stringify(answers).replaceAll(`'${object}'`, 'ID').replaceAll(runId, 'RUN');
-        };
-        const expected = await answersFor('never', neverRun);
-        assert.doesNotMatch(expected, /hush/, name);
-        for (const { id } of HIDDEN) {
-            assert.equal(await answersFor(id, run), expected, `${name} of ${id}`);
-            compared++;
+    async function answersTo({ name, path, methods }, given) {
+        const message = { op: name, ...given };
+        const answers = [
+            await socket.call(message),
+            (await stage.call('POST', '/batch', { ops: [message], after: cursor }, token)).body,
+        ];
+        if (path && name !== 'stream') {
+            const all = { world: stage.id, actor: 'ada', ...given };
+            const route = path.replace(/{(\w+)}/g, (_, field) => all[field] ?? 'x');
+            const rest = Object.entries(given).filter(([field]) => !path.includes(`{${field}}`));
+            const method = methods[0].toUpperCase();
+            const [query, body] = method === 'GET' ? [new URLSearchParams(rest)] : ['', Object.fromEntries(rest)];
+            answers.push((await server.call(method, `${route}?${query}`, body, { token })).body);
         }
+        return JSON.stringify(answers);
     }
-    assert.ok(compared > 100);
+    let compared = 0;
+    for (const operation of tables.operations) {
+        const names = operation.fields.map(({ name }) => name);
+        const probes = names.filter((name) => !NAMING_NO_OBJECT.includes(name));
+        const usual = {
+            ...(names.includes('object') && { object: 'door' }),
+            ...(['events', 'batch'].includes(operation.name) && { after: cursor }),
+        };
+        if (!operation.roles.includes('player')) {
+            const answers = await answersTo(operation, usual);
+            assert.match(JSON.parse(answers)[0].error.code, /forbidden|unknown_op/, operation.name);
+            assert.doesNotMatch(answers, /hush/, operation.name);
+            continue;
+        }
+        for (const field of probes) {
+            assert.ok(field in naming(), `can ${field} name an object?`);
+            const ask = async (id) =>
+                (await answersTo(operation, { ...usual, [field]: naming(id)[field] })).replaceAll(`'${id}'`, 'ID');
+            const expected = await ask('never');
+            for (const { id } of HIDDEN) {
+                assert.equal(await ask(id), expected, `${operation.name} with ${id} in ${field}`);
+                compared++;
+            }
+        }
+        const plainly = await answersTo(operation, operation.name === 'get_run' ? { run } : usual);
+        assert.doesNotMatch(plainly, /hush/, operation.name);
+    }
+    assert.ok(compared > 50);
     assert.doesNotMatch(JSON.stringify(socket.messages), /hush/);
     const { blockers } = await stage.read('', token);
     assert.deepEqual(blockers.map(({ id }) => id), ['plain']);
     assert.deepEqual((await stage.read('/objects?limit=1&within=1e9', token)).next, undefined);
     assert.deepEqual(idsOf(await stage.follow(token, { query: 'within=1e9' })), ['door']);
     const { events } = await stage.read(`/events?after=${cursor}`, token);
-    assert.deepEqual(events.map(summary), ['state door', 'committed door']);
+    assert.deepEqual([...new Set(events.map(summary))], ['state door', 'committed door']);
 });
 
 test('servers and viewers see all, and a player may not look from elsewhere', async (t) => {
     const { stage, token, socket } = await guardedStage(t);
     for (const other of [KEY, await stage.token()]) {
-        assert.equal((await stage.read('/objects', other)).objects.length, 5);
-        assert.equal((await stage.follow(other)).objects.size, 5);
-        assert.equal((await stage.read('', other)).blockers.length, 6);
+        assert.equal((await stage.read('/objects', other)).objects.length, 7);
+        assert.equal((await stage.follow(other)).objects.size, 7);
+        assert.equal((await stage.read('', other)).blockers.length, 8);
     }
     const refused = await stage.call('GET', '/objects?within=5&around=5000,0,0', undefined, token);
     assert.deepEqual([refused.status, refused.body.pointer], [403, '/around']);

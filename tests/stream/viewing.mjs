@@ -7,6 +7,8 @@ export const KEY = 'k'.repeat(40);
 
 export const thing = (id, x, more) => ({ id, preset: 'toggle', position: [x, 0, 0], ...more });
 export const stand = (actor, x, y = 0) => ({ op: 'actor', actor, pose: { position: [x, y, 0] } });
+export const move = (object, x, more) => ({ op: 'move', object, position: [x, 0, 0], ...more });
+export const summary = ({ type, object, cause }) => [type, object, cause].filter(Boolean).join(' ');
 export const idsOf = (follower) => [...follower.objects.keys()].sort();
 export const holds = (follower, ...ids) =>
     follower.until(() => isDeepStrictEqual(idsOf(follower), ids.sort()));

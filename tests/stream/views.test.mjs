@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { Mirror } from '../../api/clients/js/detent-mirror.js';
 import { startServer } from '../support/server.mjs';
-import { faultOf, holds, idsOf, KEY, Stage, stand, thing } from './viewing.mjs';
+import { faultOf, holds, idsOf, KEY, Stage, stand, summary, thing } from './viewing.mjs';
 
 const server = await startServer({ key: KEY, flags: ['--player-burst', '100000'] });
 after(() => server.stop());
@@ -12,7 +12,6 @@ const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const press = (object, actor = 'ada') => ({ op: 'press', object, actor });
 const STREET = [thing('a', 0), thing('b', 5000), thing('c', 10000), { id: 'sky', preset: 'toggle' }];
 const street = (t, settings, more = []) => Stage.create(t, server, settings, [...STREET, ...more]);
-const summary = ({ type, object, cause }) => [type, object, cause].filter(Boolean).join(' ');
 
 test('a view follows its pose, whatever types it chose', async (t) => {
     const stage = await street(t);
@@ -229,4 +228,21 @@ test("the JavaScript client's mirror is right through a walk", async (t) => {
         ada.messages.forEach(({ text }) => mirror.feed(JSON.parse(text)));
         assert.equal(faultOf(mirror.objects, entries, rule), undefined);
     }
+});
+
+test('a player who teleports gets no more than its rate, and holds nobody up', async (t) => {
+    const tight = await startServer({ key: KEY, flags: ['--player-rate', '1', '--player-burst', '2'] });
+    const towns = range(3000, (i) => thing(`o${i}`, (i % 3) * 5000));
+    const stage = await Stage.create(t, tight, { viewDistance: 100 }, [...towns, thing('a', -900), thing('b', -1800)]);
+    t.after(() => tight.stop());
+    await stage.run(stand('ada', 0), stand('bo', -900));
+    const start = performance.now();
+    const [ada, bo] = [await stage.follow(await stage.token('ada')), await stage.follow(await stage.token('bo'))];
+    for (let i = 1; i <= 10; i++) {
+        await stage.run(stand('ada', (i % 3) * 5000), stand('bo', i % 2 ? -1800 : -900));
+        await holds(bo, i % 2 ? 'b' : 'a');
+    }
+    // The burst, the rate since, and the one jump that may overdraw.
+    assert.ok(ada.events.length > 0);
+    assert.ok(ada.events.length <= 2000 + (performance.now() - start) + 2000, `${ada.events.length} came`);
 });

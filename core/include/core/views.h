@@ -129,7 +129,9 @@ typedef struct dt_event {
     // Whether the object is concealed from players after the event, and whether it was before.
     bool is_concealed, was_concealed;
     bool is_by_view; // A `spawned` or `removed` that says only what one reader sees. Never stored.
-    bool has_picked_relatives; // That reader's view has left it just those to be told. Likewise.
+    // Likewise: its `ancestors` are those that come into a view with it, and `kin.ids` those that
+    // go.
+    bool has_picked_relatives;
 
     // state; `committed` has `state.value`, and `removed` has `handle`.
     dt_state state;
