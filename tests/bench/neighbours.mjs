@@ -1,6 +1,8 @@
 // Presses in one world at 1,000 a second, beside each kind of greed in another.
 import { Buffer } from 'node:buffer';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import WebSocket from 'ws';
 import { ALL_LISTS, Line, range, startUpload } from '../cluster/greedy.mjs';
 import { runLoad, startDetent, startLoad } from './machine.mjs';
 
@@ -131,6 +133,21 @@ const cases = {
             await greed.line().upgrade(`greedy/stream?objects=d${i}`, key);
         }
         return () => greed.repeat(() => ['POST greedy/objects/d0/press', key, { actor: 'host' }]);
+    },
+    async teleports(greed) {
+        const spot = (i) => [(i % 3) * 10000, 0, 0];
+        const objects = many(30000, 'door').map((door, i) => ({ ...door, position: spot(i) }));
+        await greed.call('PUT greedy', { settings: { viewDistance: 1000, trustPlayerPose: true }, objects });
+        const { token } = await greed.call('POST greedy/tokens', { actor: 'ada' });
+        const url = `ws://127.0.0.1:${greed.server.port}/v1/worlds/greedy/stream?token=${token}`;
+        const socket = new WebSocket(url, { skipUTF8Validation: true });
+        await once(socket, 'open');
+        return async () => {
+            for (let i = 0; !greed.isOver; await sleep(1000 / 60)) {
+                socket.send(JSON.stringify({ op: 'actor', pose: { position: spot(i++) } }));
+            }
+            socket.terminate();
+        };
     },
     async joins(greed) {
         await greed.create([...many(100000, 'door'), { id: 'rare', preset: 'door', tags: ['rare'] }]);

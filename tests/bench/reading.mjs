@@ -6,11 +6,11 @@ import http from 'node:http';
 import WebSocket from 'ws';
 import { runLoad, startDetent } from './machine.mjs';
 
-const KEY = 'a-key-for-the-benchmark-and-nothing-else';
+export const KEY = 'a-key-for-the-benchmark-and-nothing-else';
 const BATCHES = 1;
 const TAGGED = 10;
 
-const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+export const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
 /** A server with the world w0, of whose doors ten, evenly spread, have the tag `few`. */
 async function serve(count, key) {
@@ -21,7 +21,7 @@ async function serve(count, key) {
     return server;
 }
 
-async function call(server, method, path, body) {
+export async function call(server, method, path, body) {
     const answer = await server.call(method, `/v1/worlds/w0${path}`, body);
     if (answer.status >= 300) {
         throw new Error(`${method} ${path}: ${JSON.stringify(answer.body)}`);
@@ -29,29 +29,38 @@ async function call(server, method, path, body) {
     return answer.body;
 }
 
-/** Resolves at the end of the snapshot, with the socket and the number of objects. */
-function join(server, query, protocol) {
+/** Resolves at the end of the snapshot, with the socket and its numbers of objects and bytes. */
+export function join(server, query, protocol) {
     const socket = new WebSocket(`ws://127.0.0.1:${server.port}/v1/worlds/w0/stream?${query}`, protocol, {
         skipUTF8Validation: true,
     });
     return new Promise((resolve, reject) => {
-        let count = 0;
+        let [count, bytes] = [0, 0];
         socket.on('error', reject).on('message', (data) => {
             const { objects = [], last } = JSON.parse(data);
             count += objects.length;
+            bytes += data.length;
             if (last) {
-                resolve({ socket: socket.removeAllListeners('message'), count });
+                resolve({ socket: socket.removeAllListeners('message'), count, bytes });
             }
         });
     });
 }
 
-async function inTurn(count, make) {
+export async function inTurn(count, make) {
     const made = [];
     while (made.length < count) {
         made.push(await make(made.length));
     }
     return made;
+}
+
+/** Each is different, so that none shares an allowance. Players are player-0 and so on. */
+export function tokensFor(server, role, count) {
+    return inTurn(count, async (i) => {
+        const claims = { role, ttlMs: 600000 + i * 1000, ...(role === 'player' && { actor: `player-${i}` }) };
+        return (await call(server, 'POST', '/tokens', claims)).token;
+    });
 }
 
 async function pressBefore(sockets, server, plan) {
@@ -88,7 +97,7 @@ async function polls(count) {
     return figures;
 }
 
-function processorUs({ pid }) {
+export function processorUs({ pid }) {
     const nsOf = (task) => parseInt(fs.readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8'));
     return fs.readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + nsOf(task), 0) / 1000;
 }
@@ -125,11 +134,8 @@ const lists = (doors) =>
 // rates leave the service idle between rounds: at full load, both roles would cost the whole core.
 async function audience(role, protocol, plan) {
     const server = await serve(100, KEY);
-    const sockets = await inTurn(500, async (i) => {
-        const claims = { role, ttlMs: 600000 + i * 1000, ...(role === 'player' && { actor: `player-${i}` }) };
-        const { token } = await call(server, 'POST', '/tokens', claims);
-        return (await join(server, `token=${token}`, protocol)).socket;
-    });
+    const tokens = await tokensFor(server, role, 500);
+    const sockets = await inTurn(500, async (i) => (await join(server, `token=${tokens[i]}`, protocol)).socket);
     return pressBefore(sockets, server, { key: KEY, doors: 100, ...plan });
 }
 

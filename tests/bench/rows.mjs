@@ -54,6 +54,7 @@ const GREEDS = {
     export: 'exports of 200,000 objects',
     document: 'a document of 55 MiB',
     filters: 'presses under 1,000 different filters',
+    teleports: 'a player who teleports between views of 10,000 objects, 60 times a second',
     joins: 'joins and lists of one object in 100,000',
 };
 
@@ -67,6 +68,15 @@ const neighbour = ([name, greed]) =>
         atMost(3),
     );
 
+function localFocus([language, name]) {
+    const [large, small] = [`${language}Focus`, `${language}FocusSmall`];
+    return [
+        ratio('prompts', `A frame of local focus in ${name}, 100,000 objects against 1,000`, [large, small], 'us', ' µs', atMost(1.5)),
+        under('prompts', 'The same among 100,000', large, 'us', ' µs', 200),
+        under('prompts', 'Allocated in that frame', large, 'bytes', ' B', 0),
+    ];
+}
+
 function againstEmbree(row, work, trial, bound) {
     const { judge, ...line } = ratio(row, work, [trial], 'ns', ' ns', atMost(bound));
     return { ...line, judge: (ours) => judge(ours, { ns: ours.embreeNs }) };
@@ -79,8 +89,8 @@ export const lines = [
     faster('keyed', 'With a key and request ids for 10 s, against without', ['keyed', 'rest'], 0.8),
     faster('bulk', "Batches of 100, against Bun's REST", ['batches', 'restBun'], 8),
     faster('bulk', "Pipelined over sockets, against Bun's REST", ['pipelined', 'restBun'], 8),
-    faster('audience', 'REST with 1,000 binary subscribers, against Bun', ['audienceBinary', 'audienceBun'], 5, 250),
-    faster('audience', 'REST with 1,000 JSON subscribers, against Bun', ['audienceJson', 'audienceBun'], 1.5, 250),
+    faster('audience', 'REST with 1,000 players in binary, against Bun', ['audienceBinary', 'audienceBun'], 5, 250),
+    faster('audience', 'REST with 1,000 players in JSON, against Bun', ['audienceJson', 'audienceBun'], 1.5, 250),
     shown('audience', 'The same on bare epoll, with no disk', 'audienceBare', withLag),
     ratio('push', 'Press to push, p50, against Bun', ['push', 'pushBun'], 'pushP50', ' ms', atMost(1)),
     ratio('push', 'Press to push, p99, against Bun', ['push', 'pushBun'], 'pushP99', ' ms', atMost(1)),
@@ -91,6 +101,12 @@ export const lines = [
     ratio('choosing', 'CPU of listing a tag of 10, among 100,000 against 1,000', ['list', 'listSmall'], 'us', ' µs', atMost(1.5)),
     ratio('players', 'CPU of a press, 500 players against 500 viewers, JSON', ['players', 'viewers'], 'serverUs', ' µs', atMost(1.5)),
     ratio('players', 'The same in batches of 100, binary', ['playersBatched', 'viewersBatched'], 'serverUs', ' µs', atMost(1.5)),
+    ratio('views', 'Bytes of joining 100,000 doors with a view of 300, against a world of 300', ['joinView', 'joinWhole'], 'bytes', ' B', atMost(2)),
+    ratio('views', 'The time of that', ['joinView', 'joinWhole'], 'ms', ' ms', atMost(2)),
+    ratio('views', "The service's CPU for that", ['joinView', 'joinWhole'], 'us', ' µs', atMost(2)),
+    ratio('views', 'CPU of a press, 1,000 walking players and 100,000 doors against 100 and 10,000', ['walkers', 'walkersFew'], 'us', ' µs', atMost(1.5)),
+    shown('views', 'Among the 1,000', 'walkers', ({ seenBy, walkUs }) => `${rounded(seenBy)} see a press, and a walker costs ${rounded(walkUs)} µs a second`),
+    ...Object.entries({ js: 'JavaScript', csharp: 'C#', c: 'C' }).flatMap(localFocus),
     faster('worlds', '1,000 worlds of 100 doors, against one world', ['worlds', 'rest'], 0.7),
     shown('worlds', 'The same with 8 binary subscribers each', 'worldsWatched', withLag),
     ...Object.entries(GREEDS).map(neighbour),

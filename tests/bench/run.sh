@@ -15,7 +15,8 @@ export DETENT_BINARY=${DETENT_BINARY:-$DETENT_BUILD_DIR/detent}
 export BUN=$PWD/build-bench/node_modules/$bun_package/bin/bun
 
 cmake --preset release --log-level=WARNING >/dev/null
-ninja -C build-release detent bench_load bench_bare bench_core bench_areas bench_movement bench_sight >&2
+ninja -C build-release detent bench_load bench_bare bench_core bench_areas bench_movement bench_sight \
+    clients_driver clients_csharp >&2
 if [[ ! -x $BUN || $("$BUN" --version) != "$bun_version" ]]; then
     mkdir -p build-bench
     npm install --prefix build-bench --no-save --ignore-scripts "$bun_package@$bun_version" >&2

@@ -1,7 +1,9 @@
 // One trial of each thing that is measured. Each starts its own server, and gives named figures.
 import fs from 'node:fs';
 import { performance } from 'node:perf_hooks';
+import process from 'node:process';
 import { startPostgres } from '../cluster/postgres.mjs';
+import { sourcePath } from '../support/server.mjs';
 import {
     built,
     execute,
@@ -14,11 +16,11 @@ import {
     startDetent,
     startLoad,
 } from './machine.mjs';
-import { readingTrials } from './reading.mjs';
+import { KEY, readingTrials, tokensFor } from './reading.mjs';
 import { townOf } from './town.mjs';
+import { viewTrials } from './views.mjs';
 
 const DOORS = 10000;
-const KEY = 'a-key-for-the-benchmark-and-nothing-else';
 const HOUR_MS = 3600000;
 const SPACING_CM = 200;
 const [BATCHES, SOCKET] = [1, 2];
@@ -78,6 +80,14 @@ async function detent(plan, options) {
     await populate(server, plan);
     await warmUp(server, plan);
     return runLoad(server, { ...plan, ...(await bearings(server, plan)) });
+}
+
+// Every subscriber is a player with a token of its own, and every press is by one of them.
+async function beforePlayers(plan) {
+    const [server, tokens] = [await startDetent({ key: KEY }), scratchPath()];
+    await populate(server, plan);
+    fs.writeFileSync(tokens, (await tokensFor(server, 'player', plan.subscribers)).join('\n'));
+    return runLoad(server, { ...plan, key: KEY, tokens, ...(await bearings(server, plan)) });
 }
 
 async function baseline(name, plan) {
@@ -186,6 +196,11 @@ async function inCore(program, count) {
     return JSON.parse((await execute(built(program), [String(count)])).stdout);
 }
 
+async function localFocus(language, count) {
+    const command = ['--min-semi-space-size=256', sourcePath('tests/bench/local-focus.mjs'), language, String(count)];
+    return JSON.parse((await execute(process.execPath, command)).stdout);
+}
+
 const pressOf = (i) => ({ op: 'press', object: `d${(i * 7919) % DOORS}`, actor: `p${i % 1000}` });
 
 async function instructionsOf(world, operations) {
@@ -253,8 +268,8 @@ export const trials = {
     keyed: () => detent({ key: KEY, requestIds: 1, measureMs: 10000 }),
     batches: () => detent({ way: BATCHES }),
     pipelined: () => detent({ way: SOCKET }),
-    audienceBinary: () => detent({ ...AUDIENCE, binary: 1 }),
-    audienceJson: () => detent(AUDIENCE),
+    audienceBinary: () => beforePlayers({ ...AUDIENCE, binary: 1 }),
+    audienceJson: () => beforePlayers(AUDIENCE),
     audienceBun: () => baseline('bun', AUDIENCE),
     audienceBare: () => baseline('bare', { ...AUDIENCE, measureMs: 1000 }),
     push: () => detent(LONE),
@@ -269,6 +284,13 @@ export const trials = {
     postgres: async () => detent({}, { store: await newDatabase() }),
     relayed,
     ...readingTrials,
+    ...viewTrials,
+    jsFocusSmall: () => localFocus('js', 1000),
+    jsFocus: () => localFocus('js', 100000),
+    csharpFocusSmall: () => localFocus('csharp', 1000),
+    csharpFocus: () => localFocus('csharp', 100000),
+    cFocusSmall: () => localFocus('c', 1000),
+    cFocus: () => localFocus('c', 100000),
     subscriberMemory,
     worldMemory,
     loadingSmall: () => loading(25000),

@@ -2,6 +2,8 @@
 // that were sent, and adds it to its world's story. The others must receive the same story.
 #include "load.h"
 
+#include <stdio.h>
+
 enum { JOINING_MAX = 100 };
 
 typedef struct change {
@@ -50,13 +52,26 @@ void audience_open(int audience_poller) {
     }
 }
 
+static const char *next_token(void) {
+    static FILE *tokens;
+    static char token[1024];
+    if (!plan.tokens) {
+        return plan.key;
+    }
+    tokens = tokens ? tokens : fopen(plan.tokens, "r");
+    if (!tokens || fscanf(tokens, "%1023s", token) != 1) {
+        fail("%s has too few tokens", plan.tokens);
+    }
+    return token;
+}
+
 bool audience_join(void) {
     int64_t total = plan.subscribers * plan.worlds;
     for (; opened < total && opened - joined < JOINING_MAX; opened++) {
         subscriber *s = &subscribers[opened];
         s->story = &stories[opened % plan.worlds];
         channel_open(&s->channel, poller, s);
-        channel_upgrade(&s->channel, s->story->world, "types=state");
+        channel_upgrade(&s->channel, s->story->world, "types=state", next_token());
     }
     return joined < total;
 }

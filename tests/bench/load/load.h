@@ -12,7 +12,7 @@ typedef enum press_way { BY_REST, BY_BATCH, BY_SOCKET } press_way;
 typedef struct load_plan {
     int64_t port, pid, other_pid, baseline, way, group, connections, rate, presses, worlds, doors;
     int64_t subscribers, binary, first_handle, lag_ms, request_ids, warm_ms, measure_ms;
-    const char *key, *after;
+    const char *key, *after, *tokens;
 } load_plan;
 
 extern load_plan plan;
@@ -60,13 +60,13 @@ void channel_send(channel *c, dt_bytes bytes);
 // All that has come. Take whole messages off it, and give the rest to channel_keep.
 dt_bytes channel_receive(channel *c);
 void channel_keep(channel *c, dt_bytes rest);
-void channel_upgrade(channel *c, int64_t world, const char *query);
+void channel_upgrade(channel *c, int64_t world, const char *query, const char *token);
 // The next data frame's opcode, or 0 if it is not whole yet. Pings are answered.
 int take_frame(channel *c, dt_bytes *input, dt_bytes *payload);
 bool take_response(dt_bytes *input, dt_bytes *body);
 void add_frame(dt_buffer *out, int opcode, dt_bytes payload);
-// Ends a request line, and adds the headers that every request has.
-void add_head(dt_buffer *out);
+// Ends a request line, and adds the headers that every request has. The token may be NULL.
+void add_head(dt_buffer *out, const char *token);
 
 // pressers.c. Presses are numbered from 0, and go round the worlds and, in each, round the doors.
 

@@ -60,6 +60,10 @@ static bool read_argument(const char *argument) {
         plan.after = value.data;
         return true;
     }
+    if (dt_text_skip(&value, DT_LITERAL("tokens="))) {
+        plan.tokens = value.data;
+        return true;
+    }
     dt_bytes name = dt_text_take(&value, '=');
     for (size_t i = 0; i < DT_COUNT(arguments); i++) {
         if (dt_bytes_equal(name, dt_string(arguments[i].name)) && value.size && value.size < 10) {
@@ -81,7 +85,8 @@ static void read_arguments(int argc, char **argv) {
     for (size_t i = 0; i < DT_COUNT(arguments); i++) {
         fprintf(stderr, "%12s=N  %s\n", arguments[i].name, arguments[i].help);
     }
-    fail("Also key=KEY, and after=CURSOR to join with no snapshot.");
+    fail("Also key=KEY, after=CURSOR to join with no snapshot, and tokens=FILE, which has one for "
+         "each subscriber.");
 }
 
 static void read_audience(void) {

@@ -37,7 +37,7 @@ int64_t sent_at(int64_t world, int64_t door, int64_t earlier) {
 
 // No door emits events of this type, so the socket carries only replies.
 static void open_socket(channel *c) {
-    channel_upgrade(c, 0, "types=tags");
+    channel_upgrade(c, 0, "types=tags", plan.key);
     for (dt_bytes hello = {0}; !hello.size;) {
         if (poll(&(struct pollfd){c->fd, POLLIN}, 1, PATIENCE_MS) != 1) {
             fail("the handshake was not answered");
@@ -99,7 +99,7 @@ static void add_request(const presser *p) {
         add_text(&out, "/press");
         add_press(p->next);
     }
-    add_head(&out);
+    add_head(&out, plan.key);
     add_text(&out, "Content-Type: application/json\r\nContent-Length: ");
     add_number(&out, (int64_t)body.size);
     add_text(&out, "\r\n\r\n");

@@ -108,16 +108,16 @@ void channel_keep(channel *c, dt_bytes rest) {
     }
 }
 
-void add_head(dt_buffer *out) {
+void add_head(dt_buffer *out, const char *token) {
     add_text(out, " HTTP/1.1\r\nHost: 127.0.0.1\r\n");
-    if (plan.key) {
+    if (token) {
         add_text(out, "Authorization: Bearer ");
-        add_text(out, plan.key);
+        add_text(out, token);
         add_text(out, "\r\n");
     }
 }
 
-void channel_upgrade(channel *c, int64_t world, const char *query) {
+void channel_upgrade(channel *c, int64_t world, const char *query, const char *token) {
     dt_buffer out = {0};
     add_text(&out, "GET /v1/worlds/w");
     add_number(&out, world);
@@ -127,7 +127,7 @@ void channel_upgrade(channel *c, int64_t world, const char *query) {
         add_text(&out, "&after=");
         add_text(&out, plan.after);
     }
-    add_head(&out);
+    add_head(&out, token);
     add_text(&out, plan.binary ? "Sec-WebSocket-Protocol: detent.v1.bin\r\n" : "");
     add_text(&out, "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
                    "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n");

@@ -1,10 +1,7 @@
-// What a frame of local focus costs in each client, in a small and a large world of one density.
-// It is a benchmark, so no test runs it:
-//
-//     DETENT_BUILD_DIR=build-release node --min-semi-space-size=256 tests/clients/focus-cost.mjs
-//
-// JavaScript's bytes are the growth of the heap, so that flag keeps a collection from hiding any.
-import { drivers } from './drivers.mjs';
+// Prints what a frame of local focus costs in one client, in a world of so many objects at one density.
+// JavaScript's bytes are the growth of the heap, so run it with a young generation that needs no collection.
+import process from 'node:process';
+import { drivers } from '../clients/drivers.mjs';
 
 const FRAMES = 30_000;
 const SPACING = 150;
@@ -39,13 +36,6 @@ function stepsFor(count, hasMovers) {
 }
 
 const rows = Object.entries(drivers).flatMap((driver) => [driver, [...driver, true]]);
-for (const [language, run, hasMovers] of rows) {
-    const [[small], [large, bytes]] = [1000, 100_000].map((count) =>
-        run(stepsFor(count, hasMovers)).at(-1)[0].split(' ').slice(1).map(Number),
-    );
-    console.log(
-        `${language}${hasMovers ? ', a fifth moving' : ''}: ` +
-            `${small.toFixed(1)} µs among 1,000, ${large.toFixed(1)} µs among 100,000 ` +
-            `(${(large / small).toFixed(2)} times), ${bytes.toFixed(1)} bytes allocated a frame`,
-    );
-}
+const [language, count] = process.argv.slice(2);
+const [, us, bytes] = drivers[language](stepsFor(Number(count))).at(-1)[0].split(' ').map(Number);
+console.log(JSON.stringify({ us, bytes }));
