@@ -164,6 +164,7 @@ static const stage stages[] = {
     {.section = DT_DOCUMENT_ACTORS},
     {.section = DT_DOCUMENT_TIMERS},
     {.section = DT_DOCUMENT_MESHES},
+    {dt_count_level_mesh},
     {dt_count_world_mesh},
     {.section = DT_DOCUMENT_DESTROYED_BLOCKERS},
     {dt_count_world_blocker},
@@ -223,13 +224,16 @@ dt_progress dt_reader_step(dt_reader *reader) {
             reader->stage++;
         }
     }
-    return DT_DONE;
+    return reader->level.is_body ? dt_read_level(reader) : DT_DONE;
 }
 
 void dt_reader_destroy(dt_reader *reader) {
     if (!reader) {
         return;
     }
+    dt_reader_destroy(reader->level.whole);
+    dt_buffer_free(&reader->level.text);
+    dt_buffer_free(&reader->level.own_settings);
     dt_checker_free(&reader->checker);
     dt_presets_free(&reader->presets);
     dt_findings_free(&reader->findings);
@@ -244,13 +248,17 @@ void dt_reader_destroy(dt_reader *reader) {
 }
 
 bool dt_reader_result(const dt_reader *reader, dt_bytes *document, dt_problem *problem) {
-    *document = dt_buffer_bytes(&reader->document);
+    reader = reader->level.whole ? reader->level.whole : reader;
+    *document = reader->level.is_body ? dt_level_describe(reader->level.level).document
+                                      : dt_buffer_bytes(&reader->document);
     return reader->failed ? dt_fail(problem, DT_ERROR_UNAVAILABLE, NULL, "Memory ran out.")
                           : dt_findings_verdict(&reader->findings, false, problem);
 }
 
+// A level's warnings were given when it was put.
 const dt_findings *dt_reader_findings(const dt_reader *reader) {
-    return &reader->findings;
+    const dt_reader *whole = reader->level.whole;
+    return &(whole && whole->findings.counts[DT_SEVERITY_ERROR] ? whole : reader)->findings;
 }
 
 const char *dt_reader_new_feature(const dt_reader *reader) {

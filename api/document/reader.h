@@ -16,6 +16,16 @@ typedef struct dt_section {
     char key[48];
 } dt_section;
 
+typedef struct dt_level_reading {
+    dt_level *level; // NULL for a plain document.
+    const dt_world *world;
+    bool is_body; // Otherwise the text is the level's.
+    dt_buffer own_settings;
+    dt_buffer text;
+    dt_reader *whole; // Of `text`, if the level has to be read again.
+    const void *mesh_place;
+} dt_level_reading;
+
 struct dt_reader {
     dt_source source;
     dt_findings findings;
@@ -45,6 +55,7 @@ struct dt_reader {
     int64_t object_count; // With the destroyed ids. The applier adds what the world keeps.
     size_t blocker_count; // With the destroyed ids.
     dt_mesh_reading meshes;
+    dt_level_reading level;
 
     // How far the walks through the world have come.
     const dt_link *preset_link;
@@ -63,6 +74,12 @@ dt_scanned dt_scan_slice(dt_reader *reader, dt_scanner *scanner);
 // For a length in the document that was just opened: widens it, so that closing it moves nothing.
 size_t dt_widen_length(dt_buffer *document);
 void dt_close_length(dt_buffer *document, size_t start);
+
+// level.c
+void dt_take_own_settings(dt_reader *reader, dt_bytes own);
+// After the body.
+dt_progress dt_read_level(dt_reader *reader);
+dt_progress dt_count_level_mesh(dt_reader *reader);
 
 // items.c: takes in the item in `reader->item`, and adds it to the document.
 void dt_take_item(dt_reader *reader, uint32_t tag, const dt_value *value);

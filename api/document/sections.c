@@ -37,6 +37,13 @@ static void note_member(dt_reader *reader, const dt_span *span, const char *key)
         }
         return;
     }
+    if (reader->level.is_body && field->tag > DT_DOCUMENT_SETTINGS) {
+        dt_report(
+            &reader->reading, &member, DT_FINDING_UNKNOWN_FIELD,
+            "With level=, the body may have only settings, and not %s. Put that in the level.",
+            field->name);
+        return;
+    }
     dt_section *section = &reader->sections[field->tag];
     if (section->value.span) {
         dt_report_twice(&reader->reading, &member, field->name);
@@ -187,7 +194,11 @@ static void read_whole(dt_reader *reader, const dt_field *field, const dt_value 
         take_version(reader, value);
     } else if (field->tag == DT_DOCUMENT_SETTINGS) {
         reader->has_settings = read.size > 0;
-        dt_buffer_add_bytes(&reader->settings, dt_bag_bytes(read, field->tag));
+        if (reader->level.is_body) {
+            dt_take_own_settings(reader, dt_bag_bytes(read, field->tag));
+        } else {
+            dt_buffer_add_bytes(&reader->settings, dt_bag_bytes(read, field->tag));
+        }
         check_settings(reader, value);
     } else {
         dt_buffer_add_bytes(&reader->document, read);

@@ -216,7 +216,7 @@ bool dt_arguments_read(dt_arguments *arguments, struct MHD_Connection *connectio
         if (!keep_decoded(arguments, id.value, &id.value, problem)) {
             return false;
         }
-        if (i == 0) {
+        if (i == 0 && !dt_op_is(match->op, DT_OP_NO_WORLD)) {
             arguments->world_id = id.value;
         } else {
             arguments->parameters[arguments->count++] = id;

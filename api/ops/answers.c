@@ -2,6 +2,12 @@
 #include "api/present.h"
 #include "ops/parts.h"
 
+void dt_write_level(dt_buffer *out, const dt_world *world) {
+    dt_level_link link = dt_world_level(world);
+    dt_json_text_if_any(out, "level", link.id);
+    dt_json_integer_if_any(out, "revision", link.revision);
+}
+
 void dt_write_position(dt_buffer *out, const dt_world *world) {
     dt_json_integer(DT_KEY(out, "now"), dt_world_now(world));
     dt_json_cursor(DT_KEY(out, "cursor"), dt_world_cursor(world));

@@ -115,12 +115,18 @@ bool dt_call_read(dt_call *call, const dt_world *world, dt_request *request) {
     return true;
 }
 
-void dt_call_finish(dt_call *call) {
+void dt_call_destroy_state(dt_call *call) {
     if (call->state) {
         call->state->destroy(call);
         free(call->state);
         call->state = NULL;
     }
+}
+
+void dt_call_finish(dt_call *call) {
+    dt_call_destroy_state(call);
+    dt_level_release(call->level);
+    call->level = NULL;
     dt_listing_end(call);
     if (call->answer.failed) {
         dt_call_fail_for_memory(call);
@@ -265,13 +271,18 @@ void dt_api_call(dt_api *api, dt_call *call) {
     } else if (call->is_message || !dt_op_is(call->op, DT_OP_NO_WORLD)) {
         call->job = (dt_job){.world_id = call->world_id,
                              .creates = !call->is_message && call->op == DT_OP_APPLY,
+                             .is_errand = !call->is_message && call->op == DT_OP_CATCH_UP,
                              .is_relayed = call->is_relayed,
                              .only_follows =
                                  call->is_message ? call->stream != NULL : call->op == DT_OP_STREAM,
                              .call = call,
                              .run = run,
                              .deliver = deliver};
-        api->host->submit(api->host, &call->job);
+        if (call->job.creates || call->job.is_errand) {
+            dt_submit_with_level(call);
+        } else {
+            api->host->submit(api->host, &call->job);
+        }
     } else if (dt_operations[call->op].run(call, NULL) == DT_DONE) {
         dt_call_finish(call);
     }

@@ -10,6 +10,7 @@ enum { LARGE_DOCUMENT_BYTES = 1024 * 1024, REMOVALS_LOGGED_MAX = 100 };
 typedef struct document_state {
     dt_call_state base;
     dt_reader *reader;
+    dt_buffer own_body; // For a rollout: the world's own settings, which it keeps.
     dt_applier *applier;
     dt_apply_mode mode;
     bool is_large;
@@ -24,12 +25,30 @@ static void destroy(dt_call *call) {
     dt_applier_destroy(work->applier);
     dt_world_destroy(work->rehearsal.copy);
     dt_reader_destroy(work->reader);
+    dt_buffer_free(&work->own_body);
 #ifdef __GLIBC__
     // The reader's memory now lies under the world's, where `free` alone would never give it back.
     if (work->is_large) {
         malloc_trim(0);
     }
 #endif
+}
+
+static dt_reader *create_reader(dt_call *call, const dt_world *world, document_state *work) {
+    dt_bytes text = call->body;
+    const dt_limits *limits = call->api->limits;
+    if (!call->level) {
+        return dt_reader_create(text, world, dt_apply_prunes(world, work->mode), limits);
+    }
+    work->mode = DT_APPLY_PRUNE;
+    if (call->op == DT_OP_CATCH_UP) {
+        dt_write_settings_document(&work->own_body, dt_world_level(world).own_settings,
+                                   (dt_bytes){0});
+        DT_JSON_RAW(&work->own_body, "}");
+        text = dt_buffer_bytes(&work->own_body);
+    }
+    return work->own_body.failed ? NULL
+                                 : dt_reader_create_for_level(text, call->level, world, limits);
 }
 
 // The body is the document, so the request's own fields come from the query alone.
@@ -57,8 +76,7 @@ static document_state *begin(dt_call *call, const dt_world *world) {
     if (world && dt_bytes_equal(request.fields.request_id, DT_LITERAL(DT_FILE_REQUEST_ID))) {
         work->mode = DT_APPLY_FILE;
     }
-    work->reader =
-        dt_reader_create(text, world, dt_apply_prunes(world, work->mode), call->api->limits);
+    work->reader = create_reader(call, world, work);
     if (!work->reader) {
         dt_call_fail_for_memory(call);
         return NULL;
@@ -102,9 +120,16 @@ static void write_changes(dt_buffer *out, const dt_changes *changes) {
 static void write_applied(dt_call *call, const dt_world *world, const document_state *work) {
     dt_buffer *out = &call->answer;
     DT_JSON_RAW(out, "{");
+    if (call->op == DT_OP_CATCH_UP) {
+        dt_json_text_if_any(out, "world", call->world_id);
+        write_changes(DT_KEY(out, "changes"), dt_applier_changes(work->applier));
+        DT_JSON_RAW(out, "}");
+        return;
+    }
     dt_json_text_if_any(out, "id", call->world_id);
     dt_write_position(out, world);
     dt_json_integer(DT_KEY(out, "objectCount"), (int64_t)dt_world_describe(world).object_count);
+    dt_write_level(out, world);
     if (dt_applier_was_repeat(work->applier)) {
         dt_json_bool(DT_KEY(out, "repeat"), true);
     }
@@ -142,7 +167,11 @@ static dt_progress prepare(dt_call *call, dt_world *world, document_state *work)
     if (target && !dt_world_is_broken(target)) {
         work->applier = dt_applier_create(target, document, work->mode);
     }
-    return work->applier ? DT_DONE : dt_call_fail_for_memory(call);
+    if (!work->applier) {
+        return dt_call_fail_for_memory(call);
+    }
+    dt_reader_lend_level(work->reader, work->applier);
+    return DT_DONE;
 }
 
 static dt_progress apply_some(dt_call *call, dt_world *world, document_state *work) {
@@ -169,7 +198,18 @@ static dt_progress apply_some(dt_call *call, dt_world *world, document_state *wo
     return DT_DONE;
 }
 
+static bool is_behind(const dt_world *world, const dt_level *level) {
+    dt_level_link link = dt_world_level(world);
+    dt_level_view view = dt_level_describe(level);
+    return dt_bytes_equal(link.id, view.id) && link.revision < view.revision;
+}
+
 dt_progress dt_run_apply(dt_call *call, dt_turn *turn) {
+    if (call->op == DT_OP_CATCH_UP && !call->state &&
+        !(call->level && is_behind(turn->world, call->level))) {
+        DT_JSON_RAW(&call->answer, "{}");
+        return DT_DONE;
+    }
     document_state *work = call->state ? (document_state *)call->state : begin(call, turn->world);
     if (!work) {
         return DT_DONE;

@@ -16,6 +16,7 @@ struct dt_api {
     dt_throttle *throttle;
     dt_shares *shares;
     dt_list polls; // Those that wait.
+    int64_t rollout_count;
     bool is_draining;
     dt_op_counts counts;
 };
@@ -43,6 +44,7 @@ DT_OPS(DT_DECLARE_ROUTE)
 void dt_call_finish(dt_call *call);
 // Zeroed, or NULL with the call failed.
 void *dt_call_create_state(dt_call *call, size_t size, dt_call_state methods);
+void dt_call_destroy_state(dt_call *call);
 // Replaces the answer with the problem. Returns DT_DONE.
 dt_progress dt_call_fail(dt_call *call, const dt_problem *problem, const dt_findings *findings);
 dt_progress dt_call_fail_for_memory(dt_call *call);
@@ -106,6 +108,11 @@ bool dt_check_preconditions(const dt_request_fields *fields, const char *noun, d
                             uint64_t etag, dt_problem *problem);
 uint64_t dt_world_etag(const dt_call *call, const dt_world *world);
 
+// level_call.c
+
+// Submits the job of an apply, once it has the level that it names, if any.
+void dt_submit_with_level(dt_call *call);
+
 // single.c
 
 // Decides one operation of a batch or a socket, and appends its answer or its error. For a long
@@ -121,6 +128,8 @@ void dt_keep_refusal(dt_buffer *list, const dt_world *world, const dt_request *r
 
 // answers.c. These write members into an open object.
 
+// `level` and `revision`, if it was made from a level.
+void dt_write_level(dt_buffer *out, const dt_world *world);
 void dt_write_position(dt_buffer *out, const dt_world *world);
 void dt_write_result(dt_buffer *out, const dt_world *world, const dt_request *request,
                      const dt_result *result);

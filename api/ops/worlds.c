@@ -50,6 +50,7 @@ dt_progress dt_run_get_world(dt_call *call, dt_turn *turn) {
     dt_write_position(out, turn->world);
     dt_json_integer(DT_KEY(out, "objectCount"), (int64_t)view.object_count);
     dt_json_bool(DT_KEY(out, "closed"), view.is_closed);
+    dt_write_level(out, turn->world);
     dt_present_bag(DT_KEY(out, "settings"), &dt_settings_shape, view.settings_bag, style);
     write_blockers(out, turn->world, &request);
     dt_json_raw_if_any(out, "public", view.public_json);

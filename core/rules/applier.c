@@ -42,6 +42,8 @@ struct dt_applier {
     size_t spawned_at;     // from here on.
     dt_buffer removals;
     dt_wall_applier walls;
+    dt_level *level;
+    dt_level_link link;
     dt_changes changes;
     bool is_news; // The settings or `public` changed, which everyone may read.
     size_t old_log_size, old_blocker_count;
@@ -199,6 +201,21 @@ static bool put_settings(dt_applier *a, dt_bytes item) {
         dt_put(world, DT_RECORD_SETTINGS, &record);
         a->layers_changed = scale != world->scale;
     }
+    return false;
+}
+
+static bool put_level_link(dt_applier *a, dt_bytes item) {
+    (void)item;
+    dt_world *world = a->world;
+    dt_level_link old = dt_world_level(world);
+    bool is_other = old.revision != a->link.revision || !dt_bytes_equal(old.id, a->link.id);
+    world->level.has_changed |= is_other;
+    if (is_other || !dt_bytes_equal(old.own_settings, a->link.own_settings)) {
+        dt_put(world, DT_RECORD_LEVEL_LINK, &a->link);
+    }
+    dt_level_hold(a->level);
+    dt_level_release(world->level.content);
+    world->level.content = a->level;
     return false;
 }
 
@@ -512,6 +529,7 @@ static const pass passes[] = {
     {0, check_counts},
     {DT_DOCUMENT_ACTORS, check_actor},
     {0, put_settings},
+    {0, put_level_link},
     {DT_DOCUMENT_PRESETS, put_preset},
     {0, prune_presets},
     {0, put_walls},
@@ -566,6 +584,14 @@ dt_applier *dt_applier_create(dt_world *world, dt_bytes document, dt_apply_mode 
         dt_unpack(&dt_document_shape, document, 1, &a->document);
     }
     return a;
+}
+
+void dt_applier_use_level(dt_applier *a, dt_level *level, dt_bytes own_settings,
+                          dt_bytes settings) {
+    dt_level_view view = dt_level_describe(level);
+    a->level = level;
+    a->link = (dt_level_link){view.id, view.revision, own_settings};
+    a->document.settings = settings;
 }
 
 dt_progress dt_applier_step(dt_applier *a, dt_problem *problem) {

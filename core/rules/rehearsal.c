@@ -33,8 +33,9 @@ dt_progress dt_rehearsal_prepare(const dt_world *world, dt_rehearsal *rehearsal)
         rehearsal->copy->is_replica = true; // So it keeps no receipts, and builds no meshes.
         rehearsal->walk = (dt_walk){world, put_in_copy, rehearsal->copy};
     }
+    const dt_world *copy = rehearsal->copy;
     for (int i = 0; i < ITEMS_PER_STEP; i++) {
-        if (!world->exists || rehearsal->copy->broken || !copy_item(&rehearsal->walk)) {
+        if (!world->exists || copy->broken || !copy_item(&rehearsal->walk)) {
             return DT_DONE;
         }
     }

@@ -51,33 +51,56 @@ static void take_destroyed(dt_wall_applier *a, dt_bytes id) {
 }
 
 static void log_piece(dt_wall_applier *a) {
-    dt_bytes vertices = dt_bag_bytes(a->mesh, DT_MESH_VERTICES);
-    dt_bytes triangles = dt_bag_bytes(a->mesh, DT_MESH_TRIANGLES);
-    dt_mesh_record head = {dt_bag_bytes(a->mesh, DT_MESH_ID),
-                           (uint64_t)dt_bag_integer(a->mesh, DT_MESH_TAG_FINGERPRINT),
-                           dt_bag_integer(a->mesh, DT_MESH_TAG_JSON_BYTES)};
-    dt_mesh_record piece = dt_mesh_piece(head, vertices, triangles, a->offset);
+    dt_mesh_record piece = dt_mesh_piece(a->mesh, a->vertices, a->triangles, a->offset);
     a->offset += piece.triples.size;
     if (dt_put(a->world, DT_RECORD_MESH, &piece) && a->world->mesh_in_work) {
         a->world->mesh_in_work->is_kept = a->prunes;
-        a->mesh.size = 0;
+    }
+    a->mesh.id.size = a->offset < a->vertices.size + a->triangles.size ? a->mesh.id.size : 0;
+}
+
+static void begin_logging(dt_wall_applier *a, dt_mesh_record head) {
+    if (!a->world->is_replica) {
+        // Growing the log on the way would copy megabytes in one step.
+        size_t size = a->vertices.size + a->triangles.size;
+        dt_buffer_reserve(&a->world->log, size + size / 16 + 1);
+        a->mesh = head;
+        a->offset = 0;
     }
 }
 
 static void take_mesh(dt_wall_applier *a, dt_bytes bag) {
-    dt_stored_mesh *old = dt_registry_find(&a->world->meshes, dt_bag_bytes(bag, DT_MESH_ID));
-    if (old && old->in_use.fingerprint == (uint64_t)dt_bag_integer(bag, DT_MESH_TAG_FINGERPRINT)) {
-        old->is_kept = a->prunes;
-        return;
+    dt_world *world = a->world;
+    dt_mesh_record head = {dt_bag_bytes(bag, DT_MESH_ID),
+                           (uint64_t)dt_bag_integer(bag, DT_MESH_TAG_FINGERPRINT),
+                           dt_bag_integer(bag, DT_MESH_TAG_JSON_BYTES)};
+    dt_stored_mesh *stored = dt_registry_find(&world->meshes, head.id);
+    bool is_same = stored && stored->in_use.fingerprint == head.fingerprint;
+    a->changes->meshes |= !is_same;
+    dt_mesh_view shared;
+    head.is_shared = dt_level_mesh(world->level.content, head.id, &shared);
+    if (head.is_shared &&
+        !(stored && stored->in_use.is_shared && stored->in_use.mesh == shared.mesh)) {
+        dt_put(world, DT_RECORD_MESH, &head);
+        stored = dt_registry_find(&world->meshes, head.id);
+    } else if (!is_same) {
+        a->vertices = dt_bag_bytes(bag, DT_MESH_VERTICES);
+        a->triangles = dt_bag_bytes(bag, DT_MESH_TRIANGLES);
+        begin_logging(a, head);
     }
-    a->changes->meshes = true;
-    if (a->world->is_replica) {
-        return;
+    if (stored) {
+        stored->is_kept = a->prunes;
     }
-    // Growing the log on the way would copy megabytes in one step.
-    dt_buffer_reserve(&a->world->log, bag.size + bag.size / 16);
-    a->mesh = bag;
-    a->offset = 0;
+}
+
+// A world needs no revision but its present one. So it logs what it keeps of another in full.
+static void own_mesh(dt_wall_applier *a, void *item) {
+    const dt_stored_mesh *stored = item;
+    dt_mesh_view shared;
+    if (stored->in_use.is_shared &&
+        !dt_level_mesh(a->world->level.content, stored->named.id, &shared)) {
+        begin_logging(a, dt_mesh_as_pieces(stored, &a->vertices, &a->triangles));
+    }
 }
 
 static void take_blocker(dt_wall_applier *a, dt_bytes bag) {
@@ -123,24 +146,27 @@ static void prune_mesh(dt_wall_applier *a, void *item) {
     mesh->is_kept = false;
 }
 
-// A pass takes the items of a list of the document, or prunes the world's.
+// A pass takes the items of a list of the document, or visits the world's.
 static const struct {
     uint32_t list;
+    bool only_prunes;
     void (*take)(dt_wall_applier *a, dt_bytes item);
-    void (*prune)(dt_wall_applier *a, void *item);
+    void (*visit)(dt_wall_applier *a, void *item);
 } passes[] = {
-    {DT_DOCUMENT_DESTROYED_BLOCKERS, take_destroyed},
-    {DT_DOCUMENT_MESHES, take_mesh},
-    {DT_DOCUMENT_BLOCKERS, take_blocker},
-    {DT_DOCUMENT_BLOCKERS, .prune = prune_blocker},
-    {DT_DOCUMENT_MESHES, .prune = prune_mesh},
+    {DT_DOCUMENT_DESTROYED_BLOCKERS, .take = take_destroyed},
+    {DT_DOCUMENT_MESHES, .take = take_mesh},
+    {DT_DOCUMENT_BLOCKERS, .take = take_blocker},
+    {DT_DOCUMENT_BLOCKERS, .only_prunes = true, .visit = prune_blocker},
+    {DT_DOCUMENT_MESHES, .only_prunes = true, .visit = prune_mesh},
+    {DT_DOCUMENT_MESHES, .visit = own_mesh},
 };
 
 // False at the end of the pass.
 static bool take_next(dt_wall_applier *a) {
     uint32_t list = passes[a->pass].list;
     if (!a->pass_has_begun) {
-        a->rest = dt_bag_bytes(a->document, list);
+        const dt_level *level = list == DT_DOCUMENT_MESHES ? a->world->level.content : NULL;
+        a->rest = dt_bag_bytes(level ? dt_level_describe(level).document : a->document, list);
         a->link = (list == DT_DOCUMENT_MESHES ? a->world->meshes : a->world->blockers).list.first;
     }
     dt_bytes item;
@@ -148,10 +174,10 @@ static bool take_next(dt_wall_applier *a) {
         passes[a->pass].take(a, item);
         return true;
     }
-    if (passes[a->pass].prune && a->prunes && a->link) {
+    if (passes[a->pass].visit && (a->prunes || !passes[a->pass].only_prunes) && a->link) {
         dt_named *named = DT_CONTAINER(a->link, dt_named, link);
         a->link = a->link->next;
-        passes[a->pass].prune(a, named);
+        passes[a->pass].visit(a, named);
         return true;
     }
     return false;
@@ -160,7 +186,7 @@ static bool take_next(dt_wall_applier *a) {
 bool dt_wall_applier_step(dt_wall_applier *a) {
     if (a->world->mesh_in_work) {
         dt_mesh_work(a->world);
-    } else if (a->mesh.size) {
+    } else if (a->mesh.id.size) {
         log_piece(a);
     } else {
         a->pass_has_begun = take_next(a);

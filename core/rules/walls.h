@@ -17,8 +17,9 @@ typedef struct dt_wall_applier {
     bool pass_has_begun;
     dt_bytes rest;       // Of the pass's list,
     const dt_link *link; // or of the world's.
-    dt_bytes mesh;       // The bag that is being logged,
-    size_t offset;       // and how far that has come.
+    dt_mesh_record mesh; // The head of the one that is being logged, if it has an id,
+    dt_bytes vertices, triangles;
+    size_t offset; // and how far that has come.
 } dt_wall_applier;
 
 // Does a few microseconds of work. False once there is none left.

@@ -72,7 +72,12 @@ LAYOUT(named, ID(1, id), BYTES(2, content), BOOL(3, removed));
 
 #define RECORD dt_mesh_record
 LAYOUT(mesh, ID(1, id), WORD(2, fingerprint), COUNT(3, json_bytes), SLOT(4, vertex_count, SMALL, DT_MESH_VERTICES_MAX + 1, NULL),
-    SLOT(5, triangle_count, SMALL, DT_MESH_TRIANGLES_MAX + 1, NULL), COUNT(6, offset), BYTES(7, triples), BOOL(8, removed));
+    SLOT(5, triangle_count, SMALL, DT_MESH_TRIANGLES_MAX + 1, NULL), COUNT(6, offset), BYTES(7, triples), BOOL(8, removed),
+    BOOL(9, is_shared));
+#undef RECORD
+
+#define RECORD dt_level_link
+LAYOUT(level_link, ID(1, id), COUNT(2, revision), BAG(3, own_settings, settings));
 #undef RECORD
 
 #define RECORD dt_actor_record

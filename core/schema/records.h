@@ -11,6 +11,7 @@
 // clang-format off
 #define DT_COLLECTIONS(REGISTRY, OTHER) \
     OTHER(2, COUNTERS, counters) OTHER(3, TERM, terms) OTHER(4, SETTINGS, settings) \
+    OTHER(70, LEVEL_LINK, level_link) \
     REGISTRY(16, CONSUMER, consumers) OTHER(5, PRESET, presets) REGISTRY(30, MESH, meshes) \
     REGISTRY(6, BLOCKER, blockers) REGISTRY(31, DESTROYED_BLOCKER, destroyed_blockers) \
     REGISTRY(11, DESTROYED, destroyed) OTHER(7, DESIGN, designs) OTHER(8, OBJECT, objects) \
@@ -88,6 +89,7 @@ typedef struct dt_mesh_record {
     int64_t offset; // Of `triples` in the vertices and the triangles that follow them.
     dt_bytes triples;
     bool removed;
+    bool is_shared; // It is the one with this id in the world's level, and has no pieces.
 } dt_mesh_record;
 
 // An actor's tags, and the amounts of those that it holds more than once.
@@ -275,7 +277,7 @@ extern const dt_layout dt_event_layout, dt_counters_layout, dt_term_layout, dt_s
     dt_commands_layout, dt_progress_layout, dt_run_layout, dt_timer_layout, dt_expiring_layout,
     dt_receipt_layout, dt_actor_layout, dt_once_layout, dt_consumer_layout, dt_grant_layout;
 extern const dt_layout dt_placement_layout, dt_placing_layout, dt_mesh_layout, dt_occupant_layout;
-extern const dt_layout dt_closure_layout, dt_revocation_layout;
+extern const dt_layout dt_closure_layout, dt_revocation_layout, dt_level_link_layout;
 
 // The fields that every event starts with.
 void dt_event_head_write(dt_buffer *out, const dt_event *head);

@@ -31,7 +31,8 @@ dt_mesh_record dt_mesh_piece(dt_mesh_record head, dt_bytes vertices, dt_bytes tr
 }
 
 static void set_in_use(dt_world *world, dt_stored_mesh *stored, dt_mesh_version version) {
-    world->content_bytes += weight_of(version.mesh) - weight_of(stored->in_use.mesh);
+    world->content_bytes += (version.is_shared ? 0 : weight_of(version.mesh)) -
+                            (stored->in_use.is_shared ? 0 : weight_of(stored->in_use.mesh));
     dt_mesh_release(stored->in_use.mesh);
     stored->in_use = version;
 }
@@ -88,6 +89,17 @@ static bool add_piece(dt_world *world, dt_stored_mesh *stored, const dt_mesh_rec
     return true;
 }
 
+static void share(dt_world *world, dt_stored_mesh *stored, dt_mesh_version version) {
+    dt_mesh_view view;
+    dt_level_mesh(world->level.content, stored->named.id, &view);
+    version.mesh = dt_mesh_hold(view.mesh);
+    dt_mesh_release(stored->coming.mesh);
+    stored->coming.mesh = NULL;
+    set_in_use(world, stored, version);
+    stored->next_user = dt_group_first(&world->mesh_users, stored->named.id);
+    world->mesh_in_work = stored->next_user ? stored : NULL;
+}
+
 static bool apply(dt_world *world, const void *item) {
     const dt_mesh_record *record = item;
     if (world->mesh_in_work) {
@@ -99,13 +111,60 @@ static bool apply(dt_world *world, const void *item) {
         free_parts(stored);
         dt_discard(world, &world->meshes, stored);
     }
-    // A replica traces no lines, and a checkpoint states again what may be in use already.
-    if (record->removed || world->is_replica ||
-        (stored && stored->in_use.mesh && stored->in_use.fingerprint == record->fingerprint)) {
+    // A replica traces no lines.
+    if (record->removed || world->is_replica) {
         return true;
     }
     stored = stored ? stored : dt_registry_add(&world->meshes, record->id, sizeof *stored);
-    return dt_expect(world, stored) && add_piece(world, stored, record);
+    if (!stored) {
+        return dt_expect(world, false);
+    }
+    dt_mesh_version version = {NULL, record->fingerprint, record->json_bytes, record->is_shared};
+    if (record->is_shared) {
+        share(world, stored, version);
+    } else if (stored->in_use.mesh && stored->in_use.fingerprint == record->fingerprint) {
+        // A checkpoint states it again, or the world makes a shared one its own.
+        version.mesh = dt_mesh_hold(stored->in_use.mesh);
+        set_in_use(world, stored, version);
+    } else {
+        return add_piece(world, stored, record);
+    }
+    return true;
+}
+
+bool dt_world_lacks_meshes(const dt_world *world) {
+    const dt_link *link = world->level.id ? world->meshes.list.first : NULL;
+    while (link && !DT_CONTAINER(link, dt_stored_mesh, named.link)->in_use.is_shared) {
+        link = link->next;
+    }
+    return link && !world->level.content;
+}
+
+dt_progress dt_world_take_meshes(dt_world *world, dt_level *level, const void **place,
+                                 bool *failed) {
+    world->level.content = world->level.content ? world->level.content : dt_level_hold(level);
+    dt_mesh_view view;
+    if (world->mesh_in_work) {
+        dt_mesh_work(world);
+    } else if (!dt_world_next_mesh(world, place, &view)) {
+        return DT_DONE;
+    } else if (!view.mesh) {
+        dt_stored_mesh *stored = dt_registry_find(&world->meshes, view.id);
+        *failed =
+            !dt_level_mesh(level, view.id, &view) || view.fingerprint != stored->in_use.fingerprint;
+        share(world, stored, stored->in_use);
+    }
+    return *failed ? DT_DONE : DT_MORE;
+}
+
+dt_mesh_record dt_mesh_as_pieces(const dt_stored_mesh *stored, dt_bytes *vertices,
+                                 dt_bytes *triangles) {
+    const dt_mesh_version *version = &stored->in_use;
+    dt_bytes all = dt_mesh_triples(version->mesh);
+    size_t split = dt_mesh_content_of(version->mesh).vertex_count * DT_MESH_TRIPLE_BYTES;
+    *vertices = (dt_bytes){all.data, split};
+    *triangles = (dt_bytes){all.data + split, all.size - split};
+    return (dt_mesh_record){stored->named.id, version->fingerprint, version->json_bytes};
 }
 
 // A checkpoint stays at a mesh until it has stated the last piece. `seq` tells that mesh from any
@@ -127,16 +186,20 @@ static void restate(const void *item, dt_walk *walk) {
     const dt_mesh_version *version = &stored->in_use;
     int64_t identity = (int64_t)(dt_hash(stored->named.id, version->fingerprint) | 1);
     size_t offset = walk->index && walk->seq == identity ? walk->index - 1 : 0;
-    dt_bytes all = dt_mesh_triples(version->mesh);
-    size_t split = dt_mesh_content_of(version->mesh).vertex_count * DT_MESH_TRIPLE_BYTES;
-    dt_mesh_record piece = dt_mesh_piece(
-        (dt_mesh_record){stored->named.id, version->fingerprint, version->json_bytes},
-        (dt_bytes){all.data, split}, (dt_bytes){all.data + split, all.size - split}, offset);
+    dt_bytes vertices = {0};
+    dt_bytes triangles = {0};
+    dt_mesh_record piece = {stored->named.id, version->fingerprint, version->json_bytes,
+                            .is_shared = true};
+    if (!version->is_shared) {
+        piece = dt_mesh_as_pieces(stored, &vertices, &triangles);
+        piece = dt_mesh_piece(piece, vertices, triangles, offset);
+    }
     walk->put(walk, DT_RECORD_MESH, &piece);
     offset += piece.triples.size;
+    bool is_whole = offset >= vertices.size + triangles.size;
     walk->index = offset + 1;
-    walk->seq = offset < all.size ? identity : 0;
-    if (offset == all.size) {
+    walk->seq = is_whole ? 0 : identity;
+    if (is_whole) {
         ((dt_list *)&walk->world->meshes.list)->cursor = stored->named.link.next;
     }
 }

@@ -19,6 +19,7 @@ typedef struct dt_mesh_version {
     dt_mesh *mesh; // NULL for none.
     uint64_t fingerprint;
     int64_t json_bytes;
+    bool is_shared; // With the world's level. Then there is no `mesh` until a load has ended.
 } dt_mesh_version;
 
 typedef struct dt_stored_mesh {
@@ -35,6 +36,9 @@ void dt_blocker_place(dt_world *world, dt_placed_blocker *blocker);
 // The record of the piece at `offset` of a mesh, whose `head` has all but the piece.
 dt_mesh_record dt_mesh_piece(dt_mesh_record head, dt_bytes vertices, dt_bytes triangles,
                              size_t offset);
+// The head, and the lists, for the pieces of the mesh in use.
+dt_mesh_record dt_mesh_as_pieces(const dt_stored_mesh *stored, dt_bytes *vertices,
+                                 dt_bytes *triangles);
 // Gives a copy of a world the original's mesh.
 void dt_mesh_lend(dt_world *copy, const dt_stored_mesh *original);
 // While there is a `mesh_in_work`: does a little more, which is all that may happen meanwhile.

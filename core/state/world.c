@@ -59,6 +59,9 @@ static void free_shell(dt_world *world) {
     dt_presets_free(&world->presets);
     free(world->settings_bag);
     free(world->custom);
+    free(world->level.id);
+    free(world->level.own_settings);
+    dt_level_release(world->level.content);
     free(world->public_json);
     free(world);
 }

@@ -2,8 +2,8 @@
 #ifndef DT_STATE_WORLD_H
 #define DT_STATE_WORLD_H
 
+#include "core/level.h"
 #include "core/ranking.h"
-#include "core/world.h"
 #include "scene/grid.h"
 #include "schema/records.h"
 
@@ -261,6 +261,12 @@ struct dt_world {
     dt_settings settings;
     double scale;
     dt_presets presets;
+    struct {
+        dt_block *id, *own_settings;
+        int64_t revision;
+        dt_level *content; // After a load, only if the world shares a mesh with it.
+        bool has_changed;  // For dt_world_take_revision_change.
+    } level;
 
     DT_COLLECTIONS(DT_REGISTRY_MEMBER, DT_NO_MEMBER)
     dt_table designs_by_content, designs_by_number;

@@ -54,6 +54,8 @@ const objectWritten = {
     ...refusal,
 };
 
+const revision = integer('From 1.');
+const madeFrom = { 'level?': id('The level that it follows.'), 'revision?': revision };
 const objectCount = integer('Objects in the world.');
 
 // Each answer's description and members.
@@ -115,6 +117,7 @@ const ANSWERS = {
             ...position,
             objectCount,
             closed: boolean('It takes no new press.'),
+            ...madeFrom,
             settings: ref('Settings'),
             blockers: list(ref('Blocker')),
             'public?': anyJson('Any JSON, for everyone.'),
@@ -127,9 +130,33 @@ const ANSWERS = {
             id: id(),
             ...position,
             objectCount,
+            ...madeFrom,
             'dryRun?': boolean('Nothing was changed: changes says what would be.'),
             changes: ref('Changes'),
             findings,
+        },
+    ],
+    PutLevel: ["The level's latest revision.", { id: id(), revision, findings }],
+    Level: ['A revision of a level.', { id: id(), revision, document: ref('Document') }],
+    Levels: [
+        'A page of levels, in the order of their ids.',
+        {
+            levels: list(record('A level.', { id: id(), revision, bytes: integer('As stored.') })),
+            'next?': id('The after of the next page; absent on the last.'),
+        },
+    ],
+    Rollout: [
+        'What became of the worlds that were behind.',
+        {
+            revision,
+            'dryRun?': boolean('Nothing was changed: the rest says what would be.'),
+            updated: integer('How many worlds now have the revision, and did not.'),
+            failedCount: integer('How many could not be given it.'),
+            failed: list(ref('FailedWorld'), 'The first 1,000 of those.'),
+            worlds: list(
+                record('A world.', { world: id(), changes: ref('Changes') }),
+                'The first 100 that were updated.',
+            ),
         },
     ],
     Batch: [
@@ -243,6 +270,11 @@ const ANSWER_OF = {
     revoke: 'Write',
     commits: 'Commits',
     all_commits: 'Commits',
+    put_level: 'PutLevel',
+    get_level: 'Level',
+    delete_level: 'Deletion',
+    levels: 'Levels',
+    rollout: 'Rollout',
     put_blocker: 'Blocker',
     remove_blocker: 'Write',
 };
@@ -349,6 +381,18 @@ const parts = {
         presets: boolean(),
         blockers: boolean(),
         meshes: boolean(),
+    }),
+    FailedWorld: record('A world that a rollout could not update.', {
+        world: id(),
+        findings: list(
+            record('A cause.', {
+                code: string("A finding's code, or an error's."),
+                severity: words(['error']),
+                pointer: string("A JSON pointer into the level's document."),
+                message: string('What is wrong and what to do.'),
+            }),
+            'The first 10.',
+        ),
     }),
     Finding: record('Something wrong or doubtful in a document.', {
         code: words(tables.findings.map((finding) => finding.name)),

@@ -7,9 +7,9 @@ import { pascal, pathIdsOf, tables } from './tables.mjs';
 
 export const schemas = { ...inputSchemas, ...eventSchemas, ...answerSchemas };
 
-const TAGGED = ['apply', 'get_world', 'get_mesh'];
+const TAGGED = ['apply', 'get_world', 'get_mesh', 'put_level', 'get_level'];
 const HEADERS = { ifMatch: 'If-Match', ifNoneMatch: 'If-None-Match' };
-const CREATORS = ['apply', 'spawn', 'ack', 'put_blocker'];
+const CREATORS = ['apply', 'spawn', 'ack', 'put_blocker', 'put_level'];
 
 // The first whose pattern fits the path.
 const TAGS = [
@@ -18,6 +18,7 @@ const TAGS = [
     ['walls', /\/(blockers|meshes)\//, 'What blocks line of sight.'],
     ['actors', /\/actors/, "Actors' tags, poses and focus."],
     ['events', /\/(events|stream|commits|consumers\/.*)$/, 'Follow what happens, and search what has.'],
+    ['levels', /^\/v1\/levels/, 'Documents that many worlds are made from.'],
     ['worlds', /^\/v1\/(worlds|check)/, 'Documents, batches, clocks, tokens and counters.'],
     ['service', /./, 'Health, metrics and this document.'],
 ];

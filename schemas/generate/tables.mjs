@@ -10,6 +10,9 @@ const program = join(
 
 export const tables = JSON.parse(execFileSync(program, { encoding: 'utf8' }));
 
+// What only the service calls is no part of the contract.
+tables.operations = tables.operations.filter(({ path, inMessage }) => path || inMessage);
+
 export const builtInPresets = [...tables.kinds, 'hold'];
 
 /** The fields of a shape, such as `object`. */

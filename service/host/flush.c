@@ -135,7 +135,7 @@ static void publish(dt_hosted_world *hosted, int64_t now) {
         dt_post_trim(hosted, done->checkpoint_row);
     }
     unpark(hosted);
-    if (hosted->state == DT_HOSTED_ERASING) {
+    if (hosted->state == DT_HOSTED_ERASING || hosted->is_on_errand) {
         dt_enlist(&hosted->host->busy, &hosted->busy);
     }
 }
@@ -252,7 +252,8 @@ static void add_row(flush *f, dt_hosted_world *hosted, dt_buffer records) {
         .object_count = object_count,
         .has_backlog = is_last && has_new_backlog(hosted),
         .backlog = out->rest.backlog,
-        .audited = audited};
+        .audited = audited,
+        .revision_key = is_last ? out->revision_key : 0};
     f->rows[f->count] = (flush_row){hosted, records, space};
     hosted->row = &f->rows[f->count++];
     f->bytes += records.size + space.size;
@@ -307,6 +308,10 @@ static void take_log(flush *f, dt_hosted_world *hosted) {
     *dt_world_log(world) = (dt_buffer){0};
     int64_t seq = dt_world_cursor(world).number;
     out.last_seq = seq != dt_feed_cursor(hosted->feed).number ? seq : 0;
+    const dt_level *level;
+    if (dt_world_take_revision_change(world, &level)) {
+        out.revision_key = level ? dt_level_describe(level).key : DT_NO_REVISION;
+    }
     out.is_at_rest = dt_hosted_can_rest(hosted, &out.rest) && !host->hooks;
     hosted->outgoing = out;
     hosted->flushing = hosted->pending;

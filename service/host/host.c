@@ -1,5 +1,5 @@
 // The host as a whole: its interface, its step, and its stop.
-#include "host/parts.h"
+#include "host/levels.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -105,15 +105,16 @@ dt_host *dt_host_create(dt_platform *platform, dt_store *store, const dt_limits 
     if (!host) {
         return NULL;
     }
-    *host = (dt_host){.interface = {submit, steady_ms, wall_ms, set_alarm, clear_alarm, list_worlds,
-                                    abandon, unready_reason, dt_host_search_audit},
-                      // A shared store's worlds are loaded when they are asked for.
-                      .phase = store->sharing ? DT_HOST_LOADING : DT_HOST_LISTING,
-                      .platform = platform,
-                      .store = store,
-                      .limits = limits,
-                      .commons = {.limits = limits, .draw = draw},
-                      .fanout = dt_fanout_create(limits)};
+    *host =
+        (dt_host){.interface = {submit, steady_ms, wall_ms, set_alarm, clear_alarm, list_worlds,
+                                abandon, unready_reason, dt_host_search_audit, dt_host_ask_levels},
+                  // A shared store's worlds are loaded when they are asked for.
+                  .phase = store->sharing ? DT_HOST_LOADING : DT_HOST_LISTING,
+                  .platform = platform,
+                  .store = store,
+                  .limits = limits,
+                  .commons = {.limits = limits, .draw = draw},
+                  .fanout = dt_fanout_create(limits)};
     if (!host->fanout || !platform->random(platform, &host->commons.hash_seed) ||
         !(store->sharing || dt_host_list(host))) {
         dt_host_destroy(host);
@@ -332,17 +333,18 @@ void dt_host_destroy(dt_host *host) {
     dt_deliver_all(&host->early_jobs, DT_DELIVERY_UNAVAILABLE);
     close_worlds(host, false);
     // With the host gone for good, whoever waits for an alarm has to give up now.
-    while (dt_heap_first(&host->alarms)) {
+    while (dt_heap_first(&host->alarms) || host->tasks.first) {
         ring_alarms(host, DT_NEVER);
-    }
-    dt_host_drop_searches(host);
-    for (dt_link *link; (link = dt_list_pop(&host->tasks));) {
-        dt_store_task_free(DT_CONTAINER(link, dt_store_task, link));
+        dt_host_drop_searches(host);
+        for (dt_link *link; (link = dt_list_pop(&host->tasks));) {
+            dt_store_task_free(DT_CONTAINER(link, dt_store_task, link));
+        }
     }
     while (host->discarded.size) {
         free_discarded(host);
     }
     dt_buffer_free(&host->discarded);
+    dt_levels_free(host);
     if (host->fanout) {
         dt_fanout_destroy(host->fanout);
     }

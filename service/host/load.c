@@ -1,10 +1,18 @@
 // Loading worlds: the store thread fetches rows, and the loop replays them a slice at a time.
-#include "host/parts.h"
+#include "api/auth.h"
+#include "host/levels.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { LOADS_AT_ONCE = 8 };
+
+// It outlasts a load that is abandoned.
+typedef struct level_wait {
+    dt_level_request request;
+    dt_hosted_world *hosted; // NULL then.
+    dt_id id;
+} level_wait;
 
 struct dt_load {
     dt_store_task task;
@@ -14,15 +22,22 @@ struct dt_load {
     bool has_lease;
     size_t asking_count; // The jobs that were waiting when it began.
     dt_fetch fetch;
+    level_wait *level_wait;
+    dt_level *level; // Once the log has been replayed, if the world shares meshes with it.
+    const void *mesh_place;
     dt_bytes id;
 };
 
 static void release(dt_store_task *task) {
     dt_fetch_free(&((dt_load *)task)->fetch);
+    dt_level_release(((dt_load *)task)->level);
 }
 
 void dt_hosted_abandon_load(dt_hosted_world *hosted) {
     if (hosted->load) {
+        if (hosted->load->level_wait) {
+            hosted->load->level_wait->hosted = NULL;
+        }
         dt_store_task_abandon(&hosted->load->task);
         hosted->load = NULL;
         hosted->host->load_count--;
@@ -196,13 +211,73 @@ static void finish_load(dt_hosted_world *hosted) {
     }
 }
 
+static void take_level(dt_level_request *request) {
+    level_wait *wait = DT_CONTAINER(request, level_wait, request);
+    dt_hosted_world *hosted = wait->hosted;
+    dt_level_outcome outcome = request->outcome;
+    dt_level *level = request->level;
+    free(wait);
+    if (!hosted) {
+        dt_level_release(level);
+        return;
+    }
+    hosted->load->level_wait = NULL;
+    hosted->load->level = level;
+    if (level) {
+        dt_enlist(&hosted->host->busy, &hosted->busy);
+    } else if (outcome == DT_LEVEL_UNAVAILABLE) {
+        dt_hosted_fail(hosted, "its level cannot be read just now");
+    } else {
+        refuse_damaged(hosted, "its level's revision is missing or damaged");
+    }
+}
+
+static void ask_for_level(dt_hosted_world *hosted) {
+    level_wait *wait = hosted->load->level_wait = calloc(1, sizeof *wait);
+    if (!wait) {
+        dt_hosted_fail(hosted, "memory ran out");
+        return;
+    }
+    dt_level_link link = dt_world_level(hosted->world);
+    dt_id_set(&wait->id, link.id);
+    wait->hosted = hosted;
+    wait->request = (dt_level_request){.verb = DT_LEVEL_RECALL,
+                                       .id = dt_id_bytes(&wait->id),
+                                       .revision = link.revision,
+                                       .done = take_level};
+    dt_host_ask_levels(&hosted->host->interface, &wait->request);
+}
+
+static void take_meshes(dt_hosted_world *hosted, int64_t until_us) {
+    dt_load *load = hosted->load;
+    bool failed = false;
+    while (dt_world_take_meshes(hosted->world, load->level, &load->mesh_place, &failed) ==
+           DT_MORE) {
+        if (dt_host_us(hosted->host) >= until_us) {
+            dt_enlist(&hosted->host->busy, &hosted->busy);
+            return;
+        }
+    }
+    if (failed) {
+        refuse_damaged(hosted, "its level lacks one of its meshes");
+    } else {
+        finish_load(hosted);
+    }
+}
+
 void dt_hosted_replay(dt_hosted_world *hosted, int64_t until_us) {
+    if (hosted->load->level) {
+        take_meshes(hosted, until_us);
+        return;
+    }
     dt_fetch_state state =
         dt_fetch_replay(&hosted->load->fetch, hosted->world, hosted->feed, hosted->host, until_us);
     if (state == DT_FETCH_HAS_RECORDS) {
         dt_enlist(&hosted->host->busy, &hosted->busy);
     } else if (state == DT_FETCH_NEEDS_ROWS) {
         dt_store_task_post(hosted->host, &hosted->load->task);
+    } else if (state == DT_FETCH_WHOLE && dt_world_lacks_meshes(hosted->world)) {
+        ask_for_level(hosted);
     } else if (state == DT_FETCH_WHOLE) {
         finish_load(hosted);
     } else if (state == DT_FETCH_DAMAGED) {

@@ -30,6 +30,7 @@ typedef struct dt_outgoing {
     int64_t last_seq;
     int64_t checkpoint_row; // Where the checkpoint began that it completes, or 0.
     int64_t now;
+    int64_t revision_key;
     bool is_at_rest;
     dt_rest rest; // Filled in even if it is not.
     dt_world_counts counts;
@@ -55,9 +56,10 @@ typedef struct dt_hosted_world {
     dt_feed *feed;
     dt_load *load;
     dt_hosted_state state;
-    bool may_create; // At its first load only.
-    bool is_surplus; // Past the limit on worlds: it only asks whether another node has this one.
-    bool is_stored;  // The document that created it is durable.
+    bool may_create;   // At its first load only.
+    bool is_surplus;   // Past the limit on worlds: it only asks whether another node has this one.
+    bool is_on_errand; // It was loaded for errands, and has had no other job.
+    bool is_stored;    // The document that created it is durable.
     dt_lease lease;
     int64_t head;               // The last row that has gone to the store,
     int64_t durable_head;       // and the last that is there.
@@ -133,6 +135,12 @@ struct dt_host {
     dt_alarm tidying;        // Set once a world has been freed.
     int64_t contested_bytes; // Unflushed, as far as each world's count against the others.
     int64_t unweighed_bytes; // At most this was added to the histories since they were weighed.
+    struct {
+        dt_table by_id;
+        dt_list cached;
+        dt_buffer unwanted; // The keys of revisions to let go of.
+        dt_alarm tidying;
+    } levels;
     dt_list tasks;
     bool is_flushing;
     dt_alarm maintenance; // Of a store that is a file.

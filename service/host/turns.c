@@ -69,6 +69,7 @@ static void await_durability(dt_hosted_world *hosted, dt_job *job) {
 
 static void note_use(dt_hosted_world *hosted, int64_t now_ms) {
     hosted->used_ms = now_ms;
+    hosted->is_on_errand = false;
     // A long poll starts to watch only when it is delivered, so the next check always looks.
     hosted->has_audience = true;
     if (dt_feed_subscriber_count(hosted->feed)) {
@@ -138,7 +139,9 @@ static turn_end take_turn(dt_hosted_world *hosted, int64_t now_ms) {
         return TURN_UNFINISHED;
     }
     dt_list_remove(&hosted->waiting, &job->link);
-    note_use(hosted, now_ms);
+    if (!job->is_errand) {
+        note_use(hosted, now_ms);
+    }
     note_records(hosted);
     if (turn.erase) {
         hosted->state = DT_HOSTED_ERASING;
@@ -207,6 +210,12 @@ static void give_up_unmade(dt_hosted_world *hosted) {
     }
 }
 
+// Or a rollout would fill --max-worlds with finished matches. True if the world has been freed.
+static bool end_errand(dt_hosted_world *hosted) {
+    return hosted->is_on_errand && !dt_hosted_is_flushing(hosted) &&
+           dt_host_unloads(hosted->host) && dt_hosted_unload(hosted, 0);
+}
+
 void dt_hosted_work(dt_hosted_world *hosted, int64_t until_us) {
     dt_host *host = hosted->host;
     turn_end end = take_turns(hosted, until_us);
@@ -222,7 +231,7 @@ void dt_hosted_work(dt_hosted_world *hosted, int64_t until_us) {
         dt_enlist(&host->busy, &hosted->busy);
     } else if (!dt_world_exists(hosted->world)) {
         give_up_unmade(hosted);
-    } else {
+    } else if (!end_errand(hosted)) {
         if (end == TURN_UNFINISHED) {
             dt_blame(hosted->id, "late-timers");
             hosted->pause_ends_ms = dt_host_ms(host) + LATE_PAUSE_MS;
@@ -248,6 +257,7 @@ static dt_hosted_world *make_hosted_world(dt_host *host, dt_job *job) {
     if (hosted) {
         hosted->may_create = job->creates;
         hosted->is_surplus = is_full;
+        hosted->is_on_errand = job->is_errand;
     }
     return hosted;
 }

@@ -48,6 +48,7 @@ static dt_catalog_entry *find_by_id(const dt_catalog *catalog, dt_bytes id) {
 }
 
 void dt_catalog_remove(dt_catalog *catalog, dt_catalog_entry *entry) {
+    dt_shelf_use(&catalog->shelf, entry, DT_NO_REVISION);
     dt_table_remove(&catalog->by_id, &entry->by_id);
     dt_table_remove(&catalog->by_key, &entry->by_key);
     dt_list_remove(&catalog->entries, &entry->link);
@@ -61,6 +62,7 @@ void dt_catalog_free(dt_catalog *catalog) {
     }
     dt_table_free(&catalog->by_id, NULL);
     dt_table_free(&catalog->by_key, NULL);
+    dt_shelf_free(&catalog->shelf);
 }
 
 dt_catalog_entry *dt_catalog_leased(dt_store *store, dt_lease lease) {

@@ -2,8 +2,7 @@
 #ifndef DT_STORE_CATALOG_H
 #define DT_STORE_CATALOG_H
 
-#include "core/containers.h"
-#include "store/store.h"
+#include "store/shelf.h"
 
 // The first member of a back end's own world.
 typedef struct dt_catalog_entry {
@@ -16,6 +15,8 @@ typedef struct dt_catalog_entry {
     int64_t checkpoint;
     int64_t clock_ms;
     int64_t written_steady_ms;
+    dt_shelved_revision *revision; // NULL unless it was made from a level.
+    dt_link use;
 } dt_catalog_entry;
 
 // The first member of a back end's own store.
@@ -28,6 +29,7 @@ typedef struct dt_catalog {
     dt_table by_key;
     int64_t last_key;
     int64_t last_epoch;
+    dt_shelf shelf;
 } dt_catalog;
 
 // NULL if memory ran out.

@@ -2,6 +2,7 @@
 #include "core/bag.h"
 #include "store/audit.h"
 #include "store/backends.h"
+#include "store/catalog.h"
 
 #include <sys/stat.h>
 
@@ -22,6 +23,8 @@ typedef struct copying {
 
 static void write_joined(copying *c) {
     dt_append append = {.lease = c->target.lease, .row = c->joined};
+    const dt_catalog_entry *world = dt_catalog_find((dt_catalog *)c->from, c->source.lease.key);
+    append.revision_key = world->revision && !c->target.head ? world->revision->facts.key : 0;
     append.row.index = ++c->target.head;
     append.row.records = dt_buffer_bytes(&c->records);
     if (c->records.failed) {
@@ -78,12 +81,53 @@ static bool copy_world(copying *c, dt_bytes id) {
            fail(c, id, c->to->message);
 }
 
+static const char *copy_revision(const copying *c, const dt_revision *facts) {
+    dt_buffer content = {0};
+    const char *cause = c->to->levels->begin(c->to, facts) ? c->to->message : NULL;
+    for (size_t start = 0; !cause && (int64_t)start < facts->bytes; start = content.size) {
+        if (c->from->levels->get_piece(c->from, facts->key, &content) || content.failed) {
+            cause = content.failed ? "memory ran out" : c->from->message;
+        } else if (c->to->levels->put_piece(
+                       c->to, facts->key, (int64_t)start,
+                       (dt_bytes){content.data + start, content.size - start})) {
+            cause = c->to->message;
+        }
+    }
+    dt_buffer_free(&content);
+    return cause;
+}
+
+// It goes through the revisions that are kept, in order, and ends as it stands in the source.
+static bool copy_level(const copying *c, const dt_shelved_level *level) {
+    dt_level_state at;
+    dt_revision ignored;
+    const char *cause = c->to->levels->look(c->to, level->id, 0, &at, &ignored) ? c->to->message
+                        : at.last_number ? "the target has, or has had, a level with this id"
+                                         : NULL;
+    for (const dt_link *link = level->revisions.first; link && !cause; link = link->next) {
+        const dt_revision *facts = &DT_CONTAINER(link, dt_shelved_revision, sibling)->facts;
+        dt_level_state next = {facts->number, facts->key};
+        cause = copy_revision(c, facts);
+        cause = cause || !c->to->levels->move(c->to, level->id, at, next) ? cause : c->to->message;
+        at = next;
+    }
+    if (!cause && !level->state.latest_key &&
+        c->to->levels->move(c->to, level->id, at, level->state)) {
+        cause = c->to->message;
+    }
+    return !cause || dt_store_explain(c->message, "level '%.*s': %s; nothing was copied",
+                                      DT_PRINT(level->id), cause);
+}
+
 static bool copy_worlds(copying *c, size_t *count) {
     dt_buffer ids = {0};
     bool ok = (!c->from->methods->list(c->from, dt_store_collect_id, &ids) && !ids.failed) ||
               dt_store_explain(c->message, "%s", ids.failed ? "memory ran out" : c->from->message);
     ok =
         ok && (!c->to->sharing->begin(c->to) || dt_store_explain(c->message, "%s", c->to->message));
+    DT_LIST_EACH (link, &dt_shelf_of(c->from)->levels) {
+        ok = ok && copy_level(c, DT_CONTAINER(link, dt_shelved_level, link));
+    }
     DT_EACH_ITEM (id, dt_buffer_bytes(&ids)) {
         ok = ok && copy_world(c, id);
         ++*count;

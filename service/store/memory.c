@@ -81,6 +81,7 @@ static dt_store_status append_one(dt_store *store, const dt_append *append, int6
     *kept = (kept_row){.row = append->row};
     kept->row.records = dt_bytes_place(&space, append->row.records);
     dt_list_append(rows_of(entry), &kept->link);
+    dt_shelf_use(dt_shelf_of(store), entry, append->revision_key);
     dt_catalog_advance(entry, &append->row, steady_ms);
     return DT_STORE_OK;
 }
@@ -176,7 +177,7 @@ dt_store *dt_memory_store_open(char message[DT_STORE_MESSAGE_BYTES]) {
         return NULL;
     }
     own->catalog = (dt_catalog){
-        .store = {.methods = &methods, .never_blocks = true},
+        .store = {.methods = &methods, .levels = &dt_memory_levels, .never_blocks = true},
         .entry_bytes = sizeof(memory_world),
         .empty_entry = free_rows,
     };

@@ -58,7 +58,7 @@ static dt_store_status sweep(dt_store *store, bool *more) {
     PGresult *result = dt_postgres_run(store, DT_PG_SWEEP, &no_values);
     *more = PQntuples(result) > 0;
     PQclear(result);
-    return result ? DT_STORE_OK : DT_STORE_UNKNOWN;
+    return !result ? DT_STORE_UNKNOWN : *more ? DT_STORE_OK : dt_postgres_sweep_levels(store, more);
 }
 
 static dt_store_status survey_backlogs(dt_store *store, dt_backlog *worst, dt_world_visitor *visit,
@@ -132,7 +132,7 @@ static const dt_store_methods methods = {.list = list,
                                          .acquire = dt_postgres_acquire,
                                          .renew = renew,
                                          .release = dt_postgres_release,
-                                         .append = dt_postgres_append,
+                                         .append = dt_postgres_append_with_levels,
                                          .read = dt_postgres_read,
                                          .checkpoint = dt_postgres_checkpoint,
                                          .trim = dt_postgres_trim,
@@ -190,6 +190,7 @@ static bool prepare_tables(dt_postgres *own) {
            (own->format || (dt_session_run_script(session, dt_pg_create_tables) &&
                             !dt_postgres_do(&own->store, DT_PG_FIRST_FORMAT, &values) &&
                             dt_session_run_script(session, dt_pg_upgrade))) &&
+           dt_session_run_script(session, dt_pg_create_level_tables) &&
            dt_session_run_script(session, "COMMIT");
 }
 
@@ -205,6 +206,7 @@ dt_store *dt_postgres_store_open(const char *address, char message[DT_STORE_MESS
     own->store = (dt_store){.methods = &methods,
                             .sharing = &sharing,
                             .audit = &dt_postgres_audit,
+                            .levels = &dt_postgres_levels,
                             .message = "memory ran out"};
     if (dt_session_init(&own->session, &own->store, address, USUAL_TIMEOUT_MS) &&
         dt_random(&own->self.id, sizeof own->self.id) && prepare_tables(own)) {

@@ -11,8 +11,8 @@ typedef struct dt_postgres {
     dt_session session;
     dt_node_name self;
     int64_t lease_ms; // 0 until it joins: its worlds are then anyone's for the taking.
-    bool is_erase_in_doubt;
-    int64_t format; // As last read. 0 in a new database.
+    bool is_in_doubt; // Of an erase, or of a change to a level.
+    int64_t format;   // As last read. 0 in a new database.
 } dt_postgres;
 
 static inline PGresult *dt_postgres_run(dt_store *store, dt_pg_statement statement,
@@ -46,9 +46,17 @@ typedef struct dt_bundle_columns {
 dt_bundle_visitor dt_bundle_columns_add;
 bool dt_values_add_bundles(dt_values *values, dt_bundle_columns *columns);
 void dt_bundle_columns_free(dt_bundle_columns *columns);
+// postgres_levels.c
+
+extern const char dt_pg_create_level_tables[];
+extern const dt_level_methods dt_postgres_levels;
+// A flush that changes a world's revision stores that in the same transaction.
+void dt_postgres_append_with_levels(dt_store *store, dt_append *appends, size_t count);
+dt_store_status dt_postgres_sweep_levels(dt_store *store, bool *more);
 
 // postgres_worlds.c
 
+dt_store_status dt_postgres_settle(dt_store *store);
 dt_store_status dt_postgres_acquire(dt_store *store, dt_bytes world_id, bool create,
                                     dt_acquisition *acquired);
 dt_store_status dt_postgres_locate(dt_store *store, dt_bytes world_id, dt_node_name *owner);

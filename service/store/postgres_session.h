@@ -6,7 +6,7 @@
 
 #include <libpq-fe.h>
 
-enum { DT_STATEMENTS_MAX = 48, DT_VALUES_MAX = 20 };
+enum { DT_STATEMENTS_MAX = 72, DT_VALUES_MAX = 20 };
 
 typedef struct dt_session {
     dt_store *store; // Whose message says what failed.

@@ -3,7 +3,7 @@
 #include "store/postgres_audit_sql.h"
 
 // clang-format off
-#define NOW_MS "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
+#define NOW_MS DT_PG_NOW_MS
 #define LEASE "key = $1::bigint AND epoch = $2::bigint"
 #define OWNER_LIVES "EXISTS (SELECT FROM detent_nodes n WHERE n.id = w.owner AND n.expires_ms > " NOW_MS ")"
 // Nodes of format 1 have ids from 0 up, and later ones below 0. So they can be told apart with no

@@ -3,6 +3,8 @@
 #ifndef DT_STORE_POSTGRES_SQL_H
 #define DT_STORE_POSTGRES_SQL_H
 
+#define DT_PG_NOW_MS "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
+
 typedef enum dt_pg_statement {
     DT_PG_FORMAT,
     DT_PG_FIRST_FORMAT,

@@ -32,15 +32,19 @@ static dt_store_status try_to_take(dt_store *store, dt_bytes world_id, dt_acquis
     return status;
 }
 
-// An erase of unknown outcome may show here and not have reached the standby. Any later commit
-// that does reach it takes the erase along.
-static dt_store_status confirm_absence(dt_store *store) {
+// A write of unknown outcome may show here and not have reached the standby. Any later commit
+// that does reach it takes that write along.
+dt_store_status dt_postgres_settle(dt_store *store) {
     dt_postgres *own = (dt_postgres *)store;
-    if (own->is_erase_in_doubt && store->methods->renew(store) != DT_STORE_OK) {
+    if (own->is_in_doubt && store->methods->renew(store) != DT_STORE_OK) {
         return DT_STORE_UNKNOWN;
     }
-    own->is_erase_in_doubt = false;
-    return DT_STORE_ABSENT;
+    own->is_in_doubt = false;
+    return DT_STORE_OK;
+}
+
+static dt_store_status confirm_absence(dt_store *store) {
+    return dt_postgres_settle(store) ? DT_STORE_UNKNOWN : DT_STORE_ABSENT;
 }
 
 dt_store_status dt_postgres_locate(dt_store *store, dt_bytes world_id, dt_node_name *owner) {
@@ -120,7 +124,7 @@ dt_store_status dt_postgres_trim(dt_store *store, dt_lease lease, int64_t horizo
 
 dt_store_status dt_postgres_erase(dt_store *store, dt_lease lease) {
     dt_store_status status = run_fenced(store, DT_PG_ERASE, lease, NULL, 0, NULL);
-    ((dt_postgres *)store)->is_erase_in_doubt |= status == DT_STORE_UNKNOWN;
+    ((dt_postgres *)store)->is_in_doubt |= status == DT_STORE_UNKNOWN;
     return status;
 }
 

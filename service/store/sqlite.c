@@ -48,6 +48,7 @@ static bool put_rows(dt_sqlite *store, const dt_append *appends, size_t count) {
         row.row = appends[i].row;
         if (!dt_sqlite_reserve_location(store, world) || !dt_sqlite_put_row(store, &row) ||
             !dt_trail_put(&store->trail, &appends[i].audited) ||
+            !dt_sqlite_put_use(store, &world->entry, appends[i].revision_key) ||
             (row.row.index == 1 && !dt_sqlite_put_world(store, &world->entry, 1))) {
             return false;
         }
@@ -73,6 +74,7 @@ static void sqlite_append(dt_store *base, dt_append *appends, size_t count) {
         if (status == DT_STORE_OK) {
             dt_log_row row = {.position = ++store->tally.last_position, .row = appends[i].row};
             dt_sqlite_note_row(store, world, &row, steady_ms);
+            dt_shelf_use(dt_shelf_of(base), &world->entry, appends[i].revision_key);
         }
     }
 }
@@ -178,6 +180,7 @@ static dt_store_status sqlite_erase(dt_store *base, dt_lease lease) {
     bool ok = dt_sqlite_begin(store) && delete_sweep(store) &&
               delete_rows(store, dt_sqlite_unswept(world), &count) &&
               delete_rows(store, dt_buffer_bytes(&world->locations), &count) &&
+              dt_sqlite_put_use(store, &world->entry, DT_NO_REVISION) &&
               dt_sqlite_run(store, DT_SQL_DELETE_WORLD, &lease.key, 1);
     dt_store_status status = dt_sqlite_finish_with_tally(store, ok, count);
     if (status == DT_STORE_OK) {
@@ -213,6 +216,7 @@ static dt_store *as_store(dt_sqlite *store) {
         return NULL;
     }
     store->catalog.store.methods = &methods;
+    store->catalog.store.levels = &dt_sqlite_levels;
     return &store->catalog.store;
 }
 

@@ -95,6 +95,7 @@ typedef struct dt_sqlite {
     bool found_wal;   // and with a log that has content.
     bool is_writing;  // Until then, not a byte changes.
     bool is_in_doubt; // A write failed, and a crash could still bring it to life.
+    bool has_levels;  // Their tables, that is.
     dt_tally tally;
     int64_t live_bytes;
     int64_t trimmed_bytes;
@@ -181,6 +182,17 @@ bool dt_sqlite_put_tally(dt_sqlite *store, dt_tally tally);
 dt_store_status dt_sqlite_take_row(dt_sqlite *store, sqlite3_stmt *statement, dt_log_row *row);
 dt_store_status dt_sqlite_take_world(dt_sqlite *store, sqlite3_stmt *statement);
 dt_store_status dt_sqlite_get_tally(dt_sqlite *store, dt_tally *tally);
+
+// sqlite_levels.c
+
+extern const char dt_sqlite_level_schema[];
+extern const dt_level_methods dt_sqlite_levels;
+// After the worlds, in the same transaction.
+dt_store_status dt_sqlite_load_levels(dt_sqlite *store);
+// In a transaction: what dt_shelf_use will do once that has been committed.
+bool dt_sqlite_put_use(dt_sqlite *store, const dt_catalog_entry *world, int64_t revision_key);
+// Deletes a bounded amount of the revisions that nothing needs.
+dt_store_status dt_sqlite_sweep_levels(dt_sqlite *store);
 
 // sqlite_index.c: what is kept in memory about the rows.
 

@@ -132,14 +132,20 @@ static bool check_files(dt_sqlite *store, bool needs_log) {
 
 // Those that format 1 lacks. Making a table changes the schema cookie, so the mark is put again.
 static bool add_tables(dt_sqlite *store) {
-    if (store->trail.db) {
+    if (store->trail.db && store->has_levels) {
         return true;
     }
     uint32_t mark = store->log.mark;
-    bool ok = commit(store, begin_marked(store, mark) &&
-                                dt_sqlite_execute(store, "write", dt_trail_schema) &&
-                                put_mark(store, mark));
-    store->trail.db = ok ? store->db : NULL;
+    bool ok =
+        commit(store, begin_marked(store, mark) &&
+                          (store->trail.db || dt_sqlite_execute(store, "write", dt_trail_schema)) &&
+                          (store->has_levels ||
+                           dt_sqlite_execute(store, "write", dt_sqlite_level_schema)) &&
+                          put_mark(store, mark));
+    if (ok) {
+        store->trail.db = store->db;
+        store->has_levels = true;
+    }
     return ok;
 }
 
@@ -216,7 +222,7 @@ dt_store_status dt_sqlite_settle(dt_store *base) {
 dt_store_status dt_sqlite_maintain(dt_store *base) {
     dt_sqlite *store = (dt_sqlite *)base;
     const dt_sqlite_log *log = &store->log;
-    if (!start_writing(store) || dt_sqlite_settle(base) != DT_STORE_OK) {
+    if (!start_writing(store) || dt_sqlite_settle(base) || dt_sqlite_sweep_levels(store)) {
         return DT_STORE_UNKNOWN;
     }
     if (!log->is_folded && dt_steady_ms() - log->written_ms >= QUIET_MS &&

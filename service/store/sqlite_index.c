@@ -241,5 +241,6 @@ dt_store_status dt_sqlite_load(dt_sqlite *store) {
     status = status ? status : dt_sqlite_get_tally(store, &store->tally);
     status = status ? status : scan_table(&scan, DT_SQL_ALL_WORLDS, load_world);
     status = status ? status : scan_table(&scan, DT_SQL_ALL_ROWS, load_row);
+    status = status ? status : dt_sqlite_load_levels(store);
     return status ? status : check_nothing_is_missing(store, scan.row_count);
 }

@@ -62,10 +62,13 @@ typedef struct dt_append {
     bool has_backlog;     // as is the backlog, if it may have changed.
     dt_backlog backlog;
     dt_audited audited;
+    int64_t revision_key; // Of a level that the world now follows, which this process holds; or 0.
 } dt_append;
 
 // As an object count, it keeps a world out of the directory.
 enum { DT_UNLISTED = -1 };
+// As a revision's key, it takes a world off its level.
+enum { DT_NO_REVISION = -1 };
 
 // What a visitor is given is good only during the visit. It returns false to stop early.
 typedef bool dt_world_visitor(void *context, dt_bytes world_id);
@@ -76,6 +79,7 @@ dt_world_visitor dt_store_collect_id;
 
 typedef struct dt_store dt_store;
 typedef struct dt_audit_methods dt_audit_methods;
+typedef struct dt_level_methods dt_level_methods;
 
 typedef struct dt_store_methods {
     // The worlds that have a row.
@@ -161,8 +165,9 @@ enum { DT_STORE_MESSAGE_BYTES = 1024 };
 
 struct dt_store {
     const dt_store_methods *methods;
-    const dt_sharing_methods *sharing;    // NULL unless it is shared.
-    const dt_audit_methods *audit;        // NULL if it keeps no audit trail.
+    const dt_sharing_methods *sharing; // NULL unless it is shared.
+    const dt_audit_methods *audit;     // NULL if it keeps no audit trail.
+    const dt_level_methods *levels;
     bool never_blocks;                    // Then the host needs no thread for it.
     char message[DT_STORE_MESSAGE_BYTES]; // Why the last call was not OK.
 };
@@ -183,7 +188,8 @@ bool dt_store_backup(const char *address, const char *path, char message[DT_STOR
 bool dt_store_accept_loss(const char *address, bool *was_lost,
                           char message[DT_STORE_MESSAGE_BYTES]);
 
-// Copies every world of a SQLite store that no service is using into PostgreSQL, all or none.
+// Copies every world and level of a SQLite store that no service is using into PostgreSQL, all or
+// none.
 bool dt_store_copy(const char *from, const char *to, size_t *world_count,
                    char message[DT_STORE_MESSAGE_BYTES]);
 

@@ -111,6 +111,11 @@ test('the format is upgraded once no old node holds a lease, and then refuses on
         ['PUT w', { objects: [placed, { ...placed, id: 'child', parent: 'placed' }] }],
         ['PUT w', { objects: [{ ...placed, state: { position: [1, 1] } }] }],
         ['PUT w', { objects: [{ ...placed, effects: [{ do: 'carry' }] }] }],
+        ['PUT w?dryRun=true', {}],
+        ['DELETE w?ifMatch=*'],
+        ['PUT w?level=arena'],
+        ['PUT ../levels/arena', {}],
+        ['POST ../levels/arena/rollout'],
         ...ECONOMY,
     ]) {
         assert.equal((await call(nodes[0], route, body)).body.code, 'upgrade_pending', JSON.stringify(body));

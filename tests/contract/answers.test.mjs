@@ -226,6 +226,19 @@ test('every route answers as OpenAPI says', () =>
             await caller.rest(name);
         }
         assert.deepEqual(await caller.rest('openapi'), openapi);
+        await caller.rest('put_level', { level: 'l' }, { body: level() });
+        await caller.rest('get_level', { level: 'l' });
+        await caller.rest('levels');
+        await caller.rest('put_level', { level: 'l' }, { body: {} });
+        for (const [world, settings] of [['real', {}], ['manual', { clock: 'manual' }]]) {
+            await caller.rest('apply', { world, level: 'l', dryRun: true }, { body: { settings } });
+            await caller.rest('apply', { world, level: 'l' }, { body: { settings } });
+        }
+        await caller.rest('put_level', { level: 'l' }, { body: { settings: { clock: 'manual' } } });
+        const { updated, failedCount } = await caller.rest('rollout', { level: 'l', dryRun: true });
+        assert.deepEqual([updated, failedCount], [1, 1]);
+        await caller.rest('get_world', { world: 'real' });
+        await caller.rest('delete_level', { level: 'l' });
         await caller.rest('delete_consumer', { consumer: 'bank', force: true });
         await caller.rest('delete_world');
         const names = routes.map(({ operationId }) => operationId.replace('_by_post', ''));

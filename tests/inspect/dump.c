@@ -149,6 +149,16 @@ static void dump_settings(const dt_world *world) {
     end();
 }
 
+static void dump_level_link(const dt_world *world) {
+    dt_level_link link = dt_world_level(world);
+    if (link.id.size) {
+        begin("level", link.id);
+        NUMBERS(link.revision);
+        add_text(link.own_settings);
+        end();
+    }
+}
+
 static void dump_consumers(const dt_world *world) {
     DT_LIST_EACH (link, &world->consumers.list) {
         const dt_consumer *consumer = DT_CONTAINER(link, dt_consumer, named.link);
@@ -181,9 +191,11 @@ static void dump_meshes(const dt_world *world) {
     const void *place = NULL;
     for (dt_mesh_view view; dt_world_next_mesh(world, &place, &view);) {
         begin("mesh", view.id);
+        const dt_stored_mesh *stored = dt_registry_find(&world->meshes, view.id);
         NUMBERS((int64_t)view.fingerprint, view.json_bytes, view.is_pinned,
-                (int64_t)dt_mesh_content_of(view.mesh).vertex_count,
-                (int64_t)dt_hash(dt_mesh_triples(view.mesh), 0));
+                stored->in_use.is_shared,
+                view.mesh ? (int64_t)dt_mesh_content_of(view.mesh).vertex_count : 0,
+                view.mesh ? (int64_t)dt_hash(dt_mesh_triples(view.mesh), 0) : 0);
         end();
     }
 }

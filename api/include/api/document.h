@@ -3,6 +3,7 @@
 #define DT_API_DOCUMENT_H
 
 #include "api/decode.h"
+#include "core/level.h"
 
 enum { DT_SCHEMA_VERSION = 2 };
 
@@ -25,5 +26,25 @@ bool dt_reader_result(const dt_reader *reader, dt_bytes *document, dt_problem *p
 const dt_findings *dt_reader_findings(const dt_reader *reader);
 // The name of a field or value in it that the last release lacks, or NULL.
 const char *dt_reader_new_feature(const dt_reader *reader);
+
+// Levels
+
+// The same for a level, with prune. `body` has at most the world's own settings.
+dt_reader *dt_reader_create_for_level(dt_bytes body, dt_level *level, const dt_world *world,
+                                      const dt_limits *limits);
+// Tells the applier of the reader's result about the level, if there is one.
+void dt_reader_lend_level(const dt_reader *reader, dt_applier *applier);
+
+// Writes a level's text from its bag: the members of a document, but for its stamp, its settings
+// and its meshes. Zero with `document` starts it.
+typedef struct dt_level_writer {
+    dt_bytes document;
+    const dt_field *list;
+    dt_bytes items;
+} dt_level_writer;
+
+dt_progress dt_level_writer_step(dt_level_writer *writer, dt_buffer *out);
+// Starts a document with these settings and a level's text, or none. The caller closes it.
+void dt_write_settings_document(dt_buffer *out, dt_bytes settings, dt_bytes level_text);
 
 #endif

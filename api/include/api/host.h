@@ -4,6 +4,7 @@
 
 #include "api/commits.h"
 #include "api/feed.h"
+#include "api/levels.h"
 
 // A job's turn at a world, whose timers have fired up to the time at which the job came.
 typedef struct dt_turn {
@@ -38,8 +39,9 @@ typedef struct dt_job {
 
     dt_bytes world_id;
     bool creates;
-    bool is_relayed;      // It came from another node, and goes no further.
-    bool only_follows;    // It changes nothing, and can run on a copy of the world.
+    bool is_errand;    // It is no use of the world, so it keeps none loaded and none from expiring.
+    bool is_relayed;   // It came from another node, and goes no further.
+    bool only_follows; // It changes nothing, and can run on a copy of the world.
     struct dt_call *call; // What to send to the owner if the world is elsewhere.
     dt_bytes refusals;    // For dt_publish_refusals on the nodes that follow; `run` sets it.
     size_t held_bytes;    // The size of the answer that waits for the flush; `run` sets it.
@@ -90,6 +92,7 @@ struct dt_host_interface {
     // NULL when every world can be served; otherwise a few words on why not.
     const char *(*unready_reason)(dt_host_interface *host);
     void (*search_audit)(dt_host_interface *host, dt_audit_search *search);
+    void (*ask_levels)(dt_host_interface *host, dt_level_request *request);
     // A node of the last release may still have to load or run what this one is given.
     bool is_upgrade_pending;
 };

@@ -101,6 +101,7 @@ struct dt_call {
     dt_buffer refusals;
     dt_life_check life_check;
     dt_listing *listing;
+    dt_level *level;        // That which an apply names. The store keeps it while the call does.
     dt_view_name view_name; // For the cursor of the operation in hand.
     size_t read_start; // Where the result of a message that only reads starts in the answer, or 0.
     bool is_advancing; // An operation has steps left: those of a clock, or of the listing.

@@ -381,7 +381,9 @@ enum { DT_ANCESTORS_MAX = 8, DT_CARRIED_MAX = 256 };
     X(60, DT_REQUEST_SINCE, since, "since", INTEGER, "Only commits at or after this time, in Unix milliseconds.", DT_RANGE(0, DT_UNIX_MAX_MS), .no_default = true, .is_new = true) \
     X(61, DT_REQUEST_UNTIL, until, "until", INTEGER, "Only commits at or before this time, in Unix milliseconds.", DT_RANGE(0, DT_UNIX_MAX_MS), .no_default = true, .is_new = true) \
     X(62, DT_REQUEST_WORLD, world, "world", ID, "Only commits of worlds with this id, deleted ones too.", .is_new = true) \
-    X(63, DT_REQUEST_BACKLOG, backlog, "backlog", BOOL, "Only worlds in which a consumer has something to acknowledge.", .zero_is_absent = true, .is_new = true)
+    X(63, DT_REQUEST_BACKLOG, backlog, "backlog", BOOL, "Only worlds in which a consumer has something to acknowledge.", .zero_is_absent = true, .is_new = true) \
+    X(64, DT_REQUEST_LEVEL, level, "level", ID, "The level. An apply takes its document, and the body has at most settings.", .is_new = true) \
+    X(65, DT_REQUEST_REVISION, revision, "revision", INTEGER, "The level's revision; the default is the latest.", DT_RANGE(1, 9007199254740991), .no_default = true, .is_new = true)
 // clang-format on
 
 #endif

@@ -26,6 +26,9 @@
     X(consumers, "max-consumers", 16, 1, 1024, "Consumers of a world.") \
     X(backlog, "max-backlog", 100000, 1, 10000000, "Commits that a consumer may leave unacknowledged.") \
     X(worlds, "max-worlds", 10000, 1, 10000000, "Worlds that are loaded at once.") \
+    X(levels, "max-levels", 1000, 1, 100000, "Levels in the store.") \
+    X(level_bytes, "max-level-bytes", 1024 * DT_MIB, 64, 65536 * DT_MIB, "The stored size of all levels, with the earlier revisions that worlds still have.") \
+    X(rollouts, "max-rollouts", 4, 1, 1024, "Rollouts that a node runs at once. Each works on four worlds at a time.") \
     X(idle_unload_ms, "idle-unload-ms", 60000, 0, 86400000, "How long a world with nothing to do may go unused before it is unloaded; 0 is never. The memory store unloads nothing.") \
     X(waiting_calls, "max-waiting-calls", 16000, 1, 10000000, "Calls that wait for their turn at a world, over all worlds. One world may have four fifths of what the others leave.") \
     X(history_events, "history-events", 100000, 1, 100000000, "Events of a world that a cursor can replay.") \

@@ -110,6 +110,8 @@ typedef struct dt_names {
     X(DT_ERROR_UNKNOWN_CONSUMER, "unknown_consumer", 404, "The world has no consumer with this name.") \
     X(DT_ERROR_UNKNOWN_BLOCKER, "unknown_blocker", 404, "The world has no blocker with this id.") \
     X(DT_ERROR_UNKNOWN_MESH, "unknown_mesh", 404, "The world has no mesh with this id.") \
+    X(DT_ERROR_UNKNOWN_LEVEL, "unknown_level", 404, "No level has this id.") \
+    X(DT_ERROR_UNKNOWN_REVISION, "unknown_revision", 404, "The level has not had this revision, or no longer keeps it.") \
     X(DT_ERROR_METHOD_NOT_ALLOWED, "method_not_allowed", 405, "The route does not take this method.") \
     X(DT_ERROR_REQUEST_TIMEOUT, "request_timeout", 408, "The request did not arrive whole in time. Nothing was done.") \
     X(DT_ERROR_CLOCK_FIXED, "clock_fixed", 409, "The world's clock is real and cannot be advanced, or a document tries to change the clock.") \

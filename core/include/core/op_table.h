@@ -22,6 +22,7 @@ enum {
 #define DT_OF_ACTOR DT_OF_WORLD "/actors/{actor}"
 #define DT_OF_CONSUMER DT_OF_WORLD "/consumers/{consumer}"
 #define DT_OF_BLOCKER DT_OF_WORLD "/blockers/{blocker}"
+#define DT_OF_LEVEL "/v1/levels/{level}"
 #define DT_RUN_CALL_FIELDS F(OBJECT) | F(ACTOR) | F(RUN) | F(POSE)
 #define DT_SEARCH_FIELDS F(OBJECT) | F(ACTOR) | F(ITEM) | F(SINCE) | F(UNTIL) | F(AFTER) | F(LIMIT)
 #define DT_VIEW_FIELDS F(WITHIN) | F(AROUND) | F(ACTOR)
@@ -50,7 +51,7 @@ enum {
     X(DT_OP_READ_CONSUMER, "read_consumer", GET, DT_OF_CONSUMER, SERVERS, nothing, read_consumer, DT_OP_ROUTE_ONLY, F(CONSUMER) | F(LIMIT) | F(WAIT_MS), F(CONSUMER), "Wait for a consumer's unacknowledged commits.") \
     X(DT_OP_DELETE_CONSUMER, "delete_consumer", DELETE, DT_OF_CONSUMER, SERVERS, delete_consumer, single, DT_OP_ROUTE_ONLY | DT_OP_WRITES, F(CONSUMER) | F(FORCE), F(CONSUMER), "Delete a consumer.") \
     X(DT_OP_GET_WORLD, "get_world", GET, DT_OF_WORLD, VIEWERS, nothing, get_world, DT_OP_ROUTE_ONLY, 0, 0, "Get a world.") \
-    X(DT_OP_APPLY, "apply", PUT, DT_OF_WORLD, SERVERS, nothing, apply, DT_OP_ROUTE_ONLY | DT_OP_DOCUMENT_BODY, F(PRUNE) | F(DRY_RUN) | DT_PRECONDITIONS, 0, "Create a world, or apply it again.") \
+    X(DT_OP_APPLY, "apply", PUT, DT_OF_WORLD, SERVERS, nothing, apply, DT_OP_ROUTE_ONLY | DT_OP_DOCUMENT_BODY, F(PRUNE) | F(DRY_RUN) | F(LEVEL) | F(REVISION) | DT_PRECONDITIONS, 0, "Create a world, or apply it again.") \
     X(DT_OP_DELETE_WORLD, "delete_world", DELETE, DT_OF_WORLD, SERVERS, nothing, delete_world, DT_OP_ROUTE_ONLY, F(FORCE) | DT_PRECONDITIONS, 0, "Delete a world.") \
     X(DT_OP_EXPORT, "export", GET, DT_OF_WORLD "/export", SERVERS, nothing, export, DT_OP_ROUTE_ONLY, 0, 0, "Export a live world.") \
     X(DT_OP_BATCH, "batch", POST, DT_OF_WORLD "/batch", PLAYERS, nothing, batch, DT_OP_ROUTE_ONLY | DT_OP_BATCH_BODY, F(AFTER) | F(TYPES), 0, "Run operations in order.") \
@@ -72,7 +73,13 @@ enum {
     X(DT_OP_OPEN, "open", POST, DT_OF_WORLD "/open", SERVERS, closure, single, DT_OP_WRITES, 0, 0, "Take presses again.") \
     X(DT_OP_REVOKE, "revoke", POST, DT_OF_ACTOR "/revoke", SERVERS, revoke, single, DT_OP_WRITES, F(ACTOR), 0, "Disconnect an actor and refuse the tokens that it has.") \
     X(DT_OP_COMMITS, "commits", GET, DT_OF_WORLD "/commits", SERVERS, nothing, commits, DT_OP_ROUTE_ONLY, DT_SEARCH_FIELDS, 0, "Search a world's commits, newest first.") \
-    X(DT_OP_ALL_COMMITS, "all_commits", GET, "/v1/commits", SERVERS, nothing, all_commits, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD, DT_SEARCH_FIELDS | F(WORLD), 0, "Search the audit trail of all worlds, newest first.")
+    X(DT_OP_ALL_COMMITS, "all_commits", GET, "/v1/commits", SERVERS, nothing, all_commits, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD, DT_SEARCH_FIELDS | F(WORLD), 0, "Search the audit trail of all worlds, newest first.") \
+    X(DT_OP_PUT_LEVEL, "put_level", PUT, DT_OF_LEVEL, SERVERS, nothing, put_level, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD | DT_OP_DOCUMENT_BODY, F(LEVEL) | DT_PRECONDITIONS, F(LEVEL), "Store a document as a level's next revision.") \
+    X(DT_OP_GET_LEVEL, "get_level", GET, DT_OF_LEVEL, SERVERS, nothing, get_level, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD, F(LEVEL) | F(REVISION), F(LEVEL), "Get a level's document.") \
+    X(DT_OP_DELETE_LEVEL, "delete_level", DELETE, DT_OF_LEVEL, SERVERS, nothing, delete_level, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD, F(LEVEL) | DT_PRECONDITIONS, F(LEVEL), "Delete a level. Its worlds go on.") \
+    X(DT_OP_LEVELS, "levels", GET, "/v1/levels", SERVERS, nothing, levels, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD, F(AFTER) | F(LIMIT), 0, "List levels.") \
+    X(DT_OP_ROLLOUT, "rollout", POST, DT_OF_LEVEL "/rollout", SERVERS, nothing, rollout, DT_OP_ROUTE_ONLY | DT_OP_NO_WORLD, F(LEVEL) | F(REVISION) | F(DRY_RUN), F(LEVEL), "Apply a level to each of its worlds that is behind.") \
+    X(DT_OP_CATCH_UP, "catch_up", 0, NULL, SERVERS, nothing, apply, DT_OP_ROUTE_ONLY, F(LEVEL) | F(REVISION) | F(DRY_RUN), F(LEVEL) | F(REVISION), "One world's part of a rollout. Only the service calls it.")
 // clang-format on
 
 // Operations from this one on are unknown to the last release.

@@ -196,4 +196,11 @@ size_t dt_capture_run_count(const dt_capture *capture);
 void dt_capture_run(const dt_capture *capture, size_t index, dt_run_view *run,
                     dt_bytes *object_tags, bool *is_concealed);
 
+// What a world was made from. Without an id, it was made from no level.
+typedef struct dt_level_link {
+    dt_bytes id;
+    int64_t revision;
+    dt_bytes own_settings; // Those that replace the level's.
+} dt_level_link;
+
 #endif
