@@ -1,4 +1,4 @@
-// Types the tutorial's commands into bash, and compares what they print with the page.
+// Types the guides' commands into bash, and compares what they print with the page.
 //
 // A block's second word names its terminal: "```sh main" is typed there, and "```text main" is what
 // comes out next. Only the port is changed. The block that builds Detent names none, and is not run.
@@ -16,10 +16,14 @@ import { sourcePath } from '../support/server.mjs';
 
 const PRINTED_ADDRESS = '127.0.0.1:7770';
 
-const page = readFileSync(sourcePath('docs/tutorial.md'), 'utf8');
-const blocks = [...page.matchAll(/^```(\w*) ?(\w*)\n(.*?)\n```$/gms)].map(
-    ([, language, terminal, text]) => ({ language, terminal, text }),
-);
+function blocksOf(name) {
+    const page = readFileSync(sourcePath(`docs/${name}.md`), 'utf8');
+    const found = [...page.matchAll(/^```(\w*) ?(\w*)\n(.*?)\n```$/gms)];
+    assert.equal(2 * found.length, page.match(/```/g).length);
+    return found.map(([, language, terminal, text]) => ({ language, terminal, text }));
+}
+
+const pages = { tutorial: blocksOf('tutorial'), matches: blocksOf('matches') };
 
 const linesOf = (stream) => createInterface(stream)[Symbol.asyncIterator]();
 
@@ -84,13 +88,12 @@ class Terminal {
 }
 
 test('only the block that builds Detent is left out', () => {
-    const skipped = blocks.filter(({ terminal }) => !terminal);
+    const skipped = Object.values(pages).flat().filter(({ terminal }) => !terminal);
     assert.equal(skipped.length, 1);
     assert.match(skipped[0].text, /cmake --build/);
-    assert.equal(2 * blocks.length, page.match(/```/g).length);
 });
 
-test('the commands print what the page shows', { timeout: 120_000 }, async (t) => {
+async function follow(t, blocks) {
     const root = mkdtempSync(join(tmpdir(), 'detent-tutorial-'));
     mkdirSync(join(root, 'build'));
     symlinkSync(process.env.DETENT_BINARY, join(root, 'build/detent'));
@@ -123,4 +126,8 @@ test('the commands print what the page shows', { timeout: 120_000 }, async (t) =
     assert.deepEqual(await watcher.close(), []);
     await service.interrupt();
     assert.deepEqual(await service.close(), []);
-});
+}
+
+for (const [name, blocks] of Object.entries(pages)) {
+    test(`the commands of ${name}.md print what it shows`, { timeout: 120_000 }, (t) => follow(t, blocks));
+}
