@@ -18,6 +18,7 @@ x-settings: &settings
   DETENT_KEY: ${DETENT_KEY:?make one with openssl rand -hex 32}
   # The proxy on this machine, whose calls come from a private address that the engine picks.
   DETENT_TRUSTED_PROXY: ${DETENT_TRUSTED_PROXY-10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fc00::/7}
+  DETENT_METRICS_LISTEN: "[::]:9770"
   DETENT_STORE: postgres://detent@database/detent
   PGPASSWORD: &password ${POSTGRES_PASSWORD:?make one with openssl rand -hex 32}
 
@@ -40,15 +41,15 @@ services:
   node-1:
     <<: *node
     environment: { <<: *settings, DETENT_ADVERTISE: "node-1:7770" }
-    ports: ["127.0.0.1:7771:7770"]
+    ports: ["127.0.0.1:7771:7770", "127.0.0.1:9771:9770"]
   node-2:
     <<: *node
     environment: { <<: *settings, DETENT_ADVERTISE: "node-2:7770" }
-    ports: ["127.0.0.1:7772:7770"]
+    ports: ["127.0.0.1:7772:7770", "127.0.0.1:9772:9770"]
   node-3:
     <<: *node
     environment: { <<: *settings, DETENT_ADVERTISE: "node-3:7770" }
-    ports: ["127.0.0.1:7773:7770"]
+    ports: ["127.0.0.1:7773:7770", "127.0.0.1:9773:9770"]
 
 volumes:
   data:

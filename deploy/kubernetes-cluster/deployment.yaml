@@ -43,6 +43,8 @@ spec:
           ports:
             - name: http
               containerPort: 7770
+            - name: metrics
+              containerPort: 9770
           startupProbe:
             httpGet: { path: /healthz, port: http }
             periodSeconds: 2

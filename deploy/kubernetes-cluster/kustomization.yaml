@@ -26,5 +26,7 @@ configMapGenerator:
       # The ingress. The service has no outside address, so its callers are on the cluster's own
       # network. Narrow this to the ingress's range if you know it.
       - DETENT_TRUSTED_PROXY=10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,100.64.0.0/10,fc00::/7
+      # For Prometheus, with no key. It is a port of the pod, and not of the service.
+      - DETENT_METRICS_LISTEN=[::]:9770
       # Long enough for the pod to be taken out of the service before it stops answering.
       - DETENT_DRAIN_DELAY_MS=3000

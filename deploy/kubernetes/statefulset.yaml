@@ -27,6 +27,8 @@ spec:
           ports:
             - name: http
               containerPort: 7770
+            - name: metrics
+              containerPort: 9770
           # Nothing is answered until the worlds are loaded, which this allows ten minutes.
           startupProbe:
             httpGet: { path: /healthz, port: http }

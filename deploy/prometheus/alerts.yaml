@@ -6,7 +6,7 @@ groups:
         for: 1m
         labels: { severity: page }
         annotations:
-          summary: Detent does not answer, or refuses Prometheus's key.
+          summary: Detent does not answer at --metrics-listen.
 
       - alert: DetentStoreFailing
         expr: detent_worlds_unavailable > 0 or increase(detent_store_failures_total[5m]) > 0
@@ -21,6 +21,14 @@ groups:
         labels: { severity: page }
         annotations:
           summary: A consumer is not acknowledging. At the limit, its world refuses to give items.
+
+      # A match that ends with a few grants unread never comes near the limit above.
+      - alert: DetentLootStranded
+        expr: max by (job) (detent_consumer_backlog_age_seconds_max) > 300
+        for: 1m
+        labels: { severity: page }
+        annotations:
+          summary: A grant has waited five minutes for its consumer. GET /v1/worlds?backlog=true lists the worlds.
 
       - alert: DetentFlushesSlow
         expr: histogram_quantile(0.99, rate(detent_flush_duration_seconds_bucket[5m])) > 0.1

@@ -4,8 +4,6 @@ rule_files:
 
 scrape_configs:
   - job_name: detent
-    # The file holds one of Detent's keys, and nothing else.
-    authorization:
-      credentials_file: /etc/prometheus/detent-key
+    # Detent's --metrics-listen, which needs no key. List every node of a cluster.
     static_configs:
-      - targets: ["127.0.0.1:7770"]
+      - targets: ["127.0.0.1:9770"]

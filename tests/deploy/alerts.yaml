@@ -7,6 +7,7 @@ tests:
       - { series: 'up{job="detent"}', values: 1+0x20 0+0x20 }
       - { series: detent_worlds_unavailable, values: 0+0x20 1+0x20 }
       - { series: detent_consumer_backlog_max, values: 40+0x20 60+0x20 }
+      - { series: detent_consumer_backlog_age_seconds_max, values: 2+0x20 60+60x20 }
       - { series: 'detent_limit{flag="max-backlog"}', values: 100+0x41 }
       - { series: detent_receipt_bytes, values: 700+0x20 900+0x20 }
       - { series: 'detent_limit{flag="max-receipt-bytes"}', values: 1000+0x41 }
@@ -23,4 +24,4 @@ tests:
         exp_samples: []
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 40m
-        exp_samples: [{ labels: "{}", value: 8 }]
+        exp_samples: [{ labels: "{}", value: 9 }]

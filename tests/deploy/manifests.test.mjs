@@ -24,12 +24,14 @@ test("the image's address takes IPv4 and IPv6, and passes its health check", asy
     });
 });
 
-for (const manifest of [
+const MANIFESTS = [
     'container/compose.yaml',
     'container/compose-cluster.yaml',
     'kubernetes/kustomization.yaml',
     'kubernetes-cluster/kustomization.yaml',
-]) {
+];
+
+for (const manifest of MANIFESTS) {
     // The test is the last proxy, and says that one on a private network came before it.
     test(`with the proxies of ${manifest}, each guest has its own allowance`, async (t) => {
         const [, ranges] = /DETENT_TRUSTED_PROXY[-=]([^}\s]+)/.exec(read(`deploy/${manifest}`));
@@ -45,6 +47,13 @@ for (const manifest of [
         assert.deepEqual(statuses, [200, 200, 429]);
     });
 }
+
+test('the shipped scrape finds the port that every manifest serves metrics on', () => {
+    const [, port] = /targets: \["127\.0\.0\.1:(\d+)"\]/.exec(read('deploy/prometheus/scrape.yaml'));
+    for (const manifest of [...MANIFESTS, 'systemd/detent.service.in']) {
+        assert.equal(/DETENT_METRICS_LISTEN.*:(\d+)/.exec(read(`deploy/${manifest}`))[1], port, manifest);
+    }
+});
 
 test('the key file that the manual makes stays out of commits and images', () => {
     assert.match(read('.gitignore'), /^keys$/m);
