@@ -15,6 +15,7 @@ typedef struct whereabouts {
     int64_t move_end;
     dt_vector position;  // In the parent's frame.
     bool lacks_position; // Then its entry shows a place only while it has a parent.
+    bool is_unknown;
 } whereabouts;
 
 static const whereabouts nowhere = {.parent = -1, .carrier = -1};
@@ -108,6 +109,12 @@ void record_places(life *world, const dt_event *event, const fact *new) {
         to.lacks_position = whereabouts_at(world, new->object, world->head)->lacks_position;
         record_move(world, new->object, to);
     } else if (event->type == DT_EVENT_SPAWNED && dt_entry_decode(event->entry, &entry)) {
+        // The first places are read from the records before the first event, and its own are
+        // among those.
+        if (event->seq == 1 && world->latest_place[new->object]) {
+            ELEMENT(world->places, whereabouts, world->latest_place[new->object] - 1)->is_unknown =
+                true;
+        }
         record_move(world, new->object, from_entry(&entry));
     } else if (event->type == DT_EVENT_REMOVED) {
         record_removal(world, new->object);
@@ -131,7 +138,7 @@ void check_place(life *world, int64_t seq, int object, json shown) {
     if (!at && known->lacks_position) {
         told.position = known->position;
     }
-    CHECK(is_same_place(&told, known), "a subscriber's view equals the world",
+    CHECK(known->is_unknown || is_same_place(&told, known), "a subscriber's view equals the world",
           "o%d is elsewhere at %" PRId64, object, seq);
 }
 
