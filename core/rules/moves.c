@@ -40,7 +40,7 @@ static void store(dt_world *world, dt_object *object, dt_placement_record live) 
     }
 }
 
-void dt_put_placement(dt_world *world, dt_object *object, dt_placement_record live) {
+DT_APART void dt_put_placement(dt_world *world, dt_object *object, dt_placement_record live) {
     const dt_object *former = dt_parent_of(world, object);
     bool was_concealed = dt_object_is_concealed(object);
     live.is_moved = true;

@@ -84,10 +84,22 @@ static void rotate(node *branch) {
     }
 }
 
+static bool holds(const dt_bounds *outer, const dt_bounds *inner) {
+    return outer->low.x <= inner->low.x && outer->low.y <= inner->low.y &&
+           outer->low.z <= inner->low.z && outer->high.x >= inner->high.x &&
+           outer->high.y >= inner->high.y && outer->high.z >= inner->high.z;
+}
+
+// Nothing changes above a branch that stays as it was.
 static void mend_upward(node *branch) {
     for (; branch; branch = branch->parent) {
+        const node before = *branch;
         rotate(branch);
         refit(branch);
+        if (branch->height == before.height && holds(&branch->bounds, &before.bounds) &&
+            holds(&before.bounds, &branch->bounds)) {
+            return;
+        }
     }
 }
 
@@ -128,6 +140,10 @@ static node *better_child(const node *branch, const node *leaf) {
 }
 
 void dt_bounds_tree_place(dt_bounds_node **tree, dt_bounds_leaf *leaf, dt_bounds bounds) {
+    if (leaf->node.height && holds(&leaf->node.bounds, &bounds) &&
+        cost_of(&leaf->node.bounds) <= 2 * cost_of(&bounds)) {
+        return;
+    }
     dt_bounds_tree_remove(tree, leaf);
     leaf->node = (node){bounds, .height = 1};
     node *sibling = *tree;

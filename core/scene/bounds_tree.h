@@ -19,7 +19,7 @@ typedef struct dt_bounds_leaf {
     dt_bounds_node branch; // Each leaf lends the tree one.
 } dt_bounds_leaf;
 
-// Inserts the leaf, or moves it.
+// Inserts the leaf, or moves it. It keeps bounds that hold the new ones and are not much larger.
 void dt_bounds_tree_place(dt_bounds_node **tree, dt_bounds_leaf *leaf, dt_bounds bounds);
 // Does nothing if the leaf is in no tree.
 void dt_bounds_tree_remove(dt_bounds_node **tree, dt_bounds_leaf *leaf);

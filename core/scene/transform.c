@@ -112,6 +112,18 @@ static dt_quaternion turned_between(dt_quaternion from, dt_quaternion to, double
                             cosine < 0 ? -of_to : of_to));
 }
 
+// A point strays from the chord of its arc by at most its radius times the angle squared, over 8.
+dt_bounds dt_bounds_between(const dt_transform *from, const dt_transform *to, dt_bounds box) {
+    double cosine = fabs(dot(normalized(from->rotation), normalized(to->rotation)));
+    double angle = 2 * acos(dt_lesser(cosine, 1));
+    double stray = dt_bounds_any_way_round(box).high.x * angle * angle / 8;
+    dt_vector room = {stray, stray, stray};
+    dt_bounds first = dt_bounds_out_of_frame(from, box);
+    dt_bounds last = dt_bounds_out_of_frame(to, box);
+    dt_bounds both = dt_bounds_join(&first, &last);
+    return (dt_bounds){dt_subtract(both.low, room), dt_add(both.high, room)};
+}
+
 dt_transform dt_frame_between(const dt_transform *from, const dt_transform *to, double share) {
     return (dt_transform){
         dt_add(from->position, dt_scale(dt_subtract(to->position, from->position), share)),

@@ -17,6 +17,8 @@ dt_vector dt_into_frame(const dt_transform *frame, dt_vector point);
 dt_bounds dt_bounds_out_of_frame(const dt_transform *frame, dt_bounds box);
 // Bounds that hold the box however it is turned about the origin.
 dt_bounds dt_bounds_any_way_round(dt_bounds box);
+// Bounds that hold the box in every frame between the two.
+dt_bounds dt_bounds_between(const dt_transform *from, const dt_transform *to, dt_bounds box);
 
 // The same rotation, near enough to unit length. One that is so already keeps its digits.
 dt_quaternion dt_unit_rotation(dt_quaternion rotation);

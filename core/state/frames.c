@@ -74,7 +74,7 @@ dt_transform dt_own_frame(const dt_world *world, const dt_object *object) {
     return own_frame(world, object, NOW, dt_now(world));
 }
 
-dt_transform dt_object_frame(const dt_world *world, const dt_object *object) {
+DT_APART dt_transform dt_object_frame(const dt_world *world, const dt_object *object) {
     return dt_object_frame_at(world, object, dt_now(world));
 }
 
@@ -96,7 +96,7 @@ bool dt_is_restless(const dt_world *world, const dt_object *object) {
     return false;
 }
 
-dt_transform dt_object_shift(const dt_world *world, const dt_object *object) {
+DT_APART dt_transform dt_object_shift(const dt_world *world, const dt_object *object) {
     const dt_placement *placement = dt_placement_of(object);
     if (!placement) {
         return (dt_transform){0};
@@ -110,18 +110,6 @@ DT_APART dt_vector dt_shifted(const dt_world *world, const dt_object *object, dt
     return dt_out_of_frame(&shift, authored);
 }
 
-static dt_bounds along_move(const dt_placement_record *move, dt_bounds box) {
-    dt_transform from = move->from;
-    dt_transform to = move->to;
-    if (!dt_is_same_rotation(from.rotation, to.rotation)) {
-        box = dt_bounds_any_way_round(box);
-        from.rotation = to.rotation = (dt_quaternion){0};
-    }
-    dt_bounds first = dt_bounds_out_of_frame(&from, box);
-    dt_bounds last = dt_bounds_out_of_frame(&to, box);
-    return dt_bounds_join(&first, &last);
-}
-
 static dt_bounds swept(const dt_world *world, const dt_object *object, dt_bounds box, moment when) {
     for (int i = 0; i <= DT_ANCESTORS_MAX && object; i++, object = dt_parent_of(world, object)) {
         const dt_placement *placement = dt_placement_of(object);
@@ -133,7 +121,7 @@ static dt_bounds swept(const dt_world *world, const dt_object *object, dt_bounds
                          NOW_WITHOUT_RIDES);
         }
         if (placement && is_under_way(world, placement)) {
-            box = along_move(&placement->live, box);
+            box = dt_bounds_between(&placement->live.from, &placement->live.to, box);
         } else {
             frame = own_frame(world, object, NOW_WITHOUT_RIDES, dt_now(world));
             box = dt_bounds_out_of_frame(&frame, box);
@@ -205,7 +193,7 @@ static void shift_in_place(char *copy, dt_bytes bag, uint32_t tag, const dt_tran
     }
 }
 
-dt_bytes dt_shown_approach(dt_run *run) {
+DT_APART dt_bytes dt_shown_approach(dt_run *run) {
     dt_bytes bag = run->params.approach;
     if (bag.size > sizeof run->shown_approach) {
         return bag;

@@ -23,7 +23,7 @@ static dt_bounds_node **tree_of(dt_world *world, const dt_placement *placement) 
     return &world->placed_trees[placement->is_restless];
 }
 
-void dt_reindex(dt_world *world, dt_object *object) {
+DT_APART void dt_reindex(dt_world *world, dt_object *object) {
     dt_placement *placement = dt_placement_of(object);
     if (placement && placement->is_restless != dt_is_restless(world, object)) {
         dt_bounds_tree_remove(tree_of(world, placement), &placement->leaf);
@@ -60,7 +60,7 @@ static bool place_with_riders(void *context, dt_object *object) {
 }
 
 // A load places everything once, at its end, however many moves it has replayed.
-void dt_reindex_family(dt_world *world, dt_object *object) {
+DT_APART void dt_reindex_family(dt_world *world, dt_object *object) {
     if (!world->loading) {
         dt_visit_family(world, object, world->riders.list.count ? place_with_riders : place, world);
     }
@@ -159,7 +159,7 @@ static bool stand(dt_world *world, dt_object *object, dt_placement_record live) 
     return ok;
 }
 
-bool dt_placement_follow_spec(dt_world *world, dt_object *object) {
+DT_APART bool dt_placement_follow_spec(dt_world *world, dt_object *object) {
     const dt_placement *placement = dt_placement_of(object);
     return stand(world, object, placement ? placement->live : (dt_placement_record){0});
 }

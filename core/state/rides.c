@@ -9,7 +9,7 @@ static void take_out_of(const dt_transform *frame, dt_pose *pose) {
     pose->facing = dt_rotate(frame->rotation, pose->facing);
 }
 
-void dt_pose_to_world(const dt_world *world, dt_pose *pose) {
+DT_APART void dt_pose_to_world(const dt_world *world, dt_pose *pose) {
     const dt_object *parent = pose->parent.size ? dt_object_find(world, pose->parent) : NULL;
     if (parent) {
         dt_transform frame = dt_object_frame(world, parent);
@@ -78,7 +78,7 @@ void dt_note_pose(dt_world *world, dt_actor *actor) {
     }
 }
 
-void dt_end_ride(dt_world *world, dt_actor *actor) {
+DT_APART void dt_end_ride(dt_world *world, dt_actor *actor) {
     if (actor->presence->ride) {
         dt_ride_along(world, actor->presence);
         actor->presence->pose.parent = (dt_bytes){0};

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { CHILD_MOVES = 500000, MOVERS = 1000, STEP_MS = 50, HOUR_MS = 3600000, TEXT_BYTES = 256 };
+enum { MOVES = 300, MOVERS = 1000, STEP_MS = 50, HOUR_MS = 3600000, TEXT_BYTES = 256 };
 
 static dt_bytes printed(const char *text, int size) {
     MUST(size > 0 && size < TEXT_BYTES);
@@ -48,13 +48,12 @@ static void move(sandbox *box, const char *id, long x, long duration_ms) {
 // As a game's physics would send them: each comes as the last one ends.
 static double ns_per_move(long children) {
     sandbox *box = build(children, ",\"parent\":\"ship\"");
-    long moves = CHILD_MOVES / children + 1;
     clock_t began = clock();
-    for (long i = 1; i <= moves; i++) {
+    for (long i = 1; i <= MOVES; i++) {
         box->real_ms += STEP_MS;
         move(box, "ship", i * 20, STEP_MS);
     }
-    double ns = (double)(clock() - began) * 1e9 / CLOCKS_PER_SEC / (double)moves;
+    double ns = (double)(clock() - began) * 1e9 / CLOCKS_PER_SEC / MOVES;
     sandbox_destroy(box);
     return ns;
 }

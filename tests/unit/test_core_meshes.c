@@ -366,6 +366,29 @@ static void the_tree_of_blockers_stays_balanced_in_any_order(void **state) {
     play_seeds(SEEDS, balance_property);
 }
 
+static dt_transform any_frame(double turn) {
+    dt_vector axis = any_vector(turn);
+    return (dt_transform){any_vector(100), {axis.x, axis.y, axis.z, play_between(-1, 1)}};
+}
+
+static void sweep_property(void) {
+    for (int i = 0; i < 200; i++) {
+        dt_transform from = any_frame(i % 2 ? 1 : 0.05);
+        dt_transform to = any_frame(i % 2 ? 1 : 0.05);
+        dt_vector at = any_vector(1000);
+        dt_bounds swept = dt_bounds_between(&from, &to, (dt_bounds){at, at});
+        dt_transform frame = dt_frame_between(&from, &to, play_between(0, 1));
+        at = dt_out_of_frame(&frame, at);
+        dt_bounds both = dt_bounds_join(&swept, &(dt_bounds){at, at});
+        EXPECT_THAT(dt_distance(both.low, swept.low) + dt_distance(both.high, swept.high) == 0);
+    }
+}
+
+static void the_bounds_of_a_move_hold_all_of_its_arc(void **state) {
+    (void)state;
+    play_seeds(SEEDS, sweep_property);
+}
+
 // Sizes that double defeat every choice of plane, and equal triangles leave none to choose.
 static void a_mesh_that_cannot_be_split_well_is_still_built(void **state) {
     (void)state;
@@ -452,6 +475,7 @@ int main(void) {
         cmocka_unit_test(no_line_slips_between_blockers_that_meet),
         cmocka_unit_test(a_blocker_with_swept_bounds_blocks_where_its_frame_is),
         cmocka_unit_test(the_tree_of_blockers_stays_balanced_in_any_order),
+        cmocka_unit_test(the_bounds_of_a_move_hold_all_of_its_arc),
         cmocka_unit_test(a_mesh_that_cannot_be_split_well_is_still_built),
         cmocka_unit_test(a_checkpoint_survives_any_change_to_a_half_stated_mesh),
         cmocka_unit_test(a_mesh_is_replayed_in_many_small_steps),
