@@ -2,6 +2,7 @@
 #include "stream/view.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     SLICE_US = 100,
@@ -106,4 +107,12 @@ dt_fanout_stats dt_fanout_describe(const dt_fanout *fanout) {
         }
     }
     return stats;
+}
+
+size_t dt_fanout_view_room(const dt_fanout *fanout, size_t count) {
+    enum { ALWAYS_ALLOWED = 2000 };
+    size_t most = (size_t)fanout->limits->view_objects;
+    return fanout->stats.viewed_objects < fanout->limits->viewed_objects
+               ? most
+               : MIN(most, MAX(count, ALWAYS_ALLOWED));
 }

@@ -381,7 +381,9 @@ bool dt_feed_watch(dt_feed *feed, dt_watch *watch, dt_filter *filter) {
                               wake_watch, watch};
     watch->feed = feed;
     watch->filter = filter;
-    watch->listener = selector ? dt_listener_create(&feed->router, &listening) : NULL;
+    watch->listener = selector && (!glance || dt_glance_may_wait(glance))
+                          ? dt_listener_create(&feed->router, &listening)
+                          : NULL;
     free(selector);
     if (watch->listener) {
         dt_list_append(&feed->watches, &watch->link);

@@ -160,7 +160,14 @@ int64_t dt_glance_skip(const dt_glance *glance, int64_t seq) {
                          glance->feed->history.head);
 }
 
+bool dt_glance_may_wait(const dt_glance *glance) {
+    return glance->lens.is_server || glance->survey.kept.size / sizeof(uint32_t) <=
+                                         dt_fanout_view_room(glance->feed->fanout, 0);
+}
+
 void dt_glance_set_watch(dt_glance *glance, dt_watch *watch) {
+    int64_t count = (int64_t)(glance->survey.kept.size / sizeof(uint32_t));
+    glance->feed->fanout->stats.viewed_objects += watch ? count : -count;
     glance->watch = watch;
 }
 

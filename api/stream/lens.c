@@ -17,6 +17,7 @@ void dt_lens_init(dt_lens *lens, const dt_filter *filter, const dt_limits *limit
     bool is_server = filter->audience.is_server;
     *lens = (dt_lens){.viewpoint = filter->viewpoint,
                       .is_player = filter->is_player,
+                      .is_server = is_server,
                       .objects_max = is_server ? SIZE_MAX : (size_t)limits->view_objects,
                       .has_anchor = !filter->viewpoint.actor.size,
                       .anchor = filter->viewpoint.around};
@@ -213,6 +214,7 @@ bool dt_survey_take(dt_survey *survey, const dt_lens *lens, const dt_selector *s
     size_t count = s.finds.size ? drop_repeats(finds, s.finds.size / sizeof *finds) : 0;
     if (count > lens->objects_max) {
         qsort(finds, count, sizeof *finds, by_distance);
+        survey->is_cut = finds[lens->objects_max].distance <= lens->viewpoint.within;
         count = drop_repeats(finds, lens->objects_max);
     }
     for (size_t i = 0; i < count; i++) {

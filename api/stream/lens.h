@@ -13,7 +13,7 @@
 typedef struct dt_lens {
     dt_viewpoint viewpoint;
     dt_bytes own_actor; // Whose run and load are in view. None for a viewer.
-    bool is_player;
+    bool is_player, is_server;
     size_t objects_max;
     bool has_anchor;
     int64_t cell[3];
@@ -50,6 +50,7 @@ typedef struct dt_survey {
     dt_buffer near; // const dt_object *: those that must be, until the world changes.
     dt_buffer kept; // uint32_t, rising: the handles of those, and of the others that may stay.
     size_t looks;
+    bool is_cut; // It lacks some that are near.
 } dt_survey;
 
 // The selector may be NULL. Without `has_margin`, none but the near are kept. False if memory ran

@@ -118,6 +118,11 @@ static inline bool dt_subscriber_is_on_ring(const dt_subscriber *subscriber) {
     return subscriber->follows && subscriber->ring_offset >= subscriber->channel->ring.start;
 }
 
+// fanout.c
+
+// The most objects that a player's or a viewer's view may have, if it has so many now.
+size_t dt_fanout_view_room(const dt_fanout *fanout, size_t count);
+
 // feed.c
 
 dt_stream_context dt_feed_context(const dt_feed *feed);
@@ -136,6 +141,8 @@ void dt_watch_end(dt_watch *watch, int close_code);
 dt_sieve *dt_glance_open(dt_glance *glance, int64_t seq);
 // How far a reader at or past its position can go and miss nothing.
 int64_t dt_glance_skip(const dt_glance *glance, int64_t seq);
+// A poll does not wait with a large view while all views together have too many objects.
+bool dt_glance_may_wait(const dt_glance *glance);
 // The watch that it ends when an event concerns it, or NULL.
 void dt_glance_set_watch(dt_glance *glance, dt_watch *watch);
 

@@ -84,6 +84,11 @@ static void stop_waiting(dt_view *view) {
     }
 }
 
+static void count_as(dt_view *view, size_t count) {
+    feed_of(view)->fanout->stats.viewed_objects += (int64_t)count - (int64_t)view->counted;
+    view->counted = count;
+}
+
 void dt_view_destroy(dt_view *view) {
     if (!view) {
         return;
@@ -91,6 +96,7 @@ void dt_view_destroy(dt_view *view) {
     dt_feed *feed = feed_of(view);
     dt_refit *refit = view->refit;
     stop_waiting(view);
+    count_as(view, 0);
     dt_list_remove(&feed->views, &view->feed_link);
     dt_list_remove(&feed->fanout->views, &view->look_link);
     dt_view_drop_target(view);
@@ -210,9 +216,13 @@ static dt_capture *capture_view(dt_view *view, dt_lens *lens, const dt_selector 
     dt_lens_follow(lens, feed->world, now);
     view->restless = dt_lens_restless(lens, feed->world, now);
     bool has_margin = !view->needs_snapshot && view->lens;
+    lens->objects_max =
+        lens->is_server ? SIZE_MAX : dt_fanout_view_room(feed->fanout, view->counted);
     if (!dt_survey_take(survey, lens, selector, feed->world, now, has_margin)) {
         return NULL;
     }
+    count_as(view, survey->kept.size / sizeof(uint32_t));
+    feed->fanout->stats.cut_views += survey->is_cut;
     dt_capture *capture = dt_world_capture_subset(
         feed->world, &(dt_subset){.has_run = has_run,
                                   .context = view,

@@ -37,6 +37,7 @@ typedef struct dt_view {
     dt_roster roster;
     dt_view_name name;
     uint64_t restless;
+    size_t counted; // In the fan-out's `viewed_objects`: those of its last survey.
 
     bool needs_snapshot;
     bool needs_survey;

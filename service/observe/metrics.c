@@ -143,6 +143,9 @@ static void write_host(dt_buffer *out, dt_host *host) {
     counter(out, "detent_stream_sent_bytes_total", stats.fanout.bytes_sent, "Sent to subscribers.");
     counter(out, "detent_subscribers_dropped_total", stats.fanout.closed_behind,
             "Subscribers closed with 4008 for falling behind.");
+    gauge(out, "detent_viewed_objects", stats.fanout.viewed_objects, "Objects in all views.");
+    counter(out, "detent_views_cut_total", stats.fanout.cut_views,
+            "Times that a view was left with only its nearest objects.");
 }
 
 static void write_server(dt_buffer *out, const dt_server_stats *stats) {

@@ -246,3 +246,18 @@ test('a player who teleports gets no more than its rate, and holds nobody up', a
     assert.ok(ada.events.length > 0);
     assert.ok(ada.events.length <= 2000 + (performance.now() - start) + 2000, `${ada.events.length} came`);
 });
+
+test('past its limits a view has the nearest, and a poll does not wait with a large one', async (t) => {
+    const flags = ['--max-view-objects', '2100', '--max-viewed-objects', '2100'];
+    const tight = await startServer({ key: KEY, flags });
+    const stage = await Stage.create(t, tight, {}, range(2200, (i) => thing(`o${i}`, i)));
+    t.after(() => tight.stop());
+    const [token, query] = [await stage.token(), 'within=9000&around=0,0,0'];
+    const metric = async (name) => Number(new RegExp(`^${name} (.*)`, 'm').exec((await tight.call('GET', '/metrics')).body)[1]);
+    const followers = [await stage.follow(token, { query }), await stage.follow(token, { query }), await stage.follow(KEY, { query })];
+    assert.deepEqual(followers.map(({ objects }) => objects.size), [2100, 2000, 2200]);
+    assert.deepEqual([followers[1].objects.has('o1999'), await metric('detent_views_cut_total')], [true, 2]);
+    assert.deepEqual((await stage.read(`/events?${query}&waitMs=60000`, token)).events, []);
+    await Promise.all(followers.slice(1).map((follower) => follower.call({ op: 'filter', objects: ['o1'] })));
+    assert.equal(await metric('detent_viewed_objects'), 2100);
+});

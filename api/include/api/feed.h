@@ -37,6 +37,8 @@ typedef struct dt_fanout_stats {
     int64_t lag_events_max;
     int64_t bytes_sent;
     int64_t closed_behind;
+    int64_t viewed_objects; // In all views together.
+    int64_t cut_views;      // The times that one was left with only its nearest.
     // The work so far, whatever the machine: events, filters and objects that were looked at.
     int64_t looks;
 } dt_fanout_stats;

@@ -56,7 +56,8 @@
     X(actor_delays, "max-actor-delays", 10000, 1, 1000000000, "Delayed effects that wait with one actor, past which its presses that have effects are turned away.") \
     X(once_ids, "max-once-ids", 1000000, 1, 1000000000, "Ids of spawns with once that a world remembers. One paying actor may have a hundredth of them.") \
     X(actor_areas, "max-actor-areas", 256, 1, 65536, "Areas that an actor is inside at once, and that one pose enters. Past it, further areas do not notice the actor.") \
-    X(view_objects, "max-view-objects", 50000, 1, 1000000000, "Objects in the view of a player or a viewer, past which it has only the nearest.")
+    X(view_objects, "max-view-objects", 50000, 1, 1000000000, "Objects in the view of a player or a viewer, past which it has only the nearest.") \
+    X(viewed_objects, "max-viewed-objects", 8000000, 1, 1000000000, "Objects in all views together, past which that of a player or a viewer grows no further than 2,000.")
 // clang-format on
 
 #define DT_LIMIT_MEMBER(member, ...) int64_t member;
