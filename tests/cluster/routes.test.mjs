@@ -72,6 +72,10 @@ const TOUR = [
     ['POST /objects/door/state', { locked: true }],
     ['POST /objects/door/fire', { actor: 'ada' }],
     ['POST /objects/door/surface', { actor: 'ada' }],
+    ['POST /objects/door/move', { position: [0, 5, 0] }],
+    ['POST /close'],
+    ['POST /open'],
+    ['GET /commits?item=coin'],
     ['PUT /objects/a%2Cb%2F%C3%A9', { preset: 'toggle' }],
     ['POST /objects/lamp', { preset: 'toggle' }],
     ['GET /objects/a%2Cb%2F%C3%A9'],
@@ -90,6 +94,7 @@ const TOUR = [
     ['GET /actors/ada'],
     ['POST /actors/ada/focus', {}],
     ['POST /actors/ada/disconnect'],
+    ['POST /actors/ada/revoke'],
     ['DELETE /actors/ada'],
     ['POST /clock', { advanceMs: 1500 }],
     ['POST /batch', { ops: [{ op: 'time' }, { op: 'nonsense' }, { op: 'get', object: 'door' }] }],
@@ -111,16 +116,20 @@ const TOUR = [
 async function tour(world, nodes) {
     const { cursor } = await create(world);
     const transcript = [];
+    // An ETag names the world's life, so only which of them are equal can be compared.
+    const etags = [];
     let run;
     for (const [index, [line, body, headers]] of TOUR.entries()) {
         const filled = line.replace(' ', ` ${world}`).replace('RUN', run).replace('CURSOR', cursor);
         const answer = await call(nodes[index % nodes.length], filled, body, { headers });
         run = answer.body.run?.id ?? run;
-        const isPassing = (name) => name === 'token' || name === 'expiresAt';
+        const isPassing = (name) => ['token', 'expiresAt', 'unixMs'].includes(name);
         const text = JSON.stringify(answer.body, (name, value) => (isPassing(name) ? 0 : value));
         // A token is shorter when the time in it happens to end in 0.
         const size = answer.headers.get('content-length') - (answer.body.token?.length ?? 0);
-        const shown = { ...Object.fromEntries(answer.headers), 'content-length': size, date: 0 };
+        etags.push(answer.headers.get('etag'));
+        const etag = etags.at(-1) && etags.indexOf(etags.at(-1));
+        const shown = { ...Object.fromEntries(answer.headers), 'content-length': size, date: 0, etag };
         const plain = text.replaceAll(cursor.split('.')[0], 'TERM').replaceAll(world, 'WORLD');
         transcript.push([line, answer.status, shown, plain]);
     }
@@ -149,7 +158,7 @@ test('each node lists the worlds of all', async () => {
         await insist(node, `PUT zz${index}`, DOCUMENT);
     }
     const list = async (query) => (await third.call('GET', `/v1/worlds?${query}`)).body;
-    const world = (id) => ({ id, now: 0, objectCount: 4, subscriberCount: 0 });
+    const world = (id) => ({ id, now: 0, objectCount: 4, subscriberCount: 0, backlog: 0, backlogAgeMs: 0 });
     assert.deepEqual(await list('after=zz&limit=2'), { worlds: ['zz0', 'zz1'].map(world), next: 'zz1' });
     assert.deepEqual(await list('after=zz1'), { worlds: [world('zz2')] });
 });

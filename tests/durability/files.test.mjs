@@ -263,7 +263,7 @@ for (const [what, spoil, isSaved] of [
         spoil(store);
         assert.equal(await tryPress(server), 503);
         await untilReadiness(server, 503);
-        await assertNoBackup(store, /No such file|-wal is missing|fails its check/);
+        await assertNoBackup(store, /No such file|-wal is missing|fails its check|is malformed/);
         if (isSaved) {
             await server.stop();
             await server.restart();

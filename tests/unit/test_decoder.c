@@ -74,7 +74,7 @@ static void a_fault_names_its_field_and_its_cause(void **state) {
         {PRESS("'pose':{'postion':[1,2,3]}"), "unknown_field /pose/postion", "'position'"},
         {PRESS("'pose':{'position':[1]}"), "wrong_type /pose/position", "has 1"},
         {PRESS("'pose':{'position':[1,2,3,4]}"), "wrong_type /pose/position", "has 4"},
-        {PRESS("'pose':{'position':{'x':1,'y':2}}"), "wrong_type /pose/position", "x, y and z"},
+        {PRESS("'pose':{'position':{'x':1,'z':2}}"), "wrong_type /pose/position", "x and y"},
         {PRESS("'pose':{'position':{'x':1,'X':2,'z':3}}"), "duplicate_field /pose/position/X",
          "twice"},
         {PRESS("'pose':{'position':[1,null,3]}"), "wrong_type /pose/position/1", "a number"},
