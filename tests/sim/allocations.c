@@ -133,7 +133,9 @@ static request *request_for(const step *next) {
     if (next->object) {
         add_parameter(new, "object", "o%d", new->object = next->object - 1);
     }
-    if (dt_shape_has(&shape, &shape.fields[DT_REQUEST_ACTOR - 1])) {
+    // Where there may be a view, an actor would be its centre.
+    if (dt_shape_has(&shape, &shape.fields[DT_REQUEST_ACTOR - 1]) &&
+        !dt_shape_has(&shape, &shape.fields[DT_REQUEST_WITHIN - 1])) {
         add_parameter(new, "actor", "a%d", new->who.actor);
     }
     if (dt_shape_has(&shape, &shape.fields[DT_REQUEST_BLOCKER - 1])) {

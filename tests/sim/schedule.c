@@ -160,6 +160,8 @@ static void calm_down(const climate *weather) {
     CHECK(!reason, "the service recovers by itself", "%s", reason);
     CHECK(!calls_under_way(), "a call is answered once", "one never was");
     check_followers_are_level();
+    // The audits load them all.
+    sim.limits.worlds = sim.world_count;
     for (int world = 0; world < sim.world_count; world++) {
         if (sim.places[world].life) {
             check_nothing_sticks(world);

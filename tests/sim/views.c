@@ -339,6 +339,9 @@ static void calm(const dt_vector *spots) {
     verdicts sums[WATCHERS] = {0};
     sample samples[VIEWED_MAX];
     int sample_count = 0;
+    for (int waited = 0; waited < FOLLOW_MS && is_any_filter_changing(); waited += SAMPLE_MS) {
+        hurry_for(SAMPLE_MS);
+    }
     hurry_for(2 * (int64_t)SAMPLE_MS);
     for (int waited = 0; waited <= FOLLOW_MS; waited += SAMPLE_MS) {
         hurry_for(SAMPLE_MS);

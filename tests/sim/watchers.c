@@ -279,13 +279,15 @@ static void hang_up(watcher *w) {
 
 // Calls
 
+// After a reset it keeps its copy until it has listed again.
 static void take_answer(watcher *w, json answer) {
-    if (w->call.op == DT_OP_LIST || MEMBER(answer, "reset")) {
-        tally->view_resets += w->call.op != DT_OP_LIST;
+    if (w->call.op == DT_OP_LIST) {
         memset(w->copy, 0, sizeof w->copy);
         learn_all(w, MEMBER(answer, "objects"));
         keep_cursor(w, answer, &w->seq);
-        w->cursor[0] = w->call.op == DT_OP_LIST ? w->cursor[0] : '\0';
+    } else if (MEMBER(answer, "reset")) {
+        tally->view_resets++;
+        w->cursor[0] = '\0';
     } else {
         take_events(w, answer);
     }
@@ -432,6 +434,14 @@ void stir_watcher(int index) {
 void hurry_watcher(int index) {
     watchers[index].is_slow = false;
     go_on(&watchers[index]);
+}
+
+bool is_any_filter_changing(void) {
+    bool is_changing = false;
+    for (const watcher *w = watchers; w < watchers + WATCHERS; w++) {
+        is_changing |= w->is_calling && w->call.is_message;
+    }
+    return is_changing;
 }
 
 const known *level_copy(int index) {

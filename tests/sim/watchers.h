@@ -43,6 +43,7 @@ dt_vector some_spot(void);
 void stir_watcher(int index);
 // It joins or polls unless it is doing so, and stops stalling.
 void hurry_watcher(int index);
+bool is_any_filter_changing(void);
 // What it is held to, by its own filter and by the world's rule.
 outlook outlook_of(int index);
 // Checks that it has been sent all that it is owed.
