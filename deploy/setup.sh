@@ -26,6 +26,7 @@ for_building() {
 }
 
 for_testing() {
+    local lua
     need ninja-build has ninja
     need g++ has c++
     need libassimp-dev has_library assimp
@@ -44,6 +45,12 @@ for_testing() {
     need dpkg-dev has dpkg-shlibdeps
     need man-db has man
     need mono-devel has mcs
+    for lua in lua5.1 lua5.2 lua5.3 lua5.4 luajit luarocks; do
+        need "$lua" has "$lua"
+    done
+    need lua-check has luacheck
+    need lua-dkjson has_lua_module dkjson
+    need lua-socket has_lua_module socket
     need "$chromium_package" has chromium chromium-browser
     # Other builds of Node bring their own npm, and Debian's would displace them.
     need nodejs has node
@@ -60,6 +67,7 @@ has() {
 
 has_header() { echo "#include <$1>" | cc -E - >/dev/null 2>&1; }
 has_library() { pkg-config --exists "$1" 2>/dev/null; }
+has_lua_module() { lua5.4 -e "require '$1'" 2>/dev/null; }
 
 has_faketime() {
     compgen -G '/usr/lib*/faketime/libfaketime.so.1' >/dev/null ||
@@ -153,6 +161,40 @@ unpack_pgbouncer() {
     unpack_program pgbouncer pgbouncer
 }
 
+# Luanti's server finds its own scripts beside its folder. Its package has the engine's old name.
+unpack_luanti() {
+    local folder root=build-tools/luanti
+    if [[ -x build-tools/luantiserver ]] || has luantiserver; then
+        return
+    fi
+    has apt-get || fail "install Luanti's server, with luantiserver on the PATH"
+    update_package_lists
+    mapfile -t missing < <(apt-cache depends minetest-server | sed -n 's/^ *|\?Depends: \(lib.*\)/\1/p' | grep -v luajit2)
+    install_missing --no-upgrade
+    folder=$(mktemp -d)
+    (cd "$folder" && apt-get download -qq minetest-server minetest-data) 2>/dev/null ||
+        fail "cannot get the package minetest-server"
+    find "$folder" -maxdepth 1 -name '*.deb' -exec dpkg-deb --extract {} "$folder/root" \;
+    mkdir -p "$root/bin"
+    cp "$folder/root/usr/lib/minetest/minetestserver" "$root/bin/"
+    cp -r "$folder/root/usr/share/games/minetest/builtin" "$root/"
+    ln -sf luanti/bin/minetestserver build-tools/luantiserver
+    rm -rf "$folder"
+}
+
+# The checker of Lua's annotations. Debian does not have it, and conda-forge does.
+install_lua_language_server() {
+    local root=lua-language-server-root
+    if has lua-language-server || [[ -x build-tools/lua-language-server ]]; then
+        return
+    elif has micromamba; then
+        micromamba create -q -y -p "$PWD/build-tools/$root" --override-channels -c conda-forge lua-language-server=3.17
+        ln -sf "$root/bin/lua-language-server" build-tools/
+    else
+        echo "setup: with neither lua-language-server nor micromamba, Lua's types will not be checked" >&2
+    fi
+}
+
 # Only the test of the NuGet package needs this. Debian has no .NET SDK, and conda-forge does.
 install_dotnet() {
     if has dotnet || [[ -x build-tools/dotnet ]]; then
@@ -201,6 +243,8 @@ if (($#)); then
     unpack_postgresql
     unpack_pgbouncer
     [[ ${GODOT:-} ]] || deploy/unpack-godot.sh
+    unpack_luanti
+    install_lua_language_server
     install_dotnet
     install_node_modules
 fi

@@ -66,6 +66,8 @@ class Proxy {
             };
         };
         if (this.isAway) throw new Error('away');
+        // A long poll is the stream of a host that has only HTTP.
+        if (/\/events\?.*waitMs/.test(request.url)) this.#streams.add(request.socket);
         const isPost = request.method === 'POST' && (this.watches?.(request.url + body) ?? true);
         if (isPost) this.posts.push(body);
         if (isPost && this.meddlers.length > 0) await this.meddlers.shift()(forward, response);
