@@ -51,7 +51,8 @@ for_testing() {
     need lua-check has luacheck
     need lua-dkjson has_lua_module dkjson
     need lua-socket has_lua_module socket
-    need "$chromium_package" has chromium chromium-browser
+    need "$chromium_package" has chromium-headless-shell chromium chromium-browser
+    need "$firefox_package" has firefox-esr firefox
     # Other builds of Node bring their own npm, and Debian's would displace them.
     need nodejs has node
     need npm has npm
@@ -218,9 +219,9 @@ install_node_modules() {
     fi
 }
 
-chromium_package=chromium
+chromium_package=chromium-headless-shell firefox_package=firefox-esr
 if grep -qs '^ID=ubuntu' /etc/os-release; then
-    chromium_package=chromium-browser
+    chromium_package=chromium-browser firefox_package=firefox
 fi
 
 case "$*" in
