@@ -1,17 +1,19 @@
-// The address bar names the world, as in `#world=vault&actor=ada`, so a view can be linked to.
+// The address bar names the view, as in `#world=vault&actor=ada`, so that it can be linked to.
+
+/** @typedef {'world' | 'actor' | 'up' | 'mirrored'} Name */
 
 const parameters = () => new URLSearchParams(location.hash.slice(1));
 
-/** @param {'world' | 'actor'} name */
+/** @param {Name} name */
 export const fromAddress = (name) => parameters().get(name) || undefined;
 
-/**
- * @param {'world' | 'actor'} name
- * @param {string} value
- */
-export function putInAddress(name, value) {
+/** @param {Partial<Record<Name, string>>} values One that is undefined is taken out. */
+export function putInAddress(values) {
     const changed = parameters();
-    changed.set(name, value);
+    for (const [name, value] of Object.entries(values)) {
+        if (value === undefined) changed.delete(name);
+        else changed.set(name, value);
+    }
     history.replaceState(null, '', `#${changed}`);
 }
 
@@ -20,6 +22,6 @@ export function putInAddress(name, value) {
  * @param {string} id
  */
 export function openWorld(id) {
-    putInAddress('world', id);
+    putInAddress({ world: id, up: undefined, mirrored: undefined });
     location.reload();
 }

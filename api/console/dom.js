@@ -59,6 +59,29 @@ export function setText(node, text) {
 }
 
 /**
+ * For a place that may be too narrow for the text. The tooltip has all of it.
+ * @template {HTMLElement} Kind
+ * @param {Kind} node
+ * @param {string} text
+ */
+export function setLabel(node, text, whole = text) {
+    setText(node, text);
+    if (node.title !== whole) node.title = whole;
+    return node;
+}
+
+/**
+ * @param {string} id A form's.
+ * @param {() => unknown} act
+ */
+export function onSubmit(id, act) {
+    byId(id).addEventListener('submit', (event) => {
+        event.preventDefault();
+        act();
+    });
+}
+
+/**
  * A word whose colour the style sheet chooses.
  * @param {HTMLElement} node
  * @param {string} word

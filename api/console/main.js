@@ -1,26 +1,35 @@
 // Finds a world to show, and wires the panels to it.
+import { Access, storedKey } from './access.js';
 import { fromAddress, putInAddress } from './address.js';
 import { DetentError, Service } from './detent.js';
 import { byId } from './dom.js';
 import { mountIcons } from './icons.js';
+import { Journal } from './journal.js';
+import { Scene } from './level/scene.js';
 import { MapView } from './map/map-view.js';
-import { Scene } from './map/scene.js';
+import { mountMapTools } from './map/tools.js';
 import { mountActionLog } from './panels/action-log.js';
 import { mountActorCard } from './panels/actor-card.js';
+import { mountAudit } from './panels/audit.js';
+import { mountBacklog } from './panels/backlog.js';
 import { mountClock } from './panels/clock.js';
 import { mountConnection, showConnection } from './panels/connection.js';
 import { mountEventLog } from './panels/event-log.js';
 import { mountFileDialog } from './panels/file-dialog.js';
 import { mountInspector } from './panels/inspector.js';
-import { askForKey, storedKey, worldOfToken } from './panels/key-dialog.js';
+import { askForKey, mountAccount, showAccount } from './panels/key-dialog.js';
 import { mountObjectList } from './panels/object-list.js';
+import { mountOperations } from './panels/operations.js';
 import { mountWorldPicker } from './panels/world-picker.js';
+import { Cast } from './play/cast.js';
 import { mountControls } from './play/controls.js';
+import { mountHints } from './play/hints.js';
 import { mountNotices } from './play/notices.js';
-import { Player } from './play/player.js';
 import { mountPrompt } from './play/prompt.js';
+import { mountRoster } from './play/roster.js';
 import { Session } from './session.js';
-import { messageOf } from './wording.js';
+import { Wiring } from './wiring.js';
+import { messageOf } from './words/basic.js';
 
 const LOOK_AGAIN_MS = 1000;
 
@@ -31,8 +40,8 @@ const service = new Service(new URL('.', location.href).href, {
 });
 
 async function worldIds() {
-    const only = worldOfToken(storedKey());
-    return only === undefined ? (await service.worlds()).map(({ id }) => id) : [only];
+    const { world } = new Access();
+    return world === undefined ? (await service.worlds()).map(({ id }) => id) : [world];
 }
 
 /** Waits for a key if one is needed, and for a world if there is none. */
@@ -40,7 +49,10 @@ async function chooseWorld() {
     for (;;) {
         try {
             const ids = await worldIds();
-            const id = fromAddress('world') ?? ids[0];
+            const { world, isKey } = new Access();
+            const id = world ?? fromAddress('world') ?? ids[0];
+            showAccount();
+            byId('open-operations').hidden = !isKey;
             byId('welcome').hidden = id !== undefined;
             if (id !== undefined) return id;
             showConnection('live', 'Connected');
@@ -57,32 +69,52 @@ async function chooseWorld() {
 
 /** @param {string} id */
 function showWorld(id) {
-    const actor = fromAddress('actor') ?? `player-${Math.random().toString(36).slice(2, 6)}`;
-    const session = new Session(service, id, actor);
-    putInAddress('world', id);
+    const session = new Session(service, id);
+    putInAddress({ world: id });
     document.title = `${id} · Detent`;
     byId('workspace').hidden = false;
 
     const scene = new Scene(session);
-    const player = new Player(session, scene);
-    const map = new MapView(session, scene, player);
+    const cast = new Cast(session, scene);
+    const journal = new Journal(session);
+    const wiring = new Wiring(session);
+    const map = new MapView(session, scene, cast, wiring);
+    const reveal = (/** @type {string} */ object) => {
+        session.select(object);
+        map.reveal(object);
+    };
     mountWorldPicker(id, worldIds);
     mountConnection(session);
     mountClock(session);
-    mountObjectList(session, (object) => map.reveal(object));
-    mountInspector(session, player);
-    mountActorCard(session);
-    mountEventLog(session);
-    mountControls(session, player);
-    mountPrompt(session, player);
-    mountNotices(session);
+    mountBacklog(session);
+    mountMapTools(scene, map);
+    mountObjectList(session, reveal);
+    mountInspector({
+        session,
+        scene,
+        cast,
+        journal,
+        wiring,
+        reveal,
+        searchAudit: mountAudit(session),
+    });
+    mountActorCard(session, scene, cast);
+    mountEventLog(session, journal, reveal);
+    mountControls(cast);
+    mountRoster(session, cast);
+    mountPrompt(session, cast);
+    mountHints(session, scene, cast);
+    mountNotices(session, cast);
     return session;
 }
 
 mountIcons();
+mountAccount();
+byId('skip-list').addEventListener('click', () => byId('map').focus());
 addEventListener('hashchange', () => location.reload());
 const actionLog = mountActionLog(service);
 const fileDialog = mountFileDialog(service, actionLog);
+mountOperations(service, actionLog, fileDialog);
 try {
     const session = showWorld(await chooseWorld());
     actionLog.follow(session);

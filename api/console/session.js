@@ -1,8 +1,11 @@
+import { Access, storedKey } from './access.js';
+import { Definitions } from './definitions.js';
 import { Emitter } from './detent-emitter.js';
+import { worldPath } from './detent-routes.js';
 import { World } from './detent.js';
 import { coalesced } from './dom.js';
 import { Runs } from './runs.js';
-import { messageOf } from './wording.js';
+import { messageOf } from './words/basic.js';
 
 /** @import { Answer, Operation, Service, WorldInfo } from './detent.js' */
 
@@ -17,31 +20,37 @@ import { messageOf } from './wording.js';
 const EVENT_TYPES = [
     ...['state', 'spawned', 'removed', 'queued', 'turn', 'started', 'stage', 'committed'],
     ...['cancelled', 'ended', 'handed_off', 'tags', 'refused', 'blocker', 'world'],
+    ...['paid', 'entered', 'left', 'moved'],
 ];
 
 /**
  * The open world, and what the panels share about it.
- * @extends {Emitter<{info: [], select: [], actor: [], change: [], action: [action: Action]}>}
+ * `clock` follows a step of a manual clock, and `warning` something that the page itself refused.
+ * @extends {Emitter<{info: [mayHaveNewMeshes: boolean], select: [], change: [], clock: [],
+ *   action: [action: Action], warning: [text: string]}>}
  */
 export class Session extends Emitter {
     /** @type {WorldInfo | undefined} */
     info;
     /** @type {string | undefined} */
     selected;
+    access = new Access();
+    #mayHaveNewMeshes = false;
+    /** The last that worked, so that a page can still leave properly once the user has signed out. */
+    #key = '';
 
     /**
      * @param {Service} service
      * @param {string} id
-     * @param {string} actor
      */
-    constructor(service, id, actor) {
+    constructor(service, id) {
         super();
         this.service = service;
-        this.actor = actor;
         this.world = new World(service, id);
         this.subscription = this.world.subscribe({ types: EVENT_TYPES, heartbeatMs: 3000 });
         this.mirror = this.subscription.mirror;
         this.runs = new Runs(this.mirror);
+        this.definitions = new Definitions(this.world, this.access);
 
         const changed = coalesced(() => this.emit('change'));
         for (const name of /** @type {const} */ ([
@@ -53,10 +62,21 @@ export class Session extends Emitter {
         ])) {
             this.mirror.on(name, changed);
         }
-        const refresh = coalesced(() => void this.refreshInfo(), 1000);
-        this.subscription.on('status', (status) => status === 'live' && refresh());
-        this.mirror.on('event', ({ type }) => ['blocker', 'world'].includes(type) && refresh());
-        addEventListener('focus', refresh);
+        const refreshSoon = coalesced(() => void this.#refreshInfo(), 1000);
+        const refresh = (/** @type {boolean} */ mayHaveNewMeshes) => {
+            this.#mayHaveNewMeshes ||= mayHaveNewMeshes;
+            refreshSoon();
+        };
+        // A snapshot may stand for any event that was missed.
+        this.mirror.on('snapshot', () => refresh(true));
+        this.subscription.on('status', (status) => status === 'live' && refresh(false));
+        this.mirror.on('event', ({ type }) => {
+            // No event tells of a level's new revision, or of the blockers that a view brings.
+            const { level, settings } = Object(this.info);
+            const isHint = level || (this.access.actor && settings?.viewDistance);
+            if (type === 'blocker' || type === 'world') refresh(type === 'world');
+            else if (isHint && (type === 'spawned' || type === 'removed')) refresh(false);
+        });
     }
 
     get unitsPerMeter() {
@@ -67,13 +87,15 @@ export class Session extends Emitter {
         return this.mirror.clock.now() ?? 0;
     }
 
-    async refreshInfo() {
+    async #refreshInfo() {
         try {
             this.info = await this.world.describe();
         } catch {
             return; // The connection's status shows why, and going live again refreshes.
         }
-        this.emit('info');
+        this.#key = storedKey();
+        this.emit('info', this.#mayHaveNewMeshes);
+        this.#mayHaveNewMeshes = false;
     }
 
     /** @param {string | undefined} id */
@@ -82,10 +104,30 @@ export class Session extends Emitter {
         this.emit('select');
     }
 
-    /** @param {string} actor */
-    become(actor) {
-        this.actor = actor;
-        this.emit('actor');
+    /** @param {string} text */
+    warn(text) {
+        this.emit('warning', text);
+    }
+
+    /** @param {number} advanceMs */
+    async advance(advanceMs) {
+        const answer = await this.act({ op: 'advance', advanceMs });
+        // A step that fires no timer pushes nothing.
+        if (answer) this.mirror.clock.observe(answer.now, performance.now());
+        this.emit('clock');
+    }
+
+    /**
+     * For a page that is closing. The browser sends this after the page is gone.
+     * @param {Operation[]} ops
+     */
+    sendLast(ops) {
+        void fetch(`${this.service.url}${worldPath(this.world.id)}/batch`, {
+            method: 'POST',
+            headers: this.#key ? { Authorization: `Bearer ${this.#key}` } : {},
+            body: JSON.stringify({ ops }),
+            keepalive: true,
+        }).catch(() => {});
     }
 
     /**

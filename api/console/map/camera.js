@@ -1,4 +1,4 @@
-/** @import { Point } from './plane.js' */
+/** @import { Point } from '../level/plane.js' */
 
 const SCALE_LEAST = 1e-4;
 const SCALE_MOST = 400;

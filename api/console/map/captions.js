@@ -1,27 +1,20 @@
 // Text on the map: the objects' names, and who holds or waits for each.
-import { titleOf } from '../wording.js';
+import { shortened, titleOf } from '../words/basic.js';
 import { color, font, paint, stroke } from './paint.js';
-import { distance } from './plane.js';
+import { distance } from '../level/plane.js';
 
 /** @import { Runs } from '../runs.js' */
 /** @import { Frame, Pen } from './paint.js' */
-/** @import { Point } from './plane.js' */
-/** @import { Sprite } from './scene.js' */
+/** @import { Point } from '../level/plane.js' */
+/** @import { Sprite } from '../level/sprite.js' */
 
 /** @typedef {Point & {width: number}} Box A line of text, by its middle. */
 
-const LETTERS_MOST = 24;
 const LINE_PX = 19;
 const CHIPS_MOST = 5;
 const NEAR_METERS = 3;
 const ACTIVE = { ink: 'busy', edge: 'busy' };
 const WAITING = { ink: 'soft', edge: 'wall-edge' };
-
-/** @param {string} text */
-function shortened(text) {
-    const letters = [...text];
-    return letters.length > LETTERS_MOST ? `${letters.slice(0, LETTERS_MOST - 1).join('')}…` : text;
-}
 
 /**
  * @param {Pen} pen
@@ -39,30 +32,41 @@ function drawChip(pen, text, { x, y, width }, { ink, edge }) {
 }
 
 /**
- * Below the object, or else above it. A name that would cover an earlier one is left out.
+ * Each goes below its object or avatar, or else above. One that would cover another is left out.
  * @param {Frame} frame
  * @param {Sprite[]} sprites The most wanted first.
- * @param {string | undefined} selected
+ * @param {Sprite[]} wanted These have their whole names.
  */
-export function drawNames({ pen, camera, size, avatar }, sprites, selected) {
+export function drawNames({ pen, camera, size, avatars }, sprites, wanted) {
     /** @type {Box[]} */
-    const taken = avatar ? [{ ...camera.toScreen(avatar), width: size }] : [];
+    const taken = avatars.map(({ body }) => ({ ...camera.toScreen(body), width: size }));
     const isFree = (/** @type {Box} */ { x, y, width }) =>
         taken.every(
             (box) =>
                 Math.abs(box.y - y) >= LINE_PX || Math.abs(box.x - x) >= (box.width + width) / 2,
         );
+
+    /** @type {(text: string, at: Point, gap: number, ink: string) => void} */
+    function caption(text, at, gap, ink) {
+        const { x, y } = camera.toScreen(at);
+        const width = pen.measureText(text).width + 10;
+        const box = [y + gap, y - gap].map((row) => ({ x, y: row, width })).find(isFree);
+        if (!box) return;
+        taken.push(box);
+        drawChip(pen, text, box, { ink });
+    }
+
     pen.font = font(11);
     pen.textAlign = 'center';
+    for (const { actor, body } of avatars.length > 1 ? avatars : []) {
+        caption(shortened(actor), body, size * 0.7 + 14, 'text');
+    }
     for (const sprite of sprites) {
-        const text = shortened(titleOf(sprite.object));
-        const { x, y } = camera.toScreen(sprite);
-        const width = pen.measureText(text).width + 10;
-        const gap = size * 1.4 + 13;
-        const box = [y + gap, y - gap].map((row) => ({ x, y: row, width })).find(isFree);
-        if (!box) continue;
-        taken.push(box);
-        drawChip(pen, text, box, { ink: sprite.object.id === selected ? 'text' : 'soft' });
+        const { carrier } = sprite.location;
+        const isWanted = wanted.includes(sprite);
+        const title = isWanted ? titleOf(sprite.object) : shortened(titleOf(sprite.object));
+        const text = carrier ? `${title}, with ${shortened(carrier)}` : title;
+        caption(text, sprite, size * 1.4 + 13, isWanted ? 'text' : 'soft');
     }
 }
 
@@ -71,12 +75,12 @@ export function drawNames({ pen, camera, size, avatar }, sprites, selected) {
  * @param {Frame} frame
  * @param {Runs} runs
  */
-export function drawRuns({ pen, camera, scene, size, avatar }, runs) {
+export function drawRuns({ pen, camera, scene, size, avatars }, runs) {
     pen.font = font(11);
     pen.textAlign = 'center';
     for (const [id, here] of runs.byObject()) {
         const sprite = scene.sprites.get(id);
-        if (!sprite || !camera.sees(sprite, 0)) continue;
+        if (!sprite || !scene.shows(sprite) || !camera.sees(sprite, 0)) continue;
         const waiting = here.filter(({ stage }) => stage === 'queued');
         const chips = [
             ...here
@@ -91,8 +95,10 @@ export function drawRuns({ pen, camera, scene, size, avatar }, runs) {
         if (spare.length > 0) chips.push({ text: `${spare.length} more`, ...WAITING });
         const { x, y } = camera.toScreen(sprite);
         // The stack keeps to the far side from the avatar, and grows away from the name.
-        const side =
-            avatar && avatar.x > sprite.x && distance(avatar, sprite) < NEAR_METERS ? -1 : 1;
+        const isCrowdedEast = avatars.some(
+            ({ body }) => body.x > sprite.x && distance(body, sprite) < NEAR_METERS,
+        );
+        const side = isCrowdedEast ? -1 : 1;
         const top = y + (chips.length > 1 ? 0.5 : 0) * LINE_PX - (chips.length - 1) * (LINE_PX + 1);
         chips.forEach((chip, row) => {
             const width = pen.measureText(chip.text).width + 14;

@@ -4,7 +4,7 @@ import { decodeDoor } from '../detent.js';
 import { color } from './paint.js';
 
 /** @import { Frame } from './paint.js' */
-/** @import { Sprite } from './scene.js' */
+/** @import { Sprite } from '../level/sprite.js' */
 
 const sheet = document.createElement('canvas');
 let image = new ImageData(1, 1);

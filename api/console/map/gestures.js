@@ -1,5 +1,5 @@
 /** @import { Camera } from './camera.js' */
-/** @import { Point } from './plane.js' */
+/** @import { Point } from '../level/plane.js' */
 
 const CLICK_SLACK_PX = 4;
 const ZOOM_PER_PX = 0.0015;

@@ -1,18 +1,19 @@
 // Each kind of object, up close.
 import { countdown, decodeDoor } from '../detent.js';
-import { TURN, arc, drawIcon, faded, paint, segment, stroke } from './paint.js';
-import { along, bearing, distance } from './plane.js';
-import { poseOf } from './scene.js';
+import { TURN, arc, color, drawIcon, faded, font, paint, segment, stroke } from './paint.js';
+import { along, bearing, distance } from '../level/plane.js';
 import { stamp } from './stamps.js';
 
 /** @import { Frame } from './paint.js' */
-/** @import { Point } from './plane.js' */
-/** @import { Sprite } from './scene.js' */
+/** @import { Point } from '../level/plane.js' */
+/** @import { Sprite } from '../level/sprite.js' */
 
 /** @typedef {(frame: Frame, sprite: Sprite, at: Point, pose: number) => void} Glyph */
 
 const DOOR_METERS = 1;
 const UP = -TURN / 4;
+
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact' });
 
 /** @param {Sprite} sprite */
 const isLocked = ({ object }) => object.kind === 'door' && decodeDoor(object.value).locked;
@@ -30,14 +31,14 @@ function disc({ pen, size }, at, colorName, radius = size) {
  * @param {Sprite} sprite
  */
 function leafOf({ scene, camera }, sprite) {
-    const wall = scene.tiedWalls.get(sprite.object.id);
+    const leaf = scene.leafOf(sprite.object.id);
     const across = (scene.plane.angleOf(sprite.object.facing) ?? UP) + TURN / 4;
-    const span = wall?.span;
+    const span = leaf?.span;
     const lying = span ? bearing(span.from, span.to) : across;
     const angle = -(Math.cos(lying - across) < 0 ? lying + TURN / 2 : lying);
     const length = (span ? distance(span.from, span.to) : DOOR_METERS) * camera.scale;
     return {
-        hinge: along(camera.toScreen(wall?.center ?? sprite), angle, -length / 2),
+        hinge: along(camera.toScreen(leaf?.middle ?? sprite), angle, -length / 2),
         angle,
         length,
     };
@@ -107,11 +108,32 @@ function drawButton(frame, { object }, at, pose) {
     drawIcon(pen, object.kind, at, size * 1.15, glow > 0.5 ? 'floor' : tone);
 }
 
+/**
+ * A counter or a zone.
+ * @type {Glyph}
+ */
+function drawNumber(frame, { object: { kind, value } }, at) {
+    const { pen, size } = frame;
+    const text = compact.format(value);
+    disc(frame, at, kind, kind === 'zone' ? size * 0.7 : size);
+    Object.assign(pen, {
+        font: font(size * (text.length > 2 ? 0.62 : 0.85)),
+        fillStyle: color(kind),
+    });
+    Object.assign(pen, { textAlign: 'center', textBaseline: 'middle' }).fillText(
+        text,
+        at.x,
+        at.y + 0.5,
+    );
+}
+
 /** @type {Map<string, Glyph>} */
 const GLYPHS = new Map([
     ['door', drawDoor],
     ['lever', drawLever],
     ['pickup', drawPickup],
+    ['counter', drawNumber],
+    ['zone', drawNumber],
 ]);
 
 /**
@@ -133,16 +155,18 @@ function drawPhaseRing({ pen, size, now }, { object }, at) {
  * @param {Sprite} sprite
  */
 export function drawSprite(frame, sprite) {
-    const { kind, phase } = sprite.object;
+    const { kind, phase, value } = sprite.object;
     const { x, y } = frame.camera.toScreen(sprite);
+    // What is carried rides on the shoulder, clear of the avatar.
+    const aside = sprite.location.carrier ? frame.size : 0;
     // On whole pixels, as a stamp is, so that its ring is centred on it.
-    const at = { x: Math.round(x), y: Math.round(y) };
+    const at = { x: Math.round(x + aside), y: Math.round(y - aside) };
     const glyph = GLYPHS.get(kind) ?? drawButton;
     const alpha = phase === 'disabled' && kind !== 'pickup' ? 0.35 : 1;
-    const pose = poseOf(sprite, frame.localMs);
+    const pose = sprite.poseAt(frame.localMs);
     faded(frame.pen, alpha, () => {
         if (kind === 'door') drawLeaf(frame, sprite, pose);
-        const name = `${kind} ${pose} ${isLocked(sprite)}`;
+        const name = `${kind} ${glyph === drawNumber ? value : pose} ${isLocked(sprite)}`;
         if (pose !== sprite.to) glyph(frame, sprite, at, pose);
         else stamp(frame, name, at, (own, middle) => glyph(own, sprite, middle, pose));
     });

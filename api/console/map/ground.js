@@ -1,5 +1,5 @@
-// The layers under the objects: the grid and the blockers. And the scale bar.
-import { color, faded, font, paint, segment, stroke } from './paint.js';
+// The grid under everything, and the scale bar.
+import { color, faded, font, segment, stroke } from './paint.js';
 
 /** @import { Camera } from './camera.js' */
 /** @import { Frame } from './paint.js' */
@@ -24,22 +24,6 @@ export function drawGrid({ pen, camera }) {
     pen.fillStyle = color('grid');
     for (let x = camera.screenX(0) % cell; x < width; x += cell) pen.fillRect(x | 0, 0, 1, height);
     for (let y = camera.screenY(0) % cell; y < height; y += cell) pen.fillRect(0, y | 0, width, 1);
-}
-
-/** @param {Frame} frame */
-export function drawWalls({ pen, camera, scene }) {
-    pen.beginPath();
-    for (const wall of scene.walls) {
-        const isLeaf = scene.sprites.get(wall.object ?? '')?.object.kind === 'door';
-        if (isLeaf || !camera.sees(wall.center, wall.radius * camera.scale)) continue;
-        wall.edges.forEach(({ from, to }, index) => {
-            if (index === 0) pen.moveTo(camera.screenX(from.x), camera.screenY(from.y));
-            pen.lineTo(camera.screenX(to.x), camera.screenY(to.y));
-        });
-    }
-    // Filling over the outline hides the seams where blockers touch.
-    stroke(pen, 'wall-edge', 2);
-    paint(pen, 'wall');
 }
 
 /** @param {Frame} frame */

@@ -1,31 +1,32 @@
 // The canvas. It draws a frame only when something changed or is moving.
-import { byId, coalesced, find, setText } from '../dom.js';
+import { byId, coalesced, find } from '../dom.js';
+import { distance } from '../level/plane.js';
 import { Camera } from './camera.js';
-import { drawNames, drawRuns } from './captions.js';
-import { drawDots } from './dots.js';
 import { watchGestures } from './gestures.js';
-import { drawSprite } from './glyphs.js';
-import { drawGrid, drawScaleBar, drawWalls } from './ground.js';
-import { drawAvatar, drawBrackets, drawRange, drawView } from './markers.js';
-import { drawPoints, fetchPoints } from './points.js';
+import { drawGrid, drawScaleBar } from './ground.js';
+import { NAMES_MOST, drawLayers } from './layers.js';
+import { PlanPicture } from './plan-picture.js';
 
-/** @import { Player } from '../play/player.js' */
+/** @import { Plane, Point, Spot } from '../level/plane.js' */
+/** @import { Scene } from '../level/scene.js' */
+/** @import { Sprite } from '../level/sprite.js' */
+/** @import { Cast } from '../play/cast.js' */
 /** @import { Session } from '../session.js' */
-/** @import { Frame } from './paint.js' */
-/** @import { Plane, Point } from './plane.js' */
-/** @import { Scene, Sprite } from './scene.js' */
+/** @import { Wiring } from '../wiring.js' */
 
-// Past these, glyphs and names would be too many to draw in a frame, or too small to read.
+// Past these, glyphs would be too many to draw in a frame, or too small to read.
 const GLYPHS_MOST = 300;
-const NAMES_MOST = 80;
 const GLYPH_SCALE_LEAST = 9;
 const CLOSE_UP_SCALE = 45;
 const DISC_METERS = 0.42;
-const ZOOM_STEP = 1.5;
+
+/** @type {(feet: Spot) => Spot} */
+const chestOf = ({ x, y, height }) => ({ x, y, height: height + 1 });
 
 export class MapView {
     #canvas = find('map', HTMLCanvasElement);
     #camera = new Camera();
+    #picture = new PlanPicture();
     #redraw = coalesced(() => this.#draw());
     /** Until the user moves the camera, it keeps showing everything. */
     #fitsAll = true;
@@ -38,24 +39,35 @@ export class MapView {
     /**
      * @param {Session} session
      * @param {Scene} scene
-     * @param {Player} player
+     * @param {Cast} cast
+     * @param {Wiring} wiring
      */
-    constructor(session, scene, player) {
+    constructor(session, scene, cast, wiring) {
         this.session = session;
         this.scene = scene;
-        this.player = player;
-        session.on('change', this.#redraw);
-        session.on('select', this.#redraw);
-        session.on('action', this.#redraw);
+        this.cast = cast;
+        this.wiring = wiring;
+        for (const name of /** @type {const} */ (['change', 'select', 'clock'])) {
+            session.on(name, this.#redraw);
+        }
+        session.definitions.on('news', this.#redraw);
+        wiring.on('change', this.#redraw);
+        scene.on('motion', this.#redraw);
         scene.on('layout', () => this.#layOut());
-        player.on('surface', this.#redraw);
-        player.on('jump', () => this.#closeUp(player.walker));
-        player.on('walk', () => {
-            this.#camera.follow(player.walker);
+        scene.on('walls', () => this.#replan());
+        scene.on('floor', () => this.#replan());
+        cast.on('sight', this.#redraw);
+        cast.on('roster', this.#redraw);
+        cast.on('jump', () => this.#closeUp(chestOf(cast.active.body)));
+        cast.on('walk', (player) => {
+            if (player === cast.active) {
+                scene.showFloor(scene.floorAt(chestOf(player.body).height));
+                this.#camera.follow(player.body);
+            }
             this.#redraw();
         });
         new ResizeObserver(() => this.#resize()).observe(this.#canvas);
-        this.#watchControls();
+        this.#watchGestures();
     }
 
     /** @param {string} id */
@@ -64,13 +76,31 @@ export class MapView {
         if (sprite) this.#closeUp(sprite);
     }
 
-    /** @param {Point} point */
-    #closeUp(point) {
+    /** @param {number} factor */
+    zoom(factor) {
+        this.#camera.zoom(factor);
+        this.#moved();
+    }
+
+    fitAll() {
+        this.#fitsAll = true;
+        this.#camera.fit(this.scene.bounds());
+        this.#redraw();
+    }
+
+    #moved() {
+        this.#fitsAll = false;
+        this.#redraw();
+    }
+
+    /** @param {Spot} spot */
+    #closeUp(spot) {
         const camera = this.#camera;
-        if (this.#showsDots || !camera.sees(point, -20)) {
+        this.scene.showFloor(this.scene.floorAt(spot.height));
+        if (this.#showsDots || camera.scale < GLYPH_SCALE_LEAST || !camera.sees(spot, -20)) {
             Object.assign(camera, {
-                x: point.x,
-                y: point.y,
+                x: spot.x,
+                y: spot.y,
                 scale: Math.max(camera.scale, CLOSE_UP_SCALE),
             });
             this.#fitsAll = false;
@@ -78,48 +108,50 @@ export class MapView {
         this.#redraw();
     }
 
-    #watchControls() {
-        const camera = this.#camera;
-        const moved = () => {
-            this.#fitsAll = false;
-            this.#redraw();
-        };
-        const objectAt = (/** @type {Point} */ at) =>
-            this.scene.nearest(at, (this.#discPx() + 6) / camera.scale)?.object.id;
-        watchGestures(this.#canvas, camera, {
-            moved,
-            click: (at) => this.session.select(objectAt(at)),
-            doubleClick: (at) => this.player.jumpTo(at),
+    /**
+     * The ids of the objects under the pointer, nearest first.
+     * @param {Point} at
+     */
+    #objectsAt(at) {
+        const within = (this.#discPx() + 6) / this.#camera.scale;
+        return [...this.scene.sprites.values()]
+            .filter((sprite) => distance(sprite, at) < within && this.scene.shows(sprite))
+            .sort((a, b) => distance(a, at) - distance(b, at))
+            .map(({ object }) => object.id);
+    }
+
+    #watchGestures() {
+        const { session } = this;
+        watchGestures(this.#canvas, this.#camera, {
+            moved: () => this.#moved(),
+            // Each click goes on to the next of those that lie on one spot.
+            click: (at) => {
+                const ids = this.#objectsAt(at);
+                session.select(ids[(ids.indexOf(session.selected ?? '') + 1) % ids.length]);
+            },
+            doubleClick: (at) => this.cast.active.jumpTo(at),
             hover: (at) => {
-                const id = objectAt(at);
+                const ids = this.#objectsAt(at);
+                const id = ids.find((one) => one === session.selected) ?? ids[0];
                 if (id !== this.#hovered) this.#redraw();
                 this.#hovered = id;
                 this.#canvas.classList.toggle('over-object', id !== undefined);
             },
         });
-        for (const [id, factor] of Object.entries({
-            'zoom-in': ZOOM_STEP,
-            'zoom-out': 1 / ZOOM_STEP,
-        })) {
-            byId(id).addEventListener('click', () => {
-                camera.zoom(factor);
-                moved();
-            });
-        }
-        byId('zoom-fit').addEventListener('click', () => {
-            this.#fitsAll = true;
-            this.#layOut();
-        });
-        byId('map-plane').addEventListener('click', () => this.scene.swapFloor());
+    }
+
+    #replan() {
+        this.#picture.outdate();
+        this.#redraw();
     }
 
     #layOut() {
-        const { plane } = this.scene;
-        if (plane !== this.#plane) this.#fitsAll = true;
-        this.#plane = plane;
-        if (this.#fitsAll) this.#camera.fit(this.scene.bounds());
-        setText(byId('map-plane'), `${plane.up} up`);
-        this.#redraw();
+        const { scene, cast } = this;
+        const isTurned = scene.plane !== this.#plane;
+        this.#plane = scene.plane;
+        if (this.#fitsAll || isTurned) this.fitAll();
+        if (isTurned && cast.active.isPlaying) this.#closeUp(chestOf(cast.active.body));
+        this.#replan();
     }
 
     #resize() {
@@ -136,7 +168,7 @@ export class MapView {
     }
 
     #draw() {
-        const { scene, session } = this;
+        const { scene, session, cast } = this;
         const camera = this.#camera;
         const pen = this.#canvas.getContext('2d', { alpha: false });
         if (!pen || camera.width === 0 || camera.height === 0) return;
@@ -144,60 +176,31 @@ export class MapView {
         pen.setTransform(ratio, 0, 0, ratio, 0, 0);
         Object.assign(pen, { lineCap: 'round', lineJoin: 'round', textBaseline: 'middle' });
         const [now, localMs] = [session.now, performance.now()];
-        const avatar = this.player.isPlaying ? this.player.walker : undefined;
-        const frame = { pen, camera, scene, now, localMs, avatar, ratio, size: this.#discPx() };
+        const avatars = cast.playing.filter(({ body }) => scene.shows(chestOf(body)));
+        const frame = { pen, camera, scene, now, localMs, avatars, ratio, size: this.#discPx() };
         drawGrid(frame);
-        if (!session.info) return;
+        if (!scene.isLaidOut) return;
 
         /** @type {Sprite[]} */
         const visible = [];
         const marginPx = 2 * camera.scale + frame.size;
         for (const sprite of scene.sprites.values()) {
-            if (camera.sees(sprite, marginPx)) visible.push(sprite);
+            if (camera.sees(sprite, marginPx) && scene.shows(sprite)) visible.push(sprite);
         }
         const isCrowded = camera.scale < GLYPH_SCALE_LEAST && visible.length > NAMES_MOST;
-        this.#showsDots = isCrowded || visible.length > GLYPHS_MOST;
-        this.#drawLayers(frame, visible);
+        const showsDots = (this.#showsDots = isCrowded || visible.length > GLYPHS_MOST);
+        const isUnfinished = this.#picture.draw(frame);
+        drawLayers(
+            frame,
+            { session, cast, wires: this.wiring.wires, hovered: this.#hovered, showsDots },
+            visible,
+        );
+        drawScaleBar(frame);
         byId('map-note').hidden = scene.sprites.size > 0;
 
         const ticks = !session.mirror.clock.manual;
         const moves = (/** @type {Sprite} */ { endMs, object }) =>
             endMs > localMs || (ticks && object.phaseEnd > now);
-        if (!this.#showsDots && visible.some(moves)) this.#redraw();
-    }
-
-    /**
-     * @param {Frame} frame
-     * @param {Sprite[]} visible
-     */
-    #drawLayers(frame, visible) {
-        const { session, player } = this;
-        const [selected, hovered, focus] = [
-            session.selected,
-            this.#hovered,
-            player.focus?.focus,
-        ].map((id) => this.scene.sprites.get(id ?? ''));
-        if (selected) drawRange(frame, selected);
-        const aim = focus?.points?.find(({ id }) => id === player.focus?.point) ?? focus;
-        const wanted = [hovered, selected, focus].flatMap((sprite) => sprite ?? []);
-        const detailed = [
-            ...new Set(visible.length > NAMES_MOST ? wanted : [...wanted, ...visible]),
-        ];
-        if (!this.#showsDots) {
-            void fetchPoints(session.world, frame.scene.plane, detailed).then(
-                (isNew) => isNew && this.#redraw(),
-            );
-        }
-        if (player.isPlaying) drawView(frame, player.walker, aim);
-        drawWalls(frame);
-        for (const sprite of detailed) drawPoints(frame, sprite);
-        if (this.#showsDots) drawDots(frame, visible);
-        else for (const sprite of visible) drawSprite(frame, sprite);
-        if (selected) drawBrackets(frame, selected, 'accent');
-        if (aim) drawBrackets(frame, aim, 'text');
-        drawNames(frame, detailed, session.selected);
-        if (!this.#showsDots) drawRuns(frame, session.runs);
-        if (player.isPlaying) drawAvatar(frame, player.walker);
-        drawScaleBar(frame);
+        if (isUnfinished || (!showsDots && visible.some(moves))) this.#redraw();
     }
 }

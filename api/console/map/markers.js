@@ -1,11 +1,11 @@
-// What belongs to this window alone: the selection, the avatar and its focus.
+// What belongs to this window alone: the selection, the avatars and the focus.
 import { TURN, arc, color, faded, paint, segment, stroke } from './paint.js';
-import { along } from './plane.js';
+import { along } from '../level/plane.js';
 
-/** @import { Walker } from '../play/walker.js' */
+/** @import { Body } from '../play/body.js' */
 /** @import { Frame } from './paint.js' */
-/** @import { Point } from './plane.js' */
-/** @import { Sprite } from './scene.js' */
+/** @import { Point } from '../level/plane.js' */
+/** @import { Sprite } from '../level/sprite.js' */
 
 const VIEW_METERS = 2.5;
 const VIEW_ANGLE = TURN / 3;
@@ -43,16 +43,16 @@ export function drawBrackets({ pen, camera, size }, point, tone) {
 
 /**
  * @param {Frame} frame
- * @param {Walker} walker
+ * @param {Body} body
  * @param {Point | undefined} focus
  */
-export function drawView({ pen, camera }, walker, focus) {
-    const at = camera.toScreen(walker);
+export function drawView({ pen, camera }, body, focus) {
+    const at = camera.toScreen(body);
     const reach = VIEW_METERS * camera.scale;
     const light = pen.createRadialGradient(at.x, at.y, 0, at.x, at.y, reach);
     light.addColorStop(0, `${color('text')}30`);
     light.addColorStop(1, `${color('text')}00`);
-    arc(pen, at, reach, -walker.angle - VIEW_ANGLE / 2, -walker.angle + VIEW_ANGLE / 2);
+    arc(pen, at, reach, -body.angle - VIEW_ANGLE / 2, -body.angle + VIEW_ANGLE / 2);
     pen.lineTo(at.x, at.y);
     pen.fillStyle = light;
     pen.fill();
@@ -65,17 +65,19 @@ export function drawView({ pen, camera }, walker, focus) {
 
 /**
  * @param {Frame} frame
- * @param {Walker} walker
+ * @param {Body} body
+ * @param {string} tone
+ * @param {boolean} isActive
  */
-export function drawAvatar({ pen, camera, size }, walker) {
-    const at = camera.toScreen(walker);
+export function drawAvatar({ pen, camera, size }, body, tone, isActive) {
+    const at = camera.toScreen(body);
     const radius = Math.max(size * 0.62, 6);
-    const nose = along(at, -walker.angle, radius * 1.7);
-    arc(pen, at, radius, -walker.angle + 0.94, -walker.angle - 0.94 + TURN);
+    const nose = along(at, -body.angle, radius * 1.7);
+    arc(pen, at, radius, -body.angle + 0.94, -body.angle - 0.94 + TURN);
     pen.lineTo(nose.x, nose.y);
     pen.closePath();
     stroke(pen, 'floor', 4);
-    paint(pen, 'text');
-    arc(pen, at, radius * 0.5);
-    paint(pen, 'accent');
+    paint(pen, isActive ? 'text' : 'muted');
+    arc(pen, at, radius * 0.6);
+    paint(pen, tone);
 }

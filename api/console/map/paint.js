@@ -1,9 +1,10 @@
 // Colours, and the few strokes that every layer of the map is made of.
 import { iconPath } from '../icons.js';
 
+/** @import { Player } from '../play/player.js' */
 /** @import { Camera } from './camera.js' */
-/** @import { Point } from './plane.js' */
-/** @import { Scene } from './scene.js' */
+/** @import { Point } from '../level/plane.js' */
+/** @import { Scene } from '../level/scene.js' */
 
 /** @typedef {CanvasRenderingContext2D} Pen */
 
@@ -16,7 +17,7 @@ import { iconPath } from '../icons.js';
  * @property {number} localMs
  * @property {number} size The radius of an object's disc, in pixels.
  * @property {number} ratio The screen's pixels to one of the page's.
- * @property {Point} [avatar] While the user plays.
+ * @property {Player[]} avatars Those who play on this floor.
  */
 
 export const TURN = 2 * Math.PI;

@@ -1,7 +1,7 @@
 // Pictures of glyphs at rest. Copying one is far cheaper than stroking its curves again.
 
 /** @import { Frame } from './paint.js' */
-/** @import { Point } from './plane.js' */
+/** @import { Point } from '../level/plane.js' */
 
 const STAMPS_MOST = 400;
 

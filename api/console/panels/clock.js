@@ -1,5 +1,5 @@
 import { button, byId, fill, setText } from '../dom.js';
-import { clockText } from '../wording.js';
+import { clockText } from '../words/basic.js';
 
 /** @import { Session } from '../session.js' */
 
@@ -13,21 +13,14 @@ export function mountClock(session) {
     function show() {
         if (session.subscription.status !== 'live') return;
         byId('clock').hidden = false;
-        steps.hidden = !clock.manual;
+        steps.hidden = !clock.manual || !session.access.isServer;
         const text = clockText(session.now);
         setText(byId('clock-kind'), clock.manual ? 'Manual clock' : 'World time');
         setText(byId('clock-time'), clock.manual ? text : text.slice(0, -4));
     }
 
-    /** @param {number} advanceMs */
-    async function step(advanceMs) {
-        const answer = await session.act({ op: 'advance', advanceMs });
-        // A step that fires no timer pushes nothing.
-        if (answer) clock.observe(answer.now, performance.now());
-        show();
-    }
-
-    fill(steps, ...STEPS_MS.map((ms) => button('', () => step(ms), `+${ms / 1000} s`)));
+    fill(steps, ...STEPS_MS.map((ms) => button('', () => session.advance(ms), `+${ms / 1000} s`)));
     session.subscription.on('status', show);
+    session.on('clock', show);
     setInterval(show, 250);
 }

@@ -1,5 +1,5 @@
 import { button, byId, element, fill } from '../dom.js';
-import { askForKey } from './key-dialog.js';
+import { renewKey } from './key-dialog.js';
 
 /** @import { Session } from '../session.js' */
 
@@ -29,6 +29,6 @@ export function mountConnection({ subscription }) {
             return;
         }
         fill(banner, element('strong', '', 'Reconnecting'), detail);
-        if (cause.status === 401) void askForKey(cause.message);
+        if (cause.status === 401) void renewKey(cause.message);
     });
 }

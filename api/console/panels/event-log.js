@@ -1,68 +1,87 @@
-import { button, byId, coalesced, element, find, setBadge, setText } from '../dom.js';
-import { clockText, eventText, grouped } from '../wording.js';
+import { badge, button, byId, coalesced, element, fill, find, setText } from '../dom.js';
+import { KEPT } from '../journal.js';
+import { clockText, dotted, grouped, matcherOf, shortened, timeOfDay } from '../words/basic.js';
+import { eventText } from '../words/events.js';
 import { LongList } from './long-list.js';
 
-/** @import { WorldEvent } from '../detent.js' */
+/** @import { Journal, Line } from '../journal.js' */
 /** @import { Session } from '../session.js' */
 
-const KEPT = 2000;
-const ROW_PX = 25;
 const REST_MS = 200;
 
-/** @type {(session: Session, event: WorldEvent) => string} */
-const textOf = ({ mirror }, event) => eventText(event, mirror.objects.get(event.object ?? ''));
+/**
+ * The time of day of a moment on the world's clock. A manual clock has only its own time.
+ * @type {(session: Session, at: number) => string}
+ */
+export const momentText = ({ mirror, now }, at) =>
+    mirror.clock.manual ? clockText(at) : timeOfDay(Date.now() - (now - at));
 
-/** @param {Session} session */
-function createRow(session) {
-    const [time, type, detail] = [
-        element('time', 'mono'),
-        element('span', 'badge'),
-        element('span', 'detail'),
+/** @type {(session: Session, line: Line, reveal: (id: string) => void) => {node: HTMLElement}} */
+function createRow(session, { event, object }, reveal) {
+    const [id, text] = [event.object ?? '', eventText(event, object)];
+    const time = momentText(session, event.at);
+    const whole = dotted(time, event.type, id, text, `world time ${clockText(event.at)}`);
+    const choose = () => {
+        fill(byId('event-note'), whole);
+        if (id) reveal(id);
+    };
+    const cells = [
+        element('time', 'mono', time),
+        badge(event.type),
+        element('b', '', shortened(id)),
+        element('span', 'detail', text),
     ];
-    const object = button('link', () => session.select(object.textContent ?? ''));
-
-    /** @param {WorldEvent} event */
-    function show(event) {
-        setText(time, clockText(event.at));
-        setBadge(type, event.type);
-        setText(object, event.object ?? '');
-        setText(detail, textOf(session, event));
-    }
-    return { node: element('div', 'event-row', time, type, object, detail), show };
+    return { node: Object.assign(button('event-row', choose, ...cells), { title: whole }) };
 }
 
-/** @param {Session} session */
-export function mountEventLog(session) {
-    const list = new LongList(byId('event-log'), ROW_PX, () => createRow(session));
+/** @type {(session: Session, journal: Journal, reveal: (id: string) => void) => void} */
+export function mountEventLog(session, journal, reveal) {
+    const list = new LongList(
+        byId('event-log'),
+        (/** @type {Line} */ line) => createRow(session, line, reveal),
+        { tabsThrough: false },
+    );
     const filter = find('event-filter', HTMLInputElement);
     const pause = byId('event-pause');
-    /** @type {WorldEvent[]} */
-    const events = [];
-    /** @type {WorldEvent[]} */
+    /** @type {Line[]} */
     let newestFirst = [];
     let isPaused = false;
-    let count = 0;
 
     function draw() {
         // Rows must not move under somebody who has scrolled down to read them.
-        if (!isPaused && !list.isScrolled) newestFirst = events.slice(-KEPT).reverse();
-        const wanted = filter.value.trim().toLowerCase();
-        const matches = (/** @type {WorldEvent} */ event) =>
-            `${event.type} ${event.object ?? ''} ${textOf(session, event)}`
-                .toLowerCase()
-                .includes(wanted);
-        list.show(wanted ? newestFirst.filter(matches) : newestFirst);
-        setText(byId('event-count'), grouped(count));
+        if (!isPaused && !list.isScrolled) newestFirst = journal.lines.slice(-KEPT).reverse();
+        const matches = matcherOf(filter.value);
+        const isWanted = (/** @type {Line} */ { event, object }) =>
+            matches?.(
+                [
+                    event.type,
+                    event.object,
+                    object?.name,
+                    event.reason,
+                    eventText(event, object),
+                ].join(' '),
+            );
+        const found = matches ? newestFirst.filter(isWanted) : newestFirst;
+        list.show(found);
+        setText(
+            byId('event-count'),
+            (matches ? `${grouped(found.length)} of ` : '') + grouped(journal.count),
+        );
+        byId('event-empty').hidden = found.length > 0;
+        setText(
+            byId('event-empty'),
+            matches ? 'No event has all of those words.' : 'Events appear here as they happen.',
+        );
+        if (journal.failure) setText(byId('event-note'), journal.failure);
     }
 
     const drawSoon = coalesced(draw, REST_MS);
-    session.mirror.on('event', (event) => {
-        count++;
-        if (events.push(event) >= 2 * KEPT) events.splice(0, KEPT);
-        drawSoon();
-    });
+    journal.on('change', drawSoon);
     list.viewport.addEventListener('scroll', drawSoon);
-    filter.addEventListener('input', draw);
+    filter.addEventListener('input', () => {
+        fill(byId('event-note'));
+        draw();
+    });
     pause.addEventListener('click', () => {
         isPaused = !isPaused;
         pause.setAttribute('aria-pressed', String(isPaused));

@@ -1,19 +1,21 @@
 // Paste or drop a world document, see what the service finds in it, and apply it.
+import { Access } from '../access.js';
 import { openWorld } from '../address.js';
 import { queryOf, worldPath } from '../detent-routes.js';
-import { DetentError, World } from '../detent.js';
-import { badge, button, byId, element, fill, find } from '../dom.js';
-import { counted, messageOf } from '../wording.js';
+import { DetentError } from '../detent.js';
+import { byId, element, find, onSubmit } from '../dom.js';
+import { keep, kept } from '../keeping.js';
+import { DOCUMENT_WAIT_MS, applyWithPreview, dryRun } from './applying.js';
 import { mountEditor } from './editor.js';
+import { mountFindings } from './findings.js';
+import { ask } from './question.js';
 
 /** @import { Finding, Service } from '../detent.js' */
 /** @import { Session } from '../session.js' */
-/** @import { mountActionLog } from './action-log.js' */
+/** @import { ActionLog } from './action-log.js' */
 
 const TYPING_PAUSE_MS = 250;
 const EDITABLE_BYTES = 2 ** 21;
-const FINDINGS_SHOWN = 200;
-const SEVERITIES = ['error', 'warning', 'info'];
 const HINT = 'Paste a world document, or drop a file anywhere on the page.';
 
 /** @param {Blob} file */
@@ -38,19 +40,11 @@ function inLines(json) {
     });
 }
 
-/** @param {Finding[]} findings */
-function summary(findings) {
-    const count = (/** @type {string} */ severity) =>
-        findings.filter((finding) => finding.severity === severity).length;
-    const parts = ['error', 'warning'].filter(count).map((noun) => counted(count(noun), noun));
-    return parts.join(', ') || 'No problems found';
-}
-
 class FileDialog {
     #dialog = find('file-dialog', HTMLDialogElement);
-    #worldName = find('file-world', HTMLInputElement);
-    #applier = find('file-apply', HTMLButtonElement);
+    #name = find('file-world', HTMLInputElement);
     #editor = mountEditor();
+    #findings = mountFindings(this.#editor);
     /**
      * Until it is edited, the service gets a file's own bytes, and so judges its encoding too.
      * @type {File | undefined}
@@ -59,33 +53,45 @@ class FileDialog {
     /** @type {Session | undefined} */
     #session;
     #edition = 0;
+    /** The editor has the only copy of its text. */
+    #isUnsaved = false;
 
     /**
      * @param {Service} service
-     * @param {ReturnType<typeof mountActionLog>} actionLog
+     * @param {ActionLog} actionLog
      */
     constructor(service, actionLog) {
+        const { text } = this.#editor;
         this.service = service;
         this.actionLog = actionLog;
-        this.#editor.text.placeholder = HINT;
-        this.#editor.text.addEventListener('input', (event) => {
+        text.placeholder = HINT;
+        text.value = kept('draft') ?? '';
+        this.#isUnsaved = text.value !== '';
+        text.addEventListener('input', (event) => {
             this.#file = undefined;
+            this.#isUnsaved = text.value.trim() !== '';
             const isPaste = event instanceof InputEvent && event.inputType === 'insertFromPaste';
             void this.#check(isPaste ? 0 : TYPING_PAUSE_MS);
         });
+        addEventListener('pagehide', () => keep('draft', this.#isUnsaved ? text.value : undefined));
         byId('file-close').addEventListener('click', () => this.#dialog.close());
-        byId('file-export').hidden = true;
     }
 
     /** @param {Session} session */
     follow(session) {
         this.#session = session;
-        this.#worldName.value ||= session.world.id;
-        byId('file-export').hidden = false;
+        this.#name.value ||= session.world.id;
     }
 
     open() {
-        if (!this.#dialog.open) this.#dialog.showModal();
+        if (this.#dialog.open) return;
+        const { isKey, isServer, world } = new Access();
+        byId('file-export').hidden = !this.#session || !isServer;
+        byId('file-level').hidden = !isKey;
+        this.#name.readOnly = !isKey;
+        this.#name.value = world ?? this.#name.value;
+        this.#dialog.showModal();
+        void this.#check(0);
     }
 
     /** @param {File} file */
@@ -93,141 +99,146 @@ class FileDialog {
         const { text } = this.#editor;
         const isEditable = file.size <= EDITABLE_BYTES;
         this.open();
-        try {
-            text.value = isEditable ? await textOf(file) : '';
-        } catch (error) {
-            this.#fail(error);
+        const loss = element('p', '', 'What you typed has not been applied, and will be lost.');
+        if (this.#isUnsaved && !(await ask('Replace the text in the editor?', 'Replace', loss))) {
             return;
         }
+        text.value = isEditable ? await textOf(file) : '';
         text.placeholder = isEditable ? HINT : `${file.name} is too large to edit here.`;
         this.#file = file;
-        this.#worldName.value = file.name.replace(/\.[^.]*$/, '');
+        this.#isUnsaved = false;
+        if (!this.#name.readOnly) this.#name.value = file.name.replace(/\.[^.]*$/, '');
         await this.#check(0);
     }
 
+    /** @type {(id: string, json: string) => Promise<void>} */
+    loadJson(id, json) {
+        return this.load(new File([inLines(json)], `${id}.json`));
+    }
+
     async loadExport() {
-        const id = this.#session?.world.id ?? '';
-        try {
-            const text = (await this.#session?.world.export()) ?? '';
-            await this.load(new File([inLines(text)], `${id}.json`));
-        } catch (error) {
-            this.#fail(error);
-        }
+        const world = this.#session?.world;
+        if (world) await this.loadJson(world.id, await world.export());
     }
 
     async apply() {
-        const id = this.#worldName.value;
-        const options = find('file-prune', HTMLInputElement).checked ? { prune: true } : {};
-        try {
-            await new World(this.service, id).apply(this.#source(), options);
-        } catch (error) {
-            this.#fail(error);
-            return;
-        }
-        if (id !== this.#session?.world.id || this.#session.subscription.status === 'closed') {
-            openWorld(id);
-            return;
-        }
-        const [path, file] = [worldPath(id) + queryOf(options), this.#file?.name ?? `${id}.json`];
-        this.actionLog.add(`apply ${id}`, 'changed', { method: 'PUT', path, file });
-        this.#dialog.close();
-        await this.#session.refreshInfo();
+        const id = this.#name.value.trim();
+        const query = { prune: find('file-prune', HTMLInputElement).checked || undefined };
+        const request = {
+            method: 'PUT',
+            path: worldPath(id) + queryOf(query),
+            text: await this.#text(),
+        };
+        if (!(await applyWithPreview(this.service, id, this.#source(), query))) return;
+        this.#isUnsaved = false;
+        const isOpen =
+            id === this.#session?.world.id && this.#session.subscription.status !== 'closed';
+        this.actionLog[isOpen ? 'add' : 'addToNextPage'](`apply ${id}`, 'changed', request);
+        if (isOpen) this.#dialog.close();
+        else openWorld(id);
+    }
+
+    /** It changes no world until it is rolled out, so it needs no preview. */
+    async saveAsLevel() {
+        if (!this.#name.reportValidity()) return;
+        const id = this.#name.value.trim();
+        const request = { method: 'PUT', path: `/v1/levels/${encodeURIComponent(id)}` };
+        const saved = await this.service.request({
+            ...request,
+            body: this.#source(),
+            waitMs: DOCUMENT_WAIT_MS,
+        });
+        this.#isUnsaved = false;
+        this.#findings.show(
+            saved.findings ?? [],
+            `Saved as revision ${saved.revision} of the level ${id}`,
+        );
+        this.actionLog.add(`level ${id}`, 'changed', { ...request, text: await this.#text() });
+    }
+
+    /** @param {Promise<void>} work If it fails, the dialog says why. */
+    attempt(work) {
+        work.catch(this.#findings.fail);
     }
 
     #source() {
         return this.#file ?? this.#editor.text.value;
     }
 
-    /** @param {number} delayMs Without one, nobody is typing, so the view may move to an error. */
-    async #check(delayMs) {
-        const edition = ++this.#edition;
-        this.#applier.disabled = true;
-        await new Promise((resolve) => setTimeout(resolve, delayMs));
-        if (edition !== this.#edition) return;
-        if (this.#source() === '') {
-            this.#show([], '');
-            return;
-        }
-        try {
-            const findings = await this.service.check(this.#source());
-            if (edition !== this.#edition) return;
-            this.#show(findings, summary(findings));
-            const error = findings.find(({ severity }) => severity === 'error');
-            if (error && delayMs === 0) this.#editor.scrollTo(error);
-            this.#applier.disabled = error !== undefined;
-        } catch (error) {
-            if (edition !== this.#edition) return;
-            // A token may apply a document though it may not check one.
-            this.#fail(error);
-            this.#applier.disabled = false;
-        }
+    async #text() {
+        return this.#file ? textOf(this.#file) : this.#editor.text.value;
     }
 
-    /** @param {unknown} error */
-    #fail(error) {
-        this.#show(error instanceof DetentError ? error.findings : [], messageOf(error));
-        byId('file-verdict').dataset.tone = 'error';
+    /** @param {boolean} isAllowed */
+    #allow(isAllowed) {
+        for (const id of ['file-apply', 'file-level']) {
+            find(id, HTMLButtonElement).disabled = !isAllowed;
+        }
     }
 
     /**
-     * @param {Finding[]} findings
-     * @param {string} verdict
+     * Only a key may check a document on its own. A server's token can try it on its world.
+     * @type {(world: string | undefined) => Promise<Finding[]>}
      */
-    #show(findings, verdict) {
-        const rank = (/** @type {Finding} */ { severity }) => SEVERITIES.indexOf(severity);
-        const worstFirst = [...findings].sort((a, b) => rank(a) - rank(b));
-        this.#editor.mark([...worstFirst].reverse());
-        fill(byId('findings'), ...worstFirst.slice(0, FINDINGS_SHOWN).map((one) => this.#row(one)));
-        byId('file-verdict').textContent = verdict;
-        byId('file-verdict').dataset.tone = worstFirst[0]?.severity ?? 'committed';
+    async #findingsFor(world) {
+        if (world === undefined) return this.service.check(this.#source());
+        try {
+            return (await dryRun(this.service, world, this.#source(), {})).findings;
+        } catch (error) {
+            if (error instanceof DetentError && error.findings.length > 0) return error.findings;
+            throw error;
+        }
     }
 
-    /** @param {Finding} finding */
-    #row(finding) {
-        const place = element(
-            'span',
-            'mono',
-            finding.line ? `${finding.line}:${finding.column}` : '',
-        );
-        const parts = [
-            badge(finding.severity),
-            place,
-            element('span', '', finding.message),
-            element('code', '', finding.code),
-        ];
-        return element(
-            'li',
-            '',
-            button('quiet', () => this.#editor.jumpTo(finding), ...parts),
-        );
+    /** @param {number} delayMs Without one, nobody is typing, so the view may move to an error. */
+    async #check(delayMs) {
+        const edition = ++this.#edition;
+        const { isServer, world, limits } = new Access();
+        this.#allow(false);
+        await new Promise((resolve) => setTimeout(resolve, delayMs));
+        if (edition !== this.#edition) return;
+        if (!isServer) {
+            this.#findings.fail(`Only a server may check or apply a document. ${limits}`);
+        } else if (this.#source() === '') this.#findings.show([], '');
+        if (!isServer || this.#source() === '') return;
+        try {
+            const findings = await this.#findingsFor(world);
+            if (edition !== this.#edition) return;
+            this.#findings.show(findings);
+            const error = findings.find(({ severity }) => severity === 'error');
+            if (error && delayMs === 0) this.#editor.scrollTo(error);
+            this.#allow(error === undefined);
+        } catch (error) {
+            if (edition !== this.#edition) return;
+            this.#findings.fail(error);
+            this.#allow(true);
+        }
     }
 }
 
 /**
  * @param {Service} service
- * @param {ReturnType<typeof mountActionLog>} actionLog
+ * @param {ActionLog} actionLog
  */
 export function mountFileDialog(service, actionLog) {
     const dialog = new FileDialog(service, actionLog);
     const chooser = find('file-input', HTMLInputElement);
     byId('open-file').addEventListener('click', () => dialog.open());
     byId('welcome-file').addEventListener('click', () => dialog.open());
-    byId('file-export').addEventListener('click', () => dialog.loadExport());
+    byId('file-export').addEventListener('click', () => dialog.attempt(dialog.loadExport()));
+    byId('file-level').addEventListener('click', () => dialog.attempt(dialog.saveAsLevel()));
     byId('file-browse').addEventListener('click', () => chooser.click());
     chooser.addEventListener('change', () => {
-        if (chooser.files?.[0]) void dialog.load(chooser.files[0]);
+        if (chooser.files?.[0]) dialog.attempt(dialog.load(chooser.files[0]));
         chooser.value = '';
     });
-    byId('file-form').addEventListener('submit', (event) => {
-        event.preventDefault();
-        void dialog.apply();
-    });
+    onSubmit('file-form', () => dialog.attempt(dialog.apply()));
     addEventListener('dragover', (event) => event.preventDefault());
     addEventListener('drop', (event) => {
         const file = event.dataTransfer?.files[0];
         if (!file) return;
         event.preventDefault();
-        void dialog.load(file);
+        dialog.attempt(dialog.load(file));
     });
     return dialog;
 }

@@ -1,152 +1,111 @@
-// One object: its live state, what can be done to it, and how it is defined.
-import { decodeDoor } from '../detent.js';
-import { button, byId, element, fill, setBadge, setText } from '../dom.js';
-import { icon } from '../icons.js';
-import { makePressable, patternText } from '../play/command-button.js';
-import { coordinates, messageOf, seconds, statusText, titleOf, valueText } from '../wording.js';
-import { factList, heading, section, sourceView } from './facts.js';
+// One object: its live state, what can be done to it, how it is defined, and why it acts as it does.
+import { button, byId, coalesced, element, fill } from '../dom.js';
+import { messageOf, titleOf } from '../words/basic.js';
+import { definitionView } from './definition-view.js';
+import { factList, heading, markOf, section, sourceView } from './facts.js';
 import { overviewOf } from './overview.js';
+import { stateView } from './state-view.js';
+import { missingPromptView, wiringView } from './why-view.js';
 
-/** @import { Command, Details, Entry } from '../detent.js' */
-
-/** @import { Player } from '../play/player.js' */
+/** @import { Entry } from '../detent.js' */
+/** @import { Journal } from '../journal.js' */
+/** @import { Scene } from '../level/scene.js' */
+/** @import { Cast } from '../play/cast.js' */
 /** @import { Session } from '../session.js' */
+/** @import { Wiring } from '../wiring.js' */
+
+/**
+ * @typedef {object} Context
+ * @property {Session} session
+ * @property {Scene} scene
+ * @property {Cast} cast
+ * @property {Journal} journal
+ * @property {Wiring} wiring
+ * @property {(id: string) => void} reveal Selects an object, and brings it into view.
+ * @property {(fields: Record<string, string>) => void} searchAudit
+ */
 
 const TICK_MS = 100;
+const EXPLAIN_MS = 500;
 
-/** @param {Entry} object */
-function placeFacts({ position, facing, range, item, tags = [] }) {
-    const chips = tags.map((tag) => element('span', 'chip', element('span', '', tag)));
-    return {
-        Position: position ? coordinates(position) : 'none',
-        Facing: facing && coordinates(facing),
-        Range: position && String(range),
-        Item: item,
-        Tags: chips.length > 0 && element('div', 'chips', ...chips),
-    };
-}
+/** @type {(context: Context, object: Entry) => {tick(): void, explain(): void, rewire(): void}} */
+function showObject({ session, scene, cast, journal, wiring, reveal, searchAudit }, object) {
+    const { id, kind } = object;
+    const state = stateView(session, journal, object);
+    const missing = missingPromptView(session, object);
+    const [actions, wires, definition] = [element('div'), element('div'), element('div')];
+    const { mayPlay, isServer } = session.access;
 
-/**
- * The parts that follow the state. They are changed in place, so a click on them is never lost.
- * @param {Session} session
- * @param {Entry} object
- */
-function liveParts(session, object) {
-    const status = element('span', 'badge');
-    const [value, phase, serial] = [element('span'), element('span'), element('span')];
-    const runs = element('span', 'lines');
-    /** @type {(() => void)[]} */
-    const updates = [];
-
-    /** @type {(field: string, isOn: () => boolean, turnOn: string, turnOff: string) => Node} */
-    function setter(field, isOn, turnOn, turnOff) {
-        const node = button('', () =>
-            session.act({ op: 'set', object: object.id, [field]: !isOn() }),
-        );
-        updates.push(() => setText(node, isOn() ? turnOff : turnOn));
-        return node;
+    function visit() {
+        const sprite = scene.sprites.get(id);
+        if (sprite && (kind === 'zone' || object.touch)) cast.active.jumpTo(sprite, sprite.height);
+        else if (sprite) cast.active.visit(sprite);
     }
 
-    const isDoor = object.kind === 'door';
-    const setters = [
-        isDoor && setter('open', () => decodeDoor(object.value).open, 'Open', 'Close'),
-        isDoor && setter('locked', () => decodeDoor(object.value).locked, 'Lock', 'Unlock'),
-        setter('enabled', () => object.phase !== 'disabled', 'Enable', 'Disable'),
-    ];
-
-    function update() {
-        const left = object.phaseEnd ? `, ${seconds(session.mirror.countdown(object))} left` : '';
-        const live = session.runs.on(object.id).map((run) => `${run.actor} · ${run.stage}`);
-        setBadge(status, statusText(object));
-        setText(value, [object.value, valueText(object)].filter((part) => part !== '').join(' · '));
-        setText(phase, object.phase + left);
-        setText(serial, String(object.serial));
-        setText(runs, live.join('\n') || 'none');
-        for (const refresh of updates) refresh();
+    async function define() {
+        try {
+            const details = await session.world.get(id);
+            const view = await definitionView(session, cast, details, scene.sprites.get(id));
+            fill(actions, ...view.actions);
+            fill(definition, view.facts, sourceView(details));
+        } catch (error) {
+            fill(actions, element('p', 'error', messageOf(error)));
+        }
     }
 
-    const facts = { Value: value, Phase: phase, Serial: serial, Runs: runs };
-    return { status, setters, facts, update };
-}
-
-/**
- * @param {Player} player
- * @param {Details} details
- */
-function definitionSections(player, details) {
-    /** @param {Command} command */
-    function row(command) {
-        const hint = [command.id, patternText(command)].filter(Boolean).join(' · ');
-        const node = element(
-            'button',
-            'command',
-            element('b', '', command.prompt),
-            element('small', '', hint),
-        );
-        makePressable(node, player, () => player.press(details.id, command));
-        return node;
-    }
-    const points = (details.points ?? []).map(({ id, position }) =>
-        button('', () => player.visit(details, position), id),
+    const visitor = mayPlay && scene.sprites.has(id) && button('', visit, 'Go to');
+    const historian =
+        isServer && button('link', () => searchAudit({ object: id }), 'Who used it, and when');
+    fill(
+        byId('inspector'),
+        heading(markOf(kind), titleOf(object), `${kind} · ${id}`, state.status),
+        element('div', 'buttons', ...state.setters, visitor),
+        state.stock,
+        actions,
+        missing.node,
+        wires,
+        section('State', factList(state.facts), historian),
+        definition,
     );
-
-    return [
-        section('Press a command', ...details.commands.map(row)),
-        points.length > 0 && section('Go to a point', element('div', 'points', ...points)),
-        sourceView(details),
-    ];
+    void define();
+    const rewire = () => fill(wires, ...wiringView(session, wiring, reveal));
+    rewire();
+    return { tick: state.update, explain: () => void missing.update(cast.active), rewire };
 }
 
-/**
- * @param {Session} session
- * @param {Player} player
- */
-export function mountInspector(session, player) {
-    const root = byId('inspector');
+/** @param {Context} context */
+export function mountInspector(context) {
+    const { session, cast, wiring, journal } = context;
     /** @type {Entry | undefined} */
     let shown;
-    let update = () => {};
+    /** @type {ReturnType<typeof showObject> | undefined} */
+    let view;
 
-    /** @param {Entry} object */
-    async function show(object) {
-        const live = liveParts(session, object);
-        const mark = element('span', 'mark', icon(object.kind));
-        mark.dataset.kind = object.kind;
-
-        const { position } = object;
-        const visitor = position && button('', () => player.visit(object, position), 'Go to');
-        const definition = element('div');
-        fill(
-            root,
-            heading(mark, titleOf(object), `${object.kind} · ${object.id}`, live.status),
-            element('div', 'buttons', ...live.setters, visitor),
-            section('State', factList({ ...live.facts, ...placeFacts(object) })),
-            definition,
-        );
-        update = live.update;
-        update();
-        try {
-            fill(definition, ...definitionSections(player, await session.world.get(object.id)));
-        } catch (error) {
-            fill(definition, element('p', 'error', messageOf(error)));
-        }
+    function showOverview() {
+        view = undefined;
+        if (session.info) fill(byId('inspector'), ...overviewOf(session.info, session.access));
     }
 
     function refresh() {
         const object = session.mirror.objects.get(session.selected ?? '');
         // The mirror replaces an entry only when the object is defined anew.
-        if (object && object !== shown) void show(object);
-        else if (object) update();
+        if (object && object !== shown) view = showObject(context, object);
+        else if (object) view?.tick();
         else if (shown) showOverview();
         shown = object;
     }
 
-    function showOverview() {
-        if (session.info) fill(root, ...overviewOf(session.info));
-    }
-
+    const refreshSoon = coalesced(refresh, TICK_MS);
     session.on('select', refresh);
-    session.on('change', refresh);
+    session.on('change', refreshSoon);
+    session.on('clock', refreshSoon);
+    journal.on('change', refreshSoon);
     session.on('info', () => shown || showOverview());
-    setInterval(() => shown?.phaseEnd && update(), TICK_MS);
+    wiring.on('change', () => view?.rewire());
+    cast.on(
+        'sight',
+        coalesced(() => view?.explain(), TICK_MS),
+    );
+    setInterval(() => (shown?.phaseEnd || shown?.from) && view?.tick(), TICK_MS);
+    setInterval(() => view?.explain(), EXPLAIN_MS);
 }

@@ -1,46 +1,34 @@
-import { byId, find } from '../dom.js';
-
-const STORAGE_NAME = 'detent.key';
+// Entering, changing and forgetting the key or token.
+import { Access, storedKey } from '../access.js';
+import { putInAddress } from '../address.js';
+import { byId, find, setText } from '../dom.js';
+import { keep } from '../keeping.js';
 
 /** @type {Promise<void> | undefined} */
 let asking;
 
-export const storedKey = () => sessionStorage.getItem(STORAGE_NAME) ?? '';
-
 /**
- * A token cannot list worlds, but it names its own. The key names none.
- * @param {string} token
- * @returns {string | undefined}
+ * Resolves once the user has entered a key, right or wrong, or has closed the dialog.
+ * @param {string} [refusal] Why the service turned the last one away.
  */
-export function worldOfToken(token) {
-    try {
-        const claims = atob((token.split('.')[1] ?? '').replaceAll('-', '+').replaceAll('_', '/'));
-        const bytes = Uint8Array.from(claims, (letter) => letter.charCodeAt(0));
-        return JSON.parse(new TextDecoder().decode(bytes)).world;
-    } catch {
-        return undefined;
-    }
-}
-
-/**
- * Resolves once the user has entered a key, right or wrong.
- * @param {string} refusal Why the service turned the last one away.
- */
-export function askForKey(refusal) {
+export function askForKey(refusal = '') {
     return (asking ??= new Promise((resolve) => {
         const dialog = find('key-dialog', HTMLDialogElement);
         const input = find('key-input', HTMLInputElement);
         const error = byId('key-error');
-        error.textContent = storedKey() ? refusal : '';
+        setText(byId('key-title'), refusal ? 'This service needs a key' : 'Change the key');
+        setText(byId('key-limits'), refusal ? '' : new Access().limits);
+        setText(error, storedKey() ? refusal : '');
+        byId('sign-out').hidden = byId('key-close').hidden = refusal !== '';
         input.value = '';
         byId('key-form').onsubmit = (event) => {
             event.preventDefault();
-            const key = input.value.trim();
+            const key = input.value.trim().replace(/^Bearer\s+/i, '');
             if (!/^[\x20-\x7e]+$/.test(key)) {
-                error.textContent = 'A browser can only send a key of printable ASCII characters.';
+                setText(error, 'A browser can only send a key of printable ASCII characters.');
                 return;
             }
-            sessionStorage.setItem(STORAGE_NAME, key);
+            keep('key', key);
             dialog.close();
         };
         dialog.onclose = () => {
@@ -49,4 +37,32 @@ export function askForKey(refusal) {
         };
         dialog.showModal();
     }));
+}
+
+/**
+ * For a page that shows a world. It starts afresh if the new key has other rights.
+ * @param {string} [refusal]
+ */
+export async function renewKey(refusal) {
+    const before = JSON.stringify(new Access());
+    await askForKey(refusal);
+    if (JSON.stringify(new Access()) !== before) location.reload();
+}
+
+export function showAccount() {
+    const { role, actor } = new Access();
+    byId('account').hidden = storedKey() === '';
+    setText(byId('account-role'), actor === undefined ? role : `${role} ${actor}`);
+}
+
+export function mountAccount() {
+    byId('account').addEventListener('click', () => renewKey());
+    byId('key-close').addEventListener('click', () =>
+        find('key-dialog', HTMLDialogElement).close(),
+    );
+    byId('sign-out').addEventListener('click', () => {
+        keep('key', undefined);
+        putInAddress({ world: undefined, actor: undefined });
+        location.reload();
+    });
 }

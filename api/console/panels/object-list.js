@@ -1,66 +1,65 @@
 // The searchable list of objects.
-import { button, byId, coalesced, element, fill, find, setBadge, setText } from '../dom.js';
-import { icon } from '../icons.js';
-import { grouped, statusText, titleOf } from '../wording.js';
+import { badge, button, byId, coalesced, element, find, setBadge, setText } from '../dom.js';
+import { dotted, grouped, matcherOf, shortened, statusText, titleOf } from '../words/basic.js';
+import { markOf } from './facts.js';
 import { LongList } from './long-list.js';
 
 /** @import { Entry } from '../detent.js' */
 /** @import { Session } from '../session.js' */
 
-const ROW_PX = 44;
 const REST_MS = 100;
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 /** @type {(a: Entry, b: Entry) => number} */
 const byTitle = (a, b) => collator.compare(titleOf(a), titleOf(b));
 
-/**
- * @param {Entry} object
- * @param {string[]} words In lower case; all must be found.
- */
-function matches(object, words) {
-    const { id, name = '', kind, tags = [], item = '', position } = object;
-    const placing = position ? '' : 'unplaced';
-    const text = `${id} ${name} ${kind} ${tags.join(' ')} ${item} ${statusText(object)} ${placing}`;
-    const lowered = text.toLowerCase();
-    return words.every((word) => lowered.includes(word));
+/** @param {Entry} object */
+const placingOf = ({ position, points }) => (position || points ? '' : 'unplaced');
+
+/** @param {Entry} object */
+function searchedText(object) {
+    const { id, name, kind, tags = [], item } = object;
+    return [id, name, kind, ...tags, item, statusText(object), placingOf(object)].join(' ');
 }
 
 /**
  * @param {Session} session
+ * @param {Entry} object
  * @param {(id: string) => void} choose
  */
-function createRow(session, choose) {
-    const [mark, title, subtitle] = [element('span', 'mark'), element('b'), element('small')];
-    const status = element('span', 'badge');
-    const names = element('span', 'names', title, subtitle);
-    const node = button('object-row', () => choose(node.dataset.id ?? ''), mark, names, status);
+function createRow(session, object, choose) {
+    const { id, name, kind } = object;
+    const status = badge('');
+    const subtitle = dotted(name ? shortened(id) : kind, placingOf(object));
+    const names = element(
+        'span',
+        'names',
+        element('b', '', shortened(titleOf(object), 20)),
+        element('small', '', subtitle),
+    );
+    const node = button('object-row', () => choose(id), markOf(kind), names, status);
+    node.dataset.id = id;
+    node.title = dotted(name, id);
 
-    /** @param {Entry} object */
-    const show = (object) => {
-        if (mark.dataset.kind !== object.kind) fill(mark, icon(object.kind));
-        mark.dataset.kind = object.kind;
-        node.dataset.id = object.id;
-
-        node.setAttribute('aria-current', String(object.id === session.selected));
-        setText(title, titleOf(object));
-        setText(
-            subtitle,
-            (object.name ? object.id : object.kind) + (object.position ? '' : ' · unplaced'),
-        );
+    function refresh() {
+        node.ariaCurrent = String(id === session.selected);
         setBadge(status, statusText(object));
-    };
-    return { node, show };
+    }
+    return { node, refresh };
 }
 
 /**
  * @param {Session} session
- * @param {(id: string) => void} reveal Brings an object into view on the map.
+ * @param {(id: string) => void} choose Selects an object, and brings it into view.
  */
-export function mountObjectList(session, reveal) {
+export function mountObjectList(session, choose) {
     const { mirror } = session;
     const search = find('object-search', HTMLInputElement);
-    const list = new LongList(byId('object-list'), ROW_PX, () => createRow(session, choose));
+    const list = new LongList(
+        byId('object-list'),
+        (/** @type {Entry} */ object) => createRow(session, object, choose),
+        { tabsThrough: true },
+    );
     /** @type {Entry[]} */
     let sorted = [];
     /** @type {Map<string, Entry>} */
@@ -68,12 +67,6 @@ export function mountObjectList(session, reveal) {
     let isSorted = true;
     /** @type {Entry[]} */
     let found = [];
-
-    /** @param {string} id */
-    function choose(id) {
-        session.select(id);
-        reveal(id);
-    }
 
     // Sorting what is nearly in order is quick, so a stream of spawns stays cheap.
     function sort() {
@@ -85,10 +78,10 @@ export function mountObjectList(session, reveal) {
 
     function filter() {
         if (!isSorted || added.size > 0) sort();
-        const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-        found = words.length > 0 ? sorted.filter((object) => matches(object, words)) : sorted;
+        const matches = matcherOf(search.value);
+        found = matches ? sorted.filter((object) => matches(searchedText(object))) : sorted;
 
-        const part = words.length > 0 ? `${grouped(found.length)} of ` : '';
+        const part = matches ? `${grouped(found.length)} of ` : '';
         setText(byId('object-count'), part + grouped(sorted.length));
         list.show(found);
     }
@@ -99,7 +92,7 @@ export function mountObjectList(session, reveal) {
         isSorted = false;
     });
     session.on('change', coalesced(filter, REST_MS));
-    session.on('select', () => list.scrollTo(({ id }) => id === session.selected));
+    session.on('select', () => list.scrollTo(found.findIndex(({ id }) => id === session.selected)));
     search.addEventListener('input', filter);
     search.addEventListener(
         'keydown',

@@ -1,23 +1,21 @@
-// The Play button and the keyboard. Keys go by their place, so WASD works on any layout.
-import { putInAddress } from '../address.js';
-import { byId, find } from '../dom.js';
+// The keyboard, and the buttons that walk. Keys go by their place, so WASD works on any layout.
+import { byId } from '../dom.js';
+import { LATCH } from './hands.js';
+import { makeHoldable, pressWith, releaseAll } from './pressing.js';
 
-/** @import { Session } from '../session.js' */
-/** @import { Player } from './player.js' */
+/** @import { Cast } from './cast.js' */
 
-const DIRECTION_KEYS = {
-    east: ['KeyD', 'ArrowRight'],
-    west: ['KeyA', 'ArrowLeft'],
-    north: ['KeyW', 'ArrowUp'],
-    south: ['KeyS', 'ArrowDown'],
-};
-const WALKING_KEYS = new Set(Object.values(DIRECTION_KEYS).flat());
+const DIRECTIONS = new Map([
+    ...['KeyD', 'ArrowRight'].map((code) => /** @type {const} */ ([code, 'east'])),
+    ...['KeyA', 'ArrowLeft'].map((code) => /** @type {const} */ ([code, 'west'])),
+    ...['KeyW', 'ArrowUp'].map((code) => /** @type {const} */ ([code, 'north'])),
+    ...['KeyS', 'ArrowDown'].map((code) => /** @type {const} */ ([code, 'south'])),
+]);
 
-/** @param {Set<string>} down */
-function headingOf(down) {
-    const held = (/** @type {string[]} */ codes) => Number(codes.some((code) => down.has(code)));
-    const east = held(DIRECTION_KEYS.east) - held(DIRECTION_KEYS.west);
-    const north = held(DIRECTION_KEYS.north) - held(DIRECTION_KEYS.south);
+/** @param {string[]} directions */
+function headingOf(directions) {
+    const held = (/** @type {string} */ direction) => Number(directions.includes(direction));
+    const [east, north] = [held('east') - held('west'), held('north') - held('south')];
     return east || north ? Math.atan2(north, east) : undefined;
 }
 
@@ -27,72 +25,77 @@ function headingOf(down) {
  */
 function commandIndexOf(code) {
     if (code === 'KeyE') return 0;
-    return /^Digit[1-9]$/.test(code) ? Number(code.at(-1)) - 1 : undefined;
+    return /^(Digit|Numpad)[1-9]$/.test(code) ? Number(code.at(-1)) - 1 : undefined;
 }
 
-/** @param {KeyboardEvent} event */
-function isForTheGame({ target, ctrlKey, metaKey, altKey }) {
-    const isTyping = target instanceof Element && target.closest('input, textarea, select, dialog');
-    return !isTyping && !ctrlKey && !metaKey && !altKey;
+/** @type {(event: Event, selector: string) => boolean} */
+const isWithin = ({ target }, selector) =>
+    target instanceof Element && target.closest(selector) !== null;
+
+/**
+ * Every actor that is playing presses its own prompt at the same moment.
+ * @param {Cast} cast
+ */
+export function pressTogether({ playing }) {
+    for (const player of playing) {
+        const wish = player.promptAt(0);
+        if (wish && !wish.needsInput) player.press(wish, LATCH);
+    }
 }
 
-/** @param {Player} player */
-function watchKeyboard(player) {
-    /** @type {Set<string>} */
-    const down = new Set();
+/** @param {Cast} cast */
+export function mountControls(cast) {
+    /**
+     * The direction of each key or pointer that is down.
+     * @type {Map<string, string>}
+     */
+    const down = new Map();
+    const steer = () => cast.active.steer(headingOf([...down.values()]));
+    /** @type {(grip: string, direction: string) => void} */
+    const start = (grip, direction) => {
+        down.set(grip, direction);
+        steer();
+    };
+    const end = (/** @type {string} */ grip) => down.delete(grip) && steer();
+
+    // These follow what the page shows, whether or not the actor is playing.
     const others = new Map([
-        ['KeyQ', () => player.turnPage()],
-        ['KeyC', () => player.commit()],
-        ['KeyX', () => player.cancel()],
-        ['Escape', () => player.stop()],
+        ['KeyH', () => void pressWith(cast.active, cast.active.promptAt(0), LATCH)],
+        ['KeyQ', () => cast.active.turnPage()],
+        ['KeyC', () => cast.active.commit()],
+        ['KeyX', () => cast.active.cancel()],
+        ['KeyN', () => cast.next()],
+        ['KeyR', () => pressTogether(cast)],
+        ['Escape', () => cast.active.stop()],
     ]);
 
     addEventListener('keydown', (event) => {
-        if (!player.isPlaying || !isForTheGame(event)) return;
-        const { code, repeat } = event;
+        const { code, repeat, ctrlKey, metaKey, altKey, defaultPrevented } = event;
+        if (ctrlKey || metaKey || altKey || defaultPrevented) return;
+        if (document.querySelector('dialog[open]')) return;
+        if (isWithin(event, 'input, select')) {
+            if (code === 'Escape' && cast.active.isPlaying) byId('map').focus();
+            return;
+        }
+        const direction = cast.active.isPlaying ? DIRECTIONS.get(code) : undefined;
         const index = commandIndexOf(code);
-        if (WALKING_KEYS.has(code)) event.preventDefault();
+        // Or the key would be typed into the keypad that it opens.
+        if (direction || index !== undefined || others.has(code)) event.preventDefault();
         if (repeat) return;
-        if (WALKING_KEYS.has(code)) player.steer(headingOf(down.add(code)));
-        else if (index !== undefined) player.pressPrompt(index);
-        else others.get(code)?.();
+        if (direction) start(code, direction);
+        else if (index !== undefined) {
+            void pressWith(cast.active, cast.active.promptAt(index), code);
+        } else others.get(code)?.();
     });
-    addEventListener('keyup', ({ code }) => {
-        if (down.delete(code)) player.steer(headingOf(down));
-        else if (commandIndexOf(code) !== undefined) player.release();
-    });
-    // A window that loses the focus never hears the keys go up.
+    addEventListener('keyup', ({ code }) => end(code) || releaseAll(cast, code));
+    // A window that loses the focus never hears the keys go up. The walk ends, and the hold goes
+    // on, since the user may have gone to another window to join it.
     addEventListener('blur', () => {
         down.clear();
-        player.steer(undefined);
-        player.release();
+        steer();
+        cast.active.hands.latch();
     });
-}
-
-/**
- * @param {Session} session
- * @param {Player} player
- */
-export function mountControls(session, player) {
-    const name = find('actor-name', HTMLInputElement);
-    const toggle = byId('play-toggle');
-    name.value = session.actor;
-    name.addEventListener('change', () => {
-        name.value = name.value.trim() || session.actor;
-        putInAddress('actor', name.value);
-        session.become(name.value);
-    });
-    byId('play').addEventListener('submit', (event) => {
-        event.preventDefault();
-        if (player.isPlaying) player.stop();
-        else player.start();
-    });
-    player.on('playing', () => {
-        toggle.textContent = player.isPlaying ? 'Stop' : 'Play';
-        toggle.classList.toggle('primary', !player.isPlaying);
-        name.disabled = player.isPlaying;
-        byId('key-hints').hidden = !player.isPlaying;
-        if (player.isPlaying) byId('map').focus();
-    });
-    watchKeyboard(player);
+    for (const node of byId('walk-pad').querySelectorAll('button')) {
+        makeHoldable(node, (grip) => start(grip, node.value), end);
+    }
 }

@@ -1,44 +1,64 @@
-// What just came of the user's press: the item won, or the reason for a no.
+// What just came of a press: what was won, or the reason for a no. The logs keep it for longer.
 import { byId, element, fill } from '../dom.js';
-import { seconds, spaced } from '../wording.js';
+import { dotted, duration, spaced } from '../words/basic.js';
+import { tradeOf } from '../words/events.js';
 
 /** @import { Session } from '../session.js' */
+/** @import { Cast } from './cast.js' */
 
 const SHOWN_MS = 4000;
 
-/** @param {Session} session */
-export function mountNotices(session) {
-    const notice = byId('notice');
-    /** @type {ReturnType<typeof setTimeout> | undefined} */
-    let timer;
-
+/** @type {(session: Session, cast: Cast) => void} */
+export function mountNotices(session, cast) {
     /**
-     * @param {string} tone
-     * @param {string} text
-     * @param {(string | false | undefined)[]} details
+     * The latest of each actor.
+     * @type {Map<unknown, HTMLElement>}
      */
-    function show(tone, text, ...details) {
-        const detail = details.filter(Boolean).join(' · ');
-        fill(notice, element('strong', '', text), detail !== '' && element('code', '', detail));
-        notice.dataset.tone = tone;
-        notice.hidden = false;
-        clearTimeout(timer);
-        timer = setTimeout(() => (notice.hidden = true), SHOWN_MS);
+    const notices = new Map();
+
+    /** @type {(actor: unknown, tone: string, text: string, detail?: string) => void} */
+    function show(actor, tone, text, detail) {
+        const who =
+            cast.players.length > 1 && actor !== undefined && element('span', '', `${actor}`);
+        const node = element('div', 'notice');
+        fill(
+            node,
+            who,
+            element('strong', '', text),
+            Boolean(detail) && element('code', '', detail),
+        );
+        node.dataset.tone = tone;
+        notices.get(actor)?.remove();
+        notices.set(actor, byId('notice').appendChild(node));
+        setTimeout(() => node.remove(), SHOWN_MS);
     }
 
-    session.on('action', ({ answer, error }) => {
-        if (error) show('failed', error);
-        if (answer?.outcome === 'started' || answer?.outcome === 'queued') notice.hidden = true;
+    session.on('warning', (text) => show(undefined, 'failed', text));
+    session.on('action', ({ operation: { actor }, answer, error }) => {
+        if (error) show(actor, 'failed', error);
+        if (answer?.outcome === 'started' || answer?.outcome === 'queued') {
+            notices.get(actor)?.remove();
+        }
         if (answer?.outcome !== 'refused') return;
         const { text = 'Refused', reason, cause, retryAfterMs } = answer;
-        show('refused', text, reason, cause, retryAfterMs !== undefined && seconds(retryAfterMs));
+        const isUnplaced = reason === 'no_pose' && !session.access.isServer;
+        const detail = dotted(reason, cause, retryAfterMs && duration(retryAfterMs));
+        show(actor, 'refused', isUnplaced ? 'No game server has said where you are' : text, detail);
     });
     session.mirror.on('event', ({ type, actor = '', participants = [actor], ...event }) => {
-        if (!participants.includes(session.actor)) return;
-        if (type === 'committed') show(type, event.item ? `Got ${event.item}` : 'Done');
-        if (type === 'handed_off') show(type, 'Handed off to the game', event.payload?.name);
-        if (type === 'cancelled') {
-            show(type, `Cancelled: ${spaced(event.reason ?? '')}`, event.cause);
+        for (const name of participants.filter((one) =>
+            cast.players.some((player) => player.actor === one),
+        )) {
+            const { got, paid } = tradeOf(event);
+            if (type === 'committed') {
+                show(name, type, got ? `Got ${got}` : 'Done', paid && `paid ${paid}`);
+            }
+            if (type === 'handed_off') {
+                show(name, type, 'Handed off to the game', event.payload?.name);
+            }
+            if (type === 'cancelled') {
+                show(name, type, `Cancelled: ${spaced(event.reason ?? '')}`, event.cause);
+            }
         }
     });
 }
