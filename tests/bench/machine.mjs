@@ -29,15 +29,18 @@ const [serverCore, loadCore] = [allowedCores()[0], allowedCores().at(-1)];
 const moveTo = (core, ...flags) =>
     execFileSync('taskset', [...flags, '-pc', core, String(process.pid)]);
 
-/** Whatever `start` starts inherits the servers' core. Everything else stays on the load's. */
-export async function onServerCore(start) {
-    moveTo(serverCore);
+/** Whatever `start` starts inherits these cores. Everything else stays on the load's. */
+async function onCores(cores, start) {
+    moveTo(cores);
     try {
         return await start();
     } finally {
         moveTo(loadCore);
     }
 }
+
+export const onServerCore = (start) => onCores(serverCore, start);
+export const onBothCores = (start) => onCores(`${serverCore},${loadCore}`, start);
 
 const children = new Set();
 const cleanups = [];

@@ -77,6 +77,15 @@ function localFocus([language, name]) {
     ];
 }
 
+/** A screen gives no more than 60, so the rate is judged to the nearest frame. */
+function frameRate(work, trial, bound) {
+    const judge = ({ fps, frameMs, openMs }) => ({
+        result: `${Math.round(fps)}/s, with ${ms(frameMs)} of script and drawing each; opens in ${ms(openMs)}`,
+        isMet: Math.round(fps) >= bound,
+    });
+    return { row: 'console', work, needs: [trial], target: `at least ${bound}/s`, judge };
+}
+
 function againstEmbree(row, work, trial, bound) {
     const { judge, ...line } = ratio(row, work, [trial], 'ns', ' ns', atMost(bound));
     return { ...line, judge: (ours) => judge(ours, { ns: ours.embreeNs }) };
@@ -107,6 +116,8 @@ export const lines = [
     ratio('views', 'CPU of a press, 1,000 walking players and 100,000 doors against 100 and 10,000', ['walkers', 'walkersFew'], 'us', ' µs', atMost(1.5)),
     shown('views', 'Among the 1,000', 'walkers', ({ seenBy, walkUs }) => `${rounded(seenBy)} see a press, and a walker costs ${rounded(walkUs)} µs a second`),
     ...Object.entries({ js: 'JavaScript', csharp: 'C#', c: 'C' }).flatMap(localFocus),
+    frameRate('Frames with 10,000 objects', 'consoleObjects', 60),
+    frameRate('Frames with a level of 200,000 triangles', 'consoleTriangles', 30),
     faster('worlds', '1,000 worlds of 100 doors, against one world', ['worlds', 'rest'], 0.7),
     shown('worlds', 'The same with 8 binary subscribers each', 'worldsWatched', withLag),
     ...Object.entries(GREEDS).map(neighbour),

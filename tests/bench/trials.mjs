@@ -4,6 +4,7 @@ import { performance } from 'node:perf_hooks';
 import process from 'node:process';
 import { startPostgres } from '../cluster/postgres.mjs';
 import { sourcePath } from '../support/server.mjs';
+import { consoleTrials } from './console.mjs';
 import {
     built,
     execute,
@@ -285,6 +286,7 @@ export const trials = {
     relayed,
     ...readingTrials,
     ...viewTrials,
+    ...consoleTrials,
     jsFocusSmall: () => localFocus('js', 1000),
     jsFocus: () => localFocus('js', 100000),
     csharpFocusSmall: () => localFocus('csharp', 1000),
