@@ -121,6 +121,10 @@ test('the packed mod makes its world, and a door opens from either side', async 
     await luanti.ask('place(2, "air")');
     await eventually(async () => assert.equal((await map.call('GET', '/objects/2,0,-1')).code, 'unknown_object'));
 
+    await map.call('PUT', '/objects/2,0,-1', { preset: 'lever' });
+    await luanti.ask('place(2, "detent:door")');
+    await eventually(async () => assert.equal((await map.call('GET', '/objects/2,0,-1')).object.kind, 'door'));
+
     await luanti.stop();
     await map.call('POST', '/objects/1,0,-1/state', { open: true, locked: false });
     luanti = await map.start();
@@ -156,6 +160,8 @@ test("a chest's gem goes to one player once, wherever the game is killed", async
     await luanti.ask('join("ada"), join("bob"), place(1, "detent:chest"), click(1, "ada"), click(1, "bob")');
     await luanti.until('bag("ada")', 'detent:gem,');
     await luanti.until('heard("bob")', 'Already taken');
+    await luanti.until('detent.mirror.objects["1,0,-1"].phase', 'disabled');
+    assert.equal((await map.call('GET', '/objects/1,0,-1')).object.phaseEnd, 0, 'it must not respawn');
     assert.equal(await luanti.ask('bag("bob") .. node(1)'), ',detent:chest_empty');
 
     // Acknowledged, and the player not yet saved.

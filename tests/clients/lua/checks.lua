@@ -110,6 +110,30 @@ checks["nothing is sent again after the machine has slept"] = function(game)
     assert(game.ends[1].outcomeUnknown and game.ends[2].outcomeUnknown)
 end
 
+checks["a write whose turn comes too late is not sent"] = function()
+    local game = newGame({ requestsPerMinute = 1 })
+    game.serve = grant
+    for i = 1, 20 do game.service:world(i):fire("x") end
+    game.run(20)
+    game.press()
+    game.run(20)
+    game.wall = game.wall + 600
+    game.run(200)
+    assert(#game.sent == 20 and game.ends[1].code == "not_sent" and not game.ends[1].outcomeUnknown)
+end
+
+checks["the mirror has an answer's state by the time of its callback"] = function(game)
+    local mirror = game.world:subscribe().mirror
+    game.run(20)
+    game.last().answer(200, { objects = { entry("door", 0, 1) }, cursor = "c.1" })
+    game.run(40)
+    game.world:press("door", function() game.done({ mirror.objects.door.value }) end)
+    game.run(20)
+    game.last().answer(200, { results = { { object = entry("door", 1, 2) } }, cursor = "c.2" })
+    game.run(20)
+    same(game.ends[1][1], 1)
+end
+
 checks["a host's clock that wraps around stops nothing"] = function(game)
     game.serve = lose
     game.press()
@@ -343,6 +367,34 @@ checks["a slow store is waited for, even by a drain or a second follow"] = funct
     consumer:drain(book, game.done)
     game.run(100)
     same(#game.ends, 2)
+end
+
+checks["a poll that a drain has replaced books nothing"] = function(game)
+    local consumer, count = withBacklog(game, {}), 0
+    local function book() count = count + 1 end
+    consumer:follow(book)
+    game.run(200)
+    local poll, page = game.last(), { events = { { run = "r1" } }, cursor = "c.1" }
+    function game.serve(request) request.answer(200, page) end
+    consumer:drain(book)
+    poll.answer(200, page)
+    game.run(200)
+    same(count, 1)
+end
+
+checks["a stop in the middle of a page acknowledges nothing that is not stored"] = function(game)
+    local consumer, given = withBacklog(game), {}
+    local function book(event, stored)
+        table.insert(given, event.run)
+        consumer:stop()
+        stored()
+    end
+    consumer:follow(book)
+    game.run(1000)
+    assert(#given == 1 and not game.isAcked)
+    consumer:drain(book)
+    game.run(1000)
+    assert(table.concat(given, " ") == "r1 r2" and game.isAcked)
 end
 
 checks["a long backlog is booked over several frames"] = function(game)

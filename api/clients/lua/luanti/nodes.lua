@@ -38,7 +38,9 @@ return function(world)
             return
         end
         core.get_meta(position):set_int("detent_spawned", 1)
-        local name = binding.nodes[object.value % #binding.nodes + 1]
+        -- A pickup's lowest bit is set only for a moment. From then on it is disabled.
+        local value = object.kind == "pickup" and object.phase == "disabled" and 1 or object.value
+        local name = binding.nodes[value % #binding.nodes + 1]
         if name ~= node.name then
             node.name = name
             core.swap_node(position, node)
@@ -116,6 +118,8 @@ return function(world)
             core.override_item(name, {
                 groups = groups,
                 on_construct = function(position)
+                    -- A crash can take the map back to before a node that still has its object.
+                    remove(position)
                     spawn(position, name)
                     return construct and construct(position)
                 end,
@@ -136,9 +140,11 @@ return function(world)
     ---@param followed detent.Subscription
     function nodes.follow(followed)
         subscription = followed
-        subscription.mirror:on("value", function(object)
-            draw(object.id)
-        end)
+        for _, part in ipairs({ "value", "phase" }) do
+            subscription.mirror:on(part, function(object)
+                draw(object.id)
+            end)
+        end
     end
 
     return nodes

@@ -27,6 +27,6 @@ register("detent:chest", "#d4a017", { -0.4, -0.5, -0.3, 0.4, 0.1, 0.3 }, { descr
 register("detent:chest_empty", "#5c4a1e", { -0.4, -0.5, -0.3, 0.4, -0.2, 0.3 }, { drop = "" })
 core.register_craftitem("detent:gem", { description = "Gem", inventory_image = paint("#d0203a") })
 detent.bind({
-    object = { preset = "pickup", item = core.settings:get("detent.chest_item") or "detent:gem" },
+    object = { preset = "pickup", mode = "disable", item = core.settings:get("detent.chest_item") or "detent:gem" },
     nodes = { "detent:chest", "detent:chest_empty" },
 })
