@@ -138,6 +138,10 @@ export class Session extends Emitter {
     async act(operation) {
         try {
             const answer = await this.world.call(operation);
+            // The game's text for this is "Too far", which would send the user walking.
+            if (answer.reason === 'no_pose' && !this.access.isServer) {
+                answer.text = 'No game server has said where you are';
+            }
             this.emit('action', { operation, answer });
             return answer;
         } catch (error) {

@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { eventually } from '../clients/worlds.mjs';
 import { startServer } from '../support/server.mjs';
 import { KEY, at, box, runCopiedCurl, settings, setUp } from './fixture.mjs';
+import { assertUsable } from './usability.mjs';
 
 const { server, open, openLive, worldWith } = await setUp({ key: KEY });
 
@@ -29,7 +30,7 @@ test("a player's token acts as its actor, and the page says what it may not do",
     await window.shows('#role-note', 'takes poses only from a server');
     await window.press('e', /refused.*no_pose/);
     await window.shows('#notice', 'No game server has said where you are');
-    await window.shows('#event-log', /refused lamp zoe/);
+    await window.shows('#event-log', /refused lamp zoe · No game server/);
 
     await world.call('PUT', '', { settings: { ...settings, trustPlayerPose: true } });
     await window.shows('#role-note', /^$/);
@@ -163,6 +164,7 @@ test('a level is stored, started, edited and rolled out after a preview', async 
         '#question',
         /2 worlds would be updated. match-., match-. Adds 1 object: south Removes 1 object: north/,
     );
+    await assertUsable(window);
     assert.equal((await server.call('GET', '/v1/worlds/match-2')).body.revision, 1);
     await window.click('Roll out now');
     await window.shows('#operations-note', '2 worlds updated to revision 2.');
@@ -191,8 +193,10 @@ test('it asks for a key, takes a dropped file, and resumes after a restart', asy
     const { page } = window;
     await window.signIn('wrong');
     await window.shows('#key-error', /\w/);
+    await assertUsable(window);
     await window.signIn(` Bearer ${KEY} `);
     await window.shows('#welcome', 'No worlds yet');
+    await assertUsable(window);
 
     const utf16 = Buffer.from('\ufeff{"objects":[{"id":"tür","preset":"door"}]}', 'utf16le');
     await page.evaluate(

@@ -2,69 +2,15 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import axe from 'axe-core';
-
 import { createWorld, eventually } from '../clients/worlds.mjs';
 import { at, runCopiedCurl, settings, setUp } from './fixture.mjs';
+import { assertUsable, layoutFaults } from './usability.mjs';
 
 const { server, openLive, worldWith, example } = await setUp({
     flags: ['--history-events', '100'],
 });
 
 const TIME_OF_DAY = String.raw`\d\d:\d\d:\d\d`;
-
-/** Runs in the page. It names what sticks out of the window, lies on a button, or is cut off unreadably. */
-function layoutFaults() {
-    const root = [...document.querySelectorAll('dialog[open]')].at(-1) ?? document.body;
-    const shown = (selector) =>
-        [...root.querySelectorAll(selector)].filter(
-            (node) => node.checkVisibility() && !node.matches('.skip, .skip *, .play .caption'),
-        );
-    const faults = [];
-    for (const node of shown(
-        'button, input, select, b, small, p, dd, td, .chip, .badge, .detail, strong',
-    )) {
-        const { left, right } = node.getBoundingClientRect();
-        if (left < 0 || right > innerWidth) faults.push(`outside: ${node.outerHTML}`);
-        const isCut =
-            node.clientWidth > 0 &&
-            !node.matches('input, select') &&
-            node.scrollWidth > node.clientWidth + 1;
-        if (
-            (isCut || node.textContent.includes('…')) &&
-            !node.closest('[title]') &&
-            !node.querySelector('[title]')
-        ) {
-            faults.push(`cut off: ${node.outerHTML}`);
-        }
-    }
-    const controls = shown('button, input, select').filter((node) => !node.closest('.scroll'));
-    for (const [i, a] of controls.entries()) {
-        for (const b of controls.slice(i + 1)) {
-            const [p, q] = [a, b].map((node) => node.getBoundingClientRect());
-            const overlap = Math.min(
-                Math.min(p.right, q.right) - Math.max(p.left, q.left),
-                Math.min(p.bottom, q.bottom) - Math.max(p.top, q.top),
-            );
-            if (overlap > 1) faults.push(`overlap: ${a.outerHTML} ${b.outerHTML}`);
-        }
-    }
-    return faults;
-}
-
-async function assertUsable({ page }) {
-    assert.deepEqual(await page.evaluate(layoutFaults), []);
-    if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(axe.source);
-    const { violations } = await page.evaluate(() =>
-        globalThis.axe.run({ resultTypes: ['violations'] }),
-    );
-    assert.deepEqual(
-        violations.flatMap(({ id, nodes }) =>
-            nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-        ),
-        [],
-    );
-}
 
 test('the inspector locks and disables, the log follows, and a copied curl works', async (t) => {
     const world = await worldWith([
@@ -280,6 +226,12 @@ test('long ids, prompts and tags can all be read, and told apart', async (t) => 
     await window.visit(long('lever', 2), `${long('lever', 2)} E ${long('Pull', 2)}`);
     await window.hold('e', '+1 s');
     await window.shows('#object-list', /_01 lever .*_02 lever/);
+    const isInside = (end) =>
+        end.getBoundingClientRect().right <= end.parentElement.getBoundingClientRect().right;
+    assert.ok(
+        await window.page.$eval('.object-row .end', isInside),
+        'a row shows its last letters',
+    );
     await window.shows('#actor-tags', tags.join(' '));
     await window.page.click('.event-row:has-text("committed")');
     await window.shows('#event-note', `${long('lever', 2)} · ${long('actor', 1)}`);

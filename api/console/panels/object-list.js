@@ -1,6 +1,6 @@
 // The searchable list of objects.
 import { badge, button, byId, coalesced, element, find, setBadge, setText } from '../dom.js';
-import { dotted, grouped, matcherOf, shortened, statusText, titleOf } from '../words/basic.js';
+import { dotted, grouped, matcherOf, statusText, titleOf } from '../words/basic.js';
 import { markOf } from './facts.js';
 import { LongList } from './long-list.js';
 
@@ -8,6 +8,7 @@ import { LongList } from './long-list.js';
 /** @import { Session } from '../session.js' */
 
 const REST_MS = 100;
+const END_LETTERS = 5;
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 /** @type {(a: Entry, b: Entry) => number} */
@@ -23,6 +24,17 @@ function searchedText(object) {
 }
 
 /**
+ * Long ids tend to differ at their ends, so a row that is too narrow cuts the middle.
+ * @param {string} text
+ */
+function withEndKept(text) {
+    const letters = [...text];
+    if (letters.length <= 2 * END_LETTERS) return [text];
+    const end = letters.splice(-END_LETTERS).join('');
+    return [element('span', 'start', letters.join('')), element('span', 'end', end)];
+}
+
+/**
  * @param {Session} session
  * @param {Entry} object
  * @param {(id: string) => void} choose
@@ -30,12 +42,12 @@ function searchedText(object) {
 function createRow(session, object, choose) {
     const { id, name, kind } = object;
     const status = badge('');
-    const subtitle = dotted(name ? shortened(id) : kind, placingOf(object));
+    const subtitle = dotted(name ? id : kind, placingOf(object));
     const names = element(
         'span',
         'names',
-        element('b', '', shortened(titleOf(object), 20)),
-        element('small', '', subtitle),
+        element('b', '', ...withEndKept(titleOf(object))),
+        element('small', '', ...withEndKept(subtitle)),
     );
     const node = button('object-row', () => choose(id), markOf(kind), names, status);
     node.dataset.id = id;

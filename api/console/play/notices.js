@@ -41,9 +41,8 @@ export function mountNotices(session, cast) {
         }
         if (answer?.outcome !== 'refused') return;
         const { text = 'Refused', reason, cause, retryAfterMs } = answer;
-        const isUnplaced = reason === 'no_pose' && !session.access.isServer;
         const detail = dotted(reason, cause, retryAfterMs && duration(retryAfterMs));
-        show(actor, 'refused', isUnplaced ? 'No game server has said where you are' : text, detail);
+        show(actor, 'refused', text, detail);
     });
     session.mirror.on('event', ({ type, actor = '', participants = [actor], ...event }) => {
         for (const name of participants.filter((one) =>
