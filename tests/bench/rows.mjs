@@ -118,6 +118,8 @@ export const lines = [
     ...Object.entries({ js: 'JavaScript', csharp: 'C#', c: 'C' }).flatMap(localFocus),
     frameRate('Frames with 10,000 objects', 'consoleObjects', 60),
     frameRate('Frames with a level of 200,000 triangles', 'consoleTriangles', 30),
+    under('godot', "CPU of a frame in the Godot add-on, with 300 of 10,000 doors in view", 'godot', 'us', ' µs', 200),
+    shown('godot', 'Its p99', 'godot', ({ p99Us }) => `${rounded(p99Us)} µs`),
     faster('worlds', '1,000 worlds of 100 doors, against one world', ['worlds', 'rest'], 0.7),
     shown('worlds', 'The same with 8 binary subscribers each', 'worldsWatched', withLag),
     ...Object.entries(GREEDS).map(neighbour),

@@ -16,7 +16,7 @@ export BUN=$PWD/build-bench/node_modules/$bun_package/bin/bun
 
 cmake --preset release --log-level=WARNING >/dev/null
 ninja -C build-release detent bench_load bench_bare bench_core bench_areas bench_movement bench_sight \
-    clients_driver clients_csharp >&2
+    clients_driver clients_csharp godot_project >&2
 if [[ ! -x $BUN || $("$BUN" --version) != "$bun_version" ]]; then
     mkdir -p build-bench
     npm install --prefix build-bench --no-save --ignore-scripts "$bun_package@$bun_version" >&2

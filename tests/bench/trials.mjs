@@ -17,6 +17,7 @@ import {
     startDetent,
     startLoad,
 } from './machine.mjs';
+import { godotTrials } from './godot.mjs';
 import { KEY, readingTrials, tokensFor } from './reading.mjs';
 import { townOf } from './town.mjs';
 import { viewTrials } from './views.mjs';
@@ -287,6 +288,7 @@ export const trials = {
     ...readingTrials,
     ...viewTrials,
     ...consoleTrials,
+    ...godotTrials,
     jsFocusSmall: () => localFocus('js', 1000),
     jsFocus: () => localFocus('js', 100000),
     csharpFocusSmall: () => localFocus('csharp', 1000),

@@ -73,7 +73,8 @@ func _publish(scene: DetentExport, action: Action) -> DetentAnswer:
 			return deleted
 	var answer := await _service.request(HTTPClient.METHOD_PUT, path + "?prune=true", document, Service.DOCUMENT_WAIT_MS)
 	scene.take_findings(answer)
-	answer.body["text"] = 'Applied "%s", with %d objects.' % [world, Json.integer(answer.body, "objectCount")]
+	var count := Json.integer(answer.body, "objectCount")
+	answer.body["text"] = 'Applied "%s", with %d object%s.' % [world, count, "" if count == 1 else "s"]
 	return answer
 
 

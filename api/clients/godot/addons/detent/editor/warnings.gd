@@ -2,6 +2,7 @@
 ## The mistakes that the editor can see by itself. The service's check finds the rest.
 
 const Fields := preload("../export/fields.gd")
+const Service := preload("../net/service.gd")
 
 # How many interactables have each id. The editor asks of every node at once, so it lasts a frame.
 static var _id_counts: Dictionary[String, int] = {}
@@ -32,6 +33,14 @@ static func of_interactable(node: DetentInteractable) -> PackedStringArray:
 
 static func of_connection(node: DetentConnection) -> PackedStringArray:
 	var found := node.findings.duplicate()
+	var address := Service.tidy_url(node.url)
+	if address.get_slice("://", 0) not in ["http", "https"] or not address.get_slice("://", 1):
+		found.append("Url is the service's address, such as http://127.0.0.1:7770.")
+	elif address.contains("/v1/") or address.ends_with("/v1"):
+		found.append("End Url before /v1, and put the world's id in World.")
+	for other in node.get_tree().get_nodes_in_group(DetentConnection.GROUP):
+		if other != node and other.get_parent() == node.get_parent():
+			found.append("%s serves the same nodes. Keep one connection for each world." % other.name)
 	if Fields.fault_in(node.more_fields):
 		found.append(Fields.fault_in(node.more_fields))
 	return found

@@ -12,6 +12,7 @@ const Subject := preload("subject.gd")
 # So that a busy object cannot spend the player's rate.
 const _QUESTION_GAP_MS := 100.0
 const _AFTER_FAILURE_MS := 1000.0
+const _STRIDE_METERS := 0.6
 
 var actor := ""
 ## The world's, once they have come. Nothing is found until then.
@@ -32,6 +33,9 @@ var is_pending := false
 var _ranker := Ranker.new()
 var _subjects: Dictionary[String, Subject] = {}
 var _grid: Grid
+var _near: Array[Place] = []
+var _sifted_at := Vector3.INF
+var _stride := 0.0
 var _page := 1
 # Counts the events that can outdate every surface.
 var _era := 0
@@ -49,6 +53,7 @@ func _init(mirror: DetentMirror) -> void:
 		_define(mirror.objects[id])
 	mirror.defined.connect(_define)
 	mirror.placed.connect(_follow)
+	mirror.phase_changed.connect(_sift_again_for.unbind(2))
 	mirror.removed.connect(_remove)
 	mirror.synced.connect(_doubt_settings.unbind(1))
 	mirror.event_applied.connect(_take_event)
@@ -67,17 +72,12 @@ func look(eye: Vector3, facing: Vector3, can_see: Callable, local_ms: float) -> 
 	if not _grid:
 		return
 	var before := _ranker.focus
-	_ranker.begin(eye, facing, _grid)
+	if _ranker.begin(eye, facing, _grid) or eye.distance_to(_sifted_at) > _stride:
+		_sift(eye)
 	_doubted = null
-	visible.clear()
-	for candidate in _ranker.candidates:
-		var subject := candidate.subject
-		if subject.is_gone or subject.object.carrier or subject.object.phase == "disabled":
-			continue
-		visible.append(subject.object)
-		for place in subject.places:
-			if eye.distance_to(place.position) <= subject.reach and not subject.is_for_touch:
-				_judge(place)
+	for place in _near:
+		if eye.distance_to(place.position) <= place.subject.reach:
+			_judge(place)
 	_ranker.choose(can_see)
 	var chosen := _ranker.focus
 	if chosen != before:
@@ -114,6 +114,26 @@ func answer(body: Dictionary, local_ms: float) -> void:
 		_quiet_until = local_ms + _AFTER_FAILURE_MS
 	elif take.is_valid():
 		take.call(body, local_ms)
+
+
+# Most frames then go through only the few places that one stride could bring within reach.
+func _sift(eye: Vector3) -> void:
+	_sifted_at = eye
+	visible.clear()
+	_near.clear()
+	for candidate in _ranker.candidates:
+		var subject := candidate.subject
+		if subject.is_gone or subject.object.carrier or subject.object.phase == "disabled":
+			continue
+		visible.append(subject.object)
+		for place in subject.places:
+			if eye.distance_to(place.position) <= subject.reach + _stride * 1.01 and not subject.is_for_touch:
+				_near.append(place)
+
+
+func _sift_again_for(changed: DetentObject) -> void:
+	if _subjects.has(changed.id) and _ranker.has_kept(_subjects[changed.id]):
+		_sifted_at = Vector3.INF
 
 
 # What a surface said stands until the next one comes, so that the prompt does not flicker. Only a
@@ -180,7 +200,9 @@ func _ask_for_surface(place: Place, page: int) -> Dictionary:
 
 func _take_settings(body: Dictionary, _local_ms: float) -> void:
 	settings = Json.record(body, "settings")
-	_ranker.tune(Json.record(settings, "detection"), Json.number(settings, "unitsPerMeter", 100.0))
+	var meter := Json.number(settings, "unitsPerMeter", 100.0)
+	_stride = _STRIDE_METERS * meter
+	_ranker.tune(Json.record(settings, "detection"), meter)
 	if _grid and _grid.radius == _ranker.radius:
 		return
 	var earlier := _grid
@@ -259,6 +281,7 @@ func _describe(subject: Subject, description: Dictionary) -> void:
 func _follow(moved: DetentObject) -> void:
 	if _grid and _subjects.has(moved.id):
 		_grid.put(_subjects[moved.id])
+		_sift_again_for(moved)
 
 
 func _remove(gone: DetentObject, _cause: String) -> void:
@@ -267,6 +290,7 @@ func _remove(gone: DetentObject, _cause: String) -> void:
 		return
 	if _grid:
 		_grid.remove(subject)
+	_sift_again_for(gone)
 	subject.release()
 	_subjects.erase(gone.id)
 	_lacking_detail.erase(subject)

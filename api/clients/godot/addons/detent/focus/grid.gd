@@ -34,8 +34,8 @@ func put(subject: Subject) -> void:
 		remove(subject)
 		return
 	var reach := subject.marker_range * MARKER_SLACK if subject.marker_range else radius
-	var level := ceili(log(reach) / log(2.0)) + 1
-	var size := pow(2.0, level)
+	var level := ceili(log(reach / radius) / log(2.0))
+	var size := _size_of(level)
 	_reaches[level] = maxf(reach, _reaches[level] if _reaches.has(level) else 0.0)
 	for place in subject.places:
 		place.position = object.transform * place.offset
@@ -57,7 +57,7 @@ func remove(subject: Subject) -> void:
 func search(eye: Vector3) -> Array[Subject]:
 	var found: Array[Subject] = []
 	for level in _reaches:
-		var first := _cell_of(eye / pow(2.0, level) - Vector3(0.5, 0.5, 0.5), level)
+		var first := _cell_of(eye / _size_of(level) - Vector3(0.5, 0.5, 0.5), level)
 		var limit := pow(_reaches[level] * 1.001, 2.0)
 		for corner in _CORNERS:
 			if not _cells.has(first + corner):
@@ -74,6 +74,10 @@ func _take_out(place: Place) -> void:
 		if _cells[place.cell].is_empty():
 			_cells.erase(place.cell)
 	place.cell = Vector4i.MAX
+
+
+func _size_of(level: int) -> float:
+	return radius * 2.002 * pow(2.0, level)
 
 
 static func _cell_of(scaled: Vector3, level: int) -> Vector4i:

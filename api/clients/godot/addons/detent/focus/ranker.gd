@@ -60,13 +60,13 @@ func tune(profile: Dictionary, units_per_meter: float) -> void:
 	_gathered_at = -INF
 
 
-## Starts a frame at [member now], and gathers unless the last gather is still fresh.
-func begin(eye: Vector3, facing: Vector3, grid: Grid) -> void:
+## Starts a frame at [member now]. True if it gathered, since the last gather was no longer fresh.
+func begin(eye: Vector3, facing: Vector3, grid: Grid) -> bool:
 	_eye = eye
 	_facing = facing.normalized()
 	contenders.clear()
 	if now - _gathered_at < _gather_ms:
-		return
+		return false
 	_gathered_at = now
 	_gathers += 1
 	candidates.clear()
@@ -77,6 +77,11 @@ func begin(eye: Vector3, facing: Vector3, grid: Grid) -> void:
 	candidates.resize(mini(candidates.size(), _max_candidates))
 	for place in candidates:
 		place.subject.kept_in = _gathers
+	return true
+
+
+func has_kept(subject: Subject) -> bool:
+	return subject.kept_in == _gathers
 
 
 func locate(place: Place) -> void:
@@ -92,7 +97,8 @@ func locate(place: Place) -> void:
 func choose(can_see: Callable) -> void:
 	_traces = 0
 	is_pending = false
-	contenders.sort_custom(_ranks_higher)
+	if contenders.size() > 1:
+		contenders.sort_custom(_ranks_higher)
 	var chosen := _pick(can_see)
 	if chosen != focus:
 		focus = chosen

@@ -23,10 +23,17 @@ static func world_path(world: String) -> String:
 	return "/v1/worlds/" + world.uri_encode()
 
 
-## An address as people type it: with spaces around it, a last slash, or no scheme.
+## An address as people type it: with spaces around it, a last slash, or a scheme in capitals or none.
 static func tidy_url(typed: String) -> String:
 	var address := typed.strip_edges().rstrip("/")
-	return address if address.contains("://") else "http://" + address
+	if not address.contains("://"):
+		return "http://" + address
+	return address.get_slice("://", 0).to_lower() + address.substr(address.find("://"))
+
+
+func _init() -> void:
+	# Calls end with the scene, since Godot leaks one that is still waiting when its node is freed.
+	tree_exited.connect(_ticked.emit)
 
 
 func _process(_delta: float) -> void:
@@ -47,6 +54,8 @@ func pause(wait_ms: float) -> void:
 	var until := Time.get_ticks_msec() + wait_ms
 	while Time.get_ticks_msec() < until:
 		await _ticked
+		if not is_inside_tree():
+			return
 
 
 ## Calls [param attempt], which gives a [DetentAnswer], again while its failure may pass.
@@ -64,7 +73,7 @@ func retry(attempt: Callable, is_write: bool) -> DetentAnswer:
 		is_in_doubt = is_in_doubt or (is_write and (answer.status < 400 or answer.status >= 500))
 		answer.outcome_unknown = is_in_doubt
 		var wait_ms := maxf(answer.retry_after_ms, backoff_ms(failures))
-		if not answer.is_retryable() or not has_time.call(wait_ms):
+		if not answer.is_retryable() or not has_time.call(wait_ms) or not is_inside_tree():
 			break
 		await pause(wait_ms)
 		# After a long sleep the receipt may be gone, and the write would happen twice.
@@ -90,7 +99,7 @@ func request(method: HTTPClient.Method, path: String, body := "", wait_ms := 0) 
 	add_child(http)
 	var error := http.request(url + path, headers(), method, body)
 	var deadline := Time.get_ticks_msec() + TIMEOUT_MS + wait_ms
-	while error == OK and heard.is_empty() and Time.get_ticks_msec() < deadline:
+	while error == OK and heard.is_empty() and is_inside_tree() and Time.get_ticks_msec() < deadline:
 		await _ticked
 	http.queue_free()
 	if error == ERR_INVALID_PARAMETER:

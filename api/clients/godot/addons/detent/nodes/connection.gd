@@ -28,7 +28,10 @@ const _SOCKET_CHARACTERS_MAX := 15_000
 # A guest's token lasts an hour, so several renewals in a row may fail.
 const _GUEST_RENEWAL_MS := 10 * 60_000
 
-@export var url := "http://127.0.0.1:7770"
+@export var url := "http://127.0.0.1:7770":
+	set(address):
+		url = address
+		update_configuration_warnings()
 ## If it is empty, the name of the scene's root.
 @export var world := ""
 ## Turn it off if your server hands out a token first, and then call [method open].
@@ -131,7 +134,7 @@ func _process(_delta: float) -> void:
 	var local_ms := DetentClock.local_ms()
 	_stream.poll(local_ms)
 	if local_ms >= _renews_at:
-		await _join_as_guest()
+		_join_as_guest()
 
 
 func _physics_process(_delta: float) -> void:

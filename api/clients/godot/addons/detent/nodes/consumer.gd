@@ -24,7 +24,7 @@ func drain(credit: Callable) -> void:
 		var answer := await _drain_once(connection, route, credit)
 		if answer.reason == "unknown_consumer":
 			answer = await connection.request(HTTPClient.METHOD_PUT, route, "{}")
-		if not answer.failed:
+		if not answer.failed or not is_inside_tree():
 			failures = 0
 			continue
 		if failures == 0:

@@ -22,6 +22,8 @@ signal refused(answer: DetentAnswer)
 ## Empty once it is put down. Meanwhile the body is yours to draw on that character.
 signal carrier_changed(actor: String)
 signal focus_changed(is_focused: bool)
+## The world no longer has it, or keeps it secret. If it comes back, [signal value_changed] tells.
+signal gone
 
 const Puppet := preload("puppet.gd")
 const Warnings := preload("../editor/warnings.gd")
@@ -224,9 +226,14 @@ func take_object(defined: DetentObject) -> void:
 	show_place()
 
 
-func lose_object(is_gone: bool) -> void:
+func lose_object() -> void:
 	object = null
-	_puppet.show_absence(is_gone)
+	_puppet.show_absence(false)
+
+
+func show_gone() -> void:
+	_puppet.show_absence(true)
+	gone.emit()
 
 
 func show_value(first: bool) -> void:

@@ -133,7 +133,7 @@ func _unhandled_input(event: InputEvent) -> void:
 	for command: DetentCommand in [commands[selected]] + commands:
 		if InputMap.has_action(command.binding) and event.is_action_pressed(command.binding):
 			get_viewport().set_input_as_handled()
-			if command.needs_code and command.is_usable:
+			if command.needs_code and can_use(command):
 				code_wanted.emit(command)
 			else:
 				press(command)
@@ -197,11 +197,16 @@ func select_next() -> void:
 	changed.emit()
 
 
+## Whether a press should be let in. For a moment after a run, its surface still calls the actor busy.
+func can_use(command: DetentCommand) -> bool:
+	return command.is_usable or (command.reason == "actor_busy" and not run)
+
+
 ## How full the gauge is, from 0 to 1. A hold is drawn from key-down, before the service answers.
 func progress() -> float:
 	if run:
 		return run.progress(connection.mirror.clock)
-	if _grip and not _grip.answer and _grip.command.is_usable and _grip.command.pattern == "hold":
+	if _grip and not _grip.answer and can_use(_grip.command) and _grip.command.pattern == "hold":
 		return minf((DetentClock.local_ms() - _grip.began_at) / _grip.command.hold_ms, 0.9)
 	return 0.0
 

@@ -1,3 +1,4 @@
+@tool
 @icon("../editor/icon.svg")
 class_name DetentPrompt
 extends Control
@@ -16,7 +17,10 @@ const _DOT_SIDE := 14.0
 const _CARD_OFFSET := Vector2(0.0, 28.0)
 
 ## If it is empty, the one that this node is under.
-@export var interactor: DetentInteractor
+@export var interactor: DetentInteractor:
+	set(chosen):
+		interactor = chosen
+		update_configuration_warnings()
 @export var shows_markers := true
 @export var accent := Color(0.45, 0.92, 1.0)
 @export var price_color := Color(1.0, 0.82, 0.35)
@@ -63,6 +67,9 @@ func _init() -> void:
 
 
 func _ready() -> void:
+	if Engine.is_editor_hint():
+		set_process(false)
+		return
 	set_anchors_and_offsets_preset(Control.PRESET_FULL_RECT)
 	_dress()
 	if not interactor:
@@ -115,6 +122,12 @@ func _draw() -> void:
 			_has_dots = true
 
 
+func _get_configuration_warnings() -> PackedStringArray:
+	if interactor or get_parent() is DetentInteractor:
+		return []
+	return ["Put it under a DetentInteractor, or set its Interactor."]
+
+
 ## All that it shows just now, for a screen reader or a test.
 func lines() -> PackedStringArray:
 	var shown: PackedStringArray = [_banner.text]
@@ -158,7 +171,7 @@ func _write() -> void:
 	elif interactor.run:
 		_set_text(_note, Words.state_of(interactor.run), accent)
 	else:
-		_set_text(_note, tr(command.text) if command else "", refusal_color)
+		_set_text(_note, tr(command.text) if command and not interactor.can_use(command) else "", refusal_color)
 	_card.visible = _list.visible or _note.visible
 	_card.reset_size()
 
@@ -175,7 +188,7 @@ func _title_text() -> String:
 
 
 func _write_row(row: Row, command: DetentCommand, is_selected: bool) -> void:
-	var is_open := command.is_usable or interactor.run != null
+	var is_open := interactor.can_use(command) or interactor.run != null
 	row.modulate.a = 1.0 if is_selected else 0.5
 	row.gauge.key = Words.key_of(command.binding)
 	row.gauge.color = accent if is_open else Color.GRAY

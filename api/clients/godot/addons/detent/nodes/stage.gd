@@ -2,14 +2,16 @@
 extends RefCounted
 ## Tells each interactable node what the mirror says of its object.
 
-const Json := preload("../json.gd")
+const Absences := preload("absences.gd")
 
 var _connection: DetentConnection
+var _absences: Absences
 var _nodes: Dictionary[String, DetentInteractable] = {}
 
 
 func _init(connection: DetentConnection) -> void:
 	_connection = connection
+	_absences = Absences.new(connection)
 
 
 func follow(mirror: DetentMirror) -> void:
@@ -18,7 +20,7 @@ func follow(mirror: DetentMirror) -> void:
 	mirror.phase_changed.connect(_take_phase)
 	mirror.placed.connect(_take_place)
 	mirror.removed.connect(_take_removal)
-	mirror.synced.connect(_hide_the_gone.unbind(1))
+	mirror.synced.connect(_absences.watch.unbind(1))
 	_connection.run_told.connect(_take_run)
 
 
@@ -36,15 +38,19 @@ func add(node: DetentInteractable, id: String) -> void:
 		_take_definition(object)
 		_take_value(object, object.value, true)
 		_take_phase(object, object.phase, true)
+	else:
+		_absences.doubt(node)
 
 
 func remove(node: DetentInteractable, id: String) -> void:
+	_absences.forget(node)
 	if node_of(id) == node:
 		_nodes.erase(id)
 
 
 func _take_definition(object: DetentObject) -> void:
 	if _nodes.has(object.id):
+		_absences.forget(_nodes[object.id])
 		_nodes[object.id].take_object(object)
 
 
@@ -64,23 +70,16 @@ func _take_place(object: DetentObject) -> void:
 
 
 func _take_removal(object: DetentObject, cause: String) -> void:
-	if _nodes.has(object.id):
-		_nodes[object.id].lose_object(cause.is_empty())
+	var node := node_of(object.id)
+	if not node:
+		return
+	node.lose_object()
+	if cause:
+		_absences.doubt(node)
+	else:
+		node.show_gone()
 
 
 func _take_run(type: String, run: DetentRun) -> void:
 	if _nodes.has(run.object):
 		_nodes[run.object].take_run(type, run)
-
-
-# What a snapshot lacks was removed, unless a view has left it out.
-func _hide_the_gone() -> void:
-	if _connection.view_distance > 0.0:
-		return
-	if not _connection.is_server:
-		var world := await _connection.send_once({"op": "get_world"})
-		if world.failed or Json.number(Json.record(world.body, "settings"), "viewDistance") > 0.0:
-			return
-	for id: String in _nodes.keys():
-		if _nodes.has(id) and not _nodes[id].object:
-			_nodes[id].lose_object(true)
