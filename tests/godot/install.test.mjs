@@ -47,12 +47,12 @@ const step = async (name) => JSON.parse(await editor.says(RegExp(`"step":"${name
 test("each mistake shows as its node's warning", async () => {
     assert.deepEqual((await step('clean')).warnings, []);
     const mistakes = {
-        holders: /^Door.*: Holders need a Hold Ms\.$/,
+        holders: /^Door.*: Holders need a Hold \(ms\)\.$/,
         zone: /^Door.*: A zone or a touch needs an Area Size\.$/,
         binding: /^Door.*: The input map has no action "kick"\.$/,
         json: /^Door.*: More Fields is not JSON, at line 1.*$/,
-        url: /^DetentConnection: Url is the service's address.*$/,
-        path: /^DetentConnection: End Url before \/v1.*$/,
+        url: /^DetentConnection: URL is the service's address.*$/,
+        path: /^DetentConnection: End URL before \/v1.*$/,
         target: /^Door.*: An effect acts on "Gaet".*$/,
         twin: /^(.*: Another interactable has the id "Door".*\n?){2}$/,
         prompt: /^.*: Put it under a DetentInteractor.*$/,

@@ -16,11 +16,11 @@ static func of_interactable(node: DetentInteractable) -> PackedStringArray:
 		return found
 	var ids := _ids_around(node)
 	if ids.get(node.object_id(), 0) > 1:
-		found.append('Another interactable has the id "%s". Rename the body, or set Id.' % node.object_id())
+		found.append('Another interactable has the id "%s". Rename the body, or set ID.' % node.object_id())
 	if (node.preset == "zone" or node.touch) and not node.area_size and not node.more_fields.containsn("area"):
 		found.append("A zone or a touch needs an Area Size.")
 	if node.holders > 1 and node.hold_ms == 0 and node.preset in DetentInteractable.BUILT_INS and node.preset != "hold":
-		found.append("Holders need a Hold Ms.")
+		found.append("Holders need a Hold (ms).")
 	if node.binding != "interact" and not ProjectSettings.has_setting("input/" + node.binding):
 		found.append('The input map has no action "%s".' % node.binding)
 	if Fields.fault_in(node.more_fields):
@@ -35,9 +35,9 @@ static func of_connection(node: DetentConnection) -> PackedStringArray:
 	var found := node.findings.duplicate()
 	var address := Service.tidy_url(node.url)
 	if address.get_slice("://", 0) not in ["http", "https"] or not address.get_slice("://", 1):
-		found.append("Url is the service's address, such as http://127.0.0.1:7770.")
+		found.append("URL is the service's address, such as http://127.0.0.1:7770.")
 	elif address.contains("/v1/") or address.ends_with("/v1"):
-		found.append("End Url before /v1, and put the world's id in World.")
+		found.append("End URL before /v1, and put the world's id in World.")
 	for other in node.get_tree().get_nodes_in_group(DetentConnection.GROUP):
 		if other != node and other.get_parent() == node.get_parent():
 			found.append("%s serves the same nodes. Keep one connection for each world." % other.name)
