@@ -2,15 +2,25 @@
 import { startGodot } from '../godot/godot.mjs';
 import { runLoad, startDetent } from './machine.mjs';
 
-const SECONDS = 12;
+const [SECONDS, POSE_MS] = [12, 66];
+
+// As the game's server would. Both sides take the player's place from the wall clock.
+function report(server, { x, z, radius, pace }) {
+    const angle = ((Date.now() / 1000) * pace) / radius;
+    const position = [x + radius * Math.cos(angle), 1.6, z + radius * Math.sin(angle)];
+    return server.call('PUT', '/v1/worlds/w0/actors/ada', { pose: { position } });
+}
 
 /** Others press the doors at `rate` a second, all over the world. */
 async function frames(doors, rate) {
     const server = await startDetent();
     const game = startGodot(['--max-fps', '60', '--script', 'res://tests/frames.gd'], [server.url, doors, SECONDS]);
+    const { circle } = JSON.parse(await game.says(/"circle"/));
+    const reporting = setInterval(() => report(server, circle), POSE_MS).unref();
     await game.says(/^ready/);
     await runLoad(server, { doors, connections: 2, rate, warmMs: 0, measureMs: (SECONDS + 3) * 1000 });
-    const figures = JSON.parse(await game.says(/^{/));
+    const figures = JSON.parse(await game.says(/"p99Us"/));
+    clearInterval(reporting);
     await game.ends();
     if (figures.inView < 300 || !figures.changes || !figures.focuses) {
         throw new Error(`the game did not do its work: ${JSON.stringify(figures)}`);

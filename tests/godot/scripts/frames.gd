@@ -21,6 +21,7 @@ func _initialize():
 	var seconds = args[2].to_int()
 	connection.url = args[0]
 	connection.world = "w0"
+	connection.actor = "ada"
 	connection.opens_on_ready = false
 	connection.view_distance = VIEW
 	level.add_child(connection)
@@ -33,7 +34,9 @@ func _initialize():
 	var bare = await walk(seconds / 2.0)
 
 	connection.process_mode = Node.PROCESS_MODE_ALWAYS
+	print(JSON.stringify({"circle": {"x": middle.x, "z": middle.z, "radius": CIRCLE, "pace": PACE}}))
 	var hand = DetentInteractor.new()
+	hand.reports_pose = false
 	hand.add_child(DetentPrompt.new())
 	camera.add_child(hand)
 	connection.open()
@@ -46,6 +49,7 @@ func _initialize():
 	least_in_view = INF
 	var full = await walk(seconds)
 	counts.merge({"us": mean(full) - mean(bare), "p99Us": full[full.size() * 0.99] - mean(bare), "bareUs": mean(bare)})
+	counts.p50Us = full[full.size() * 0.5] - bare[bare.size() * 0.5]
 	print(JSON.stringify(counts.merged({"inView": least_in_view})))
 	quit()
 
@@ -71,7 +75,7 @@ func walk(seconds):
 	await process_frame
 	var before = cpu_us()
 	for _frame in seconds * 60:
-		var angle = Engine.get_process_frames() / 60.0 * PACE / CIRCLE
+		var angle = fmod(Time.get_unix_time_from_system() * PACE / CIRCLE, TAU)
 		camera.position = middle + Vector3(cos(angle), 0, sin(angle)) * CIRCLE
 		camera.rotation.y = PI - angle + sin(angle * 8)
 		least_in_view = minf(least_in_view, connection.mirror.objects.size())

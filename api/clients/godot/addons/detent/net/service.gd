@@ -18,6 +18,8 @@ var retry_for_ms := 30_000.0
 var first_backoff_ms := 200.0
 var longest_backoff_ms := 5000.0
 
+var _tick_at := INF
+
 
 static func world_path(world: String) -> String:
 	return "/v1/worlds/" + world.uri_encode()
@@ -37,7 +39,9 @@ func _init() -> void:
 
 
 func _process(_delta: float) -> void:
-	_ticked.emit()
+	if Time.get_ticks_msec() >= _tick_at:
+		_tick_at = INF
+		_ticked.emit()
 
 
 func headers() -> PackedStringArray:
@@ -53,7 +57,7 @@ func backoff_ms(failures: int) -> float:
 func pause(wait_ms: float) -> void:
 	var until := Time.get_ticks_msec() + wait_ms
 	while Time.get_ticks_msec() < until:
-		await _ticked
+		await _tick_by(until)
 		if not is_inside_tree():
 			return
 
@@ -95,12 +99,13 @@ func request(method: HTTPClient.Method, path: String, body := "", wait_ms := 0) 
 	http.request_completed.connect(
 		func(result: int, status: int, _headers: PackedStringArray, bytes: PackedByteArray) -> void:
 			heard.assign([status if result == HTTPRequest.RESULT_SUCCESS else 0, bytes])
+			_tick_at = 0.0
 	)
 	add_child(http)
 	var error := http.request(url + path, headers(), method, body)
 	var deadline := Time.get_ticks_msec() + TIMEOUT_MS + wait_ms
 	while error == OK and heard.is_empty() and is_inside_tree() and Time.get_ticks_msec() < deadline:
-		await _ticked
+		await _tick_by(deadline)
 	http.queue_free()
 	if error == ERR_INVALID_PARAMETER:
 		return DetentAnswer.failure("bad_url", '"%s" is not an http or https address.' % url, 400)
@@ -111,13 +116,19 @@ func request(method: HTTPClient.Method, path: String, body := "", wait_ms := 0) 
 	return _answer_of(heard_status, await _parse(heard_bytes))
 
 
+# Every waiter wakes at each tick, and asks for the next one that it needs. Most frames have none.
+func _tick_by(ticks_ms: float) -> Signal:
+	_tick_at = minf(_tick_at, ticks_ms)
+	return _ticked
+
+
 func _parse(bytes: PackedByteArray) -> Dictionary:
 	if bytes.size() < _LONG_BODY_BYTES:
 		return Json.parse(bytes.get_string_from_utf8())
 	var parser := JSON.new()
 	var task := WorkerThreadPool.add_task(parser.parse.bind(bytes.get_string_from_utf8()))
 	while not WorkerThreadPool.is_task_completed(task):
-		await _ticked
+		await _tick_by(0.0)
 	WorkerThreadPool.wait_for_task_completion(task)
 	return parser.data if parser.data is Dictionary else {}
 
