@@ -30,9 +30,12 @@ test('two players take the diamond, and each grant is credited once', async (t) 
     await ada.says(/Vending machine \| \[E\] Buy a keycard 3 coin/);
 
     // Once while the lift is on its way up, and once in the middle of the two-player hold.
-    await ada.says(/Lift .*In use/);
-    await detent.restart();
+    await ada.says(/Lift \| \[E\] Ride/);
+    await eventually(async () => assert.equal((await read('/objects/Lift')).object.value, 1));
+    ada.lines.length = 0;
+    await detent.kill();
     await ada.says(/Connecting/);
+    await detent.restart();
     await ada.says(/The vault .*2 holding/);
     await detent.restart();
     for (const player of [ada, bob]) await player.says(/The diamond is in the bag/);
