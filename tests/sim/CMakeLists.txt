@@ -2,7 +2,7 @@
 add_library(simulation OBJECT answers.c audit.c basics.c calls.c cheats.c disk.c frames.c geometry.c
             grammar.c heap.c json.c ledger.c level.c phrases.c places.c process.c readers.c
             referee.c requests.c schedule.c subscribers.c views.c watchers.c)
-target_sources(simulation PRIVATE books.c market.c)
+target_sources(simulation PRIVATE books.c endings.c market.c)
 target_link_libraries(simulation PUBLIC detent_whitebox)
 target_link_options(simulation PUBLIC
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=clock_gettime

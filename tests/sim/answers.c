@@ -1,4 +1,5 @@
 // What an answer says must be on disk already, and must agree with every answer before it.
+#include "endings.h"
 #include "places.h"
 
 #include <inttypes.h>
@@ -170,7 +171,8 @@ static void check_content(const answer *got) {
         }
     } else if (sent->op == DT_OP_GET_ACTOR) {
         check_actor(got, MEMBER(got->body, "actor"));
-    } else if (sent->op == DT_OP_DISCONNECT || sent->op == DT_OP_LEAVE) {
+    } else if (sent->op == DT_OP_DISCONNECT || sent->op == DT_OP_LEAVE ||
+               sent->op == DT_OP_REVOKE) {
         if (got->is_exact && !is_true(MEMBER(got->body, "repeat"))) {
             check_has_let_go(got->life, got->seq, sent->who.actor);
         }
@@ -262,6 +264,9 @@ void check_answer(call *done) {
         tally->ops[DT_OP_STREAM] += done->call.status == 101;
         return;
     }
+    if (check_revocation(done)) {
+        return;
+    }
     answer got = {done, sent, read_json(text), .is_exact = true};
     json error = MEMBER(got.body, "error");
     if (done->call.status >= 400 || error) {
@@ -270,6 +275,8 @@ void check_answer(call *done) {
     }
     if (sent->op == DT_OP_EXPORT) {
         keep_export(text);
+    } else if (sent->op == DT_OP_COMMITS) {
+        check_search(done, got.body);
     } else if (sent->op == DT_OP_DELETE_WORLD) {
         CHECK(!done->life || sim.places[sent->world].life != done->life, KEPT,
               "the world is still on disk");

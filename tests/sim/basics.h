@@ -36,6 +36,7 @@ __attribute__((format(printf, 1, 2))) void trace(const char *format, ...);
     X(failed_allocations) X(checkpoints) X(trimmed_rows) X(crashes) X(crashes_mid_checkpoint) \
     X(clean_stops) X(audits) X(audits_mid_checkpoint) X(snapshots) X(resumes) X(pushed_events) \
     X(binary_changes) X(closed_behind) X(views_compared) X(polled_events) X(grants_read) \
+    X(audited_commits) X(commits_found) X(revoked_calls) \
     X(consumers_from_history) X(levels) X(takes_after_respawn) X(takes_after_restock) \
     X(grants_after_cooldown) X(spawns_after_take) X(commits_in_sight) X(commits_by_leaning) \
     X(commits_after_arrival) X(commits_with_no_pose) \

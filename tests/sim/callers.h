@@ -128,6 +128,7 @@ typedef struct call {
     bool is_out;
     // As things stood when it was sent.
     bool had_consumer;
+    bool was_revoked;
     life *life;
     int64_t head, not_before, acknowledged;
 } call;

@@ -1,6 +1,6 @@
 // The transports: a request goes as a route's call, as a socket's message or inside a batch.
 #include "api/json.h"
-#include "callers.h"
+#include "endings.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -91,6 +91,7 @@ static void write_route(call *new, const request *from) {
 
 void identify(dt_caller *caller, const reader *who, int world) {
     caller->role = who->role;
+    caller->issued_ms = INT64_MAX;
     caller->expires_ms = caller->world.size = caller->actor.size = 0;
     if (caller->role != DT_ROLE_SERVER) {
         caller->expires_ms = INT64_C(1) << 50;
@@ -107,6 +108,8 @@ static void note_how_things_stand(call *new) {
     new->head = world ? world->head : 0;
     new->not_before = world ? fact_at(world, world->head)->at : 0;
     new->had_consumer = world && world->has_consumer;
+    new->was_revoked = new->requests[0]->who.role ==
+                       DT_ROLE_PLAYER &&is_revoked(world, new->requests[0]->who.actor);
     new->acknowledged = world ? world->acknowledged : 0;
     for (size_t i = 0; i < new->count; i++) {
         request *sent = new->requests[i];
@@ -137,6 +140,10 @@ call *send_requests(request **requests, size_t count, transport by, follower *jo
     new->is_out = true;
     note_how_things_stand(new);
     identify(&new->caller, &first->who, first->world);
+    // Most tokens are newer than any revocation. A follower expects its stream to be given.
+    if (first->op != DT_OP_STREAM && one_in(20)) {
+        new->caller.issued_ms = 0;
+    }
     dt_buffer_clear(&new->body);
     dt_call *out = &new->call;
     out->op = first->op;

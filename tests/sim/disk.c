@@ -1,8 +1,8 @@
 // A store that does all that its contract allows: any call may fail, a write that failed may have
 // happened, leases are taken away, trimmed rows come back, and the power may go inside any call.
+#include "endings.h"
 #include "host/rows.h"
 #include "schema/records.h"
-#include "sim.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,6 +21,7 @@ typedef struct volume {
     int64_t first_kept;
     int64_t checkpoint_begun;
     int64_t written_us;
+    dt_backlog backlog; // As a shared store's directory would have it.
 } volume;
 
 typedef enum fault { WORKS, FAILS, WORKS_BUT_SAYS_IT_FAILED, FENCES } fault;
@@ -122,7 +123,8 @@ static bool begins_checkpoint(dt_bytes records) {
            dt_bag_next(&records, &second) && second.tag == DT_RECORD_TERM;
 }
 
-static void write_row(volume *on, const dt_row *row) {
+static void write_row(volume *on, const dt_append *append) {
+    const dt_row *row = &append->row;
     place *at = &sim.places[on - volumes];
     char *space = allocate(row->records.size + 1);
     kept_row *kept = row_at(on, ++on->head);
@@ -131,6 +133,8 @@ static void write_row(volume *on, const dt_row *row) {
     on->written_us = sim.now_us;
     dt_row_unpack(row->records, &on->pieces, &kept->records);
     dt_bytes records = dt_buffer_bytes(&kept->records);
+    check_audited(append, records);
+    on->backlog = append->has_backlog ? append->backlog : on->backlog;
     if (!records.size) {
         return;
     }
@@ -152,7 +156,7 @@ static void append(dt_store *store, dt_append *appends, size_t count) {
         if (on && next->row.index != on->head + 1) {
             next->status = DT_STORE_FENCED;
         } else if (on) {
-            write_row(on, &next->row);
+            write_row(on, next);
         }
         tally->flushes += next->status == DT_STORE_OK;
         tally->fenced_flushes += next->status == DT_STORE_FENCED;
@@ -303,5 +307,8 @@ dt_world *load_from_disk(int world, dt_commons *commons) {
                   "row %" PRId64 " of w%d is refused", index, world);
         }
     }
+    dt_backlog backlog = dt_world_backlog(loaded, 0);
+    CHECK(backlog.count == on->backlog.count && backlog.since_ms == on->backlog.since_ms,
+          "stranded loot is listed", "w%d has a backlog of %" PRId64, world, backlog.count);
     return loaded;
 }

@@ -89,6 +89,7 @@ const phrase grammar[] = {
     {"document", "{'settings':{?30(,'clock':'manual')<settings>}<contents>}"},
     {"revision", "{'settings':{<settings>}<contents>}"},
     {"settings", "<expiry>?30(,'publicRuns':true)?70(,'trustPlayerPose':true)?20(,'guests':true)"
+                 "?40(,'auditMs':60000)"
                  "?5(,'requirePose':true)?30(,'poseTtlMs':<ms>)?10(,'reachTolerance':0)"
                  "?30(,'seed':~99)?5(,'unitsPerMeter':(50|200))?20(,'detection':<profile>)"},
     {"profile", "{?50(,'ranking':'weighted')?50(,'coneDegrees':360)?30(,'pageSize':1)"

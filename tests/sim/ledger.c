@@ -1,5 +1,6 @@
 #include "ledger.h"
 
+#include "endings.h"
 #include "places.h"
 #include "schema/records.h"
 
@@ -221,6 +222,7 @@ static void begin_run(life *world, const dt_event *event, const fact *new) {
     bool is_aside = is_touch && actor->run;
     tally->touches += is_touch;
     tally->touches_while_busy += is_aside;
+    CHECK(!world->is_closed, "no run begins in a closed world", "run %" PRId64 " does", new->run);
     CHECK(!actor->run || is_aside, "an actor has one run at a time", "a%d begins run %" PRId64,
           new->actor, new->run);
     CHECK(event->run.id.term == latest_term(world) &&
@@ -354,6 +356,8 @@ void record_row(life *world, dt_bytes records) {
             record_event(world, record.bytes);
         } else if (record.tag == DT_RECORD_TERM) {
             record_term(world, record.bytes);
+        } else {
+            record_ending(world, &record);
         }
     }
     CHECK(!records.size, "what is stored can be loaded", "a row ends in a damaged record");

@@ -54,6 +54,7 @@ typedef struct actor_story {
     int64_t latest_run;
     int64_t tagged; // The position of its last `tags`.
     uint64_t tags;
+    bool is_revoked;
 } actor_story;
 
 typedef struct stay {
@@ -79,6 +80,7 @@ typedef struct life {
     dt_buffer places; // For places.c.
     int64_t latest_place[OBJECTS_MAX];
     bool is_manual;
+    bool is_closed;
     uint64_t digest; // Of every event, less its term.
 
     // What callers have been told, or have asked for.

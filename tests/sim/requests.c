@@ -279,6 +279,15 @@ static void make_mesh_call(request *new) {
     add_id(new, "mesh", 'm', below(2));
 }
 
+static void make_search(request *new) {
+    if (one_in(2)) {
+        name_object(new, some_object());
+    } else {
+        add_id(new, "actor", 'a', new->who.actor);
+    }
+    add_parameter(new, "limit", "%d", (int)PICK(1, 5, 50));
+}
+
 // Apart from a stream there is no filter to change.
 static void make_stray_filter(request *new) {
     new->is_wrong = true;
@@ -292,7 +301,7 @@ typedef struct habit {
 } habit;
 
 static const habit habits[DT_OPS_COUNT] = {
-    [DT_OP_PRESS] = {4670, true, make_press},
+    [DT_OP_PRESS] = {4560, true, make_press},
     [DT_OP_CANCEL] = {500, true, make_run_call},
     [DT_OP_COMMIT] = {650, true, make_run_call},
     [DT_OP_ARRIVE] = {350, true, make_run_call},
@@ -334,6 +343,11 @@ static const habit habits[DT_OPS_COUNT] = {
     [DT_OP_MOVE] = {150, true, make_object_call,
                     "(<destination><ownParent>|<destination><ownParent>|<ownParent>"
                     "|,'detach':true|,'carrier':'a~2')"},
+    [DT_OP_CLOSE] = {5, true},
+    [DT_OP_OPEN] = {70, true},
+    [DT_OP_REVOKE] = {10, true, make_actor_call},
+    [DT_OP_COMMITS] = {20, false, make_search},
+    [DT_OP_ALL_COMMITS] = {5, false, make_search},
     [DT_OP_SURFACE] = {20, false, make_surface_call, "?20(,'page':2)"},
 };
 
