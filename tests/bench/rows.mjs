@@ -86,6 +86,16 @@ function frameRate(work, trial, bound) {
     return { row: 'console', work, needs: [trial], target: `at least ${bound}/s`, judge };
 }
 
+const SEARCHES = {
+    rareMs: 'for the one that took an item',
+    actorMs: "for an actor's latest 100",
+    pairMs: 'for an actor and a seldom used object',
+    timeMs: 'for the oldest 100 by time',
+};
+
+const search = ([figure, what]) =>
+    ratio('audit', `Searching 10 million commits ${what}, against 1 million`, ['trailLong', 'trailShort'], figure, ' ms', atMost(2));
+
 function againstEmbree(row, work, trial, bound) {
     const { judge, ...line } = ratio(row, work, [trial], 'ns', ' ns', atMost(bound));
     return { ...line, judge: (ours) => judge(ours, { ns: ours.embreeNs }) };
@@ -153,6 +163,11 @@ export const lines = [
     under('movement', 'Wake-ups in an hour in which 1,000 objects are moving', 'children', 'wakes', '', 0),
     under('movement', 'Logged meanwhile', 'children', 'quietBytes', ' B', 0),
     ratio('restart', 'Restart after 10 million presses, against 1 million', ['restartLong', 'restartShort'], 'ms', ' ms', atMost(2)),
+    faster('audit', 'REST presses with `auditMs`, against without', ['audited', 'rest'], 0.8),
+    faster('audit', 'The same in 1,000 worlds', ['auditedWorlds', 'worlds'], 0.8),
+    ...Object.entries(SEARCHES).map(search),
+    shown('audit', 'Disk for each of 10 million commits', 'trailLong', (trial) => `${rounded(trial.bytes)} B`),
+    shown('audit', 'The slowest press in another world while they are indexed', 'trailLong', (trial) => ms(trial.answerMax)),
     under('idle', 'Written to disk in 21 idle seconds', 'idle', 'diskBytes', ' B', 0),
     under('idle', 'Sent to 100 subscribers meanwhile, pings aside', 'idle', 'pushedBytes', ' B', 0),
     faster('postgres', 'REST presses on PostgreSQL, against SQLite', ['postgres', 'rest'], 0.5),

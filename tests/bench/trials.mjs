@@ -5,6 +5,7 @@ import process from 'node:process';
 import { startPostgres } from '../cluster/postgres.mjs';
 import { sourcePath } from '../support/server.mjs';
 import { consoleTrials } from './console.mjs';
+import { AUDITED, trail } from './audit.mjs';
 import {
     built,
     execute,
@@ -45,11 +46,12 @@ function doors(count, more = {}) {
 }
 
 const documents = new Map();
-function documentOf(count) {
-    if (!documents.has(count)) {
-        documents.set(count, JSON.stringify({ objects: doors(count) }));
+function documentOf(count, settings) {
+    const name = JSON.stringify([count, settings]);
+    if (!documents.has(name)) {
+        documents.set(name, JSON.stringify({ settings, objects: doors(count) }));
     }
-    return documents.get(count);
+    return documents.get(name);
 }
 
 async function call(server, method, path, body) {
@@ -60,8 +62,8 @@ async function call(server, method, path, body) {
     return answer.body;
 }
 
-async function populate(server, { from = 0, worlds = 1, doors = DOORS }) {
-    const create = (i) => call(server, 'PUT', `w${i}`, documentOf(doors));
+async function populate(server, { from = 0, worlds = 1, doors = DOORS }, settings) {
+    const create = (i) => call(server, 'PUT', `w${i}`, documentOf(doors, settings));
     for (let first = from; first < worlds; first += 10) {
         await Promise.all(range(Math.min(10, worlds - first), (i) => create(first + i)));
     }
@@ -77,9 +79,9 @@ async function bearings(server, { doors = DOORS }) {
 // reach its full length, before which every sync costs more.
 const warmUp = (server, { rate }) => rate && runLoad(server, { connections: 8, measureMs: 600 });
 
-async function detent(plan, options) {
+async function detent(plan, { settings, ...options } = {}) {
     const server = await startDetent({ key: plan.key, ...options });
-    await populate(server, plan);
+    await populate(server, plan, settings);
     await warmUp(server, plan);
     return runLoad(server, { ...plan, ...(await bearings(server, plan)) });
 }
@@ -268,6 +270,7 @@ export const trials = {
     restBun: () => baseline('bun', {}),
     restBare: () => baseline('bare', { measureMs: 1000 }),
     keyed: () => detent({ key: KEY, requestIds: 1, measureMs: 10000 }),
+    audited: () => detent({ measureMs: 5000 }, { settings: AUDITED }),
     batches: () => detent({ way: BATCHES }),
     pipelined: () => detent({ way: SOCKET }),
     audienceBinary: () => beforePlayers({ ...AUDIENCE, binary: 1 }),
@@ -281,6 +284,7 @@ export const trials = {
     crowd: () => detent({ ...CROWD, subscribers: 10000 }),
     worldsFew: () => detent({ ...MANY, worlds: 100 }),
     worlds: () => detent(MANY),
+    auditedWorlds: () => detent({ ...MANY, measureMs: 5000 }, { settings: AUDITED }),
     worldsWatched: () => detent({ ...MANY, subscribers: 8, binary: 1 }),
     objectsMany: () => detent({ way: BATCHES, doors: 100000 }),
     postgres: async () => detent({}, { store: await newDatabase() }),
@@ -325,6 +329,8 @@ export const singles = {
     idle,
     restartShort: (count) => restarts(1e6, count),
     restartLong: (count) => restarts(1e7, count),
+    trailShort: () => trail(1e6),
+    trailLong: () => trail(1e7),
 };
 
 export const stopPostgres = () => postgres?.stop();
