@@ -10,7 +10,7 @@ typedef struct cell_key {
 } cell_key;
 
 static double cell_size(int64_t level) {
-    return ldexp(1, (int)level + SMALLEST_EXPONENT);
+    return (double)(INT64_C(1) << level) / (1 << -SMALLEST_EXPONENT);
 }
 
 static cell_key key_at(int64_t level, dt_vector at) {
