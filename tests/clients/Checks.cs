@@ -80,6 +80,71 @@ static class Checks
         Expect(world.Mirror.Objects.Keys.Single(), "door");
     }
 
+    public static void AMatchIsMadeFromALevelPlayedEndedAndLookedInto()
+    {
+        const string map = "{\"objects\":[{\"id\":\"gem\",\"preset\":\"pickup\",\"item\":\"ruby\"}]}";
+        Service service = world.Service;
+        var bag = new List<string>();
+        Await(done => world.Delete(null, done));
+        Await(done => service.PutLevel("a/map", "{}", done));
+        var fresh = new Fields { ["ifNoneMatch"] = "*", ["settings"] = new Fields { ["auditMs"] = 3600000 } };
+        string etag = Await(done => world.ApplyLevel("a/map", fresh, done)).ETag;
+        Expect(Await(done => world.Apply(map, new Fields { ["dryRun"] = true, ["ifMatch"] = etag }, done)).Json["changes"]["added"]["count"].Integer, 1L);
+        Await(done => world.Consumer("bag").Create(done));
+        Await(done => service.PutLevel("a/map", map, done));
+        Expect(Await(done => service.GetLevel("a/map", null, done)).Json["revision"].Integer, 2L);
+        Expect(Await(done => service.Rollout("a/map", null, done)).Json["updated"].Integer, 1L);
+        Expect(Await(done => world.Apply(map, new Fields { ["ifMatch"] = etag }, done)).Problem.Code, "precondition_failed");
+        Await(done => service.DeleteLevel("a/map", done));
+        Expect(Column(Await(done => service.Levels(null, done)).Json["levels"], "id"), "");
+
+        string key = world.Options.Token;
+        string token = Await(done => world.MintToken(new Fields { ["actor"] = "ada" }, done)).Json["token"].Text;
+        Func<string, Answer> pressWith = credentials =>
+        {
+            world.Options.Token = credentials;
+            Answer answer = Await("press", new Fields { ["object"] = "gem", ["actor"] = "ada" });
+            world.Options.Token = key;
+            return answer;
+        };
+        Await(done => world.CloseMatch(done));
+        Expect(pressWith(token).Reason, "not_available");
+        Await(done => world.OpenMatch(done));
+        Expect(pressWith(token).Item, "ruby");
+        Await(done => world.Revoke("ada", done));
+        Expect(pressWith(token).Problem.Status, 401);
+        Expect(Await(done => service.Worlds(new Fields { ["backlog"] = true }, done)).Json["worlds"].Items.Count(), 1);
+        Expect(Column(Await(done => world.Commits(null, done)).Json["commits"], "actor"), "ada");
+
+        Expect(Await(done => world.EndMatch(null, null, done)).Problem.Code, "backlog_pending");
+        Credit credit = (events, stored) =>
+        {
+            bag.AddRange(events.Select(it => it["item"].Text));
+            ThreadPool.QueueUserWorkItem(state => stored());
+        };
+        Expect(Await(done => world.EndMatch("bag", credit, done)).Problem, null);
+        Expect(bag.Single(), "ruby");
+        Expect(Await(world.Describe).Problem.Code, "unknown_world");
+        Expect(Column(Await(done => service.Commits(new Fields { ["item"] = "ruby" }, done)).Json["commits"], "actor"), "ada");
+    }
+
+    public static void ALargeSnapshotIsSpreadOverFrames()
+    {
+        var doors = Enumerable.Range(0, 500).Select(i => new Fields { ["id"] = $"d{i}", ["preset"] = "door" });
+        Await(done => world.Apply(Json.Write(new Fields { ["objects"] = doors }), null, done));
+        int before = 0, most = 0;
+        world.Mirror.Defined += it => Thread.Sleep(1); // A game makes a model for each.
+        world.Subscribe();
+        PumpUntil(() =>
+        {
+            most = Math.Max(most, world.Mirror.Objects.Count - before);
+            before = world.Mirror.Objects.Count;
+            return world.Status == Status.Live;
+        });
+        Expect(before, 502);
+        Expect(most < 200, true); // No page has that many.
+    }
+
     public static void AConsumerFollowsUntilItIsDeleted()
     {
         Consumer consumer = world.Consumer("bag");

@@ -14,6 +14,7 @@ static class Driver
 
     static string Word(Enum value) => value.ToString().ToLowerInvariant();
     static string Delivery(bool first) => first ? "first" : "change";
+    static double CpuMs => System.Diagnostics.Process.GetCurrentProcess().TotalProcessorTime.TotalMilliseconds;
     static void Print(string line) => Console.WriteLine(line);
 
     static void Main()
@@ -120,7 +121,7 @@ static class Driver
         Print($"ask {it["op"].Text ?? "nothing"} {it["object"].Text} {place}".TrimEnd());
     }
 
-    // Walks in a circle, and prints the microseconds and the bytes allocated for a frame of the second half.
+    // Walks in a circle, and prints the processor's microseconds and the bytes allocated for a frame of the second half.
     static void Walk(int frames)
     {
         CanSee canSee = (eye, position, target) => true;
@@ -130,14 +131,14 @@ static class Driver
         {
             if (frame == frames)
             {
-                started = Clock.LocalMs;
+                started = CpuMs;
                 allocated = GC.GetAllocatedBytesForCurrentThread();
             }
             var facing = new Vector(Math.Cos(frame / 100.0), Math.Sin(frame / 100.0), 0.5);
             finder.Focus(new Gaze(new Vector(1000 * facing.Y, -1000 * facing.X, 0.5), facing), canSee, frame * 16);
         }
         double bytes = GC.GetAllocatedBytesForCurrentThread() - allocated;
-        Print(FormattableString.Invariant($"walk {(Clock.LocalMs - started) * 1000 / frames} {bytes / frames}"));
+        Print(FormattableString.Invariant($"walk {(CpuMs - started) * 1000 / frames} {bytes / frames}"));
     }
 
     static void PrintWords(int value, int positions) =>

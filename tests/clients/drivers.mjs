@@ -42,7 +42,7 @@ export function sightLine({ focus, point, visible, pending }) {
     return `focus ${place} visible ${visible.join(',') || '-'}${pending ? ' pending' : ''}`;
 }
 
-/** Walks in a circle, and returns the microseconds and the heap's growth for a frame. */
+/** Walks in a circle, and returns the processor's microseconds and the heap's growth for a frame. */
 function walk(finder, frames) {
     const pose = { position: { x: 0.5, y: 0.5, z: 0.5 }, facing: { x: 0.5, y: 0.5, z: 0.5 } };
     const canSee = () => true;
@@ -57,9 +57,9 @@ function walk(finder, frames) {
         }
     }
     lap(frames);
-    const [heap, started] = [getHeapStatistics().used_heap_size, performance.now()];
+    const [heap, started] = [getHeapStatistics().used_heap_size, process.cpuUsage()];
     lap(frames);
-    const microseconds = ((performance.now() - started) * 1000) / frames;
+    const microseconds = process.cpuUsage(started).user / frames;
     return [microseconds, (getHeapStatistics().used_heap_size - heap) / frames];
 }
 

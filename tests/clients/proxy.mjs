@@ -58,8 +58,7 @@ class Proxy {
         const token = request.headers.authorization?.replace('Bearer ', '') ?? null;
         const forward = async () => {
             const answer = await this.server.call(request.method, request.url, body, { token });
-            const wait = answer.headers.get('retry-after');
-            const headers = wait ? { 'retry-after': wait } : {};
+            const headers = Object.fromEntries([...answer.headers].filter(([name]) => ['retry-after', 'etag'].includes(name)));
             return () => {
                 if (this.isAway) response.destroy();
                 else response.writeHead(answer.status, headers).end(this.#write(answer.body));

@@ -26,7 +26,7 @@ namespace Detent
             timers.Add(new KeyValuePair<double, Action>(Clock.LocalMs + wait.TotalMilliseconds, work));
 
         // Timers go last, so that after a long frame what came meanwhile is not taken for a silence.
-        public void Run()
+        public void Run(double budgetMs = double.PositiveInfinity)
         {
             double now = Clock.LocalMs;
             for (int i = timers.Count - 1; i >= 0; i--)
@@ -35,7 +35,11 @@ namespace Detent
                 Post(timers[i].Value);
                 timers.RemoveAt(i);
             }
-            for (int left = Waiting; left > 0 && !IsStopped; left--) Next()?.Invoke();
+            for (int left = Waiting; left > 0 && !IsStopped; left--)
+            {
+                Next()?.Invoke();
+                if (Clock.LocalMs - now >= budgetMs) return;
+            }
         }
 
         Action Next()

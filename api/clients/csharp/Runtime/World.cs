@@ -17,6 +17,8 @@ namespace Detent
     /// </summary>
     public sealed partial class World : IDisposable
     {
+        const double JoiningBudgetMs = 4;
+
         static readonly string[] Reads = { "get", "list", "get_actor", "get_run", "time" };
         static readonly string[] TagFields = { "tags", "addTags", "removeTags", "counts", "addCounts" };
 
@@ -72,8 +74,15 @@ namespace Detent
             subscription.SetFilter(new Fields(selection), done);
         }
 
-        /// <summary>Runs the callbacks that are waiting. If one throws, the rest wait for the next call.</summary>
-        public void Pump() => Service.Pump();
+        /// <summary>
+        /// Runs the callbacks that are waiting. If one throws, the rest wait for the next call. So do
+        /// the pages of a snapshot after a few milliseconds, so that joining does not freeze the game.
+        /// </summary>
+        public void Pump()
+        {
+            bool isJoining = Status == Status.Connecting || Status == Status.Reconnecting;
+            Service.Scheduler.Run(isJoining ? JoiningBudgetMs : double.PositiveInfinity);
+        }
 
         /// <summary>Returns the request id, by which a cancel can name this press.</summary>
         public string Press(string objectId, Fields fields = null, Action<Answer> done = null) =>
