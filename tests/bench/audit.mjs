@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { performance } from 'node:perf_hooks';
-import { runLoad, startDetent, startLoad } from './machine.mjs';
+import { call, runLoad, startDetent, startLoad } from './machine.mjs';
 
 const KEY = 'a-key-for-the-benchmark-and-nothing-else';
 const BATCHES = 1;
@@ -11,12 +11,6 @@ const DOORS = 10000;
 const ROUNDS = 101;
 
 export const AUDITED = { auditMs: 86400000 };
-
-async function call(server, method, path, body) {
-    const answer = await server.call(method, `/v1/${path}`, body);
-    assert.ok(answer.status < 300, `${method} ${path}: ${JSON.stringify(answer.body)}`);
-    return answer.body;
-}
 
 // What each search must find is the same however long the trail is, and lies at its far end.
 async function beginTrail(server) {
@@ -43,7 +37,7 @@ async function medianMs(server, query, count) {
 async function indexBesideNeighbour(server) {
     await call(server, 'DELETE', 'worlds/w0');
     await call(server, 'PUT', 'worlds/w0', { objects: [{ id: 'd0', preset: 'door' }] });
-    const neighbour = await startLoad(server, { key: KEY, doors: 1, rate: 200, warmMs: 0, measureMs: 600000 });
+    const neighbour = await startLoad(server, { key: KEY, doors: 1, connections: 1, rate: 200, warmMs: 0, measureMs: 600000 });
     while ((await server.call('GET', '/v1/commits?item=sword').catch(() => ({}))).status !== 200) {
         assert.doesNotMatch(server.log, /cannot search/);
     }

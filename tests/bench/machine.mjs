@@ -105,6 +105,15 @@ export async function startDetent(options) {
     return server;
 }
 
+/** One call that must succeed. `path` is under /v1/. */
+export async function call(server, method, path, body) {
+    const answer = await server.call(method, `/v1/${path}`, body);
+    if (answer.status >= 300) {
+        throw new Error(`${method} ${path}: ${JSON.stringify(answer.body)}`);
+    }
+    return answer.body;
+}
+
 /** @param {'bun' | 'bare'} name */
 export function startBaseline(name) {
     return onServerCore(async () => {

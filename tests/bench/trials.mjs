@@ -6,8 +6,10 @@ import { startPostgres } from '../cluster/postgres.mjs';
 import { sourcePath } from '../support/server.mjs';
 import { consoleTrials } from './console.mjs';
 import { AUDITED, trail } from './audit.mjs';
+import { levelTrials } from './levels.mjs';
 import {
     built,
+    call as callService,
     execute,
     figureOf,
     onServerCore,
@@ -54,13 +56,7 @@ function documentOf(count, settings) {
     return documents.get(name);
 }
 
-async function call(server, method, path, body) {
-    const answer = await server.call(method, `/v1/worlds/${path}`, body);
-    if (answer.status >= 300) {
-        throw new Error(`${method} ${path}: ${JSON.stringify(answer.body)}`);
-    }
-    return answer.body;
-}
+const call = (server, method, path, body) => callService(server, method, `worlds/${path}`, body);
 
 async function populate(server, { from = 0, worlds = 1, doors = DOORS }, settings) {
     const create = (i) => call(server, 'PUT', `w${i}`, documentOf(doors, settings));
@@ -290,6 +286,7 @@ export const trials = {
     postgres: async () => detent({}, { store: await newDatabase() }),
     relayed,
     ...readingTrials,
+    ...levelTrials,
     ...viewTrials,
     ...consoleTrials,
     ...godotTrials,
