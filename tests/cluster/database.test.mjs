@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { SHORT_LEASE, call, insist, isReady, runDetent, startNodes, until } from './nodes.mjs';
-import { PASSWORD, UNSYNCED, runProgram, startPostgres } from './postgres.mjs';
+import { PASSWORD, UNSYNCED, startPostgres } from './postgres.mjs';
 import { startProxy } from './proxy.mjs';
 
 const objects = [{ id: 'coin', preset: 'pickup', item: 'coin', mode: 'disable', graceMs: 1 }];
@@ -51,11 +51,9 @@ test('while the database is away calls get 503, and then the nodes recover', asy
 test('a dump taken while nodes serve restores every world as of that moment', async (context) => {
     const { database, nodes: [node] } = await startWithWorld(context, 1, SHORT_LEASE);
     const taken = await insist(node, ...TAKE);
-    await runProgram('pg_dump', '--format=custom', '--table=detent_*', '--file=monday.dump', postgres.url(database));
+    const restored = postgres.url(await postgres.restoreDumpOf(database));
     await insist(node, 'DELETE w');
     await node.stop();
-    const restored = postgres.url(await postgres.createDatabase());
-    await runProgram('pg_restore', '--single-transaction', `--dbname=${restored}`, 'monday.dump');
     const [successor] = await startNodes(context, [restored]);
     assert.equal((await insist(successor, ...TAKE)).run.id, taken.run.id);
     assert.equal((await call(successor, 'PUT next', { objects })).status, 201);

@@ -1,4 +1,4 @@
-// Levels across a cluster, and in detent copy.
+// Levels across a cluster, in detent copy, and in a dump.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
@@ -36,7 +36,7 @@ test('a rollout outlasts the death of a node, and its old revision is then freed
     await until('none to be left', holds('0'));
 });
 
-test('a copy has the levels, and the revisions that only worlds keep', async (context) => {
+test('a copy and a dump of it have the levels, and the revisions that only worlds keep', async (context) => {
     const source = await startServer();
     context.after(() => source.stop());
     await checkRollout(new Studio([source]));
@@ -46,7 +46,7 @@ test('a copy has the levels, and the revisions that only worlds keep', async (co
     const copy = () => runDetent('copy', '--from', join(source.directory, 'detent.db'), '--to', postgres.url(database));
     assert.equal(copy().stdout, 'copied 7 worlds\n');
     assert.match(copy().stderr, /level 'arena': the target has.*nothing was copied/);
-    const studio = new Studio(await startNodes(context, [postgres.url(database)]));
+    const studio = new Studio(await startNodes(context, [postgres.url(await postgres.restoreDumpOf(database))]));
     await checkSurvivors(studio);
     assert.equal((await studio.ok('PUT levels/live', arena(50))).revision, 1);
     assert.equal((await studio.ok('PUT levels/arena', arena(50))).revision, 5);

@@ -17,10 +17,8 @@ let postgres;
 before(async () => (postgres = await startPostgres(UNSYNCED)));
 after(() => postgres.stop());
 
-async function newDatabase() {
-    const name = await postgres.createDatabase();
-    return { url: postgres.url(name), sql: async (query) => (await postgres.sql(query, name)).trimEnd() };
-}
+const reach = (name) => ({ name, url: postgres.url(name), sql: async (query) => (await postgres.sql(query, name)).trimEnd() });
+const newDatabase = async () => reach(await postgres.createDatabase());
 
 async function stranded(node) {
     const { body } = await node.call('GET', '/v1/worlds?backlog=true');
@@ -40,8 +38,8 @@ test('any node searches the audit trail, and expiry leaves nothing behind', asyn
     await checkLives(other);
 });
 
-test('a copy brings the audit trail along, once', async (context) => {
-    const { url, sql } = await newDatabase();
+test('a copy brings the audit trail along, once, and so does a dump', async (context) => {
+    const { name, url } = await newDatabase();
     const source = await startServer();
     const made = await playMatches(source);
     await Promise.all(['a', 'b'].map((world) => insist(source, `DELETE ${world}`)));
@@ -49,8 +47,11 @@ test('a copy brings the audit trail along, once', async (context) => {
     for (let i = 0; i < 2; i++) {
         assert.equal(runDetent('copy', '--from', join(source.directory, 'detent.db'), '--to', url).stderr, '');
     }
-    await checkView(sql, made);
-    await checkSearches((await startNodes(context, [url]))[0], made);
+    const restored = reach(await postgres.restoreDumpOf(name));
+    await checkView(restored.sql, made);
+    const [node] = await startNodes(context, [restored.url], { flags: FLAGS });
+    await checkSearches(node, made);
+    await checkLives(node);
 });
 
 test('a revocation through one node ends the sockets on another', async (context) => {

@@ -99,6 +99,14 @@ export class Postgres {
         return name;
     }
 
+    /** A new database, filled by the commands that docs/scaling.md gives. */
+    async restoreDumpOf(database) {
+        const [name, dump] = [await this.createDatabase(), join(this.directory, 'monday.dump')];
+        await runProgram('pg_dump', '--format=custom', '--table=detent_*', `--file=${dump}`, this.url(database));
+        await runProgram('pg_restore', '--single-transaction', `--dbname=${this.url(name)}`, dump);
+        return name;
+    }
+
     /** Waits until the query gives true. */
     async until(query, database) {
         for (const deadline = Date.now() + PATIENCE_MS; (await this.sql(query, database)) !== 't'; ) {

@@ -7,8 +7,9 @@
 set -euo pipefail
 
 examples=$(dirname "${BASH_SOURCE[0]}")/../../schemas/examples
-world=${DETENT_URL:-http://127.0.0.1:7770}
-world=${world%/}/v1/worlds/curl-$(basename "$0" .sh)-$$-$RANDOM
+service=${DETENT_URL:-http://127.0.0.1:7770}
+service=${service%/}/v1
+world=$service/worlds/curl-$(basename "$0" .sh)-$$-$RANDOM
 answer=
 status=
 
@@ -29,6 +30,11 @@ keep_answer() {
 call() {
     printf '$ curl -X %s %s%s\n' "$1" "'$world$2'" "${3:+ -d \'$3\'}"
     keep_answer "$@"
+}
+
+# call_at URL METHOD PATH [BODY]: the same for what lies outside the world.
+call_at() {
+    world=$1 call "${@:2}"
 }
 
 # create DOCUMENT: makes the world, with a manual clock so that the script need not wait.

@@ -37,5 +37,5 @@ expect '[.commits[].actor] == ["ada"]'
 say "The audit trail outlives the world."
 call DELETE ""
 expect '.outcome == "changed"'
-world=${world%/worlds/*}/commits?world=${world##*/} call GET '&actor=bo'
+call_at "$service/commits" GET "?world=${world##*/}&actor=bo"
 expect '[.commits[].item] == ["gold"]'

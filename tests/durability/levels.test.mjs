@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import process from 'node:process';
 import { test } from 'node:test';
 import { loadedWorlds, runDetent, until } from '../cluster/nodes.mjs';
 import { sourcePath, startServer } from '../support/server.mjs';
@@ -66,6 +67,43 @@ test('a rollout that a crash cuts short is finished by calling again', async (co
     const { updated, failed } = await studio.ok('POST levels/crowd/rollout');
     assert.deepEqual([updated, failed.length], [2, 46]);
     assert.match(failed[0].findings[0].message, /--max-worlds/);
+});
+
+// LEVEL_CUTS sets the number of rounds. In each the disk fails at a later write, and the power goes.
+test('failed writes and power cuts leave each world with the revision that it shows', async (context) => {
+    const binary = process.env.DETENT_BINARY;
+    process.env.DETENT_BINARY = join(process.env.DETENT_BUILD_DIR, 'detent_faulty');
+    context.after(() => (process.env.DETENT_BINARY = binary));
+    const [server, studio] = await open(context);
+    const worlds = ['a', 'b', 'c', 'd', 'e', 'f'];
+    const map = (revision) => arena(revision % 2 ? 50 : 300, { public: revision });
+    await studio.ok('PUT levels/l', map(1));
+    await Promise.all(worlds.map((world) => studio.ok(`PUT worlds/${world}?level=l`)));
+    const rounds = Number(process.env.LEVEL_CUTS ?? 5);
+    let [latest, failures] = [1, 0];
+    for (let round = 0; round < rounds; round++) {
+        const failAfter = 10 + Math.floor((round * 100) / rounds);
+        server.options.environment = { TEST_DISK_SEED: `${round}`, TEST_DISK_FAIL_AFTER: `${failAfter}`, TEST_DISK_FAIL_COUNT: '1000000' };
+        await server.restart();
+        const put = await studio.call('PUT levels/l', map(latest + 1));
+        const rolled = await studio.call('POST levels/l/rollout');
+        failures += put.status === 503 || rolled.status === 503 || rolled.body.failedCount > 0;
+        server.options.environment = {};
+        await server.restart();
+
+        const level = await studio.ok('GET levels/l');
+        assert.ok(level.revision === latest + 1 || (level.revision === latest && put.status === 503));
+        assert.equal(level.document.public, (latest = level.revision));
+        const shown = await Promise.all(worlds.map((world) => studio.ok(`GET worlds/${world}`)));
+        for (const { id, revision, public: mark } of shown) {
+            assert.deepEqual([mark, await studio.isHidden(id)], [revision, revision % 2 === 1]);
+            assert.ok(revision === latest || !rolled.body.worlds?.some(({ world }) => world === id));
+        }
+        const { updated, failed } = await studio.ok('POST levels/l/rollout');
+        assert.deepEqual([updated, failed], [shown.filter(({ revision }) => revision < latest).length, []]);
+    }
+    context.diagnostic(`the disk failed in ${failures} of ${rounds} rounds, and ${latest - 1} puts held`);
+    assert.ok(failures > 0 && latest > 1);
 });
 
 test('worlds share meshes in the file, and what nothing needs is freed', async (context) => {

@@ -16,7 +16,7 @@ detent_add_test(sim/cheats detent_sim --levels --seed 31 --seeds 200 --jobs 2)
 detent_add_test(sim/views detent_sim --views --seed 231 --seeds 30 --jobs 2)
 detent_add_test(sim/replay detent_sim --seed 1001 --seeds 2 --twice)
 
-foreach(script allocations checkpoints)
+foreach(script allocations checkpoints rollouts)
   add_executable(sim_${script} ${script}.c)
   target_link_libraries(sim_${script} PRIVATE simulation)
   detent_add_test(sim/${script} sim_${script})

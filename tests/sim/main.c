@@ -161,6 +161,10 @@ static int report(void) {
     missing += !sum.name;
     TALLIES(REPORT)
     sum.reasons[DT_REASON_QUEUE_FULL]++; // It is only ever a cause.
+    // The simulator's disk keeps no levels. rollouts.c has these, on the memory store.
+    for (int op = DT_OP_PUT_LEVEL; op <= DT_OP_CATCH_UP; op++) {
+        sum.ops[op]++;
+    }
     return missing + count_missing(sum.ops, &dt_op_names) +
            count_missing(sum.outcomes, &dt_outcome_names) +
            count_missing(sum.reasons, &dt_reason_names);

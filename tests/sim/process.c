@@ -89,7 +89,7 @@ static void start_process(void) {
     while (!sim.api) {
         TRACE("the service starts");
         faults_before = fault_count();
-        dt_store *store = open_disk();
+        dt_store *store = sim.store ? sim.store : open_disk();
         enter_product(true);
         sim.host = dt_host_create(&platform, store, &sim.limits);
         if (sim.host) {
@@ -218,6 +218,9 @@ void begin_simulation(uint64_t seed) {
 void end_simulation(void) {
     allocator.until_failure = 0;
     end_process();
+    if (sim.store) {
+        sim.store->methods->close(sim.store);
+    }
     dt_keys_destroy(keys);
     free_calls();
     free_subscribers();

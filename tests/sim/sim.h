@@ -31,6 +31,7 @@ typedef struct simulation {
     int64_t wall_offset_ms;
     int64_t downtime_ms; // Over all restarts, less what rounding may take off each.
     int64_t wake_us;     // When the host next wants a step.
+    dt_store *store;     // In place of the simulator's disk, and closed at the end.
     dt_host *host;
     dt_api *api;
     bool is_dying; // The disk takes nothing more, and nobody hears the process.
