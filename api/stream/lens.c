@@ -140,10 +140,11 @@ typedef struct tally {
     uint64_t sum;
 } tally;
 
+// The event that reveals a secret has its place of rest, which a carried one may be far from.
 static void count_in(void *context, const dt_object *object, double distance) {
     tally *t = context;
-    t->sum += dt_hash(dt_object_id(object),
-                      (unsigned)(distance <= t->near_radius) + (distance <= t->kept_radius));
+    unsigned nearness = (unsigned)(distance <= t->near_radius) + (distance <= t->kept_radius);
+    t->sum += dt_hash(dt_object_id(object), 2 * nearness + dt_object_is_concealed(object));
 }
 
 uint64_t dt_lens_restless(const dt_lens *lens, const dt_world *world, int64_t now) {

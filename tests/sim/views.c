@@ -165,6 +165,7 @@ static void storm(dt_vector *spots, bool has_faults) {
 
 // It stays loaded while it has subscribers, and is read between its turns, as views read it.
 static const dt_world *live;
+static bool is_job_out;
 
 static dt_progress find_live(dt_job *job, dt_turn *turn) {
     (void)job;
@@ -174,6 +175,7 @@ static dt_progress find_live(dt_job *job, dt_turn *turn) {
 
 static void forget_job(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     (void)job, (void)delivery, (void)feed;
+    is_job_out = false;
 }
 
 static void hurry_for(int64_t duration_ms) {
@@ -318,8 +320,11 @@ static void recover(const dt_vector *spots) {
         CHECK(tries < 100, "the service recovers by itself", "the world is not served");
         run_until_idle();
         live = NULL;
-        job = (dt_job){.world_id = world_id(0), .run = find_live, .deliver = forget_job};
-        host->submit(host, &job);
+        if (!is_job_out) {
+            job = (dt_job){.world_id = world_id(0), .run = find_live, .deliver = forget_job};
+            is_job_out = true;
+            host->submit(host, &job);
+        }
         wake_loop();
         hurry_for(tries ? 500 : SAMPLE_MS);
         if (live && knows_every_pose()) {
