@@ -5,7 +5,7 @@ import { tables } from '../../schemas/generate/tables.mjs';
 import { startServer } from '../support/server.mjs';
 import { holds, idsOf, KEY, move, Stage, stand, summary, thing } from './viewing.mjs';
 
-const flags = ['--player-burst', '100000', '--max-player-sockets', '9'];
+const flags = ['--player-burst', '100000', '--player-pose-rate', '100000', '--max-player-sockets', '9'];
 const server = await startServer({ key: KEY, flags });
 after(() => server.stop());
 
