@@ -218,21 +218,6 @@ void dt_world_write_poses(const dt_world *world, int64_t since, dt_buffer *list)
     }
 }
 
-static void place_actor(dt_world *world, dt_bytes id, dt_pose pose) {
-    dt_actor *actor = dt_actor_ensure(world, id);
-    if (actor && actor->presence) {
-        dt_list_remove(&world->presences, &actor->presence->link);
-    } else if (!actor || !(actor->presence = dt_allocate(world, sizeof *actor->presence))) {
-        return;
-    }
-    dt_pose_to_world(world, &pose);
-    actor->presence->actor = actor;
-    actor->presence->pose = pose;
-    actor->presence->at = dt_now(world);
-    dt_list_append(&world->presences, &actor->presence->link);
-    dt_note_pose(world, actor);
-}
-
 // A mount may be newer than the replica's last row. Its rider then waits for the next telling.
 bool dt_world_read_poses(dt_world *replica, dt_bytes list, bool is_whole) {
     size_t count = 0;
@@ -242,8 +227,9 @@ bool dt_world_read_poses(dt_world *replica, dt_bytes list, bool is_whole) {
         if (actor.size &&
             dt_bag_read_vector(dt_bag_bytes(bag, POSE_TAG_POSITION), &pose.position) &&
             (!pose.parent.size || dt_object_find(replica, pose.parent))) {
-            place_actor(replica, actor, pose);
-            count++;
+            dt_actor *placed = dt_actor_ensure(replica, actor);
+            dt_pose_to_world(replica, &pose);
+            count += placed && dt_actor_set_pose(replica, placed, &pose);
         }
     }
     while (is_whole && replica->presences.count > count) {

@@ -27,18 +27,11 @@ DT_APART static bool keep_pose(dt_world *world, const dt_request *request, dt_ac
         pose->speed =
             dt_distance(last->position, pose->position) / dt_seconds_since_pose(world, actor);
     }
-    if (actor->presence) {
-        dt_list_remove(&world->presences, &actor->presence->link);
-    } else if (!(actor->presence = dt_allocate(world, sizeof *actor->presence))) {
+    if (!dt_actor_set_pose(world, actor, pose)) {
         return false;
     }
-    actor->presence->actor = actor;
-    actor->presence->pose = *pose;
-    actor->presence->at = dt_now(world);
     actor->presence->is_players_own = !request->trusted;
-    dt_list_append(&world->presences, &actor->presence->link);
     dt_renew_heartbeat(world, actor->named.id);
-    dt_note_pose(world, actor);
     return true;
 }
 

@@ -9,6 +9,7 @@
 #include "rules/pipeline.h"
 #include "rules/poses.h"
 #include "rules/write.h"
+#include "state/handover.h"
 
 enum {
     ADVANCE_TIMERS_MAX = 100000,
@@ -16,7 +17,9 @@ enum {
     EXPIRED_AT_ONCE = 4096,
     STEPS_PER_TIMER = 16,
     ONCE_IDS_PER_TIMER = 16,
-    TERM_BITS = 60
+    TERM_BITS = 60,
+    // After a longer gap, a player may have let go and been turned away.
+    HANDOVER_MS_MAX = 2000,
 };
 
 // A door that locked while open could never be shut.
@@ -277,7 +280,16 @@ static void cancel_unwatched_runs(dt_world *world) {
     }
 }
 
-void dt_world_begin_term(dt_world *world, uint64_t random, int64_t now_ms) {
+bool dt_world_needs_handover(const dt_world *world, int64_t now_ms) {
+    return world->runs.list.count || dt_world_knows_a_pose(world, now_ms);
+}
+
+void dt_world_hand_over(dt_world *world, dt_buffer *handover) {
+    dt_put(world, DT_RECORD_COUNTERS, &(dt_counters){.now = dt_now(world)});
+    dt_write_handover(world, handover);
+}
+
+void dt_world_begin_term(dt_world *world, uint64_t random, int64_t now_ms, dt_handover handover) {
     finish_loading(world);
     dt_put(world, DT_RECORD_TERM, &(dt_term){random >> (64 - TERM_BITS), world->counters.seq});
     int64_t missed_ms = now_ms - dt_present(world);
@@ -287,5 +299,9 @@ void dt_world_begin_term(dt_world *world, uint64_t random, int64_t now_ms) {
             &(dt_counters){.resumed_at = now_ms, .downtime = world->counters.downtime + missed_ms});
     }
     dt_restart_heartbeats(world);
-    cancel_unwatched_runs(world);
+    if (handover.bytes.size && handover.age_ms <= HANDOVER_MS_MAX) {
+        dt_read_handover(world, handover.bytes);
+    } else {
+        cancel_unwatched_runs(world);
+    }
 }

@@ -77,6 +77,20 @@ const dt_collection dt_actors_collection = {&dt_actor_layout, apply,           N
                                             restate,          export_actor,    DT_DOCUMENT_ACTORS,
                                             free_parts,       .item_bytes = 32};
 
+bool dt_actor_set_pose(dt_world *world, dt_actor *actor, const dt_pose *pose) {
+    if (actor->presence) {
+        dt_list_remove(&world->presences, &actor->presence->link);
+    } else if (!(actor->presence = dt_allocate(world, sizeof *actor->presence))) {
+        return false;
+    }
+    actor->presence->actor = actor;
+    actor->presence->pose = *pose;
+    actor->presence->at = dt_now(world);
+    dt_list_append(&world->presences, &actor->presence->link);
+    dt_note_pose(world, actor);
+    return true;
+}
+
 void dt_actor_forget_pose(dt_world *world, dt_actor *actor) {
     if (actor->presence) {
         dt_end_ride(world, actor);

@@ -107,7 +107,7 @@ typedef struct dt_actor {
     dt_presence *presence;
 } dt_actor;
 
-// How an approach is going. Never stored: a restart cancels it.
+// How an approach is going. Never logged: a restart cancels it.
 typedef struct dt_approach_progress {
     bool seen;
     double best_gap;
@@ -130,7 +130,7 @@ struct dt_run {
     dt_run_record stored;
     dt_definition params;
     dt_approach_progress approach;
-    // These are never stored.
+    // These are never logged.
     bool began_unseen; // Its press had no pose.
     bool is_retagged;  // The running transaction has changed its actor's tags.
     bool has_own_eye;  // A player pressed from `own_eye`, and the server has sent no pose since.
@@ -485,6 +485,8 @@ enum { DT_COUNT_JSON_BYTES = sizeof "{\"tag\":,\"count\":2147483647}" - 1 };
 bool dt_has_room_for_actor(const dt_world *world, dt_bytes actor, dt_problem *problem);
 // Forgets the actor if nothing is left to know.
 void dt_actor_tidy(dt_world *world, dt_actor *actor);
+// As of now, in the world's frame. False if memory ran out.
+bool dt_actor_set_pose(dt_world *world, dt_actor *actor, const dt_pose *pose);
 void dt_actor_forget_pose(dt_world *world, dt_actor *actor);
 void dt_forget_old_poses(dt_world *world);
 // NULL unless its pose is known. The actor may be NULL.

@@ -83,6 +83,9 @@ static const flag flags[] = {
     {"lease-ms", "N", FLAG_NUMBER, AT(lease_ms),
      "In a cluster, how long after a node falls silent the others may take its worlds.",
      .usual = 6000, .least = 600, .most = 600000},
+    {"rebalance-after-ms", "N", FLAG_NUMBER, AT(rebalance_after_ms),
+     "In a cluster, how long another node must have been up before this one gives it worlds. 0 gives none.",
+     .usual = 15000, .most = 86400000},
     DT_LIMITS(LIMIT_FLAG)
 };
 // clang-format on

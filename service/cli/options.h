@@ -30,6 +30,7 @@ typedef struct dt_options {
     int64_t drain_delay_ms;
     int64_t drain_timeout_ms;
     int64_t lease_ms;
+    int64_t rebalance_after_ms;
     dt_limits limits;
 } dt_options;
 

@@ -110,7 +110,8 @@ static bool join_cluster(dt_process *process) {
                                 .host = process->host,
                                 .store = process->store,
                                 .api = process->api,
-                                .lease_ms = options->lease_ms};
+                                .lease_ms = options->lease_ms,
+                                .rebalance_after_ms = options->rebalance_after_ms};
     if (!process->store->sharing) {
         return !options->advertise || dt_complain("--advertise needs a postgres:// store");
     }

@@ -30,17 +30,21 @@ static const dt_cluster_hooks methods = {.take = dt_remote_take,
                                          .publish = dt_followers_publish,
                                          .refuse = dt_followers_refuse,
                                          .dismiss = dt_followers_dismiss,
+                                         .give = dt_cluster_give,
                                          .wind_down = wind_down,
                                          .leave = dt_cluster_leave};
 
 static bool join(dt_cluster *cluster, const dt_cluster_config *config) {
-    *cluster = (dt_cluster){
-        .hooks = methods, .host = config->host, .api = config->api, .lease_ms = config->lease_ms};
+    *cluster = (dt_cluster){.hooks = methods,
+                            .host = config->host,
+                            .api = config->api,
+                            .self = config->self,
+                            .lease_ms = config->lease_ms,
+                            .rebalance_after_ms = config->rebalance_after_ms};
     dt_store *store = config->store;
-    dt_node_name self = config->self;
     int64_t asked_ms = dt_host_ms(config->host);
     if (store->sharing->review(store, &cluster->info) ||
-        store->sharing->join(store, &self, config->lease_ms)) {
+        store->sharing->join(store, &cluster->self, config->lease_ms)) {
         return dt_complain("%s", store->message);
     }
     const char *caveat = store->sharing->caveat(store);
@@ -50,7 +54,7 @@ static bool join(dt_cluster *cluster, const dt_cluster_config *config) {
     cluster->peers = dt_peers_create(&(dt_peers_config){
         .loop = config->loop,
         .secret = {(const char *)cluster->info.secret, sizeof cluster->info.secret},
-        .node_id = self.id,
+        .node_id = cluster->self.id,
         // Shorter than the lease, so that callers are not still waiting when the world has moved.
         .silence_ms = config->lease_ms * 2 / 3,
         .accepted = dt_inbound_accept,
@@ -60,7 +64,7 @@ static bool join(dt_cluster *cluster, const dt_cluster_config *config) {
     }
     dt_cluster_note_lease(cluster, asked_ms);
     dt_host_set_hooks(config->host, &cluster->hooks);
-    dt_log(DT_LOG_INFO, (dt_bytes){0}, "joined the cluster at %s", self.address);
+    dt_log(DT_LOG_INFO, (dt_bytes){0}, "joined the cluster at %s", cluster->self.address);
     dt_host_as_interface(config->host)->is_upgrade_pending = cluster->info.is_upgrade_pending;
     if (cluster->info.is_upgrade_pending) {
         dt_log(DT_LOG_INFO, (dt_bytes){0},
@@ -99,7 +103,6 @@ int64_t dt_cluster_step(dt_cluster *cluster) {
     cluster->needs_step = false;
     if (now_ms >= cluster->next_renewal_ms) {
         dt_cluster_renew(cluster, now_ms);
-        dt_remotes_sweep(cluster, now_ms);
     }
     retry_jobs(cluster, now_ms);
     dt_replicas_load(cluster);

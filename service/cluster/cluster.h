@@ -16,6 +16,7 @@ typedef struct dt_cluster_config {
     dt_api *api;
     dt_node_name self; // Only the address is given.
     int64_t lease_ms;
+    int64_t rebalance_after_ms; // 0 for never.
 } dt_cluster_config;
 
 // Takes out the node's lease, blocking. NULL after a complaint.

@@ -135,6 +135,8 @@ static bool received(dt_peer_user *user, const dt_wire_message *message) {
         return dt_follower_ask(inbound, message);
     } else if (message->kind == DT_SAY_WANT_POSES) {
         dt_follower_want_poses(inbound, message);
+    } else if (message->kind == DT_SAY_ADOPT) {
+        dt_cluster_adopt(inbound->cluster, message->world);
     }
     return message->kind != DT_SAY_CALL || run_call(inbound, message);
 }

@@ -2,22 +2,35 @@
 #include "api/log.h"
 #include "cluster/parts.h"
 
-// The last of these parts is not used, which allows for clocks that run at different rates.
-enum { LEASE_PARTS = 6 };
+#include <sys/param.h>
+
+enum {
+    // The last of these parts is not used, which allows for clocks that run at different rates.
+    LEASE_PARTS = 6,
+    RENEWAL_MS_MAX = DT_EVICTION_MS / 4,
+};
 
 typedef struct renewal {
     dt_store_task task;
     dt_cluster *cluster;
     int64_t asked_ms;
+    bool rejoins, reviews;
+    dt_node_name self;
+    int64_t lease_ms;
     dt_buffer orphans;
     bool has_info;
     dt_cluster_info info;
 } renewal;
 
-// It counts from before the request was sent, so it ends here before it does in the database.
+static int64_t usable_part(int64_t span_ms) {
+    return span_ms - span_ms / LEASE_PARTS;
+}
+
+// Both count from before the request was sent, so they end here before they do in the database.
 void dt_cluster_note_lease(dt_cluster *cluster, int64_t asked_ms) {
-    cluster->hooks.lease_ends_ms = asked_ms + cluster->lease_ms - cluster->lease_ms / LEASE_PARTS;
-    cluster->hooks.is_cut_off = false;
+    cluster->hooks.lease_ends_ms = asked_ms + usable_part(cluster->lease_ms);
+    cluster->hooks.vouched_until_ms =
+        asked_ms + usable_part(MIN(cluster->lease_ms, DT_EVICTION_MS));
 }
 
 static void release(dt_store_task *task) {
@@ -27,9 +40,10 @@ static void release(dt_store_task *task) {
 // The lease holds even if the review fails, and the node goes on with what it last read.
 static dt_store_status renew(dt_store_task *task, dt_store *store) {
     renewal *own = (renewal *)task;
-    dt_store_status status = store->methods->renew(store);
+    dt_store_status status = own->rejoins ? store->sharing->join(store, &own->self, own->lease_ms)
+                                          : store->methods->renew(store);
     status = status ? status : store->sharing->orphans(store, dt_store_collect_id, &own->orphans);
-    own->has_info = !status && !store->sharing->review(store, &own->info);
+    own->has_info = !status && own->reviews && !store->sharing->review(store, &own->info);
     if (!own->has_info) {
         memcpy(task->message, store->message, sizeof task->message);
     }
@@ -62,12 +76,16 @@ static void take_info(dt_cluster *cluster, const renewal *own) {
 }
 
 // Whichever node acquires it first has it, and the others learn who that is.
-static void adopt(dt_cluster *cluster, dt_bytes id) {
+void dt_cluster_adopt(dt_cluster *cluster, dt_bytes id) {
+    if (dt_host_get_phase(cluster->host) != DT_HOST_SERVING) {
+        return;
+    }
     dt_remote *remote = dt_remote_find(cluster, id);
     if (remote) {
         dt_remote_drop(remote, DT_CLOSE_RESTART);
     }
     dt_host_adopt(cluster->host, id);
+    cluster->needs_step = true;
 }
 
 typedef struct sweeping {
@@ -94,7 +112,7 @@ static void take_survey(const sweeping *own) {
     own->cluster->hooks.worst_backlog = own->worst;
     DT_EACH_ITEM (id, dt_buffer_bytes(&own->unknown)) {
         if (dt_host_has_room_to_spare(own->task.host)) {
-            adopt(own->cluster, id);
+            dt_cluster_adopt(own->cluster, id);
         }
     }
 }
@@ -125,40 +143,59 @@ static void renewed(dt_store_task *task) {
     renewal *own = (renewal *)task;
     dt_cluster *cluster = own->cluster;
     dt_host *host = cluster->host;
+    bool was_cut_off = cluster->hooks.is_cut_off;
     cluster->is_renewing = false;
+    cluster->is_evicted = task->status == DT_STORE_FENCED || (own->rejoins && task->status);
+    if (task->status == DT_STORE_FENCED) {
+        cluster->hooks.lease_ends_ms = 0;
+    }
     // If the lease lapsed meanwhile, a world may have been taken, whatever this renewal says.
     dt_host_check_lease(host);
-    bool was_cut_off = cluster->hooks.is_cut_off;
     if (task->status) {
         dt_log(was_cut_off ? DT_LOG_DEBUG : DT_LOG_ERROR, (dt_bytes){0},
                "cannot renew this node's lease: %s", task->message);
-        dt_host_cut_off(host);
     } else {
-        dt_log(was_cut_off ? DT_LOG_INFO : DT_LOG_DEBUG, (dt_bytes){0},
-               "renewed this node's lease");
+        if (own->reviews || cluster->hooks.is_cut_off) {
+            dt_log(cluster->hooks.is_cut_off ? DT_LOG_INFO : DT_LOG_DEBUG, (dt_bytes){0},
+                   "renewed this node's lease");
+        }
         dt_cluster_note_lease(cluster, own->asked_ms);
+    }
+    dt_host_note_renewal(host, task->status != DT_STORE_OK);
+    if (!task->status && own->reviews) {
         take_info(cluster, own);
     }
     if (!task->status && dt_host_get_phase(host) == DT_HOST_SERVING && !own->orphans.failed) {
         DT_EACH_ITEM (id, dt_buffer_bytes(&own->orphans)) {
-            adopt(cluster, id);
+            dt_cluster_adopt(cluster, id);
         }
-        start_sweeping(cluster);
+        if (own->reviews) {
+            start_sweeping(cluster);
+            dt_cluster_balance(cluster);
+        }
     }
     dt_store_task_free(task);
 }
 
 void dt_cluster_renew(dt_cluster *cluster, int64_t now_ms) {
-    cluster->next_renewal_ms = now_ms + cluster->lease_ms / LEASE_PARTS;
-    bool is_due = !cluster->is_renewing && dt_host_get_phase(cluster->host) <= DT_HOST_DRAINING &&
-                  !(cluster->is_stopping && cluster->hooks.is_cut_off);
-    if (is_due) {
-        renewal plan = {.task = {.work = renew, .finish = renewed, .release = release},
-                        .cluster = cluster,
-                        .asked_ms = now_ms};
-        // Behind many loads it could come too late, and a lapse would start all of them again.
-        plan.task.base.is_urgent = true;
-        cluster->is_renewing = dt_store_task_post_copy(cluster->host, &plan.task, sizeof plan);
+    cluster->next_renewal_ms = now_ms + MIN(cluster->lease_ms / LEASE_PARTS, RENEWAL_MS_MAX);
+    if (cluster->is_renewing || dt_host_get_phase(cluster->host) > DT_HOST_DRAINING ||
+        (cluster->is_stopping && cluster->hooks.is_cut_off)) {
+        return;
+    }
+    renewal plan = {.task = {.work = renew, .finish = renewed, .release = release},
+                    .cluster = cluster,
+                    .asked_ms = now_ms,
+                    .rejoins = cluster->is_evicted,
+                    .reviews = now_ms >= cluster->next_review_ms,
+                    .self = cluster->self,
+                    .lease_ms = cluster->lease_ms};
+    // Behind many loads it could come too late, and a lapse would start all of them again.
+    plan.task.base.is_urgent = true;
+    cluster->is_renewing = dt_store_task_post_copy(cluster->host, &plan.task, sizeof plan);
+    if (plan.reviews) {
+        cluster->next_review_ms = now_ms + cluster->lease_ms / LEASE_PARTS;
+        dt_remotes_sweep(cluster, now_ms);
     }
 }
 

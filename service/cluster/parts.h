@@ -38,11 +38,17 @@ struct dt_cluster {
     dt_host *host;
     dt_api *api;
     dt_peers *peers;
+    dt_node_name self;
     int64_t lease_ms;
+    int64_t rebalance_after_ms;
     dt_cluster_info info;
     bool is_info_stale; // The last review failed.
     int64_t next_renewal_ms;
+    int64_t next_review_ms;
     bool is_renewing;
+    bool is_evicted;
+    bool is_balancing;
+    dt_node_name heir; // The node that worlds were last given to.
     bool is_sweeping;
     bool is_stopping;
     bool needs_step; // Something was submitted to the host after its step.
@@ -71,6 +77,13 @@ static inline dt_cluster *dt_cluster_of(dt_cluster_hooks *hooks) {
 void dt_cluster_renew(dt_cluster *cluster, int64_t now_ms);
 void dt_cluster_note_lease(dt_cluster *cluster, int64_t asked_ms);
 void dt_cluster_leave(dt_cluster_hooks *hooks);
+// Loads the world if it is nobody's or this node's, whatever was last known of its owner.
+void dt_cluster_adopt(dt_cluster *cluster, dt_bytes id);
+
+// balance.c
+
+void dt_cluster_balance(dt_cluster *cluster);
+void dt_cluster_give(dt_cluster_hooks *hooks, dt_bytes world_id, dt_lease lease);
 
 // directory.c
 

@@ -24,6 +24,7 @@ typedef enum dt_wire_kind {
     // `status`, the body has all the poses that are known.
     DT_SAY_WANT_POSES,
     DT_SAY_POSES,
+    DT_SAY_ADOPT, // To a node that has just been given the world.
 } dt_wire_kind;
 
 // It borrows from the bytes that it was read from.

@@ -14,6 +14,11 @@ static bool keep_row(void *context, const dt_row *row) {
     }
     dt_row_unpack(row->records, &fetch->pieces,
                   row->index < checkpoint ? &fetch->history : &fetch->records);
+    dt_bytes handover;
+    if (row->index == fetch->acquired.head && dt_row_find_handover(row->records, &handover)) {
+        fetch->has_handover = true;
+        dt_buffer_add_bytes(&fetch->handover, handover);
+    }
     fetch->has_records |= fetch->records.size > 0;
     fetch->last_index = row->index;
     fetch->read_bytes += row->records.size;
@@ -30,7 +35,7 @@ dt_store_status dt_fetch_rows(dt_fetch *fetch, dt_store *store) {
         store->methods->read(store, fetch->acquired.lease, before + 1, keep_row, fetch);
     fetch->unfed = dt_buffer_bytes(&fetch->history);
     fetch->unreplayed = dt_buffer_bytes(&fetch->records);
-    if (!status && (fetch->history.failed || fetch->records.failed)) {
+    if (!status && (fetch->history.failed || fetch->records.failed || fetch->handover.failed)) {
         return dt_store_fail(store, DT_STORE_UNKNOWN, "memory ran out");
     }
     if (!status && (fetch->has_gap || fetch->last_index == before)) {
@@ -70,4 +75,5 @@ void dt_fetch_free(dt_fetch *fetch) {
     dt_buffer_free(&fetch->pieces.joined);
     dt_buffer_free(&fetch->history);
     dt_buffer_free(&fetch->records);
+    dt_buffer_free(&fetch->handover);
 }

@@ -17,6 +17,8 @@ typedef struct dt_fetch {
     dt_buffer records; // and those from it on.
     dt_bytes unfed;    // What the loop has yet to take of each.
     dt_bytes unreplayed;
+    bool has_handover; // In the last row.
+    dt_buffer handover;
 } dt_fetch;
 
 typedef enum dt_fetch_state {

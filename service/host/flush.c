@@ -135,7 +135,9 @@ static void publish(dt_hosted_world *hosted, int64_t now) {
         dt_post_trim(hosted, done->checkpoint_row);
     }
     unpark(hosted);
-    if (hosted->state == DT_HOSTED_ERASING || hosted->is_on_errand) {
+    if (hosted->leaving == DT_LEAVING_WRITTEN) {
+        dt_hosted_depart(hosted);
+    } else if (hosted->state == DT_HOSTED_ERASING || hosted->is_on_errand) {
         dt_enlist(&hosted->host->busy, &hosted->busy);
     }
 }
@@ -188,7 +190,8 @@ static size_t checkpoint_piece_bytes(const dt_hosted_world *hosted) {
 }
 
 static bool may_checkpoint(const dt_hosted_world *hosted) {
-    return hosted->state == DT_HOSTED_READY && hosted->host->phase == DT_HOST_SERVING;
+    return hosted->state == DT_HOSTED_READY && hosted->host->phase == DT_HOST_SERVING &&
+           !hosted->leaving;
 }
 
 // Checkpoints that crashes or failures cut short stay in the log, and lengthen each load. So the
@@ -223,8 +226,12 @@ static bool has_new_backlog(const dt_hosted_world *hosted) {
 // The next row of what is outgoing. Until the last piece, the world is listed as it was. Each piece
 // names the last event of them all, so that none is trimmed while history needs the others.
 static void add_row(flush *f, dt_hosted_world *hosted, dt_buffer records) {
-    const dt_outgoing *out = &hosted->outgoing;
+    dt_outgoing *out = &hosted->outgoing;
     bool is_last = !has_pieces_left(hosted);
+    if (is_last && hosted->leaving == DT_LEAVING_WRITTEN) {
+        dt_row_add_handover(&records, dt_buffer_bytes(&out->handover));
+        dt_buffer_free(&out->handover);
+    }
     if (is_last && out->is_at_rest) {
         dt_row_add_rest(&records, out->rest);
     }
@@ -257,7 +264,7 @@ static void add_row(flush *f, dt_hosted_world *hosted, dt_buffer records) {
     f->rows[f->count] = (flush_row){hosted, records, space};
     hosted->row = &f->rows[f->count++];
     f->bytes += records.size + space.size;
-    if (!is_last || hosted->counted_log_bytes ||
+    if (!is_last || hosted->counted_log_bytes || hosted->leaving == DT_LEAVING_ASKED ||
         (hosted->checkpoint_row && may_checkpoint(hosted))) {
         dt_enlist(&hosted->host->dirty, &hosted->dirty);
     }
@@ -291,8 +298,14 @@ static void take_log(flush *f, dt_hosted_world *hosted) {
         out.checkpoint_row = hosted->checkpoint_row;
         hosted->checkpoint_row = 0;
     }
-    if (dt_world_is_broken(world)) {
-        dt_hosted_fail(hosted, dt_world_breakage(world));
+    if (hosted->leaving == DT_LEAVING_ASKED) {
+        hosted->leaving = DT_LEAVING_WRITTEN;
+        dt_world_hand_over(world, &out.handover);
+    }
+    if (dt_world_is_broken(world) || out.handover.failed) {
+        dt_buffer_free(&out.handover);
+        dt_hosted_fail(hosted,
+                       dt_world_is_broken(world) ? dt_world_breakage(world) : "memory ran out");
         return;
     }
     dt_buffer records = *dt_world_log(world);

@@ -235,12 +235,18 @@ static void close_worlds(dt_host *host, bool releases) {
 static void go_on_stopping(dt_host *host, bool has_fanout_left, int64_t now_ms) {
     dt_cluster_hooks *hooks = host->hooks;
     if ((hooks && !hooks->wind_down(hooks)) || host->tasks.count || host->dirty.count ||
-        host->busy.count || dt_host_can_load(host)) {
+        host->busy.count || host->has_doubted || dt_host_can_load(host)) {
         return;
     }
     if (host->phase == DT_HOST_DRAINING) {
         host->grace_ends_ms = host->grace_ends_ms ? host->grace_ends_ms : now_ms + GRACE_MS;
         if (has_fanout_left && now_ms < host->grace_ends_ms) {
+            return;
+        }
+        if (hooks) {
+            dt_host_hand_all_over(host);
+        }
+        if (host->dirty.count) {
             return;
         }
         host->phase = DT_HOST_RELEASING;

@@ -65,6 +65,8 @@ static void vacate(dt_hosted_world *hosted, int close_code) {
     dt_feed_destroy(hosted->feed, close_code);
     dt_host_discard_world(host, hosted->world);
     dt_buffer_free(&hosted->outgoing.pieced);
+    dt_buffer_free(&hosted->outgoing.handover);
+    hosted->leaving = DT_STAYING;
     hosted->feed = NULL;
     hosted->world = NULL;
     hosted->eraser = NULL;
@@ -197,7 +199,7 @@ void dt_hosted_wake(dt_hosted_world *hosted) {
     if (hosted->state == DT_HOSTED_FAILED) {
         hosted->state = DT_HOSTED_UNLOADED;
         dt_enlist(&host->unloaded, &hosted->unloaded);
-    } else if (hosted->state == DT_HOSTED_READY && check_expiry(hosted)) {
+    } else if (hosted->state == DT_HOSTED_READY && !hosted->leaving && check_expiry(hosted)) {
         dt_enlist(&host->busy, &hosted->busy);
     }
 }

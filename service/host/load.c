@@ -1,5 +1,6 @@
 // Loading worlds: the store thread fetches rows, and the loop replays them a slice at a time.
 #include "api/auth.h"
+#include "api/log.h"
 #include "host/levels.h"
 
 #include <stdio.h>
@@ -167,7 +168,7 @@ static void start_load(dt_hosted_world *hosted) {
     dt_store_task_post(host, &load->task);
 }
 
-static void begin_term(dt_hosted_world *hosted) {
+static void begin_term(dt_hosted_world *hosted, dt_handover handover) {
     dt_host *host = hosted->host;
     uint64_t random;
     if (!host->platform->random(host->platform, &random)) {
@@ -184,31 +185,38 @@ static void begin_term(dt_hosted_world *hosted) {
     }
     // The feed is opened first, since the term's own events reach it only once they are durable.
     int64_t seq = dt_world_cursor(hosted->world).number;
-    dt_world_begin_term(hosted->world, random, now);
+    dt_world_begin_term(hosted->world, random, now, handover);
     dt_feed_open(hosted->feed, (dt_stamp){dt_world_cursor(hosted->world).term, seq});
     hosted->state = DT_HOSTED_READY;
     dt_enlist(&host->busy, &hosted->busy);
 }
 
 static void finish_load(dt_hosted_world *hosted) {
-    const dt_fetch *fetch = &hosted->load->fetch;
+    dt_fetch *fetch = &hosted->load->fetch;
     bool was_cut_short = !fetch->has_records && fetch->pieces.joined.size;
     hosted->is_stored = dt_world_exists(hosted->world);
     if (hosted->head && !hosted->is_stored && !was_cut_short) {
         refuse_damaged(hosted, "its log has no beginning");
         return;
     }
+    if (hosted->is_stored && (fetch->acquired.was_anothers || fetch->has_handover)) {
+        dt_log(DT_LOG_INFO, hosted->id, "taken over");
+    }
+    dt_buffer handover = fetch->handover;
+    int64_t age_ms = dt_host_ms(hosted->host) + hosted->clock_offset_ms - fetch->acquired.clock_ms;
+    fetch->handover = (dt_buffer){0};
     dt_hosted_abandon_load(hosted);
     hosted->durable_now = dt_world_now(hosted->world);
     hosted->durable_object_count = dt_world_describe(hosted->world).object_count;
     hosted->durable_backlog = dt_world_backlog(hosted->world, dt_hosted_now(hosted));
     hosted->state = DT_HOSTED_LOADED;
     if (hosted->host->has_started) {
-        begin_term(hosted);
+        begin_term(hosted, (dt_handover){dt_buffer_bytes(&handover), age_ms});
     } else if (dt_host_unloads(hosted->host)) {
         // Its last row was written by an earlier release, and so did not say whether it is at rest.
         dt_hosted_unload(hosted, dt_hosted_now(hosted) - hosted->durable_now);
     }
+    dt_buffer_free(&handover);
 }
 
 static void take_level(dt_level_request *request) {
@@ -293,7 +301,7 @@ static void start_serving(dt_host *host) {
     dt_host_maintain(&host->maintenance);
     dt_host_keep_up_audit(&host->audit_upkeep);
     DT_LIST_EACH (link, &host->worlds) {
-        begin_term(DT_CONTAINER(link, dt_hosted_world, link));
+        begin_term(DT_CONTAINER(link, dt_hosted_world, link), (dt_handover){0});
     }
     for (dt_job *job; (job = dt_pop_job(&host->early_jobs));) {
         dt_host_submit(host, job);

@@ -16,6 +16,13 @@ typedef enum dt_hosted_state {
     DT_HOSTED_FAILED, // It waits to try again, and turns jobs away meanwhile.
 } dt_hosted_state;
 
+// How far a world has got in leaving for another node. It takes no turns meanwhile.
+typedef enum dt_leaving {
+    DT_STAYING,
+    DT_LEAVING_ASKED,
+    DT_LEAVING_WRITTEN, // Its handover is on the way to the store.
+} dt_leaving;
+
 typedef struct dt_load dt_load;
 
 // Those of a world's counts that matter once they are durable.
@@ -34,6 +41,7 @@ typedef struct dt_outgoing {
     bool is_at_rest;
     dt_rest rest; // Filled in even if it is not.
     dt_world_counts counts;
+    dt_buffer handover;
 } dt_outgoing;
 
 // A world that is stored and not loaded.
@@ -65,6 +73,8 @@ typedef struct dt_hosted_world {
     int64_t durable_head;       // and the last that is there.
     int64_t durable_checkpoint; // Where loading up to that row can start.
     dt_list followers;          // The cluster's.
+    dt_leaving leaving;
+    bool is_gift; // It leaves for one node, and not for whichever comes first.
 
     int64_t clock_offset_ms; // World time less steady time.
     int64_t durable_now;
@@ -143,6 +153,7 @@ struct dt_host {
     } levels;
     dt_list tasks;
     bool is_flushing;
+    bool has_doubted;     // Some world is parked until the next renewal.
     dt_alarm maintenance; // Of a store that is a file.
     bool is_store_failing;
     dt_alarm audit_upkeep;
@@ -166,6 +177,11 @@ static inline bool dt_host_lease_has_lapsed(const dt_host *host) {
     return host->hooks && dt_host_ms(host) >= host->hooks->lease_ends_ms;
 }
 
+// Whether another node may have had the worlds when the job came.
+static inline bool dt_host_doubts(const dt_host *host, const dt_job *job) {
+    return host->hooks && job->arrived_ms >= host->hooks->vouched_until_ms;
+}
+
 static inline bool dt_hosted_is_flushing(const dt_hosted_world *hosted) {
     return hosted->row || hosted->outgoing.pieced.size;
 }
@@ -181,6 +197,13 @@ bool dt_resting_add(dt_host *host, dt_bytes id, dt_rest rest, int64_t now, int64
 // Takes NULL.
 void dt_resting_remove(dt_host *host, dt_resting *resting);
 void dt_resting_list(const dt_host *host, dt_world_listing *listing);
+
+// sharing.c
+
+// At a stop: has each world that needs one write its handover.
+void dt_host_hand_all_over(dt_host *host);
+// For a world that is leaving, once all that it has done is durable. It may be freed.
+void dt_hosted_depart(dt_hosted_world *hosted);
 
 // shares.c
 

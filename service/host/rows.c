@@ -3,7 +3,7 @@
 #include "core/bag.h"
 
 // These are stored, and lie far above the types of a world's own records.
-enum { PIECE = 1000, REST };
+enum { PIECE = 1000, REST, HANDOVER };
 enum { PIECE_NAME = 1, PIECE_FROM, PIECE_IS_LAST, PIECE_BYTES };
 enum { REST_OBJECT_COUNT = 1, REST_BACKLOG, REST_IS_MANUAL, REST_BACKLOG_SINCE_MS };
 
@@ -20,12 +20,28 @@ void dt_row_add_rest(dt_buffer *row, dt_rest rest) {
     dt_bag_close(row, mark);
 }
 
-bool dt_row_find_rest(dt_bytes row, dt_rest *rest) {
-    dt_bag_field last = {0};
+static bool ends_with(dt_bytes row, uint32_t tag, dt_bag_field *last) {
+    *last = (dt_bag_field){0};
     for (dt_bag_field field; dt_bag_next(&row, &field);) {
-        last = field;
+        *last = field;
     }
-    if (row.size || last.tag != REST || last.wire != DT_WIRE_BYTES) {
+    return !row.size && last->tag == tag && last->wire == DT_WIRE_BYTES;
+}
+
+void dt_row_add_handover(dt_buffer *row, dt_bytes handover) {
+    dt_bag_add_bytes(row, HANDOVER, handover);
+}
+
+bool dt_row_find_handover(dt_bytes row, dt_bytes *handover) {
+    dt_bag_field last;
+    bool is_there = ends_with(row, HANDOVER, &last);
+    *handover = last.bytes;
+    return is_there;
+}
+
+bool dt_row_find_rest(dt_bytes row, dt_rest *rest) {
+    dt_bag_field last;
+    if (!ends_with(row, REST, &last)) {
         return false;
     }
     *rest = (dt_rest){(size_t)dt_bag_integer(last.bytes, REST_OBJECT_COUNT),
@@ -83,7 +99,7 @@ static void take_own(dt_bytes own, dt_pieces *pieces, dt_buffer *records) {
 void dt_row_unpack(dt_bytes row, dt_pieces *pieces, dt_buffer *records) {
     dt_bag_field field;
     for (dt_bytes rest = row; dt_bag_next(&rest, &field);) {
-        if ((field.tag != PIECE && field.tag != REST) || field.wire != DT_WIRE_BYTES) {
+        if (field.tag < PIECE || field.tag > HANDOVER || field.wire != DT_WIRE_BYTES) {
             continue;
         }
         take_own((dt_bytes){row.data, (size_t)(field.encoded.data - row.data)}, pieces, records);

@@ -16,6 +16,11 @@ typedef struct dt_rest {
 void dt_row_add_rest(dt_buffer *row, dt_rest rest);
 bool dt_row_find_rest(dt_bytes row, dt_rest *rest);
 
+// What the world's next owner needs to go on as if nothing had happened. It counts only in the last
+// row.
+void dt_row_add_handover(dt_buffer *row, dt_bytes handover);
+bool dt_row_find_handover(dt_bytes row, dt_bytes *handover);
+
 // Records that are too many for one flush go in pieces, a row for each. They count only once the
 // last piece is there.
 // `name` is the number of the first piece's row, which no other records have.

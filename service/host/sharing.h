@@ -23,12 +23,15 @@ struct dt_cluster_hooks {
     void (*publish)(dt_list *followers, const dt_row *row, int64_t world_now);
     void (*refuse)(dt_list *followers, dt_bytes refusals);
     void (*dismiss)(dt_list *followers, int close_code);
+    // The host has let go of a world that it was asked to give away.
+    void (*give)(dt_cluster_hooks *hooks, dt_bytes world_id, dt_lease lease);
     // While the host stops: whether every job that it took has been delivered,
     bool (*wind_down)(dt_cluster_hooks *hooks);
     // and then the end of this node's lease.
     void (*leave)(dt_cluster_hooks *hooks);
 
-    int64_t lease_ends_ms;    // From then on no world may answer, since another node may have it.
+    int64_t vouched_until_ms; // Until then no other node can have one of the worlds.
+    int64_t lease_ends_ms;    // From then on the worlds are given up, since another may have.
     bool is_cut_off;          // The last renewal failed.
     dt_backlog worst_backlog; // The largest count and the oldest time, as the store last gave them.
 };
@@ -53,8 +56,14 @@ void dt_host_adopt(dt_host *host, dt_bytes id);
 bool dt_host_has_room_to_spare(const dt_host *host);
 // Gives up every world if the node's lease may have run out. Not for a world's callbacks.
 void dt_host_check_lease(dt_host *host);
-// The store cannot be reached, so the jobs that wait for a load to start are turned away.
-void dt_host_cut_off(dt_host *host);
+// After a renewal, lets the jobs that waited for it go on. If it failed, they are turned away, and
+// so are those that wait for a load to start.
+void dt_host_note_renewal(dt_host *host, bool has_failed);
+// How many worlds it is serving.
+size_t dt_host_count_served(const dt_host *host);
+// Has up to `count` worlds leave for another node, with their poses and runs.
+void dt_host_give_worlds(dt_host *host, size_t count);
+bool dt_host_has_worlds_leaving(const dt_host *host);
 
 void dt_host_submit(dt_host *host, dt_job *job);
 void dt_deliver(dt_job *job, dt_delivery delivery, dt_feed *feed);

@@ -113,6 +113,11 @@ static turn_end fire_timers(dt_hosted_world *hosted, int64_t until_ms, int64_t n
     return progress == DT_MORE ? TURN_UNFINISHED : TURN_DONE;
 }
 
+// Another node can try elsewhere with a job that has not run.
+static dt_delivery turned_away(const dt_job *job) {
+    return job->is_relayed ? DT_DELIVERY_MOVED : DT_DELIVERY_UNAVAILABLE;
+}
+
 // Gives the first waiting job its turn, or the next part of it. The job stays first in line until
 // it is done, so that one which is submitted from a callback waits behind it.
 static turn_end take_turn(dt_hosted_world *hosted, int64_t now_ms) {
@@ -123,7 +128,9 @@ static turn_end take_turn(dt_hosted_world *hosted, int64_t now_ms) {
     if (end == TURN_FAILED || (end == TURN_UNFINISHED && !is_late(hosted))) {
         return end;
     }
-    if (!job->rejection && !job->creates && !dt_world_exists(hosted->world)) {
+    if (dt_host_doubts(hosted->host, job)) {
+        job->rejection = turned_away(job);
+    } else if (!job->rejection && !job->creates && !dt_world_exists(hosted->world)) {
         job->rejection = DT_DELIVERY_NO_WORLD;
     }
     dt_turn turn = {hosted->world, hosted->feed, hosted->followers.count > 0,
@@ -169,10 +176,24 @@ static bool should_flush_first(const dt_hosted_world *hosted) {
 }
 
 // So no world makes a flush much longer, or piles up answers behind one.
-static bool must_park(const dt_hosted_world *hosted) {
+static bool has_too_much_unflushed(const dt_hosted_world *hosted) {
     size_t bytes = hosted->pending_bytes + hosted->read_bytes;
-    return !hosted->is_held && bytes >= PARKED_BYTES_MIN &&
-           bytes >= PARKED_PIECES * dt_host_piece_bytes(hosted->host);
+    return bytes >= PARKED_BYTES_MIN && bytes >= PARKED_PIECES * dt_host_piece_bytes(hosted->host);
+}
+
+// A job reads what was true when it came only if the world was surely this node's then.
+static bool awaits_renewal(const dt_hosted_world *hosted) {
+    dt_host *host = hosted->host;
+    const dt_link *first = hosted->waiting.first;
+    bool waits = first && dt_host_doubts(host, DT_CONTAINER(first, const dt_job, link)) &&
+                 !dt_host_is_cut_off(host);
+    host->has_doubted |= waits;
+    return waits;
+}
+
+static bool must_park(const dt_hosted_world *hosted) {
+    return !hosted->is_held &&
+           (hosted->leaving || has_too_much_unflushed(hosted) || awaits_renewal(hosted));
 }
 
 static turn_end take_turns(dt_hosted_world *hosted, int64_t until_us) {
@@ -238,11 +259,6 @@ void dt_hosted_work(dt_hosted_world *hosted, int64_t until_us) {
         }
         dt_hosted_schedule(hosted);
     }
-}
-
-// Another node can try elsewhere with a job that has not run.
-static dt_delivery turned_away(const dt_job *job) {
-    return job->is_relayed ? DT_DELIVERY_MOVED : DT_DELIVERY_UNAVAILABLE;
 }
 
 // Only a shared store has worlds that this process does not know of.

@@ -2,6 +2,7 @@
 #include "store/postgres.h"
 
 #include "api/crypto.h"
+#include "api/text.h"
 
 #include <stdlib.h>
 
@@ -18,8 +19,8 @@ dt_store_status dt_postgres_do(dt_store *store, dt_pg_statement statement,
 }
 
 static dt_store_status visit_ids(dt_store *store, dt_pg_statement statement,
-                                 dt_world_visitor *visit, void *context) {
-    PGresult *result = dt_postgres_run(store, statement, &no_values);
+                                 const dt_values *values, dt_world_visitor *visit, void *context) {
+    PGresult *result = dt_postgres_run(store, statement, values);
     for (int i = 0;
          result && i < PQntuples(result) && visit(context, dt_result_bytes(result, i, 0));) {
         i++;
@@ -29,11 +30,48 @@ static dt_store_status visit_ids(dt_store *store, dt_pg_statement statement,
 }
 
 static dt_store_status list(dt_store *store, dt_world_visitor *visit, void *context) {
-    return visit_ids(store, DT_PG_LIST, visit, context);
+    return visit_ids(store, DT_PG_LIST, &no_values, visit, context);
 }
 
+// After a restart of the database no node has a session, and each is given a lease to come back.
 static dt_store_status orphans(dt_store *store, dt_world_visitor *visit, void *context) {
-    return visit_ids(store, DT_PG_ORPHANS, visit, context);
+    dt_postgres *own = (dt_postgres *)store;
+    dt_values values = {0};
+    dt_values_add_integer(&values, own->self.id);
+    dt_values_add_integer(&values, DT_EVICTION_MS);
+    bool evicts = !own->session.lost_ms || dt_steady_ms() - own->session.lost_ms > own->lease_ms;
+    return evicts && dt_postgres_do(store, DT_PG_EVICT, &values)
+               ? DT_STORE_UNKNOWN
+               : visit_ids(store, DT_PG_ORPHANS, &no_values, visit, context);
+}
+
+static dt_store_status own_worlds(dt_store *store, dt_world_visitor *visit, void *context) {
+    dt_values values = {0};
+    dt_values_add_integer(&values, ((dt_postgres *)store)->self.id);
+    return visit_ids(store, DT_PG_OWN_WORLDS, &values, visit, context);
+}
+
+static dt_store_status take_census(dt_store *store, int64_t membership_ms, dt_census *census) {
+    int64_t self = ((dt_postgres *)store)->self.id;
+    dt_values values = {0};
+    dt_values_add_integer(&values, self);
+    dt_values_add_integer(&values, DT_EVICTION_MS);
+    PGresult *result = dt_postgres_run(store, DT_PG_CENSUS, &values);
+    *census = (dt_census){0};
+    for (int i = 0; i < PQntuples(result); i++) {
+        int64_t id = dt_result_integer(result, i, 0);
+        census->has_most = id == self;
+        if (id == self) {
+            census->own_count = dt_result_integer(result, i, 1);
+        } else if (!census->emptiest.id && dt_result_integer(result, i, 2) >= membership_ms) {
+            census->emptiest.id = id;
+            census->least_count = dt_result_integer(result, i, 1);
+            dt_text_terminate(dt_result_bytes(result, i, 3), census->emptiest.address,
+                              sizeof census->emptiest.address);
+        }
+    }
+    PQclear(result);
+    return result ? DT_STORE_OK : DT_STORE_UNKNOWN;
 }
 
 static dt_store_status directory(dt_store *store, dt_bytes after, size_t limit, bool needs_backlog,
@@ -69,16 +107,28 @@ static dt_store_status survey_backlogs(dt_store *store, dt_backlog *worst, dt_wo
     }
     *worst = (dt_backlog){dt_result_integer(result, 0, 0), dt_result_integer(result, 0, 1)};
     PQclear(result);
-    return visit_ids(store, DT_PG_UNKNOWN_BACKLOGS, visit, context);
+    return visit_ids(store, DT_PG_UNKNOWN_BACKLOGS, &no_values, visit, context);
 }
 
-static dt_store_status renew(dt_store *store) {
+static dt_store_status extend_lease(dt_store *store, bool may_join) {
     dt_postgres *own = (dt_postgres *)store;
     dt_values values = {0};
     dt_values_add_integer(&values, own->self.id);
-    dt_values_add_bytes(&values, dt_string(own->self.address));
     dt_values_add_integer(&values, own->lease_ms);
-    return dt_postgres_do(store, DT_PG_RENEW, &values);
+    if (may_join) {
+        dt_values_add_bytes(&values, dt_string(own->self.address));
+    }
+    PGresult *result = dt_postgres_run(store, may_join ? DT_PG_JOIN : DT_PG_RENEW, &values);
+    dt_store_status status =
+        !result             ? DT_STORE_UNKNOWN
+        : PQntuples(result) ? DT_STORE_OK
+                            : dt_store_fail(store, DT_STORE_FENCED, "another node has evicted it");
+    PQclear(result);
+    return status;
+}
+
+static dt_store_status renew(dt_store *store) {
+    return extend_lease(store, !((dt_postgres *)store)->lease_ms);
 }
 
 static dt_store_status join(dt_store *store, dt_node_name *self, int64_t lease_ms) {
@@ -87,7 +137,8 @@ static dt_store_status join(dt_store *store, dt_node_name *self, int64_t lease_m
     own->self = *self;
     own->lease_ms = lease_ms;
     // A call that hangs must leave time to renew on a new connection.
-    return dt_session_limit_waits(&own->session, lease_ms / 2) ? renew(store) : DT_STORE_UNKNOWN;
+    return dt_session_limit_waits(&own->session, lease_ms / 2) ? extend_lease(store, true)
+                                                               : DT_STORE_UNKNOWN;
 }
 
 static dt_store_status leave(dt_store *store) {
@@ -172,9 +223,20 @@ static dt_store_status review(dt_store *store, dt_cluster_info *info) {
     return ok ? DT_STORE_OK : DT_STORE_UNKNOWN;
 }
 
-static const dt_sharing_methods sharing = {join,    review,    leave,          dt_postgres_locate,
-                                           orphans, directory, begin,          commit,
-                                           caveat,  sweep,     survey_backlogs};
+static const dt_sharing_methods sharing = {.join = join,
+                                           .review = review,
+                                           .leave = leave,
+                                           .locate = dt_postgres_locate,
+                                           .orphans = orphans,
+                                           .take_census = take_census,
+                                           .own_worlds = own_worlds,
+                                           .give = dt_postgres_give,
+                                           .directory = directory,
+                                           .begin = begin,
+                                           .commit = commit,
+                                           .caveat = caveat,
+                                           .sweep = sweep,
+                                           .survey_backlogs = survey_backlogs};
 
 // On failure the connection is closed, which undoes the transaction.
 static bool prepare_tables(dt_postgres *own) {

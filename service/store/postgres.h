@@ -61,6 +61,7 @@ dt_store_status dt_postgres_acquire(dt_store *store, dt_bytes world_id, bool cre
                                     dt_acquisition *acquired);
 dt_store_status dt_postgres_locate(dt_store *store, dt_bytes world_id, dt_node_name *owner);
 dt_store_status dt_postgres_release(dt_store *store, dt_lease lease);
+dt_store_status dt_postgres_give(dt_store *store, dt_lease lease, int64_t node_id);
 void dt_postgres_append(dt_store *store, dt_append *appends, size_t count);
 dt_store_status dt_postgres_read(dt_store *store, dt_lease lease, int64_t index,
                                  dt_row_visitor *visit, void *context);

@@ -81,6 +81,7 @@ static bool explain(dt_session *session, const char *cause) {
 static bool give_up(dt_session *session, const char *cause) {
     explain(session, cause ? cause : PQerrorMessage(session->connection));
     dt_session_close(session);
+    session->lost_ms = dt_steady_ms();
     return false;
 }
 

@@ -14,6 +14,7 @@ typedef struct dt_session {
     PGconn *connection;
     int64_t timeout_ms;     // How long a call may hear nothing.
     int64_t next_dial_ms;   // Until then, calls fail at once.
+    int64_t lost_ms;        // When a connection was last given up, or 0.
     bool is_in_transaction; // Then a lost connection is not replaced.
     bool was_warned;
     bool is_vetted; // It is known not to go through a transaction pooler.

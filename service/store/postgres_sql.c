@@ -9,6 +9,11 @@
 // Nodes of format 1 have ids from 0 up, and later ones below 0. So they can be told apart with no
 // change to a table that both are using.
 #define OLD_NODE_LIVES "EXISTS (SELECT FROM detent_nodes WHERE id >= 0 AND expires_ms > " NOW_MS ")"
+// A node's sessions hold this lock, so it is free once its process has gone.
+#define SHOW_PRESENCE "pg_try_advisory_lock_shared($1::bigint)"
+#define SINCE_RENEWAL "(" NOW_MS " - (expires_ms - lease_ms))"
+// An acquisition may be lost in a failover, and the next must not get the same number.
+#define NEXT_EPOCH "greatest(w.epoch + 1, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint)"
 // The first rows of a world that pass the test, with the bytes before each: one statement deletes
 // no more than these, and only up to FEW_BYTES, since flushes and the lease's renewal wait for it.
 #define FIRST_ROWS(world, test) \
@@ -57,6 +62,8 @@ const char dt_pg_add_tables[] =
     // Only worlds that have a backlog. The count is null where that is not known.
     "  CREATE TABLE detent_backlogs (world bigint PRIMARY KEY, count bigint, since_ms bigint)"
     "    WITH (fillfactor = 50);"
+    "  CREATE TABLE detent_members ("
+    "    node bigint PRIMARY KEY, lease_ms bigint NOT NULL, joined_ms bigint NOT NULL);"
     DT_PG_AUDIT_TABLES
     "END IF; END $$";
 
@@ -84,12 +91,34 @@ const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT] = {
     [DT_PG_DURABILITY] =
         "SELECT (current_setting('fsync') = 'on')::int::bigint,"
         "       (current_setting('synchronous_standby_names') <> '')::int::bigint",
-    [DT_PG_RENEW] =
+    [DT_PG_JOIN] =
         "WITH forgotten AS (DELETE FROM detent_nodes WHERE id IN ("
         "  SELECT id FROM detent_nodes WHERE id <> $1::bigint AND expires_ms < " NOW_MS " - 3600000"
-        "  FOR UPDATE SKIP LOCKED)) "
-        "INSERT INTO detent_nodes VALUES ($1::bigint, $2::bytea, " NOW_MS " + $3::bigint) "
-        "ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms",
+        "  FOR UPDATE SKIP LOCKED)),"
+        "former AS (DELETE FROM detent_members WHERE node IN (SELECT node FROM detent_members"
+        "  WHERE node <> $1::bigint AND NOT EXISTS (SELECT FROM detent_nodes WHERE id = node)"
+        "  FOR UPDATE SKIP LOCKED)),"
+        "member AS (INSERT INTO detent_members VALUES ($1::bigint, $2::bigint, " NOW_MS ")"
+        "  ON CONFLICT (node) DO UPDATE SET joined_ms = excluded.joined_ms) "
+        "INSERT INTO detent_nodes VALUES ($1::bigint, $3::bytea, " NOW_MS " + $2::bigint) "
+        "ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms RETURNING " SHOW_PRESENCE,
+    // It brings back no row, so an eviction cannot pass unnoticed.
+    [DT_PG_RENEW] =
+        "UPDATE detent_nodes SET expires_ms = " NOW_MS " + $2::bigint WHERE id = $1::bigint "
+        "RETURNING " SHOW_PRESENCE,
+    // The row's lock orders this and a renewal. The advisory lock only spares a node that is slow.
+    [DT_PG_EVICT] =
+        "WITH quiet AS MATERIALIZED (SELECT id FROM detent_nodes n JOIN detent_members ON node = id"
+        "  WHERE id <> $1::bigint AND " SINCE_RENEWAL " > $2::bigint FOR UPDATE OF n SKIP LOCKED) "
+        "DELETE FROM detent_nodes"
+        "  WHERE id = ANY (ARRAY(SELECT id FROM quiet WHERE pg_try_advisory_xact_lock(id)))",
+    [DT_PG_CENSUS] =
+        "SELECT id, (SELECT count(*) FROM detent_worlds WHERE owner = n.id) AS worlds,"
+        "  " NOW_MS " - joined_ms, address FROM detent_nodes n JOIN detent_members ON node = id "
+        "WHERE id = $1::bigint OR " SINCE_RENEWAL " < least($2::bigint, lease_ms) ORDER BY worlds, id",
+    [DT_PG_OWN_WORLDS] = "SELECT id FROM detent_worlds WHERE owner = $1::bigint",
+    [DT_PG_GIVE] =
+        "UPDATE detent_worlds SET owner = $3::bigint, epoch = epoch + 1 WHERE " LEASE " RETURNING key",
     [DT_PG_LEAVE] = "DELETE FROM detent_nodes WHERE id = $1::bigint",
     [DT_PG_LIST] = "SELECT id FROM detent_worlds WHERE head > 0",
     // The owners are found by skipping through their index, so that this costs little however
@@ -120,12 +149,15 @@ const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT] = {
     [DT_PG_CREATE] = "INSERT INTO detent_worlds (id) VALUES ($1::bytea) ON CONFLICT (id) DO NOTHING",
     // It waits for an append that is still committing, and then sees that row too. The owner is
     // compared with the one in this statement's snapshot, in which a newer node may be missing.
+    // Its commit need not wait for the disk, since nothing is served before the next append's has.
     [DT_PG_ACQUIRE] =
-        "WITH seen AS MATERIALIZED (SELECT key, epoch FROM detent_worlds w WHERE id = $1::bytea"
+        "WITH seen AS MATERIALIZED (SELECT key, epoch, owner FROM detent_worlds w WHERE id = $1::bytea"
         "  AND (owner IS NULL OR owner = $2::bigint OR NOT " OWNER_LIVES ")) "
-        "UPDATE detent_worlds w SET owner = $2::bigint, epoch = w.epoch + 1 FROM seen "
+        "UPDATE detent_worlds w SET owner = $2::bigint, epoch = " NEXT_EPOCH " FROM seen "
         "WHERE w.key = seen.key AND w.epoch = seen.epoch "
-        "RETURNING w.key, w.epoch, head, checkpoint, clock_ms, greatest(0, " NOW_MS " - written_ms)",
+        "RETURNING w.key, w.epoch, head, checkpoint, clock_ms, greatest(0, " NOW_MS " - written_ms),"
+        "  (seen.owner <> $2::bigint)::int::bigint,"
+        "  CASE WHEN $3::bigint > 0 THEN set_config('synchronous_commit', 'off', true) END",
     [DT_PG_RELEASE] =
         "WITH unused AS (DELETE FROM detent_worlds WHERE " LEASE " AND head = 0 RETURNING key),"
         "used AS (UPDATE detent_worlds SET owner = NULL, epoch = epoch + 1"

@@ -9,7 +9,12 @@ typedef enum dt_pg_statement {
     DT_PG_FORMAT,
     DT_PG_FIRST_FORMAT,
     DT_PG_DURABILITY,
+    DT_PG_JOIN,
     DT_PG_RENEW,
+    DT_PG_EVICT,
+    DT_PG_CENSUS,
+    DT_PG_OWN_WORLDS,
+    DT_PG_GIVE,
     DT_PG_LEAVE,
     DT_PG_LIST,
     DT_PG_ORPHANS,
@@ -43,8 +48,8 @@ extern const char *const dt_pg_statements[DT_PG_STATEMENT_COUNT];
 extern const char dt_pg_begin_preparing[];
 // Makes the tables of format 1, from which a new database is upgraded like any other.
 extern const char dt_pg_create_tables[];
-// Makes the tables of backlogs and of the audit trail, if they are missing. Nodes of format 1 never
-// look at them, so they need not wait for the upgrade.
+// Makes the tables of members, backlogs and the audit trail, if they are missing. Nodes of format 1
+// never look at them, so they need not wait for the upgrade.
 extern const char dt_pg_add_tables[];
 // Brings format 1 to 2, unless a node of format 1 holds a lease or the tables are busy.
 extern const char dt_pg_upgrade[];

@@ -8,21 +8,23 @@ static dt_store_status fenced(dt_store *store) {
     return dt_store_fail(store, DT_STORE_FENCED, "another lease on the world has begun");
 }
 
-static PGresult *run_as_node(dt_store *store, dt_pg_statement statement, dt_bytes world_id) {
-    dt_values values = {0};
-    dt_values_add_bytes(&values, world_id);
-    dt_values_add_integer(&values, ((dt_postgres *)store)->self.id);
-    return dt_postgres_run(store, statement, &values);
+static void add_world_and_node(dt_values *values, dt_store *store, dt_bytes world_id) {
+    dt_values_add_bytes(values, world_id);
+    dt_values_add_integer(values, ((dt_postgres *)store)->self.id);
 }
 
 static dt_store_status try_to_take(dt_store *store, dt_bytes world_id, dt_acquisition *acquired) {
-    PGresult *result = run_as_node(store, DT_PG_ACQUIRE, world_id);
+    dt_values values = {0};
+    add_world_and_node(&values, store, world_id);
+    dt_values_add_integer(&values, !((dt_postgres *)store)->session.is_in_transaction);
+    PGresult *result = dt_postgres_run(store, DT_PG_ACQUIRE, &values);
     dt_store_status status = !result             ? DT_STORE_UNKNOWN
                              : PQntuples(result) ? DT_STORE_OK
                                                  : DT_STORE_FENCED;
     if (status == DT_STORE_OK) {
         *acquired = (dt_acquisition){
             .lease = {dt_result_integer(result, 0, 0), dt_result_integer(result, 0, 1)},
+            .was_anothers = dt_result_integer(result, 0, 6) != 0,
             .head = dt_result_integer(result, 0, 2),
             .checkpoint = dt_result_integer(result, 0, 3),
             .clock_ms = dt_result_integer(result, 0, 4),
@@ -48,7 +50,9 @@ static dt_store_status confirm_absence(dt_store *store) {
 }
 
 dt_store_status dt_postgres_locate(dt_store *store, dt_bytes world_id, dt_node_name *owner) {
-    PGresult *result = run_as_node(store, DT_PG_LOOK_UP, world_id);
+    dt_values values = {0};
+    add_world_and_node(&values, store, world_id);
+    PGresult *result = dt_postgres_run(store, DT_PG_LOOK_UP, &values);
     dt_store_status status = !result             ? DT_STORE_UNKNOWN
                              : PQntuples(result) ? DT_STORE_OK
                                                  : confirm_absence(store);
@@ -109,6 +113,10 @@ static dt_store_status run_fenced(dt_store *store, dt_pg_statement statement, dt
 
 dt_store_status dt_postgres_release(dt_store *store, dt_lease lease) {
     return run_fenced(store, DT_PG_RELEASE, lease, NULL, 0, NULL);
+}
+
+dt_store_status dt_postgres_give(dt_store *store, dt_lease lease, int64_t node_id) {
+    return run_fenced(store, DT_PG_GIVE, lease, &node_id, 1, NULL);
 }
 
 dt_store_status dt_postgres_checkpoint(dt_store *store, dt_lease lease, int64_t index) {

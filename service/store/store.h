@@ -34,6 +34,7 @@ typedef struct dt_node_name {
 typedef struct dt_acquisition {
     dt_node_name owner; // Only with DT_STORE_OWNED.
     dt_lease lease;
+    bool was_anothers;  // Whose lease has ended.
     int64_t head;       // The last row's index; 0 for a new world. Rows count from 1.
     int64_t checkpoint; // Every row from this one to the head is there. 1 for a new world.
     int64_t clock_ms;   // The last row's world time,
@@ -84,11 +85,12 @@ typedef struct dt_level_methods dt_level_methods;
 typedef struct dt_store_methods {
     // The worlds that have a row.
     dt_store_status (*list)(dt_store *store, dt_world_visitor *visit, void *context);
-    // What is reported here is durable, even after an append whose outcome was unknown. Acquiring
-    // a world that exists writes nothing to a file.
+    // What is reported here is durable once a row has been appended, even after an append whose
+    // outcome was unknown. Acquiring a world that exists writes nothing to a file.
     dt_store_status (*acquire)(dt_store *store, dt_bytes world_id, bool create,
                                dt_acquisition *acquired);
-    // Keeps this process's leases alive, and says whether the store can be reached.
+    // Keeps this process's leases alive, and says whether the store can be reached. A node that
+    // has been evicted is fenced until it joins again.
     dt_store_status (*renew)(dt_store *store);
     // A world with no row is forgotten.
     dt_store_status (*release)(dt_store *store, dt_lease lease);
@@ -130,6 +132,17 @@ typedef struct dt_cluster_info {
     unsigned char secret[DT_SECRET_BYTES];
 } dt_cluster_info;
 
+// No node is evicted sooner than this after it has renewed its lease. All must agree on it.
+enum { DT_EVICTION_MS = 1000 };
+
+// How the worlds are spread over the nodes that are renewing their leases.
+typedef struct dt_census {
+    int64_t own_count;
+    bool has_most;         // No node has more. Of equals, one is said to.
+    dt_node_name emptiest; // Of those that have been members for long enough. Its id may be 0.
+    int64_t least_count;
+} dt_census;
+
 // What a store that several nodes share has besides. There `acquire` takes a world only from
 // nobody, from this node, or from one whose lease has run out; `renew` extends this node's lease;
 // and `read` needs only the owner's present lease, so that another node can follow a world.
@@ -142,8 +155,14 @@ typedef struct dt_sharing_methods {
     dt_store_status (*leave)(dt_store *store);
     // What `acquire` would find, without taking the world.
     dt_store_status (*locate)(dt_store *store, dt_bytes world_id, dt_node_name *owner);
-    // Some of the worlds whose owner's lease has ended. One that was released has no owner.
+    // Evicts the nodes whose connections have closed. Then visits some of the worlds whose owner's
+    // lease has ended. One that was released has no owner.
     dt_store_status (*orphans)(dt_store *store, dt_world_visitor *visit, void *context);
+    dt_store_status (*take_census)(dt_store *store, int64_t membership_ms, dt_census *census);
+    // Those that this node owns.
+    dt_store_status (*own_worlds)(dt_store *store, dt_world_visitor *visit, void *context);
+    // Ends the lease, and makes the node the world's owner.
+    dt_store_status (*give)(dt_store *store, dt_lease lease, int64_t node_id);
     // Up to `limit` worlds whose ids come after `after`, in order; perhaps only those with a
     // backlog.
     dt_store_status (*directory)(dt_store *store, dt_bytes after, size_t limit, bool needs_backlog,

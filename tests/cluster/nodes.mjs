@@ -22,9 +22,9 @@ export async function until(what, attempt) {
     assert.fail(`gave up waiting for ${what}`);
 }
 
-/** The lease is long unless the flags say otherwise, so that it never runs out by accident. */
+/** Unless the flags say otherwise, no world moves by accident: the lease is long, and none is given away. */
 export function createNode(store, { flags = [], environment, key } = {}) {
-    const usual = { DETENT_LEASE_MS: '120000', DETENT_LOG_LEVEL: 'debug' };
+    const usual = { DETENT_LEASE_MS: '120000', DETENT_REBALANCE_AFTER_MS: '0', DETENT_LOG_LEVEL: 'debug' };
     return new Server({ store, flags, key, environment: { ...usual, ...environment } });
 }
 

@@ -86,7 +86,8 @@ test('stock, purses, rolls, drops and delays hold when the owner is killed', asy
 
 for (const [how, flags, end] of [
     ['stops', [], (node) => node.stop()],
-    ['is killed', SHORT_LEASE, (node) => node.kill()],
+    // Its lease would outlast the test.
+    ['is killed', [], (node) => node.kill()],
 ]) {
     test(`receipts, cursors and consumers hold when the owner ${how}`, async (context) => {
         const nodes = await startCluster(context, flags);
@@ -294,4 +295,37 @@ test('nor does one that is cut off from the database', async (context) => {
     assert.equal(await isReady(owner), false);
     proxy.mend();
     assert.equal((await insist(owner, 'GET w/objects/door')).object.serial, object.serial);
+});
+
+// To the database, this owner looks as if it had been killed.
+test('nor does one whose session has ended, long before its lease', async (context) => {
+    const database = await postgres.createDatabase();
+    const proxy = await startProxy(postgres.port);
+    const [owner, other] = await startNodes(context, [urlOf(database, proxy.port), postgres.url(database)]);
+    context.after(() => proxy.close());
+    await insist(owner, 'PUT w', { objects });
+    proxy.cut();
+    await postgres.sql(`SELECT pg_terminate_backend(pid) FROM pg_locks JOIN detent_worlds
+        ON locktype = 'advisory' AND objid::bigint = owner & 4294967295`, database);
+    await ownerAmong([other]);
+    assert.match(other.log, /taken over/);
+    const { object } = await press(other, 'door', 'open');
+    const seen = insist(owner, 'GET w/objects/door');
+    await until('the read to be waiting', () => metric(owner, 'detent_waiting_calls'));
+    proxy.mend();
+    assert.equal((await seen).object.serial, object.serial);
+    await insist(owner, 'PUT own', { objects });
+    assert.equal(await loadedWorlds(owner), 1);
+});
+
+test('an owner that is paused for less than its lease keeps its world, and the holds in it', async (context) => {
+    const database = await postgres.createDatabase();
+    const [owner, other] = await startNodes(context, Array(2).fill(postgres.url(database)));
+    await insist(owner, 'PUT w', { objects: [{ id: 'valve', preset: 'hold', holdMs: 600000 }] });
+    const { run } = await press(owner, 'valve');
+    process.kill(owner.pid, 'SIGSTOP');
+    await postgres.until('SELECT max(expires_ms) - min(expires_ms) > 2000 FROM detent_nodes', database);
+    process.kill(owner.pid, 'SIGCONT');
+    assert.equal((await insist(other, `GET w/runs/${run.id}`)).run.stage, 'input');
+    assert.equal(await loadedWorlds(owner), 1);
 });

@@ -13,7 +13,7 @@ const postgres = await startPostgres({ standby: true });
 
 // SIGSTOP stands for a machine that has gone, since no connection is closed or refused.
 const ENDS = {
-    'kill -9': { signal: 'SIGKILL', targetMs: 10000 },
+    'kill -9': { signal: 'SIGKILL', targetMs: 2000 },
     silent: { signal: 'SIGSTOP', targetMs: 10000 },
     drained: { signal: 'SIGTERM', targetMs: 1000 },
 };
@@ -21,7 +21,7 @@ const ENDS = {
 // From the signal until a press has been answered in every world.
 async function measure(signal) {
     const store = postgres.url(await postgres.createDatabase());
-    const [owner, ...others] = [1, 2, 3].map(() => new Server({ store }));
+    const [owner, ...others] = [1, 2, 3].map(() => new Server({ store, flags: ['--rebalance-after-ms', '0'] }));
     await Promise.all([owner, ...others].map((node) => node.restart()));
     const pressAll = () =>
         Promise.all(worlds.map((world, index) =>

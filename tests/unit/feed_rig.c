@@ -59,7 +59,7 @@ static void open_world(feed_rig *rig, int door_count) {
     rig->world = dt_world_create(&rig->commons);
     rig->feed = dt_feed_create(rig->fanout, world_now, rig);
     assert_true(rig->decoder && rig->world && rig->feed);
-    dt_world_begin_term(rig->world, 77, 0);
+    dt_world_begin_term(rig->world, 77, 0, (dt_handover){0});
     apply_document(rig, door_count);
     feed_rig_flush(rig);
     dt_feed_open(rig->feed, dt_world_cursor(rig->world));

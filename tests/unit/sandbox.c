@@ -63,7 +63,8 @@ void sandbox_destroy(sandbox *box) {
 // The id follows from the history, so that a run can be repeated and no two terms share one.
 void sandbox_begin_term(sandbox *box, int64_t real_ms) {
     box->real_ms = real_ms;
-    dt_world_begin_term(box->world, dt_hash(dt_buffer_bytes(&box->history), 0), real_ms);
+    dt_world_begin_term(box->world, dt_hash(dt_buffer_bytes(&box->history), 0), real_ms,
+                        (dt_handover){0});
 }
 
 dt_progress sandbox_catch_up(sandbox *box, size_t timers_max) {

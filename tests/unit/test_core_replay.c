@@ -154,7 +154,7 @@ static void a_cursor_is_good_for_its_own_history_and_1024_terms(void **state) {
     play_finish(backup);
     for (uint64_t term = 1; term <= 1024; term++) {
         assert_true(dt_world_owns_cursor(box->world, late));
-        dt_world_begin_term(box->world, term << 8, 0);
+        dt_world_begin_term(box->world, term << 8, 0, (dt_handover){0});
     }
     assert_false(dt_world_owns_cursor(box->world, late));
     sandbox_checkpoint(box, INT32_MAX);

@@ -311,9 +311,20 @@ bool dt_world_replay(dt_world *world, dt_bytes *records);
 // once it has replayed the whole checkpoint.
 void dt_world_be_replica(dt_world *world, bool is_loaded);
 
-// Starts an ownership under a random id, at world time `now_ms`. After a load, it also cancels
-// the runs whose release may have been missed; dt_world_catch_up then fires what fell due.
-void dt_world_begin_term(dt_world *world, uint64_t random, int64_t now_ms);
+// Whether it has runs or poses, which a restart would lose.
+bool dt_world_needs_handover(const dt_world *world, int64_t now_ms);
+// Logs the time, and writes what the log lacks. Nothing more may happen in the world.
+void dt_world_hand_over(dt_world *world, dt_buffer *handover);
+
+// What was written at the very end of the log. Zero is none.
+typedef struct dt_handover {
+    dt_bytes bytes;
+    int64_t age_ms;
+} dt_handover;
+
+// Starts an ownership under a random id, at world time `now_ms`. Unless the handover is fresh, it
+// cancels the runs whose release may have been missed. dt_world_catch_up then fires what fell due.
+void dt_world_begin_term(dt_world *world, uint64_t random, int64_t now_ms, dt_handover handover);
 
 // A checkpoint states everything in the log again, a piece at a time, while the world goes on
 // changing. Once its last piece is durable, the log from its first record is enough to load the
