@@ -1,12 +1,14 @@
 # The simulator, and the scripts that share its checks. See docs/guarantees.md.
-add_library(simulation OBJECT answers.c audit.c basics.c calls.c cheats.c disk.c frames.c geometry.c
-            grammar.c heap.c json.c ledger.c level.c phrases.c places.c process.c readers.c
-            referee.c requests.c schedule.c subscribers.c views.c watchers.c)
-target_sources(simulation PRIVATE books.c endings.c market.c)
-target_link_libraries(simulation PUBLIC detent_whitebox)
-target_link_options(simulation PUBLIC
+add_library(sim_basics STATIC basics.c frames.c heap.c json.c stand_ins.c)
+target_link_libraries(sim_basics PUBLIC detent_whitebox)
+target_link_options(sim_basics PUBLIC
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=clock_gettime
-                    LINKER:--wrap=RAND_bytes)
+                    LINKER:--wrap=RAND_bytes,--undefined=__wrap_RAND_bytes,--undefined=__wrap_malloc)
+
+add_library(simulation OBJECT answers.c audit.c books.c calls.c cheats.c disk.c endings.c geometry.c
+            grammar.c ledger.c level.c market.c phrases.c places.c process.c readers.c referee.c
+            requests.c schedule.c subscribers.c views.c watchers.c)
+target_link_libraries(simulation PUBLIC sim_basics)
 
 add_executable(detent_sim main.c)
 target_link_libraries(detent_sim PRIVATE simulation)
@@ -22,5 +24,11 @@ foreach(script allocations checkpoints rollouts)
   detent_add_test(sim/${script} sim_${script})
 endforeach()
 
+# Its links take the place of the service's own.
+file(GLOB cluster_sources CONFIGURE_DEPENDS cluster/*.c)
+add_executable(sim_cluster ${cluster_sources})
+target_link_libraries(sim_cluster PRIVATE sim_basics)
+detent_add_test(sim/cluster sim_cluster 24)
+
 # Optimised together with the product, an allocation could move past the switch that fails it.
-set_target_properties(simulation PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+set_target_properties(simulation sim_basics sim_cluster PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)

@@ -4,7 +4,6 @@
 #include "watchers.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 enum { STEPS_AT_ONE_TIME_MAX = 2000000, STOP_MS_MAX = 60000 };
 
@@ -13,25 +12,6 @@ simulation sim;
 static dt_list posted, worked;
 static dt_keys *keys;
 static int64_t blocks_before, faults_before;
-
-// The linker sends here the one clock that the product reads for itself, to time a focus call.
-int stopped_clock(clockid_t clock, struct timespec *time) __asm__("__wrap_clock_gettime");
-
-int stopped_clock(clockid_t clock, struct timespec *time) {
-    (void)clock;
-    *time = (struct timespec){0};
-    return 0;
-}
-
-// And here its one source of random bytes, for tokens and the seeds of hash tables.
-int drawn_bytes(unsigned char *out, int size) __asm__("__wrap_RAND_bytes");
-
-int drawn_bytes(unsigned char *out, int size) {
-    for (int i = 0; i < size; i++) {
-        out[i] = (unsigned char)draw();
-    }
-    return 1;
-}
 
 // Work takes time, which is what makes the host break it into slices.
 static int64_t steady_us(dt_platform *platform) {
