@@ -10,11 +10,11 @@ cd "$copy"
 cmake -S . -B build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DDETENT_TESTS=ON >/dev/null
 
 simulate() {
-    ninja -C build -j "$(nproc)" detent_sim >build.log || {
+    ninja -C build -j "$(nproc)" "$(basename "${simulator[0]}")" >build.log || {
         cat build.log
         exit 1
     }
-    build/detent_sim --levels --seeds 60 >verdict 2>&1 || true
+    "${simulator[@]}" >verdict 2>&1 || true
 }
 
 # plant BUG FILE RIGHT WRONG PROMISE
@@ -36,6 +36,7 @@ plant() {
     printf '%s\n' "$source" >"$2"
 }
 
+simulator=(build/detent_sim --levels --seeds 60)
 simulate
 grep '^No violation' verdict
 
@@ -48,3 +49,17 @@ plant "A payment is not logged, so a restart undoes it" core/rules/holdings.c \
     'dt_actor_record_write(&world->log, &record);' '' "coins plus payments balance"
 plant "The id of a drop is forgotten once it is picked up" core/rules/spawn.c \
     '(object || dt_remembers_once_id(world, id))' 'object' "a drop is made once"
+
+simulator=(build/tests/sim/sim_cluster 24)
+simulate
+grep '^No violation' verdict
+
+plant "A node answers without checking its lease" service/host/parts.h \
+    'job->arrived_ms >= host->hooks->vouched_until_ms' '!job' "no stale read is served"
+plant "A node that was evicted keeps its worlds" service/cluster/lease.c \
+    'cluster->hooks.lease_ends_ms = 0;' '' "no stale read is served"
+plant "An owner drops one in 16 of its followers' rows" service/cluster/followers.c \
+    'int64_t world_now) {' 'int64_t world_now) { if (row->index % 16 == 0) return;' \
+    "every event comes once, in order"
+plant "A move forgets the poses" core/state/handover.c \
+    'read_pose(world, field.bytes);' '' "a planned move loses no hold and no pose"

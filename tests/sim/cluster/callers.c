@@ -91,7 +91,7 @@ static void be_closed(dt_sink *sink, int code) {
 }
 
 static void take_answer(caller *c, json answer) {
-    if (c->call.op != DT_OP_PRESS && c->call.op != DT_OP_GET) {
+    if (!dt_bytes_equal(text_of(MEMBER(MEMBER(answer, "object"), "id")), DT_LITERAL("tally"))) {
         return;
     }
     // A retry shows the object as it is now.
@@ -226,7 +226,6 @@ void create_worlds(void) {
             "{'settings':{'poseTtlMs':600000},'objects':[{'id':'tally','preset':'counter'},"
             "{'id':'valve','preset':'hold','holdMs':600000}]}");
         ask(world, DT_OP_PRESS, "{'object':'valve','actor':'h','pose':{'position':[1,2,3]}}");
-        accounts[world].won.size = 0;
     }
     read_odds = (int)PICK(2, 5, 40);
 }
