@@ -57,9 +57,9 @@ grep '^No violation' verdict
 plant "A node answers without checking its lease" service/host/parts.h \
     'job->arrived_ms >= host->hooks->vouched_until_ms' '!job' "no stale read is served"
 plant "A node that was evicted keeps its worlds" service/cluster/lease.c \
-    'cluster->hooks.lease_ends_ms = 0;' '' "no stale read is served"
+    'cluster->hooks.lease_ends_ms = 0;' '' "a world is served by its owner alone"
 plant "An owner drops one in 16 of its followers' rows" service/cluster/followers.c \
     'int64_t world_now) {' 'int64_t world_now) { if (row->index % 16 == 0) return;' \
     "every event comes once, in order"
 plant "A move forgets the poses" core/state/handover.c \
-    'read_pose(world, field.bytes);' '' "a planned move loses no hold and no pose"
+    'read_pose(world, field.bytes);' '(void)read_pose;' "a planned move loses no hold and no pose"
