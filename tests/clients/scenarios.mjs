@@ -129,7 +129,10 @@ const WITH_PRESS = {
         await world.call('PUT', '/consumers/bag');
         proxy.meddlers.push(async (forward, response) => {
             await forward();
+            // A press on a socket is retried as soon as that closes, and only what gets through counts.
+            proxy.isAway = true;
             await server.restart();
+            proxy.isAway = false;
             response.destroy();
         }, loseTheAnswer);
         press('gem');

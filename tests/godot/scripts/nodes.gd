@@ -93,12 +93,29 @@ func test_the_prompt_has_the_price_and_the_place_in_a_queue():
 	expect(hand.tags.get("coin"), 7)
 
 
+func test_a_keypad_asks_the_game_for_its_code():
+	var door = add("Door", Vector3(0, 1.6, -1), {"more_fields": '"requires": {"input": "0451"}'})
+	await play()
+	await shows(["[E] Interact"])
+	hand.code_wanted.connect(func(command): heard.append(command))
+	type(KEY_E, true)
+	type(KEY_E, false)
+	await becomes(heard.size, 1)
+	expect([(await hand.press(heard[0], "1234")).reason, door.value], ["requirement", 0])
+	expect([(await hand.press(heard[0], "0451")).outcome, door.value], ["committed", 1])
+
+
 func test_each_sort_of_wall_stops_both_the_focus_and_the_service():
 	var ball = SphereShape3D.new()
 	var carved = CSGBox3D.new()
 	carved.use_collision = true
 	carved.add_child(CSGSphere3D.new())
-	var walls = [solid(BoxShape3D.new()), solid(ball), solid(ball.get_debug_mesh().create_convex_shape()), carved]
+	var tiles = GridMap.new()
+	tiles.mesh_library = MeshLibrary.new()
+	tiles.mesh_library.create_item(0)
+	tiles.mesh_library.set_item_shapes(0, [BoxShape3D.new(), Transform3D(Basis.IDENTITY, -Vector3.ONE)])
+	tiles.set_cell_item(Vector3i.ZERO, 0)
+	var walls = [solid(BoxShape3D.new()), solid(ball), solid(ball.get_debug_mesh().create_convex_shape()), carved, tiles]
 	for i in walls.size():
 		walls[i].position = Vector3(i * 20, 1.6, -1)
 		walls[i].rotation.y = i * 0.3
