@@ -37,7 +37,8 @@ async function medianMs(server, query, count) {
 async function indexBesideNeighbour(server) {
     await call(server, 'DELETE', 'worlds/w0');
     await call(server, 'PUT', 'worlds/w0', { objects: [{ id: 'd0', preset: 'door' }] });
-    const neighbour = await startLoad(server, { key: KEY, doors: 1, connections: 1, rate: 200, warmMs: 0, measureMs: 600000 });
+    // One connection, since an idle one would be closed; and so slowly that no press waits for another.
+    const neighbour = await startLoad(server, { key: KEY, doors: 1, connections: 1, rate: 10, warmMs: 0, measureMs: 600000 });
     while ((await server.call('GET', '/v1/commits?item=sword').catch(() => ({}))).status !== 200) {
         assert.doesNotMatch(server.log, /cannot search/);
     }
