@@ -1,17 +1,12 @@
 // Applying a document, a little at a time. Every check comes before the first change.
-#include "core/amounts.h"
-#include "rules/counters.h"
-#include "rules/define.h"
+#include "rules/applier.h"
+
 #include "rules/effects.h"
-#include "rules/holdings.h"
-#include "rules/walls.h"
 #include "rules/write.h"
 
 #include <stdlib.h>
 
 enum { ITEMS_PER_STEP = 128, STEPS_PER_ITEM = 16 };
-
-typedef enum creation { NOT_CREATED, CREATED, CREATED_WITH_FACTS } creation;
 
 // An object that others hang on. It is put before them, wherever the document lists it.
 typedef struct listed_parent {
@@ -19,38 +14,6 @@ typedef struct listed_parent {
     dt_bytes bag; // None unless the document lists it.
     bool is_put;
 } listed_parent;
-
-struct dt_applier {
-    dt_world *world;
-    dt_bytes bytes;
-    dt_document document;
-    bool prune;
-    bool is_new;
-    bool is_repeat;
-    uint64_t file_hash;
-    bool layers_changed; // A preset or the scale did, so unlisted objects may have too.
-    size_t pass;
-    dt_bytes rest; // What is left of the pass's list.
-    size_t handle;
-    size_t old_slot_count;
-    size_t added_count;
-    unsigned char *listed; // By handle, for the objects that were there before.
-    dt_registry kept;      // The presets that the document lists.
-    dt_registry parents;   // listed_parent
-    dt_buffer created;     // A `creation` for each handle.
-    dt_buffer spawned;     // The ids of those that have effects on `spawned` to run,
-    size_t spawned_at;     // from here on.
-    dt_buffer removals;
-    dt_wall_applier walls;
-    dt_level *level;
-    dt_level_link link;
-    dt_changes changes;
-    bool is_news; // The settings or `public` changed, which everyone may read.
-    size_t old_log_size, old_blocker_count;
-    dt_define_space space;
-    dt_buffer bag;
-    dt_problem *problem;
-};
 
 static bool check_clock(dt_applier *a, dt_bytes item) {
     (void)item;
@@ -143,33 +106,6 @@ static bool check_counts(dt_applier *a, dt_bytes item) {
                 "A world may revoke %lld actors (--max-actors).", (long long)limits->actors);
     }
     return false;
-}
-
-// Returns the size of its holdings. It stops if the tags alone are too many, since gathering long
-// lists takes quadratic time.
-static size_t draft_actor(dt_world *world, dt_bytes bag) {
-    dt_bytes tags = dt_bag_bytes(bag, DT_SAVED_ACTOR_TAGS);
-    size_t size = dt_holdings_json_size((dt_holdings){tags});
-    if (size > DT_TAGS_JSON_BYTES_MAX) {
-        return size;
-    }
-    dt_draft_begin(world, (dt_holdings){0});
-    dt_draft_gather(world, tags, (dt_bytes){0});
-    dt_bytes counts = dt_bag_bytes(bag, DT_SAVED_ACTOR_COUNTS);
-    for (dt_amount amount; dt_amounts_next(&counts, &amount);) {
-        dt_draft_set(world, amount.name, amount.count);
-    }
-    return dt_holdings_json_size(dt_drafted(world));
-}
-
-static bool check_actor(dt_applier *a, dt_bytes bag) {
-    dt_bytes id = dt_bag_bytes(bag, DT_SAVED_ACTOR_ID);
-    if (draft_actor(a->world, bag) > DT_TAGS_JSON_BYTES_MAX) {
-        dt_fail(a->problem, DT_ERROR_TOO_LARGE, "/actors",
-                "The tags of actor '%.*s' take more than %d bytes.", DT_PRINT(id),
-                DT_TAGS_JSON_BYTES_MAX);
-    }
-    return true;
 }
 
 static dt_bytes given_or_kept(const dt_applier *a, dt_bytes given, const dt_block *old) {
@@ -387,105 +323,6 @@ static bool put_object(dt_applier *a, dt_bytes bag) {
     return true;
 }
 
-static bool put_actor(dt_applier *a, dt_bytes bag) {
-    if (a->is_new) {
-        draft_actor(a->world, bag);
-        dt_write_holdings(a->world, dt_bag_bytes(bag, DT_SAVED_ACTOR_ID), dt_drafted(a->world));
-    }
-    return true;
-}
-
-static bool put_consumer(dt_applier *a, dt_bytes name) {
-    if (a->is_new) {
-        dt_put(a->world, DT_RECORD_CONSUMER,
-               &(dt_consumer_record){name, a->world->counters.seq, .listed = true});
-    }
-    return a->is_new;
-}
-
-static bool put_once_id(dt_applier *a, dt_bytes bag) {
-    dt_saved_once saved = {0};
-    dt_unpack_over(&dt_saved_once_shape, bag, &saved);
-    if (a->is_new) {
-        dt_put(a->world, DT_RECORD_ONCE,
-               &(dt_once_record){saved.id, saved.actor, dt_uptime(a->world) + saved.in_ms});
-    }
-    return a->is_new;
-}
-
-static bool put_revocation(dt_applier *a, dt_bytes bag) {
-    if (a->is_new) {
-        dt_put(a->world, DT_RECORD_REVOCATION,
-               &(dt_revocation_record){dt_bag_bytes(bag, DT_SAVED_REVOCATION_ACTOR),
-                                       dt_bag_integer(bag, DT_SAVED_REVOCATION_UNIX_MS)});
-    }
-    return a->is_new;
-}
-
-static bool put_closure(dt_applier *a, dt_bytes item) {
-    (void)item;
-    if (a->is_new && a->document.closed) {
-        dt_put(a->world, DT_RECORD_CLOSURE, &(dt_closure_record){true});
-    }
-    return false;
-}
-
-static bool put_rolls(dt_applier *a, dt_bytes item) {
-    (void)item;
-    if (a->is_new && a->document.rolls) {
-        dt_put(a->world, DT_RECORD_COUNTERS, &(dt_counters){.rolls = a->document.rolls});
-    }
-    return false;
-}
-
-// A hand-written timer that the object's kind or state could never have armed is passed over.
-static bool suits(const dt_world *world, const dt_saved_timer *timer, const dt_object *object,
-                  bool has_facts) {
-    const dt_kind_row *kind = dt_design_of(object)->kind_row;
-    switch (timer->kind) {
-    case DT_TIMER_GRACE:
-    case DT_TIMER_MOVE:
-        return false;
-    case DT_TIMER_RESPAWN:
-        return kind->taken_bit &&
-               (dt_own_timer(object, DT_TIMER_GRACE) ||
-                (has_facts ? object->absence & DT_ABSENT_TAKEN : object->absence));
-    case DT_TIMER_AUTO_CLOSE:
-    case DT_TIMER_AUTO_LOCK:
-        return kind->lock_bit;
-    case DT_TIMER_RESTORE:
-        return dt_period_of(world, object) != NULL;
-    default:
-        return true;
-    }
-}
-
-static bool put_timer(dt_applier *a, dt_bytes bag) {
-    dt_saved_timer timer;
-    dt_unpack(&dt_saved_timer_shape, bag, 1, &timer);
-    const dt_object *object = dt_object_find(a->world, timer.object);
-    bool is_created = object && object->handle < a->created.size && a->created.data[object->handle];
-    bool has_facts = is_created && a->created.data[object->handle] == CREATED_WITH_FACTS;
-    bool is_effect = timer.kind == DT_TIMER_EFFECT;
-    if (is_effect ? timer.effect.size && (is_created || a->is_new)
-                  : is_created && suits(a->world, &timer, object, has_facts)) {
-        bool is_scoped = timer.kind >= DT_TIMER_POINT_COOLDOWN && timer.kind <= DT_TIMER_EFFECT;
-        dt_timer_key key = {.kind = (dt_timer_kind)timer.kind, .object = timer.object};
-        if (is_scoped || timer.kind == DT_TIMER_COOLDOWN) {
-            key.actor = timer.actor;
-        }
-        if (is_scoped) {
-            key.scope = is_effect ? timer.effect : timer.scope;
-        }
-        dt_effect effect = {0};
-        dt_unpack_over(&dt_effect_shape, timer.effect, &effect);
-        key.firing = is_effect && dt_effect_adds_up(&effect) ? a->world->counters.deadlines + 1 : 0;
-        key.is_actor_away = key.firing && key.actor.size; // An export is as if everyone had gone.
-        dt_restore_timer(a->world, key, dt_now(a->world) + timer.in_ms, has_facts);
-    }
-    return true;
-}
-
 // An earlier one's effects may have removed it. What effects do has events, even in a new world.
 static bool fire_spawned(dt_applier *a, dt_bytes item) {
     size_t left = a->spawned.size - a->spawned_at;
@@ -527,7 +364,7 @@ static const pass passes[] = {
     {DT_DOCUMENT_OBJECTS, find_parent},
     {DT_DOCUMENT_DESTROYED, count_destroyed},
     {0, check_counts},
-    {DT_DOCUMENT_ACTORS, check_actor},
+    {DT_DOCUMENT_ACTORS, dt_check_saved_actor},
     {0, put_settings},
     {0, put_level_link},
     {DT_DOCUMENT_PRESETS, put_preset},
@@ -536,13 +373,13 @@ static const pass passes[] = {
     {0, visit_omitted},
     {DT_DOCUMENT_DESTROYED, put_destroyed},
     {DT_DOCUMENT_OBJECTS, put_object},
-    {DT_DOCUMENT_ACTORS, put_actor},
-    {DT_DOCUMENT_TIMERS, put_timer},
-    {DT_DOCUMENT_CONSUMERS, put_consumer},
-    {DT_DOCUMENT_ONCE_IDS, put_once_id},
-    {0, put_rolls},
-    {DT_DOCUMENT_REVOCATIONS, put_revocation},
-    {0, put_closure},
+    {DT_DOCUMENT_ACTORS, dt_put_saved_actor},
+    {DT_DOCUMENT_TIMERS, dt_put_saved_timer},
+    {DT_DOCUMENT_CONSUMERS, dt_put_saved_consumer},
+    {DT_DOCUMENT_ONCE_IDS, dt_put_saved_once_id},
+    {0, dt_put_saved_rolls},
+    {DT_DOCUMENT_REVOCATIONS, dt_put_saved_revocation},
+    {0, dt_put_saved_closure},
     {0, fire_spawned},
     {0, put_edition},
 };
