@@ -15,7 +15,7 @@ export DETENT_BINARY=${DETENT_BINARY:-$DETENT_BUILD_DIR/detent}
 export BUN=$PWD/build-bench/node_modules/$bun_package/bin/bun
 
 cmake --preset release --log-level=WARNING >/dev/null
-ninja -C build-release detent bench_load bench_bare bench_core bench_areas bench_movement bench_sight \
+ninja -C build-release detent detent-import bench_load bench_bare bench_core bench_areas bench_movement bench_sight \
     clients_driver clients_csharp godot_project >&2
 if [[ ! -x $BUN || $("$BUN" --version) != "$bun_version" ]]; then
     mkdir -p build-bench

@@ -21,6 +21,7 @@ import {
     startLoad,
 } from './machine.mjs';
 import { godotTrials } from './godot.mjs';
+import { matchSingles, matchTrials } from './matches.mjs';
 import { KEY, readingTrials, tokensFor } from './reading.mjs';
 import { townOf } from './town.mjs';
 import { viewTrials } from './views.mjs';
@@ -288,6 +289,7 @@ export const trials = {
     ...readingTrials,
     ...levelTrials,
     ...viewTrials,
+    ...matchTrials,
     ...consoleTrials,
     ...godotTrials,
     jsFocusSmall: () => localFocus('js', 1000),
@@ -324,6 +326,7 @@ export const singles = {
     pickFew: () => narrowed(1000, { pick: 500 }),
     pick: () => narrowed(10000, { pick: 5000 }),
     idle,
+    ...matchSingles,
     restartShort: (count) => restarts(1e6, count),
     restartLong: (count) => restarts(1e7, count),
     trailShort: () => trail(1e6),

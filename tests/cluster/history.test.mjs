@@ -1,5 +1,6 @@
 // The history checker on three nodes, through each fault that a cluster must survive.
-// HISTORY_ROUNDS repeats all but the failover, and HISTORY_SEED sets the choices.
+// HISTORY_ROUNDS repeats all but the failover, and HISTORY_SEED sets the choices. With
+// HISTORY_OLD_BINARY the nodes begin as that, and each is upgraded when it next starts.
 import assert from 'node:assert/strict';
 import process from 'node:process';
 import { test } from 'node:test';
@@ -12,6 +13,7 @@ import { startProxy } from './proxy.mjs';
 
 const rounds = Number(process.env.HISTORY_ROUNDS ?? 1);
 const seed = Number(process.env.HISTORY_SEED ?? 1);
+const oldBinary = process.env.HISTORY_OLD_BINARY;
 const FLAGS = [...SHORT_LEASE, ...LONG_RETRY_WINDOW, '--checkpoint-bytes', '4096', '--log-level', 'info'];
 
 // Each takes the node that owns the world, and ends with all three running.
@@ -70,6 +72,7 @@ class ClusterGame extends Game {
     // On a new port, since another test may have been given the old one.
     revive(node) {
         node.port = 0;
+        node.options.binary = undefined;
         return node.restart();
     }
 
@@ -92,6 +95,7 @@ class ClusterGame extends Game {
             const url = urlOf('postgres', proxy.port, ...standby);
             return Object.assign(createNode(url, { flags: FLAGS }), { proxy });
         });
+        this.nodes.forEach(({ options }) => (options.binary = this.isPlaying ? oldBinary : undefined));
         await Promise.all(this.nodes.map((node) => node.restart()));
     }
 

@@ -1,6 +1,7 @@
 // Cursors and run ids, and the ids and percent escapes that they arrive among.
 #include "fuzz.h"
 
+#include "api/feed.h"
 #include "api/json.h"
 
 #include <cJSON.h>
@@ -27,7 +28,22 @@ static void check_id(dt_bytes text) {
     dt_buffer_free(&json);
 }
 
+// A cursor may name a view, and the view must survive being written again.
+static void check_cursor(dt_bytes text) {
+    dt_stamp cursor[2];
+    dt_view_name name[2];
+    dt_buffer json = {0};
+    if (dt_cursor_read(text, &cursor[0], &name[0])) {
+        dt_cursor_write(&json, cursor[0], name[0]);
+        MUST(dt_cursor_read((dt_bytes){json.data + 1, json.size - 2}, &cursor[1], &name[1]));
+        MUST(cursor[0].term == cursor[1].term && cursor[0].number == cursor[1].number);
+        MUST(name[0].is_given == name[1].is_given && name[0].number == name[1].number);
+    }
+    dt_buffer_free(&json);
+}
+
 static void check(dt_bytes text) {
+    check_cursor(text);
     check_stamp(text, DT_CURSOR_MARK);
     check_stamp(text, DT_RUN_MARK);
     check_id(text);

@@ -18,6 +18,7 @@ for (const signal of ['SIGINT', 'SIGTERM']) {
 
 /**
  * @typedef {object} ServerOptions
+ * @property {string} [binary] In place of DETENT_BINARY.
  * @property {string[]} [flags] Further arguments of `detent serve`.
  * @property {Record<string, string>} [environment] Further variables.
  * @property {string} [key] Becomes DETENT_KEY, and the default token of `call`.
@@ -63,13 +64,13 @@ export class Server {
     /** Starts it on the same store and port, after a kill -9 if it still runs. */
     async restart() {
         await this.kill();
-        const { flags = [], environment, key, store } = this.options;
+        const { binary, flags = [], environment, key, store } = this.options;
         const inherited = Object.entries(process.env).filter(([name]) => !/^DETENT_/.test(name));
         const env = { ...Object.fromEntries(inherited), DETENT_KEY: key, ...environment };
         const listen = ['--listen', `127.0.0.1:${this.port}`];
         const storage = ['--store', store ?? join(this.directory, 'detent.db')];
         const command = ['serve', ...listen, ...storage, ...flags];
-        const child = spawn(requiredVariable('DETENT_BINARY'), command, { env });
+        const child = spawn(binary ?? requiredVariable('DETENT_BINARY'), command, { env });
         this.#child = child;
         this.#closed = once(child, 'close');
         child.stderr.setEncoding('utf8').on('data', (text) => (this.log += text));
