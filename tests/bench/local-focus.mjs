@@ -35,7 +35,6 @@ function stepsFor(count, hasMovers) {
     ];
 }
 
-const rows = Object.entries(drivers).flatMap((driver) => [driver, [...driver, true]]);
 const [language, count] = process.argv.slice(2);
 const [, us, bytes] = drivers[language](stepsFor(Number(count))).at(-1)[0].split(' ').map(Number);
 console.log(JSON.stringify({ us, bytes }));

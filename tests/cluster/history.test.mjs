@@ -56,6 +56,7 @@ const FAULTS = {
 
 class ClusterGame extends Game {
     nodes = [];
+    keepsTrail = !oldBinary;
 
     get log() {
         return this.nodes.map(({ log }) => log.slice(-1500)).join('\n');
@@ -147,7 +148,9 @@ test('no fault undoes, repeats or hides anything', async (context) => {
     const history = await record(Object.assign(new ClusterGame(seed), { postgres: await startPostgres() }));
     const { calls, log, counts } = history;
     context.diagnostic(JSON.stringify({ calls: calls.length, events: log.length, ...counts }));
-    checkHistory(history);
+    // Only a new node shows an event's item in `items` too.
+    const asOld = () => JSON.parse(JSON.stringify(history), (name, value) => (name === 'items' ? undefined : value));
+    checkHistory(oldBinary ? asOld() : history, !oldBinary);
     assert.ok(counts.unavailable > 0 && counts.retries > counts.unavailable, 'no fault met a call');
     assert.ok(counts.checkpoints > 0, 'no checkpoint was written');
 });

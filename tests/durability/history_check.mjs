@@ -150,7 +150,7 @@ function checkSearches({ log, backlog, searches }) {
     }
 }
 
-export function checkHistory(history) {
+export function checkHistory(history, keepsTrail = true) {
     const statesOf = checkLog(history.log);
     checkRuns(history.log);
     checkPickups(history);
@@ -159,5 +159,7 @@ export function checkHistory(history) {
     checkRealTimeOrder(history.calls);
     checkSubscribers(history);
     checkConsumer(history);
-    checkSearches(history);
+    if (keepsTrail) {
+        checkSearches(history);
+    }
 }

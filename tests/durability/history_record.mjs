@@ -55,6 +55,7 @@ export class Game {
         finalObjects: [],
         counts: { kills: 0, retries: 0, unavailable: 0, resumes: 0, checkpoints: 0 },
     };
+    keepsTrail = true;
     isUp = false;
     isPlaying = true;
     isWatching = true;
@@ -231,9 +232,11 @@ export class Game {
         await this.readLog();
         history.finalObjects = await list();
         await this.wakeSleeper();
-        await this.search('/commits', {});
-        for (const filter of [{}, { item: 'coin' }, { item: 'cash', object: 'till-1' }]) {
-            await this.search('/../../commits', filter);
+        if (this.keepsTrail) {
+            await this.search('/commits', {});
+            for (const filter of [{}, { item: 'coin' }, { item: 'cash', object: 'till-1' }]) {
+                await this.search('/../../commits', filter);
+            }
         }
         const lastSeq = history.log.at(-1).seq;
         const lastGrant = history.log.findLast(({ type, item }) => type === 'committed' && item).seq;
@@ -247,7 +250,8 @@ export class Game {
     async run() {
         await this.start();
         this.isUp = true;
-        this.cursor = (await this.call('PUT', '', { settings: { auditMs: 3600000 }, objects: OBJECTS })).cursor;
+        const settings = this.keepsTrail ? { auditMs: 3600000 } : {};
+        this.cursor = (await this.call('PUT', '', { settings, objects: OBJECTS })).cursor;
         await this.call('PUT', '/consumers/bank', {});
         await this.call('PUT', '/consumers/sleeper', {});
         const callers = several(CALLERS, 'caller').map(({ id }) => this.play(id));
