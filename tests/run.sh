@@ -63,7 +63,7 @@ stage_tidy() {
 
 # ThreadSanitizer cannot place its memory under the address randomisation of recent kernels.
 stage_threads() {
-    local names=("${threaded_programs[@]/_//}" durability/history) fixed_addresses=()
+    local names=("${threaded_programs[@]/_//}" durability/history cluster/history cluster/moves) fixed_addresses=()
     build tsan detent detent_faulty "${threaded_programs[@]}"
     if setarch -R true 2>/dev/null; then
         fixed_addresses=(setarch -R)
