@@ -70,7 +70,7 @@ static bool describe_holder(const dt_call *call, const dt_world *world,
 dt_progress dt_run_tokens(dt_call *call, dt_turn *turn) {
     dt_request request;
     dt_problem problem;
-    dt_caller holder;
+    dt_caller holder = {0};
     if (!admit(call, turn->world, &problem)) {
         return dt_call_fail(call, &problem, NULL);
     }

@@ -36,7 +36,7 @@ bool dt_can_carry_more(const dt_world *world, dt_bytes actor);
 void dt_carry(dt_world *world, dt_object *object, dt_bytes actor);
 void dt_put_down(dt_world *world, dt_object *object);
 // The actor has gone.
-void dt_drop_all(dt_world *world, dt_bytes actor);
+void dt_drop_all(dt_world *world, dt_bytes id);
 // Its pose has expired.
 void dt_drop_watched(dt_world *world, dt_bytes actor);
 // The ids, as a list that is good until the next call.

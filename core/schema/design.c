@@ -122,7 +122,7 @@ bool dt_may_be_hidden(const dt_definition *params) {
 }
 
 static dt_bytes public_prompt(const dt_design *design) {
-    for (size_t i = 0; i < design->command_count; i++) {
+    for (size_t i = 0; design->commands && i < design->command_count; i++) {
         if (!dt_may_be_hidden(&design->commands[i].params)) {
             return design->commands[i].params.prompt;
         }
@@ -148,7 +148,7 @@ static bool build(owned_design *owned) {
         return false;
     }
     dt_bytes listed = design->fields.commands;
-    DT_EACH_ITEM (bag, bags) {
+    for (dt_bytes rest = bags, bag; command_count && dt_items_next(&rest, &bag);) {
         dt_bytes own = {0};
         dt_items_next(&listed, &own);
         if (!add_command(design, bag, own)) {

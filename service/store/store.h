@@ -59,9 +59,10 @@ typedef struct dt_append {
     dt_lease lease;
     dt_row row; // Its index is the head plus one, or it is fenced.
     dt_store_status status;
-    int64_t object_count; // For a shared store's directory,
-    bool has_backlog;     // as is the backlog, if it may have changed.
+    bool has_backlog; // It may have changed.
+    // For a shared store's directory.
     dt_backlog backlog;
+    int64_t object_count;
     dt_audited audited;
     int64_t revision_key; // Of a level that the world now follows, which this process holds; or 0.
 } dt_append;

@@ -61,6 +61,12 @@ static const row rows[] = {
     {"stats", SERVER, "GET stats"},
     {"worlds", SERVER, "GET /v1/worlds"},
     {"check", SERVER, "POST /v1/check {}"},
+    {"put_level", SERVER, "PUT /v1/levels/map {}"},
+    {"get_level", SERVER, "GET /v1/levels/map"},
+    {"levels", SERVER, "GET /v1/levels"},
+    {"rollout", SERVER, "POST /v1/levels/map/rollout"},
+    {"catch_up", SERVER},
+    {"delete_level", SERVER, "DELETE /v1/levels/map"},
     {"delete_world", SERVER, "DELETE ."},
 };
 
@@ -150,6 +156,7 @@ static void try_row(const row *each, unsigned role, transport way) {
     set_actor(world, "ada", "'pose':{'position':[0,0,0],'facing':[1,0,0]}");
     const char *run = run_id(press(world, "chest", "ada"));
     call(world, "PUT consumers/bank {}");
+    call(world, "PUT /v1/levels/map {}");
     const answer *before = call(world, "GET export");
     const char *message = text("'op':'%s'%s%s", each->op, each->message ? "," : "",
                                each->message ? with_run(each->message, run) : "");

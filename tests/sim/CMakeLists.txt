@@ -24,6 +24,9 @@ foreach(script allocations checkpoints rollouts)
   detent_add_test(sim/${script} sim_${script})
 endforeach()
 
+# The longest start first, so that no core is idle at the end.
+set_tests_properties(sim/allocations sim/seeds sim/cheats PROPERTIES COST 100)
+
 # Its links take the place of the service's own.
 file(GLOB cluster_sources CONFIGURE_DEPENDS cluster/*.c)
 add_executable(sim_cluster ${cluster_sources})

@@ -68,7 +68,8 @@ static void a_lapse_does_not_destroy_a_world_inside_its_own_callback(void **stat
     dt_platform platform = {read_clock, read_clock, draw, post};
     dt_limits limits = dt_limits_default();
     dt_store *store = rig_open("memory");
-    dt_cluster_hooks hooks = {.take = take_nothing, .lease_ends_ms = LEASE_MS};
+    dt_cluster_hooks hooks = {
+        .take = take_nothing, .vouched_until_ms = LEASE_MS, .lease_ends_ms = LEASE_MS};
     host = dt_host_create(&platform, store, &limits);
     assert_non_null(host);
     dt_host_set_hooks(host, &hooks);
