@@ -6,7 +6,7 @@
 #include "host/store_task.h"
 
 // How long one world, or one step's share of long work, may hold the loop.
-enum { DT_SLICE_US = 1000 };
+enum { DT_SLICE_US = 250 };
 
 typedef void dt_feed_visitor(void *context, dt_bytes world_id, dt_feed *feed);
 

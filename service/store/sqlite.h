@@ -69,6 +69,7 @@ typedef struct dt_sqlite_log {
     bool has_mark;            // Not after a fold, since the log may start again.
     bool is_folded;           // The file alone holds every row.
     int frames;
+    size_t row_bytes; // Since the last fold.
     int64_t written_ms;
 } dt_sqlite_log;
 

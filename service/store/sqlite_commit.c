@@ -7,7 +7,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { FOLD_FRAMES = 1000, QUIET_MS = 2000 };
+// Flushes wait for a fold, which takes as long as there are new pages. Small flushes write the same
+// few pages again and again.
+enum { FOLD_FRAMES = 1000, FOLD_BYTES = 512 * 1024, QUIET_MS = 2000 };
 
 // Room is left below the open bit, since a VACUUM adds one to the mark.
 static uint32_t new_mark(bool is_open) {
@@ -49,6 +51,7 @@ static bool copy_into_file(dt_sqlite *store, int mode) {
     int frames = 0;
     int copied = 0;
     store->log.has_mark = false;
+    store->log.row_bytes = 0;
     bool ok = sqlite3_wal_checkpoint_v2(store->db, NULL, mode, &frames, &copied) == SQLITE_OK;
     store->log.is_folded = ok && copied == frames;
     return ok || dt_sqlite_failed(store, "write");
@@ -172,9 +175,11 @@ static bool start_writing(dt_sqlite *store) {
 // The new mark for a fold rides on a commit that is made anyway.
 bool dt_sqlite_begin(dt_sqlite *store) {
     const dt_sqlite_log *log = &store->log;
-    return start_writing(store) && check_files(store, true) &&
-           begin_marked(store,
-                        log->has_mark && log->frames >= FOLD_FRAMES ? new_mark(true) : log->mark);
+    if (!start_writing(store) || !check_files(store, true)) {
+        return false;
+    }
+    bool folds = log->has_mark && (log->frames >= FOLD_FRAMES || log->row_bytes >= FOLD_BYTES);
+    return begin_marked(store, folds ? new_mark(true) : log->mark);
 }
 
 // A commit takes the place in the log of any that failed before it, which ends the doubt.

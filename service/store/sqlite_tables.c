@@ -156,6 +156,7 @@ bool dt_sqlite_put_row(dt_sqlite *store, const dt_log_row *row) {
                       {row->position, row->world, row->row.index, row->row.last_seq,
                        row->row.clock_ms, row->written_ms},
                       row->row.records};
+    store->log.row_bytes += row->row.records.size;
     return put(store, DT_SQL_PUT_ROW, &values);
 }
 
