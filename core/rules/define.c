@@ -16,6 +16,7 @@ void dt_define_space_free(dt_define_space *space) {
     dt_buffer_free(&space->layered);
     dt_buffer_free(&space->resolved);
     dt_buffer_free(&space->list);
+    dt_buffer_free(&space->layered_from);
 }
 
 // These differ from object to object, so keeping them out of the design lets it be shared.
@@ -37,11 +38,18 @@ static bool prepare(dt_world *world, dt_define_space *space, dt_bytes bag) {
     dt_buffer_clear(&space->own);
     keep_definition(&space->authored, bag, &space->own);
     dt_bytes authored = dt_buffer_bytes(&space->authored);
+    // Most objects of a level are authored like the one before.
+    if (authored.size && dt_bytes_equal(authored, dt_buffer_bytes(&space->layered_from))) {
+        return dt_expect(world, !space->own.failed);
+    }
     dt_layering layering = dt_presets_layer(&world->presets, authored, &space->layered);
     keep_definition(&space->resolved, dt_buffer_bytes(&space->layered), NULL);
-    return dt_expect(world, !(space->own.failed || space->authored.failed ||
-                              space->layered.failed || space->resolved.failed)) &&
-           layering == DT_LAYERED;
+    bool ok = dt_expect(world, !(space->own.failed || space->authored.failed ||
+                                 space->layered.failed || space->resolved.failed)) &&
+              layering == DT_LAYERED;
+    dt_buffer_clear(&space->layered_from);
+    dt_buffer_add_bytes(&space->layered_from, ok ? authored : (dt_bytes){0});
+    return ok;
 }
 
 typedef struct beginning {

@@ -4,9 +4,11 @@
 
 #include "state/world.h"
 
-// Working space, which a document reuses from object to object. Zero is empty.
+// Working space, which a document reuses from object to object, while the presets stay as they are.
+// Zero is empty.
 typedef struct dt_define_space {
     dt_buffer own, authored, layered, resolved, list;
+    dt_buffer layered_from; // What `layered` and `resolved` were made of, if they are whole.
     bool has_redefined; // The last object, in a way that shows.
 } dt_define_space;
 
