@@ -3,7 +3,8 @@
 import process from 'node:process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Server } from '../support/server.mjs';
-import { insist } from './nodes.mjs';
+import { Line } from './greedy.mjs';
+import { insist, until } from './nodes.mjs';
 import { startPostgres } from './postgres.mjs';
 
 const [rounds = 5, worldCount = 100] = process.argv.slice(2).map(Number);
@@ -23,9 +24,11 @@ async function measure(signal) {
     const store = postgres.url(await postgres.createDatabase());
     const [owner, ...others] = [1, 2, 3].map(() => new Server({ store, flags: ['--rebalance-after-ms', '0'] }));
     await Promise.all([owner, ...others].map((node) => node.restart()));
-    const pressAll = () =>
-        Promise.all(worlds.map((world, index) =>
-            insist(others[index % 2], `POST ${world}/objects/door-0/press`, { actor: 'ada' })));
+    // A connection for each world, as its game server has. Fetch would take a third of the time.
+    const lines = worlds.map((_, index) => new Line(others[index % 2]));
+    const press = async (line, world) =>
+        (await line.request(`POST ${world}/objects/door-0/press`, null, { actor: 'ada' }).answer()).status === 200;
+    const pressAll = () => Promise.all(worlds.map((world, index) => until(world, () => press(lines[index], world))));
     await Promise.all(worlds.map((world) => insist(owner, `PUT ${world}`, { objects })));
     await pressAll();
     // So that the rounds end at different points between two renewals.
@@ -37,6 +40,7 @@ async function measure(signal) {
     }
     await pressAll();
     const elapsedMs = Math.round(performance.now() - started);
+    lines.forEach((line) => line.close());
     await Promise.all([owner.kill(), ...others.map((node) => node.stop())]);
     return elapsedMs;
 }
