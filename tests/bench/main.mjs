@@ -53,14 +53,21 @@ function glimpse(result) {
         .join('  ');
 }
 
+// A trial that fails takes only its own rows with it.
+const failed = new Set();
+
 async function measure(needed, count) {
     const named = (group) => Object.entries(group).filter(([name]) => needed.has(name));
     const steps = [...Array(count).fill(named(trials)).flat(), ...named({ ...singles, ...neighbours })];
     const results = {};
     for (const [i, [name, run]] of steps.entries()) {
         process.stderr.write(`[${i + 1}/${steps.length}, ${Math.round(process.uptime())} s] ${name}: `);
-        const fresh = [await run(count)].flat();
+        const fresh = [await Promise.resolve(count).then(run).catch((error) => (console.error(error), []))].flat();
         await cleanUp();
+        if (!fresh.length) {
+            failed.add(name);
+            continue;
+        }
         results[name] = [...(results[name] ?? []), ...fresh];
         console.error(glimpse(medianOf(fresh)));
     }
@@ -76,7 +83,7 @@ const medians = Object.fromEntries(
     Object.entries(results).map(([name, all]) => [name, medianOf(all)]),
 );
 console.log(`Medians of ${count} on ${describeMachine()}.\n`);
-console.log(resultTable(chosen, medians));
+console.log(resultTable(chosen.filter(({ needs }) => !needs.some((name) => failed.has(name))), medians));
 console.log(costTable(results, medians));
 if (chartPath) {
     const chart = chartOf(medians);
@@ -85,4 +92,8 @@ if (chartPath) {
         process.exit(1);
     }
     fs.writeFileSync(chartPath, chart);
+}
+if (failed.size) {
+    console.error(`These trials failed, and their rows are left out: ${[...failed].join(', ')}`);
+    process.exit(1);
 }

@@ -55,10 +55,10 @@ export async function inTurn(count, make) {
     return made;
 }
 
-/** Each is different, so that none shares an allowance. Players are player-0 and so on. */
-export function tokensFor(server, role, count) {
+/** Each is different, so that none shares an allowance. The load tool presses as player-0 and so on. */
+export function tokensFor(server, role, count, name = 'player') {
     return inTurn(count, async (i) => {
-        const claims = { role, ttlMs: 600000 + i * 1000, ...(role === 'player' && { actor: `player-${i}` }) };
+        const claims = { role, ttlMs: 600000 + i * 1000, ...(role === 'player' && { actor: `${name}-${i}` }) };
         return (await call(server, 'POST', '/tokens', claims)).token;
     });
 }

@@ -24,7 +24,7 @@ async function serve(count, settings) {
 
 const stand = (server, spots) =>
     call(server, 'POST', '/batch', {
-        ops: spots.map(([x, y], i) => ({ op: 'actor', actor: `player-${i}`, pose: { position: [x, y, 0] } })),
+        ops: spots.map(([x, y], i) => ({ op: 'actor', actor: `walker-${i}`, pose: { position: [x, y, 0] } })),
     });
 
 // They are spread evenly, and each walks a circle of 20 m, which stays inside the world.
@@ -40,7 +40,7 @@ function spotsOf(players, doors, ms) {
 // A press comes before each join, so that none can reuse what the last one captured.
 async function joining(doors, settings) {
     const server = await serve(doors, settings);
-    const tokens = await tokensFor(server, 'player', 200);
+    const tokens = await tokensFor(server, 'player', 200, 'walker');
     await stand(server, spotsOf(tokens.length, 100000, 0));
     const joins = await inTurn(tokens.length, async (i) => {
         await call(server, 'POST', '/objects/d1/press', { actor: 'ada' });
@@ -59,7 +59,7 @@ async function joining(doors, settings) {
 // Walking costs what it does with or without presses, so that is measured apart and taken off.
 async function walking(players, doors) {
     const server = await serve(doors, { viewDistance: VIEW_CM });
-    const tokens = await tokensFor(server, 'player', players);
+    const tokens = await tokensFor(server, 'player', players, 'walker');
     const start = performance.now();
     let isOver = false;
     const walk = (async () => {
