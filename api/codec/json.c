@@ -104,9 +104,30 @@ void dt_json_integer(dt_buffer *out, int64_t value) {
     } while (magnitude);
 }
 
+// Most of a level's numbers have few decimals. The division rounds as reading the text would.
+static bool write_short_decimal(dt_buffer *out, double value) {
+    enum { DECIMALS = 4, SCALE = 10000, LIMIT = 1000000000 };
+    double scaled = round(fabs(value) * SCALE);
+    if (fabs(value) >= LIMIT || scaled / SCALE != fabs(value)) {
+        return false;
+    }
+    char fraction[1 + DECIMALS] = ".";
+    size_t size = 1;
+    for (int64_t rest = (int64_t)scaled % SCALE; rest; rest = rest * 10 % SCALE) {
+        fraction[size++] = (char)('0' + rest * 10 / SCALE);
+    }
+    dt_buffer_add(out, "-", value < 0);
+    dt_json_integer(out, (int64_t)scaled / SCALE);
+    dt_buffer_add(out, fraction, size);
+    return true;
+}
+
 void dt_json_number(dt_buffer *out, double value) {
     if (!isfinite(value) || (fabs(value) < 1e15 && value == (double)(int64_t)value)) {
         dt_json_integer(out, isfinite(value) ? (int64_t)value : 0);
+        return;
+    }
+    if (write_short_decimal(out, value)) {
         return;
     }
     char text[32];

@@ -9,7 +9,7 @@
 typedef struct dt_define_space {
     dt_buffer own, authored, layered, resolved, list;
     dt_buffer layered_from; // What `layered` and `resolved` were made of, if they are whole.
-    bool has_redefined; // The last object, in a way that shows.
+    bool has_redefined;     // The last object, in a way that shows.
 } dt_define_space;
 
 void dt_define_space_free(dt_define_space *space);

@@ -57,10 +57,14 @@ function walk(finder, frames) {
         }
     }
     lap(frames);
-    const [heap, started] = [getHeapStatistics().used_heap_size, process.cpuUsage()];
-    lap(frames);
-    const microseconds = process.cpuUsage(started).user / frames;
-    return [microseconds, (getHeapStatistics().used_heap_size - heap) / frames];
+    const measure = (count) => {
+        const [heap, started] = [getHeapStatistics().used_heap_size, process.cpuUsage()];
+        lap(count);
+        return [process.cpuUsage(started).user, getHeapStatistics().used_heap_size - heap];
+    };
+    // Measuring allocates a little too.
+    const [[, ownBytes], [microseconds, bytes]] = [0, 0, frames].map(measure).slice(1);
+    return [microseconds / frames, Math.max(0, bytes - ownBytes) / frames];
 }
 
 function focusVerbs(mirror, print) {
