@@ -16,9 +16,10 @@ async function frames(doors, rate) {
     const server = await startDetent();
     const game = startGodot(['--max-fps', '60', '--script', 'res://tests/frames.gd'], [server.url, doors, SECONDS]);
     const { circle } = JSON.parse(await game.says(/"circle"/));
-    const reporting = setInterval(() => report(server, circle), POSE_MS).unref();
+    const reporting = setInterval(() => report(server, circle).catch(() => clearInterval(reporting)), POSE_MS).unref();
     await game.says(/^ready/);
-    await runLoad(server, { doors, connections: 2, rate, warmMs: 0, measureMs: (SECONDS + 3) * 1000 });
+    // One connection, since an unused one would be closed.
+    await runLoad(server, { doors, connections: 1, rate, warmMs: 0, measureMs: (SECONDS + 3) * 1000 });
     const figures = JSON.parse(await game.says(/"p99Us"/));
     clearInterval(reporting);
     await game.ends();
