@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import WebSocket from 'ws';
 import { ALL_LISTS, Line, range, startUpload } from '../cluster/greedy.mjs';
-import { runLoad, startDetent, startLoad } from './machine.mjs';
+import { cleanUp, runLoad, startDetent, startLoad } from './machine.mjs';
 
 const key = 'a-key-for-the-benchmark-and-nothing-else';
 const PRESSES = { key, doors: 100, rate: 1000, warmMs: 0, measureMs: 60000 };
@@ -178,9 +178,16 @@ async function beside(prepare) {
     return { answerP99 };
 }
 
-export const neighbours = Object.fromEntries(
-    Object.entries({ alone: () => () => {}, ...cases }).map(([name, prepare]) => [
-        `neighbour/${name}`,
-        () => beside(prepare),
-    ]),
-);
+// The best of three, since one stall of the disk here would let every case pass.
+async function alone() {
+    const runs = [];
+    while (runs.length < 3) {
+        runs.push(await beside(() => () => {}).finally(cleanUp));
+    }
+    return { answerP99: Math.min(...runs.map(({ answerP99 }) => answerP99)) };
+}
+
+export const neighbours = {
+    'neighbour/alone': alone,
+    ...Object.fromEntries(Object.entries(cases).map(([name, prepare]) => [`neighbour/${name}`, () => beside(prepare)])),
+};

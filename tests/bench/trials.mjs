@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { performance } from 'node:perf_hooks';
 import process from 'node:process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { startPostgres } from '../cluster/postgres.mjs';
 import { sourcePath } from '../support/server.mjs';
 import { consoleTrials } from './console.mjs';
@@ -163,11 +164,12 @@ async function restarts(presses, count) {
     return results;
 }
 
-// Long enough for a round of pings.
+// Long enough for a round of pings. It begins once the store has folded the world's creation in.
 async function idle() {
     const plan = { doors: 100, subscribers: 100, connections: 0, measureMs: 21000 };
     const server = await startDetent();
     await populate(server, plan);
+    await sleep(4000);
     const load = await startLoad(server, plan);
     const stamp = () => figureOf(server.pid, 'io', 'write_bytes');
     const before = stamp();
