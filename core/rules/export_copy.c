@@ -17,10 +17,6 @@ static bool cancel_leaves_a_trace(const dt_run *run) {
             dt_has_effect_on(dt_design_of(run->object)->fields.effects, DT_ON_CANCELLED));
 }
 
-static void put_in_copy(dt_walk *walk, uint32_t type, const void *record) {
-    dt_expect(walk->context, dt_collection_of(type)->apply(walk->context, record));
-}
-
 static bool copy_item(dt_walk *walk) {
     while (dt_collections[walk->row] && dt_collections[walk->row]->is_not_copied) {
         walk->row++;
@@ -118,7 +114,7 @@ dt_progress dt_export_prepare(const dt_world *world, dt_export *export, dt_buffe
             if (++export->pass == COPYING && (export->copy = dt_world_create(world->commons))) {
                 export->copy->is_replica = true; // It must not spend the receipts' budget.
             }
-            export->walk = (dt_walk){world, put_in_copy, export->copy};
+            export->walk = (dt_walk){world, dt_put_in_copy, export->copy};
         }
         item->failed = export->copy ? dt_world_is_broken(export->copy) : export->pass == COPYING;
     }

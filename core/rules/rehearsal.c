@@ -3,10 +3,6 @@
 
 enum { ITEMS_PER_STEP = 256 };
 
-static void put_in_copy(dt_walk *walk, uint32_t type, const void *record) {
-    dt_expect(walk->context, dt_collection_of(type)->apply(walk->context, record));
-}
-
 static bool copy_item(dt_walk *walk) {
     const dt_collection *collection = dt_collections[walk->row];
     if (collection == &dt_expiring_collection || collection == &dt_once_ids_collection ||
@@ -31,7 +27,7 @@ dt_progress dt_rehearsal_prepare(const dt_world *world, dt_rehearsal *rehearsal)
             return DT_DONE;
         }
         rehearsal->copy->is_replica = true; // So it keeps no receipts, and builds no meshes.
-        rehearsal->walk = (dt_walk){world, put_in_copy, rehearsal->copy};
+        rehearsal->walk = (dt_walk){world, dt_put_in_copy, rehearsal->copy};
     }
     const dt_world *copy = rehearsal->copy;
     for (int i = 0; i < ITEMS_PER_STEP; i++) {

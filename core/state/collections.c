@@ -70,6 +70,12 @@ const void *dt_walk_next(dt_walk *walk) {
     return link ? DT_CONTAINER(link, dt_named, link) : NULL;
 }
 
+// An item may have several records, and one that failed leaves its object half made.
+void dt_put_in_copy(dt_walk *walk, uint32_t type, const void *record) {
+    dt_world *copy = walk->context;
+    dt_expect(copy, !copy->broken && by_type[type]->apply(copy, record));
+}
+
 bool dt_walk_step(dt_walk *walk) {
     const dt_collection *collection = dt_collections[walk->row];
     const void *item = collection ? dt_walk_next(walk) : NULL;

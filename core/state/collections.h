@@ -48,6 +48,8 @@ bool dt_apply_event(dt_world *world, const dt_event *event, dt_bytes grant);
 const void *dt_walk_next(dt_walk *walk);
 // Restates one more item, or moves on to the next collection. False after the last.
 bool dt_walk_step(dt_walk *walk);
+// A `put` for a walk whose context is another world, which it applies the records to.
+void dt_put_in_copy(dt_walk *walk, uint32_t type, const void *record);
 // For a collection's `next`: the next link of a list, and the world itself as the only item.
 const dt_link *dt_walk_list(dt_walk *walk, const dt_list *list);
 const void *dt_walk_once(dt_walk *walk);

@@ -119,6 +119,10 @@ static bool note_unplaced(dt_world *world, uint32_t handle) {
 bool dt_object_regrid(dt_world *world, dt_object *object) {
     const dt_spec *spec = object->spec;
     const dt_design *design = dt_design_of(object);
+    // It has nothing to index, or memory for that ran out.
+    if (!object->member_count) {
+        return true;
+    }
     dt_member *member = dt_members_of(object) + dt_items_count(design->fields.tags);
     bool ok = true;
     for (size_t i = !spec->has_position; i <= design->point_count; i++, member++) {

@@ -108,6 +108,11 @@ static const step script[] = {
      "'paidBy':{'actor':'a6','cost':[{'tag':'t2','count':2}]}}",
      ON(4)},
     {DT_OP_PRESS, "{}", ON(4), .actor = 6},
+    {DT_OP_SPAWN,
+     "{'preset':'toggle','tags':['z0','z1'],'position':[1,2,3],'points':["
+     "{'id':'left','position':[1,2,3]},{'id':'right','position':[4,5,6]}]}",
+     ON(7)},
+    {DT_OP_MOVE, "{'position':[50,0,0]}", ON(7)},
     {DT_OP_EXPORT},
     {DT_OP_DELETE_WORLD},
 };
