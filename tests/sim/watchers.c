@@ -24,6 +24,7 @@ typedef struct watcher {
     char cursor[2 * DT_STAMP_BYTES_MAX];
     change_base base;
     int64_t seq, snapshot_head;
+    int64_t refit_head; // When its filter last changed.
     known copy[VIEWED_MAX];
 } watcher;
 
@@ -81,7 +82,7 @@ static void pass_to(watcher *w, int64_t seq) {
         bool is_owed = event->type == DT_EVENT_STATE
                            ? is_next_for(w, w->seq)
                            : is_player(w) && is_own(w, event) && !who->objects && !who->zones &&
-                                 (w->is_poller || !w->is_calling);
+                                 (w->is_poller || !w->is_calling) && w->seq > w->refit_head;
         CHECK(!is_owed || !wants_type(who, event->type), IN_STEP, "watcher %d skips %" PRId64,
               number_of(w), w->seq);
     }
@@ -313,6 +314,7 @@ static void hear(dt_call *own) {
     } else if (own->is_message) {
         tally->ops[DT_OP_FILTER] += is_done;
         w->sight = w->next_sight;
+        w->refit_head = world_of_views()->head;
         w->is_lost = !is_done;
     } else if (is_done) {
         take_answer(w, answer);
