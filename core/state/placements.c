@@ -123,13 +123,17 @@ static bool keep(dt_world *world, dt_object *object, dt_placement_record live) {
         activity->placement = dt_allocate(world, sizeof *activity->placement);
     }
     dt_placement *placement = dt_placement_of(object);
-    if (!placement || (live.is_watched && !dt_require_heartbeat(world, live.carrier))) {
+    if (!placement) {
         return false;
     }
-    stop_watching(world, placement);
+    // Before anything else can fail: the decision goes on reading a world that ran out of memory.
     placement->world = world;
     placement->object = object;
     placement->authored = dt_authored_frame(object);
+    if (live.is_watched && !dt_require_heartbeat(world, live.carrier)) {
+        return false;
+    }
+    stop_watching(world, placement);
     live.to = live.is_moved ? live.to : placement->authored;
     bool keeps_carrier = dt_bytes_equal(live.carrier, placement->live.carrier);
     bool ok = join_only(&world->children, &live.parent, &placement->child, object);

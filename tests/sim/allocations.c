@@ -112,6 +112,8 @@ static const step script[] = {
      "{'preset':'toggle','tags':['z0','z1'],'position':[1,2,3],'points':["
      "{'id':'left','position':[1,2,3]},{'id':'right','position':[4,5,6]}]}",
      ON(7)},
+    {DT_OP_ACTOR, "{'pose':{'position':[0,0,0]}}", .actor = 7},
+    {DT_OP_MOVE, "{'carrier':'a7'}", ON(7)},
     {DT_OP_MOVE, "{'position':[50,0,0]}", ON(7)},
     {DT_OP_EXPORT},
     {DT_OP_DELETE_WORLD},
