@@ -80,7 +80,7 @@ dt_glance *dt_glance_take(dt_feed *feed, const dt_world *world, const dt_limits 
         glance->restless = dt_lens_restless(lens, world, now);
     }
     // A list and a poll choose among objects in different ways, so the name is of all in view.
-    bool ok = dt_survey_take(&glance->survey, lens, NULL, world, now, false) &&
+    bool ok = dt_survey_take(&glance->survey, lens, NULL, world, now, NULL) &&
               (!feed || listen(glance, filter));
     const dt_object *const *objects = (const void *)glance->survey.near.data;
     uint64_t shares = 0;

@@ -1,6 +1,7 @@
 #include "stream/lens.h"
 
 #include "stream/messages.h"
+#include "stream/roster.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -164,14 +165,18 @@ typedef struct search {
     const dt_lens *lens;
     const dt_selector *selector;
     const dt_world *world;
+    const dt_roster *held;
     double radius;
     dt_buffer finds;
 } search;
 
-// An ancestor is as near as its nearest descendant.
+// An ancestor is as near as its nearest descendant in view. One in the margin that the reader lacks
+// holds none there, for the reader would not hear it go.
 static void note(void *context, const dt_object *object, double distance) {
     search *s = context;
-    if (distance > s->radius || (s->lens->is_player && dt_object_is_concealed(object)) ||
+    bool is_in_margin = distance > dt_lens_near_radius(s->lens);
+    if (distance > s->radius || (is_in_margin && !dt_roster_find(s->held, dt_object_id(object))) ||
+        (s->lens->is_player && dt_object_is_concealed(object)) ||
         (s->selector && !dt_selector_has_object(s->selector, dt_object_id(object),
                                                 dt_object_design(object)->fields.tags))) {
         return;
@@ -206,9 +211,9 @@ static size_t drop_repeats(find *finds, size_t count) {
 }
 
 bool dt_survey_take(dt_survey *survey, const dt_lens *lens, const dt_selector *selector,
-                    const dt_world *world, int64_t now, bool has_margin) {
-    dt_vicinity vicinity = vicinity_of(lens, has_margin ? KEPT_RADIUS : NEAR_RADIUS, now);
-    search s = {lens, selector, world, vicinity.radius};
+                    const dt_world *world, int64_t now, const dt_roster *held) {
+    dt_vicinity vicinity = vicinity_of(lens, held ? KEPT_RADIUS : NEAR_RADIUS, now);
+    search s = {lens, selector, world, held, vicinity.radius};
     survey->looks = dt_world_visit_still(world, &vicinity, note, &s) +
                     dt_world_visit_restless(world, &vicinity, note, &s);
     find *finds = (void *)s.finds.data;

@@ -53,10 +53,12 @@ typedef struct dt_survey {
     bool is_cut; // It lacks some that are near.
 } dt_survey;
 
-// The selector may be NULL. Without `has_margin`, none but the near are kept. False if memory ran
-// out.
+struct dt_roster;
+
+// Beyond the near, it keeps only those that the reader has. The selector and `held` may be NULL.
+// False if memory ran out.
 bool dt_survey_take(dt_survey *survey, const dt_lens *lens, const dt_selector *selector,
-                    const dt_world *world, int64_t now, bool has_margin);
+                    const dt_world *world, int64_t now, const struct dt_roster *held);
 bool dt_survey_keeps(const dt_survey *survey, uint32_t handle);
 void dt_survey_free(dt_survey *survey);
 

@@ -215,10 +215,10 @@ static dt_capture *capture_view(dt_view *view, dt_lens *lens, const dt_selector 
     int64_t now = dt_feed_world_now(feed);
     dt_lens_follow(lens, feed->world, now);
     view->restless = dt_lens_restless(lens, feed->world, now);
-    bool has_margin = !view->needs_snapshot && view->lens;
+    const dt_roster *held = !view->needs_snapshot && view->lens ? &view->roster : NULL;
     lens->objects_max =
         lens->is_server ? SIZE_MAX : dt_fanout_view_room(feed->fanout, view->counted);
-    if (!dt_survey_take(survey, lens, selector, feed->world, now, has_margin)) {
+    if (!dt_survey_take(survey, lens, selector, feed->world, now, held)) {
         return NULL;
     }
     count_as(view, survey->kept.size / sizeof(uint32_t));

@@ -4,6 +4,7 @@
 #include "watchers.h"
 
 enum { STORMS = 12, FIELD = 5000, PARENTS = 12, FOLLOW_MS = 250, SAMPLE_MS = 10 };
+enum { CATCH_UP_ROUNDS = 4 };
 
 int view_distance;
 
@@ -178,11 +179,15 @@ static void forget_job(dt_job *job, dt_delivery delivery, dt_feed *feed) {
     is_job_out = false;
 }
 
+static void hurry_all(void) {
+    for (int i = 0; i < WATCHERS; i++) {
+        hurry_watcher(i);
+    }
+}
+
 static void hurry_for(int64_t duration_ms) {
     for (int64_t left = duration_ms; left > 0; left -= SAMPLE_MS) {
-        for (int i = 0; i < WATCHERS; i++) {
-            hurry_watcher(i);
-        }
+        hurry_all();
         run_for(SAMPLE_MS);
     }
 }
@@ -359,6 +364,11 @@ static void calm(const dt_vector *spots) {
                 judge_sample(&sight, samples, now, &sums[i]);
             }
         }
+    }
+    // A timer may have fired at the last moment, and a poller then needs its few calls.
+    for (int round = 0; round < CATCH_UP_ROUNDS; round++) {
+        hurry_all();
+        run_until_idle();
     }
     evidence = (dt_bytes){0};
     for (int i = 0; i < WATCHERS; i++) {

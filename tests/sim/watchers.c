@@ -433,9 +433,12 @@ void stir_watcher(int index) {
     }
 }
 
+// A poller keeps its outlook, which the calm is about to measure.
 void hurry_watcher(int index) {
-    watchers[index].is_slow = false;
-    go_on(&watchers[index]);
+    watcher *w = &watchers[index];
+    w->is_slow = false;
+    w->is_lost &= !w->is_poller;
+    go_on(w);
 }
 
 bool is_any_filter_changing(void) {

@@ -135,3 +135,11 @@ test('passages and blockers are seen only where their objects are', async (t) =>
     assert.deepEqual((await stage.read('', token)).blockers.map(({ id }) => id), ['d']);
     assert.equal((await stage.read('/meshes/ramp', token)).id, 'ramp');
 });
+
+test('a far parent does not stay for a child that is nearly in view', async (t) => {
+    const children = [thing('hook', -4900, { parent: 'crane' }), thing('load', -3500, { parent: 'crane' })];
+    const { stage, ada } = await setUp(t, [thing('crane', 5000), ...children]);
+    await holds(ada, 'crane', 'hook');
+    await stage.run({ op: 'remove', object: 'hook' });
+    await holds(ada);
+});
