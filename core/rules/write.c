@@ -2,8 +2,9 @@
 
 #include "rules/counters.h"
 
+// A late world's clock is ahead of some timers, so a time that was taken from one may have passed.
 DT_APART void dt_set_timer(dt_world *world, dt_timer_key key, int64_t due) {
-    DT_INVARIANT(world, due >= dt_now(world));
+    dt_raise(&due, dt_now(world));
     dt_put(world, DT_RECORD_TIMER, &(dt_timer_record){key, due, world->counters.deadlines + 1});
 }
 

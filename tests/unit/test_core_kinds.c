@@ -266,6 +266,22 @@ static void nor_does_it_replay_the_whole_downtime(void **state) {
     play_finish(box);
 }
 
+static void a_late_world_restocks_a_pickup_whose_grace_is_overdue(void **state) {
+    (void)state;
+    sandbox *box = sandbox_create();
+    play_apply(box, false,
+               "{'objects':[{'id':'it'," PICKUP ",'graceMs':500},{'id':'gate'," DOOR
+               ",'travelMs':0,'autoCloseMs':100,"
+               "'effects':[{'on':'changed','do':'restock','target':'it'}]}]}");
+    EXPECT(play_on(box, "press", "gate", "ada"), "committed");
+    EXPECT(play_on(box, "press", "it", "ada"), "committed");
+    dt_world_skip_to(box->world, box->real_ms += 1000);
+    assert_int_equal(sandbox_catch_up(box, 100), DT_DONE);
+    assert_false(dt_world_is_broken(box->world));
+    EXPECT(play_on(box, "press", "it", "ada"), "committed");
+    play_finish(box);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_commit_writes_the_kinds_next_word),
@@ -274,6 +290,7 @@ int main(void) {
         cmocka_unit_test(a_taken_pickup_never_sticks),
         cmocka_unit_test(an_effect_that_takes_a_pickup_again_does_not_stop_time),
         cmocka_unit_test(nor_does_it_replay_the_whole_downtime),
+        cmocka_unit_test(a_late_world_restocks_a_pickup_whose_grace_is_overdue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
