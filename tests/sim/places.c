@@ -101,6 +101,13 @@ static void judge_commit(life *world, const fact *commit) {
 void record_places(life *world, const dt_event *event, const fact *new) {
     dt_placing placing;
     dt_entry entry;
+    // The first places are read from the records before the first event, and its own are among
+    // those.
+    if (event->seq == 1 && (event->type == DT_EVENT_MOVED || event->type == DT_EVENT_SPAWNED) &&
+        world->latest_place[new->object]) {
+        ELEMENT(world->places, whereabouts, world->latest_place[new->object] - 1)->is_unknown =
+            true;
+    }
     if (event->type == DT_EVENT_MOVED) {
         CHECK(dt_placing_decode(event->placing, &placing) &&
                   standing_at(world, new->object, world->head)->exists,
@@ -109,12 +116,6 @@ void record_places(life *world, const dt_event *event, const fact *new) {
         to.lacks_position = whereabouts_at(world, new->object, world->head)->lacks_position;
         record_move(world, new->object, to);
     } else if (event->type == DT_EVENT_SPAWNED && dt_entry_decode(event->entry, &entry)) {
-        // The first places are read from the records before the first event, and its own are
-        // among those.
-        if (event->seq == 1 && world->latest_place[new->object]) {
-            ELEMENT(world->places, whereabouts, world->latest_place[new->object] - 1)->is_unknown =
-                true;
-        }
         record_move(world, new->object, from_entry(&entry));
     } else if (event->type == DT_EVENT_REMOVED) {
         record_removal(world, new->object);

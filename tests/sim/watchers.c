@@ -82,7 +82,8 @@ static void pass_to(watcher *w, int64_t seq) {
         bool is_owed = event->type == DT_EVENT_STATE
                            ? is_next_for(w, w->seq)
                            : is_player(w) && is_own(w, event) && !who->objects && !who->zones &&
-                                 (w->is_poller || !w->is_calling) && w->seq > w->refit_head;
+                                 (w->is_poller || !(w->is_calling || w->is_lost)) &&
+                                 w->seq > w->refit_head;
         CHECK(!is_owed || !wants_type(who, event->type), IN_STEP, "watcher %d skips %" PRId64,
               number_of(w), w->seq);
     }
@@ -147,7 +148,8 @@ static void take_view_event(watcher *w, json event) {
     dt_event_type type = (dt_event_type)word_of(MEMBER(event, "type"), &dt_event_type_names);
     const fact *truth = MEMBER(event, "seq") ? go_to(w, integer_of(MEMBER(event, "seq"))) : NULL;
     int object = number_in(text_of(MEMBER(event, "object")), 'o');
-    bool is_exact = outlook_of(number_of(w)).within && !w->is_poller && !w->is_calling;
+    bool is_exact =
+        outlook_of(number_of(w)).within && !w->is_poller && !w->is_calling && !w->is_lost;
     CHECK(truth || dt_bytes_equal(text_of(MEMBER(event, "cause")), DT_LITERAL("view")),
           "answers are well formed", "an event has neither seq nor cause");
     tally->own_events_replayed += truth && w->seq <= w->snapshot_head && is_own(w, truth);
