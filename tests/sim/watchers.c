@@ -221,7 +221,7 @@ static void take_changes(watcher *w, dt_bytes bytes) {
 static void take_hello(watcher *w, json hello) {
     w->base = w->call.binary ? base_of(hello) : w->base;
     w->awaits_snapshot = !is_true(MEMBER(hello, "resumed"));
-    CHECK(w->awaits_snapshot || !outlook_of(number_of(w)).within, RIGHT_VIEW,
+    CHECK(w->awaits_snapshot || w->is_lost || !outlook_of(number_of(w)).within, RIGHT_VIEW,
           "it starts with no snapshot");
     if (w->awaits_snapshot) {
         w->owes_own_events = w->cursor[0] && outlook_of(number_of(w)).within &&
