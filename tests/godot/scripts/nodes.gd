@@ -285,5 +285,10 @@ func becomes(read, wanted):
 	expect(seen, wanted)
 
 
+# The hand takes the service's commands a physics frame after they came. Its guess may read the same.
+func has_commands():
+	return hand.finder.surface and hand.commands == hand.finder.surface.commands
+
+
 func shows(lines):
-	await becomes(func(): return Array(prompt.lines()) if hand.finder.surface else [], lines)
+	await becomes(func(): return Array(prompt.lines()) if has_commands() else [], lines)
