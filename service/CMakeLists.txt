@@ -15,7 +15,7 @@ add_executable(detent cli/main.c)
 target_link_libraries(detent PRIVATE detent_service)
 set_target_properties(detent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-pkg_check_modules(ASSIMP QUIET IMPORTED_TARGET assimp)
+pkg_check_modules(ASSIMP QUIET IMPORTED_TARGET GLOBAL assimp)
 if(ASSIMP_FOUND)
   add_subdirectory(import)
 elseif(DETENT_TESTS)

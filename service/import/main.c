@@ -1,6 +1,5 @@
 // detent-import: turns what Blender or an engine exports into a world file.
 #include "cli/files.h"
-#include "import/model.h"
 #include "import/world.h"
 
 #include <errno.h>
@@ -114,20 +113,10 @@ static int model_error(const char *path) {
 }
 
 static int convert(const call *c, dt_base *base) {
-    dt_faults faults = {c->model};
-    dt_model model;
-    dt_level level = {0};
     dt_buffer world = {0};
-    int status = STATUS_FAULTY;
-    if (dt_model_load(&model, &faults) && dt_level_read(&level, &model, &c->limits, &faults)) {
-        dt_write_world(&world, base, &level);
-        if (dt_check_world(&world, base, &level, &c->limits, &faults)) {
-            status = print(dt_buffer_bytes(&world));
-        }
-    }
+    int status = dt_import(&world, c->model, base, &c->limits) ? print(dt_buffer_bytes(&world))
+                                                               : STATUS_FAULTY;
     dt_buffer_free(&world);
-    dt_level_free(&level);
-    dt_model_free(&model);
     return status;
 }
 

@@ -35,7 +35,7 @@ grep -ohE '"[a-zA-Z_]+"' core/include/core/{field_table,names}.h | sort -u |
 
 fuzz() {
     local target=$1 log=$build/$1.log verdict=passed words=() times runs
-    if [[ $target == requests || $target == documents ]]; then
+    if [[ $target =~ ^(requests|documents|models)$ ]]; then
         words=(-dict="$build/words.dict")
     fi
     TIMEFORMAT='%0R s on the clock, %0U s of user and %0S s of system time'
