@@ -18,14 +18,8 @@ static uint64_t hash_of(const dt_account *account) {
 }
 
 static pace *find(const dt_account *account) {
-    for (dt_node *node = dt_table_first(&account->paces->table, hash_of(account)); node;
-         node = dt_table_next(node)) {
-        pace *found = DT_CONTAINER(node, pace, node);
-        if (dt_bytes_equal(found->payer, account->payer)) {
-            return found;
-        }
-    }
-    return NULL;
+    return DT_TABLE_FIND(&account->paces->table, hash_of(account), account->payer, pace, node,
+                         payer);
 }
 
 static pace *add(const dt_account *account) {

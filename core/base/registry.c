@@ -6,11 +6,7 @@ void *dt_registry_find(const dt_registry *registry, dt_bytes id) {
     if (!registry->table.count) {
         return NULL;
     }
-    dt_node *node = dt_table_first(&registry->table, dt_hash(id, registry->seed));
-    while (node && !dt_bytes_equal(DT_CONTAINER(node, dt_named, node)->id, id)) {
-        node = dt_table_next(node);
-    }
-    return node;
+    return DT_TABLE_FIND(&registry->table, dt_hash(id, registry->seed), id, dt_named, node, id);
 }
 
 void *dt_registry_add(dt_registry *registry, dt_bytes id, size_t size) {

@@ -86,6 +86,17 @@ dt_node *dt_table_next(const dt_node *node) {
     return first_with(node->next, node->hash);
 }
 
+void *dt_table_find(const dt_table *table, uint64_t hash, dt_bytes key, size_t node_offset,
+                    size_t key_offset) {
+    for (dt_node *node = dt_table_first(table, hash); node; node = dt_table_next(node)) {
+        char *item = (char *)node - node_offset;
+        if (dt_bytes_equal(*(const dt_bytes *)(void *)(item + key_offset), key)) {
+            return item;
+        }
+    }
+    return NULL;
+}
+
 static void release_buckets(dt_node **buckets, size_t from, size_t to,
                             void (*release)(dt_node *node)) {
     for (size_t i = from; buckets && release && i < to; i++) {

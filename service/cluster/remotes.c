@@ -6,14 +6,8 @@
 enum { RETRY_PAUSE_MS = 50, UNUSED_MS = 5000 };
 
 dt_remote *dt_remote_find(const dt_cluster *cluster, dt_bytes id) {
-    for (dt_node *node = dt_table_first(&cluster->remotes, dt_host_hash(cluster->host, id)); node;
-         node = dt_table_next(node)) {
-        dt_remote *remote = DT_CONTAINER(node, dt_remote, node);
-        if (dt_bytes_equal(remote->id, id)) {
-            return remote;
-        }
-    }
-    return NULL;
+    return DT_TABLE_FIND(&cluster->remotes, dt_host_hash(cluster->host, id), id, dt_remote, node,
+                         id);
 }
 
 // It waits for about as long as a dead owner's lease takes to run out. A socket's message does not

@@ -18,14 +18,7 @@ bool dt_hosted_can_rest(const dt_hosted_world *hosted, dt_rest *rest) {
 }
 
 dt_resting *dt_resting_find(const dt_host *host, dt_bytes id) {
-    for (dt_node *node = dt_table_first(&host->resting_by_id, dt_host_hash(host, id)); node;
-         node = dt_table_next(node)) {
-        dt_resting *resting = DT_CONTAINER(node, dt_resting, node);
-        if (dt_bytes_equal(resting->id, id)) {
-            return resting;
-        }
-    }
-    return NULL;
+    return DT_TABLE_FIND(&host->resting_by_id, dt_host_hash(host, id), id, dt_resting, node, id);
 }
 
 bool dt_resting_add(dt_host *host, dt_bytes id, dt_rest rest, int64_t now, int64_t down_ms) {

@@ -3,13 +3,7 @@
 #include <stdlib.h>
 
 dt_index_entry *dt_index_find(const dt_table *index, dt_bytes key) {
-    for (dt_node *node = dt_table_first(index, dt_hash(key, 0)); node; node = dt_table_next(node)) {
-        dt_index_entry *entry = DT_CONTAINER(node, dt_index_entry, node);
-        if (dt_bytes_equal(entry->key, key)) {
-            return entry;
-        }
-    }
-    return NULL;
+    return DT_TABLE_FIND(index, dt_hash(key, 0), key, dt_index_entry, node, key);
 }
 
 dt_index_entry *dt_index_use(dt_table *index, dt_bytes key) {

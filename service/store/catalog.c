@@ -37,14 +37,7 @@ dt_catalog_entry *dt_catalog_find(const dt_catalog *catalog, int64_t key) {
 }
 
 static dt_catalog_entry *find_by_id(const dt_catalog *catalog, dt_bytes id) {
-    dt_node *node = dt_table_first(&catalog->by_id, dt_hash(id, 0));
-    for (; node; node = dt_table_next(node)) {
-        dt_catalog_entry *entry = DT_CONTAINER(node, dt_catalog_entry, by_id);
-        if (dt_bytes_equal(entry->id, id)) {
-            return entry;
-        }
-    }
-    return NULL;
+    return DT_TABLE_FIND(&catalog->by_id, dt_hash(id, 0), id, dt_catalog_entry, by_id, id);
 }
 
 void dt_catalog_remove(dt_catalog *catalog, dt_catalog_entry *entry) {

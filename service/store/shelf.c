@@ -15,14 +15,7 @@ static dt_store_status out_of_memory(dt_store *store) {
 }
 
 static dt_shelved_level *find_level(const dt_shelf *shelf, dt_bytes id) {
-    for (dt_node *node = dt_table_first(&shelf->levels_by_id, dt_hash(id, 0)); node;
-         node = dt_table_next(node)) {
-        dt_shelved_level *level = DT_CONTAINER(node, dt_shelved_level, node);
-        if (dt_bytes_equal(level->id, id)) {
-            return level;
-        }
-    }
-    return NULL;
+    return DT_TABLE_FIND(&shelf->levels_by_id, dt_hash(id, 0), id, dt_shelved_level, node, id);
 }
 
 dt_shelved_level *dt_shelf_add_level(dt_shelf *shelf, dt_bytes id) {

@@ -50,6 +50,12 @@ void dt_table_remove(dt_table *table, dt_node *node);
 // The nodes with this hash, one by one. The caller compares keys.
 dt_node *dt_table_first(const dt_table *table, uint64_t hash);
 dt_node *dt_table_next(const dt_node *node);
+// The struct whose member `key_member`, a dt_bytes, equals the key; or NULL.
+#define DT_TABLE_FIND(table, hash, key, type, node_member, key_member) \
+    ((type *)dt_table_find(table, hash, key, offsetof(type, node_member), \
+                           offsetof(type, key_member)))
+void *dt_table_find(const dt_table *table, uint64_t hash, dt_bytes key, size_t node_offset,
+                    size_t key_offset);
 // Empties the table, handing each node to `release` unless that is NULL.
 void dt_table_free(dt_table *table, void (*release)(dt_node *node));
 
