@@ -325,7 +325,8 @@ dt_bytes dt_feed_record(const dt_feed *feed, int64_t seq, size_t *hint) {
 
 static void note_grant(dt_bytes record, int64_t seq, dt_buffer *found) {
     dt_event event;
-    if (dt_event_peek(record, &event) && event.type == DT_EVENT_COMMITTED && event.seq > seq &&
+    if (dt_event_peek(record, &event) && event.seq > seq &&
+        (event.type == DT_EVENT_COMMITTED || event.type == DT_EVENT_PAID) &&
         dt_event_decode(record, &event) && dt_is_trade(&event.trade)) {
         dt_buffer_add(found, &record, sizeof record);
     }

@@ -35,6 +35,14 @@ TEST(a_drop_is_paid_for_in_its_own_transaction) {
         run);
 }
 
+TEST(a_consumer_that_starts_in_the_past_gets_the_payments_since) {
+    client *world = with_keys(shared_server());
+    const char *start = string_at(call(world, "GET objects"), "cursor");
+    drop(world, "d", PAID_BY("bob"));
+    expect_status(call(world, "PUT consumers/late {'cursor':'%s'}", start), 201, "{}");
+    expect(call(world, "GET consumers/late"), "{'events':[{'type':'paid','actor':'bob'}]}");
+}
+
 TEST(a_refused_drop_spends_no_id) {
     client *world = with_keys(shared_server());
     expect_refused(drop(world, "d", PAID_BY("eve")), "requirement");
