@@ -8,6 +8,8 @@
 // Less than this is jitter, not progress.
 #define PROGRESS_CM 0.1
 #define PROGRESS_DEGREES 0.1
+// Of the way from the feet to the eye: low, but clear of an uneven floor.
+#define ANKLE_SHARE 0.1
 // A direction with less than this share of it level is straight up or down.
 #define LEVEL_SHARE_MIN 1e-6
 
@@ -79,10 +81,16 @@ static bool has_way(const dt_world *world, const dt_run *run, const dt_pose *pos
     if (!dt_reach(world, run->object, run->stored.view.point, &(dt_reacher){.pose = pose})) {
         return true;
     }
-    dt_vector eye_there = dt_subtract(pose->eye, dt_subtract(pose->position, approach->spot));
-    return approach->mode != DT_FACE_ONLY && DT_GIVEN(approach, DT_APPROACH_SPOT) &&
-           dt_is_in_sight(world, pose->eye, eye_there, run->object,
-                          dt_bag_bytes(world->settings.detection, DT_PROFILE_CHANNEL));
+    if (approach->mode == DT_FACE_ONLY || !DT_GIVEN(approach, DT_APPROACH_SPOT)) {
+        return false;
+    }
+    // An eye that trails the feet could get there without passing what the feet must.
+    dt_vector lift = dt_subtract(pose->eye, pose->position);
+    dt_vector eye_there = dt_add(approach->spot, lift);
+    dt_vector ankle_there = dt_add(approach->spot, dt_scale(lift, ANKLE_SHARE));
+    dt_bytes channel = dt_bag_bytes(world->settings.detection, DT_PROFILE_CHANNEL);
+    return dt_is_in_sight(world, pose->eye, eye_there, run->object, channel) &&
+           dt_is_in_sight(world, eye_there, ankle_there, run->object, channel);
 }
 
 bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose) {

@@ -123,3 +123,14 @@ TEST(arrival_checks_the_gate_and_the_requirement_again) {
     report(under_way, 100, "'position':[50,0,0],'facing':[-1,0,0]");
     expect_run(under_way.world, under_way.run, "{'reason':'lost','cause':'requirement'}");
 }
+
+TEST(an_eye_that_trails_the_feet_does_not_arrive_through_a_wall) {
+    walk under_way = walk_with("", "");
+    call(under_way.world, "PUT blockers/wall {'center':[100,0,100],'size':[10,900,900]}");
+    report(under_way, 200, "'position':[120,0,0],'eye':[220,0,160],'facing':[-1,0,0]");
+    report(under_way, 200, "'position':[120,0,0],'eye':[220,0,160],'facing':[-1,0,0]");
+    expect_run(under_way.world, under_way.run, "{'stage':'approach'}");
+    call(under_way.world, "DELETE blockers/wall");
+    report(under_way, 200, "'position':[120,0,0],'eye':[220,0,160],'facing':[-1,0,0]");
+    expect_word(under_way.world, "o", 1);
+}

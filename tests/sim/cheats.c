@@ -74,7 +74,7 @@ static dt_vector somewhere_near(dt_vector center, int spread) {
 static void place_at(dt_vector position) {
     request *update = begin(DT_OP_ACTOR, -1, player);
     add_pose(update, feet[player] = position, eye_over(position));
-    note_pose(player, eye_over(position), now);
+    note_pose(player, position, eye_over(position), now);
     perform(update);
 }
 
@@ -94,12 +94,13 @@ static void wander(void) {
 static void press_from(int object, const dt_vector *claimed) {
     request *press = begin(DT_OP_PRESS, object, player);
     press->who.role = DT_ROLE_PLAYER;
+    dt_vector position = feet[player];
     if (claimed) {
-        add_pose(press, one_in(4) ? feet[player] : (dt_vector){claimed->x, claimed->y, 0},
-                 *claimed);
+        position = one_in(4) ? position : (dt_vector){claimed->x, claimed->y, 0};
+        add_pose(press, position, *claimed);
     }
     if (send(press) && claimed && level.trusts_players) {
-        note_pose(player, *claimed, now);
+        note_pose(player, position, *claimed, now);
     }
     note_press(player, level.trusts_players ? NULL : claimed);
     review_events(world());

@@ -68,7 +68,7 @@ bool line_meets(dt_vector from, dt_vector to, const solid *box, double margin);
 
 void begin_refereeing(void);
 void end_refereeing(void);
-void note_pose(int actor, dt_vector eye, int64_t now);
+void note_pose(int actor, dt_vector feet, dt_vector eye, int64_t now);
 void note_pose_forgotten(int actor);
 // `own_eye` is NULL unless the press has a pose that the server did not give.
 void note_press(int actor, const dt_vector *own_eye);

@@ -16,7 +16,7 @@ typedef struct stock {
 } stock;
 
 typedef struct player {
-    dt_vector eye; // Where the server has it,
+    dt_vector feet, eye; // Where the server has it,
     int64_t posed_at;
     bool has_pose;
     dt_buffer own_eyes; // and where its presses have said that it is, for its present run.
@@ -47,8 +47,9 @@ void end_refereeing(void) {
     }
 }
 
-void note_pose(int actor, dt_vector eye, int64_t now) {
+void note_pose(int actor, dt_vector feet, dt_vector eye, int64_t now) {
     player *who = &known.players[actor];
+    who->feet = feet;
     who->eye = eye;
     who->posed_at = now;
     who->has_pose = true;
@@ -237,8 +238,13 @@ static void judge_commit(life *world, const fact *commit) {
 static bool could_have_arrived(life *world, player *who, int number) {
     const prop *design = &level.props[number];
     dt_vector at_spot = eye_over(design->spot);
+    dt_vector lean = {who->eye.x - who->feet.x, who->eye.y - who->feet.y};
+    dt_vector leaning_there = {at_spot.x + lean.x, at_spot.y + lean.y, at_spot.z};
+    dt_vector ankle = {design->spot.x + lean.x / 10, design->spot.y + lean.y / 10, at_spot.z / 10};
     bool could_walk_on = distance_between(who->eye, at_spot) <= SPOT_RADIUS ||
-                         is_clear(world, who->eye, at_spot, number, -GRAZE);
+                         is_clear(world, who->eye, at_spot, number, -GRAZE) ||
+                         (is_clear(world, who->eye, leaning_there, number, -GRAZE) &&
+                          is_clear(world, leaning_there, ankle, number, -GRAZE));
     return who->is_said_to_have_arrived || (could_walk_on && !design->only_turns) ||
            reaches(world, who->eye, number) || reaches_by_leaning(world, who, number);
 }
