@@ -1,7 +1,7 @@
 #include "api/glance.h"
 
 #include "stream/parts.h"
-#include "stream/roster.h"
+#include "stream/survey.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -16,6 +16,7 @@ struct dt_glance {
     dt_roster roster;
     dt_view_name name;
     uint64_t restless;
+    bool has_stray; // The events would leave the reader with an object that is not in view.
     dt_watch *watch;
 };
 
@@ -141,14 +142,20 @@ static bool read_change(const dt_glance *glance, int64_t seq, size_t *hint, dt_e
            is_near(glance, event);
 }
 
-// It looks ahead for the objects that were in view until they were removed.
+// It looks ahead for the objects that were in view until they were removed. If one of those begins
+// again, the two cancel out in the name, whether or not the reader had it.
 dt_sieve *dt_glance_open(dt_glance *glance, int64_t seq) {
+    const uint32_t not_in_view = UINT32_MAX;
     size_t hint = 0;
     dt_event event;
     for (; seq < glance->sieve.last_seq; seq++) {
-        if (read_change(glance, seq + 1, &hint, &event) && event.type == DT_EVENT_REMOVED &&
-            !dt_roster_find(&glance->roster, event.object) &&
-            !dt_roster_add(&glance->roster, event.object, 0, false)) {
+        if (!read_change(glance, seq + 1, &hint, &event)) {
+            continue;
+        }
+        const dt_seen *seen = dt_roster_find(&glance->roster, event.object);
+        if (event.type == DT_EVENT_SPAWNED) {
+            glance->has_stray |= seen && seen->handle == not_in_view;
+        } else if (!seen && !dt_roster_add(&glance->roster, event.object, not_in_view, false)) {
             return NULL;
         }
     }
@@ -169,6 +176,10 @@ void dt_glance_set_watch(dt_glance *glance, dt_watch *watch) {
     int64_t count = (int64_t)(glance->survey.kept.size / sizeof(uint32_t));
     glance->feed->fanout->stats.viewed_objects += watch ? count : -count;
     glance->watch = watch;
+    if (watch) {
+        // The reader is up to date, and a listener that was flooded meanwhile would hear no more.
+        dt_listener_restart(glance->roster.listener);
+    }
 }
 
 static dt_view_name follow_changes(const dt_glance *glance, int64_t from, int64_t to,
@@ -193,7 +204,7 @@ bool dt_glance_rename(const dt_glance *glance, int64_t from, int64_t to, dt_view
         !there.is_given ||
         dt_names_have_same_objects(follow_changes(glance, to, last_seq, there), glance->name);
     *name = to < last_seq ? there : glance->name;
-    return is_same;
+    return is_same && !glance->has_stray;
 }
 
 bool dt_glance_is_stale(const dt_glance *glance) {

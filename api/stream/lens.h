@@ -31,6 +31,8 @@ void dt_lens_inherit(dt_lens *lens, const dt_lens *old);
 // Goes back to the anchor that the name had, if the pose is still near it.
 void dt_lens_recall(dt_lens *lens, dt_view_name name);
 double dt_lens_near_radius(const dt_lens *lens);
+// Where objects come into view, or with the margin, where they stay.
+dt_vicinity dt_lens_vicinity(const dt_lens *lens, bool with_margin, int64_t now);
 // Whether an object at the place comes into view, and whether one that is in view stays.
 bool dt_lens_brings(const dt_lens *lens, const dt_place *place);
 bool dt_lens_keeps(const dt_lens *lens, const dt_place *place);
@@ -44,22 +46,5 @@ dt_view_name dt_lens_name(const dt_lens *lens, uint64_t shares);
 uint64_t dt_name_share(dt_bytes id);
 dt_view_name dt_name_plus(dt_view_name name, uint64_t shares);
 bool dt_names_have_same_objects(dt_view_name a, dt_view_name b);
-
-// Who is in view at one moment. Zero is nobody.
-typedef struct dt_survey {
-    dt_buffer near; // const dt_object *: those that must be, until the world changes.
-    dt_buffer kept; // uint32_t, rising: the handles of those, and of the others that may stay.
-    size_t looks;
-    bool is_cut; // It lacks some that are near.
-} dt_survey;
-
-struct dt_roster;
-
-// Beyond the near, it keeps only those that the reader has. The selector and `held` may be NULL.
-// False if memory ran out.
-bool dt_survey_take(dt_survey *survey, const dt_lens *lens, const dt_selector *selector,
-                    const dt_world *world, int64_t now, const struct dt_roster *held);
-bool dt_survey_keeps(const dt_survey *survey, uint32_t handle);
-void dt_survey_free(dt_survey *survey);
 
 #endif

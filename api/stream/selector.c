@@ -95,6 +95,12 @@ static bool set_has(const dt_bytes *ids, size_t count, dt_bytes id) {
     return bsearch(&id, ids, count, sizeof *ids, compare_ids) != NULL;
 }
 
+dt_subset dt_selector_subset(const dt_selector *selector) {
+    return (dt_subset){selector->ids, selector->object_count,
+                       selector->ids + selector->object_count, selector->tag_count,
+                       .is_for_player = selector->is_player};
+}
+
 bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes tags) {
     if (dt_selector_has_every_object(selector) ||
         set_has(selector->ids, selector->object_count, id)) {

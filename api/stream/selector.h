@@ -53,6 +53,8 @@ static inline bool dt_selector_has_own_events(const dt_selector *selector) {
     return !selector->is_server && (selector->types & ~(uint32_t)DT_EVENTS_SEEN_BY_ALL);
 }
 
+// The objects that it chooses. The caller adds which runs.
+dt_subset dt_selector_subset(const dt_selector *selector);
 bool dt_selector_has_object(const dt_selector *selector, dt_bytes id, dt_bytes tags);
 // Whether it has one of an object's descendants, and so that object too.
 bool dt_selector_has_kin(const dt_selector *selector, dt_kin kin);

@@ -107,13 +107,9 @@ static dt_snapshot *choose(const dt_pager *pager, dt_snapshots *snapshots, const
     const dt_selector *selector = pager->selector;
     size_t world_size = dt_world_describe(world).object_count;
     if (!dt_selector_has_every_object(selector)) {
-        dt_subset subset = {selector->ids,
-                            selector->object_count,
-                            selector->ids + selector->object_count,
-                            selector->tag_count,
-                            has_run,
-                            pager,
-                            .is_for_player = selector->is_player};
+        dt_subset subset = dt_selector_subset(selector);
+        subset.has_run = has_run;
+        subset.context = pager;
         size_t size = dt_world_subset_size(world, &subset);
         if (size <= SMALL_SUBSET || (size < world_size / SUBSET_DIVISOR &&
                                      may_take(snapshots, account, size, world_size))) {

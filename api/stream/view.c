@@ -236,13 +236,9 @@ static dt_capture *capture_view(dt_view *view, dt_lens *lens, const dt_selector 
 static dt_capture *capture_choice(const dt_view *view, const dt_selector *selector,
                                   dt_survey *survey) {
     const dt_world *world = feed_of(view)->world;
-    dt_subset subset = {selector->ids,
-                        selector->object_count,
-                        selector->ids + selector->object_count,
-                        selector->tag_count,
-                        has_run,
-                        view,
-                        .is_for_player = selector->is_player};
+    dt_subset subset = dt_selector_subset(selector);
+    subset.has_run = has_run;
+    subset.context = view;
     dt_capture *capture = dt_selector_has_every_object(selector)
                               ? dt_world_capture(world)
                               : dt_world_capture_subset(world, &subset);

@@ -11,7 +11,7 @@
 #define DT_API_STREAM_VIEW_H
 
 #include "stream/parts.h"
-#include "stream/roster.h"
+#include "stream/survey.h"
 
 // What a subscriber is to have at one position.
 typedef struct dt_target_set {

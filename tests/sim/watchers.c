@@ -30,6 +30,11 @@ typedef struct watcher {
 
 static watcher watchers[WATCHERS];
 
+// Not while a change of it is under way, nor after one that failed and may have happened.
+static bool knows_its_filter(const watcher *w) {
+    return !w->is_calling && !w->is_lost;
+}
+
 static life *world_of_views(void) {
     return sim.places[0].life;
 }
@@ -82,8 +87,7 @@ static void pass_to(watcher *w, int64_t seq) {
         bool is_owed = event->type == DT_EVENT_STATE
                            ? is_next_for(w, w->seq)
                            : is_player(w) && is_own(w, event) && !who->objects && !who->zones &&
-                                 (w->is_poller || !(w->is_calling || w->is_lost)) &&
-                                 w->seq > w->refit_head;
+                                 (w->is_poller || knows_its_filter(w)) && w->seq > w->refit_head;
         CHECK(!is_owed || !wants_type(who, event->type), IN_STEP, "watcher %d skips %" PRId64,
               number_of(w), w->seq);
     }
@@ -148,8 +152,7 @@ static void take_view_event(watcher *w, json event) {
     dt_event_type type = (dt_event_type)word_of(MEMBER(event, "type"), &dt_event_type_names);
     const fact *truth = MEMBER(event, "seq") ? go_to(w, integer_of(MEMBER(event, "seq"))) : NULL;
     int object = number_in(text_of(MEMBER(event, "object")), 'o');
-    bool is_exact =
-        outlook_of(number_of(w)).within && !w->is_poller && !w->is_calling && !w->is_lost;
+    bool is_exact = outlook_of(number_of(w)).within && !w->is_poller && knows_its_filter(w);
     CHECK(truth || dt_bytes_equal(text_of(MEMBER(event, "cause")), DT_LITERAL("view")),
           "answers are well formed", "an event has neither seq nor cause");
     tally->own_events_replayed += truth && w->seq <= w->snapshot_head && is_own(w, truth);
@@ -426,7 +429,7 @@ void stir_watcher(int index) {
     w->is_slow = one_in(4);
     if (w->subscriber && one_in(25)) {
         hang_up(w);
-    } else if (w->subscriber && !w->is_calling && !w->is_lost && one_in(8)) {
+    } else if (w->subscriber && knows_its_filter(w) && one_in(8)) {
         choose_outlook(w, &w->next_sight);
         send_call(w, DT_OP_FILTER);
     } else if (one_in(2)) {

@@ -143,3 +143,32 @@ test('a far parent does not stay for a child that is nearly in view', async (t) 
     await stage.run({ op: 'remove', object: 'hook' });
     await holds(ada);
 });
+
+test('what is carried comes into a view by a new tag, and a secret by being shown again', async (t) => {
+    const objects = [thing('cart', 5000), thing('gem', 0, { parent: 'cart' }), thing('orb', 5000, { secret: true, tags: ['loot'] })];
+    const stage = await Stage.create(t, server, {}, objects);
+    await stage.run(stand('ada', 0), stand('bo', 100), ...['cart', 'orb'].map((object) => ({ op: 'move', object, carrier: 'bo' })));
+    const ada = await stage.follow(await stage.token('ada'), { query: 'within=1000&tags=loot' });
+    await holds(ada, 'orb');
+    await stage.run({ op: 'spawn', object: 'gem', ...thing(undefined, 0, { parent: 'cart', tags: ['loot'] }) });
+    await holds(ada, 'cart', 'gem', 'orb');
+    await stage.run(enable('orb', false), enable('orb', true));
+    await ada.until(() => ada.events.map(summary).join().endsWith('removed orb view,spawned orb view'));
+});
+
+test('a view of few types keeps nothing far by a parent that it has not heard of', async (t) => {
+    const stage = await Stage.create(t, server, {}, [thing('urn', 500), thing('ship', 9000)]);
+    await stage.run(stand('ada', 0));
+    const ada = await stage.follow(await stage.token('ada'), { query: 'within=1000&types=state' });
+    await stage.run(move('urn', -7500, { parent: 'ship' }));
+    await stage.run(move('ship', 90000));
+    await holds(ada);
+});
+
+test('a poll is not left with an object that came, went and began again far away', async (t) => {
+    const { stage, token } = await setUp(t, [thing('cart', 5000)]);
+    const { cursor } = await stage.read('/objects', token);
+    await stage.run(move('cart', 100), { op: 'remove', object: 'cart' }, { op: 'spawn', object: 'cart', ...thing(undefined, 7777) });
+    const { events, reset } = await stage.read(`/events?after=${cursor}`, token);
+    assert.deepEqual([events, reset], [[], true]);
+});
