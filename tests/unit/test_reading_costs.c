@@ -1,4 +1,5 @@
 // What reading costs, in the work that the fan-out counts: it follows what is delivered.
+#include "api/glance.h"
 #include "feed_rig.h"
 
 #include <stdio.h>
@@ -148,6 +149,22 @@ static void a_waiting_poll_wakes_for_its_own_events_and_reads_no_others(void **s
     dt_buffer_free(&out);
     feed_rig_close(&rig);
     free(polls);
+}
+
+static void a_poll_with_a_view_wakes_though_it_began_behind_a_flood(void **state) {
+    (void)state;
+    feed_rig rig;
+    feed_rig_open(&rig, dt_limits_default(), FILTERS);
+    poller poll = {.watch.wake = count_wake, .filter.viewpoint.within = 1000};
+    press_each(&rig, FILTERS, 1);
+    poll.filter.glance =
+        dt_glance_take(rig.feed, rig.world, &rig.limits, &poll.filter, (dt_view_name){0});
+    feed_rig_flush(&rig);
+    assert_true(dt_feed_watch(rig.feed, &poll.watch, &poll.filter));
+    feed_rig_press(&rig, 1);
+    assert_int_equal(poll.wake_count, 1);
+    dt_glance_destroy(poll.filter.glance);
+    feed_rig_close(&rig);
 }
 
 static void a_filtered_join_looks_only_at_what_it_chose(void **state) {
@@ -422,6 +439,7 @@ int main(void) {
         cmocka_unit_test(a_row_that_touches_every_filter_once_is_not_read_by_each),
         cmocka_unit_test(readers_who_take_nothing_cost_a_burst_a_bounded_amount),
         cmocka_unit_test(a_waiting_poll_wakes_for_its_own_events_and_reads_no_others),
+        cmocka_unit_test(a_poll_with_a_view_wakes_though_it_began_behind_a_flood),
         cmocka_unit_test(a_filtered_join_looks_only_at_what_it_chose),
         cmocka_unit_test(a_tag_stays_in_the_order_of_ids_as_objects_come_and_go),
         cmocka_unit_test(a_large_snapshot_comes_at_the_players_rate_and_whole),
