@@ -6,14 +6,6 @@
 
 enum { ESCAPE_BYTES_MAX = 6, INTEGER_BYTES_MAX = 20 };
 
-dt_buffer *dt_json_key(dt_buffer *out, const char *key) {
-    dt_json_next(out);
-    dt_buffer_add_char(out, '"');
-    dt_buffer_add_bytes(out, dt_string(key));
-    DT_JSON_RAW(out, "\":");
-    return out;
-}
-
 size_t dt_utf8_sequence(dt_bytes text) {
     const unsigned char *at = (const unsigned char *)text.data;
     if (!text.size || at[0] < 0x80) {
@@ -49,6 +41,20 @@ static char *write_escape(char *out, unsigned char byte) {
     return out;
 }
 
+DT_APART static char *write_escaped(char *at, dt_bytes text) {
+    for (size_t i = 0, size; i < text.size; i += size ? size : 1) {
+        dt_bytes rest = {text.data + i, text.size - i};
+        unsigned char byte = (unsigned char)rest.data[0];
+        size = byte < 0x80 ? dt_json_plain_length(rest) : dt_utf8_sequence(rest);
+        if (size) {
+            dt_bytes_place(&at, (dt_bytes){rest.data, size});
+        } else {
+            at = write_escape(at, byte);
+        }
+    }
+    return at;
+}
+
 void dt_json_text(dt_buffer *out, dt_bytes text) {
     char *start = dt_buffer_reserve(out, text.size * ESCAPE_BYTES_MAX + 2);
     if (!start) {
@@ -56,19 +62,10 @@ void dt_json_text(dt_buffer *out, dt_bytes text) {
     }
     char *at = start;
     *at++ = '"';
-    for (size_t i = 0; i < text.size;) {
-        unsigned char byte = (unsigned char)text.data[i];
-        if (byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\') {
-            *at++ = text.data[i++];
-            continue;
-        }
-        size_t size = byte < 0x80 ? 0 : dt_utf8_sequence((dt_bytes){text.data + i, text.size - i});
-        if (size) {
-            dt_bytes_place(&at, (dt_bytes){text.data + i, size});
-        } else {
-            at = write_escape(at, byte);
-        }
-        i += size ? size : 1;
+    if (dt_json_plain_length(text) == text.size) {
+        dt_bytes_place(&at, text);
+    } else {
+        at = write_escaped(at, text);
     }
     *at++ = '"';
     out->size += (size_t)(at - start);
@@ -167,29 +164,5 @@ void dt_json_stamp(dt_buffer *out, dt_stamp stamp, char mark) {
         size_t size = dt_stamp_write(at + 1, stamp, mark);
         at[0] = at[size + 1] = '"';
         out->size += size + 2;
-    }
-}
-
-void dt_json_text_if_any(dt_buffer *out, const char *key, dt_bytes text) {
-    if (text.size) {
-        dt_json_text(dt_json_key(out, key), text);
-    }
-}
-
-void dt_json_raw_if_any(dt_buffer *out, const char *key, dt_bytes json) {
-    if (json.size) {
-        dt_buffer_add_bytes(dt_json_key(out, key), json);
-    }
-}
-
-void dt_json_integer_if_any(dt_buffer *out, const char *key, int64_t value) {
-    if (value) {
-        dt_json_integer(dt_json_key(out, key), value);
-    }
-}
-
-void dt_json_name_if_any(dt_buffer *out, const char *key, const dt_names *names, int64_t value) {
-    if (value) {
-        dt_json_name(dt_json_key(out, key), names, value);
     }
 }

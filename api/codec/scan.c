@@ -30,7 +30,7 @@ void dt_scan_start(dt_scanner *scanner, dt_bytes text, size_t start, dt_scan_pla
     scanner->after_comma = false;
 }
 
-bool dt_scan_fail(dt_scanner *scanner, dt_finding_code code, const char *format, ...) {
+DT_APART bool dt_scan_fail(dt_scanner *scanner, dt_finding_code code, const char *format, ...) {
     char message[DT_FINDING_BYTES_MAX];
     va_list arguments;
     va_start(arguments, format);
@@ -41,7 +41,7 @@ bool dt_scan_fail(dt_scanner *scanner, dt_finding_code code, const char *format,
 }
 
 // About the value that is being handed out, from its start.
-static bool fail_too_large(dt_scanner *scanner, size_t limit, const char *unit) {
+DT_APART static bool fail_too_large(dt_scanner *scanner, size_t limit, const char *unit) {
     scanner->at = dt_scan_spans(scanner)->start;
     if (scanner->plan.is_batch) {
         return dt_scan_fail(
@@ -61,7 +61,7 @@ static dt_bytes token_room(const dt_scanner *scanner) {
     return (dt_bytes){scanner->text.data + scanner->at, MIN(size, TOKEN_BYTES_MAX)};
 }
 
-static bool fail_unended(dt_scanner *scanner, const char *message) {
+DT_APART static bool fail_unended(dt_scanner *scanner, const char *message) {
     if (scanner->text.size - scanner->at > TOKEN_BYTES_MAX) {
         return dt_scan_fail(scanner, DT_FINDING_TOO_LARGE,
                             "This text or comment is over the limit of 1 MiB. Make it shorter.");
@@ -86,7 +86,7 @@ static size_t comment_length(dt_bytes text) {
     return size;
 }
 
-static bool scan_comment(dt_scanner *scanner) {
+DT_APART static bool scan_comment(dt_scanner *scanner) {
     dt_bytes room = token_room(scanner);
     if (room.size < 2 || (room.data[1] != '/' && room.data[1] != '*')) {
         return dt_scan_unexpected(scanner);
@@ -108,7 +108,7 @@ static int escaped_unit(dt_bytes text, size_t at) {
 }
 
 // The length of the escape at `at`, or 0 if it is malformed.
-static size_t escape_length(dt_bytes text, size_t at, bool *is_odd) {
+DT_APART static size_t escape_length(dt_bytes text, size_t at, bool *is_odd) {
     enum { UNIT_CHARS = 6, PAIR_CHARS = 12 };
     if (at + 1 < text.size && text.data[at + 1] && strchr("\"\\/bfnrt", text.data[at + 1])) {
         return 2;
@@ -124,7 +124,7 @@ static size_t escape_length(dt_bytes text, size_t at, bool *is_odd) {
     return UNIT_CHARS;
 }
 
-static bool fail_in_string(dt_scanner *scanner, size_t at) {
+DT_APART static bool fail_in_string(dt_scanner *scanner, size_t at) {
     scanner->at = at;
     unsigned char byte = (unsigned char)scanner->text.data[at];
     if (byte == '\\') {
@@ -143,17 +143,15 @@ static bool fail_in_string(dt_scanner *scanner, size_t at) {
                    : dt_not_utf8_message);
 }
 
-static bool scan_any_string(dt_scanner *scanner, bool *is_odd) {
+static bool scan_string(dt_scanner *scanner, bool *is_odd) {
     dt_bytes room = token_room(scanner);
-    for (size_t at = 1; at < room.size;) {
+    for (size_t at = 1;
+         at < room.size &&
+         (at += dt_json_plain_length((dt_bytes){room.data + at, room.size - at})) < room.size;) {
         unsigned char byte = (unsigned char)room.data[at];
         if (byte == '"') {
             scanner->at += at + 1;
             return true;
-        }
-        if (byte >= ' ' && byte < 0x80 && byte != '\\') {
-            at++;
-            continue;
         }
         dt_bytes rest = {room.data + at, scanner->text.size - scanner->at - at};
         size_t size = byte == '\\' ? escape_length(rest, 0, is_odd) : dt_utf8_sequence(rest);
@@ -163,19 +161,6 @@ static bool scan_any_string(dt_scanner *scanner, bool *is_odd) {
         at += size;
     }
     return fail_unended(scanner, "This text is never closed. End it with \".");
-}
-
-// Nearly every string is short and plain ASCII.
-static inline bool scan_string(dt_scanner *scanner, bool *is_odd) {
-    dt_bytes room = token_room(scanner);
-    const signed char *bytes = (const signed char *)room.data;
-    for (size_t at = 1; at < room.size && bytes[at] >= ' ' && bytes[at] != '\\'; at++) {
-        if (bytes[at] == '"') {
-            scanner->at += at + 1;
-            return true;
-        }
-    }
-    return scan_any_string(scanner, is_odd);
 }
 
 static size_t skip_digits(dt_bytes text, size_t at) {
@@ -315,7 +300,11 @@ static bool scan_key(dt_scanner *scanner) {
     scanner->next.key_start = (uint32_t)scanner->at;
     bool sound = scan_string(scanner, &scanner->next.key_is_odd);
     scanner->next.key_end = (uint32_t)scanner->at;
-    scanner->expect = DT_EXPECT_COLON;
+    // As a rule the colon follows at once, which saves a turn of the loop.
+    bool has_colon =
+        sound && scanner->at < scanner->text.size && scanner->text.data[scanner->at] == ':';
+    scanner->expect = has_colon ? DT_EXPECT_VALUE : DT_EXPECT_COLON;
+    scanner->at += has_colon;
     return sound;
 }
 
@@ -357,7 +346,7 @@ static bool fits(dt_scanner *scanner) {
            fail_too_large(scanner, bytes_max, "bytes");
 }
 
-dt_scanned dt_scan_next(dt_scanner *scanner, size_t budget) {
+DT_FLAT dt_scanned dt_scan_next(dt_scanner *scanner, size_t budget) {
     size_t size = scanner->text.size;
     size_t pause = budget < size - scanner->at ? scanner->at + budget : size;
     while (scanner->at < pause) {

@@ -1,4 +1,5 @@
 // What a caller asks to see and what it may, and the operation that changes that on a socket.
+#include "api/text.h"
 #include "ops/parts.h"
 
 #include <math.h>
@@ -115,10 +116,19 @@ bool dt_begin_refit(dt_call *call, const dt_turn *turn, const dt_request *reques
     return true;
 }
 
+static bool has_word_from(dt_bytes text, char initial) {
+    const dt_bytes rest = DT_LITERAL("ilter");
+    for (dt_text_take(&text, initial); text.size >= rest.size; dt_text_take(&text, initial)) {
+        if (dt_text_equal_folded((dt_bytes){text.data, rest.size}, rest)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Few messages have the word at all, and only those are decoded for it.
 bool dt_message_is_filter(dt_api *api, dt_bytes message) {
-    if (!message.size || (!memmem(message.data, message.size, "ilter", 5) &&
-                          !memmem(message.data, message.size, "ILTER", 5))) {
+    if (!has_word_from(message, 'f') && !has_word_from(message, 'F')) {
         return false;
     }
     dt_request request;

@@ -187,10 +187,12 @@ void dt_messages_release_held(dt_socket *connection) {
 
 // libwebsockets can check this, but then takes a pong's bytes for part of the text around it.
 bool dt_is_utf8(dt_bytes text) {
-    for (size_t at = 0, size; at < text.size; at += size) {
-        bool is_ascii = (unsigned char)text.data[at] < 0x80;
-        size = is_ascii ? 1 : dt_utf8_sequence((dt_bytes){text.data + at, text.size - at});
-        if (!size) {
+    unsigned char bits = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        bits |= (unsigned char)text.data[at];
+    }
+    for (size_t at = 0, size; bits >= 0x80 && at < text.size; at += size) {
+        if (!(size = dt_utf8_sequence((dt_bytes){text.data + at, text.size - at}))) {
             return false;
         }
     }

@@ -11,7 +11,7 @@ bool dt_events_next(dt_bytes *records, dt_bytes *record) {
     return false;
 }
 
-bool dt_event_peek(dt_bytes record, dt_event *event) {
+DT_FLAT bool dt_event_peek(dt_bytes record, dt_event *event) {
     event->type = DT_EVENT_STATE;
     event->seq = event->at = 0;
     event->opens = false;

@@ -4,6 +4,8 @@
 
 #include "core/views.h"
 
+#include <endian.h>
+
 // Starts a member or an element: adds a comma unless its object or array has just opened.
 static inline void dt_json_next(dt_buffer *out) {
     if (out->size && out->data[out->size - 1] != '{' && out->data[out->size - 1] != '[') {
@@ -28,7 +30,40 @@ static inline void dt_json_open(dt_buffer *out) {
 }
 
 // Like DT_KEY, for a key that is chosen at run time and needs no escaping.
-dt_buffer *dt_json_key(dt_buffer *out, const char *key);
+static inline dt_buffer *dt_json_key(dt_buffer *out, const char *key) {
+    dt_json_next(out);
+    dt_bytes name = dt_string(key);
+    char *at = dt_buffer_reserve(out, name.size + 3);
+    if (at) {
+        *at++ = '"';
+        dt_bytes_place(&at, name);
+        dt_bytes_place(&at, DT_LITERAL("\":"));
+        out->size += name.size + 3;
+    }
+    return out;
+}
+
+// How many bytes at the start stand for themselves in a JSON string, and are ASCII.
+DT_ALWAYS_INLINE size_t dt_json_plain_length(dt_bytes text) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    size_t at = 0;
+    for (uint64_t word; text.size - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        word = le64toh(word);
+        // A borrow can set the top bit of a plain byte too, but only after one that is not.
+        uint64_t others = (word | (word - ones * ' ') | ((word ^ ones * '"') - ones) |
+                           ((word ^ ones * '\\') - ones)) &
+                          ones * 0x80;
+        if (others) {
+            return at + (size_t)__builtin_ctzll(others) / 8;
+        }
+    }
+    const signed char *bytes = (const signed char *)text.data;
+    while (at < text.size && bytes[at] >= ' ' && bytes[at] != '"' && bytes[at] != '\\') {
+        at++;
+    }
+    return at;
+}
 
 // Escapes the text; a byte that is not part of valid UTF-8 becomes U+FFFD.
 void dt_json_text(dt_buffer *out, dt_bytes text);
@@ -46,10 +81,30 @@ static inline void dt_json_cursor(dt_buffer *out, dt_stamp cursor) {
 }
 
 // Whole members, which are left out if they are empty or zero.
-void dt_json_text_if_any(dt_buffer *out, const char *key, dt_bytes text);
-void dt_json_raw_if_any(dt_buffer *out, const char *key, dt_bytes json);
-void dt_json_integer_if_any(dt_buffer *out, const char *key, int64_t value);
-void dt_json_name_if_any(dt_buffer *out, const char *key, const dt_names *names, int64_t value);
+static inline void dt_json_text_if_any(dt_buffer *out, const char *key, dt_bytes text) {
+    if (text.size) {
+        dt_json_text(dt_json_key(out, key), text);
+    }
+}
+
+static inline void dt_json_raw_if_any(dt_buffer *out, const char *key, dt_bytes value) {
+    if (value.size) {
+        dt_buffer_add_bytes(dt_json_key(out, key), value);
+    }
+}
+
+static inline void dt_json_integer_if_any(dt_buffer *out, const char *key, int64_t value) {
+    if (value) {
+        dt_json_integer(dt_json_key(out, key), value);
+    }
+}
+
+static inline void dt_json_name_if_any(dt_buffer *out, const char *key, const dt_names *names,
+                                       int64_t value) {
+    if (value) {
+        dt_json_name(dt_json_key(out, key), names, value);
+    }
+}
 
 // The length of the valid UTF-8 sequence that `text` starts with, or 0.
 size_t dt_utf8_sequence(dt_bytes text);
