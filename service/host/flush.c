@@ -178,6 +178,7 @@ static void finish(dt_store_task *task) {
         }
     }
     host->is_flushing = false;
+    dt_host_push_news(host);
     dt_store_task_free(task);
 }
 

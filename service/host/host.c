@@ -232,7 +232,7 @@ static void close_worlds(dt_host *host, bool releases) {
     }
 }
 
-static void go_on_stopping(dt_host *host, bool has_fanout_left, int64_t now_ms) {
+static void go_on_stopping(dt_host *host, int64_t now_ms) {
     dt_cluster_hooks *hooks = host->hooks;
     if ((hooks && !hooks->wind_down(hooks)) || host->tasks.count || host->dirty.count ||
         host->busy.count || host->has_doubted || dt_host_can_load(host)) {
@@ -240,7 +240,7 @@ static void go_on_stopping(dt_host *host, bool has_fanout_left, int64_t now_ms) 
     }
     if (host->phase == DT_HOST_DRAINING) {
         host->grace_ends_ms = host->grace_ends_ms ? host->grace_ends_ms : now_ms + GRACE_MS;
-        if (has_fanout_left && now_ms < host->grace_ends_ms) {
+        if (host->has_fanout_left && now_ms < host->grace_ends_ms) {
             return;
         }
         if (hooks) {
@@ -274,12 +274,18 @@ static int64_t sleep_ms(const dt_host *host, int64_t now_ms) {
 
 // The pause is measured, since a slice that ran longer than planned would otherwise pass for a busy
 // loop, and make the next one longer still.
-static dt_progress push_slice(dt_host *host) {
+static void push_slice(dt_host *host) {
     int64_t now_us = dt_host_us(host);
     dt_progress progress =
         dt_fanout_step(host->fanout, now_us / 1000, now_us - host->slice_ended_us);
     host->slice_ended_us = progress == DT_MORE ? dt_host_us(host) : now_us;
-    return progress;
+    host->has_fanout_left = progress == DT_MORE;
+}
+
+void dt_host_push_news(dt_host *host) {
+    if (!host->has_fanout_left) {
+        push_slice(host);
+    }
 }
 
 int64_t dt_host_step(dt_host *host) {
@@ -293,12 +299,12 @@ int64_t dt_host_step(dt_host *host) {
     dt_host_limit_history(host);
     sweep(host, now_us / 1000);
     free_discarded(host);
-    bool has_fanout_left = push_slice(host) == DT_MORE;
+    push_slice(host);
     if (host->phase > DT_HOST_SERVING) {
-        go_on_stopping(host, has_fanout_left, now_us / 1000);
+        go_on_stopping(host, now_us / 1000);
     }
-    if (has_fanout_left || host->busy.count || host->discarded.size || dt_host_can_load(host) ||
-        (host->dirty.count && !host->is_flushing)) {
+    if (host->has_fanout_left || host->busy.count || host->discarded.size ||
+        dt_host_can_load(host) || (host->dirty.count && !host->is_flushing)) {
         return 0;
     }
     return sleep_ms(host, now_us / 1000);

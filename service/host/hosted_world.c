@@ -11,14 +11,8 @@ uint64_t dt_host_hash(const dt_host *host, dt_bytes id) {
 }
 
 dt_hosted_world *dt_hosted_find(const dt_host *host, dt_bytes id) {
-    for (dt_node *node = dt_table_first(&host->worlds_by_id, dt_host_hash(host, id)); node;
-         node = dt_table_next(node)) {
-        dt_hosted_world *hosted = DT_CONTAINER(node, dt_hosted_world, node);
-        if (dt_bytes_equal(hosted->id, id)) {
-            return hosted;
-        }
-    }
-    return NULL;
+    return DT_TABLE_FIND(&host->worlds_by_id, dt_host_hash(host, id), id, dt_hosted_world, node,
+                         id);
 }
 
 // It is in the heap from first to last, so that scheduling it cannot fail.
@@ -148,7 +142,10 @@ void dt_hosted_schedule(dt_hosted_world *hosted) {
         wake_ms = is_manual(hosted) ? DT_NEVER : wake_ms - hosted->clock_offset_ms;
     }
     int64_t check_ms = expiry_check_ms(hosted);
-    wake_ms = check_ms < wake_ms ? check_ms : wake_ms;
+    // Each use puts the check off. Waking early once costs less than moving it every time.
+    if (check_ms < wake_ms) {
+        wake_ms = hosted->wake.at_ms < check_ms ? hosted->wake.at_ms : check_ms;
+    }
     if (wake_ms != hosted->wake.at_ms) {
         dt_heap_set(&hosted->host->wakes, &hosted->wake, wake_ms, 0);
     }

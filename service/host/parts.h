@@ -160,6 +160,7 @@ struct dt_host {
     bool is_audit_failing;
     dt_list searches; // Of the audit trail. The first has a slice out.
     int64_t slice_ended_us;
+    bool has_fanout_left;
     int64_t next_sweep_ms; // 0 while there is no subscriber.
     int64_t grace_ends_ms;
     dt_host_stats stats;
@@ -222,6 +223,11 @@ void dt_post_release(dt_host *host, dt_lease lease);
 void dt_post_erase(dt_hosted_world *hosted);
 // Has the store maintained now, and about once a second until the host stops.
 void dt_host_maintain(dt_alarm *maintenance);
+
+// host.c
+
+// Starts on what a flush has just published, ahead of its answers, unless subscribers are in line.
+void dt_host_push_news(dt_host *host);
 
 // audit.c
 

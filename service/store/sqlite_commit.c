@@ -4,8 +4,10 @@
 // is open, and so whether there must be a log at all.
 #include "store/sqlite.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/sysmacros.h>
 
 // Flushes wait for a fold, which takes as long as there are new pages. Small flushes write the same
 // few pages again and again.
@@ -107,15 +109,17 @@ static bool is_gone(dt_sqlite *store, const char *path) {
     return DT_SQLITE_FAIL(store, "%s was removed or replaced while in use", path);
 }
 
-static bool is_at(const char *path, const struct stat *known, struct stat *found) {
-    return stat(path, found) == 0 && found->st_dev == known->st_dev &&
-           found->st_ino == known->st_ino;
+// Asking for a file's times would make the kernel record a finer one at the next write.
+static bool is_at(const char *path, const struct stat *known, struct statx *found) {
+    return statx(AT_FDCWD, path, 0, STATX_INO | STATX_SIZE, found) == 0 &&
+           makedev(found->stx_dev_major, found->stx_dev_minor) == known->st_dev &&
+           found->stx_ino == known->st_ino;
 }
 
 // The system lets a process go on writing to a file that nobody will ever open again. A log that
 // has only lost its name can still be folded, which saves what it holds.
 static bool check_files(dt_sqlite *store, bool needs_log) {
-    struct stat found;
+    struct statx found;
     if (!is_at(store->path, &store->identity, &found)) {
         return is_gone(store, store->path);
     }
@@ -130,7 +134,7 @@ static bool check_files(dt_sqlite *store, bool needs_log) {
         return is_gone(store, store->path);
     }
     bool is_there = is_at(store->wal_path, &store->log.identity, &found);
-    return (is_there ? found.st_size > 0 : !needs_log) || is_gone(store, store->wal_path);
+    return (is_there ? found.stx_size > 0 : !needs_log) || is_gone(store, store->wal_path);
 }
 
 // Those that format 1 lacks. Making a table changes the schema cookie, so the mark is put again.
