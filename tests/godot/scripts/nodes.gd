@@ -105,6 +105,20 @@ func test_a_keypad_asks_the_game_for_its_code():
 	expect([(await hand.press(heard[0], "0451")).outcome, door.value], ["committed", 1])
 
 
+func test_a_key_that_comes_before_the_keypads_commands_is_no_guess():
+	var terms = '"requires": {"input": "0451"}, "cooldownMs": 60000'
+	var door = add("Door", Vector3(0, 1.6, 1), {"more_fields": terms})
+	await play()
+	hand.code_wanted.connect(func(command): heard.append(command))
+	var key = InputEventAction.new()
+	key.action = "interact"
+	key.pressed = true
+	hand.focus_changed.connect(func(_object): hand._unhandled_input(key), CONNECT_ONE_SHOT)
+	hand.rotate_y(PI)
+	await becomes(heard.size, 1)
+	expect([(await hand.press(heard[0], "0451")).outcome, door.value], ["committed", 1])
+
+
 func test_each_sort_of_wall_stops_both_the_focus_and_the_service():
 	var ball = SphereShape3D.new()
 	var carved = CSGBox3D.new()

@@ -27,6 +27,7 @@ const Json := preload("../json.gd")
 const NEXT_ACTION := &"interact_next"
 
 const _USUAL_KEYS: Dictionary[StringName, Key] = {&"interact": KEY_E, NEXT_ACTION: KEY_TAB}
+const _EARLY_KEY_WAIT_MS := 250.0
 const _POSE_GAP_MS := 66.0
 const _STILL_POSE_GAP_MS := 500.0
 # As in the service, what lies this near to a point does not hide it.
@@ -55,6 +56,8 @@ var tags: Dictionary[String, int] = {}
 
 var _surface: DetentSurface
 var _grip: Grip
+var _early_key: InputEvent
+var _early_key_at := 0.0
 var _ray := PhysicsRayQueryParameters3D.new()
 var _own_bodies: Array[RID] = []
 var _posed_at := -INF
@@ -100,6 +103,7 @@ func _notification(what: int) -> void:
 	# The key-up would go unheard, and the hold would finish with nobody holding it.
 	var is_deaf := what == NOTIFICATION_APPLICATION_FOCUS_OUT and reads_input
 	if is_deaf or what == NOTIFICATION_PAUSED or what == NOTIFICATION_EXIT_TREE:
+		_early_key = null
 		release()
 
 
@@ -107,8 +111,12 @@ func _physics_process(_delta: float) -> void:
 	var local_ms := DetentClock.local_ms()
 	var frame := global_transform
 	finder.look(frame.origin, -frame.basis.z, _can_see, local_ms)
+	if _early_key and (finder.object != focus or local_ms - _early_key_at > _EARLY_KEY_WAIT_MS):
+		_take_key(_early_key)
 	if finder.object != focus or finder.surface != _surface:
 		_take_focus()
+	if _early_key and _surface:
+		_take_key(_early_key)
 	# A menu may have taken the key-up.
 	if _grip and reads_input and _is_up(_grip.command.binding):
 		release()
@@ -130,14 +138,15 @@ func _unhandled_input(event: InputEvent) -> void:
 	if event.is_action_pressed(NEXT_ACTION):
 		select_next()
 		return
-	for command: DetentCommand in [commands[selected]] + commands:
-		if InputMap.has_action(command.binding) and event.is_action_pressed(command.binding):
-			get_viewport().set_input_as_handled()
-			if command.needs_code and can_use(command):
-				code_wanted.emit(command)
-			else:
-				press(command)
-			return
+	if not _command_for(event):
+		return
+	get_viewport().set_input_as_handled()
+	if _surface:
+		_take_key(event)
+	else:
+		# Only the surface says whether a code is wanted, and a press with none is a wrong guess.
+		_early_key = event
+		_early_key_at = DetentClock.local_ms()
 
 
 func _get_configuration_warnings() -> PackedStringArray:
@@ -209,6 +218,22 @@ func progress() -> float:
 	if _grip and not _grip.answer and can_use(_grip.command) and _grip.command.pattern == "hold":
 		return minf((DetentClock.local_ms() - _grip.began_at) / _grip.command.hold_ms, 0.9)
 	return 0.0
+
+
+func _command_for(event: InputEvent) -> DetentCommand:
+	for command: DetentCommand in commands.slice(selected, selected + 1) + commands:
+		if InputMap.has_action(command.binding) and event.is_action_pressed(command.binding):
+			return command
+	return null
+
+
+func _take_key(event: InputEvent) -> void:
+	_early_key = null
+	var command := _command_for(event)
+	if command and command.needs_code and can_use(command):
+		code_wanted.emit(command)
+	elif command:
+		press(command)
 
 
 func _fields_of(grip: Grip, code: String) -> Dictionary:
