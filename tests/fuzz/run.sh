@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the libFuzzer targets and runs them side by side.
+# Builds the libFuzzer targets and runs them, one on each core at a time.
 #   tests/fuzz/run.sh SECONDS [TARGET]...
 # What they learn stays in build-fuzz/corpus for the next run. An input that fails is saved in
 # build-fuzz/found: once the fault is fixed, add it to tests/fuzz/corpus under the fault's name.
@@ -48,13 +48,7 @@ fuzz() {
     [[ $verdict == passed ]]
 }
 
-children=()
-for target in "${targets[@]}"; do
-    fuzz "$target" &
-    children+=($!)
-done
-status=0
-for child in "${children[@]}"; do
-    wait "$child" || status=1
-done
-exit "$status"
+export -f fuzz
+export build seconds
+# shellcheck disable=SC2016 # The inner shell expands it.
+printf '%s\n' "${targets[@]}" | xargs -n 1 -P "$(nproc)" bash -c 'fuzz "$1"' fuzz
