@@ -140,6 +140,14 @@ bool dt_world_lacks_meshes(const dt_world *world) {
     return link && !world->level.content;
 }
 
+bool dt_world_has_every_mesh(const dt_world *world) {
+    const dt_link *link = world->meshes.list.first;
+    while (link && DT_CONTAINER(link, dt_stored_mesh, named.link)->in_use.mesh) {
+        link = link->next;
+    }
+    return !link;
+}
+
 dt_progress dt_world_take_meshes(dt_world *world, dt_level *level, const void **place,
                                  bool *failed) {
     world->level.content = world->level.content ? world->level.content : dt_level_hold(level);

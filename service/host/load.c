@@ -199,6 +199,10 @@ static void finish_load(dt_hosted_world *hosted) {
         refuse_damaged(hosted, "its log has no beginning");
         return;
     }
+    if (!dt_world_has_every_mesh(hosted->world)) {
+        refuse_damaged(hosted, "its log has only a part of a mesh");
+        return;
+    }
     if (hosted->is_stored && (fetch->acquired.was_anothers || fetch->has_handover)) {
         dt_log(DT_LOG_INFO, hosted->id, "taken over");
     }

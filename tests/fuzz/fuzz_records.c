@@ -2,6 +2,7 @@
 // even if no run of the rules could have left it so.
 #include "fuzz.h"
 
+#include "core/level.h"
 #include "schema/records.h"
 
 // The table of handles is as long as the highest, which is no fault but makes each run slow.
@@ -27,7 +28,7 @@ static void check_time_can_pass(sandbox *box) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     dt_bytes records = {(const char *)data, size};
     sandbox *box = has_high_handle(records) ? NULL : sandbox_load(records);
-    if (box && dt_world_exists(box->world)) {
+    if (box && dt_world_exists(box->world) && dt_world_has_every_mesh(box->world)) {
         sandbox_present_events(records);
         check_time_can_pass(box);
         fuzz_play(box);

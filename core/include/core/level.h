@@ -37,6 +37,8 @@ dt_level_link dt_world_level(const dt_world *world);
 void dt_applier_use_level(dt_applier *applier, dt_level *level, dt_bytes own_settings,
                           dt_bytes settings);
 
+// At the end of a load. If it has not, its log is damaged.
+bool dt_world_has_every_mesh(const dt_world *world);
 // A log only names the meshes that a world shares with its level. So once it has been replayed, a
 // world may lack some, and must be given its level until that is done. `*place` starts as NULL.
 // `*failed` is set if the level lacks one.
