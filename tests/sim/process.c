@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { STEPS_AT_ONE_TIME_MAX = 2000000, STOP_MS_MAX = 60000 };
+enum { STEPS_AT_ONE_TIME_MAX = 2000000, STEPS_ON_A_SLOW_CLOCK_MAX = 100000, STOP_MS_MAX = 60000 };
 
 simulation sim;
 
@@ -167,6 +167,8 @@ bool finish_task(void) {
 void run_until_idle(void) {
     for (int steps = 0; step_loop() || finish_task() || step_store_thread(); steps++) {
         CHECK(steps < STEPS_AT_ONE_TIME_MAX, "the service makes progress", "it never rests");
+        // On a clock that runs on, an object that sets itself off each millisecond leaves no rest.
+        sim.slow_step_odds = steps < STEPS_ON_A_SLOW_CLOCK_MAX ? sim.slow_step_odds : 0;
         // A loop that is always busy must not starve the store thread.
         if (steps % 8 == 7 && !finish_task()) {
             step_store_thread();
