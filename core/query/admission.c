@@ -1,5 +1,6 @@
 #include "query/admission.h"
 
+#include "query/arrival.h"
 #include "query/claims.h"
 #include "query/phase.h"
 #include "query/tags.h"
@@ -219,7 +220,7 @@ static dt_reason first_refusal(const dt_world *world, const dt_object *object,
     if (attempt->run && attempt->run->stored.view.stage > DT_STAGE_TURN && !is_tap) {
         return DT_REASON_ACTOR_BUSY;
     }
-    dt_reason reason = is_tap && attempt->run->stored.arrived
+    dt_reason reason = is_tap && dt_stays_arrived(world, attempt->run, subject->pose)
                            ? DT_REASON_NONE
                            : dt_reach(world, object, offer->point, &attempt->reacher);
     if (reason || is_tap) {
@@ -314,11 +315,11 @@ dt_reason dt_recheck(const dt_world *world, const dt_run *run) {
     }
     const dt_run_view *view = &run->stored.view;
     dt_pose own = {.eye = run->own_eye};
-    const dt_pose *pose =
-        run->stored.arrived || run->stored.is_touch || view->stage == DT_STAGE_APPROACH
-            ? NULL
-            : dt_pose_to_believe(world, dt_known_pose(world, run->actor),
-                                 run->has_own_eye ? &own : NULL);
+    const dt_pose *known = dt_known_pose(world, run->actor);
+    const dt_pose *pose = run->stored.is_touch || view->stage == DT_STAGE_APPROACH ||
+                                  dt_stays_arrived(world, run, known)
+                              ? NULL
+                              : dt_pose_to_believe(world, known, run->has_own_eye ? &own : NULL);
     return recheck(world, run->object, &run->params, view, pose, dt_still_qualifies(world, run));
 }
 

@@ -1,4 +1,5 @@
 // Judges the poses of an actor whom the game is walking to a spot.
+#include "query/arrival.h"
 #include "rules/pipeline.h"
 #include "state/placements.h"
 
@@ -12,16 +13,6 @@
 #define ANKLE_SHARE 0.1
 // A direction with less than this share of it level is straight up or down.
 #define LEVEL_SHARE_MIN 1e-6
-
-// As the world has it just now.
-static dt_approach approach_of(const dt_world *world, const dt_run *run) {
-    dt_approach approach;
-    dt_unpack(&dt_approach_shape, run->params.approach, run->stored.view.scale, &approach);
-    dt_transform shift = dt_object_shift(world, run->object);
-    approach.spot = dt_out_of_frame(&shift, approach.spot);
-    approach.facing = dt_rotate(shift.rotation, approach.facing);
-    return approach;
-}
 
 static void note_progress(const dt_world *world, dt_run *run, double gap, double angle) {
     dt_approach_progress *progress = &run->approach;
@@ -94,7 +85,7 @@ static bool has_way(const dt_world *world, const dt_run *run, const dt_pose *pos
 }
 
 bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose) {
-    dt_approach approach = approach_of(world, run);
+    dt_approach approach = dt_approach_of(world, run);
     dt_vector point;
     bool has_point = dt_point_position(world, run->object, run->stored.view.point, &point);
     bool has_spot = DT_GIVEN(&approach, DT_APPROACH_SPOT);
@@ -125,25 +116,6 @@ bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose) {
                is_there && angle <= approach.angle && has_way(world, run, pose, &approach);
 }
 
-// These two payloads may carry the actor away, as up a ladder. An `arrive` call vouches for the
-// spot, since the last pose may be from before the walk.
-bool dt_stays_arrived(const dt_world *world, const dt_run *run, const dt_pose *pose) {
-    dt_payload_kind kind = dt_timing_of(&run->params).kind;
-    double range = dt_design_of(run->object)->fields.range;
-    if ((run->stored.view.stage == DT_STAGE_PAYLOAD &&
-         (kind == DT_PLAY_MONTAGE || kind == DT_PLAY_MANUAL)) ||
-        (run->approach.has_arrival &&
-         dt_distance(pose->position, dt_where_is(world, run->object, run->approach.arrival)) <=
-             range)) {
-        return true;
-    }
-    dt_approach approach = approach_of(world, run);
-    bool has_spot = DT_GIVEN(&approach, DT_APPROACH_SPOT) ||
-                    dt_point_position(world, run->object, run->stored.view.point, &approach.spot);
-    return !run->approach.was_judged && has_spot &&
-           dt_distance(pose->position, approach.spot) <= range;
-}
-
 bool dt_has_stalled(const dt_world *world, const dt_run *run) {
-    return dt_now(world) - run->approach.progress_at >= approach_of(world, run).stall_ms;
+    return dt_now(world) - run->approach.progress_at >= dt_approach_of(world, run).stall_ms;
 }

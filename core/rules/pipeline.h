@@ -74,8 +74,6 @@ void dt_forget_progress(dt_world *world, dt_object *object, dt_bytes command);
 
 // Notes the pose's progress, and says whether it is at the spot.
 bool dt_has_arrived(const dt_world *world, dt_run *run, const dt_pose *pose);
-// Whether one who has arrived is still in reach on that account.
-bool dt_stays_arrived(const dt_world *world, const dt_run *run, const dt_pose *pose);
 bool dt_has_stalled(const dt_world *world, const dt_run *run);
 
 #endif

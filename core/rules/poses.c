@@ -1,5 +1,6 @@
 #include "rules/poses.h"
 
+#include "query/arrival.h"
 #include "rules/areas.h"
 #include "rules/moves.h"
 #include "rules/pipeline.h"
@@ -51,7 +52,7 @@ DT_APART static void judge_run(dt_world *world, dt_run *run, const dt_pose *pose
         return;
     }
     dt_reacher reacher = {.pose = pose, .blocked = blocked};
-    if (!run->stored.is_touch && !(run->stored.arrived && dt_stays_arrived(world, run, pose)) &&
+    if (!run->stored.is_touch && !dt_stays_arrived(world, run, pose) &&
         dt_reach(world, run->object, view->point, &reacher)) {
         dt_cancel_run(world, run, DT_REASON_OUT_OF_RANGE, DT_REASON_NONE);
     } else if (view->stage == DT_STAGE_INPUT && view->taps == view->taps_needed &&

@@ -103,6 +103,16 @@ TEST(one_who_has_arrived_may_roam_only_in_a_montage_or_a_manual_payload) {
     }
 }
 
+TEST(one_who_has_arrived_and_strayed_is_checked_at_the_commit_like_any_other) {
+    client *world = world_with("{'id':'o','preset':'hold','position':[0,0,0],"
+                               "'approach':{'spot':[-20,0,0],'mode':'move_only'}}");
+    const char *run = expect_started(press(world, "o", "ada", AT("-20,0,0")));
+    set_actor(world, "ada", AT("280,0,0"));
+    call(world, "PUT blockers/wall {'center':[100,0,0],'size':[10,900,900]}");
+    advance(world, 1000);
+    expect_run(world, run, "{'reason':'lost','cause':'no_line_of_sight'}");
+}
+
 TEST(nobody_arrives_by_stopping_short_or_turning_behind_a_shut_door) {
     static const char *const approaches[] = {"'spot':[0,80,0],'mode':'move_only'",
                                              "'mode':'move_only'", "'mode':'face_only'"};
