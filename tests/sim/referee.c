@@ -188,10 +188,10 @@ static bool reaches_by_leaning(life *world, player *who, int number) {
 // It may have arrived by its own pose, which is that much further from the server's.
 static bool is_excused_by_arrival(const player *who, const prop *design) {
     double range = RANGE + (who->own_eyes.size ? OWN_POSE_DISTANCE : GRAZE);
-    return who->has_arrived && (design->carries_actor || !who->arrived_with_pose ||
-                                distance_between(who->eye, who->arrived_at) <= range ||
-                                (who->is_said_to_have_arrived &&
-                                 distance_between(who->eye, eye_over(design->spot)) <= range));
+    return who->has_arrived &&
+           (design->carries_actor || !who->arrived_with_pose ||
+            distance_between(who->feet, who->arrived_at) <= range ||
+            (who->is_said_to_have_arrived && distance_between(who->feet, design->spot) <= range));
 }
 
 static void judge_reach(life *world, const fact *commit, int actor) {
@@ -266,7 +266,7 @@ static void follow_run(life *world, const fact *event) {
               event->actor, who->eye.x, who->eye.y, who->eye.z, event->object, event->at);
         who->has_arrived = true;
         who->arrived_with_pose = has_pose;
-        who->arrived_at = who->eye;
+        who->arrived_at = who->feet;
     }
 }
 
