@@ -55,8 +55,10 @@ void note_pose(int actor, dt_vector feet, dt_vector eye, int64_t now) {
     who->has_pose = true;
 }
 
+// The place of an arrival is a pose too, and then the spot stands for it.
 void note_pose_forgotten(int actor) {
     known.players[actor].has_pose = false;
+    known.players[actor].is_said_to_have_arrived |= known.players[actor].has_arrived;
 }
 
 void note_press(int actor, const dt_vector *own_eye) {
