@@ -1,6 +1,7 @@
 // detent-import: turns what Blender or an engine exports into a world file.
 #include "cli/files.h"
-#include "import/world.h"
+#include "import/faults.h"
+#include "import/import.h"
 
 #include <errno.h>
 #include <getopt.h>

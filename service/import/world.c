@@ -83,8 +83,7 @@ static void add_if_missing(dt_buffer *out, const dt_base *base, const dt_level *
     }
 }
 
-// One item of a list on each line, so that a new export makes a short diff.
-static void write_world(dt_buffer *out, const dt_base *base, const dt_level *level) {
+void dt_write_world(dt_buffer *out, const dt_base *base, const dt_level *level) {
     DT_JSON_RAW(out, "{");
     add_if_missing(out, base, level, DT_DOCUMENT_SCHEMA_VERSION);
     add_if_missing(out, base, level, DT_DOCUMENT_SETTINGS);
@@ -134,8 +133,8 @@ static void report(const dt_findings *findings, dt_base *base, const dt_level *l
     dt_base_report(base);
 }
 
-static bool check_world(const dt_buffer *world, dt_base *base, const dt_level *level,
-                        const dt_limits *limits, dt_faults *faults) {
+bool dt_check_world(const dt_buffer *world, dt_base *base, const dt_level *level,
+                    const dt_limits *limits, dt_faults *faults) {
     if (world->size > (size_t)limits->document_bytes) {
         return DT_NODE_ERROR(
             faults, NULL,
@@ -156,18 +155,4 @@ static bool check_world(const dt_buffer *world, dt_base *base, const dt_level *l
     bool passes = dt_reader_result(reader, &document, &problem);
     dt_reader_destroy(reader);
     return passes || (problem.error == DT_ERROR_UNAVAILABLE && dt_out_of_memory(faults));
-}
-
-bool dt_import(dt_buffer *world, const char *model_path, dt_base *base, const dt_limits *limits) {
-    dt_faults faults = {model_path};
-    dt_model model;
-    dt_level level = {0};
-    bool ok = dt_model_load(&model, &faults) && dt_level_read(&level, &model, limits, &faults);
-    if (ok) {
-        write_world(world, base, &level);
-        ok = check_world(world, base, &level, limits, &faults);
-    }
-    dt_level_free(&level);
-    dt_model_free(&model);
-    return ok;
 }

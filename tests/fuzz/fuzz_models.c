@@ -3,7 +3,7 @@
 #include "fuzz.h"
 
 #include "api/text.h"
-#include "import/world.h"
+#include "import/import.h"
 
 #include <stdio.h>
 #include <stdlib.h>
