@@ -1,4 +1,5 @@
 // Text that is not quite JSON: each trap of cJSON's, the encodings, and the places of faults.
+#include "api/json.h"
 #include "reading_rig.h"
 
 #include "codec/source.h"
@@ -217,6 +218,18 @@ static void no_small_damage_gets_past_the_scanner(void **state) {
     assert_in_range(accepted, 100, 1000);
 }
 
+static void plain_text_ends_at_the_first_byte_that_is_not_wherever_that_stands(void **state) {
+    (void)state;
+    for (int byte = 0; byte <= UINT8_MAX; byte++) {
+        bool is_plain = byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+        for (size_t at = 0; at < 19; at++) {
+            char text[] = " !#[]~ !#[]~ !#[]~ ";
+            text[at] = (char)byte;
+            assert_int_equal(dt_json_plain_length((dt_bytes){text, 19}), is_plain ? 19 : at);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_syntax_error_has_its_place_and_its_cause),
@@ -227,6 +240,7 @@ int main(void) {
         cmocka_unit_test(utf16_is_read_across_steps_and_up_to_its_fault),
         cmocka_unit_test(whatever_nests_deeply_enough_to_spawn_can_be_restored),
         cmocka_unit_test(no_small_damage_gets_past_the_scanner),
+        cmocka_unit_test(plain_text_ends_at_the_first_byte_that_is_not_wherever_that_stands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
