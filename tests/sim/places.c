@@ -105,8 +105,10 @@ void record_places(life *world, const dt_event *event, const fact *new) {
     // those.
     if (event->seq == 1 && (event->type == DT_EVENT_MOVED || event->type == DT_EVENT_SPAWNED) &&
         world->latest_place[new->object]) {
-        ELEMENT(world->places, whereabouts, world->latest_place[new->object] - 1)->is_unknown =
-            true;
+        whereabouts *first =
+            ELEMENT(world->places, whereabouts, world->latest_place[new->object] - 1);
+        first->is_unknown = true;
+        first->carrier = nowhere.carrier;
     }
     if (event->type == DT_EVENT_MOVED) {
         CHECK(dt_placing_decode(event->placing, &placing) &&
