@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { STORM_MS = 40000, CALM_MS = 15000, STILL_MS = 5000, TICK_MS = 2, GAP_MAX = 3 };
+// Worlds must be spread within a minute. On the slowest database that takes about 20 s.
+enum { STORM_MS = 40000, CALM_MS = 30000, STILL_MS = 5000, TICK_MS = 2, GAP_MAX = 3 };
 
 static void mend(machine *m) {
     m->reach = REACH_WHOLE;
